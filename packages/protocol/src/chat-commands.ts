@@ -1,0 +1,10 @@
+/** The chat's slash commands. `@repo` is optional wherever the chat has a repo, or there is only one. */
+export const CHAT_COMMANDS = [
+  { name: 'read', usage: '/read [@repo]', summary: 'Show what is on the terminal' },
+  { name: 'send', usage: '/send [@repo] TEXT', summary: 'Type TEXT into the terminal and press Enter' },
+  { name: 'repos', usage: '/repos', summary: 'List repos and their machines' },
+  { name: 'sessions', usage: '/sessions [@repo]', summary: 'List live sessions' },
+  { name: 'use', usage: '/use SESSION', summary: 'Switch this chat to another session' },
+  { name: 'end', usage: '/end [SESSION]', summary: 'Stop the session that this chat uses' },
+  { name: 'help', usage: '/help', summary: 'List these commands' },
+] as const;

@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { Continuity, EndReason, MessageState, Usage } from './session.ts';
+import { Notice, ToolResult } from './tools.ts';
+
+/** What any entry read from an engine's record may carry. */
+const entry = z.object({
+  /** Set on a subagent's entries; the same for all of one subagent. */
+  agentId: z.string().optional(),
+  /** The tool call that started that subagent, where the record says. */
+  parentCallId: z.string().optional(),
+  /** History from before this session. It adds no usage and is no activity. */
+  imported: z.boolean().optional(),
+  /** Text was cut to fit the event limit. */
+  truncated: z.boolean().optional(),
+});
+const text = entry.extend({ text: z.string() });
+
+/** The data of each event type. Clients skip types that they do not know. */
+export const EVENT_DATA = {
+  'session.started': z.object({
+    engine: z.string(),
+    pid: z.int(),
+    cwd: z.string(),
+    conversationId: z.string().nullable(),
+    continuity: Continuity,
+  }),
+  'session.ended': z.object({
+    reason: EndReason,
+    exitCode: z.int().nullable().optional(),
+    /** For a failed launch, the engine's own last output; otherwise why, in words. */
+    detail: z.string().optional(),
+    /** The engine was in a turn when its process went. */
+    midTurn: z.boolean().optional(),
+    /** For a reap, the limit that had passed. */
+    idleSeconds: z.number().optional(),
+  }),
+  'conversation.changed': z.object({ from: z.string().nullable(), to: z.string(), cause: z.string() }),
+  'conversation.compacted': entry.extend({ trigger: z.string().optional() }),
+  /** A message's first `queued` event carries its text, so that a follower can draw it. */
+  'message.state': z.object({
+    id: z.uuid(),
+    state: MessageState,
+    reason: z.string().optional(),
+    text: z.string().optional(),
+    truncated: z.boolean().optional(),
+  }),
+  /** `messageId` is set when the prompt came through Farhand and not from the keyboard. */
+  'user.message': text.extend({ messageId: z.uuid().optional() }),
+  'assistant.message': text,
+  'assistant.thinking': text,
+  'tool.call': entry.extend({ callId: z.string(), name: z.string(), input: z.unknown() }),
+  /** In a chat, `result` is the Farhand tool's whole result. */
+  'tool.result': entry.extend({
+    callId: z.string(),
+    output: z.string(),
+    isError: z.boolean(),
+    result: ToolResult.optional(),
+  }),
+  'agent.error': text,
+  'turn.interrupted': entry,
+  /** A chat has finished answering the message with this id. */
+  'turn.ended': z.object({ messageId: z.uuid() }),
+  /** One reply's tokens. A later event with the same `replyId` replaces an earlier one. */
+  usage: entry.extend({ ...Usage.shape, replyId: z.string(), model: z.string().optional() }),
+  notice: Notice,
+} as const;
+
+export type EventType = keyof typeof EVENT_DATA;
+export type EventData<Type extends EventType> = z.infer<(typeof EVENT_DATA)[Type]>;
+export type EventBody = { [Type in EventType]: { type: Type; data: EventData<Type> } }[EventType];
+
+/** An event before it has a number. A timeline stores each `key` once, so a repeat is harmless. */
+export type NewEvent = EventBody & { key: string; at: string };
+export type TimelineEvent = EventBody & { seq: number; at: string };
+
+const wire = z.object({ type: z.string().max(100), at: z.iso.datetime(), data: z.record(z.string(), z.unknown()) });
+
+/** A newer runner may send a type that this server does not know; it is stored as it came. */
+export const NewEvent = wire.extend({ key: z.string().min(1).max(500) }).check((context) => {
+  const { type, data } = context.value;
+  if (!Object.hasOwn(EVENT_DATA, type)) return;
+  const parsed = EVENT_DATA[type as EventType].safeParse(data);
+  if (parsed.success) return;
+  context.issues.push({ code: 'custom', input: data, message: `${type}: ${z.prettifyError(parsed.error)}` });
+}) as unknown as z.ZodType<NewEvent>;
+
+export const TimelineEvent = wire.extend({ seq: z.int().positive() }) as unknown as z.ZodType<TimelineEvent>;
+
+/** A text frame of the events socket. `head` is the newest number stored when the beat was sent. */
+export type FollowFrame = { type: 'beat'; head: number } | { type: 'events'; items: TimelineEvent[] };

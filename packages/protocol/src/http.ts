@@ -1,0 +1,154 @@
+import { z } from 'zod';
+import { byteLength } from './fit-event.ts';
+import { MAX_MESSAGE_BYTES } from './limits.ts';
+import {
+  Activity,
+  Connectivity,
+  Continuity,
+  ConversationId,
+  EndReason,
+  EngineInfo,
+  EngineName,
+  Hold,
+  MessageState,
+  SessionState,
+  Usage,
+  WaitingFor,
+} from './session.ts';
+
+const time = z.iso.datetime();
+/** Some platforms print a UUID in capitals. */
+export const Id = z.uuid().toLowerCase();
+
+/** `next` goes into the following request's `after` (or `before`, when paging back), and is null at the end. */
+export type Page<Item> = { items: Item[]; next: string | null };
+export function Page<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+  return z.object({ items: z.array(item), next: z.string().nullable() });
+}
+
+export const Role = z.enum(['owner', 'admin', 'member', 'viewer']);
+export type Role = z.infer<typeof Role>;
+
+/** `GET /v1/me` */
+export const Me = z.object({
+  user: z.object({ id: z.uuid(), name: z.string(), email: z.string() }),
+  org: z.object({ id: z.uuid(), name: z.string() }),
+  role: Role,
+  /** The address that a machine passes to `farhand login`. */
+  publicUrl: z.string(),
+});
+export type Me = z.infer<typeof Me>;
+
+/** `POST /v1/sign-in-links`. The URL is the console's `/sign-in#code=CODE`, and works once. */
+export const SignInLink = z.object({ url: z.string(), code: z.string(), expiresAt: time });
+export type SignInLink = z.infer<typeof SignInLink>;
+
+/** `POST /v1/sign-in`, which sets the console's cookie. */
+export const SignIn = z.object({ code: z.string().trim().min(1).max(200) });
+
+export const Runner = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  connectivity: Connectivity,
+  lastSeenAt: time.nullable(),
+  /** What to do about it, unless it is online. */
+  remedy: z.string().nullable(),
+  engines: z.array(EngineInfo),
+});
+export type Runner = z.infer<typeof Runner>;
+
+/** `POST /v1/runners` pairs a machine. The secret is shown once. */
+export const PairRunner = z.object({ name: z.string().trim().min(1).max(100) });
+export const RunnerCredential = z.object({ runnerId: z.uuid(), secret: z.string().max(200) });
+export type RunnerCredential = z.infer<typeof RunnerCredential>;
+
+/** `POST /v1/link/token` trades a `RunnerCredential` for the bearer token of the `/v1/link` socket. */
+export const LinkToken = z.object({ token: z.string() });
+
+export const Repo = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  runnerId: z.uuid(),
+  path: z.string(),
+  /** The engine that a session gets when none is named. */
+  engine: z.string(),
+});
+export type Repo = z.infer<typeof Repo>;
+
+export const MessageText = z
+  .string()
+  .refine((text) => text.trim() !== '', 'The text is empty.')
+  .refine((text) => byteLength(text) <= MAX_MESSAGE_BYTES, {
+    message: `The text is over the limit of ${MAX_MESSAGE_BYTES / 1024} KiB.`,
+    params: { tooLarge: true },
+  });
+
+export const StartSession = z.object({
+  repoId: Id,
+  engine: EngineName.optional(),
+  prompt: MessageText.optional(),
+  conversationId: ConversationId.optional(),
+});
+export type StartSession = z.infer<typeof StartSession>;
+
+export const Session = z.object({
+  id: z.uuid(),
+  repoId: z.uuid(),
+  repoName: z.string(),
+  runnerId: z.uuid(),
+  runnerName: z.string(),
+  /** Its runner's. Unless `online`, `state` is as last confirmed and `activity` is `unknown`. */
+  connectivity: Connectivity,
+  engine: z.string(),
+  state: SessionState,
+  activity: Activity,
+  /** Why a message would have to wait now. */
+  hold: Hold.nullable(),
+  primary: z.boolean(),
+  /** The start of its first prompt. */
+  title: z.string().nullable(),
+  endReason: EndReason.nullable(),
+  endDetail: z.string().nullable(),
+  pid: z.int().nullable(),
+  cwd: z.string().nullable(),
+  conversationId: z.string().nullable(),
+  continuity: Continuity.nullable(),
+  usage: Usage,
+  createdAt: time,
+  lastActiveAt: time,
+  endedAt: time.nullable(),
+});
+export type Session = z.infer<typeof Session>;
+
+/** `capturedAt` is null if no screen was ever saved. */
+export const Screen = z.object({ text: z.string(), live: z.boolean(), capturedAt: time.nullable() });
+export type Screen = z.infer<typeof Screen>;
+
+export const SendMessage = z.object({ id: Id, text: MessageText, now: z.boolean().optional() });
+export type SendMessage = z.infer<typeof SendMessage>;
+
+export const Message = z.object({
+  id: z.uuid(),
+  text: z.string(),
+  state: MessageState,
+  reason: z.string().nullable(),
+  waitingFor: WaitingFor.nullable(),
+  createdAt: time,
+});
+export type Message = z.infer<typeof Message>;
+
+/** `POST /v1/chats` and `PATCH /v1/chats/:id`. */
+export const ChatSettings = z.object({ repoId: Id.nullable().optional() });
+
+export const Chat = z.object({
+  id: z.uuid(),
+  /** The start of its first message. */
+  title: z.string().nullable(),
+  /** The repo and session that it last used, which its commands default to. */
+  repoId: z.uuid().nullable(),
+  sessionId: z.uuid().nullable(),
+  createdAt: time,
+});
+export type Chat = z.infer<typeof Chat>;
+
+export const SendChatMessage = z.object({ id: Id, text: MessageText });

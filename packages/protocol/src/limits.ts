@@ -1,0 +1,25 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+export const MAX_MESSAGE_BYTES = 256 * KIB;
+export const MAX_REQUEST_BYTES = MIB;
+/** Longer text is cut on a character boundary and the event is marked `truncated`. */
+export const MAX_EVENT_BYTES = 256 * KIB;
+export const MAX_EVENTS_PER_PAGE = 1000;
+/** A longer transcript line is skipped and counted. */
+export const MAX_TRANSCRIPT_LINE_BYTES = 32 * MIB;
+export const MAX_LIVE_SESSIONS_PER_RUNNER = 50;
+/** Terminal output that the API holds for one viewer before it drops that viewer. */
+export const MAX_VIEWER_QUEUE_BYTES = MIB;
+export const MAX_LINK_FRAME_BYTES = 4 * MIB;
+export const MAX_TERMINAL_COLS = 500;
+export const MAX_TERMINAL_ROWS = 200;
+
+export const BEAT_INTERVAL_MS = 5000;
+/** Three missed beats: one late beat on a slow network is not a break. */
+export const SILENCE_LIMIT_MS = 3 * BEAT_INTERVAL_MS;
+
+/** Being able to reopen is no reason to reap sooner: a process holds state that no resume restores. */
+export const DEFAULT_IDLE_SECONDS = 6 * 60 * 60;
+/** A laptop should not wake to a stale command, so a message this old goes back to its sender. */
+export const OFFLINE_MESSAGE_LIMIT_MS = 60 * 60 * 1000;

@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { ErrorCode } from './errors.ts';
+import { NewEvent } from './events.ts';
+import { Activity, ConversationId, EngineInfo, EngineName, Hold, MessageOrigin } from './session.ts';
+import { ScreenFrame, ViewerFrame } from './terminal.ts';
+
+export const LINK_VERSION = 1;
+/** A runner that speaks an older version is `outdated`. */
+export const OLDEST_LINK_VERSION = 1;
+
+/** Why the server closed a link. The runner redials after all but `revoked`. */
+export const LINK_CLOSE = { revoked: 4401, replaced: 4409, outdated: 4426 } as const;
+
+/** What the machine's owner registered. A repo's real path identifies it on its runner. */
+export const Inventory = z.object({
+  repos: z.array(z.object({ path: z.string().min(1), name: z.string().min(1).max(200), engine: EngineName })),
+  engines: z.array(EngineInfo),
+});
+export type Inventory = z.infer<typeof Inventory>;
+
+/** What is true of a session now. It is not part of the timeline, and each report replaces the last. */
+export const SessionStatus = z.object({ sessionId: z.uuid(), activity: Activity, hold: Hold.nullable() });
+export type SessionStatus = z.infer<typeof SessionStatus>;
+
+/** How far the runner has read each source of a session. The server stores it and never looks inside. */
+export const Cursors = z.record(z.string(), z.unknown());
+export type Cursors = z.infer<typeof Cursors>;
+
+const session = z.object({ sessionId: z.uuid() });
+const message = session.extend({ messageId: z.uuid() });
+const done = z.object({});
+
+/**
+ * What the server may ask of a runner. Each is safe to repeat. Where one starts or ends a process,
+ * the runner answers only after the server has accepted the event that says so.
+ */
+export const RUNNER_METHODS = {
+  /** Idempotent by session id. Fails as `launch_failed`, `unsupported_engine`, `repo_not_found` or `busy`. */
+  'session.launch': {
+    params: session.extend({
+      repoPath: z.string(),
+      engine: EngineName,
+      /** Continue this conversation: under its own id if nothing else writes to it, else as a fork. */
+      conversationId: ConversationId.optional(),
+      /** If that conversation cannot be continued, this goes before the first message. Without it, fail. */
+      brief: z.string().optional(),
+    }),
+    result: done,
+  },
+  /** Not alive also covers a session that this runner does not know. */
+  'session.probe': { params: session, result: z.object({ alive: z.boolean() }) },
+  /** The screen as text. Waits up to `waitMs` for it to be non-blank and still. Fails as `session_ended`. */
+  'session.screen': {
+    params: session.extend({ waitMs: z.int().nonnegative() }),
+    result: z.object({ text: z.string() }),
+  },
+  'session.stop': { params: session, result: done },
+  /** Ends the session as `idle` unless the runner sees a reason not to, which it gives in words. */
+  'session.reap': {
+    params: session.extend({ idleSeconds: z.number().positive() }),
+    result: z.object({ declined: z.string().nullable() }),
+  },
+  /**
+   * Types the message unless the journal already has its id. With no `hold` the runner has taken it,
+   * and its outcome arrives as a `message.state` event. With one, nothing was typed.
+   */
+  'message.deliver': {
+    params: message.extend({ text: z.string(), now: z.boolean(), origin: MessageOrigin }),
+    result: z.object({ hold: Hold.nullable() }),
+  },
+  /** Whether the journal has this id, once any delivery under way has finished. Types nothing. */
+  'message.check': { params: message, result: z.object({ taken: z.boolean() }) },
+} as const;
+
+/** What a runner may ask of the server. */
+export const SERVER_METHODS = {
+  /**
+   * The greeting. `sessions` lists all that the runner has a record of, running or not. The answer has
+   * the cursors of those that the server knows. The server ends, as `lost`, its live sessions that are
+   * not listed; the runner leaves a running session that is not answered for alone.
+   */
+  hello: {
+    params: Inventory.extend({ linkVersion: z.int(), version: z.string().max(50), sessions: z.array(z.uuid()) }),
+    result: z.object({ sessions: z.array(session.extend({ cursors: Cursors })) }),
+  },
+  inventory: { params: Inventory, result: done },
+  /** Events and cursors commit together. Fails as `not_found` for a session that is not this runner's. */
+  'events.append': { params: session.extend({ events: z.array(NewEvent), cursors: Cursors }), result: done },
+  /** Sent for each running session after the greeting and after its launch, then on each change. */
+  'session.status': { params: SessionStatus, result: done },
+  /** Sent when the screen settles, and before `session.ended`. */
+  'screen.save': { params: session.extend({ text: z.string(), capturedAt: z.iso.datetime() }), result: done },
+} as const;
+
+export type MethodTable = Record<string, { params: z.ZodType; result: z.ZodType }>;
+export type RunnerMethods = typeof RUNNER_METHODS;
+export type ServerMethods = typeof SERVER_METHODS;
+export type Params<Table extends MethodTable, Method extends keyof Table> = z.infer<Table[Method]['params']>;
+export type Result<Table extends MethodTable, Method extends keyof Table> = z.infer<Table[Method]['result']>;
+
+/** The server numbers the viewers on a link, and the host keeps a window for each. */
+const viewer = z.object({ viewer: z.uint32() });
+
+export const TerminalLinkFrame = z.discriminatedUnion('type', [
+  viewer.extend({ type: z.literal('viewer.open'), sessionId: z.uuid() }),
+  /** Either side may send it. */
+  viewer.extend({ type: z.literal('viewer.close') }),
+  viewer.extend({ type: z.literal('viewer.from'), frame: ViewerFrame }),
+  viewer.extend({ type: z.literal('viewer.to'), frame: ScreenFrame }),
+]);
+export type TerminalLinkFrame = z.infer<typeof TerminalLinkFrame>;
+
+export const ControlFrame = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('beat') }),
+  z.object({ type: z.literal('request'), id: z.int(), method: z.string(), params: z.unknown() }),
+  z.object({ type: z.literal('result'), id: z.int(), result: z.unknown() }),
+  z.object({ type: z.literal('error'), id: z.int(), code: ErrorCode.catch('internal'), message: z.string() }),
+  ...TerminalLinkFrame.options,
+]);
+export type ControlFrame = z.infer<typeof ControlFrame>;

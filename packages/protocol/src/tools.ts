@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { ErrorCode } from './errors.ts';
+import { MessageState } from './session.ts';
+
+export const NoticeCode = z.enum([
+  'session_opened',
+  'previous_session_reaped',
+  'previous_session_lost',
+  'session_reaped',
+  'reap_declined',
+  'transcript_replaced',
+  'transcript_skipped',
+  'conversation_unknown',
+  'continuity_failed',
+]);
+export type NoticeCode = z.infer<typeof NoticeCode>;
+
+/** A typed fact that the product itself shows, whatever a model says. */
+export const Notice = z.object({ code: NoticeCode, text: z.string(), sessionId: z.uuid().optional() });
+export type Notice = z.infer<typeof Notice>;
+
+export const ToolResult = z.object({
+  ok: z.boolean(),
+  /** The whole result in words, for a model or a terminal. */
+  text: z.string(),
+  notices: z.array(Notice),
+  code: ErrorCode.optional(),
+  /** The first part of `text` alone, for a client that draws `screen` itself. */
+  summary: z.string().optional(),
+  sessionId: z.uuid().optional(),
+  /** The other live sessions of the same repo. */
+  siblings: z.array(z.uuid()).optional(),
+  /** Whether `screen` was read from the process just now. */
+  live: z.boolean().optional(),
+  screen: z.object({ text: z.string(), capturedAt: z.iso.datetime() }).optional(),
+  message: z.object({ id: z.uuid(), state: MessageState }).optional(),
+});
+export type ToolResult = z.infer<typeof ToolResult>;
