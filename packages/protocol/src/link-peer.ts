@@ -74,10 +74,11 @@ export class LinkPeer<Own extends MethodTable, Other extends MethodTable> {
     if (this.#closed) return;
     this.heardAt = Date.now();
     const frame = decodeFrame(data);
-    switch (frame?.type) {
-      case undefined:
-        this.#options.onError(new Error('Skipped a link frame that this version cannot read.'));
-        break;
+    if (!frame) {
+      this.#options.onError(new Error('Skipped a link frame that this version cannot read.'));
+      return;
+    }
+    switch (frame.type) {
       case 'beat':
         break;
       case 'request':
