@@ -1,0 +1,73 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { type ModelRequest, type Reply, type Script, toRequest, type Wire } from './script.ts';
+import { generateContentWire } from './wire/generate-content.ts';
+import { messagesWire } from './wire/messages.ts';
+import { responsesWire } from './wire/responses.ts';
+
+const WIRES: Wire[] = [messagesWire, responsesWire, generateContentWire];
+
+export interface ModelServer {
+  /** The origin, with no path. */
+  url: string;
+  /** Every request that reached the script, oldest first. */
+  requests: ModelRequest[];
+  /** May be replaced at any time, so that the tests of one file share a server. */
+  script: Script;
+  close(): Promise<void>;
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  response.writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false' });
+  response.end(JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', code: status, message } }));
+}
+
+function send(response: ServerResponse, wire: Wire, reply: Reply): void {
+  const answer = typeof reply === 'string' ? { text: reply } : reply;
+  if ('status' in answer) {
+    refuse(response, answer.status, answer.message);
+    return;
+  }
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  for (const frame of wire.frames(answer, randomBytes(6).toString('hex'))) {
+    response.write(`${'type' in frame ? `event: ${frame.type}\n` : ''}data: ${JSON.stringify(frame)}\n\n`);
+  }
+  response.end();
+}
+
+/** A model on loopback that answers Claude Code, Codex and Gemini CLI from one script. */
+export async function startModelServer(script: Script = () => 'Done.'): Promise<ModelServer> {
+  async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const wire = WIRES.find(({ route }) => incoming.method === 'POST' && route.test(incoming.url ?? ''));
+    if (!wire) return refuse(response, 404, `Nothing is scripted at ${incoming.url}.`);
+
+    const body = (await json(incoming)) as never;
+    const housekeeping = wire.housekeeping(body);
+    if (housekeeping) return send(response, wire, housekeeping);
+
+    const request = toRequest(wire.turns(body), wire.tools(body), body);
+    model.requests.push(request);
+    send(response, wire, await model.script(request));
+  }
+
+  const server = createServer((incoming, response) => {
+    // A 400 is not retried, so a fault in a script shows at once on the CLI's screen.
+    serve(incoming, response).catch((error: unknown) => refuse(response, 400, `The script failed: ${error}`));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  const model: ModelServer = {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests: [],
+    script,
+    async close() {
+      server.close();
+      server.closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+  return model;
+}

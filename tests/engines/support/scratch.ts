@@ -1,0 +1,108 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ENGINE_BIN_DIR = fileURLToPath(new URL('../node_modules/.bin', import.meta.url));
+const INVENTED_KEY = 'scripted-key';
+
+export interface ScratchOptions {
+  /** The scripted model server's `url`. */
+  modelUrl: string;
+  /** Folders that the CLI may work in, besides the scratch `cwd`. */
+  folders?: string[];
+  /** False leaves every folder untrusted, so that the CLI opens with its trust dialog. */
+  trusted?: boolean;
+}
+
+export interface Scratch {
+  home: string;
+  /** An empty folder to work in. */
+  cwd: string;
+  /** Where the CLI keeps its settings and transcripts. */
+  configDir: string;
+  /** The whole environment: nothing of the caller's is in it. */
+  env: Record<string, string>;
+  remove(): void;
+}
+
+function emptyScratch(configName: string): Scratch {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'farhand-engine-')));
+  const [home, cwd] = [join(root, 'home'), join(root, 'work')];
+  const configDir = join(home, configName);
+  for (const folder of [configDir, cwd]) mkdirSync(folder, { recursive: true });
+  const PATH = [ENGINE_BIN_DIR, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
+  return {
+    home,
+    cwd,
+    configDir,
+    env: { HOME: home, PATH, USER: 'tester', SHELL: '/bin/bash', TERM: 'xterm-256color', LANG: 'C.UTF-8' },
+    remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
+  };
+}
+
+function trustedFolders({ cwd }: Scratch, { folders = [], trusted = true }: ScratchOptions): string[] {
+  return trusted ? [cwd, ...folders.map((folder) => realpathSync(folder))] : [];
+}
+
+function writeJson({ configDir }: Scratch, name: string, value: object): void {
+  writeFileSync(join(configDir, name), JSON.stringify(value));
+}
+
+/** `settings` becomes the user's own settings.json. */
+export function claudeScratch(options: ScratchOptions & { settings?: object }): Scratch {
+  const scratch = emptyScratch('.claude');
+  const projects = trustedFolders(scratch, options).map((folder) => [folder, { hasTrustDialogAccepted: true }]);
+  // Until onboarding is complete, the CLI calls its maker's host.
+  writeJson(scratch, '.claude.json', { hasCompletedOnboarding: true, projects: Object.fromEntries(projects) });
+  if (options.settings) writeJson(scratch, 'settings.json', options.settings);
+  Object.assign(scratch.env, {
+    CLAUDE_CONFIG_DIR: scratch.configDir,
+    ANTHROPIC_BASE_URL: options.modelUrl,
+    ANTHROPIC_AUTH_TOKEN: INVENTED_KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    DISABLE_AUTOUPDATER: '1',
+    DISABLE_TELEMETRY: '1',
+    DISABLE_ERROR_REPORTING: '1',
+  });
+  return scratch;
+}
+
+/** `config` is TOML for the user's config.toml. Launch with `--no-daemon`, or a server outlives the test. */
+export function codexScratch(options: ScratchOptions & { config?: string }): Scratch {
+  const scratch = emptyScratch('.codex');
+  const config = [
+    'model = "scripted"',
+    'model_provider = "scripted"',
+    'check_for_update_on_startup = false',
+    'analytics.enabled = false',
+    'feedback.enabled = false',
+    'features.plugins = false',
+    'features.apps = false',
+    'features.daemon_updates = false',
+    `model_providers.scripted = { name = "Scripted", base_url = "${options.modelUrl}/v1", wire_api = "responses", env_key = "SCRIPTED_KEY" }`,
+    ...trustedFolders(scratch, options).map((folder) => `projects.${JSON.stringify(folder)}.trust_level = "trusted"`),
+    options.config ?? '',
+  ];
+  writeFileSync(join(scratch.configDir, 'config.toml'), config.join('\n'));
+  Object.assign(scratch.env, { CODEX_HOME: scratch.configDir, SCRIPTED_KEY: INVENTED_KEY });
+  return scratch;
+}
+
+/** `settings` is laid over the top level of the user's settings.json. */
+export function geminiScratch(options: ScratchOptions & { settings?: object }): Scratch {
+  const scratch = emptyScratch('.gemini');
+  writeJson(scratch, 'settings.json', {
+    // With no model named, the CLI first asks another one to choose.
+    model: { name: 'scripted' },
+    security: { auth: { selectedType: 'gemini-api-key' } },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    ...options.settings,
+  });
+  const trust = trustedFolders(scratch, options).map((folder) => [folder, 'TRUST_FOLDER']);
+  writeJson(scratch, 'trustedFolders.json', Object.fromEntries(trust));
+  Object.assign(scratch.env, { GEMINI_API_KEY: INVENTED_KEY, GOOGLE_GEMINI_BASE_URL: options.modelUrl });
+  return scratch;
+}

@@ -1,0 +1,57 @@
+/** One step of the conversation that a CLI sent, in the same shape whichever API it came through. */
+export interface Turn {
+  role: 'user' | 'assistant' | 'tool';
+  /** CLIs put reminders and context beside a person's words, so match on content, not on equality. */
+  text: string;
+}
+
+export interface ModelRequest {
+  turns: Turn[];
+  /** The text of the user turns since the model last spoke. */
+  prompt: string;
+  /** The tool results since the model last spoke. */
+  toolResults: string[];
+  /** The names of the tools on offer. */
+  tools: string[];
+  body: unknown;
+}
+
+export interface Answer {
+  text?: string;
+  thinking?: string;
+  toolCalls?: { name: string; input: Record<string, unknown> }[];
+}
+
+/** A string is a text reply. A promise is a held reply: the CLI works until it settles. */
+export type Reply = string | Answer | { status: number; message: string };
+export type Script = (request: ModelRequest) => Reply | Promise<Reply>;
+
+/** Every answer reports this. `input` leaves out the cached tokens. */
+export const REPLY_USAGE = { input: 100, output: 20, cacheRead: 30 };
+
+/** One vendor's API. */
+export interface Wire<Body = never> {
+  route: RegExp;
+  turns(body: Body): Turn[];
+  tools(body: Body): string[];
+  /** The answer to a request that the CLI makes for itself, such as for a title. Scripts never see those. */
+  housekeeping(body: Body): Answer | undefined;
+  /** The frames of the event stream. `id` is unique to this reply. */
+  frames(answer: Answer, id: string): object[];
+}
+
+export function toRequest(turns: Turn[], tools: string[], body: unknown): ModelRequest {
+  const latest = turns.slice(turns.findLastIndex((turn) => turn.role === 'assistant') + 1);
+  const textsOf = (role: Turn['role']): string[] =>
+    latest.filter((turn) => turn.role === role).map((turn) => turn.text);
+  return { turns, prompt: textsOf('user').join('\n'), toolResults: textsOf('tool'), tools, body };
+}
+
+/** Return `reply` from a script, and the CLI stays mid-turn until the test calls `release`. */
+export function heldReply(): { reply: Promise<Reply>; release: (reply: Reply) => void } {
+  let release: (reply: Reply) => void = () => {};
+  const reply = new Promise<Reply>((resolve) => {
+    release = resolve;
+  });
+  return { reply, release };
+}

@@ -1,0 +1,38 @@
+import { REPLY_USAGE, type Turn, type Wire } from '../script.ts';
+
+interface Body {
+  contents: { role: string; parts: { text?: string; functionResponse?: { response: unknown } }[] }[];
+  tools?: { functionDeclarations?: { name: string }[] }[];
+}
+
+function turnsOf({ role, parts }: Body['contents'][number]): Turn[] {
+  return parts.map(({ text = '', functionResponse }) => {
+    if (functionResponse) return { role: 'tool', text: JSON.stringify(functionResponse.response) };
+    return { role: role === 'model' ? 'assistant' : 'user', text };
+  });
+}
+
+/** Google's streaming route, as Gemini CLI uses it. */
+export const generateContentWire: Wire<Body> = {
+  route: /^\/v1beta\/models\/[^/]+:streamGenerateContent/,
+  turns: (body) => body.contents.flatMap(turnsOf),
+  tools: (body) => (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []).map((tool) => tool.name),
+  housekeeping: () => undefined,
+  frames({ thinking, text, toolCalls = [] }, id) {
+    const parts = [
+      ...(thinking ? [{ text: thinking, thought: true }] : []),
+      ...(text ? [{ text }] : []),
+      ...toolCalls.map(({ name, input }) => ({ functionCall: { name, args: input } })),
+    ];
+    const { input, output, cacheRead } = REPLY_USAGE;
+    const usageMetadata = {
+      promptTokenCount: input + cacheRead,
+      cachedContentTokenCount: cacheRead,
+      candidatesTokenCount: output,
+      totalTokenCount: input + cacheRead + output,
+    };
+    return [
+      { responseId: id, candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }], usageMetadata },
+    ];
+  },
+};
