@@ -1,0 +1,37 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { listFolder } from '../state/files.ts';
+import type { Environment } from './environment.ts';
+
+const HOME_FOLDERS = ['.local/bin', '.claude/local', '.npm-global/bin', '.volta/bin', '.bun/bin'];
+
+/** PATH, then where installers put programs: a daemon started as a service has a bare PATH. */
+export function searchFolders(program: string, env: Environment): string[] {
+  if (isAbsolute(program)) return [dirname(program)];
+  const home = env.HOME ?? homedir();
+  const nvm = join(env.NVM_DIR ?? join(home, '.nvm'), 'versions/node');
+  const newestFirst = listFolder(nvm).sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
+  const folders = [
+    ...(env.PATH ?? '').split(delimiter).filter(isAbsolute),
+    ...HOME_FOLDERS.map((folder) => join(home, folder)),
+    ...newestFirst.map((version) => join(nvm, version, 'bin')),
+    ...(process.platform === 'darwin' ? ['/opt/homebrew/bin', '/usr/local/bin'] : []),
+  ];
+  return [...new Set(folders)];
+}
+
+function isRunnable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function findProgram(program: string, env: Environment): string | undefined {
+  return searchFolders(program, env)
+    .map((folder) => resolve(folder, program))
+    .find(isRunnable);
+}

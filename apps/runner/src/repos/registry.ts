@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import { realpathSync, rmSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { Failure } from '@farhand/protocol';
+import { z } from 'zod';
+import { defaultEngine, locateEngine } from '../engines/catalog.ts';
+import { engineEnvironment } from '../engines/environment.ts';
+import { ifPresent, listFolder, replaceFile } from '../state/files.ts';
+import { statePath } from '../state/layout.ts';
+import { readSettings } from '../state/read-settings.ts';
+
+const MAX_NAME_LENGTH = 200;
+
+const LocalRepo = z.object({
+  path: z.string(),
+  name: z.string(),
+  engine: z.string(),
+  check: z.string().optional(),
+  setup: z.string().optional(),
+  /** The engine's permission mode. Without one, it asks first. */
+  mode: z.string().optional(),
+});
+export type LocalRepo = z.infer<typeof LocalRepo>;
+export type RepoSettings = Partial<LocalRepo> & { path: string };
+
+/** A file each, so that two commands at once cannot lose each other's repo. */
+function repoFile(home: string, path: string): string {
+  return join(statePath(home, 'repos'), `${createHash('sha256').update(path).digest('hex').slice(0, 16)}.json`);
+}
+
+function realPath(typed: string): string {
+  const expand = (path: string): string => resolve(path.replace(/^~(?=$|\/)/, () => homedir()));
+  const trimmed = expand(typed.trim());
+  return (
+    ifPresent(() => realpathSync.native(expand(typed))) ?? ifPresent(() => realpathSync.native(trimmed)) ?? trimmed
+  );
+}
+
+function findByName(repos: LocalRepo[], name: string): LocalRepo | undefined {
+  return repos.find((repo) => repo.name.toLowerCase() === name.trim().toLowerCase());
+}
+
+function freeName(path: string, others: LocalRepo[]): string {
+  const folder =
+    basename(path)
+      .trim()
+      .slice(0, MAX_NAME_LENGTH - 10) || 'root';
+  let name = folder;
+  for (let number = 2; findByName(others, name); number++) name = `${folder}-${number}`;
+  return name;
+}
+
+export function listRepos(home: string): LocalRepo[] {
+  const folder = statePath(home, 'repos');
+  return listFolder(folder)
+    .filter((file) => file.endsWith('.json'))
+    .flatMap((file) => readSettings(join(folder, file), LocalRepo, 'Delete it, then add that repo again.') ?? [])
+    .sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Adding a folder again changes the settings that are named and keeps the rest. An empty one clears it. */
+export function addRepo(home: string, settings: RepoSettings, env: NodeJS.ProcessEnv = process.env): LocalRepo {
+  const path = realPath(settings.path);
+  const found = ifPresent(() => statSync(path));
+  if (!found?.isDirectory()) {
+    const cause = found ? `${path} is a file, not a folder` : `The folder ${path} does not exist`;
+    throw new Failure('repo_not_found', `${cause}. Give the path of a folder on this machine.`);
+  }
+  const repos = listRepos(home);
+  const before = repos.find((repo) => repo.path === path);
+  const others = repos.filter((repo) => repo !== before);
+
+  const name = settings.name?.trim() ?? before?.name ?? freeName(path, others);
+  if (name === '' || name.length > MAX_NAME_LENGTH) {
+    throw new Failure('invalid_request', `A repo's name is 1 to ${MAX_NAME_LENGTH} characters. Choose another.`);
+  }
+  const namesake = findByName(others, name);
+  if (namesake)
+    throw new Failure('conflict', `${namesake.path} is already named ${namesake.name}. Choose another name.`);
+
+  const machine = engineEnvironment(env);
+  const named = settings.engine === undefined ? undefined : locateEngine(settings.engine, machine).engine.name;
+  const keep = (key: 'check' | 'setup' | 'mode'): string | undefined =>
+    (settings[key] ?? before?.[key])?.trim() || undefined;
+  const engine = named ?? before?.engine ?? defaultEngine(machine);
+  const repo = { path, name, engine, check: keep('check'), setup: keep('setup'), mode: keep('mode') };
+  replaceFile(repoFile(home, path), `${JSON.stringify(repo, null, 2)}\n`);
+  return repo;
+}
+
+export function removeRepo(home: string, nameOrPath: string): LocalRepo {
+  const repos = listRepos(home);
+  const repo = findByName(repos, nameOrPath) ?? repos.find(({ path }) => path === realPath(nameOrPath));
+  if (!repo) {
+    const known = repos.map(({ name }) => name).join(', ') || 'none';
+    throw new Failure('repo_not_found', `No repo here is called ${nameOrPath}. This machine has: ${known}.`);
+  }
+  rmSync(repoFile(home, repo.path), { force: true });
+  return repo;
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { linkSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return codes.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '');
+}
+
+/** Undefined if what `read` looks for does not exist. */
+export function ifPresent<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+export function listFolder(path: string): string[] {
+  return ifPresent(() => readdirSync(path).sort()) ?? [];
+}
+
+function publish(path: string, text: string, mode: number, move: (from: string, to: string) => void): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${randomUUID()}.tmp`;
+  try {
+    writeFileSync(draft, text, { mode, flush: true });
+    move(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** A reader sees the old content or the new, never a part. */
+export function replaceFile(path: string, text: string, mode: number = 0o600): void {
+  publish(path, text, mode, renameSync);
+}
+
+/** Of several processes that race to create a file, exactly one gets true. */
+export function createFile(path: string, text: string): boolean {
+  try {
+    publish(path, text, 0o600, linkSync);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return false;
+    throw error;
+  }
+}

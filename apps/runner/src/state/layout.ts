@@ -1,0 +1,34 @@
+import { join, resolve } from 'node:path';
+
+type Entry = 'pairing.json' | 'daemon.json' | 'hook' | 'repos' | 'runtime' | 'sessions';
+
+/** Everything that the runner keeps is one of these entries under `<home>/runner`. */
+export function statePath(home: string, entry: Entry): string {
+  return resolve(home, 'runner', entry);
+}
+
+export interface SessionFiles {
+  folder: string;
+  /** What was launched. The daemon writes it once, before it starts the host. */
+  record: string;
+  /** What happened. The host appends to it, and the daemon only once the host is gone. */
+  journal: string;
+  /** The last screen, as text. */
+  screen: string;
+  /** The host's standard error. */
+  log: string;
+  /** Exists once the server has every event of an ended session. */
+  synced: string;
+}
+
+export function sessionFiles(home: string, sessionId: string): SessionFiles {
+  const folder = join(statePath(home, 'sessions'), sessionId);
+  return {
+    folder,
+    record: join(folder, 'record.json'),
+    journal: join(folder, 'journal.jsonl'),
+    screen: join(folder, 'screen.txt'),
+    log: join(folder, 'host.log'),
+    synced: join(folder, 'synced'),
+  };
+}

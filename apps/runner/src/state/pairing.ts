@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { replaceFile } from './files.ts';
+import { statePath } from './layout.ts';
+import { readSettings } from './read-settings.ts';
+
+const Pairing = z.object({
+  /** The server's address, which may have a path. It is stored without a trailing slash. */
+  url: z.string().transform((url) => url.trim().replace(/\/+$/, '')),
+  runnerId: z.string(),
+  secret: z.string(),
+  /** The person's API token, for the CLI. The daemon does not use it. */
+  token: z.string(),
+  name: z.string(),
+});
+export type Pairing = z.infer<typeof Pairing>;
+
+export function savePairing(home: string, pairing: Pairing): void {
+  replaceFile(statePath(home, 'pairing.json'), `${JSON.stringify(Pairing.parse(pairing), null, 2)}\n`);
+}
+
+export function readPairing(home: string): Pairing | undefined {
+  return readSettings(statePath(home, 'pairing.json'), Pairing, 'Delete it, then run `farhand login URL`.');
+}
