@@ -1,6 +1,11 @@
+import { createRequire } from 'node:module';
 import xterm from '@xterm/headless';
-import { spawn } from 'node-pty';
 import type { Scratch } from './scratch.ts';
+
+// Gemini CLI brings an unbuilt node-pty into tests/engines, which a plain import would find first.
+const { spawn }: typeof import('node-pty') = createRequire(new URL('../../../package.json', import.meta.url))(
+  'node-pty',
+);
 
 const SIZE = { cols: 120, rows: 50 };
 

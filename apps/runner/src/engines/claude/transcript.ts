@@ -1,0 +1,114 @@
+import type { EventBody } from '@farhand/protocol';
+import type { Finding, TranscriptFormat } from '../../transcripts/format.ts';
+import { asCount, asId, asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
+import { readPrompt, readPromptOutcome } from './transcript-prompts.ts';
+import { followAgent, type SidechainState } from './transcript-sidechains.ts';
+
+/** Known, and never uploaded. Some hold whole API requests; `progress` repeats a subagent's own entries. */
+const BOOKKEEPING = new Set(
+  `agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
+  atis-latch attribution-snapshot content-replacement cost-state custom-title file-history-delta file-history-snapshot
+  last-prompt mode permission-mode pr-link progress queue-operation summary tag tools-used worktree-state`.split(/\s+/),
+);
+
+interface ClaudeState extends SidechainState {
+  /** Each line of a reply repeats its usage, which is worth an event only when it changes. */
+  usage: string;
+}
+
+function readBlock(block: Json): EventBody | undefined {
+  const text = asString(block.text ?? block.thinking);
+  if (block.type === 'text' && text.trim()) return { type: 'assistant.message', data: { text } };
+  if (block.type === 'thinking' && text.trim()) return { type: 'assistant.thinking', data: { text } };
+  if (asString(block.type).endsWith('tool_use')) {
+    return {
+      type: 'tool.call',
+      data: { callId: asId(block.id), name: asString(block.name), input: block.input ?? {} },
+    };
+  }
+  if (!asString(block.type).endsWith('tool_result')) return undefined;
+  const isError = block.is_error === true;
+  return { type: 'tool.result', data: { callId: asId(block.tool_use_id), output: textOf(block.content), isError } };
+}
+
+function readBlocks(blocks: Json[]): Finding[] {
+  return blocks.flatMap((block) => readBlock(block) ?? []).map((event) => ({ event }));
+}
+
+function readUsage(entry: Json, message: Json, state: Partial<ClaudeState>): Finding[] {
+  const usage = asObject(message.usage);
+  const replyId = asId(message.id) || asId(entry.uuid);
+  const tokens = {
+    input: asCount(usage.input_tokens),
+    output: asCount(usage.output_tokens),
+    cacheRead: asCount(usage.cache_read_input_tokens),
+    cacheWrite: asCount(usage.cache_creation_input_tokens),
+  };
+  const signature = [replyId, ...Object.values(tokens)].join();
+  // A fork zeroes the usage of the replies that a compaction kept, which must not replace their real figures.
+  if (!replyId || signature === state.usage || !Object.values(tokens).some(Boolean)) return [];
+  state.usage = signature;
+  const model = asId(message.model);
+  return [{ event: { type: 'usage', data: { ...tokens, replyId, ...(model && { model }) } } }];
+}
+
+function readAssistant(entry: Json, state: Partial<ClaudeState>): Finding[] {
+  const message = asObject(entry.message);
+  const { content } = message;
+  if (entry.isApiErrorMessage === true) return [{ event: { type: 'agent.error', data: { text: textOf(content) } } }];
+  // Filler that Claude Code adds to keep the turns alternating.
+  if (message.model === '<synthetic>' && textOf(content) === 'No response requested.') return [];
+  const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : asObjects(content);
+  return [...readBlocks(blocks), ...readUsage(entry, message, state)];
+}
+
+function readUser(entry: Json): Finding[] {
+  if (entry.isMeta === true || entry.isCompactSummary === true) return [];
+  const { content } = asObject(entry.message);
+  const results = readBlocks(asObjects(content).filter((block) => block.type === 'tool_result'));
+  return [...results, ...readPrompt(content, entry.origin)];
+}
+
+function readSystem(entry: Json): Finding[] {
+  if (entry.subtype !== 'compact_boundary') return readPromptOutcome(entry);
+  const trigger = asId(asObject(entry.compactMetadata).trigger);
+  return [{ event: { type: 'conversation.compacted', data: trigger ? { trigger } : {} } }];
+}
+
+/** A prompt typed during a tool call is recorded only as an attachment. */
+function readAttachment(entry: Json): Finding[] {
+  const { type, prompt, origin, commandMode = 'prompt', isMeta } = asObject(entry.attachment);
+  return type === 'queued_command' && commandMode === 'prompt' && !isMeta ? readPrompt(prompt, origin) : [];
+}
+
+const READERS = new Map<unknown, (entry: Json, state: Partial<ClaudeState>) => Finding[]>([
+  ['assistant', readAssistant],
+  ['user', readUser],
+  ['system', readSystem],
+  ['attachment', readAttachment],
+]);
+
+export const claudeTranscript: TranscriptFormat<ClaudeState> = {
+  engine: 'claude',
+
+  recognises(entry) {
+    if (READERS.has(entry.type)) return 'role' in asObject(entry.message) || 'parentUuid' in entry;
+    return (
+      BOOKKEEPING.has(asString(entry.type)) && ('sessionId' in entry || 'leafUuid' in entry || 'snapshot' in entry)
+    );
+  },
+
+  read(entry, state) {
+    const read = READERS.get(entry.type);
+    if (!read) return BOOKKEEPING.has(asString(entry.type)) ? [] : undefined;
+
+    const agent = followAgent(entry, state);
+    const uuid = asId(entry.uuid);
+    return read(entry, state).map(({ event, proof }, index) => ({
+      event: agent ? ({ type: event.type, data: { ...event.data, ...agent } } as EventBody) : event,
+      id: uuid ? `${uuid}:${index}` : undefined,
+      // A subagent's prompt was typed by nobody.
+      proof: agent ? undefined : proof,
+    }));
+  },
+};

@@ -1,0 +1,64 @@
+import { type EventBody, fitEvent, MAX_EVENT_BYTES, mapStrings, type NewEvent } from '@farhand/protocol';
+import type { Evidence, TranscriptFormat } from './format.ts';
+import { asTime, type Json } from './json.ts';
+import { maskSecrets } from './secrets.ts';
+
+/** Text past this cannot reach an event, so it is dropped before the costly steps. A secret at the edge stays whole. */
+const KEPT_CHARACTERS = MAX_EVENT_BYTES + 16 * 1024;
+const NO_TIME = new Date(0).toISOString();
+
+/** What one entry leaves for the next. */
+export interface Memory {
+  state: Json;
+  /** The latest time seen, for entries that have none. Never the clock: a second reading must give the same events. */
+  at?: string;
+}
+
+export interface Harvest {
+  events: NewEvent[];
+  evidence: Evidence[];
+}
+
+export interface Source {
+  format: TranscriptFormat;
+  /** Entries dated before this ISO time are history: their events are `imported`, and they are no evidence. */
+  historyBefore?: string | undefined;
+  /** For a subagent's own file: put on every event. */
+  agent?: { agentId: string; parentCallId?: string } | undefined;
+}
+
+function safeToUpload(event: EventBody, extra: object): EventBody {
+  let truncated = false;
+  const data = mapStrings(event.data, (text) => {
+    truncated ||= text.length > KEPT_CHARACTERS;
+    return maskSecrets(text.slice(0, KEPT_CHARACTERS));
+  });
+  return fitEvent({ type: event.type, data: { ...data, ...extra, ...(truncated && { truncated }) } } as EventBody);
+}
+
+function harvest(source: Source, entry: Json, place: string, memory: Memory): Harvest | undefined {
+  const findings = source.format.read(entry, memory.state);
+  if (!findings) return undefined;
+
+  const found: Harvest = { events: [], evidence: [] };
+  for (const [index, { event, id, time = entry.timestamp, proof }] of findings.entries()) {
+    const at = asTime(time) ?? memory.at ?? NO_TIME;
+    memory.at = at;
+    const key = `${source.format.engine}:${id ?? `${place}:${index}`}`;
+    const imported = source.historyBefore !== undefined && at < source.historyBefore;
+    found.events.push({ key, at, ...safeToUpload(event, { ...source.agent, ...(imported && { imported }) }) });
+    if (proof && !imported && !source.agent) found.evidence.push({ ...proof, key, at });
+  }
+  return found;
+}
+
+/** Undefined for an entry that is to be counted as skipped. `place` names where it stands, and `memory` is updated. */
+export function readEntry(source: Source, entry: Json, place: string, memory: Memory): Harvest | undefined {
+  try {
+    return harvest(source, entry, place, memory);
+  } catch (error) {
+    // JSON nested deeper than the stack parses but cannot be walked, and would stall the reader on this line for ever.
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,39 @@
+import type { EventBody } from '@farhand/protocol';
+import type { Json } from './json.ts';
+
+/** What a record proves about typed text. Its `text` is as typed: unmasked, uncut, and not for upload. */
+export type Proof =
+  | { kind: 'prompt'; text: string }
+  /** A slash or bang command, with its leading `/` or `!`. */
+  | { kind: 'command'; text: string }
+  /** A hook refused the prompt. `text` is empty where the record does not repeat it. */
+  | { kind: 'blocked'; text: string; reason: string };
+
+/** `key` is that of the event made from the same entry: the `user.message`, or a blocked prompt's `agent.error`. */
+export type Evidence = Proof & { key: string; at: string };
+
+export interface Finding {
+  event: EventBody;
+  /** Unique within the conversation, and the same wherever the entry is copied. Without one, its place is used. */
+  id?: string | undefined;
+  /** When it happened, where that is not the entry's `timestamp`. */
+  time?: unknown;
+  proof?: Proof;
+}
+
+/** One engine's way of recording a conversation. */
+export interface TranscriptFormat<State extends object = object> {
+  engine: string;
+  /** Whether only this engine could have written the entry. */
+  recognises(entry: Json): boolean;
+  /**
+   * Empty for bookkeeping, and undefined for an entry of an unknown kind. `state` starts empty and travels in the
+   * cursor: whatever later entries need goes there, as a little JSON.
+   */
+  read(entry: Json, state: Partial<State>): Finding[] | undefined;
+}
+
+/** Adds to a list in a format's state, forgetting the oldest past `limit`. */
+export function remember<Item>(list: Item[] | undefined, item: Item, limit: number): Item[] {
+  return [...(list ?? []), item].slice(-limit);
+}
