@@ -29,7 +29,7 @@ export interface Source {
 
 function safeToUpload(event: EventBody, extra: object): EventBody {
   let truncated = false;
-  const data = mapStrings(event.data, (text) => {
+  const data = mapStrings<object>(event.data, (text) => {
     truncated ||= text.length > KEPT_CHARACTERS;
     return maskSecrets(text.slice(0, KEPT_CHARACTERS));
   });

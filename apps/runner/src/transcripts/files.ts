@@ -1,6 +1,6 @@
 import { open, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { type Json, parseEntry } from './json.ts';
+import { isObject, type Json, parseEntry } from './json.ts';
 import { type LineBatch, readBytes, readLines, START, splitLines } from './lines.ts';
 
 const HEAD_STEP_BYTES = 64 * 1024;
@@ -56,7 +56,7 @@ export async function readTail(path: string): Promise<{ entries: Json[]; modifie
   try {
     const { size, mtime } = await file.stat();
     const lines = splitLines(await readBytes(file, Math.max(size - TAIL_BYTES, 0), Math.min(size, TAIL_BYTES)), 0);
-    return { entries: lines.flatMap(({ text }) => parseEntry(text) ?? []), modifiedAt: mtime.toISOString() };
+    return { entries: lines.map(({ text }) => parseEntry(text)).filter(isObject), modifiedAt: mtime.toISOString() };
   } finally {
     await file.close();
   }
