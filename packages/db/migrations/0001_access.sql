@@ -1,0 +1,37 @@
+-- Roles belong to the whole cluster, so another database may have made them, even at this moment.
+DO $$
+DECLARE
+  name text;
+BEGIN
+  FOREACH name IN ARRAY ARRAY['farhand_tenant', 'farhand_identity'] LOOP
+    BEGIN
+      IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = name) THEN
+        EXECUTE format('CREATE ROLE %I NOLOGIN NOSUPERUSER NOBYPASSRLS', name);
+      END IF;
+    EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL;
+    END;
+    -- From Postgres 16 a role's creator is its member, but may not act as it without this grant.
+    IF NOT pg_has_role(name, CASE WHEN current_setting('server_version_num')::int >= 160000 THEN 'SET' ELSE 'MEMBER' END) THEN
+      EXECUTE format('GRANT %I TO CURRENT_USER', name);
+    END IF;
+  END LOOP;
+END $$;
+--> statement-breakpoint
+GRANT USAGE ON SCHEMA identity TO farhand_identity;
+GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA identity TO farhand_identity;
+--> statement-breakpoint
+GRANT USAGE ON SCHEMA public TO farhand_tenant;
+GRANT SELECT, INSERT, UPDATE, DELETE ON chat_turns, chats, repos, runners, messages, reply_usage, screens, sessions, timelines TO farhand_tenant;
+-- An event is never edited, and goes only with its timeline.
+GRANT SELECT, INSERT ON events TO farhand_tenant;
+--> statement-breakpoint
+ALTER TABLE chat_turns FORCE ROW LEVEL SECURITY;
+ALTER TABLE chats FORCE ROW LEVEL SECURITY;
+ALTER TABLE repos FORCE ROW LEVEL SECURITY;
+ALTER TABLE runners FORCE ROW LEVEL SECURITY;
+ALTER TABLE messages FORCE ROW LEVEL SECURITY;
+ALTER TABLE reply_usage FORCE ROW LEVEL SECURITY;
+ALTER TABLE screens FORCE ROW LEVEL SECURITY;
+ALTER TABLE sessions FORCE ROW LEVEL SECURITY;
+ALTER TABLE events FORCE ROW LEVEL SECURITY;
+ALTER TABLE timelines FORCE ROW LEVEL SECURITY;

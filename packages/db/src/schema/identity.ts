@@ -1,0 +1,94 @@
+import type { Role } from '@farhand/protocol';
+import { boolean, index, pgSchema, text, unique, uuid } from 'drizzle-orm/pg-core';
+import { time } from './columns.ts';
+
+/** Who someone is must be known before their org is, so these tables have a schema and a role of their own. */
+export const identity = pgSchema('identity');
+
+const id = uuid().primaryKey().defaultRandom();
+const createdAt = time().notNull().defaultNow();
+const stamps = { createdAt, updatedAt: time().notNull().defaultNow() };
+
+export const users = identity.table('users', {
+  id,
+  name: text().notNull(),
+  email: text().notNull().unique(),
+  emailVerified: boolean().notNull().default(false),
+  image: text(),
+  ...stamps,
+});
+
+export const orgs = identity.table('orgs', { id, name: text().notNull(), createdAt });
+
+const userId = uuid()
+  .notNull()
+  .references(() => users.id, { onDelete: 'cascade' });
+const orgId = uuid()
+  .notNull()
+  .references(() => orgs.id, { onDelete: 'cascade' });
+
+/** better-auth's sessions: a browser that is signed in. */
+export const signIns = identity.table(
+  'sign_ins',
+  {
+    id,
+    userId,
+    /** The org that this browser acts in. */
+    orgId,
+    token: text().notNull().unique(),
+    expiresAt: time().notNull(),
+    ipAddress: text(),
+    userAgent: text(),
+    ...stamps,
+  },
+  (table) => [index().on(table.userId)],
+);
+
+/** better-auth's record of the ways in which a user can sign in. */
+export const accounts = identity.table(
+  'accounts',
+  {
+    id,
+    userId,
+    accountId: text().notNull(),
+    providerId: text().notNull(),
+    accessToken: text(),
+    refreshToken: text(),
+    idToken: text(),
+    accessTokenExpiresAt: time(),
+    refreshTokenExpiresAt: time(),
+    scope: text(),
+    password: text(),
+    ...stamps,
+  },
+  (table) => [index().on(table.userId)],
+);
+
+/** better-auth's one-time values, such as the codes of sign-in links. */
+export const verifications = identity.table(
+  'verifications',
+  { id, identifier: text().notNull(), value: text().notNull(), expiresAt: time().notNull(), ...stamps },
+  (table) => [index().on(table.identifier)],
+);
+
+export const members = identity.table(
+  'members',
+  { id, orgId, userId, role: text().$type<Role>().notNull(), createdAt },
+  (table) => [unique().on(table.userId, table.orgId)],
+);
+
+export const apiTokens = identity.table('api_tokens', {
+  id,
+  memberId: uuid()
+    .notNull()
+    .references(() => members.id, { onDelete: 'cascade' }),
+  name: text().notNull(),
+  hash: text().notNull().unique(),
+  createdAt,
+});
+
+export const runnerSecrets = identity.table('runner_secrets', {
+  runnerId: uuid().primaryKey(),
+  orgId,
+  hash: text().notNull(),
+});

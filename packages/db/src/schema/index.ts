@@ -1,0 +1,5 @@
+export * from './chats.ts';
+export * from './identity.ts';
+export * from './runners.ts';
+export * from './sessions.ts';
+export * from './timelines.ts';

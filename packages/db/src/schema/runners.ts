@@ -1,0 +1,41 @@
+import type { EngineInfo } from '@farhand/protocol';
+import { index, integer, jsonb, pgTable, text, unique, uuid } from 'drizzle-orm/pg-core';
+import { time } from './columns.ts';
+import { orgId, orgIsolation } from './tenant.ts';
+
+export const runners = pgTable(
+  'runners',
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    orgId,
+    ownerId: uuid().notNull(),
+    name: text().notNull(),
+    /** From its last greeting. */
+    linkVersion: integer(),
+    engines: jsonb().$type<EngineInfo[]>().notNull().default([]),
+    /** Says since when it is offline. Whether it is online is never stored. */
+    lastSeenAt: time(),
+    revokedAt: time(),
+    createdAt: time().notNull().defaultNow(),
+  },
+  (table) => [orgIsolation(), index().on(table.orgId, table.ownerId)],
+);
+export type RunnerRow = typeof runners.$inferSelect;
+
+export const repos = pgTable(
+  'repos',
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    orgId,
+    runnerId: uuid()
+      .notNull()
+      .references(() => runners.id, { onDelete: 'cascade' }),
+    path: text().notNull(),
+    name: text().notNull(),
+    engine: text().notNull(),
+    /** A repo taken off its machine keeps its row, for its sessions' sake. */
+    removedAt: time(),
+  },
+  (table) => [orgIsolation(), unique().on(table.runnerId, table.path)],
+);
+export type RepoRow = typeof repos.$inferSelect;

@@ -1,0 +1,133 @@
+import type {
+  Activity,
+  Continuity,
+  Cursors,
+  EndReason,
+  Hold,
+  MessageOrigin,
+  MessageState,
+  SessionState,
+  Usage,
+} from '@farhand/protocol';
+import { sql } from 'drizzle-orm';
+import {
+  bigint,
+  boolean,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  uniqueIndex,
+  uuid,
+} from 'drizzle-orm/pg-core';
+import { time } from './columns.ts';
+import { repos, runners } from './runners.ts';
+import { orgId, orgIsolation } from './tenant.ts';
+import { timelines } from './timelines.ts';
+
+/** What a launch asked for, kept so that repeating it asks for the same. */
+export interface LaunchRequest {
+  conversationId?: string;
+  brief?: string;
+}
+
+export const sessions = pgTable(
+  'sessions',
+  {
+    id: uuid()
+      .primaryKey()
+      .references(() => timelines.id, { onDelete: 'cascade' }),
+    orgId,
+    ownerId: uuid().notNull(),
+    runnerId: uuid()
+      .notNull()
+      .references(() => runners.id),
+    repoId: uuid()
+      .notNull()
+      .references(() => repos.id),
+    engine: text().notNull(),
+    launch: jsonb().$type<LaunchRequest>().notNull().default({}),
+    /** Stays set after the end, which is how the next open finds the previous primary. */
+    isPrimary: boolean().notNull().default(false),
+    state: text().$type<SessionState>().notNull().default('starting'),
+    activity: text().$type<Activity>().notNull().default('unknown'),
+    hold: text().$type<Hold>(),
+    /** The start of its first prompt; null while it has had none. */
+    title: text(),
+    endReason: text().$type<EndReason>(),
+    endDetail: text(),
+    pid: integer(),
+    cwd: text(),
+    conversationId: text(),
+    continuity: text().$type<Continuity>(),
+    usage: jsonb().$type<Usage>().notNull().default({ input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }),
+    cursors: jsonb().$type<Cursors>().notNull().default({}),
+    createdAt: time().notNull().defaultNow(),
+    lastActiveAt: time().notNull().defaultNow(),
+    endedAt: time(),
+  },
+  (table) => [
+    orgIsolation(),
+    uniqueIndex('sessions_one_primary').on(table.repoId).where(sql`is_primary and state <> 'ended'`),
+    index('sessions_not_ended').on(table.orgId, table.runnerId).where(sql`state <> 'ended'`),
+    index().on(table.ownerId, table.createdAt, table.id),
+    index().on(table.repoId, table.endedAt),
+  ],
+);
+export type SessionRow = typeof sessions.$inferSelect;
+
+const sessionId = uuid()
+  .notNull()
+  .references(() => sessions.id, { onDelete: 'cascade' });
+
+/** The last screen that settled, for when the runner cannot be asked. */
+export const screens = pgTable(
+  'screens',
+  { orgId, sessionId, text: text().notNull(), capturedAt: time().notNull() },
+  (table) => [orgIsolation(), primaryKey({ columns: [table.sessionId] })],
+);
+
+export const messages = pgTable(
+  'messages',
+  {
+    /** Made by the sender, so it is unique only within an org. */
+    id: uuid().notNull(),
+    orgId,
+    sessionId,
+    position: bigint({ mode: 'number' }).generatedAlwaysAsIdentity(),
+    senderId: uuid().notNull(),
+    origin: text().$type<MessageOrigin>().notNull(),
+    text: text().notNull(),
+    now: boolean().notNull(),
+    state: text().$type<MessageState>().notNull().default('queued'),
+    reason: text(),
+    createdAt: time().notNull().defaultNow(),
+    changedAt: time().notNull().defaultNow(),
+  },
+  (table) => [
+    orgIsolation(),
+    primaryKey({ columns: [table.orgId, table.id] }),
+    uniqueIndex('messages_one_writer').on(table.sessionId).where(sql`state = 'delivering'`),
+    index().on(table.sessionId, table.state, table.position),
+  ],
+);
+export type MessageRow = typeof messages.$inferSelect;
+
+/** The latest figures for each of an agent's replies. */
+export const replyUsage = pgTable(
+  'reply_usage',
+  {
+    orgId,
+    sessionId,
+    replyId: text().notNull(),
+    model: text(),
+    at: time().notNull(),
+    input: bigint({ mode: 'number' }).notNull(),
+    output: bigint({ mode: 'number' }).notNull(),
+    cacheRead: bigint({ mode: 'number' }).notNull(),
+    cacheWrite: bigint({ mode: 'number' }).notNull(),
+  },
+  (table) => [orgIsolation(), primaryKey({ columns: [table.sessionId, table.replyId] })],
+);

@@ -1,0 +1,17 @@
+import { sql } from 'drizzle-orm';
+import { type PgPolicy, pgPolicy, uuid } from 'drizzle-orm/pg-core';
+import { orgs } from './identity.ts';
+
+/** Null outside `withOrg()`, so that a query there matches no row. */
+const currentOrg = sql`nullif(current_setting('farhand.org_id', true), '')::uuid`;
+
+/** It defaults to the transaction's org, so that no insert has to name one. */
+export const orgId = uuid()
+  .notNull()
+  .default(currentOrg)
+  .references(() => orgs.id, { onDelete: 'cascade' });
+
+/** Every tenant table has this policy. Its migration must also `FORCE` it, which a test checks. */
+export function orgIsolation(): PgPolicy {
+  return pgPolicy('org_isolation', { using: sql`org_id = ${currentOrg}`, withCheck: sql`org_id = ${currentOrg}` });
+}
