@@ -23,17 +23,19 @@ export interface Source {
   format: TranscriptFormat;
   /** Entries dated before this ISO time are history: their events are `imported`, and they are no evidence. */
   historyBefore?: string | undefined;
+  /** The whole file is history, as a fork's parent is. */
+  imported?: boolean;
   /** For a subagent's own file: put on every event. */
   agent?: { agentId: string; parentCallId?: string } | undefined;
 }
 
-function safeToUpload(event: EventBody, extra: object): EventBody {
+function safeToUpload(event: EventBody, extra: Json): EventBody {
   let truncated = false;
-  const data = mapStrings<object>(event.data, (text) => {
+  const data = mapStrings(event.data as Json, (text) => {
     truncated ||= text.length > KEPT_CHARACTERS;
     return maskSecrets(text.slice(0, KEPT_CHARACTERS));
   });
-  return fitEvent({ type: event.type, data: { ...data, ...extra, ...(truncated && { truncated }) } } as EventBody);
+  return fitEvent({ type: event.type, data: { ...data, ...extra, ...(truncated ? { truncated } : {}) } } as EventBody);
 }
 
 function harvest(source: Source, entry: Json, place: string, memory: Memory): Harvest | undefined {
@@ -45,7 +47,7 @@ function harvest(source: Source, entry: Json, place: string, memory: Memory): Ha
     const at = asTime(time) ?? memory.at ?? NO_TIME;
     memory.at = at;
     const key = `${source.format.engine}:${id ?? `${place}:${index}`}`;
-    const imported = source.historyBefore !== undefined && at < source.historyBefore;
+    const imported = source.imported || at < (source.historyBefore ?? '');
     found.events.push({ key, at, ...safeToUpload(event, { ...source.agent, ...(imported && { imported }) }) });
     if (proof && !imported && !source.agent) found.evidence.push({ ...proof, key, at });
   }

@@ -31,9 +31,27 @@ export interface TranscriptFormat<State extends object = object> {
    * cursor: whatever later entries need goes there, as a little JSON.
    */
   read(entry: Json, state: Partial<State>): Finding[] | undefined;
+  /** For an engine whose forks point at their parents: the parts of other files that come first, oldest first. */
+  history?(file: string): Promise<HistoryPart[]>;
+}
+
+/** Spread it into a `readTranscript` source. */
+export interface HistoryPart {
+  file: string;
+  endOffset: number;
+  imported: true;
 }
 
 /** Adds to a list in a format's state, forgetting the oldest past `limit`. */
 export function remember<Item>(list: Item[] | undefined, item: Item, limit: number): Item[] {
   return [...(list ?? []), item].slice(-limit);
+}
+
+/** Something that a person typed: the event, and the proof that it entered. */
+export function typed(kind: 'prompt' | 'command', text: string): Finding[] {
+  return text ? [{ event: { type: 'user.message', data: { text } }, proof: { kind, text } }] : [];
+}
+
+export function said(type: 'assistant.message' | 'assistant.thinking' | 'agent.error', text: string): Finding[] {
+  return text.trim() ? [{ event: { type, data: { text } } }] : [];
 }

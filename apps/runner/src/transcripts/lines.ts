@@ -24,6 +24,8 @@ export interface LineOptions {
   maxLineBytes?: number;
   /** Nothing more will be written, so a last line needs no newline. */
   finished?: boolean;
+  /** Read as if the file ended here. */
+  endOffset?: number;
 }
 
 export interface Line {
@@ -105,7 +107,7 @@ async function step(file: FileHandle, from: LinePosition, size: number, options:
 
 /** Reads the next batch of lines. One that is still being written is left for a later call. */
 export async function readLines(file: FileHandle, from: LinePosition, options: LineOptions = {}): Promise<LineBatch> {
-  const { size } = await file.stat();
+  const size = Math.min((await file.stat()).size, options.endOffset ?? Number.POSITIVE_INFINITY);
   const replaced = size < from.offset || (await fingerprintOf(file, from.offset)) !== from.fingerprint;
   const start = replaced ? { ...START, generation: from.generation + 1 } : from;
 

@@ -1,4 +1,4 @@
-import type { Finding } from '../../transcripts/format.ts';
+import { type Finding, typed } from '../../transcripts/format.ts';
 import { asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
 
 /** Text that Claude Code or an editor writes in the person's name. */
@@ -23,8 +23,7 @@ function commandIn(text: string): string | undefined {
 }
 
 function entered(kind: 'prompt' | 'command', recorded: string): Finding[] {
-  const text = unwrapPastes(recorded);
-  return text ? [{ event: { type: 'user.message', data: { text } }, proof: { kind, text } }] : [];
+  return typed(kind, unwrapPastes(recorded));
 }
 
 /** What a person said in a `user` entry or a queued command, which is often nothing. */
@@ -57,9 +56,9 @@ export function readPromptOutcome(entry: Json): Finding[] {
   if (ending.kind !== 'blocked_by_hook') return [];
   const reason = asString(ending.reason) || 'no reason was given';
   const { promptAt } = asObject(entry.promptHookNotice);
-  const typed = typeof promptAt === 'number' ? unwrapPastes(content.slice(promptAt)) : '';
+  const text = typeof promptAt === 'number' ? unwrapPastes(content.slice(promptAt)) : '';
   // Hooks often block a prompt for what it holds, so its text stays off the timeline.
-  return [refusal(`A hook blocked the prompt: ${reason}`, typed, reason)];
+  return [refusal(`A hook blocked the prompt: ${reason}`, text, reason)];
 }
 
 function refusal(shown: string, text: string, reason: string): Finding {

@@ -1,0 +1,120 @@
+import { type Finding, remember, said, type TranscriptFormat, typed } from '../../transcripts/format.ts';
+import { asCount, asId, asObject, asObjects, asString, digest, type Json, textOf } from '../../transcripts/json.ts';
+
+/** A message is written again at each change, which happens only while it is the newest or nearly so. */
+const MAX_REMEMBERED = 128;
+const INJECTED = /^\s*<(?:session_context|hook_context|state_snapshot)>/;
+const MESSAGE_TYPES = ['user', 'gemini', 'info', 'warning', 'error'];
+
+interface GeminiState {
+  /** Digests of the ids of the latest findings. An older one that comes again has the same key as before. */
+  seen: string[];
+}
+
+function named(id: string, findings: Finding[]): Finding[] {
+  return findings.map((finding, index) => ({ ...finding, id: `${id}:${index}` }));
+}
+
+function readCall(call: Json): Finding[] {
+  const callId = asId(call.id);
+  const made: Finding = {
+    event: { type: 'tool.call', data: { callId, name: asString(call.name), input: call.args ?? {} } },
+  };
+  if (!['success', 'error', 'cancelled'].includes(asString(call.status))) return [made];
+
+  const responses = asObjects(call.result).map((part) => asObject(asObject(part.functionResponse).response));
+  const text = responses.map(({ output, error }) => asString(output ?? error)).join('\n') || textOf(call.result);
+  const output = (text || asString(call.resultDisplay)).replace(
+    /^<untrusted_context>\n([\s\S]*)\n<\/untrusted_context>$/,
+    '$1',
+  );
+  const isError = call.status !== 'success' || /^Exit Code: [1-9]/m.test(output.slice(-200));
+  return [made, { event: { type: 'tool.result', data: { callId, output, isError } }, time: call.timestamp }];
+}
+
+/** Gemini counts cached tokens inside its input figure, and thoughts outside its output figure. */
+function readUsage(message: Json, replyId: string): Finding[] {
+  const { input, output, cached, thoughts } = asObject(message.tokens);
+  const tokens = {
+    input: asCount(asCount(input) - asCount(cached)),
+    output: asCount(output) + asCount(thoughts),
+    cacheRead: asCount(cached),
+    cacheWrite: 0,
+  };
+  if (!Object.values(tokens).some(Boolean)) return [];
+  const model = asId(message.model);
+  const data = { ...tokens, replyId, ...(model && { model }) };
+  return [{ id: `usage:${Object.values(tokens).join()}`, event: { type: 'usage', data } }];
+}
+
+function readReply(message: Json, id: string): Finding[] {
+  const thoughts = asObjects(message.thoughts).flatMap(({ subject, description }) =>
+    said('assistant.thinking', `${asString(subject)}\n${asString(description)}`.trim()),
+  );
+  const { content } = message;
+  const text = textOf(Array.isArray(content) ? asObjects(content).filter((part) => !part.thought) : content);
+  return [
+    ...named('thought', thoughts),
+    ...named('text', said('assistant.message', text)),
+    ...asObjects(message.toolCalls).flatMap((call, index) => named(`call${index}`, readCall(call))),
+    ...readUsage(message, id),
+  ];
+}
+
+function readPrompt({ content, displayContent }: Json): Finding[] {
+  // Where `@file` was expanded, what the person typed is kept apart.
+  const shown = displayContent ?? content;
+  const parts = typeof shown === 'string' ? [{ text: shown }] : asObjects(shown);
+  if (parts.some((part) => 'functionResponse' in part)) return [];
+  return typed('prompt', textOf(parts.filter(({ text }) => !INJECTED.test(asString(text)))));
+}
+
+function readNotice({ type, content }: Json): Finding[] {
+  if (type === 'error') return said('agent.error', textOf(content));
+  return textOf(content) === 'Request cancelled.' ? [{ event: { type: 'turn.interrupted', data: {} } }] : [];
+}
+
+function isMessage(entry: Json): boolean {
+  return asId(entry.id) !== '' && MESSAGE_TYPES.includes(asString(entry.type)) && 'content' in entry;
+}
+
+function readMessage(message: Json, state: Partial<GeminiState>): Finding[] {
+  const id = asId(message.id);
+  const read = message.type === 'user' ? readPrompt : readNotice;
+  const findings = message.type === 'gemini' ? readReply(message, id) : named('text', read(message));
+  return findings
+    .map((finding) => ({ ...finding, id: `${id}:${finding.id}`, time: finding.time ?? message.timestamp }))
+    .filter((finding) => {
+      const mark = digest(finding.id);
+      if (state.seen?.includes(mark)) return false;
+      state.seen = remember(state.seen, mark, MAX_REMEMBERED);
+      return true;
+    });
+}
+
+/** `$patch` and `$rewindTo` edit what the model will be sent next. A timeline keeps what happened, so they add nothing. */
+function isOperation(entry: Json): boolean {
+  return '$set' in entry || '$patch' in entry || '$rewindTo' in entry;
+}
+
+function isHeader(entry: Json): boolean {
+  return 'sessionId' in entry && 'projectHash' in entry;
+}
+
+export const geminiTranscript: TranscriptFormat<GeminiState> = {
+  engine: 'gemini',
+
+  // The file that a resume writes may have no header.
+  recognises: (entry) =>
+    isHeader(entry) ||
+    'lastUpdated' in asObject(entry.$set) ||
+    (isMessage(entry) && 'timestamp' in entry && (entry.type === 'gemini' || entry.type === 'user')),
+
+  read(entry, state) {
+    if (isMessage(entry)) return readMessage(entry, state);
+    if (!isHeader(entry) && !isOperation(entry)) return undefined;
+    // The old single document is a header that holds every message.
+    const messages = asObjects(entry.messages ?? asObject(entry.$set).messages).filter(isMessage);
+    return messages.flatMap((message) => readMessage(message, state));
+  },
+};
