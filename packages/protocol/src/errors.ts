@@ -13,6 +13,7 @@ export const ERROR_STATUS = {
   ambiguous: 409,
   busy: 409,
   session_ended: 409,
+  message_returned: 409,
   runner_offline: 409,
   runner_outdated: 409,
   runner_revoked: 409,

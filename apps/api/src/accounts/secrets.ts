@@ -1,0 +1,11 @@
+import { createHash, randomBytes } from 'node:crypto';
+
+/** The prefix lets a person, or a secret scanner, tell what a leaked value is. */
+export function newSecret(prefix: 'fh' | 'fhr' | 'fhs'): string {
+  return `${prefix}_${randomBytes(32).toString('base64url')}`;
+}
+
+/** These secrets are 256 random bits, so a fast hash is enough. */
+export function hashSecret(secret: string): string {
+  return createHash('sha256').update(secret).digest('hex');
+}

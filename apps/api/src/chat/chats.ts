@@ -1,0 +1,62 @@
+import { type ChatRow, chats, timelines } from '@farhand/db';
+import { type Chat, Failure, type Page } from '@farhand/protocol';
+import { and, desc, eq } from 'drizzle-orm';
+import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { afterPosition, type PageQuery, toPage } from '../platform/newest-first.ts';
+import { getRepo } from '../repos/find.ts';
+import { createTimeline } from '../timeline/append.ts';
+
+function presentChat({ id, title, repoId, sessionId, createdAt }: ChatRow): Chat {
+  return { id, title, repoId, sessionId, createdAt: createdAt.toISOString() };
+}
+
+export async function ownChat(tx: Tx, member: Member, id: string): Promise<ChatRow> {
+  const [chat] = await tx
+    .select()
+    .from(chats)
+    .where(and(eq(chats.id, id), eq(chats.ownerId, member.userId)));
+  if (!chat) throw new Failure('not_found', 'You have no chat with that id. GET /v1/chats lists yours.');
+  return chat;
+}
+
+export async function getChat(ctx: MemberContext, id: string): Promise<Chat> {
+  return presentChat(await transact(ctx, (tx) => ownChat(tx, ctx, id)));
+}
+
+export async function listChats(ctx: MemberContext, query: PageQuery): Promise<Page<Chat>> {
+  const rows = await transact(ctx, (tx) =>
+    tx
+      .select()
+      .from(chats)
+      .where(and(eq(chats.ownerId, ctx.userId), afterPosition(chats, query)))
+      .orderBy(desc(chats.createdAt), desc(chats.id))
+      .limit(query.limit + 1),
+  );
+  return toPage(rows.map(presentChat), query);
+}
+
+export async function createChat(ctx: MemberContext, repoId: string | null): Promise<Chat> {
+  if (repoId) await getRepo(ctx, repoId);
+  return transact(ctx, async (tx) => {
+    const id = await createTimeline(tx);
+    await tx.insert(chats).values({ id, ownerId: ctx.userId, repoId });
+    return presentChat(await ownChat(tx, ctx, id));
+  });
+}
+
+/** A chat that moves to another repo lets go of its session. */
+export async function moveChat(ctx: MemberContext, id: string, repoId: string | null): Promise<void> {
+  if (repoId) await getRepo(ctx, repoId);
+  await transact(ctx, async (tx) => {
+    const chat = await ownChat(tx, ctx, id);
+    if (chat.repoId !== repoId) await tx.update(chats).set({ repoId, sessionId: null }).where(eq(chats.id, id));
+  });
+}
+
+export async function deleteChat(ctx: MemberContext, id: string): Promise<void> {
+  await transact(ctx, async (tx) => {
+    await ownChat(tx, ctx, id);
+    await tx.delete(timelines).where(eq(timelines.id, id));
+    tx.wake(id);
+  });
+}

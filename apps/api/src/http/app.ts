@@ -1,0 +1,55 @@
+import { ERROR_STATUS, type ErrorBody, Failure } from '@farhand/protocol';
+import type { HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import { routePath } from 'hono/route';
+import { getPath } from 'hono/utils/url';
+import { basePathOf } from '../platform/config.ts';
+import type { Services } from '../platform/context.ts';
+import { consoleApp } from './console.ts';
+import { boundedBody, knownHost, ownOrigin, safeHeaders } from './guards.ts';
+import type { HttpContext } from './route.ts';
+import { routes } from './routes.ts';
+
+export type App = Hono<{ Bindings: HttpBindings }>;
+
+function renderFailure(http: HttpContext, { code, message }: Failure): Response {
+  return http.json({ error: { code, message } } satisfies ErrorBody, ERROR_STATUS[code]);
+}
+
+export function createApp(services: Services, consoleDir: string): App {
+  const { config, log } = services;
+  const basePath = basePathOf(config);
+  const app: App = new Hono({
+    // A proxy may pass the public path on or strip it.
+    getPath(request) {
+      const path = getPath(request);
+      return `${path}/`.startsWith(`${basePath}/`) ? path.slice(basePath.length) || '/' : path;
+    },
+  });
+
+  app.use(async (http, next) => {
+    const startedAt = performance.now();
+    await next();
+    const ms = Math.round(performance.now() - startedAt);
+    // The pattern, never the URL, which is the caller's text.
+    const entry = { method: http.req.method, route: routePath(http), status: http.res.status, ms };
+    log[http.req.method === 'GET' && http.res.ok ? 'debug' : 'info'](entry, 'request');
+  });
+  app.use(safeHeaders, knownHost(config), ownOrigin(config), boundedBody);
+
+  for (const { spec, serve } of routes) {
+    app.on(spec.method, spec.path.replace(/{(\w+)}/g, ':$1'), (http) => {
+      http.header('Cache-Control', 'no-store');
+      return serve(services, http);
+    });
+  }
+  app.route('/', consoleApp(consoleDir, basePath));
+
+  app.notFound((http) => renderFailure(http, new Failure('not_found', 'No such route. /v1/openapi.json lists them.')));
+  app.onError((err, http) => {
+    if (err instanceof Failure) return renderFailure(http, err);
+    log.error({ err }, 'request failed');
+    return renderFailure(http, new Failure('internal', 'The server failed. Try again; its log has the cause.'));
+  });
+  return app;
+}

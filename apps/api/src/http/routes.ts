@@ -1,0 +1,38 @@
+import { Failure } from '@farhand/protocol';
+import { sql } from 'drizzle-orm';
+import { z } from 'zod';
+import { accountRoutes } from '../accounts/routes.ts';
+import { chatRoutes } from '../chat/routes.ts';
+import { messageRoutes } from '../messages/routes.ts';
+import { repoRoutes } from '../repos/routes.ts';
+import { runnerRoutes } from '../runners/routes.ts';
+import { sessionRoutes } from '../sessions/routes.ts';
+import { terminalRoutes } from '../terminal/routes.ts';
+import { toolRoutes } from '../tools/routes.ts';
+import { describeRoutes } from './openapi.ts';
+import { openRoute, type Route } from './route.ts';
+
+const Health = z.object({ ok: z.boolean(), service: z.string() });
+const healthy = { ok: true, service: 'farhand' };
+
+/** Every route that the server has. */
+export const routes: Route[] = [
+  openRoute({ method: 'get', path: '/healthz', summary: 'The process is up', result: Health }, async () => healthy),
+  openRoute({ method: 'get', path: '/readyz', summary: 'The database answers', result: Health }, async ({ db }) => {
+    await db.identity.execute(sql`select 1`).catch((cause: unknown) => {
+      throw new Failure('unavailable', 'The database is not answering. Check that Postgres is running.', { cause });
+    });
+    return healthy;
+  }),
+  openRoute({ method: 'get', path: '/v1/openapi.json', summary: 'This document' }, async ({ config }) =>
+    describeRoutes(routes, config.publicUrl),
+  ),
+  ...accountRoutes,
+  ...runnerRoutes,
+  ...repoRoutes,
+  ...sessionRoutes,
+  ...messageRoutes,
+  ...terminalRoutes,
+  ...toolRoutes,
+  ...chatRoutes,
+];

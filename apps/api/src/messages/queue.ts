@@ -1,0 +1,44 @@
+import { type MessageRow, messages, type SessionRow } from '@farhand/db';
+import type { Message, WaitingFor } from '@farhand/protocol';
+import { and, desc, eq, inArray } from 'drizzle-orm';
+import type { Services, Tx } from '../platform/context.ts';
+
+/** The messages still on their way, in the order that they go: one being typed, those sent `now`, the rest. */
+export function pendingMessages(tx: Tx, sessionId: string): Promise<MessageRow[]> {
+  return tx
+    .select()
+    .from(messages)
+    .where(and(eq(messages.sessionId, sessionId), inArray(messages.state, ['queued', 'delivering'])))
+    .orderBy(desc(eq(messages.state, 'delivering')), desc(messages.now), messages.position);
+}
+
+/** The one rule for whether a queued message may be typed, which is also what its sender is shown. */
+export function waitingFor(
+  services: Services,
+  session: SessionRow,
+  message: MessageRow,
+  pending: MessageRow[],
+): WaitingFor | null {
+  if (message.state !== 'queued') return null;
+  if (!services.links.online(session.runnerId)) return 'runner';
+  if (session.state === 'starting') return 'starting';
+  if (session.hold && !(session.hold === 'turn' && message.now)) return session.hold;
+  return pending[0]?.id === message.id ? null : 'earlier';
+}
+
+export function presentMessage(
+  services: Services,
+  session: SessionRow,
+  message: MessageRow,
+  pending: MessageRow[],
+): Message {
+  const { id, text, state, reason, createdAt } = message;
+  return {
+    id,
+    text,
+    state,
+    reason,
+    waitingFor: waitingFor(services, session, message, pending),
+    createdAt: createdAt.toISOString(),
+  };
+}

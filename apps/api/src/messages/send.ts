@@ -1,0 +1,48 @@
+import { type MessageRow, messages, sessions } from '@farhand/db';
+import { Failure, type MessageOrigin, type SendMessage, storable } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { lockSession, visibleSession } from '../sessions/find.ts';
+import { describeEnd } from '../sessions/notices.ts';
+import { appendEvents, happened } from '../timeline/append.ts';
+import { deliverSoon } from './deliver.ts';
+
+export interface Outgoing extends SendMessage {
+  origin: MessageOrigin;
+}
+
+export async function findMessage(tx: Tx, id: string): Promise<MessageRow | undefined> {
+  const [message] = await tx.select().from(messages).where(eq(messages.id, id));
+  return message;
+}
+
+/** Stores a message once, however often its id is repeated. */
+export async function queueMessage(tx: Tx, sender: Member, sessionId: string, outgoing: Outgoing): Promise<MessageRow> {
+  const { id, origin, now = false } = outgoing;
+  const session = await lockSession(tx, sessionId);
+  const earlier = await findMessage(tx, id);
+  if (earlier?.sessionId === sessionId) return earlier;
+  if (session.state === 'ended') {
+    throw new Failure('session_ended', `This session ${describeEnd(session)}, so nothing was sent. Start another.`);
+  }
+
+  const text = storable(outgoing.text);
+  const [message] = await tx
+    .insert(messages)
+    .values({ id, sessionId, senderId: sender.userId, origin, text, now })
+    .onConflictDoNothing()
+    .returning();
+  if (!message) throw new Failure('conflict', 'That id belongs to a message of another session. Make a new one.');
+  await appendEvents(tx, sessionId, [happened({ type: 'message.state', data: { id, state: 'queued', text } })]);
+  await tx.update(sessions).set({ lastActiveAt: new Date() }).where(eq(sessions.id, sessionId));
+  return message;
+}
+
+export async function sendMessage(ctx: MemberContext, sessionId: string, outgoing: Outgoing): Promise<MessageRow> {
+  const message = await transact(ctx, async (tx) => {
+    await visibleSession(tx, ctx, sessionId);
+    return queueMessage(tx, ctx, sessionId, outgoing);
+  });
+  deliverSoon(ctx, sessionId);
+  return message;
+}

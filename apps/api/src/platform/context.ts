@@ -1,0 +1,54 @@
+import type { Database, Transaction } from '@farhand/db';
+import type { Role } from '@farhand/protocol';
+import type { Logger } from 'pino';
+import type { Auth } from '../accounts/auth.ts';
+import type { Links } from '../runners/links.ts';
+import type { Bus } from './bus.ts';
+import type { ServerConfig } from './config.ts';
+import type { Jobs } from './jobs.ts';
+
+/** What every operation may use. */
+export interface Services {
+  config: ServerConfig;
+  secret: string;
+  db: Database;
+  auth: Auth;
+  bus: Bus;
+  jobs: Jobs;
+  links: Links;
+  log: Logger;
+  /** Aborts when the server starts to stop. */
+  stopping: AbortSignal;
+}
+
+/** Work done for an org and for nobody in particular: a sweep, or a runner's report. */
+export interface OrgContext extends Services {
+  orgId: string;
+}
+
+export interface Member {
+  orgId: string;
+  userId: string;
+  role: Role;
+}
+
+/** Work done with one member's rights. */
+export interface MemberContext extends OrgContext, Member {}
+
+export type Tx = Transaction & {
+  /** Wakes the followers of this timeline once the transaction has committed. */
+  wake(timelineId: string): void;
+};
+
+/** One transaction in the context's org. */
+export async function transact<Value>(ctx: OrgContext, work: (tx: Tx) => Promise<Value>): Promise<Value> {
+  const topics = new Set<string>();
+  const value = await ctx.db.withOrg(ctx.orgId, (tx) => work(Object.assign(tx, { wake: topics.add.bind(topics) })));
+  for (const topic of topics) ctx.bus.wake(topic);
+  return value;
+}
+
+/** For work that nobody waits for. It must be work that a sweep or a reconnect would do again. */
+export function inBackground(services: Services, what: string, work: Promise<unknown>): void {
+  work.catch((err: unknown) => services.log[services.stopping.aborted ? 'debug' : 'error']({ err }, `${what} failed`));
+}

@@ -1,0 +1,74 @@
+import { createPostgresBackend, Queue, runMigrations, Worker } from 'bullmq';
+import pg from 'pg';
+import type { Logger } from 'pino';
+
+/** A job is only a wake-up: it names a row, and the sweep makes it again if it is lost. */
+export interface JobTarget {
+  orgId: string;
+  id: string;
+}
+
+export interface JobHandlers {
+  sweep(): Promise<void>;
+  chat(target: JobTarget): Promise<void>;
+}
+
+type WakeName = Exclude<keyof JobHandlers, 'sweep'>;
+
+export interface Jobs {
+  /** At most one job runs for a target. A wake-up that comes meanwhile runs after it. */
+  wake(name: WakeName, target: JobTarget): Promise<void>;
+  start(handlers: JobHandlers, sweepEveryMs: number): Promise<void>;
+  close(): Promise<void>;
+}
+
+const QUEUE = 'farhand';
+/** Jobs mostly wait, on a runner or a model. */
+const CONCURRENCY = 100;
+/** How long the job of a server that was killed stays locked before it is run again. */
+const LOCK_MS = 6000;
+const STALL_CHECK_MS = 2000;
+const FORGET = { removeOnComplete: true, removeOnFail: true };
+
+export async function openJobs(databaseUrl: string, log: Logger): Promise<Jobs> {
+  const logError = (err: unknown): void => log.warn({ err }, 'job queue error');
+  // One pool for queue and worker: left to themselves they open one each.
+  const connection = new pg.Pool({ connectionString: databaseUrl, max: 4, options: '-c search_path=bullmq' });
+  connection.on('error', logError).on('connect', (client) => client.on('error', logError));
+  const client = await connection.connect();
+  await runMigrations(client).finally(() => client.release());
+
+  const queue = new Queue(QUEUE, { connection, defaultJobOptions: FORGET }, createPostgresBackend).on(
+    'error',
+    logError,
+  );
+  let stopWorker: (() => Promise<void>) | undefined;
+
+  return {
+    async wake(name, target) {
+      await queue.add(name, target, { deduplication: { id: `${name}-${target.id}`, keepLastIfActive: true } });
+    },
+    async start(handlers, sweepEveryMs) {
+      const worker = new Worker(
+        QUEUE,
+        (job) => handlers[job.name as keyof JobHandlers](job.data),
+        {
+          connection,
+          concurrency: CONCURRENCY,
+          lockDuration: LOCK_MS,
+          stalledInterval: STALL_CHECK_MS,
+          maxStalledCount: 100,
+        },
+        createPostgresBackend,
+      );
+      worker.on('error', logError).on('failed', (job, err) => log.error({ err, job: job?.name }, 'job failed'));
+      stopWorker = () => worker.close();
+      await queue.upsertJobScheduler('sweep', { every: sweepEveryMs }, { name: 'sweep', opts: FORGET });
+    },
+    async close() {
+      await stopWorker?.();
+      await queue.close();
+      await connection.end();
+    },
+  };
+}

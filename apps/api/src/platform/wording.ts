@@ -1,0 +1,37 @@
+const UNITS = [
+  ['day', 86_400],
+  ['hour', 3600],
+  ['minute', 60],
+  ['second', 1],
+] as const;
+
+/** In its largest whole unit: "6 hours". */
+export function duration(seconds: number): string {
+  const [unit, size] = UNITS.find(([, unitSeconds]) => seconds >= unitSeconds) ?? UNITS[3];
+  const count = Math.max(0, Math.floor(seconds / size));
+  return new Intl.NumberFormat('en', { style: 'unit', unit, unitDisplay: 'long' }).format(count);
+}
+
+/** Both ways, since stored text is read later: "2026-03-01 14:05 UTC (3 minutes ago)". */
+export function moment(at: Date): string {
+  const clock = at.toISOString().slice(0, 16).replace('T', ' ');
+  return `${clock} UTC (${duration((Date.now() - at.getTime()) / 1000)} ago)`;
+}
+
+/** Tools accept this in place of the whole id. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+const TITLE_CHARACTERS = 80;
+
+/** The start of a text, on one line. */
+export function titleOf(text: string): string {
+  const characters = [
+    ...text
+      .trim()
+      .slice(0, 10 * TITLE_CHARACTERS)
+      .replace(/\s+/g, ' '),
+  ];
+  return characters.slice(0, TITLE_CHARACTERS).join('') + (characters.length > TITLE_CHARACTERS ? '…' : '');
+}

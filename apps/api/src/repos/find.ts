@@ -1,0 +1,78 @@
+import { type RepoRow, type RunnerRow, repos, runners } from '@farhand/db';
+import { Failure } from '@farhand/protocol';
+import { and, eq, isNull } from 'drizzle-orm';
+import { type MemberContext, transact } from '../platform/context.ts';
+import { diagnoseRunner, neverPaired, ownRunners } from '../runners/connectivity.ts';
+
+export interface PlacedRepo extends RepoRow {
+  runner: RunnerRow;
+}
+
+/** With those of revoked runners, so that naming one can be answered with the real cause. */
+export async function visibleRepos(ctx: MemberContext): Promise<PlacedRepo[]> {
+  const rows = await transact(ctx, (tx) =>
+    tx
+      .select()
+      .from(repos)
+      .innerJoin(runners, eq(runners.id, repos.runnerId))
+      .where(and(eq(runners.ownerId, ctx.userId), isNull(repos.removedAt)))
+      .orderBy(repos.name, runners.name, repos.id),
+  );
+  return rows.map((row) => ({ ...row.repos, runner: row.runners }));
+}
+
+export function usable(found: PlacedRepo[]): PlacedRepo[] {
+  return found.filter(({ runner }) => !runner.revokedAt);
+}
+
+export function repoLabel(repo: PlacedRepo): string {
+  return `${repo.name}@${repo.runner.name}`;
+}
+
+export async function getRepo(ctx: MemberContext, id: string): Promise<PlacedRepo> {
+  const repo = (await visibleRepos(ctx)).find((candidate) => candidate.id === id);
+  if (!repo) throw new Failure('not_found', 'You have no repo with that id. GET /v1/repos lists yours.');
+  return repo;
+}
+
+function fold(name: string): string {
+  return name
+    .trim()
+    .replace(/(.)\/+$/, '$1')
+    .normalize()
+    .toLowerCase();
+}
+
+/** By id, name, `name@machine` or path, in any letter case. With one repo it need not be named. It never guesses. */
+export async function resolveRepo(ctx: MemberContext, name: string | undefined): Promise<PlacedRepo> {
+  const all = await visibleRepos(ctx);
+  if (all.length === 0) throw await whyNoRepos(ctx);
+
+  const named = name
+    ? all.filter((repo) => [repo.id, repo.name, repoLabel(repo), repo.path].map(fold).includes(fold(name)))
+    : all;
+  const matches = usable(named).length > 0 ? usable(named) : named.slice(0, 1);
+  const [match] = matches;
+  if (!match) {
+    const known = usable(all).map(repoLabel).join(', ') || 'none';
+    throw new Failure(
+      'repo_not_found',
+      `No repo is named "${name}". Yours: ${known}. Add one on its machine with \`farhand repo add PATH\`.`,
+    );
+  }
+  if (matches.length === 1) return match;
+  const candidates = matches.map((repo) => `${repoLabel(repo)} (${repo.path})`).join(', ');
+  throw new Failure('ambiguous', `Say which repo you mean: ${candidates}.`);
+}
+
+/** A runner tells of its repos when it connects, so one that is not connected is the likelier cause. */
+export async function whyNoRepos(ctx: MemberContext): Promise<Failure> {
+  const own = await ownRunners(ctx);
+  const runner = own.find(({ id }) => ctx.links.online(id)) ?? own.at(-1);
+  if (!runner) return neverPaired(ctx);
+  const none = new Failure(
+    'repo_not_found',
+    `No repo is registered. On ${runner.name}, run \`farhand repo add PATH\`.`,
+  );
+  return (await diagnoseRunner(ctx, runner.id)) ?? none;
+}

@@ -1,0 +1,77 @@
+import { type RunnerRow, runners } from '@farhand/db';
+import { type Connectivity, Failure, OLDEST_LINK_VERSION, type Runner } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import { type MemberContext, type Services, transact } from '../platform/context.ts';
+import { moment } from '../platform/wording.ts';
+
+/** The one judgement of whether a runner can be used, for tools, routes and the console alike. */
+export function connectivityOf({ links }: Services, runner: RunnerRow): Connectivity {
+  if (runner.revokedAt) return 'revoked';
+  if (links.online(runner.id)) return 'online';
+  if (runner.linkVersion !== null && runner.linkVersion < OLDEST_LINK_VERSION) return 'outdated';
+  return 'offline';
+}
+
+function remedyFor({ config }: Services, state: Connectivity): string | null {
+  const login = `\`farhand login ${config.publicUrl}\``;
+  const remedies: Record<Connectivity, string | null> = {
+    online: null,
+    offline: 'Wake that machine, and run `farhand runner` on it.',
+    outdated: 'Upgrade Farhand on that machine, and restart its runner.',
+    revoked: `Pair that machine again with ${login}.`,
+    never_paired: `On the machine with your code, run ${login}, \`farhand repo add PATH\` and \`farhand runner\`.`,
+  };
+  return remedies[state];
+}
+
+export function presentRunner(services: Services, runner: RunnerRow): Runner {
+  const connectivity = connectivityOf(services, runner);
+  const heardAt = services.links.online(runner.id)?.peer.heardAt;
+  return {
+    id: runner.id,
+    name: runner.name,
+    connectivity,
+    lastSeenAt: (heardAt ? new Date(heardAt) : runner.lastSeenAt)?.toISOString() ?? null,
+    remedy: remedyFor(services, connectivity),
+    engines: runner.engines,
+  };
+}
+
+export function ownRunners(ctx: MemberContext): Promise<RunnerRow[]> {
+  return transact(ctx, (tx) =>
+    tx.select().from(runners).where(eq(runners.ownerId, ctx.userId)).orderBy(runners.createdAt),
+  );
+}
+
+export function neverPaired(services: Services): Failure {
+  return new Failure('runner_never_paired', `No runner is paired yet. ${remedyFor(services, 'never_paired')}`);
+}
+
+/** Why this runner cannot be used now, with the one remedy; undefined if it can. It writes nothing. */
+export async function diagnoseRunner(ctx: MemberContext, runnerId: string): Promise<Failure | undefined> {
+  if (ctx.links.online(runnerId)) return undefined;
+  const own = await ownRunners(ctx);
+  const runner = own.find(({ id }) => id === runnerId);
+  if (!runner) return neverPaired(ctx);
+  const state = connectivityOf(ctx, runner);
+  if (state === 'online') return undefined;
+
+  const since = runner.lastSeenAt ? `it was last heard at ${moment(runner.lastSeenAt)}` : 'it has never connected';
+  const faults = {
+    offline: `is offline: ${since}`,
+    outdated: 'is too old for this server',
+    revoked: 'was revoked',
+    never_paired: 'is not paired',
+  };
+  const others = own.filter((other) => connectivityOf(ctx, other) === 'online').map(({ name }) => name);
+  const elsewhere = others.length > 0 ? ` Online now: ${others.join(', ')}.` : '';
+  return new Failure(
+    `runner_${state}`,
+    `The runner on ${runner.name} ${faults[state]}. ${remedyFor(ctx, state)}${elsewhere}`,
+  );
+}
+
+export async function requireOnline(ctx: MemberContext, runnerId: string): Promise<void> {
+  const diagnosis = await diagnoseRunner(ctx, runnerId);
+  if (diagnosis) throw diagnosis;
+}

@@ -1,0 +1,67 @@
+import {
+  LinkPeer,
+  RUNNER_METHODS,
+  type RunnerMethods,
+  SERVER_METHODS,
+  type ServerMethods,
+  type ViewerLinkFrame,
+} from '@farhand/protocol';
+import type { WebSocket } from 'ws';
+import { inBackground, type OrgContext } from '../platform/context.ts';
+import { recordLastSeen } from './last-seen.ts';
+import { reportHandlers } from './reports.ts';
+
+/** The server's end of a terminal viewer, as its link sees it. */
+export interface LinkViewer {
+  receive(frame: ViewerLinkFrame): void;
+  linkClosed(): void;
+}
+
+/** A peer that will not finish the closing handshake is cut off after this long. */
+const CLOSE_GRACE_MS = 2000;
+
+/** One connection from one runner. It counts as the runner's link only once its greeting is accepted. */
+export class Link {
+  readonly runnerId: string;
+  readonly connectedAt: number = Date.now();
+  readonly peer: LinkPeer<ServerMethods, RunnerMethods>;
+  readonly viewers = new Map<number, LinkViewer>();
+  readonly ctx: OrgContext;
+  closed = false;
+  readonly #socket: WebSocket;
+  #lastViewer = 0;
+
+  constructor(ctx: OrgContext, runnerId: string, socket: WebSocket) {
+    this.ctx = ctx;
+    this.runnerId = runnerId;
+    this.#socket = socket;
+    this.peer = new LinkPeer({
+      serves: SERVER_METHODS,
+      calls: RUNNER_METHODS,
+      handlers: reportHandlers(ctx, this),
+      send: (data) => socket.send(data),
+      onViewerFrame: (frame) => this.viewers.get(frame.viewer)?.receive(frame),
+      onSilence: () => this.close(1001),
+      onError: (err) => ctx.log.error({ err, runnerId }, 'link error'),
+    });
+    socket.on('message', (data: Buffer, isBinary) => this.peer.receive(isBinary ? data : data.toString()));
+    socket.on('close', () => this.close(1000));
+  }
+
+  addViewer(viewer: LinkViewer): number {
+    this.viewers.set(++this.#lastViewer, viewer);
+    return this.#lastViewer;
+  }
+
+  close(code: number): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.peer.close();
+    this.ctx.links.remove(this);
+    for (const viewer of this.viewers.values()) viewer.linkClosed();
+    this.#socket.close(code);
+    setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS).unref();
+    this.ctx.log.info({ runnerId: this.runnerId, code }, 'link closed');
+    inBackground(this.ctx, 'saving when a runner was last heard', recordLastSeen(this));
+  }
+}

@@ -1,0 +1,25 @@
+import type { Handlers, ServerMethods } from '@farhand/protocol';
+import pLimit from 'p-limit';
+import { type OrgContext, transact } from '../platform/context.ts';
+import { syncInventory } from '../repos/sync-inventory.ts';
+import { recordEvents } from '../sessions/record-events.ts';
+import { recordStatus } from '../sessions/record-status.ts';
+import { saveScreen } from '../terminal/screen.ts';
+import { greet } from './greet.ts';
+import type { Link } from './link.ts';
+
+/** What a runner reports over its link. */
+export function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMethods> {
+  // One at a time: a later report must not commit before an earlier one, and one busy runner then
+  // holds a single database connection.
+  const inOrder = pLimit(1);
+  const done = (work: () => Promise<unknown>): Promise<Record<string, never>> => inOrder(work).then(() => ({}));
+  const { runnerId } = link;
+  return {
+    hello: (hello) => inOrder(() => greet(ctx, link, hello)),
+    inventory: (inventory) => done(() => transact(ctx, (tx) => syncInventory(tx, runnerId, inventory))),
+    'events.append': (batch) => done(() => recordEvents(ctx, runnerId, batch)),
+    'session.status': (status) => done(() => recordStatus(ctx, runnerId, status)),
+    'screen.save': (screen) => done(() => saveScreen(ctx, runnerId, screen)),
+  };
+}

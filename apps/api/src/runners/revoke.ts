@@ -1,0 +1,27 @@
+import { type RunnerRow, runners, sessions } from '@farhand/db';
+import { Failure, LINK_CLOSE } from '@farhand/protocol';
+import { and, eq, sql } from 'drizzle-orm';
+import { type MemberContext, transact } from '../platform/context.ts';
+import { endSession } from '../sessions/end.ts';
+import { notEnded } from '../sessions/find.ts';
+
+/** The runner will never confirm anything again, so its sessions end as `lost`. */
+export async function revokeRunner(ctx: MemberContext, runnerId: string): Promise<RunnerRow> {
+  const revoked = await transact(ctx, async (tx) => {
+    const [runner] = await tx
+      .update(runners)
+      .set({ revokedAt: sql`coalesce(${runners.revokedAt}, now())` })
+      .where(and(eq(runners.id, runnerId), eq(runners.ownerId, ctx.userId)))
+      .returning();
+    if (!runner) throw new Failure('not_found', 'You have no runner with that id.');
+    const live = await tx
+      .select()
+      .from(sessions)
+      .where(and(eq(sessions.runnerId, runnerId), notEnded))
+      .orderBy(sessions.id);
+    for (const { id } of live) await endSession(tx, id, { reason: 'lost', detail: 'Its runner was revoked.' });
+    return runner;
+  });
+  ctx.links.online(runnerId)?.close(LINK_CLOSE.revoked);
+  return revoked;
+}

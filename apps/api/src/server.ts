@@ -1,0 +1,117 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { lockNode, migrateDatabase, openDatabase } from '@farhand/db';
+import { Failure, MAX_LINK_FRAME_BYTES } from '@farhand/protocol';
+import { createAdaptorServer } from '@hono/node-server';
+import type { Logger } from 'pino';
+import { WebSocketServer } from 'ws';
+import { createAuth } from './accounts/auth.ts';
+import { answerTurns } from './chat/answer-turns.ts';
+import { type App, createApp } from './http/app.ts';
+import { Bus } from './platform/bus.ts';
+import type { ServerConfig } from './platform/config.ts';
+import { localUrlOf } from './platform/config.ts';
+import type { Services } from './platform/context.ts';
+import { openJobs } from './platform/jobs.ts';
+import { serializeError } from './platform/log.ts';
+import { recordLastSeen } from './runners/last-seen.ts';
+import { Links } from './runners/links.ts';
+import { sweep, sweepIntervalMs } from './sweep.ts';
+
+export interface ServerOptions {
+  config: ServerConfig;
+  databaseUrl: string;
+  /** Signs cookies and link tokens. */
+  secret: string;
+  migrationsDir: string;
+  consoleDir: string;
+  log: Logger;
+}
+
+export interface RunningServer {
+  /** The address that people use. */
+  url: string;
+  /** Where this machine reaches it. */
+  localUrl: string;
+  stop(): Promise<void>;
+}
+
+/** Longer than a proxy's or a client's own, so that we never close a connection just as it is reused. */
+const KEEP_ALIVE_MS = 75_000;
+
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { databaseUrl, secret } = options;
+  const log = options.log.child({}, { serializers: { err: serializeError } });
+  const stopping = new AbortController();
+  const closers: (() => unknown)[] = [];
+  const stop = async (): Promise<void> => {
+    stopping.abort();
+    for (const close of closers.splice(0).reverse()) await close();
+  };
+
+  try {
+    const lock = await lockNode(databaseUrl);
+    closers.push(lock.release);
+    await migrateDatabase(databaseUrl, options.migrationsDir);
+    const db = await openDatabase(databaseUrl);
+    closers.push(db.close);
+    const jobs = await openJobs(databaseUrl, log);
+    closers.push(jobs.close);
+
+    // The app needs the port, which may be chosen only now. No request is read before it is assigned.
+    let app: App;
+    const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_LINK_FRAME_BYTES });
+    const server = createAdaptorServer({
+      fetch: (request, env) => app.fetch(request, env),
+      websocket: { server: sockets },
+      serverOptions: { keepAliveTimeout: KEEP_ALIVE_MS },
+    }) as Server;
+    const config = await listen(server, options.config);
+    const services: Services = {
+      config,
+      secret,
+      db,
+      jobs,
+      log,
+      auth: createAuth(db, config, secret, log),
+      bus: new Bus(),
+      links: new Links(),
+      stopping: stopping.signal,
+    };
+    closers.push(async () => {
+      const links = services.links.all();
+      server.close().closeAllConnections();
+      for (const socket of sockets.clients) socket.terminate();
+      await Promise.allSettled(links.map(recordLastSeen));
+    });
+    app = createApp(services, options.consoleDir);
+
+    await jobs.start(
+      {
+        sweep: () => lock.renew().then(() => sweep(services)),
+        chat: ({ orgId, id }) => answerTurns({ ...services, orgId }, id),
+      },
+      sweepIntervalMs(config),
+    );
+    return { url: config.publicUrl, localUrl: localUrlOf(config.host, config.port), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** Returns the configuration with the port that was taken. */
+async function listen(server: Server, config: ServerConfig): Promise<ServerConfig> {
+  const { host } = config;
+  await once(server.listen(config.port, host), 'listening').catch((cause: NodeJS.ErrnoException) => {
+    const message =
+      cause.code === 'EADDRINUSE'
+        ? `Port ${config.port} on ${host} is in use. Stop what is using it, or set FARHAND_PORT to another.`
+        : `Cannot listen on ${host}:${config.port} (${cause.code}). Check FARHAND_HOST and FARHAND_PORT.`;
+    throw new Failure('unavailable', message, { cause });
+  });
+  const { port } = server.address() as AddressInfo;
+  const isDerived = config.publicUrl === localUrlOf(host, config.port);
+  return { ...config, port, publicUrl: isDerived ? localUrlOf(host, port) : config.publicUrl };
+}

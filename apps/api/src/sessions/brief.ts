@@ -1,0 +1,25 @@
+import { storable } from '@farhand/protocol';
+import type { Tx } from '../platform/context.ts';
+import { lastEvents } from '../timeline/read.ts';
+
+const BRIEF_ENTRIES = 8;
+const ENTRY_CHARACTERS = 400;
+
+/** How a session's conversation ended, for an agent that cannot resume it. */
+export async function briefFrom(tx: Tx, sessionId: string): Promise<string> {
+  // Subagents' entries are among these, so more are read than are kept.
+  const recent = await lastEvents(tx, sessionId, ['user.message', 'assistant.message'], 10 * BRIEF_ENTRIES);
+  const lines = recent
+    .filter(({ data }) => !data.agentId)
+    .slice(-BRIEF_ENTRIES)
+    .map(({ type, data }) => {
+      const text = data.text.replace(/\s+/g, ' ');
+      const excerpt = text.length > ENTRY_CHARACTERS ? `${storable(text.slice(0, ENTRY_CHARACTERS))}…` : text;
+      return `${type === 'user.message' ? 'Me' : 'You'}: ${excerpt}`;
+    });
+  return [
+    'Context: our previous session in this folder ended and could not be resumed. It finished with:',
+    ...lines,
+    'That is background only. My new message follows.',
+  ].join('\n');
+}

@@ -1,0 +1,71 @@
+import { type SessionRow, sessions } from '@farhand/db';
+import { Failure } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import { attempt } from '../platform/attempt.ts';
+import { type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { shortId } from '../platform/wording.ts';
+import type { PlacedRepo } from '../repos/find.ts';
+import { confirmAlive } from './confirm-alive.ts';
+import { insertSession, lockRepo } from './launch.ts';
+import { planSuccession } from './predecessor.ts';
+
+export interface Active {
+  ok: true;
+  session: SessionRow;
+  opened: boolean;
+  /** When opened: the previous primary, if it was reaped or lost. */
+  interrupted?: SessionRow;
+}
+
+export interface Refused {
+  ok: false;
+  failure: Failure;
+  /** The session whose saved screen can be shown instead. */
+  session?: SessionRow;
+}
+
+/** The only automatic way to a process: the repo's primary as its runner confirms it, or a new one. */
+export async function ensureActiveSession(ctx: MemberContext, repo: PlacedRepo): Promise<Active | Refused> {
+  for (;;) {
+    const claimed = await attempt(transact(ctx, (tx) => claimPrimary(tx, ctx, repo)));
+    if (claimed instanceof Failure) return { ok: false, failure: claimed };
+
+    const session = await confirmAlive(ctx, claimed.session, repo.path);
+    if (session instanceof Failure) {
+      return { ok: false, failure: session, session: claimed.session.state === 'live' ? claimed.session : undefined };
+    }
+    if (session.state !== 'ended') return { ...claimed, session };
+    // Going round again after a launch would start processes without end.
+    if (claimed.session.state === 'starting') {
+      const failure = new Failure(
+        'launch_failed',
+        `${session.engine} ended as soon as it started. ${session.endDetail ?? ''}`,
+      );
+      return { ok: false, failure, session };
+    }
+  }
+}
+
+/** Finds, promotes or inserts the primary. Of callers that race, only the one that inserted has `opened`. */
+async function claimPrimary(tx: Tx, ctx: MemberContext, repo: PlacedRepo): Promise<Active> {
+  const live = await lockRepo(tx, repo.id);
+  const primary = live.find(({ isPrimary }) => isPrimary);
+  if (primary) return { ok: true, session: primary, opened: false };
+
+  if (live.length > 1) {
+    const choices = live.map(({ id, engine, title }) => `${shortId(id)} (${engine}${title ? `, "${title}"` : ''})`);
+    throw new Failure(
+      'ambiguous',
+      `${repo.name} has several live sessions. Say which you mean: ${choices.join(', ')}.`,
+    );
+  }
+  const [only] = live;
+  if (only) {
+    await tx.update(sessions).set({ isPrimary: true }).where(eq(sessions.id, only.id));
+    return { ok: true, session: only, opened: false };
+  }
+
+  const { interrupted, ...wanted } = await planSuccession(tx, repo);
+  const session = await insertSession(tx, ctx, repo, { ...wanted, isPrimary: true });
+  return { ok: true, session, opened: true, interrupted };
+}

@@ -1,0 +1,66 @@
+import { type SessionRow, screens, sessions } from '@farhand/db';
+import { Failure, type Notice } from '@farhand/protocol';
+import { and, desc, eq, sql } from 'drizzle-orm';
+import { type MemberContext, transact } from '../platform/context.ts';
+import { shortId } from '../platform/wording.ts';
+import type { PlacedRepo } from '../repos/find.ts';
+import { diagnoseRunner } from '../runners/connectivity.ts';
+import { confirmAlive } from './confirm-alive.ts';
+import { ensureActiveSession, type Refused } from './ensure-active.ts';
+import { notEnded, visibleTo } from './find.ts';
+import { describeEnd, openingNotices } from './notices.ts';
+
+export interface ChatSession {
+  ok: true;
+  session: SessionRow;
+  opened: boolean;
+  notices: Notice[];
+}
+
+export interface Choice {
+  session: SessionRow;
+  /** The caller named it, so no other will do. Otherwise it is only the one that a chat last used. */
+  named: boolean;
+}
+
+/** Connectivity is checked first, so that a tool retried while offline writes no row and blames no session. */
+export async function ensureSessionForChat(
+  ctx: MemberContext,
+  repo: PlacedRepo,
+  choice?: Choice,
+): Promise<ChatSession | Refused> {
+  const diagnosis = await diagnoseRunner(ctx, repo.runnerId);
+  if (diagnosis) {
+    const keeps = choice && (choice.named || choice.session.state !== 'ended');
+    return { ok: false, failure: diagnosis, session: keeps ? choice.session : await lastShownSession(ctx, repo) };
+  }
+
+  if (choice) {
+    const session = await confirmAlive(ctx, choice.session, repo.path);
+    if (session instanceof Failure) return { ok: false, failure: session, session: choice.session };
+    if (session.state !== 'ended') return { ok: true, session, opened: false, notices: [] };
+    if (choice.named) {
+      const message = `Session ${shortId(session.id)} ${describeEnd(session)}. Name only the repo, and one is opened.`;
+      return { ok: false, failure: new Failure('session_ended', message), session };
+    }
+  }
+
+  const ensured = await ensureActiveSession(ctx, repo);
+  if (!ensured.ok) return ensured;
+  const { session, opened } = ensured;
+  return { ok: true, session, opened, notices: opened ? await openingNotices(ctx, repo, ensured) : [] };
+}
+
+/** The live primary if it has a saved screen, else whichever of the repo's sessions saved one last. */
+async function lastShownSession(ctx: MemberContext, repo: PlacedRepo): Promise<SessionRow | undefined> {
+  const [found] = await transact(ctx, (tx) =>
+    tx
+      .select({ session: sessions })
+      .from(sessions)
+      .innerJoin(screens, eq(screens.sessionId, sessions.id))
+      .where(and(eq(sessions.repoId, repo.id), visibleTo(ctx)))
+      .orderBy(desc(sql`${sessions.isPrimary} and ${notEnded}`), desc(screens.capturedAt))
+      .limit(1),
+  );
+  return found?.session;
+}

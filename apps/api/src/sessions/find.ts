@@ -1,0 +1,57 @@
+import { type SessionRow, sessions } from '@farhand/db';
+import { Failure } from '@farhand/protocol';
+import { and, eq, type SQL, sql } from 'drizzle-orm';
+import { type Member, type MemberContext, type OrgContext, type Tx, transact } from '../platform/context.ts';
+
+/** Spelt as in the partial indexes, so that the planner can use them. */
+export const notEnded: SQL = sql`${sessions.state} <> 'ended'`;
+
+/** A session is its owner's alone. */
+export function visibleTo(member: Member): SQL {
+  return eq(sessions.ownerId, member.userId);
+}
+
+export function noSuchSession(): Failure {
+  return new Failure('not_found', 'You have no session with that id. GET /v1/sessions lists yours.');
+}
+
+export async function visibleSession(tx: Tx, member: Member, id: string): Promise<SessionRow> {
+  const [session] = await tx
+    .select()
+    .from(sessions)
+    .where(and(eq(sessions.id, id), visibleTo(member)));
+  if (!session) throw noSuchSession();
+  return session;
+}
+
+export function getSession(ctx: MemberContext, id: string): Promise<SessionRow> {
+  return transact(ctx, (tx) => visibleSession(tx, ctx, id));
+}
+
+/** Whatever changes a session, its messages or its timeline takes this lock first, so that none can deadlock. */
+export async function lockSession(tx: Tx, id: string): Promise<SessionRow> {
+  const [session] = await tx.select().from(sessions).where(eq(sessions.id, id)).for('no key update');
+  if (!session) throw noSuchSession();
+  return session;
+}
+
+/** For a runner's report: it may speak only of its own sessions. */
+export async function lockRunnersSession(tx: Tx, runnerId: string, id: string): Promise<SessionRow> {
+  const session = await lockSession(tx, id);
+  if (session.runnerId !== runnerId) throw noSuchSession();
+  return session;
+}
+
+export async function reloadSession(ctx: OrgContext, id: string): Promise<SessionRow> {
+  const [session] = await transact(ctx, (tx) => tx.select().from(sessions).where(eq(sessions.id, id)));
+  if (!session) throw noSuchSession();
+  return session;
+}
+
+export function liveSessionsOf(tx: Tx, repoId: string): Promise<SessionRow[]> {
+  return tx
+    .select()
+    .from(sessions)
+    .where(and(eq(sessions.repoId, repoId), notEnded))
+    .orderBy(sessions.createdAt);
+}

@@ -1,0 +1,72 @@
+import { type LaunchRequest, repos, type SessionRow, sessions } from '@farhand/db';
+import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER } from '@farhand/protocol';
+import { and, eq } from 'drizzle-orm';
+import { attempt } from '../platform/attempt.ts';
+import { type MemberContext, type OrgContext, type Tx, transact } from '../platform/context.ts';
+import type { PlacedRepo } from '../repos/find.ts';
+import { createTimeline } from '../timeline/append.ts';
+import { endSession } from './end.ts';
+import { liveSessionsOf, notEnded, reloadSession } from './find.ts';
+
+/** From the row's creation. A launch that is not confirmed by then has failed. */
+export const LAUNCH_DEADLINE_MS = 45_000;
+const SHORTEST_WAIT_MS = 5000;
+
+/** Opens and promotions in one repo go one at a time. The unique index on the primary backs this up. */
+export async function lockRepo(tx: Tx, repoId: string): Promise<SessionRow[]> {
+  await tx.select({ id: repos.id }).from(repos).where(eq(repos.id, repoId)).for('no key update');
+  return liveSessionsOf(tx, repoId);
+}
+
+/** Writes the row of a session that is about to be launched. The caller holds the repo's lock. */
+export async function insertSession(
+  tx: Tx,
+  ctx: MemberContext,
+  repo: PlacedRepo,
+  wanted: { engine: string; launch: LaunchRequest; isPrimary: boolean },
+): Promise<SessionRow> {
+  const { runner } = repo;
+  if (!runner.engines.some(({ name }) => name === wanted.engine)) {
+    const installed = runner.engines.filter((engine) => engine.installed).map(({ name }) => name);
+    throw new Failure(
+      'unsupported_engine',
+      `${runner.name} has no engine named "${wanted.engine}". Use one of: ${installed.join(', ')}.`,
+    );
+  }
+  if ((await tx.$count(sessions, and(eq(sessions.runnerId, runner.id), notEnded))) >= MAX_LIVE_SESSIONS_PER_RUNNER) {
+    throw new Failure(
+      'busy',
+      `${runner.name} is at its limit of ${MAX_LIVE_SESSIONS_PER_RUNNER} live sessions. Stop one first.`,
+    );
+  }
+  const id = await createTimeline(tx);
+  const [session] = await tx
+    .insert(sessions)
+    .values({ ...wanted, id, ownerId: ctx.userId, runnerId: runner.id, repoId: repo.id, hold: 'starting' })
+    .returning();
+  return session as SessionRow;
+}
+
+/**
+ * Asks the runner to start the process, which any number of callers may do for one row. If the runner
+ * refuses, the row ends. If it does not answer, the row stays until it does or the deadline passes.
+ */
+export async function launchSession(
+  ctx: OrgContext,
+  session: SessionRow,
+  repoPath: string,
+): Promise<SessionRow | Failure> {
+  const { id: sessionId, runnerId, engine, launch, createdAt } = session;
+  const waitMs = Math.max(SHORTEST_WAIT_MS, createdAt.getTime() + LAUNCH_DEADLINE_MS - Date.now());
+  const answer = await attempt(
+    ctx.links.ask(runnerId, 'session.launch', { sessionId, repoPath, engine, ...launch }, waitMs),
+  );
+  if (answer instanceof Failure && answer.code === 'runner_offline') return answer;
+  if (answer instanceof Failure) {
+    await transact(ctx, (tx) => endSession(tx, sessionId, { reason: 'launch_failed', detail: answer.message }));
+    return answer.code === 'internal' ? new Failure('launch_failed', answer.message) : answer;
+  }
+  const launched = await reloadSession(ctx, sessionId);
+  if (launched.endReason !== 'launch_failed') return launched;
+  return new Failure('launch_failed', `${engine} did not start: ${launched.endDetail}`);
+}

@@ -1,0 +1,39 @@
+import { type LaunchRequest, type SessionRow, sessions } from '@farhand/db';
+import { and, desc, eq } from 'drizzle-orm';
+import type { Tx } from '../platform/context.ts';
+import type { PlacedRepo } from '../repos/find.ts';
+import { briefFrom } from './brief.ts';
+
+/** How many sessions that failed to launch, or were never used, an open looks back past. */
+const LOOK_BACK_SESSIONS = 3;
+
+export interface Succession {
+  /** The previous primary, if it was reaped or lost. The person did not end it, so they are told. */
+  interrupted?: SessionRow;
+  engine: string;
+  launch: LaunchRequest;
+}
+
+function ifInterrupted(session: SessionRow | undefined): SessionRow | undefined {
+  return session?.endReason === 'idle' || session?.endReason === 'lost' ? session : undefined;
+}
+
+/** What an automatic open carries over from the repo's earlier primaries. */
+export async function planSuccession(tx: Tx, repo: PlacedRepo): Promise<Succession> {
+  const earlier = await tx
+    .select()
+    .from(sessions)
+    .where(and(eq(sessions.repoId, repo.id), eq(sessions.isPrimary, true), eq(sessions.state, 'ended')))
+    .orderBy(desc(sessions.createdAt))
+    .limit(LOOK_BACK_SESSIONS + 1);
+  const launched = earlier.filter(({ endReason }) => endReason !== 'launch_failed');
+  const interrupted = ifInterrupted(launched[0]);
+  const lastUsed = ifInterrupted(launched.find(({ title }) => title !== null));
+
+  const carried = (interrupted ?? lastUsed)?.engine;
+  const engine = repo.runner.engines.find(({ name, installed }) => name === carried && installed);
+  if (!engine) return { interrupted, engine: repo.engine, launch: {} };
+  if (!engine.agent || lastUsed?.engine !== engine.name) return { interrupted, engine: engine.name, launch: {} };
+  const launch = { conversationId: lastUsed.conversationId ?? undefined, brief: await briefFrom(tx, lastUsed.id) };
+  return { interrupted, engine: engine.name, launch };
+}

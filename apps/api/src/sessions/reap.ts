@@ -1,0 +1,45 @@
+import { type SessionRow, sessions } from '@farhand/db';
+import { Failure } from '@farhand/protocol';
+import { and, eq, lt, type SQL } from 'drizzle-orm';
+import { attempt } from '../platform/attempt.ts';
+import { type OrgContext, transact } from '../platform/context.ts';
+import { duration } from '../platform/wording.ts';
+import { appendEvents, happened } from '../timeline/append.ts';
+import { lockSession, notEnded } from './find.ts';
+import { STOP_DEADLINE_MS } from './stop.ts';
+
+/** Whoever has just woken a laptop gets this share of the limit to go back to its sessions. */
+const GRACE_SHARE = 1 / 12;
+
+/** Asks runners to end their idle sessions. One on an offline runner is left until that runner can confirm. */
+export async function reapIdleSessions(ctx: OrgContext): Promise<void> {
+  const limitMs = ctx.config.idleSeconds * 1000;
+  const isIdle: SQL | undefined = and(
+    notEnded,
+    eq(sessions.state, 'live'),
+    lt(sessions.lastActiveAt, new Date(Date.now() - limitMs)),
+  );
+  const idle = await transact(ctx, (tx) => tx.select().from(sessions).where(isIdle));
+  const due = idle.filter(({ runnerId }) => {
+    const link = ctx.links.online(runnerId);
+    return link && Date.now() - link.connectedAt >= limitMs * GRACE_SHARE;
+  });
+  await Promise.all(due.map((session) => reap(ctx, session)));
+}
+
+async function reap(ctx: OrgContext, { id: sessionId, runnerId, lastActiveAt }: SessionRow): Promise<void> {
+  const { idleSeconds } = ctx.config;
+  const answer = await attempt(ctx.links.ask(runnerId, 'session.reap', { sessionId, idleSeconds }, STOP_DEADLINE_MS));
+  if (answer instanceof Failure) return ctx.log.warn({ err: answer, sessionId }, 'reap not confirmed');
+  if (answer.declined === null) return ctx.log.info({ sessionId }, 'session reaped');
+
+  const text = `Idle for ${duration(idleSeconds)}, but not reaped: ${answer.declined}`;
+  // Keyed so that it shows once for each idle spell, not once for each sweep.
+  const notice = happened(
+    { type: 'notice', data: { code: 'reap_declined', text } },
+    `reap:${lastActiveAt.getTime()}:${answer.declined}`,
+  );
+  await transact(ctx, async (tx) => {
+    if ((await lockSession(tx, sessionId)).state !== 'ended') await appendEvents(tx, sessionId, [notice]);
+  });
+}

@@ -1,0 +1,62 @@
+import { type SessionRow, sessions } from '@farhand/db';
+import { mapStrings, type NewEvent, type Params, type ServerMethods, storable } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import { deliverSoon } from '../messages/deliver.ts';
+import { recordOutcome } from '../messages/move.ts';
+import { type OrgContext, transact } from '../platform/context.ts';
+import { titleOf } from '../platform/wording.ts';
+import { appendEvents } from '../timeline/append.ts';
+import { closeSession, type EndEvent } from './end.ts';
+import { lockRunnersSession } from './find.ts';
+import { recordUsage } from './usage.ts';
+
+function isEnd(event: NewEvent): event is EndEvent {
+  return event.type === 'session.ended';
+}
+
+/** A session's row follows from its events, and commits with them and with the runner's cursors. */
+export async function recordEvents(
+  ctx: OrgContext,
+  runnerId: string,
+  { sessionId, events, cursors }: Params<ServerMethods, 'events.append'>,
+): Promise<void> {
+  await transact(ctx, async (tx) => {
+    const session = await lockRunnersSession(tx, runnerId, sessionId);
+    const stored = await appendEvents(
+      tx,
+      sessionId,
+      events.filter((event) => !isEnd(event)),
+    );
+
+    const changes: Partial<SessionRow> = {
+      cursors: mapStrings(cursors, storable),
+      usage: await recordUsage(tx, session, stored),
+    };
+    for (const event of stored) {
+      Object.assign(changes, changesFrom(event, { ...session, ...changes }));
+      if (event.type === 'message.state') await recordOutcome(tx, sessionId, event.data);
+    }
+    await tx.update(sessions).set(changes).where(eq(sessions.id, sessionId));
+
+    const end = events.find(isEnd);
+    if (end && session.state !== 'ended') await closeSession(tx, session, end);
+  });
+  if (events.some(({ type }) => type === 'message.state')) deliverSoon(ctx, sessionId);
+}
+
+function changesFrom(event: NewEvent, session: SessionRow): Partial<SessionRow> {
+  const isActivity = event.type !== 'notice' && !('imported' in event.data && event.data.imported);
+  const active = isActivity ? { lastActiveAt: new Date() } : {};
+  switch (event.type) {
+    case 'session.started': {
+      const { pid, cwd, conversationId, continuity } = event.data;
+      return { ...active, pid, cwd, conversationId, continuity, state: session.state === 'ended' ? 'ended' : 'live' };
+    }
+    case 'conversation.changed':
+      return { ...active, conversationId: event.data.to };
+    case 'user.message':
+      return { ...active, title: session.title ?? titleOf(event.data.text) };
+    default:
+      return active;
+  }
+}

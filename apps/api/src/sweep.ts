@@ -1,0 +1,40 @@
+import { orgs } from '@farhand/db';
+import pLimit from 'p-limit';
+import { wakeOpenChats } from './chat/answer-turns.ts';
+import { returnStaleMessages } from './messages/return-stale.ts';
+import { resumeDeliveries } from './messages/settle.ts';
+import type { ServerConfig } from './platform/config.ts';
+import type { OrgContext, Services } from './platform/context.ts';
+import { recordLastSeen } from './runners/last-seen.ts';
+import { expireLaunches } from './sessions/expire-launches.ts';
+import { reapIdleSessions } from './sessions/reap.ts';
+
+const LONGEST_INTERVAL_MS = 60_000;
+/** Leaves most database connections to requests, while one slow runner holds up no other org. */
+const ORGS_AT_ONCE = 4;
+
+const STEPS: ((ctx: OrgContext) => Promise<void>)[] = [
+  reapIdleSessions,
+  expireLaunches,
+  returnStaleMessages,
+  wakeOpenChats,
+  resumeDeliveries,
+];
+
+export function sweepIntervalMs({ idleSeconds }: ServerConfig): number {
+  return Math.min(LONGEST_INTERVAL_MS, Math.ceil((idleSeconds * 1000) / 2));
+}
+
+/** Does what is due by the clock, and whatever a lost wake-up left undone. It enters one org at a time. */
+export async function sweep(services: Services): Promise<void> {
+  const all = await services.db.identity.select({ orgId: orgs.id }).from(orgs);
+  const limit = pLimit(ORGS_AT_ONCE);
+  await Promise.all(all.map(({ orgId }) => limit(sweepOrg, { ...services, orgId })));
+  for (const link of services.links.all()) await recordLastSeen(link);
+}
+
+async function sweepOrg(ctx: OrgContext): Promise<void> {
+  for (const step of STEPS) {
+    await step(ctx).catch((err: unknown) => ctx.log.error({ err, orgId: ctx.orgId }, `${step.name} failed`));
+  }
+}

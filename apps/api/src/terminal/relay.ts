@@ -1,0 +1,107 @@
+import {
+  BEAT_INTERVAL_MS,
+  MAX_VIEWER_QUEUE_BYTES,
+  parseJson,
+  type ScreenFrame,
+  SILENCE_LIMIT_MS,
+  SOCKET_CLOSE,
+  ViewerFrame,
+  type ViewerLinkFrame,
+} from '@farhand/protocol';
+import type { WebSocket } from 'ws';
+import { inBackground, type OrgContext } from '../platform/context.ts';
+import type { Link, LinkViewer } from '../runners/link.ts';
+import { touchSession } from '../sessions/touch.ts';
+
+const LONGEST_TOUCH_INTERVAL_MS = 60_000;
+/** Generous, since a ping waits behind output on a slow connection. */
+const PONG_LIMIT_MS = 4 * SILENCE_LIMIT_MS;
+
+/** Passes frames between one viewer's socket and its session's host. The host paces the output by the viewer's acks. */
+export class TerminalRelay implements LinkViewer {
+  readonly #ctx: OrgContext;
+  readonly #link: Link;
+  readonly #socket: WebSocket;
+  readonly #viewer: number;
+  #visible = true;
+  #typed = false;
+  #heardAt: number = Date.now();
+
+  constructor(ctx: OrgContext, link: Link, sessionId: string, socket: WebSocket) {
+    this.#ctx = ctx;
+    this.#link = link;
+    this.#socket = socket;
+    this.#viewer = link.addViewer(this);
+
+    const touchEveryMs = Math.min(LONGEST_TOUCH_INTERVAL_MS, (ctx.config.idleSeconds * 1000) / 4);
+    const timers = [
+      setInterval(() => this.#beat(), BEAT_INTERVAL_MS),
+      setInterval(() => this.#touch(sessionId), touchEveryMs),
+    ];
+    socket.on('message', (data: Buffer, isBinary) => (isBinary ? this.#type(data) : this.#control(data.toString())));
+    socket.on('pong', () => {
+      this.#heardAt = Date.now();
+    });
+    socket.on('close', () => {
+      timers.forEach(clearInterval);
+      this.#detach();
+    });
+
+    link.peer.send({ type: 'viewer.open', viewer: this.#viewer, sessionId });
+    this.#touch(sessionId);
+    if (link.closed) this.linkClosed();
+  }
+
+  receive(frame: ViewerLinkFrame): void {
+    if (frame.type === 'viewer.close') this.#close(SOCKET_CLOSE.detached);
+    else if (frame.type === 'viewer.to') this.#say(frame.frame);
+    else if (frame.type !== 'viewer.bytes')
+      this.#ctx.log.warn({ type: frame.type }, 'skipped a frame meant for runners');
+    else if (this.#socket.bufferedAmount > MAX_VIEWER_QUEUE_BYTES) this.#close(SOCKET_CLOSE.tooSlow);
+    else this.#socket.send(frame.bytes);
+  }
+
+  linkClosed(): void {
+    this.#close(SOCKET_CLOSE.runnerOffline);
+  }
+
+  #say(frame: ScreenFrame): void {
+    this.#socket.send(JSON.stringify(frame));
+    if (frame.type === 'exit') this.#close(1000);
+  }
+
+  #type(bytes: Uint8Array): void {
+    this.#typed = true;
+    this.#link.peer.send({ type: 'viewer.bytes', viewer: this.#viewer, bytes });
+  }
+
+  #control(text: string): void {
+    const frame = ViewerFrame.safeParse(parseJson(text)).data;
+    if (frame?.type === 'visibility') this.#visible = frame.visible;
+    else if (frame) this.#link.peer.send({ type: 'viewer.from', viewer: this.#viewer, frame });
+  }
+
+  /** A viewer that vanished without closing would otherwise keep its session from the reap for ever. */
+  #beat(): void {
+    if (Date.now() - this.#heardAt > PONG_LIMIT_MS) {
+      this.#socket.terminate();
+      return;
+    }
+    this.#say({ type: 'beat' });
+    this.#socket.ping();
+  }
+
+  #touch(sessionId: string): void {
+    if (this.#visible || this.#typed) inBackground(this.#ctx, 'noting a viewer', touchSession(this.#ctx, sessionId));
+    this.#typed = false;
+  }
+
+  #close(code: number): void {
+    this.#detach();
+    this.#socket.close(code);
+  }
+
+  #detach(): void {
+    if (this.#link.viewers.delete(this.#viewer)) this.#link.peer.send({ type: 'viewer.close', viewer: this.#viewer });
+  }
+}

@@ -1,0 +1,35 @@
+import { BEAT_INTERVAL_MS, type FollowFrame } from '@farhand/protocol';
+import { type OrgContext, transact } from '../platform/context.ts';
+import { readEvents } from './read.ts';
+
+/** Bounds what one slow follower holds in memory. */
+const PAGE_EVENTS = 200;
+/** Timers fire a little early or late; a beat this close to due goes now and not a whole interval on. */
+const BEAT_SLACK_MS = 500;
+
+/**
+ * A timeline from `after` on, until `signal` aborts. The follower sets the pace. A beat comes only
+ * after a read that succeeded, so that it vouches for the database as well as the connection.
+ */
+export async function* followTimeline(
+  ctx: OrgContext,
+  timelineId: string,
+  after: number,
+  signal: AbortSignal,
+): AsyncGenerator<FollowFrame> {
+  let cursor = after;
+  let beatDueAt = performance.now();
+  for await (const _ of ctx.bus.watch(timelineId, BEAT_INTERVAL_MS, signal)) {
+    for (let more = true; more && !signal.aborted; ) {
+      const startedAt = performance.now();
+      const page = await transact(ctx, (tx) => readEvents(tx, timelineId, { after: cursor, limit: PAGE_EVENTS }));
+      if (startedAt >= beatDueAt) {
+        beatDueAt = startedAt + BEAT_INTERVAL_MS - BEAT_SLACK_MS;
+        yield { type: 'beat', head: page.head };
+      }
+      if (page.items.length > 0) yield { type: 'events', items: page.items };
+      cursor += page.items.length;
+      more = page.next !== null;
+    }
+  }
+}

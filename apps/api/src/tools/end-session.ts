@@ -1,0 +1,36 @@
+import type { SessionRow } from '@farhand/db';
+import { Failure } from '@farhand/protocol';
+import { transact } from '../platform/context.ts';
+import { shortId } from '../platform/wording.ts';
+import { repoLabel } from '../repos/find.ts';
+import { requireOnline } from '../runners/connectivity.ts';
+import { liveSessionsOf } from '../sessions/find.ts';
+import { describeEnd } from '../sessions/notices.ts';
+import { stopSession } from '../sessions/stop.ts';
+import { nameSession, resolveTarget, sessionLabel, type Target, TargetArguments } from './target.ts';
+import { defineTool, type Tool, type ToolContext } from './tool.ts';
+
+export const endSession: Tool = defineTool({
+  name: 'end_session',
+  description: "Stops a session's process and all that it started. It opens none.",
+  input: TargetArguments,
+  async run(ctx, input) {
+    const target = await resolveTarget(ctx, input);
+    const session = target.choice?.session ?? (await mainSession(ctx, target));
+    if (!session) return { ok: true, notices: [], text: `${repoLabel(target.repo)} has no live session.` };
+
+    await stopSession(ctx, session);
+    const label = sessionLabel(target.repo, session);
+    const sentence =
+      session.state === 'ended' ? `Nothing to stop: ${label} ${describeEnd(session)}.` : `Stopped ${label}.`;
+    return { ok: true, notices: [], ...(await nameSession(ctx, session, sentence)) };
+  },
+});
+
+async function mainSession(ctx: ToolContext, { repo }: Target): Promise<SessionRow | undefined> {
+  await requireOnline(ctx, repo.runnerId);
+  const live = await transact(ctx, (tx) => liveSessionsOf(tx, repo.id));
+  const primary = live.find(({ isPrimary }) => isPrimary);
+  if (primary || live.length <= 1) return primary ?? live[0];
+  throw new Failure('ambiguous', `Say which session to stop: ${live.map(({ id }) => shortId(id)).join(', ')}.`);
+}

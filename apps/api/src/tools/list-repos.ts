@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { repoLabel, usable, visibleRepos, whyNoRepos } from '../repos/find.ts';
+import { connectivityOf } from '../runners/connectivity.ts';
+import { defineTool, type Tool } from './tool.ts';
+
+export const listRepos: Tool = defineTool({
+  name: 'list_repos',
+  description: 'Lists the repos, each with its machine and whether that machine is online.',
+  input: z.object({}),
+  async run(ctx) {
+    const lines = usable(await visibleRepos(ctx)).map(
+      (repo) => `${repoLabel(repo)}: ${repo.path}, ${repo.engine}, runner ${connectivityOf(ctx, repo.runner)}`,
+    );
+    return { ok: true, notices: [], text: lines.join('\n') || (await whyNoRepos(ctx)).message };
+  },
+});

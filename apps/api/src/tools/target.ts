@@ -1,0 +1,93 @@
+import { type SessionRow, sessions } from '@farhand/db';
+import { Failure, type ToolResult } from '@farhand/protocol';
+import { and, between, eq } from 'drizzle-orm';
+import { z } from 'zod';
+import { transact } from '../platform/context.ts';
+import { shortId } from '../platform/wording.ts';
+import { type PlacedRepo, repoLabel, resolveRepo } from '../repos/find.ts';
+import type { Choice } from '../sessions/ensure-for-chat.ts';
+import { liveSessionsOf, visibleTo } from '../sessions/find.ts';
+import type { ToolContext } from './tool.ts';
+
+export const RepoArgument = z
+  .string()
+  .trim()
+  .optional()
+  .describe('An id, a name or name@machine. With one repo it can be left out.');
+
+export const TargetArguments = z.object({
+  repo: RepoArgument,
+  session: z
+    .string()
+    .trim()
+    .optional()
+    .describe("A session's id, or its first 8 characters. Leave it out for the repo's main session."),
+});
+
+export interface Target {
+  repo: PlacedRepo;
+  choice?: Choice;
+}
+
+/** By its id, or by the short form that results show. */
+export async function resolveSession(ctx: ToolContext, name: string): Promise<SessionRow> {
+  const digits = name.replaceAll('-', '');
+  const startsWith = between(sessions.id, digits.padEnd(32, '0'), digits.padEnd(32, 'f'));
+  const [session, another] = /^[0-9a-f]{6,32}$/i.test(digits)
+    ? await transact(ctx, (tx) =>
+        tx
+          .select()
+          .from(sessions)
+          .where(and(startsWith, visibleTo(ctx)))
+          .limit(2),
+      )
+    : [];
+  if (!session) throw new Failure('not_found', `You have no session "${name}". List your sessions to see their ids.`);
+  if (another) throw new Failure('ambiguous', `Several sessions start with ${name}. Give the whole id.`);
+  return session;
+}
+
+/** The repo that the arguments mean, and the session if one was named or the chat was using one there. */
+export async function resolveTarget(ctx: ToolContext, named: z.infer<typeof TargetArguments>): Promise<Target> {
+  if (named.session) {
+    const session = await resolveSession(ctx, named.session);
+    const repo = await resolveRepo(ctx, named.repo || session.repoId);
+    if (repo.id === session.repoId) return { repo, choice: { session, named: true } };
+    throw new Failure(
+      'not_found',
+      `Session ${shortId(session.id)} is not in ${repoLabel(repo)}. Leave out one of the two.`,
+    );
+  }
+
+  const repo = await resolveRepo(ctx, named.repo || (ctx.defaults?.repoId ?? undefined));
+  const lastUsedId = ctx.defaults?.sessionId;
+  if (!lastUsedId) return { repo };
+  const [session] = await transact(ctx, (tx) =>
+    tx
+      .select()
+      .from(sessions)
+      .where(and(eq(sessions.id, lastUsedId), eq(sessions.repoId, repo.id), visibleTo(ctx))),
+  );
+  return { repo, choice: session && { session, named: false } };
+}
+
+export function sessionLabel(repo: PlacedRepo, session: SessionRow): string {
+  return `${session.engine} session ${shortId(session.id)} in ${repoLabel(repo)}`;
+}
+
+/** Every result names its session and that session's live siblings, so that nobody mistakes one for another. */
+export async function nameSession(
+  ctx: ToolContext,
+  session: SessionRow,
+  sentence: string,
+): Promise<Required<Pick<ToolResult, 'text' | 'sessionId' | 'siblings'>>> {
+  const siblings = (await transact(ctx, (tx) => liveSessionsOf(tx, session.repoId))).filter(
+    ({ id }) => id !== session.id,
+  );
+  const also = siblings.map(({ id, engine }) => `${shortId(id)} (${engine})`).join(', ');
+  return {
+    text: also ? `${sentence} Also live there: ${also}.` : sentence,
+    sessionId: session.id,
+    siblings: siblings.map(({ id }) => id),
+  };
+}
