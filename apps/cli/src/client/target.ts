@@ -1,0 +1,27 @@
+import { Failure, Session, ToolResult } from '@farhand/protocol';
+import { type JsonOption, oneLine, print } from '../terminal/print.ts';
+import type { Client } from './client.ts';
+
+export const TARGET_HELP = 'a repo by name, or a session by its id or the 8 characters that `ls` shows';
+
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+/** The session that a target names. Anything else is for the server to resolve as a repo. */
+export async function findSession(client: Client, target: string): Promise<Session | undefined> {
+  const prefix = target.trim().toLowerCase();
+  if (!/^[0-9a-f]{8}[0-9a-f-]*$/.test(prefix)) return undefined;
+  const matches = (await client.list('/v1/sessions', Session)).filter(({ id }) => id.startsWith(prefix));
+  if (matches.length > 1) throw new Failure('ambiguous', `Several sessions start with ${prefix}. Give the whole id.`);
+  return matches[0];
+}
+
+/** Notices go to standard error, so that standard output is the result alone. */
+export async function runTool(client: Client, name: string, args: object, options: JsonOption): Promise<void> {
+  const result = await client.post(`/v1/tools/${name}`, ToolResult, args);
+  if (!options.json) for (const notice of result.notices) console.error(oneLine(notice.text));
+  if (result.ok || options.json) print(options, result, result.text);
+  else if (result.screen) console.log(result.screen.text);
+  if (!result.ok) throw new Failure(result.code ?? 'unavailable', result.summary ?? result.text);
+}

@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { openHome } from '../home.ts';
+import { stopRequested } from '../lifetime.ts';
+import { givenDatabaseUrl } from '../server/files.ts';
+
+export function serverCommand(program: Command): void {
+  program
+    .command('server')
+    .description('run the server and the console alone, logging JSON to standard output')
+    .action(async () => {
+      const stopped = stopRequested();
+      const [{ whileServing }, { openLog }] = await Promise.all([import('../server/serve.ts'), import('../log.ts')]);
+      const log = openLog();
+      await whileServing({ home: openHome(), databaseUrl: givenDatabaseUrl(), log }, async ({ url, localUrl }) => {
+        log.info({ url, localUrl }, `Farhand is serving at ${url}`);
+        await stopped;
+      });
+      log.info('Farhand has stopped');
+    });
+}

@@ -1,0 +1,33 @@
+import { mkdirSync, renameSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Failure } from '@farhand/protocol';
+import pino, { type Logger } from 'pino';
+
+const MAX_LOG_BYTES = 10 * 1024 * 1024;
+const ROTATION_CHECK_MS = 60_000;
+const LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
+
+export function logFile(home: string, name: 'server' | 'runner'): string {
+  return join(home, 'logs', `${name}.log`);
+}
+
+/** Keeps the file and one predecessor. */
+function rotatingFile(file: string): pino.DestinationStream {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const stream = pino.destination({ dest: file, sync: true, mode: 0o600 });
+  setInterval(() => {
+    if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) < MAX_LOG_BYTES) return;
+    renameSync(file, `${file}.1`);
+    stream.reopen();
+  }, ROTATION_CHECK_MS).unref();
+  return stream;
+}
+
+/** JSON lines, to a file or else to standard output. */
+export function openLog(file?: string): Logger {
+  const level = process.env.FARHAND_LOG_LEVEL?.trim().toLowerCase() || 'info';
+  if (!LEVELS.includes(level)) {
+    throw new Failure('invalid_request', `FARHAND_LOG_LEVEL is "${level}". Set it to one of ${LEVELS.join(', ')}.`);
+  }
+  return pino({ level }, file ? rotatingFile(file) : process.stdout);
+}

@@ -1,0 +1,48 @@
+import { Command } from 'commander';
+import { adminCommand } from './commands/admin.ts';
+import { linkCommand } from './commands/link.ts';
+import { loginCommand } from './commands/login.ts';
+import { lsCommand } from './commands/ls.ts';
+import { readCommand } from './commands/read.ts';
+import { repoCommand } from './commands/repo.ts';
+import { runnerCommand } from './commands/runner.ts';
+import { sendCommand } from './commands/send.ts';
+import { serverCommand } from './commands/server.ts';
+import { stopCommand } from './commands/stop.ts';
+import { upCommand } from './commands/up.ts';
+import { VERSION } from './install.ts';
+import { leaveNpmScript } from './npm-script.ts';
+import { explain, usageLine } from './terminal/explain.ts';
+import { flushAndExit, outliveReaders } from './terminal/streams.ts';
+
+const program = new Command('farhand')
+  .description('Run coding agents on your own machine, and watch and drive them from anywhere.')
+  .version(VERSION)
+  .configureOutput({ outputError: (text, write) => write(`farhand: ${usageLine(text)}\n`) });
+
+for (const register of [
+  upCommand,
+  linkCommand,
+  lsCommand,
+  sendCommand,
+  readCommand,
+  stopCommand,
+  repoCommand,
+  loginCommand,
+  runnerCommand,
+  serverCommand,
+  adminCommand,
+]) {
+  register(program);
+}
+
+outliveReaders();
+try {
+  leaveNpmScript();
+  await program.parseAsync();
+} catch (error) {
+  console.error(`farhand: ${explain(error)}`);
+  if (process.env.FARHAND_LOG_LEVEL === 'debug') console.error(error);
+  process.exitCode = 1;
+}
+await flushAndExit();

@@ -1,0 +1,31 @@
+import { readServerConfig, startServer } from '@farhand/api';
+import { startEmbeddedPostgres } from '@farhand/db/embedded';
+import type { Logger } from 'pino';
+import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
+import { serverPath, serverSecret } from './files.ts';
+
+export type Serving = { url: string; localUrl: string; databaseUrl: string };
+type Setup = { home: string; databaseUrl?: string; log: Logger };
+
+/** Serves for as long as `work` takes. With no `databaseUrl` it runs the home's own Postgres, which stops last. */
+export async function whileServing<Result>(
+  { home, databaseUrl, log }: Setup,
+  work: (serving: Serving) => Promise<Result>,
+): Promise<Result> {
+  const config = readServerConfig(process.env);
+  const secret = serverSecret(home);
+  const database: { url: string; stop?(): Promise<void> } = databaseUrl
+    ? { url: databaseUrl }
+    : await startEmbeddedPostgres(serverPath(home, 'postgres'));
+  try {
+    const folders = { migrationsDir: MIGRATIONS_DIR, consoleDir: CONSOLE_DIR };
+    const server = await startServer({ config, databaseUrl: database.url, secret, log, ...folders });
+    try {
+      return await work({ url: server.url, localUrl: server.localUrl, databaseUrl: database.url });
+    } finally {
+      await server.stop();
+    }
+  } finally {
+    await database.stop?.();
+  }
+}

@@ -1,0 +1,16 @@
+import { hasCode } from '@farhand/runner/state';
+
+/** A closed pipe or terminal must not cut a shutdown short: with no reader left, there is nobody to tell. */
+export function outliveReaders(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) => {
+      if (!hasCode(error, 'EPIPE', 'EIO')) throw error;
+    });
+  }
+}
+
+/** Exits once output has drained, without waiting on whatever a failed start left open. */
+export async function flushAndExit(): Promise<never> {
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit();
+}

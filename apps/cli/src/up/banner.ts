@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { Repo, Runner, SignInLink } from '@farhand/protocol';
+import type { LocalRepo } from '@farhand/runner';
+import { readPairing } from '@farhand/runner/state';
+import type { Client } from '../client/client.ts';
+import { eventually } from '../lifetime.ts';
+import { UNDER_NPM_START } from '../npm-script.ts';
+import { oneLine, sessionCount } from '../terminal/print.ts';
+
+const ONLINE_DEADLINE_MS = 30_000;
+
+/** Whether the server came to hear this machine's runner, and to list the repo on it. */
+export function repoOnline(client: Client, home: string, repo: LocalRepo): Promise<boolean> {
+  const runnerId = readPairing(home)?.runnerId;
+  return eventually(ONLINE_DEADLINE_MS, async () => {
+    const runners = await client.list('/v1/runners', Runner);
+    if (runners.find(({ id }) => id === runnerId)?.connectivity !== 'online') return false;
+    const repos = await client.list('/v1/repos', Repo);
+    return repos.some((listed) => listed.runnerId === runnerId && listed.path === repo.path);
+  });
+}
+
+type Facts = { headline: string; home: string; repo: LocalRepo; online: boolean; running: number };
+
+export async function printBanner(client: Client, { headline, home, repo, online, running }: Facts): Promise<void> {
+  const link = await client.post('/v1/sign-in-links', SignInLink);
+  const runner = online ? `online, ${sessionCount(running)} running` : 'offline; start it with `farhand runner`';
+  const lines = [
+    headline,
+    '',
+    `  Sign in   ${link.url}`,
+    '            The link works once; `farhand link` makes another.',
+    `  Repo      ${oneLine(`${repo.name} (${repo.path}), default engine ${repo.engine}`)}`,
+    `  Runner    ${runner}`,
+    `  Logs      ${join(home, 'logs')}`,
+    ...(UNDER_NPM_START ? ['', 'In this checkout, `farhand` is `node bin/farhand.js`.'] : []),
+  ];
+  console.log(`\n${lines.join('\n')}\n`);
+}

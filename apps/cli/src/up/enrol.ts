@@ -1,0 +1,38 @@
+import { userInfo } from 'node:os';
+import { createOrg } from '@farhand/api';
+import { Failure, Me } from '@farhand/protocol';
+import { readPairing, savePairing } from '@farhand/runner/state';
+import { Client } from '../client/client.ts';
+import { keptPairing, newPairing, whoIs } from '../client/pair.ts';
+import { stopDaemon } from '../daemon/stop.ts';
+import { MIGRATIONS_DIR } from '../install.ts';
+import type { Serving } from '../server/serve.ts';
+import { readUpRecord, saveUpRecord } from './record.ts';
+
+export function refuseForeignPairing(home: string): void {
+  const pairing = readPairing(home);
+  const record = readUpRecord(home);
+  if (!pairing || pairing.runnerId === record?.runnerId || pairing.token === record?.token) return;
+  const remedy = 'Run `farhand runner` to use that server, or set FARHAND_HOME to another folder for `farhand up`.';
+  throw new Failure('conflict', `${home} is paired with ${pairing.url}. ${remedy}`);
+}
+
+async function ownerToken({ localUrl, databaseUrl }: Serving, known: string | undefined): Promise<string> {
+  if (known && (await whoIs(new Client({ url: localUrl, token: known })))) return known;
+  const user = userInfo().username.replace(/[^a-z0-9]+/gi, '-');
+  const org = { name: 'Personal', ownerEmail: `${user}@localhost.localdomain` };
+  return (await createOrg({ databaseUrl, migrationsDir: MIGRATIONS_DIR, ...org })).token;
+}
+
+/** Makes the org and pairs this machine on the first start; later ones only follow the server's address. */
+export async function enrol(home: string, serving: Serving): Promise<Client> {
+  const record = readUpRecord(home);
+  const client = new Client({ url: serving.localUrl, token: await ownerToken(serving, record?.token) });
+  const before = readPairing(home);
+  const pairing = (await keptPairing(client, await client.get('/v1/me', Me), before)) ?? (await newPairing(client));
+  saveUpRecord(home, { token: client.token, runnerId: pairing.runnerId, pid: process.pid, url: client.url });
+  savePairing(home, pairing);
+  // A daemon that was started by hand would go on dialling with the old details.
+  if (before?.url !== pairing.url || before.runnerId !== pairing.runnerId) await stopDaemon(home);
+  return client;
+}

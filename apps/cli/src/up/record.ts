@@ -1,0 +1,40 @@
+import { Failure } from '@farhand/protocol';
+import { hasCode, readSettings, replaceFile } from '@farhand/runner/state';
+import { z } from 'zod';
+import { Client } from '../client/client.ts';
+import { whoIs } from '../client/pair.ts';
+import { serverPath } from '../server/files.ts';
+
+/** What `farhand up` remembers between starts. */
+const UpRecord = z.object({
+  /** The owner's API token. */
+  token: z.string(),
+  /** The runner that `up` paired, which tells its pairing from one made with another server. */
+  runnerId: z.string().optional(),
+  /** Of the latest start, which may have ended. */
+  pid: z.int().positive(),
+  url: z.string(),
+});
+export type UpRecord = z.infer<typeof UpRecord>;
+
+export function readUpRecord(home: string): UpRecord | undefined {
+  return readSettings(serverPath(home, 'up.json'), UpRecord, 'Restore it, or set FARHAND_HOME to another folder.');
+}
+
+export function saveUpRecord(home: string, record: UpRecord): void {
+  replaceFile(serverPath(home, 'up.json'), JSON.stringify(record));
+}
+
+/** A client of the `up` that is serving this home now, if one is. */
+export async function runningUp(home: string): Promise<Client | undefined> {
+  const record = readUpRecord(home);
+  if (!record) return undefined;
+  try {
+    process.kill(record.pid, 0);
+    const client = new Client(record);
+    return (await whoIs(client)) && client;
+  } catch (error) {
+    if (error instanceof Failure || hasCode(error, 'ESRCH', 'EPERM')) return undefined;
+    throw error;
+  }
+}

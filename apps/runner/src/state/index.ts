@@ -1,0 +1,3 @@
+export { createFile, hasCode, ifPresent, replaceFile } from './files.ts';
+export { type Pairing, readPairing, savePairing } from './pairing.ts';
+export { readSettings } from './read-settings.ts';
