@@ -1,10 +1,23 @@
-import { defineConfig } from 'vitest/config';
+import { availableParallelism } from 'node:os';
+import { defaultExclude, defineConfig } from 'vitest/config';
 
+const BESIDE_SOURCE = '{apps,packages}/*/src/**/*.test.{ts,tsx}';
+/** Tests beside the source that may use `createDatabase()`. */
+const WITH_DATABASE = ['apps/api/src/**/*.test.ts', 'packages/db/src/**/*.test.ts'];
+const POSTGRES = 'tests/support/setup/postgres.ts';
+
+// A project's setup runs only if one of its files does, so a unit test waits for neither Postgres nor a build.
 export default defineConfig({
   test: {
-    include: ['{apps,packages}/*/src/**/*.test.{ts,tsx}', 'tests/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 50 } },
+    // A whole-system file runs several processes of its own, and mostly waits on them.
+    maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+    projects: [
+      { name: 'unit', include: [BESIDE_SOURCE], exclude: [...defaultExclude, ...WITH_DATABASE] },
+      { name: 'database', include: WITH_DATABASE, globalSetup: [POSTGRES] },
+      { name: 'system', include: ['tests/**/*.test.ts'], globalSetup: ['tests/support/setup/build.ts', POSTGRES] },
+    ].map((test) => ({ extends: true, test })),
   },
 });

@@ -1,7 +1,8 @@
 import { delimiter } from 'node:path';
 
 /** Whether this is a checkout's `npm start`, where `farhand` is not on the PATH. */
-export const UNDER_NPM_START = process.env.npm_package_name === 'farhand' && process.env.npm_lifecycle_event === 'start';
+export const UNDER_NPM_START =
+  process.env.npm_package_name === 'farhand' && process.env.npm_lifecycle_event === 'start';
 
 /**
  * npm runs a script in the package's folder, with the package's settings and tools in its environment.

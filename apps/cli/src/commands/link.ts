@@ -20,7 +20,9 @@ export function linkCommand(program: Command): void {
         `It works once, until ${new Date(link.expiresAt).toLocaleTimeString()}.`,
       ];
       if (LOOPBACK.test(new URL(link.url).hostname)) {
-        lines.push('Only this machine can open it. For a phone, set FARHAND_HOST and FARHAND_PUBLIC_URL on the server.');
+        lines.push(
+          'Only this machine can open it. For a phone, set FARHAND_HOST and FARHAND_PUBLIC_URL on the server.',
+        );
       }
       print(options, link, lines.join('\n'));
     });

@@ -19,15 +19,22 @@ async function status(options: JsonOption): Promise<void> {
   const found = await runnerStatus(home);
   const rows = found.sessions.map(({ id, engine, pid, cwd }) => [shortId(id), engine, String(pid), cwd]);
   const lines = [
-    pairing ? `Paired with ${pairing.url} as ${pairing.name}.` : 'Not paired. Run `farhand up`, or `farhand login URL`.',
-    found.daemonPid ? `The runner is running (pid ${found.daemonPid}).` : 'The runner is stopped; `farhand runner` starts it.',
+    pairing
+      ? `Paired with ${pairing.url} as ${pairing.name}.`
+      : 'Not paired. Run `farhand up`, or `farhand login URL`.',
+    found.daemonPid
+      ? `The runner is running (pid ${found.daemonPid}).`
+      : 'The runner is stopped; `farhand runner` starts it.',
     rows.length ? table(['SESSION', 'ENGINE', 'PID', 'FOLDER'], rows) : stillRunning(0),
   ];
   print(options, { url: pairing?.url ?? null, runnerId: pairing?.runnerId ?? null, ...found }, lines.join('\n'));
 }
 
 async function stop(): Promise<void> {
-  const [{ stopDaemon }, { runnerStatus }] = await Promise.all([import('../daemon/stop.ts'), import('@farhand/runner')]);
+  const [{ stopDaemon }, { runnerStatus }] = await Promise.all([
+    import('../daemon/stop.ts'),
+    import('@farhand/runner'),
+  ]);
   const home = openHome();
   const outcome = (await stopDaemon(home)) ? 'The runner has stopped.' : 'The runner was not running.';
   console.log(`${outcome} ${stillRunning((await runnerStatus(home)).sessions.length)}`);
@@ -44,7 +51,11 @@ export function runnerCommand(program: Command): void {
     .command('runner')
     .description("run this machine's daemon; stopping it leaves sessions running")
     .action(run);
-  runner.command('status').description('show the daemon and its sessions').option('--json', 'print JSON').action(status);
+  runner
+    .command('status')
+    .description('show the daemon and its sessions')
+    .option('--json', 'print JSON')
+    .action(status);
   runner.command('stop').description('stop the daemon, and leave sessions running').action(stop);
   runner.command('stop-sessions').description('end every session on this machine').action(endSessions);
 }

@@ -12,5 +12,8 @@ export async function stopDaemon(home: string): Promise<boolean> {
   if (await eventually(DAEMON_STOP_DEADLINE_MS, async () => (await runnerStatus(home)).daemonPid !== daemonPid)) {
     return true;
   }
-  throw new Failure('unavailable', `The runner did not stop. End it with \`kill -9 ${daemonPid}\`; sessions survive that.`);
+  throw new Failure(
+    'unavailable',
+    `The runner did not stop. End it with \`kill -9 ${daemonPid}\`; sessions survive that.`,
+  );
 }

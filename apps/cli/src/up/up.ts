@@ -27,7 +27,7 @@ async function runUntilStopped(client: Client, { home, repo, log, stopped }: Sta
     const online = await Promise.race([repoOnline(client, home, repo), daemonEnded, stopped]);
     if (online === undefined) return;
     if (online !== true) {
-      const why = (online && online.why) || `See ${logFile(home, 'runner')}.`;
+      const why = (online ? online.why : undefined) ?? `See ${logFile(home, 'runner')}.`;
       throw new Failure('runner_offline', `The runner did not come online. ${why}`);
     }
     const headline = 'Farhand is running. Ctrl-C stops it; sessions keep running.';

@@ -1,0 +1,85 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { until } from './wait.ts';
+
+const BIN = fileURLToPath(new URL('../../bin/farhand.js', import.meta.url));
+
+export type Env = Record<string, string | undefined>;
+export type CliOptions = { env?: Env; cwd?: string; input?: string };
+export type CliResult = { code: number | null; stdout: string; stderr: string };
+
+export function scratchFolder(): string {
+  return realpathSync(mkdtempSync(join(tmpdir(), 'farhand-test-')));
+}
+
+/** An environment made from nothing, whose homes are under `dir`. */
+export function scratchEnv(dir: string, extra: Env = {}): Env {
+  const HOME = join(dir, 'user');
+  mkdirSync(HOME, { recursive: true });
+  // Node's own folder may hold globally installed agents, so only Node itself is offered.
+  const bin = join(dir, 'bin');
+  if (mkdirSync(bin, { recursive: true })) symlinkSync(process.execPath, join(bin, 'node'));
+  const PATH = [bin, '/usr/bin', '/bin'].join(delimiter);
+  return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', FARHAND_HOME: join(dir, 'farhand'), ...extra };
+}
+
+/** The built `farhand`, leading a process group of its own as it would in a terminal. */
+export class CliProcess {
+  readonly child: ChildProcess;
+  readonly exited: Promise<CliResult>;
+  stdout = '';
+  stderr = '';
+  running = true;
+
+  constructor(args: string[], { env, cwd = tmpdir(), input }: CliOptions) {
+    this.child = spawn(process.execPath, [BIN, ...args], { env: env ?? {}, cwd, detached: true });
+    for (const stream of ['stdout', 'stderr'] as const) {
+      this.child[stream]?.setEncoding('utf8').on('data', (text) => {
+        this[stream] += text;
+      });
+    }
+    // A command may rightly exit before it has read all of its input.
+    this.child.stdin?.on('error', () => {}).end(input);
+    this.exited = once(this.child, 'close').then(([code]) => {
+      this.running = false;
+      return { code, stdout: this.stdout, stderr: this.stderr };
+    });
+  }
+
+  /** Waits for standard output to match, and fails at once if the process exits first. */
+  waitFor(pattern: RegExp): Promise<RegExpMatchArray> {
+    return until(`${pattern} from farhand`, () => {
+      const match = this.stdout.match(pattern);
+      if (!match && !this.running) throw new Error(`farhand exited before ${pattern}:\n${this.stdout}${this.stderr}`);
+      return match;
+    });
+  }
+
+  stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<CliResult> {
+    this.child.kill(signal);
+    // A process that a test has frozen must wake to act on it.
+    this.child.kill('SIGCONT');
+    return this.exited;
+  }
+
+  /** Signals the whole process group, as a terminal does. */
+  ctrlC(): Promise<CliResult> {
+    process.kill(-Number(this.child.pid), 'SIGINT');
+    return this.exited;
+  }
+}
+
+export function runCli(args: string[], options: CliOptions): Promise<CliResult> {
+  return new CliProcess(args, options).exited;
+}
+
+/** The `--json` output of a command that must succeed. */
+export async function cliJson(args: string[], options: CliOptions) {
+  const { code, stdout, stderr } = await runCli([...args, '--json'], options);
+  if (code !== 0) throw new Error(`farhand ${args[0]} failed: ${stderr}`);
+  return JSON.parse(stdout);
+}

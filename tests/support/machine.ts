@@ -1,0 +1,103 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Repo } from '@farhand/protocol';
+import type { Api } from './api.ts';
+import { type CliOptions, CliProcess, cliJson, type Env, runCli, scratchEnv } from './cli.ts';
+import { until } from './wait.ts';
+
+/** With no `path`, a scratch git repo of that name is made. */
+export type RepoOptions = {
+  name: string;
+  path?: string;
+  engine?: string;
+  check?: string;
+  setup?: string;
+  mode?: string;
+};
+
+/** A home of its own, with the CLI and the runner that use it. */
+export class Machine {
+  readonly dir: string;
+  /** Changes apply to the next process started. */
+  readonly env: Env;
+  readonly home: string;
+  readonly api: Api;
+  runnerId = '';
+  /** The daemon that was started last. */
+  runner: CliProcess | undefined;
+
+  constructor(dir: string, api: Api, env?: Env) {
+    this.dir = dir;
+    this.api = api;
+    this.env = scratchEnv(dir, env);
+    this.home = String(this.env.FARHAND_HOME);
+  }
+
+  cli(args: string[], options: CliOptions = {}) {
+    return runCli(args, { ...options, env: { ...this.env, ...options.env } });
+  }
+
+  async login(url: string, name: string): Promise<void> {
+    const options = { env: this.env, input: this.api.token };
+    this.runnerId = (await cliJson(['login', url, '--token', '-', '--name', name], options)).runnerId;
+  }
+
+  /** Registers a repo, without waiting for the server to hear of it. */
+  async registerRepo({ path, ...settings }: RepoOptions): Promise<void> {
+    const flags = Object.entries({ engine: 'shell', ...settings }).flatMap(([key, value]) => [`--${key}`, value]);
+    await cliJson(['repo', 'add', path ?? this.makeGitRepo(settings.name), ...flags], { env: this.env });
+  }
+
+  /** Registers a repo while the runner is online, and returns it as the server lists it. */
+  async addRepo(options: RepoOptions): Promise<Repo> {
+    await this.registerRepo(options);
+    return this.listedRepo(options.name);
+  }
+
+  listedRepo(name: string): Promise<Repo> {
+    return until(`the server to list ${name}`, async () =>
+      (await this.api.list('/v1/repos')).find((repo) => repo.runnerId === this.runnerId && repo.name === name),
+    );
+  }
+
+  waitUntil(connectivity: string): Promise<unknown> {
+    return until(`the runner to be ${connectivity}`, async () =>
+      (await this.api.list('/v1/runners')).some((one) => one.id === this.runnerId && one.connectivity === connectivity),
+    );
+  }
+
+  /** Resolves once it is online, unless `wait` is false. */
+  async startRunner({ wait = true } = {}): Promise<void> {
+    this.runner = new CliProcess(['runner'], { env: this.env });
+    if (!wait) return;
+    await this.runner.waitFor(/^Online/m);
+    await this.waitUntil('online');
+  }
+
+  /** Resolves once the process has exited; `waitUntil('offline')` waits for the server to notice. */
+  stopRunner = () => this.runner?.stop();
+  killRunner = () => this.runner?.stop('SIGKILL');
+
+  logs(): string {
+    const file = join(this.home, 'logs/runner.log');
+    return (existsSync(file) ? readFileSync(file, 'utf8') : '') + (this.runner?.stderr ?? '');
+  }
+
+  async close(): Promise<void> {
+    await this.killRunner();
+    const { code, stderr } = await this.cli(['runner', 'stop-sessions']);
+    if (code !== 0) throw new Error(`Sessions were left running: ${stderr}`);
+  }
+
+  private makeGitRepo(name: string): string {
+    const cwd = join(this.dir, 'repos', name);
+    mkdirSync(cwd, { recursive: true });
+    writeFileSync(join(cwd, 'README.md'), `# ${name}\n`);
+    const git = (...args: string[]) => execFileSync('git', args, { cwd, env: this.env });
+    git('init', '--quiet', '--initial-branch=main');
+    git('add', '.');
+    git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '--message=Start');
+    return cwd;
+  }
+}

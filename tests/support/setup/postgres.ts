@@ -1,0 +1,45 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { startEmbeddedPostgres } from '@farhand/db/embedded';
+import type { TestProject } from 'vitest/node';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    postgresUrl: string;
+  }
+}
+
+type Provided = { url: string; stop(): Promise<unknown> };
+
+function given(): Provided | undefined {
+  const url = process.env.FARHAND_TEST_DATABASE_URL;
+  return url ? { url, stop: async () => {} } : undefined;
+}
+
+async function inDocker(): Promise<Provided | undefined> {
+  if (process.env.FARHAND_TEST_DOCKER === '0') return undefined;
+  const { getContainerRuntimeClient } = await import('testcontainers');
+  try {
+    await getContainerRuntimeClient();
+  } catch (error) {
+    console.info(`Using the embedded Postgres: ${(error as Error).message}. FARHAND_TEST_DOCKER=0 skips this check.`);
+    return undefined;
+  }
+  const { PostgreSqlContainer } = await import('@testcontainers/postgresql');
+  const container = await new PostgreSqlContainer('postgres:17-alpine').start();
+  return { url: container.getConnectionUri(), stop: () => container.stop() };
+}
+
+async function embedded(): Promise<Provided> {
+  const dir = mkdtempSync(join(tmpdir(), 'farhand-test-postgres-'));
+  const { url, stop } = await startEmbeddedPostgres(dir);
+  return { url, stop: () => stop().then(() => rmSync(dir, { recursive: true })) };
+}
+
+/** One server for a whole project; each file takes a database of its own from it. */
+export default async function providePostgres(project: TestProject): Promise<() => Promise<unknown>> {
+  const { url, stop } = given() ?? (await inDocker()) ?? (await embedded());
+  project.provide('postgresUrl', url);
+  return stop;
+}

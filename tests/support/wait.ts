@@ -1,0 +1,20 @@
+import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const WAIT = { timeout: 45_000, interval: 25 };
+
+/** The first truthy value of `probe`. Unlike `expect.poll`, it works in hooks, and gives up at once if `probe` throws. */
+export async function until<Value>(what: string, probe: () => Value | Promise<Value>) {
+  const deadline = performance.now() + WAIT.timeout;
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    if (performance.now() > deadline) throw new Error(`Timed out waiting for ${what}.`);
+    await sleep(WAIT.interval);
+  }
+}
+
+/** A zombie counts as gone: in a container there may be nobody to collect it. */
+export function isRunning(pid: number): boolean {
+  return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
+}
