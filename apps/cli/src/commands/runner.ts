@@ -22,9 +22,7 @@ async function status(options: JsonOption): Promise<void> {
     pairing
       ? `Paired with ${pairing.url} as ${pairing.name}.`
       : 'Not paired. Run `farhand up`, or `farhand login URL`.',
-    found.daemonPid
-      ? `The runner is running (pid ${found.daemonPid}).`
-      : 'The runner is stopped; `farhand runner` starts it.',
+    found.daemonRunning ? 'The runner is running.' : 'The runner is stopped; `farhand runner` starts it.',
     rows.length ? table(['SESSION', 'ENGINE', 'PID', 'FOLDER'], rows) : stillRunning(0),
   ];
   print(options, { url: pairing?.url ?? null, runnerId: pairing?.runnerId ?? null, ...found }, lines.join('\n'));
