@@ -1,3 +1,21 @@
+import './styles/tokens.css';
+import './styles/base.css';
+import './ui/controls.css';
+import './ui/surfaces.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { RouterProvider } from '@tanstack/react-router';
+import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { queryClient } from './api/query-client.ts';
+import { router } from './router.tsx';
+import { applyTheme, savedTheme } from './shell/theme.ts';
 
-createRoot(document.getElementById('root') as HTMLElement).render(<h1>Farhand</h1>);
+applyTheme(savedTheme());
+
+createRoot(document.getElementById('root') as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={queryClient}>
+      <RouterProvider router={router} />
+    </QueryClientProvider>
+  </StrictMode>,
+);

@@ -1,0 +1,104 @@
+import type { Chat, Me, Message, Page, Repo, Runner, Screen, Session } from '@farhand/protocol';
+import {
+  type InfiniteData,
+  type UseInfiniteQueryResult,
+  type UseQueryResult,
+  useInfiniteQuery,
+  useQuery,
+} from '@tanstack/react-query';
+import { POLL_INTERVAL_MS } from "./query-client.ts";
+import { failedWith, request } from './request.ts';
+
+const PAGE_SIZE = 30;
+const SLOW_POLL_INTERVAL_MS = 15_000;
+
+function get<Result>(path: string, search: Record<string, string | null> = {}): Promise<Result> {
+  const given = Object.entries(search).filter((entry): entry is [string, string] => entry[1] !== null);
+  return request('GET', given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path);
+}
+
+/** For lists that the number of machines bounds. */
+async function getAll<Item>(path: string, search: Record<string, string> = {}): Promise<Item[]> {
+  const items: Item[] = [];
+  let after: string | null = null;
+  do {
+    const page: Page<Item> = await get(path, { ...search, after });
+    items.push(...page.items);
+    after = page.next;
+  } while (after !== null);
+  return items;
+}
+
+export type PagedQuery<Item> = UseInfiniteQueryResult<Item[]>;
+
+function usePaged<Item>(queryKey: string[], path: string, search: Record<string, string> = {}): PagedQuery<Item> {
+  return useInfiniteQuery({
+    queryKey,
+    queryFn: ({ pageParam }) => get<Page<Item>>(path, { ...search, limit: String(PAGE_SIZE), after: pageParam }),
+    initialPageParam: null as string | null,
+    getNextPageParam: (page: Page<Item>) => page.next,
+    select: (data: InfiniteData<Page<Item>>) => data.pages.flatMap((page) => page.items),
+    refetchInterval: SLOW_POLL_INTERVAL_MS,
+  });
+}
+
+export const sessionPath = (id: string): string => `sessions/${encodeURIComponent(id)}`;
+export const chatPath = (id: string): string => `chats/${encodeURIComponent(id)}`;
+
+/** Null when signed out. */
+export function useMe(): UseQueryResult<Me | null> {
+  return useQuery({
+    queryKey: ['me'],
+    queryFn: () =>
+      get<Me>('me').catch((error: unknown) => {
+        if (failedWith(error, 'unauthorized')) return null;
+        throw error;
+      }),
+    refetchInterval: (query) => (query.state.status === 'error' ? POLL_INTERVAL_MS : false),
+  });
+}
+
+export function useRunners(): UseQueryResult<Runner[]> {
+  return useQuery({ queryKey: ['runners'], queryFn: () => getAll<Runner>('runners') });
+}
+
+export function useRepos(): UseQueryResult<Repo[]> {
+  return useQuery({ queryKey: ['repos'], queryFn: () => getAll<Repo>('repos') });
+}
+
+export function useLiveSessions(): UseQueryResult<Session[]> {
+  return useQuery({ queryKey: ['sessions', 'live'], queryFn: () => getAll<Session>('sessions', { state: 'live' }) });
+}
+
+export function useEndedSessions(): PagedQuery<Session> {
+  return usePaged(['sessions', 'ended'], 'sessions', { state: 'ended' });
+}
+
+export function useSession(id: string): UseQueryResult<Session> {
+  return useQuery({ queryKey: ['sessions', id], queryFn: () => get<Session>(sessionPath(id)) });
+}
+
+export function useScreen(id: string): UseQueryResult<Screen> {
+  return useQuery({
+    queryKey: ['sessions', id, 'screen'],
+    queryFn: () => get<Screen>(`${sessionPath(id)}/screen`),
+    refetchInterval: SLOW_POLL_INTERVAL_MS,
+    gcTime: 0,
+  });
+}
+
+/** The messages that the server holds and has not yet delivered. */
+export function useWaitingMessages(id: string): UseQueryResult<Message[]> {
+  return useQuery({
+    queryKey: ['sessions', id, 'messages'],
+    queryFn: () => getAll<Message>(`${sessionPath(id)}/messages`),
+  });
+}
+
+export function useChats(): PagedQuery<Chat> {
+  return usePaged(['chats', 'all'], 'chats');
+}
+
+export function useChat(id: string): UseQueryResult<Chat> {
+  return useQuery({ queryKey: ['chats', id], queryFn: () => get<Chat>(chatPath(id)) });
+}

@@ -1,0 +1,23 @@
+import { QueryCache, QueryClient } from '@tanstack/react-query';
+import { failedWith } from './request.ts';
+
+export const POLL_INTERVAL_MS = 3000;
+
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({
+    onError: (error, query): void => {
+      // The cookie has expired or was revoked: asking who we are brings up the sign-in page.
+      if (failedWith(error, 'unauthorized') && query.queryKey[0] !== 'me') refresh('me');
+    },
+  }),
+  defaultOptions: {
+    // The next poll is the retry. A browser that calls itself offline can still reach a server on loopback.
+    queries: { refetchInterval: POLL_INTERVAL_MS, retry: false, networkMode: 'always' },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+/** Reads again whatever is cached under this key, without waiting for its next poll. */
+export function refresh(...queryKey: string[]): void {
+  void queryClient.invalidateQueries({ queryKey });
+}

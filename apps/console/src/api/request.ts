@@ -1,0 +1,54 @@
+import { type ErrorBody, type ErrorCode, Failure } from '@farhand/protocol';
+import { Store } from './store.ts';
+
+const READ_DEADLINE_MS = 10_000;
+/** A write may wait on a runner, as when it starts an engine. */
+const WRITE_DEADLINE_MS = 60_000;
+
+/** Whether Farhand itself answered the latest request. It says nothing of any machine. */
+export const serverReachable = new Store(true);
+
+export class Unreachable extends Failure {
+  constructor(cause: unknown) {
+    super('unavailable', 'The server is unreachable. Check your connection, and that Farhand is running.', { cause });
+  }
+}
+
+export function failedWith(error: unknown, ...codes: ErrorCode[]): boolean {
+  return error instanceof Failure && codes.includes(error.code);
+}
+
+/** `path` is relative to `/v1/`, under whatever path the server is mounted at. */
+export function apiUrl(path: string): URL {
+  return new URL(`v1/${path}`, document.baseURI);
+}
+
+type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+type Options = { body?: unknown; token?: string };
+
+async function exchange(method: Method, path: string, { body, token }: Options): Promise<[Response, unknown]> {
+  const response = await fetch(apiUrl(path), {
+    method,
+    headers: {
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...(token && { authorization: `Bearer ${token}` }),
+    },
+    body: body === undefined ? undefined : JSON.stringify(body),
+    signal: AbortSignal.timeout(method === 'GET' ? READ_DEADLINE_MS : WRITE_DEADLINE_MS),
+  });
+  const answer = response.status === 204 ? undefined : await response.json();
+  if (!response.ok && !answer?.error?.code) throw new Error(`A proxy answered with status ${response.status}.`);
+  return [response, answer];
+}
+
+/** Throws a `Failure` whose message can be shown as it is. */
+export async function request<Result>(method: Method, path: string, options: Options = {}): Promise<Result> {
+  const [response, answer] = await exchange(method, path, options).catch((cause: unknown) => {
+    serverReachable.set(false);
+    throw new Unreachable(cause);
+  });
+  serverReachable.set(true);
+  if (response.ok) return answer as Result;
+  const { error } = answer as ErrorBody;
+  throw new Failure(error.code, error.message);
+}

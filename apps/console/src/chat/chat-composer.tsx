@@ -1,0 +1,100 @@
+import { Folder } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useState } from 'react';
+import { useRepos, useRunners } from '../api/queries.ts';
+import { useFresh } from '../api/use-fresh.ts';
+import { Composer } from '../composer/composer.tsx';
+import type { ComposerState } from '../composer/use-composer.ts';
+import { RunnerStatus } from '../machines/connectivity.tsx';
+import { RepoSelect } from '../machines/repo-select.tsx';
+import { hasKeyboard, isSubmitKey } from '../ui/keys.ts';
+import { type ChatCommand, isComplete, matchingCommands } from './commands.ts';
+
+type RepoProps = { repoId: string | null; onRepo(repoId: string): void };
+
+function RepoPicker({ repoId, onRepo }: RepoProps): ReactNode {
+  const repos = useRepos().data ?? [];
+  const runners = useRunners();
+  const fresh = useFresh(runners);
+  // With only one repo, the server uses it unasked.
+  const repo = repos.length === 1 ? repos[0] : repos.find(({ id }) => id === repoId);
+  const runner = runners.data?.find(({ id }) => id === repo?.runnerId);
+  return (
+    <>
+      <span className="repo-picker">
+        <Folder />
+        <RepoSelect aria-label="Repo" value={repo?.id ?? null} onChange={onRepo} />
+      </span>
+      {runner && <RunnerStatus runner={runner} fresh={fresh} />}
+    </>
+  );
+}
+
+type Props = RepoProps & { state: ComposerState; onSend(text: string): void };
+
+/** The composer with a repo picker, and a menu of commands that opens on a slash. */
+export function ChatComposer({ state, onSend, ...repo }: Props): ReactNode {
+  const menuId = useId();
+  const [menu, setMenu] = useState({ text: '', index: 0, dismissed: false });
+  if (menu.text !== state.text) setMenu({ text: state.text, index: 0, dismissed: false });
+  const commands = menu.dismissed ? [] : matchingCommands(state.text);
+  const active = commands[menu.index];
+
+  useLayoutEffect(() => {
+    const input = state.input.current;
+    if (!input || !hasKeyboard()) return;
+    input.focus();
+    input.setSelectionRange(input.value.length, input.value.length);
+  }, [state.input]);
+
+  function choose(command: ChatCommand): void {
+    state.setText(`/${command.name} `);
+    state.input.current?.focus();
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (!active) return;
+    const move = (by: number): void => setMenu({ ...menu, index: (menu.index + by + commands.length) % commands.length });
+    if (event.key === 'ArrowDown') move(1);
+    else if (event.key === 'ArrowUp') move(-1);
+    else if (event.key === 'Escape') setMenu({ ...menu, dismissed: true });
+    else if (event.key === 'Tab' && !event.shiftKey) choose(active);
+    else if (isSubmitKey(event) && !isComplete(state.text, active)) choose(active);
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <div className="chat-composer">
+      {active && (
+        <div className="command-menu" id={menuId} role="listbox" aria-label="Commands">
+          {commands.map((command) => (
+            <button
+              key={command.name}
+              id={`${menuId}-${command.name}`}
+              type="button"
+              role="option"
+              tabIndex={-1}
+              aria-selected={command === active}
+              onClick={() => choose(command)}
+            >
+              <code>{command.usage}</code>
+              <span className="clip">{command.summary}</span>
+            </button>
+          ))}
+        </div>
+      )}
+      <Composer
+        state={state}
+        onSend={onSend}
+        onKeyDown={onKeyDown}
+        aria-label="Message"
+        aria-autocomplete="list"
+        aria-controls={active && menuId}
+        aria-activedescendant={active && `${menuId}-${active.name}`}
+        placeholder="Type / for commands"
+      >
+        <RepoPicker {...repo} />
+      </Composer>
+    </div>
+  );
+}

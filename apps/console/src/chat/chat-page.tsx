@@ -1,0 +1,113 @@
+import type { Chat, TimelineEvent } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { useNavigate, useParams } from '@tanstack/react-router';
+import { Trash2 } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { chatPath, useChat } from '../api/queries.ts';
+import { queryClient, refresh } from '../api/query-client.ts';
+import { failedWith, request } from '../api/request.ts';
+import { outboxFor } from '../composer/outbox.ts';
+import { Unsent } from '../composer/unsent.tsx';
+import { useComposer } from '../composer/use-composer.ts';
+import { NotFound } from '../shell/dead-ends.tsx';
+import { Feed } from '../timeline/feed.tsx';
+import { LinkStatus } from '../timeline/link-status.tsx';
+import { useTimeline } from '../timeline/use-timeline.ts';
+import { IconButton } from '../ui/button.tsx';
+import { ErrorNote } from '../ui/callout.tsx';
+import { Confirm } from '../ui/confirm.tsx';
+import { Pending } from '../ui/empty.tsx';
+import { Page } from '../ui/page.tsx';
+import { ChatComposer } from './chat-composer.tsx';
+import { ChatRow } from './chat-row.tsx';
+
+const PARENT = { to: '/chats', label: 'Chat' } as const;
+
+function isAnswering(events: TimelineEvent[]): boolean {
+  const asked = events.findLast((event) => event.type === 'user.message')?.data.messageId;
+  return asked !== undefined && !events.some((event) => event.type === 'turn.ended' && event.data.messageId === asked);
+}
+
+function DeleteChat({ chatId }: { chatId: string }): ReactNode {
+  const navigate = useNavigate();
+  const [asking, setAsking] = useState(false);
+
+  async function remove(): Promise<void> {
+    await request('DELETE', chatPath(chatId));
+    await navigate({ to: '/chats', replace: true });
+    refresh('chats');
+  }
+
+  return (
+    <>
+      <IconButton label="Delete this chat" icon={Trash2} onClick={() => setAsking(true)} />
+      {asking && (
+        <Confirm title="Delete this chat?" action="Delete chat" run={remove} onClose={() => setAsking(false)}>
+          Its messages are deleted for good. The sessions that it used are not touched.
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+function Conversation({ chat }: { chat: Chat }): ReactNode {
+  const path = chatPath(chat.id);
+  const [timeline, { events, link }] = useTimeline(path);
+  const composer = useComposer(path);
+  const outbox = outboxFor(path);
+  const pickRepo = useMutation({
+    mutationFn: (repoId: string) => request<Chat>('PATCH', path, { body: { repoId } }),
+    onSuccess: (changed) => queryClient.setQueryData(['chats', chat.id], changed),
+  });
+
+  // A turn may have named the chat, moved it to another repo, opened a session, or found a machine gone.
+  const lastTurn = events?.findLast((event) => event.type === 'turn.ended')?.seq;
+  useEffect(() => {
+    if (lastTurn) for (const key of ['chats', 'sessions', 'runners']) refresh(key);
+  }, [lastTurn]);
+
+  function send(text: string): void {
+    timeline.readerAtEnd = true;
+    outbox.send(text);
+    composer.setText('');
+  }
+
+  const actions = (
+    <>
+      <LinkStatus link={link} />
+      <DeleteChat chatId={chat.id} />
+    </>
+  );
+  return (
+    <Page title={chat.title ?? 'New chat'} parent={PARENT} actions={actions}>
+      <div className="chat">
+        <Feed timeline={timeline} label="Chat">
+          {events?.map((event) => (
+            <ChatRow key={event.seq} event={event} />
+          ))}
+          {events?.length === 0 && <p className="hint feed-hint loading">Type / below to see what this chat can do.</p>}
+          {events && link === 'following' && isAnswering(events) && <p className="loading">Working…</p>}
+        </Feed>
+        <div className="dock">
+          <ErrorNote error={pickRepo.error} />
+          <ul className="tray" aria-label="Messages on their way" aria-live="polite">
+            <Unsent outbox={outbox} events={events} onEdit={composer.restore} />
+          </ul>
+          <ChatComposer state={composer} onSend={send} repoId={pickRepo.isPending ? pickRepo.variables : chat.repoId} onRepo={pickRepo.mutate} />
+        </div>
+      </div>
+    </Page>
+  );
+}
+
+export function ChatPage(): ReactNode {
+  const { chatId } = useParams({ from: '/shell/chats/$chatId' });
+  const { data: chat, error } = useChat(chatId);
+  const missing = failedWith(error, 'not_found', 'invalid_request');
+  if (chat && !missing) return <Conversation chat={chat} />;
+  return (
+    <Page title="Chat" parent={PARENT}>
+      {missing ? <NotFound thing="chat" /> : <Pending error={error} />}
+    </Page>
+  );
+}

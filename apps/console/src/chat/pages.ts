@@ -1,0 +1,5 @@
+// One chunk for both, so that a chat's first message leads to its page with no wait, and no key is lost.
+import './chat.css';
+
+export { ChatPage } from './chat-page.tsx';
+export { NewChatPage } from './new-chat-page.tsx';

@@ -1,0 +1,64 @@
+import './machines.css';
+import type { Repo, Runner } from '@farhand/protocol';
+import { Link } from '@tanstack/react-router';
+import { Folder, Laptop, MessageSquare, Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useLiveSessions } from '../api/queries.ts';
+import { openStartDialog } from '../sessions/start-session.tsx';
+import { Button } from '../ui/button.tsx';
+import { RunnerRemedy, RunnerStatus } from './connectivity.tsx';
+
+function RepoRow({ repo, online }: { repo: Repo; online: boolean }): ReactNode {
+  const open = useLiveSessions().data?.filter((session) => session.repoId === repo.id).length ?? 0;
+  return (
+    <li className="row">
+      <Folder />
+      <div className="row-main">
+        <strong className="clip">{repo.name}</strong>
+        <span className="clip path" title={repo.path}>
+          {repo.path}
+        </span>
+      </div>
+      {open > 0 && <span className="row-note wide-only">{open === 1 ? '1 session' : `${open} sessions`}</span>}
+      <Link to="/chats" search={{ repo: repo.id }} className="button icon-button" data-look="quiet" aria-label={`Chat about ${repo.name}`} title="Chat">
+        <MessageSquare />
+      </Link>
+      <Button icon={Play} disabled={!online} aria-label={`Start in ${repo.name}`} onClick={() => openStartDialog(repo.id)}>
+        Start
+      </Button>
+    </li>
+  );
+}
+
+type Props = { runner: Runner; repos: Repo[]; fresh: boolean; actions?: ReactNode };
+
+export function MachineCard({ runner, repos, fresh, actions }: Props): ReactNode {
+  const own = repos.filter((repo) => repo.runnerId === runner.id);
+  const engines = runner.engines.filter((engine) => engine.installed).map((engine) => engine.label);
+  return (
+    <section className="card machine" aria-label={runner.name}>
+      <header className="row">
+        <Laptop />
+        <h2 className="clip">{runner.name}</h2>
+        <RunnerStatus runner={runner} fresh={fresh} />
+        <span className="row-note clip wide-only">{engines.join(' · ')}</span>
+        {actions}
+      </header>
+      {fresh && <RunnerRemedy runner={runner} />}
+      {runner.connectivity !== 'revoked' && (
+        <ul>
+          {own.map((repo) => (
+            <RepoRow key={repo.id} repo={repo} online={runner.connectivity === 'online'} />
+          ))}
+          {own.length === 0 && (
+            <li className="row row-note">
+              <p>
+                No repos yet. On this machine, run <code>farhand repo add PATH</code>.
+              </p>
+            </li>
+          )}
+        </ul>
+      )}
+    </section>
+  );
+}

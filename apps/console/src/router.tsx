@@ -1,0 +1,55 @@
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router';
+import { CrashPage, NotFoundPage } from './shell/dead-ends.tsx';
+import { Shell } from './shell/shell.tsx';
+import { SignInPage } from './sign-in/sign-in-page.tsx';
+
+const root = createRootRoute();
+const signIn = createRoute({ getParentRoute: () => root, path: 'sign-in', component: SignInPage });
+const shell = createRoute({ getParentRoute: () => root, id: 'shell', component: Shell });
+const getParentRoute = (): typeof shell => shell;
+
+const pages = [
+  createRoute({ getParentRoute, path: '/', beforeLoad: () => redirect({ to: '/sessions', replace: true }) }),
+  createRoute({
+    getParentRoute,
+    path: 'sessions',
+    component: lazyRouteComponent(() => import('./sessions/sessions-page.tsx'), 'SessionsPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'sessions/$sessionId',
+    component: lazyRouteComponent(() => import('./session/session-page.tsx'), 'SessionPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'machines',
+    component: lazyRouteComponent(() => import('./machines/machines-page.tsx'), 'MachinesPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'chats',
+    validateSearch: ({ repo }): { repo?: string } => ({ repo: typeof repo === 'string' ? repo : undefined }),
+    component: lazyRouteComponent(() => import('./chat/pages.ts'), 'NewChatPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'chats/$chatId',
+    component: lazyRouteComponent(() => import('./chat/pages.ts'), 'ChatPage'),
+  }),
+] as const;
+
+export const router = createRouter({
+  routeTree: root.addChildren([signIn, shell.addChildren(pages)]),
+  basepath: new URL(document.baseURI).pathname,
+  defaultPreload: 'intent',
+  // No draft, socket or scroll position may carry over from one session or chat to the next.
+  defaultRemountDeps: ({ params }) => params,
+  defaultErrorComponent: CrashPage,
+  defaultNotFoundComponent: NotFoundPage,
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Session } from '@farhand/protocol';
+import { MonitorOff } from 'lucide-react';
+import { lazy, type ReactNode, Suspense } from 'react';
+import { useScreen } from '../api/queries.ts';
+import { ScreenCard } from '../terminal/screen-card.tsx';
+import { Empty, Pending } from '../ui/empty.tsx';
+
+const LiveTerminal = lazy(async () => ({ default: (await import('../terminal/live-terminal.tsx')).LiveTerminal }));
+
+function Blank({ children }: { children: ReactNode }): ReactNode {
+  return <div className="screen">{children}</div>;
+}
+
+function SavedScreen({ sessionId }: { sessionId: string }): ReactNode {
+  const { data, error } = useScreen(sessionId);
+  if (data?.capturedAt) return <ScreenCard text={data.text} capturedAt={data.capturedAt} wasLive={data.live} />;
+  return (
+    <Blank>
+      {data ? (
+        <Empty icon={MonitorOff} title="No screen was saved">
+          <p>The timeline has all that is known of this session.</p>
+        </Empty>
+      ) : (
+        <Pending error={error} />
+      )}
+    </Blank>
+  );
+}
+
+export function TerminalPane({ session, onLeave }: { session: Session; onLeave(): void }): ReactNode {
+  if (session.state === 'ended' || session.connectivity !== 'online') return <SavedScreen sessionId={session.id} />;
+  const waiting = (
+    <Blank>
+      <Pending />
+    </Blank>
+  );
+  if (session.state === 'starting') return waiting;
+  return (
+    <Suspense fallback={waiting}>
+      <LiveTerminal sessionId={session.id} onLeave={onLeave} />
+    </Suspense>
+  );
+}

@@ -1,0 +1,43 @@
+import type { Message, WaitingFor } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { sessionPath, useWaitingMessages } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { TrayItem } from '../composer/unsent.tsx';
+import { Button } from '../ui/button.tsx';
+
+const WAITS: Record<WaitingFor, string> = {
+  starting: 'Waiting for the engine to start',
+  dialog: 'Waiting for you to answer in the terminal',
+  draft: 'Waiting for the half-typed line in the terminal',
+  turn: 'Waiting for this turn to end',
+  runner: 'Waiting for the machine to come back',
+  earlier: 'Waiting for an earlier message',
+};
+
+function WaitingMessage({ sessionId, message }: { sessionId: string; message: Message }): ReactNode {
+  const act = useMutation({
+    mutationFn: (action: 'cancel' | 'now') => request('POST', `${sessionPath(sessionId)}/messages/${message.id}/${action}`),
+    onSettled: () => refresh('sessions', sessionId, 'messages'),
+  });
+  if (message.state !== 'queued') return <TrayItem text={message.text} tone="busy" state="Typed, waiting for a receipt" />;
+  const state = act.error?.message ?? (message.waitingFor ? WAITS[message.waitingFor] : 'Queued');
+  return (
+    <TrayItem text={message.text} tone={act.error ? 'bad' : 'warn'} state={state}>
+      <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate('cancel')}>
+        Cancel
+      </Button>
+      {message.waitingFor === 'turn' && (
+        <Button disabled={act.isPending} onClick={() => act.mutate('now')}>
+          Send now
+        </Button>
+      )}
+    </TrayItem>
+  );
+}
+
+export function WaitingMessages({ sessionId }: { sessionId: string }): ReactNode {
+  const { data } = useWaitingMessages(sessionId);
+  return data?.map((message) => <WaitingMessage key={message.id} sessionId={sessionId} message={message} />);
+}

@@ -1,0 +1,15 @@
+import { lazy, type ReactNode, Suspense } from 'react';
+import { Store, useStore } from '../api/store.ts';
+
+const StartDialog = lazy(async () => ({ default: (await import('./start-dialog.tsx')).StartDialog }));
+const opened = new Store<{ repoId?: string } | null>(null);
+
+export function openStartDialog(repoId?: string): void {
+  opened.set({ repoId });
+}
+
+/** Rendered once, above the pages, so that a list that changes underneath cannot take a half-written prompt away. */
+export function StartDialogHost(): ReactNode {
+  const request = useStore(opened);
+  return <Suspense>{request && <StartDialog repoId={request.repoId} onClose={() => opened.set(null)} />}</Suspense>;
+}

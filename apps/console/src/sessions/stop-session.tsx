@@ -1,0 +1,30 @@
+import type { Session } from '@farhand/protocol';
+import { CircleStop } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { sessionPath } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { IconButton } from '../ui/button.tsx';
+import { Confirm } from '../ui/confirm.tsx';
+import { engineLabel, sessionName } from './session-words.ts';
+
+export function StopSession({ session }: { session: Session }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  if (session.state === 'ended') return null;
+  return (
+    <>
+      <IconButton label={`Stop ${sessionName(session)}`} icon={CircleStop} onClick={() => setAsking(true)} />
+      {asking && (
+        <Confirm
+          title="Stop this session?"
+          action="Stop session"
+          run={() => request('POST', `${sessionPath(session.id)}/stop`).then(() => refresh('sessions'))}
+          onClose={() => setAsking(false)}
+        >
+          This ends {engineLabel(session.engine)} in {session.repoName} on {session.runnerName}, and all that it started.
+          Its timeline and last screen are kept.
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import './shell.css';
+import { Outlet } from '@tanstack/react-router';
+import { CloudOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useMe } from '../api/queries.ts';
+import { serverReachable } from '../api/request.ts';
+import { useStore } from '../api/store.ts';
+import { StartDialogHost } from '../sessions/start-session.tsx';
+import { SignInPage } from '../sign-in/sign-in-page.tsx';
+import { Pending } from '../ui/empty.tsx';
+import { Sidebar } from './sidebar.tsx';
+
+function ServerBanner(): ReactNode {
+  if (useStore(serverReachable)) return null;
+  return (
+    <div className="server-banner" data-tone="warn" role="alert">
+      <CloudOff />
+      <p>
+        <strong>The server is unreachable.</strong> What you see may be old. Check your connection, and that Farhand is
+        running: this page keeps trying.
+      </p>
+    </div>
+  );
+}
+
+/** Signing in happens in place, so that the address that was asked for is the one that opens. */
+export function Shell(): ReactNode {
+  const { data: me, error } = useMe();
+  if (me === undefined) return <Pending error={error} />;
+  if (me === null) return <SignInPage />;
+  return (
+    <div className="shell">
+      <button type="button" className="button skip" onClick={() => document.querySelector('main')?.focus()}>
+        Skip to content
+      </button>
+      <Sidebar me={me} />
+      <main tabIndex={-1}>
+        <ServerBanner />
+        <Outlet />
+      </main>
+      <StartDialogHost />
+    </div>
+  );
+}

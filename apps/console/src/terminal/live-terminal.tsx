@@ -1,0 +1,64 @@
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { sessionPath } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { Age } from '../ui/age.tsx';
+import { hasKeyboard } from '../ui/keys.ts';
+import { Status } from '../ui/status.tsx';
+import { createXterm } from './create-xterm.ts';
+import { Viewer, type ViewerState } from './viewer.ts';
+
+function ViewerStatus({ state }: { state: ViewerState }): ReactNode {
+  if (state.link === 'live') return <Status tone="good">Live</Status>;
+  if (state.link === 'connecting') return <Status tone="muted">Connecting…</Status>;
+  if (state.link === 'exited') return <Status tone="muted">The process has ended</Status>;
+  if (!state.heardAt) return <Status tone="warn">Reconnecting…</Status>;
+  return (
+    <Status tone="warn">
+      Old screen, from <Age at={state.heardAt} />. Reconnecting; keys are not sent.
+    </Status>
+  );
+}
+
+/** `onLeave` moves the focus on, and must keep its identity. */
+export function LiveTerminal({ sessionId, onLeave }: { sessionId: string; onLeave(): void }): ReactNode {
+  const frame = useRef<HTMLDivElement>(null);
+  const [state, setState] = useState<ViewerState>({ link: 'connecting' });
+  const live = state.link === 'live';
+
+  useEffect(() => {
+    const parent = frame.current as HTMLDivElement;
+    const xterm = createXterm(parent, onLeave);
+    const viewer = new Viewer(`${sessionPath(sessionId)}/terminal`, xterm, parent, setState);
+    if (hasKeyboard() && !document.activeElement?.matches('input, textarea')) xterm.focus();
+    return () => {
+      viewer.close();
+      xterm.dispose();
+    };
+  }, [sessionId, onLeave]);
+
+  // The socket cannot say why it broke. The session can: it has ended, or its machine has gone.
+  useEffect(() => {
+    if (state.link !== 'broken' && state.link !== 'exited') return;
+    refresh('sessions');
+    refresh('runners');
+  }, [state.link]);
+
+  return (
+    <div className="screen" data-old={live ? undefined : ''}>
+      <div className="screen-bar">
+        <span role="status">
+          <ViewerStatus state={state} />
+        </span>
+        {live && (
+          <span className="screen-facts">
+            <span className="leave-hint wide-only">
+              <kbd>F6</kbd> leaves the terminal
+            </span>
+            {state.size.cols}×{state.size.rows}
+          </span>
+        )}
+      </div>
+      <div className="xterm-frame" ref={frame} />
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react';
+import type { EventOf } from './rows.ts';
+
+export function Truncated({ data }: { data: { truncated?: boolean } }): ReactNode {
+  return data.truncated ? <small className="hint">Cut short to fit the size limit of an event.</small> : null;
+}
+
+export function Speech({ event }: { event: EventOf<'user.message' | 'assistant.message'> }): ReactNode {
+  return (
+    <div className={event.type === 'user.message' ? 'speech from-user' : 'speech'} title={new Date(event.at).toLocaleString()}>
+      <p className="text" dir="auto">
+        {event.data.text}
+      </p>
+      <Truncated data={event.data} />
+    </div>
+  );
+}

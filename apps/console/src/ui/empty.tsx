@@ -1,0 +1,31 @@
+import type { LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ErrorNote } from './callout.tsx';
+
+/** `children` say what to do next. */
+export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      <span className="empty-icon">
+        <Icon />
+      </span>
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+/** Stands in for data that has not come, or says why it will not. */
+export function Pending({ error = null }: { error?: Error | null }): ReactNode {
+  return (
+    <div className="empty">
+      {error ? (
+        <ErrorNote error={error} />
+      ) : (
+        <p className="loading" role="status">
+          Loading…
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { X } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import { IconButton } from './button.tsx';
+
+type Props = { title: string; description: ReactNode; onClose(): void; children: ReactNode };
+
+/** Open for as long as it is rendered. Focus starts on the element marked `data-autofocus`. */
+export function Modal({ title, description, onClose, children }: Props): ReactNode {
+  const [opener] = useState(document.activeElement);
+
+  function focusFirst(event: Event): void {
+    const marked = (event.target as HTMLElement).querySelector<HTMLElement>('[data-autofocus]');
+    if (!marked) return;
+    event.preventDefault();
+    marked.focus();
+  }
+
+  function restoreFocus(): void {
+    if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+  }
+
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="overlay">
+          <Dialog.Content className="modal" onOpenAutoFocus={focusFirst} onCloseAutoFocus={restoreFocus}>
+            <header>
+              <Dialog.Title>{title}</Dialog.Title>
+              <Dialog.Description>{description}</Dialog.Description>
+            </header>
+            {children}
+            <IconButton label="Close" icon={X} className="button icon-button modal-close" onClick={onClose} />
+          </Dialog.Content>
+        </Dialog.Overlay>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,33 @@
+import { Link } from '@tanstack/react-router';
+import { ChevronLeft } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+
+type Props = {
+  title: string;
+  /** The list that this page is an item of. */
+  parent?: { to: '/sessions' | '/chats'; label: string };
+  actions?: ReactNode;
+  children: ReactNode;
+};
+
+export function Page({ title, parent, actions, children }: Props): ReactNode {
+  useEffect(() => {
+    document.title = `${title} · Farhand`;
+  }, [title]);
+
+  return (
+    <div className="page" data-detail={parent && ''}>
+      <header className="page-header">
+        {parent && (
+          <Link to={parent.to} className="page-parent" aria-label={`Back to ${parent.label}`} activeOptions={{ exact: true }}>
+            <ChevronLeft />
+            <span>{parent.label}</span>
+          </Link>
+        )}
+        <h1 className="clip">{title}</h1>
+        {actions}
+      </header>
+      {children}
+    </div>
+  );
+}
