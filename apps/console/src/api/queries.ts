@@ -6,7 +6,7 @@ import {
   useInfiniteQuery,
   useQuery,
 } from '@tanstack/react-query';
-import { POLL_INTERVAL_MS } from "./query-client.ts";
+import { POLL_INTERVAL_MS } from './query-client.ts';
 import { failedWith, request } from './request.ts';
 
 const PAGE_SIZE = 30;

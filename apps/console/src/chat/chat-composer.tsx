@@ -53,7 +53,8 @@ export function ChatComposer({ state, onSend, ...repo }: Props): ReactNode {
 
   function onKeyDown(event: KeyboardEvent): void {
     if (!active) return;
-    const move = (by: number): void => setMenu({ ...menu, index: (menu.index + by + commands.length) % commands.length });
+    const move = (by: number): void =>
+      setMenu({ ...menu, index: (menu.index + by + commands.length) % commands.length });
     if (event.key === 'ArrowDown') move(1);
     else if (event.key === 'ArrowUp') move(-1);
     else if (event.key === 'Escape') setMenu({ ...menu, dismissed: true });

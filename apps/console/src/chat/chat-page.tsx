@@ -93,7 +93,12 @@ function Conversation({ chat }: { chat: Chat }): ReactNode {
           <ul className="tray" aria-label="Messages on their way" aria-live="polite">
             <Unsent outbox={outbox} events={events} onEdit={composer.restore} />
           </ul>
-          <ChatComposer state={composer} onSend={send} repoId={pickRepo.isPending ? pickRepo.variables : chat.repoId} onRepo={pickRepo.mutate} />
+          <ChatComposer
+            state={composer}
+            onSend={send}
+            repoId={pickRepo.isPending ? pickRepo.variables : chat.repoId}
+            onRepo={pickRepo.mutate}
+          />
         </div>
       </div>
     </Page>

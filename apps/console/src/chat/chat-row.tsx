@@ -23,7 +23,8 @@ function Outcome({ result }: { result: ToolResult }): ReactNode {
   }
   return (
     <div className="outcome">
-      {result.message && (result.message.state === 'delivered' ? <Check data-tone="good" /> : <Clock data-tone="warn" />)}
+      {result.message &&
+        (result.message.state === 'delivered' ? <Check data-tone="good" /> : <Clock data-tone="warn" />)}
       {words}
     </div>
   );

@@ -80,7 +80,9 @@ export function NewChatPage(): ReactNode {
         <div className="scroll">
           <div className="column">
             <Empty icon={MessageSquare} title="Read and drive a terminal from here">
-              <p>Pick a repo below and send a command. If nothing is running there, Farhand opens a session and says so.</p>
+              <p>
+                Pick a repo below and send a command. If nothing is running there, Farhand opens a session and says so.
+              </p>
               <div className="suggestions">
                 {SUGGESTED.map(({ name, summary }) => (
                   <button key={name} type="button" className="card" onClick={() => suggest(name)}>
@@ -95,7 +97,12 @@ export function NewChatPage(): ReactNode {
         </div>
         <div className="dock">
           <ErrorNote error={create.error} />
-          <ChatComposer state={composer} onSend={send} repoId={repoId} onRepo={(repo) => navigate({ to: '/chats', search: { repo }, replace: true })} />
+          <ChatComposer
+            state={composer}
+            onSend={send}
+            repoId={repoId}
+            onRepo={(repo) => navigate({ to: '/chats', search: { repo }, replace: true })}
+          />
         </div>
       </div>
     </Page>

@@ -20,10 +20,22 @@ function RepoRow({ repo, online }: { repo: Repo; online: boolean }): ReactNode {
         </span>
       </div>
       {open > 0 && <span className="row-note wide-only">{open === 1 ? '1 session' : `${open} sessions`}</span>}
-      <Link to="/chats" search={{ repo: repo.id }} className="button icon-button" data-look="quiet" aria-label={`Chat about ${repo.name}`} title="Chat">
+      <Link
+        to="/chats"
+        search={{ repo: repo.id }}
+        className="button icon-button"
+        data-look="quiet"
+        aria-label={`Chat about ${repo.name}`}
+        title="Chat"
+      >
         <MessageSquare />
       </Link>
-      <Button icon={Play} disabled={!online} aria-label={`Start in ${repo.name}`} onClick={() => openStartDialog(repo.id)}>
+      <Button
+        icon={Play}
+        disabled={!online}
+        aria-label={`Start in ${repo.name}`}
+        onClick={() => openStartDialog(repo.id)}
+      >
         Start
       </Button>
     </li>

@@ -49,11 +49,19 @@ function Machines(): ReactNode {
       </Empty>
     );
   }
-  const revokedLast = runners.data.toSorted((a, b) => Number(a.connectivity === 'revoked') - Number(b.connectivity === 'revoked'));
+  const revokedLast = runners.data.toSorted(
+    (a, b) => Number(a.connectivity === 'revoked') - Number(b.connectivity === 'revoked'),
+  );
   return (
     <div className="column">
       {revokedLast.map((runner) => (
-        <MachineCard key={runner.id} runner={runner} repos={repos.data} fresh={fresh} actions={<Revoke runner={runner} />} />
+        <MachineCard
+          key={runner.id}
+          runner={runner}
+          repos={repos.data}
+          fresh={fresh}
+          actions={<Revoke runner={runner} />}
+        />
       ))}
       <p className="hint">
         To add a repo, run <code>farhand repo add PATH</code> on its machine.

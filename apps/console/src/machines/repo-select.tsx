@@ -1,7 +1,10 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { useRepos, useRunners } from '../api/queries.ts';
 
-type Props = Omit<ComponentProps<'select'>, 'value' | 'onChange'> & { value: string | null; onChange(repoId: string): void };
+type Props = Omit<ComponentProps<'select'>, 'value' | 'onChange'> & {
+  value: string | null;
+  onChange(repoId: string): void;
+};
 
 /** Repos, grouped by machine. */
 export function RepoSelect({ value, onChange, ...rest }: Props): ReactNode {
@@ -22,7 +25,9 @@ export function RepoSelect({ value, onChange, ...rest }: Props): ReactNode {
           <optgroup key={runner.id} label={runner.name}>
             {own.map((repo) => (
               <option key={repo.id} value={repo.id}>
-                {repos.some((other) => other !== repo && other.name === repo.name) ? `${repo.name}@${runner.name}` : repo.name}
+                {repos.some((other) => other !== repo && other.name === repo.name)
+                  ? `${repo.name}@${runner.name}`
+                  : repo.name}
               </option>
             ))}
           </optgroup>

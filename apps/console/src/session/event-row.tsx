@@ -34,7 +34,12 @@ function Divider({ at, children }: { at: string; children: string }): ReactNode 
 function StrayMessage({ event, text, onEdit }: Props & { event: EventOf<'message.state'> }): ReactNode {
   const returned = event.data.state === 'returned';
   return (
-    <Callout tone="warn" role="note" icon={Undo2} title={returned ? 'Message returned' : 'Message typed, but not confirmed'}>
+    <Callout
+      tone="warn"
+      role="note"
+      icon={Undo2}
+      title={returned ? 'Message returned' : 'Message typed, but not confirmed'}
+    >
       {text && <blockquote className="text">{text}</blockquote>}
       <p>
         <Prose>{event.data.reason ?? ''}</Prose>

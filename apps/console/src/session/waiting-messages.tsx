@@ -18,10 +18,12 @@ const WAITS: Record<WaitingFor, string> = {
 
 function WaitingMessage({ sessionId, message }: { sessionId: string; message: Message }): ReactNode {
   const act = useMutation({
-    mutationFn: (action: 'cancel' | 'now') => request('POST', `${sessionPath(sessionId)}/messages/${message.id}/${action}`),
+    mutationFn: (action: 'cancel' | 'now') =>
+      request('POST', `${sessionPath(sessionId)}/messages/${message.id}/${action}`),
     onSettled: () => refresh('sessions', sessionId, 'messages'),
   });
-  if (message.state !== 'queued') return <TrayItem text={message.text} tone="busy" state="Typed, waiting for a receipt" />;
+  if (message.state !== 'queued')
+    return <TrayItem text={message.text} tone="busy" state="Typed, waiting for a receipt" />;
   const state = act.error?.message ?? (message.waitingFor ? WAITS[message.waitingFor] : 'Queued');
   return (
     <TrayItem text={message.text} tone={act.error ? 'bad' : 'warn'} state={state}>

@@ -43,7 +43,9 @@ function Sessions(): ReactNode {
           {open.map((session) => (
             <SessionRow key={session.id} session={session} fresh={fresh} />
           ))}
-          {open.length === 0 && <li className="row row-note">Nothing is running. Choose New session to start an agent or a shell.</li>}
+          {open.length === 0 && (
+            <li className="row row-note">Nothing is running. Choose New session to start an agent or a shell.</li>
+          )}
         </ul>
       </section>
       {ended.data.length > 0 && (

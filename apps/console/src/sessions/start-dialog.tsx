@@ -33,7 +33,9 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
   const installed = runner?.engines.filter((each) => each.installed) ?? [];
   const missing = runner?.engines.filter((each) => !each.installed).map((each) => each.label) ?? [];
   const engine =
-    installed.find(({ name }) => name === chosenEngine) ?? installed.find(({ name }) => name === repo?.engine) ?? installed[0];
+    installed.find(({ name }) => name === chosenEngine) ??
+    installed.find(({ name }) => name === repo?.engine) ??
+    installed[0];
 
   const start = useMutation({
     mutationFn: (body: StartSession) => request<Session>('POST', 'sessions', { body }),
@@ -65,9 +67,15 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
         label="Engine"
         value={engine?.name}
         onChange={setEngine}
-        options={installed.map(({ name, label, agent }) => ({ value: name, label, icon: agent ? Sparkles : SquareTerminal }))}
+        options={installed.map(({ name, label, agent }) => ({
+          value: name,
+          label,
+          icon: agent ? Sparkles : SquareTerminal,
+        }))}
       />
-      {missing.length > 0 && <p className="field-note">{`Install ${missing.join(' or ')} on ${runner?.name} to use it here.`}</p>}
+      {missing.length > 0 && (
+        <p className="field-note">{`Install ${missing.join(' or ')} on ${runner?.name} to use it here.`}</p>
+      )}
       {engine?.agent && (
         <label className="field">
           First prompt (optional)

@@ -21,8 +21,8 @@ export function StopSession({ session }: { session: Session }): ReactNode {
           run={() => request('POST', `${sessionPath(session.id)}/stop`).then(() => refresh('sessions'))}
           onClose={() => setAsking(false)}
         >
-          This ends {engineLabel(session.engine)} in {session.repoName} on {session.runnerName}, and all that it started.
-          Its timeline and last screen are kept.
+          This ends {engineLabel(session.engine)} in {session.repoName} on {session.runnerName}, and all that it
+          started. Its timeline and last screen are kept.
         </Confirm>
       )}
     </>

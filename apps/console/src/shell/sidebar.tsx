@@ -76,7 +76,12 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
         <LiveSessions />
         <RecentChats />
       </div>
-      <button type="button" className="nav-item account" aria-label={`Account: ${me.user.name}`} onClick={() => setAccountOpen(true)}>
+      <button
+        type="button"
+        className="nav-item account"
+        aria-label={`Account: ${me.user.name}`}
+        onClick={() => setAccountOpen(true)}
+      >
         <CircleUser />
         <span className="clip wide-only">{me.user.name}</span>
         <span className="narrow-only">Account</span>

@@ -43,7 +43,13 @@ export function SignInPage(): ReactNode {
       >
         <label className="field">
           API token or sign-in link
-          <input type="password" autoComplete="off" required value={pasted} onChange={(event) => setPasted(event.target.value)} />
+          <input
+            type="password"
+            autoComplete="off"
+            required
+            value={pasted}
+            onChange={(event) => setPasted(event.target.value)}
+          />
         </label>
         <Button type="submit" look="primary" disabled={isPending}>
           {isPending ? 'Signing in…' : 'Sign in'}

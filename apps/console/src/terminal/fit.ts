@@ -7,7 +7,8 @@ const SMALLEST_FONT_PX = 9;
 const FONT_STEP_PX = 0.25;
 const SCROLLBAR_PX = 14;
 
-const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(Math.floor(value), least), most);
+const clamp = (value: number, least: number, most: number): number =>
+  Math.min(Math.max(Math.floor(value), least), most);
 
 /**
  * Shows the session's own grid whole, by shrinking the font and never by rewrapping it.

@@ -27,7 +27,13 @@ function gistOf(input: unknown): string | undefined {
   return values.find((value) => typeof value === 'string');
 }
 
-export function ToolFold({ call, result }: { call?: EventOf<'tool.call'>; result?: EventOf<'tool.result'> }): ReactNode {
+export function ToolFold({
+  call,
+  result,
+}: {
+  call?: EventOf<'tool.call'>;
+  result?: EventOf<'tool.result'>;
+}): ReactNode {
   return (
     <Fold title={call?.data.name ?? 'Tool result'} gist={gistOf(call?.data.input)} failed={result?.data.isError}>
       {call && <pre>{JSON.stringify(call.data.input, null, 2)}</pre>}

@@ -7,7 +7,10 @@ export function Truncated({ data }: { data: { truncated?: boolean } }): ReactNod
 
 export function Speech({ event }: { event: EventOf<'user.message' | 'assistant.message'> }): ReactNode {
   return (
-    <div className={event.type === 'user.message' ? 'speech from-user' : 'speech'} title={new Date(event.at).toLocaleString()}>
+    <div
+      className={event.type === 'user.message' ? 'speech from-user' : 'speech'}
+      title={new Date(event.at).toLocaleString()}
+    >
       <p className="text" dir="auto">
         {event.data.text}
       </p>

@@ -3,7 +3,13 @@ import type { ReactNode } from 'react';
 import { Prose } from './prose.tsx';
 import type { Tone } from './status.tsx';
 
-type Props = { tone: Tone; icon?: LucideIcon; title?: ReactNode; role?: 'alert' | 'note' | 'status'; children?: ReactNode };
+type Props = {
+  tone: Tone;
+  icon?: LucideIcon;
+  title?: ReactNode;
+  role?: 'alert' | 'note' | 'status';
+  children?: ReactNode;
+};
 
 export function Callout({ tone, icon: Icon = CircleAlert, title, role = 'status', children }: Props): ReactNode {
   return (

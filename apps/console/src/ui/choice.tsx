@@ -11,7 +11,13 @@ export function Choice<Value extends string>({ label, options, value, onChange }
       <legend>{label}</legend>
       {options.map(({ icon: Icon, ...option }) => (
         <label key={option.value}>
-          <input type="radio" name={name} checked={option.value === value} disabled={option.disabled} onChange={() => onChange(option.value)} />
+          <input
+            type="radio"
+            name={name}
+            checked={option.value === value}
+            disabled={option.disabled}
+            onChange={() => onChange(option.value)}
+          />
           <Icon />
           {option.label}
         </label>

@@ -16,7 +16,12 @@ export function Command({ children }: { children: string }): ReactNode {
   return (
     <div className="command">
       <code ref={code}>{children}</code>
-      <IconButton label={copied ? 'Copied' : 'Copy'} icon={copied ? Check : Copy} onClick={copy} onBlur={() => setCopied(false)} />
+      <IconButton
+        label={copied ? 'Copied' : 'Copy'}
+        icon={copied ? Check : Copy}
+        onClick={copy}
+        onBlur={() => setCopied(false)}
+      />
     </div>
   );
 }

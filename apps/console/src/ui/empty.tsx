@@ -3,7 +3,15 @@ import type { ReactNode } from 'react';
 import { ErrorNote } from './callout.tsx';
 
 /** `children` say what to do next. */
-export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }): ReactNode {
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children: ReactNode;
+}): ReactNode {
   return (
     <div className="empty">
       <span className="empty-icon">

@@ -19,7 +19,12 @@ export function Page({ title, parent, actions, children }: Props): ReactNode {
     <div className="page" data-detail={parent && ''}>
       <header className="page-header">
         {parent && (
-          <Link to={parent.to} className="page-parent" aria-label={`Back to ${parent.label}`} activeOptions={{ exact: true }}>
+          <Link
+            to={parent.to}
+            className="page-parent"
+            aria-label={`Back to ${parent.label}`}
+            activeOptions={{ exact: true }}
+          >
             <ChevronLeft />
             <span>{parent.label}</span>
           </Link>
