@@ -1,10 +1,11 @@
-import { type EventBody, fitEvent, MAX_EVENT_BYTES, mapStrings, type NewEvent } from '@farhand/protocol';
+import { type EventBody, fitEvent, MAX_EVENT_BYTES, mapStrings, type NewEvent, storable } from '@farhand/protocol';
 import type { Evidence, TranscriptFormat } from './format.ts';
 import { asTime, type Json } from './json.ts';
 import { maskSecrets } from './secrets.ts';
 
 /** Text past this cannot reach an event, so it is dropped before the costly steps. A secret at the edge stays whole. */
 const KEPT_CHARACTERS = MAX_EVENT_BYTES + 16 * 1024;
+const REASON_CHARACTERS = 1000;
 const NO_TIME = new Date(0).toISOString();
 
 /** What one entry leaves for the next. */
@@ -49,7 +50,10 @@ function harvest(source: Source, entry: Json, place: string, memory: Memory): Ha
     const key = `${source.format.engine}:${id ?? `${place}:${index}`}`;
     const imported = source.imported || at < (source.historyBefore ?? '');
     found.events.push({ key, at, ...safeToUpload(event, { ...source.agent, ...(imported && { imported }) }) });
-    if (proof && !imported && !source.agent) found.evidence.push({ ...proof, key, at });
+    if (!proof || imported || source.agent) continue;
+    // A reason goes back to the message's sender, so it leaves the machine as an event does.
+    const reason = proof.kind === 'blocked' && storable(maskSecrets(proof.reason).slice(0, REASON_CHARACTERS));
+    found.evidence.push({ ...proof, ...(reason && { reason }), key, at });
   }
   return found;
 }

@@ -22,7 +22,8 @@ const TOKENS = [
 const TOKEN = new RegExp(`(?:\\b|(?<=\\\\[nrt]))(?:${TOKENS.map(({ source }) => source).join('|')})`, 'g');
 
 /** A key with no end line was cut short, and what there is of it is still secret. */
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s\S]*?-----END [A-Z ]{1,40}-----|[\s\S]*)/g;
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=[\s\\])(?:[\s\S]*?-----END [A-Z ]{1,40}-----|[\s\S]*)/g;
 const URL_PASSWORD = /(:\/\/[^\s:/@]{0,100}:)[^\s/@"']{1,200}(?=@)/g;
 /** Secrets with no format of their own, known by what comes before them. */
 const LABELLED =
