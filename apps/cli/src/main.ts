@@ -9,6 +9,7 @@ import { runnerCommand } from './commands/runner.ts';
 import { sendCommand } from './commands/send.ts';
 import { serverCommand } from './commands/server.ts';
 import { stopCommand } from './commands/stop.ts';
+import { transcriptCommand } from './commands/transcript.ts';
 import { upCommand } from './commands/up.ts';
 import { VERSION } from './install.ts';
 import { leaveNpmScript } from './npm-script.ts';
@@ -27,6 +28,7 @@ for (const register of [
   sendCommand,
   readCommand,
   stopCommand,
+  transcriptCommand,
   repoCommand,
   loginCommand,
   runnerCommand,

@@ -1,5 +1,7 @@
 import { pipeline } from 'node:stream/promises';
-import { openTranscript, type WholeTranscript } from '@farhand/runner/transcripts';
+import type { WholeTranscript } from '@farhand/runner/transcripts';
+import type { Command } from 'commander';
+import type { JsonOption } from '../terminal/print.ts';
 import { renderEvent, renderTotals } from './transcript-text.ts';
 
 /** Written piece by piece, so that the events are never all in memory. The totals are known last. */
@@ -20,7 +22,8 @@ async function* asText(transcript: WholeTranscript): AsyncGenerator<string> {
   yield renderTotals(transcript);
 }
 
-export async function transcript(file: string, { json }: { json?: boolean }): Promise<void> {
+async function printTranscript(file: string, { json }: JsonOption): Promise<void> {
+  const { openTranscript } = await import('@farhand/runner/transcripts');
   const opened = await openTranscript(file);
   await pipeline(json ? asJson(opened) : asText(opened), process.stdout, { end: false }).catch(
     (error: NodeJS.ErrnoException) => {
@@ -28,4 +31,13 @@ export async function transcript(file: string, { json }: { json?: boolean }): Pr
       if (error.code !== 'EPIPE') throw error;
     },
   );
+}
+
+export function transcriptCommand(program: Command): void {
+  program
+    .command('transcript')
+    .description('print a Claude Code, Codex or Gemini CLI transcript; needs no server')
+    .argument('<file>', 'the transcript; its engine is told from its content')
+    .option('--json', 'print JSON')
+    .action(printTranscript);
 }

@@ -16,7 +16,7 @@ const TOKENS = [
   /npm_[A-Za-z0-9]{36}/,
   /pypi-AgE[\w-]{50,}/,
   /hf_[A-Za-z0-9]{34,}/,
-  /eyJ(?<![\w-]eyJ)[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
+  /eyJ(?<!-eyJ)[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
 ];
 /** Tool output is often JSON inside JSON, where a token at the start of a line follows a written `\n`. */
 const TOKEN = new RegExp(`(?:\\b|(?<=\\\\[nrt]))(?:${TOKENS.map(({ source }) => source).join('|')})`, 'g');
