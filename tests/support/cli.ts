@@ -4,12 +4,13 @@ import { mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { expect } from 'vitest';
 import { until } from './wait.ts';
 
 const BIN = fileURLToPath(new URL('../../bin/farhand.js', import.meta.url));
 
 export type Env = Record<string, string | undefined>;
-export type CliOptions = { env?: Env; cwd?: string; input?: string };
+export type CliOptions = { env?: Env; cwd?: string; input?: string; bin?: string; uid?: number };
 export type CliResult = { code: number | null; stdout: string; stderr: string };
 
 export function scratchFolder(): string {
@@ -35,8 +36,8 @@ export class CliProcess {
   stderr = '';
   running = true;
 
-  constructor(args: string[], { env, cwd = tmpdir(), input }: CliOptions) {
-    this.child = spawn(process.execPath, [BIN, ...args], { env: env ?? {}, cwd, detached: true });
+  constructor(args: string[], { env = {}, cwd = tmpdir(), input, bin = BIN, uid }: CliOptions) {
+    this.child = spawn(process.execPath, [bin, ...args], { env, cwd, uid, gid: uid, detached: true });
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream]?.setEncoding('utf8').on('data', (text) => {
         this[stream] += text;
@@ -82,4 +83,11 @@ export async function cliJson(args: string[], options: CliOptions) {
   const { code, stdout, stderr } = await runCli([...args, '--json'], options);
   if (code !== 0) throw new Error(`farhand ${args[0]} failed: ${stderr}`);
   return JSON.parse(stdout);
+}
+
+/** A failure is one line on standard error, and a non-zero exit. */
+export function expectFailure({ code, stderr }: CliResult, line: RegExp): void {
+  expect(stderr).toMatch(/^farhand: .+\n$/);
+  expect(stderr).toMatch(line);
+  expect(code).toBe(1);
 }
