@@ -1,12 +1,12 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_MESSAGE_BYTES } from '@farhand/protocol';
+import { MAX_MESSAGE_BYTES, type Session } from '@farhand/protocol';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { cliJson, expectFailure } from '../support/cli.ts';
-import { startStack } from '../support/stack.ts';
+import { type Stack, startStack } from '../support/stack.ts';
 import { isRunning } from '../support/wait.ts';
 
-let stack;
+let stack: Stack;
 beforeAll(async () => {
   stack = await startStack();
 });
@@ -52,7 +52,7 @@ it('adds, lists and removes a repo, and the server follows', async () => {
 });
 
 describe('sessions', () => {
-  let session;
+  let session: Session;
   const short = () => session.id.slice(0, 8);
 
   it('sends to a repo, with the notice apart from the result', async () => {

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort } from '@farhand/db/embedded';
+import type { Session } from '@farhand/protocol';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { SIGN_IN_LINK, UpHome } from '../support/up.ts';
 import { isRunning } from '../support/wait.ts';
@@ -14,8 +15,8 @@ describe('farhand up, from its first start to its last', () => {
   const daemonRunning = async () =>
     JSON.parse((await scratch.cli(['runner', 'status', '--json'])).stdout).daemonRunning;
   const read = () => up.api.tool('read_terminal', { repo: 'project' });
-  let up;
-  let session;
+  let up: Awaited<ReturnType<UpHome['up']>>;
+  let session: Session;
 
   async function expectSessionBack() {
     expect(await read()).toMatchObject({ ok: true, live: true, sessionId: session.id, notices: [] });
