@@ -18,3 +18,9 @@ export async function until<Value>(what: string, probe: () => Value | Promise<Va
 export function isRunning(pid: number): boolean {
   return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
 }
+
+export function parentOf(pid: number): number {
+  const parent = Number(spawnSync('ps', ['-o', 'ppid=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
+  if (!(parent > 1)) throw new Error(`Process ${pid} has no parent of its own.`);
+  return parent;
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { Api } from '../support/api.ts';
+import { startStack } from '../support/stack.ts';
+
+let stack;
+let api;
+let nobody;
+let session;
+
+beforeAll(async () => {
+  stack = await startStack();
+  api = stack.api;
+  nobody = new Api(stack.url);
+  session = await api.startSession(stack.repo.id);
+});
+afterAll(() => stack?.close());
+
+async function signIn() {
+  const { code } = (await api.post('/v1/sign-in-links')).body;
+  const [cookie] = (await nobody.post('/v1/sign-in', { code })).headers.getSetCookie();
+  return { code, attributes: cookie, cookie: cookie.split(';')[0] };
+}
+
+function openSocket(headers) {
+  const socket = new WebSocket(`${stack.url}/v1/sessions/${session.id}/terminal`, { headers });
+  return once(socket, 'open').then(() => socket.terminate());
+}
+
+test('a sign-in link works once, and signing out ends its cookie', async () => {
+  const { code, attributes, cookie } = await signIn();
+  expect(attributes).toMatch(/HttpOnly.*SameSite=Lax/);
+  expect((await nobody.post('/v1/sign-in', { code })).status).toBe(401);
+  expect((await nobody.fetch('/v1/me', { headers: { cookie } })).status).toBe(200);
+  await nobody.fetch('/v1/sign-out', { method: 'POST', headers: { cookie } });
+  expect((await nobody.fetch('/v1/me', { headers: { cookie } })).status).toBe(401);
+});
+
+test('an expired link is refused', async () => {
+  const { code } = (await api.post('/v1/sign-in-links')).body;
+  await stack.sql`update identity.verifications set expires_at = now() - interval '1 second'`;
+  expect((await nobody.post('/v1/sign-in', { code })).body.error.message).toContain('farhand link');
+});
+
+test('nobody can sign up', async () => {
+  const body = { email: 'new@example.com', password: 'long enough password', name: 'New' };
+  expect((await nobody.post('/api/auth/sign-up/email', body)).status).toBe(404);
+});
+
+test("a cookie is refused from another site's page, on sockets too", async () => {
+  const { cookie } = await signIn();
+  for (const origin of ['http://other.example', 'http://127.0.0.1:1', 'null']) {
+    const response = await nobody.fetch('/v1/chats', { method: 'POST', headers: { cookie, origin } });
+    expect((await response.json()).error.code).toBe('origin_not_allowed');
+    await expect(openSocket({ cookie, origin })).rejects.toThrow('403');
+  }
+  const withJunkToken = { cookie, origin: 'http://other.example', authorization: 'Basic x' };
+  expect((await nobody.fetch('/v1/me', { headers: withJunkToken })).status).toBe(401);
+  await openSocket({ cookie, origin: stack.url });
+});
+
+test('an unlisted Host is refused, on sockets too', async () => {
+  const headers = { host: 'other.example', authorization: `Bearer ${api.token}` };
+  const [response] = await once(get(`${stack.url}/v1/me`, { headers }), 'response');
+  expect(response.resume().statusCode).toBe(403);
+  await expect(openSocket(headers)).rejects.toThrow('403');
+});
+
+test('bad input gets the one error shape, naming the cause', async () => {
+  const messages = `/v1/sessions/${session.id}/messages`;
+  const answers = [
+    [await api.post(messages, { id: 'one', text: 'ls' }), 400, /^id: /],
+    [await api.post(messages, { id: randomUUID(), text: ' ' }), 400, /empty/],
+    [await api.post(messages, { id: randomUUID(), text: 'é'.repeat(131_073) }), 413, /256 KiB/],
+    [await api.post('/v1/sessions', { repoId: stack.repo.id, conversationId: 'a;b' }), 400, /^conversationId: /],
+    [await api.get(`/v1/sessions/${session.id}/events?limit=1001`), 400, /^limit: .*1000/],
+    [await api.get('/v1/sessions?after=yesterday'), 400, /^after/],
+    [await api.get('/v1/sessions/latest'), 404, /UUID/],
+    [await api.post('/v1/tools/make_tea'), 404, /openapi/],
+    [await api.post(messages, { id: randomUUID(), text: 'x'.repeat(2 ** 20) }), 413, /1 MiB/],
+  ];
+  for (const [answer, status, cause] of answers) {
+    expect(answer).toMatchObject({
+      status,
+      body: { error: { code: expect.any(String), message: expect.stringMatching(cause) } },
+    });
+  }
+  expect((await (await api.fetch(messages, { method: 'POST', body: '{"id":' })).json()).error.message).toMatch(/JSON/);
+});
+
+test('sessions page newest first', async () => {
+  const later = [await api.startSession(stack.repo.id), await api.startSession(stack.repo.id)];
+  const listed = await api.list('/v1/sessions?limit=1');
+  expect(listed.map(({ id }) => id)).toEqual([later[1].id, later[0].id, session.id]);
+});
+
+test('a deep link opens the console, under a policy that allows no other origin', async () => {
+  const page = await nobody.get(`/sessions/${session.id}`);
+  expect(page.body).toContain('<base href="/">');
+  expect(page.headers.get('content-security-policy')).toContain("default-src 'self'");
+});

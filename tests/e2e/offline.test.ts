@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startStack } from '../support/stack.ts';
+
+let stack;
+let api;
+let session;
+const message = async (id) => (await api.get(`/v1/sessions/${session.id}/messages/${id}`)).body;
+
+beforeAll(async () => {
+  stack = await startStack({ repos: [{ name: 'demo' }, { name: 'unused' }] });
+  api = stack.api;
+  session = await api.startSession(stack.repo.id, { prompt: 'echo $((6 * 7))' });
+  await expect.poll(async () => (await stack.sql`select text from screens`)[0]?.text).toContain('42');
+  await stack.addMachine({ name: 'desk' });
+  await stack.stopRunner();
+  await stack.machine.waitUntil('offline');
+});
+afterAll(() => stack?.close());
+
+test('100 reads with the runner offline write no session row, and each blames the runner', async () => {
+  const before = await stack.sql`select * from sessions`;
+  const results = await Promise.all(
+    Array.from({ length: 100 }, (_, index) => api.tool('read_terminal', { repo: index % 2 ? 'demo' : 'unused' })),
+  );
+  for (const result of results) {
+    expect(result).toMatchObject({ ok: false, code: 'runner_offline', live: false, notices: [] });
+    expect(result.text).toMatch(
+      /^The runner on machine1 is offline: it was last heard at .* ago\).*`farhand runner`.*desk/,
+    );
+  }
+  expect(await stack.sql`select * from sessions`).toEqual(before);
+});
+
+test('the saved screen is offered, and marked as old', async () => {
+  const result = await api.tool('read_terminal', { repo: 'demo' });
+  expect(result.sessionId).toBe(session.id);
+  expect(result.text).toMatch(/old screen, not live.* ago\).*\n42/s);
+  expect((await api.get(`/v1/sessions/${session.id}/screen`)).body).toEqual({ ...result.screen, live: false });
+});
+
+test('nothing can be started, sent by a tool, stopped or watched, and the session is not called ended', async () => {
+  for (const [path, body] of [['/v1/sessions', { repoId: stack.repo.id }], [`/v1/sessions/${session.id}/stop`]]) {
+    expect(await api.post(path, body)).toMatchObject({ status: 409, body: { error: { code: 'runner_offline' } } });
+  }
+  expect((await api.tool('send_to_cli', { repo: 'demo', text: 'ls' })).text).toMatch(/offline.*Nothing was sent/);
+  await expect(api.terminal(session.id)).rejects.toThrow('409');
+  expect(await api.list('/v1/sessions')).toMatchObject([
+    { state: 'live', connectivity: 'offline', activity: 'unknown' },
+  ]);
+});
+
+test('a message waits for the runner, unless it is cancelled or has waited an hour', async () => {
+  const [stale, cancelled, fresh] = [randomUUID(), randomUUID(), randomUUID()];
+  for (const id of [stale, cancelled, fresh]) {
+    const { body } = await api.post(`/v1/sessions/${session.id}/messages`, { id, text: `echo ${id}` });
+    expect(body).toMatchObject({ state: 'queued', waitingFor: 'runner' });
+  }
+  await api.post(`/v1/sessions/${session.id}/messages/${cancelled}/cancel`);
+  await stack.sql`update messages set created_at = now() - interval '61 minutes' where id = ${stale}`;
+  await stack.sql`update runners set last_seen_at = now() - interval '2 hours' where id = ${stack.machine.runnerId}`;
+
+  await stack.startRunner();
+  await expect.poll(() => message(fresh)).toMatchObject({ state: 'delivered' });
+  expect(await message(stale)).toMatchObject({
+    state: 'returned',
+    reason: expect.stringContaining('offline for 1 hour'),
+  });
+  expect(await message(cancelled)).toMatchObject({ state: 'cancelled' });
+  const typed = (await api.events(session.id)).filter(({ type }) => type === 'user.message');
+  expect(typed.map(({ data }) => data.text)).toEqual(['echo $((6 * 7))', `echo ${fresh}`]);
+  expect((await api.post(`/v1/sessions/${session.id}/messages/${fresh}/cancel`)).status).toBe(409);
+  expect((await api.get(`/v1/sessions/${session.id}`)).body.pid).toBe(session.pid);
+});
+
+test('a revoked runner stops and says so, its sessions are lost, and tools name the cause', async () => {
+  expect((await api.delete(`/v1/runners/${stack.machine.runnerId}`)).body.connectivity).toBe('revoked');
+  expect(await stack.machine.runner.exited).toMatchObject({ code: 1, stderr: expect.stringMatching(/revoked/) });
+  expect(await api.list('/v1/sessions')).toMatchObject([{ state: 'ended', endReason: 'lost' }]);
+  expect(await api.tool('read_terminal', { repo: 'demo' })).toMatchObject({ code: 'runner_revoked', live: false });
+});
+
+test('someone with no runner is told how to pair one', async () => {
+  const result = await (await stack.addOrg()).api.tool('read_terminal', { repo: 'demo' });
+  expect(result).toMatchObject({
+    ok: false,
+    code: 'runner_never_paired',
+    text: expect.stringContaining(`farhand login ${stack.url}`),
+  });
+});

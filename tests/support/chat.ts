@@ -1,0 +1,30 @@
+import { randomUUID } from 'node:crypto';
+import type { Api } from './api.ts';
+import { until } from './wait.ts';
+
+export async function openChat(api: Api, settings: object = {}) {
+  const { id } = (await api.post('/v1/chats', settings)).body;
+  const events = () => api.list(`/v1/chats/${id}/events?limit=1000`);
+
+  async function post(text: string, messageId: string = randomUUID()) {
+    const { status, body } = await api.post(`/v1/chats/${id}/messages`, { id: messageId, text });
+    if (status !== 200) throw new Error(`The chat refused a message: ${JSON.stringify(body)}`);
+    return messageId;
+  }
+
+  /** The events of one turn, once it has ended. */
+  function turn(messageId: string) {
+    return until('the turn to end', async () => {
+      const all = await events();
+      const [start, end] = ['user.message', 'turn.ended'].map((type) =>
+        all.findIndex((event) => event.type === type && event.data.messageId === messageId),
+      );
+      return end >= 0 && all.slice(start, end + 1);
+    });
+  }
+
+  const say = async (text: string) => turn(await post(text));
+  /** The result of the tool that a slash command ran. */
+  const run = async (text: string) => (await say(text)).find(({ type }) => type === 'tool.result').data.result;
+  return { id, events, post, turn, say, run };
+}
