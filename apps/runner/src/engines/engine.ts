@@ -1,9 +1,83 @@
+import type { Activity, Hold, MessageOrigin } from '@farhand/protocol';
+import type { HostState, LaunchRule, SessionRecord, Typing } from '../host/contract.ts';
+import type { ProcessId } from '../processes/table.ts';
+import type { TranscriptFormat } from '../transcripts/format.ts';
 import type { Environment } from './environment.ts';
 
+export interface LaunchRequest {
+  cwd: string;
+  env: Environment;
+  /** The permission mode that the machine's owner chose for the repo. */
+  mode: string | undefined;
+  /** The program that a hook runs, with the hook's name as its argument. */
+  hookPath: string;
+  /** The conversation to continue. */
+  conversationId: string | undefined;
+  /** Another session of this runner writes to that conversation. */
+  inUse: boolean;
+}
+
+export interface LaunchPlan extends Pick<SessionRecord, 'conversationId' | 'continuity' | 'engineHome'> {
+  args: string[];
+  /** Why the conversation that was asked for is not continued. */
+  obstacle?: string;
+}
+
+export interface HookCall {
+  name: string;
+  payload: Record<string, unknown>;
+  at: number;
+}
+
+/** All that is known of a running session at one moment. */
+export interface Observation {
+  record: SessionRecord;
+  process: ProcessId;
+  state: HostState;
+  /** The latest call of each hook. */
+  hooks: ReadonlyMap<string, HookCall>;
+  now: number;
+}
+
+export interface Status {
+  activity: Activity;
+  hold: Hold | null;
+}
+
+export interface Binding {
+  conversationId: string;
+  file: string;
+  cause: string;
+  /** The file already holds earlier turns. */
+  hasHistory: boolean;
+}
+
+/** What one hook call says. */
+export interface HookMeaning {
+  binding?: Binding;
+  inTurn?: boolean;
+}
+
+/** A CLI that a runner can launch. Each lives in its own folder and is listed in the catalog. */
 export interface Engine {
   name: string;
   label: string;
+  /** False for a shell, into which prose is never typed. */
   agent: boolean;
   installHint: string;
+  launchRule: LaunchRule;
+  /** How often to look for changes that the host cannot see. */
+  pollMs: number;
+  /** A name to search for, or an absolute path. */
   program(env: Environment): string;
+  plan(request: LaunchRequest): LaunchPlan;
+  status(seen: Observation): Status;
+  /** In words, a job that ending the session would cut short. */
+  runningJob(seen: Observation): string | undefined;
+  /** `text` has no control characters but line feeds and tabs. */
+  typing(text: string, origin: MessageOrigin, seen: Observation): Typing;
+  /** Whether the engine would take a person's text as a command of its own and not as a prompt. */
+  isCommand(text: string): boolean;
+  /** Absent for an engine that keeps no record, where a completed write is delivery. */
+  record?: { format: TranscriptFormat; readHook(call: HookCall): HookMeaning };
 }

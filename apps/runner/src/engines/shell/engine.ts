@@ -1,9 +1,35 @@
-import type { Engine } from '../engine.ts';
+import { findProcess, listProcesses } from '../../processes/table.ts';
+import type { Engine, Observation, Status } from '../engine.ts';
+
+/** Never `turn`: text sent while a command runs is that command's input, as at a keyboard. */
+function status({ process: shellProcess, state }: Observation): Status {
+  const foreground = findProcess(shellProcess.pid)?.foreground ?? -1;
+  const hold = state.halfTyped ? 'draft' : null;
+  if (foreground <= 0) return { activity: 'unknown', hold };
+  return { activity: foreground === shellProcess.pid ? 'idle' : 'working', hold };
+}
+
+function runningJob({ process: shellProcess }: Observation): string | undefined {
+  const child = listProcesses().find(({ parent }) => parent === shellProcess.pid);
+  return child && `The shell is running a job (pid ${child.pid}).`;
+}
 
 export const shell: Engine = {
   name: 'shell',
   label: 'Shell',
   agent: false,
   installHint: 'Set SHELL to a shell that exists, and restart the runner.',
+  launchRule: { stillMs: 500, limitMs: 3000, atPrompt: true },
+  pollMs: 1000,
   program: (env) => env.SHELL || 'sh',
+  plan: () => ({
+    // Terminals on macOS open login shells, and people's PATH depends on it.
+    args: process.platform === 'darwin' ? ['-l'] : [],
+    conversationId: null,
+    continuity: 'fresh',
+  }),
+  status,
+  runningJob,
+  typing: (text) => ({ pastes: [text], pauseMs: 0, plainLines: true }),
+  isCommand: () => true,
 };

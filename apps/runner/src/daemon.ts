@@ -1,0 +1,110 @@
+import { mkdirSync, watch } from 'node:fs';
+import { Failure, type Inventory } from '@farhand/protocol';
+import type { Logger } from 'pino';
+import { listEngines } from './engines/catalog.ts';
+import { engineEnvironment } from './engines/environment.ts';
+import { Link, type LinkState } from './link/link.ts';
+import { listRepos } from './repos/registry.ts';
+import { Fleet } from './sessions/fleet.ts';
+import { installRuntime } from './sessions/runtime.ts';
+import { lockDaemon } from './state/daemon-lock.ts';
+import { statePath } from './state/layout.ts';
+import { type Pairing, readPairing } from './state/pairing.ts';
+
+/** Finds a newly installed engine, and repos on a disk that cannot be watched. */
+const INVENTORY_INTERVAL_MS = 5000;
+const TIDY_INTERVAL_MS = 60 * 60 * 1000;
+
+export interface RunnerOptions {
+  home: string;
+  /** The folder that the runner's build makes. */
+  runtimeDir: string;
+  version: string;
+  log: Logger;
+  /** What engines inherit, less Farhand's own variables. The default is this process's. */
+  env?: NodeJS.ProcessEnv;
+  onState?(state: LinkState): void;
+}
+
+export interface RunningRunner {
+  /** Settles after the first greeting. */
+  online: Promise<void>;
+  /** Settles if the runner is revoked. It no longer dials, and waits to be stopped. */
+  failed: Promise<Failure>;
+  /** Leaves the sessions running, and counts them. */
+  stop(): Promise<{ running: number }>;
+}
+
+function requirePairing(home: string): Pairing {
+  const pairing = readPairing(home);
+  if (!pairing) throw new Failure('runner_never_paired', 'This machine is not paired. Run `farhand login URL` first.');
+  return pairing;
+}
+
+function watchRepos(home: string, log: Logger, onChange: () => void): { close(): void } | undefined {
+  const folder = statePath(home, 'repos');
+  const unwatched = (err: unknown): void =>
+    log.warn({ err }, 'Cannot watch the repos, so a change shows a little late.');
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return watch(folder, onChange).on('error', unwatched);
+  } catch (error) {
+    unwatched(error);
+    return undefined;
+  }
+}
+
+function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, unlock: () => void): RunningRunner {
+  const env = engineEnvironment(options.env ?? process.env);
+  const fleet = new Fleet({ home, env, runtime: installRuntime(home, runtimeDir) }, log);
+  const inventory = (): Inventory => ({
+    repos: listRepos(home).map(({ path, name, engine }) => ({ path, name, engine })),
+    engines: listEngines(env),
+  });
+
+  let markOnline: () => void;
+  const online = new Promise<void>((resolve) => {
+    markOnline = resolve;
+  });
+  const onState = (state: LinkState): void => {
+    if (state.state === 'online') markOnline();
+    options.onState?.(state);
+  };
+  const link = new Link({ fleet, version, log, inventory, onState, pairing: () => requirePairing(home) });
+
+  const logged = (what: string, work: () => Promise<void>) => (): void => {
+    work().catch((err: unknown) => log.error({ err }, `Could not ${what}.`));
+  };
+  const offerInventory = logged('list the repos', async () => link.connection?.offerInventory());
+  const tidy = logged('remove old sessions', async () => fleet.tidy());
+  const watcher = watchRepos(home, log, offerInventory);
+  const timers = [setInterval(offerInventory, INVENTORY_INTERVAL_MS), setInterval(tidy, TIDY_INTERVAL_MS)];
+
+  let stopped: Promise<{ running: number }> | undefined;
+  async function stop(): Promise<{ running: number }> {
+    watcher?.close();
+    for (const timer of timers) clearInterval(timer);
+    await link.stop();
+    fleet.close();
+    const running = fleet.running().length;
+    unlock();
+    return { running };
+  }
+  return {
+    online,
+    failed: new Promise((resolve, reject) => link.ended.then((failure) => failure && resolve(failure), reject)),
+    stop: () => (stopped ??= stop()),
+  };
+}
+
+/** Starts the daemon of one home. It returns before the link is up, which may take for ever. */
+export async function startRunner(options: RunnerOptions): Promise<RunningRunner> {
+  requirePairing(options.home);
+  const unlock = lockDaemon(options.home);
+  try {
+    return run(options, unlock);
+  } catch (error) {
+    unlock();
+    throw error;
+  }
+}

@@ -1,0 +1,38 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseJson } from '@farhand/protocol';
+import { z } from 'zod';
+import { findProcess } from '../../processes/table.ts';
+import { ifPresent, listFolder } from '../../state/files.ts';
+
+const ProcessFile = z.object({
+  pid: z.int(),
+  sessionId: z.string(),
+  procStart: z.string().optional(),
+  status: z.string().optional(),
+  statusUpdatedAt: z.number().optional(),
+});
+export type ProcessFile = z.infer<typeof ProcessFile>;
+
+/** Where each Claude Code process says which conversation it is in and what it is doing. */
+export function processFilePath(configDir: string, pid: number): string {
+  return join(configDir, 'sessions', `${pid}.json`);
+}
+
+export function readProcessFile(path: string): ProcessFile | undefined {
+  return ProcessFile.safeParse(parseJson(ifPresent(() => readFileSync(path, 'utf8')) ?? '')).data;
+}
+
+/** A killed process leaves its file behind. Start times are known to be comparable only on Linux. */
+function mayBeRunning({ pid, procStart }: ProcessFile): boolean {
+  const found = findProcess(pid);
+  return found !== undefined && (process.platform !== 'linux' || !procStart || procStart === found.start);
+}
+
+export function mayBeOpenElsewhere(configDir: string, conversationId: string): boolean {
+  const folder = join(configDir, 'sessions');
+  return listFolder(folder)
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => readProcessFile(join(folder, name)))
+    .some((file) => file?.sessionId === conversationId && mayBeRunning(file));
+}

@@ -1,0 +1,93 @@
+import type { TerminalSize, ViewerFrame } from '@farhand/protocol';
+import type { Screen } from './screen.ts';
+import { withoutQueries } from './sequences.ts';
+import { Viewer, type ViewerOutlet } from './viewer.ts';
+
+/** Output this soon after a send waits for more to join it. An echo, which follows a key, never waits. */
+const COALESCE_MS = 4;
+const COALESCE_LENGTH = 32 * 1024;
+const SETTLE_MS = 300;
+
+/** All the viewers of one screen. The one who typed last owns its size. */
+export class Audience {
+  readonly viewers = new Set<Viewer>();
+  readonly #screen: Screen;
+  readonly #resizeProgram: (size: TerminalSize) => void;
+  readonly #settle = setTimeout(() => this.#each((viewer) => viewer.settle()), SETTLE_MS).unref();
+  #owner: Viewer | undefined;
+  #unsent = '';
+  #sentAt = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #exit: { code: number | null } | undefined;
+
+  constructor(screen: Screen, resizeProgram: (size: TerminalSize) => void) {
+    this.#screen = screen;
+    this.#resizeProgram = resizeProgram;
+  }
+
+  join(outlet: ViewerOutlet): Viewer {
+    this.#flush();
+    const viewer = new Viewer(outlet, this.#screen);
+    this.viewers.add(viewer);
+    if (this.#exit) viewer.finish(this.#exit.code);
+    return viewer;
+  }
+
+  /** Takes whole sequences that the screen has already parsed. */
+  output(text: string): void {
+    if (this.viewers.size === 0) return;
+    this.#unsent += text;
+    this.#settle.refresh();
+    if (this.#unsent.length >= COALESCE_LENGTH || performance.now() - this.#sentAt >= COALESCE_MS) this.#flush();
+    else this.#timer ??= setTimeout(() => this.#flush(), COALESCE_MS);
+  }
+
+  receive(viewer: Viewer, frame: ViewerFrame): void {
+    if (frame.type === 'ack') {
+      // An acknowledgement may bring a snapshot, which already holds what is unsent.
+      this.#flush();
+      viewer.acknowledge(frame.bytes);
+    }
+    if (frame.type === 'visibility') viewer.visible = frame.visible;
+    if (frame.type === 'resize') {
+      viewer.wantedSize = { cols: frame.cols, rows: frame.rows };
+      this.#applySize();
+    }
+  }
+
+  typed(viewer: Viewer): void {
+    this.#owner = viewer;
+    this.#applySize();
+    this.#sentAt = 0;
+  }
+
+  finish(code: number | null): void {
+    this.#exit = { code };
+    this.#each((viewer) => viewer.finish(code));
+  }
+
+  #applySize(): void {
+    const wanted = this.#owner?.wantedSize;
+    const { cols, rows } = this.#screen.size;
+    if (!wanted || this.#exit || (wanted.cols === cols && wanted.rows === rows)) return;
+    this.#flush();
+    this.#screen.terminal.resize(wanted.cols, wanted.rows);
+    this.#resizeProgram(wanted);
+    this.#each((viewer) => viewer.redraw('full'));
+  }
+
+  #each(act: (viewer: Viewer) => void): void {
+    this.#flush();
+    for (const viewer of this.viewers) act(viewer);
+  }
+
+  #flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (this.#unsent === '') return;
+    const bytes = Buffer.from(withoutQueries(this.#unsent));
+    this.#unsent = '';
+    this.#sentAt = performance.now();
+    for (const viewer of this.viewers) viewer.output(bytes);
+  }
+}

@@ -1,0 +1,121 @@
+import type { Continuity, EndReason, ScreenFrame, ViewerFrame } from '@farhand/protocol';
+import type { ProcessId } from '../processes/table.ts';
+import type { SessionFiles } from '../state/layout.ts';
+
+/**
+ * The version of the socket protocol and the journal. A host outlives upgrades of the daemon, so the
+ * shapes here only grow. A host puts its version first in its journal, and a daemon asks of it only
+ * what that version has.
+ */
+export const HOST_VERSION = 1;
+
+/** When a process counts as launched. One that exits before then has failed to launch. */
+export interface LaunchRule {
+  /** It has drawn something and then kept still this long. A hook call also counts. */
+  stillMs: number;
+  /** It has merely stayed alive this long. */
+  limitMs: number;
+  /** It has turned on bracketed paste, as a line editor does at its prompt. */
+  atPrompt: boolean;
+}
+
+/** Reaches the host on its standard input, since the environment may hold the person's keys. */
+export interface HostSpec {
+  sessionId: string;
+  files: SessionFiles;
+  socket: string;
+  file: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+  launch: LaunchRule;
+}
+
+/** What a session was launched as. */
+export interface SessionRecord {
+  id: string;
+  engine: string;
+  cwd: string;
+  socket: string;
+  /** The folder that its host runs from. */
+  runtime: string;
+  createdAt: number;
+  conversationId: string | null;
+  continuity: Continuity;
+  /** Goes before the first message. */
+  brief?: string;
+  /** Where the engine keeps its own state, as of this launch. */
+  engineHome?: string;
+}
+
+export interface Typing {
+  /** Each is one paste, bracketed if the program has asked for that. Enter follows the last. */
+  pastes: string[];
+  /** Between one write and the next. */
+  pauseMs: number;
+  /** Text with no line break or tab goes as plain keys, which any program can read. */
+  plainLines?: boolean;
+  /** Checked before each write. Typing stops if the file matches the pattern. */
+  abortIf?: { file: string; pattern: string; reason: string };
+}
+
+export interface OutgoingMessage {
+  id: string;
+  text: string;
+  /** What is typed, if that is not `text`. */
+  typed?: string;
+  briefed?: boolean;
+}
+
+export interface StopCause {
+  reason: 'stopped' | 'idle';
+  idleSeconds?: number;
+}
+
+export type JournalBody =
+  | { type: 'host'; version: number; host: ProcessId }
+  | { type: 'spawned'; engine: ProcessId }
+  | { type: 'launched' }
+  | { type: 'hook'; name: string; payload: Record<string, unknown> }
+  /** On disk before the first byte is typed. */
+  | ({ type: 'typing' } & OutgoingMessage)
+  /** With `refused`, Enter was never pressed. */
+  | { type: 'typed'; id: string; refused?: string }
+  | { type: 'exit'; reason: EndReason; exitCode: number | null; detail?: string; idleSeconds?: number };
+
+/** `at` is in epoch milliseconds, as are all times here. */
+export type JournalEntry = JournalBody & { at: number };
+
+export interface HostState {
+  outputAt: number;
+  /** When a person last pressed a key, or 0. */
+  keyAt: number;
+  /** Going by the keys alone, a person has begun a line and not finished it. */
+  halfTyped: boolean;
+  /** The host is typing a message. */
+  typing: boolean;
+  visibleViewers: number;
+  /** The screen. `solid` is a row without its dim text, such as a placeholder. */
+  rows: { text: string; solid: string }[];
+}
+
+export interface HostMethods {
+  state: { params: object; result: HostState };
+  screen: { params: { waitMs: number }; result: { text: string } };
+  /** Answers once the journal has the id. Not taken if a key was pressed after `keyAt`. */
+  type: { params: { message: OutgoingMessage; typing: Typing; keyAt: number }; result: { taken: boolean } };
+  /** Answers once the journal has the exit. */
+  stop: { params: StopCause; result: object };
+  hook: { params: { name: string; payload: Record<string, unknown> }; result: object };
+}
+
+/** A connection that opens with `view` is one viewer, and its binary frames are terminal bytes. */
+export type ToHost =
+  | { type: 'request'; id: number; method: keyof HostMethods; params: unknown }
+  | { type: 'subscribe' }
+  | { type: 'view' }
+  | ViewerFrame;
+
+/** Subscribers get `changed` when the journal, the screen or the state may have changed. */
+export type FromHost =
+  { type: 'answer'; id: number; result?: unknown; error?: string } | { type: 'changed' } | ScreenFrame;

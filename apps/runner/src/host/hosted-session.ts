@@ -1,0 +1,180 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { endTree } from '../processes/end-tree.ts';
+import { isRunning } from '../processes/table.ts';
+import { replaceFile } from '../state/files.ts';
+import { Audience } from './audience.ts';
+import type { HostMethods, HostSpec, HostState, JournalBody, StopCause } from './contract.ts';
+import { appendJournal } from './journal.ts';
+import { Keyboard } from './keyboard.ts';
+import { Program } from './program.ts';
+import { Screen } from './screen.ts';
+import { WholeSequences } from './sequences.ts';
+import { typeMessage } from './typist.ts';
+import type { Viewer } from './viewer.ts';
+
+const POLL_MS = 20;
+const STILL_MS = 250;
+/** Between a shell's prompts a command is running, and a pause is less likely to be its end. */
+const COMMAND_STILL_MS = 1000;
+const JOURNAL_RETRY_MS = 1000;
+/** How long an outcome waits for a full disk to clear. */
+const JOURNAL_ATTEMPTS = 3600;
+const MAX_HELD_KEY_BYTES = 1024 * 1024;
+
+/** One engine process, its screen and its journal. It knows no engine and no socket. */
+export class HostedSession {
+  readonly audience: Audience;
+  /** Settles once the journal has the exit. */
+  readonly ended: Promise<void>;
+  readonly #spec: HostSpec;
+  readonly #onChange: () => void;
+  readonly #screen = new Screen();
+  readonly #sequences = new WholeSequences();
+  readonly #keyboard = new Keyboard();
+  readonly #messageIds = new Set<string>();
+  readonly #program: Program;
+  #outputAt = Date.now();
+  #inputAt = 0;
+  #launched = false;
+  #hasPrompted = false;
+  #exited = false;
+  #typing: Promise<void> | undefined;
+  /** Keys wait while a message is typed, so that the two never mix. */
+  #heldKeys: Buffer = Buffer.alloc(0);
+  #stop: { cause: StopCause; done: Promise<void> } | undefined;
+
+  constructor(spec: HostSpec, onChange: () => void) {
+    this.#spec = spec;
+    this.#onChange = onChange;
+    this.audience = new Audience(this.#screen, (size) => this.#program.resize(size));
+    let onExit: (code: number) => void;
+    this.ended = new Promise<number>((resolve) => {
+      onExit = resolve;
+    }).then((code) => this.#finish(code));
+    this.#program = new Program(spec, this.#screen.size, {
+      onOutput: (text) => this.#output(text),
+      onExit: (code) => onExit(code),
+    });
+    this.#screen.terminal.onData((answer) => this.#program.write(answer));
+    this.#screen.terminal.buffer.onBufferChange(() => this.#keyboard.forgetLine());
+    this.#record({ type: 'spawned', engine: this.#program.id });
+    void this.#awaitLaunch();
+  }
+
+  state(): HostState {
+    return {
+      outputAt: this.#outputAt,
+      keyAt: this.#keyboard.keyAt,
+      halfTyped: this.#keyboard.halfTyped,
+      typing: this.#typing !== undefined,
+      visibleViewers: [...this.audience.viewers].filter((viewer) => viewer.visible).length,
+      rows: this.#screen.rows(),
+    };
+  }
+
+  async screen({ waitMs }: HostMethods['screen']['params']): Promise<{ text: string }> {
+    const deadline = Date.now() + waitMs;
+    const stillMs = (): number => (this.#hasPrompted && !this.#screen.bracketedPaste ? COMMAND_STILL_MS : STILL_MS);
+    while (Date.now() < deadline && !this.#exited && (this.#typing || !this.#isStill(stillMs()))) await sleep(POLL_MS);
+    return { text: this.#screen.text() };
+  }
+
+  keys(viewer: Viewer, bytes: Uint8Array): void {
+    if (this.#keyboard.press(Buffer.from(bytes).toString(), Date.now())) {
+      this.audience.typed(viewer);
+      this.#inputAt = Date.now();
+    }
+    if (!this.#typing) this.#program.write(bytes);
+    else if (this.#heldKeys.length < MAX_HELD_KEY_BYTES) this.#heldKeys = Buffer.concat([this.#heldKeys, bytes]);
+    else console.error(`Dropped ${bytes.length} bytes of keys that came while a message was typed.`);
+    this.#onChange();
+  }
+
+  type({ message, typing, keyAt }: HostMethods['type']['params']): { taken: boolean } {
+    if (this.#messageIds.has(message.id)) return { taken: true };
+    if (this.#typing || this.#exited || this.#stop || keyAt !== this.#keyboard.keyAt) return { taken: false };
+    this.#record({ type: 'typing', ...message });
+    this.#messageIds.add(message.id);
+    this.#typing = typeMessage(typing, this.#program, this.#screen).then(async (refused) => {
+      this.#inputAt = Date.now();
+      this.#program.write(this.#heldKeys);
+      this.#heldKeys = Buffer.alloc(0);
+      this.#typing = undefined;
+      await this.#recordOutcome({ type: 'typed', id: message.id, refused });
+    });
+    return { taken: true };
+  }
+
+  hook({ name, payload }: HostMethods['hook']['params']): object {
+    if (this.#exited) return {};
+    this.#markLaunched();
+    this.#record({ type: 'hook', name, payload });
+    return {};
+  }
+
+  async stop(cause: StopCause): Promise<object> {
+    if (!this.#exited) this.#stop ??= { cause, done: endTree(this.#program.id, this.#spec.sessionId) };
+    await this.ended;
+    return {};
+  }
+
+  #output(text: string): void {
+    const whole = this.#sequences.take(text);
+    this.#outputAt = Date.now();
+    this.#screen.write(whole);
+    this.audience.output(whole);
+    this.#hasPrompted ||= this.#screen.bracketedPaste;
+    this.#onChange();
+  }
+
+  #isStill(stillMs: number): boolean {
+    return Date.now() - Math.max(this.#outputAt, this.#inputAt) >= stillMs && this.#screen.text() !== '';
+  }
+
+  async #awaitLaunch(): Promise<void> {
+    const { stillMs, limitMs, atPrompt } = this.#spec.launch;
+    const deadline = Date.now() + limitMs;
+    const isUp = (): boolean => (atPrompt && this.#hasPrompted) || this.#isStill(stillMs) || Date.now() > deadline;
+    while (!this.#launched && !this.#exited && !isUp()) await sleep(POLL_MS);
+    if (isRunning(this.#program.id)) this.#markLaunched();
+  }
+
+  #markLaunched(): void {
+    if (this.#launched) return;
+    this.#record({ type: 'launched' });
+    this.#launched = true;
+  }
+
+  #record(body: JournalBody): void {
+    appendJournal(this.#spec.files.journal, body);
+    this.#onChange();
+  }
+
+  /** For what has already happened, and so cannot be refused because the disk is full. */
+  async #recordOutcome(body: JournalBody): Promise<void> {
+    for (let attempt = 1; attempt <= JOURNAL_ATTEMPTS; attempt++) {
+      try {
+        return this.#record(body);
+      } catch (error) {
+        if (attempt === 1) console.error(`Cannot record "${body.type}" yet.`, error);
+        await sleep(JOURNAL_RETRY_MS);
+      }
+    }
+  }
+
+  async #finish(exitCode: number): Promise<void> {
+    this.#exited = true;
+    this.audience.finish(exitCode);
+    await Promise.all([this.#stop?.done, Promise.race([this.#typing, sleep(STILL_MS)])]);
+    const text = this.#screen.text();
+    try {
+      replaceFile(this.#spec.files.screen, text);
+    } catch (error) {
+      console.error('Cannot save the last screen.', error);
+    }
+    const natural = this.#launched
+      ? ({ reason: 'exited' } as const)
+      : ({ reason: 'launch_failed', detail: text } as const);
+    await this.#recordOutcome({ type: 'exit', exitCode, ...(this.#stop?.cause ?? natural) });
+  }
+}

@@ -1,0 +1,55 @@
+import { appendFileSync, closeSync, openSync, readSync, statSync, truncateSync } from 'node:fs';
+import { createFile, ifPresent } from '../state/files.ts';
+import type { JournalBody, JournalEntry } from './contract.ts';
+
+/** More than the longest entry: a message and what was typed for it, escaped as JSON. */
+const READ_BYTES = 4 * 1024 * 1024;
+const MAX_LINES = 1000;
+const NEWLINE = 10;
+
+export interface JournalLine {
+  entry: JournalEntry;
+  offset: number;
+  /** The offset of the next line. */
+  end: number;
+}
+
+function line(body: JournalBody): string {
+  return `${JSON.stringify({ ...body, at: Date.now() })}\n`;
+}
+
+/** False if the journal exists. This decides between a slow host and a daemon that gave up on it. */
+export function startJournal(path: string, first: JournalBody): boolean {
+  return createFile(path, line(first));
+}
+
+/** A failed write, as on a full disk, leaves no part of its line behind. */
+export function appendJournal(path: string, body: JournalBody): void {
+  const { size } = statSync(path);
+  try {
+    appendFileSync(path, line(body), { flush: true });
+  } catch (error) {
+    truncateSync(path, size);
+    throw error;
+  }
+}
+
+/** The whole lines from `offset` on, as many as one bounded read holds. */
+export function readJournal(path: string, offset: number, limit: number = MAX_LINES): JournalLine[] {
+  const size = ifPresent(() => statSync(path).size) ?? 0;
+  if (size <= offset) return [];
+  const buffer = Buffer.allocUnsafe(Math.min(size - offset, READ_BYTES));
+  const file = openSync(path, 'r');
+  let bytes: Buffer;
+  try {
+    bytes = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, offset));
+  } finally {
+    closeSync(file);
+  }
+  const lines: JournalLine[] = [];
+  for (let from = 0, to = bytes.indexOf(NEWLINE); to !== -1; from = to + 1, to = bytes.indexOf(NEWLINE, from)) {
+    lines.push({ entry: JSON.parse(bytes.toString('utf8', from, to)), offset: offset + from, end: offset + to + 1 });
+    if (lines.length === limit) break;
+  }
+  return lines;
+}

@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import { existsSync, rmSync } from 'node:fs';
+import { createServer, type Server } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { identify } from '../processes/table.ts';
+import { HOST_VERSION, type HostSpec } from './contract.ts';
+import { HostedSession } from './hosted-session.ts';
+import { startJournal } from './journal.ts';
+import { type HostChannel, serve } from './serve.ts';
+import { secureSocketFolder } from './socket-path.ts';
+
+/** However busy the program is, the daemon is woken no more often than this. */
+const NOTIFY_MS = 25;
+const SOCKET_CHECK_MS = 10_000;
+/** How long a slow viewer has to draw the last output. */
+const LINGER_MS = 5000;
+const PARTING_MS = 100;
+
+async function main(): Promise<void> {
+  const spec = (await json(process.stdin)) as HostSpec;
+  if (!startJournal(spec.files.journal, { type: 'host', version: HOST_VERSION, host: identify(process.pid) })) return;
+
+  const subscribers = new Set<HostChannel>();
+  let notice: NodeJS.Timeout | undefined;
+  const notify = (): void => {
+    notice = undefined;
+    for (const subscriber of subscribers) subscriber.send({ type: 'changed' });
+  };
+  const listen = (): Server => {
+    secureSocketFolder(spec.socket);
+    rmSync(spec.socket, { force: true });
+    return createServer((socket) => serve(socket, session, subscribers)).listen(spec.socket);
+  };
+
+  let server = listen();
+  await once(server, 'listening');
+  const session = new HostedSession(spec, () => {
+    if (!notice) notice = setTimeout(notify, NOTIFY_MS);
+  });
+  // From here on the host's own faults must not take the engine down with it.
+  process.on('uncaughtException', (error) => console.error(error));
+  process.stderr.on('error', () => process.stderr.destroy());
+
+  // Some systems clear old files out of /tmp.
+  setInterval(() => {
+    if (existsSync(spec.socket)) return;
+    server.close();
+    server = listen();
+  }, SOCKET_CHECK_MS);
+
+  await session.ended;
+  notify();
+  server.close();
+  const deadline = Date.now() + LINGER_MS;
+  while (session.audience.viewers.size > 0 && Date.now() < deadline) await sleep(NOTIFY_MS);
+  for (const viewer of session.audience.viewers) viewer.dismiss();
+  await sleep(PARTING_MS);
+}
+
+main().then(
+  () => process.exit(0),
+  (error: unknown) => {
+    console.error(String(error));
+    process.exit(1);
+  },
+);

@@ -1,0 +1,93 @@
+import type { TerminalSize } from '@farhand/protocol';
+import { SerializeAddon } from '@xterm/addon-serialize';
+import { Unicode11Addon } from '@xterm/addon-unicode11';
+import xterm, { type IBufferLine, type Terminal } from '@xterm/headless';
+import type { HostState } from './contract.ts';
+
+const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 32 };
+/** Each thousand lines cost a host about 2.5 MB, and a snapshot about 30 ms. */
+const SCROLLBACK_LINES = 2000;
+
+/** What xterm knows and its public interface leaves out. The snapshot tests hold it to the pinned version. */
+interface Core {
+  _writeBuffer: { writeSync(data: string): void };
+  buffer: { scrollTop: number; scrollBottom: number };
+  coreService: { isCursorHidden: boolean };
+  coreMouseService: { activeEncoding: string };
+}
+
+const MOUSE_ENCODINGS: Record<string, string> = { SGR: '\x1b[?1006h', SGR_PIXELS: '\x1b[?1016h' };
+
+/** The program's terminal. Output is parsed as it is written, so a snapshot is never behind the stream. */
+export class Screen {
+  readonly terminal: Terminal = new xterm.Terminal({
+    ...DEFAULT_SIZE,
+    scrollback: SCROLLBACK_LINES,
+    allowProposedApi: true,
+    logLevel: 'off',
+  });
+  readonly #core = (this.terminal as unknown as { _core: Core })._core;
+  readonly #serializer = new SerializeAddon();
+
+  constructor() {
+    this.terminal.loadAddon(this.#serializer);
+    this.terminal.loadAddon(new Unicode11Addon());
+    this.terminal.unicode.activeVersion = '11';
+  }
+
+  get size(): TerminalSize {
+    return { cols: this.terminal.cols, rows: this.terminal.rows };
+  }
+
+  get bracketedPaste(): boolean {
+    return this.terminal.modes.bracketedPasteMode;
+  }
+
+  write(output: string): void {
+    this.#core._writeBuffer.writeSync(output);
+  }
+
+  /** Redraws a reset terminal of the same size, and leaves it in the same modes. */
+  snapshot(withScrollback: boolean): string {
+    const { buffer, coreService, coreMouseService } = this.#core;
+    const { cursorX, cursorY } = this.terminal.buffer.active;
+    const { originMode } = this.terminal.modes;
+    const hasRegion = buffer.scrollTop > 0 || buffer.scrollBottom < this.terminal.rows - 1;
+    // Past the last column a wrap is pending, which no cursor movement can restore.
+    const placesCursor = hasRegion || originMode || cursorX < this.terminal.cols;
+    const drawing = this.#serializer.serialize(withScrollback ? {} : { scrollback: 0 });
+    return [
+      '\x1b[0m',
+      // The serialiser enters the alternate screen with the pen of the cursor still set.
+      drawing.replace('\x1b[?1049h', '\x1b[0m\x1b[?1049h'),
+      hasRegion ? `\x1b[${buffer.scrollTop + 1};${buffer.scrollBottom + 1}r` : '',
+      placesCursor ? `\x1b[${cursorY + 1 - (originMode ? buffer.scrollTop : 0)};${cursorX + 1}H` : '',
+      coreService.isCursorHidden ? '\x1b[?25l' : '',
+      MOUSE_ENCODINGS[coreMouseService.activeEncoding] ?? '',
+    ].join('');
+  }
+
+  /** What is on the screen, with wrapped lines joined. */
+  text(): string {
+    const pieces = this.#rows().map((row) => (row.isWrapped ? '' : '\n') + row.translateToString(true));
+    const lines = pieces.join('').split('\n');
+    return lines
+      .map((line) => line.trimEnd())
+      .join('\n')
+      .replace(/^\n+|\n+$/g, '');
+  }
+
+  rows(): HostState['rows'] {
+    const cell = this.terminal.buffer.active.getNullCell();
+    return this.#rows().map((row) => {
+      let text = '';
+      for (let column = 0; row.getCell(column, cell); column++) text += (!cell.isDim() && cell.getChars()) || ' ';
+      return { text: row.translateToString(true), solid: text.trimEnd() };
+    });
+  }
+
+  #rows(): IBufferLine[] {
+    const { active } = this.terminal.buffer;
+    return Array.from({ length: this.terminal.rows }, (_, row) => active.getLine(active.baseY + row) ?? []).flat();
+  }
+}

@@ -1,0 +1,39 @@
+import type { Socket } from 'node:net';
+import { Channel } from './channel.ts';
+import type { FromHost, ToHost } from './contract.ts';
+import type { HostedSession } from './hosted-session.ts';
+import type { Viewer } from './viewer.ts';
+
+export type HostChannel = Channel<ToHost, FromHost>;
+
+const METHODS = ['state', 'screen', 'type', 'stop', 'hook'];
+
+async function answer(session: HostedSession, { id, method, params }: ToHost & { type: 'request' }): Promise<FromHost> {
+  try {
+    if (!METHODS.includes(method)) throw new Error(`This session's host is too old to know "${method}".`);
+    return { type: 'answer', id, result: await session[method](params as never) };
+  } catch (error) {
+    return { type: 'answer', id, error: String(error) };
+  }
+}
+
+/** Serves one connection: a daemon, a viewer or a hook. */
+export function serve(socket: Socket, session: HostedSession, subscribers: Set<HostChannel>): void {
+  let viewer: Viewer | undefined;
+  const channel: HostChannel = new Channel(socket, {
+    onFrame(frame: ToHost | Uint8Array): void {
+      if (frame instanceof Uint8Array) {
+        if (viewer) session.keys(viewer, frame);
+      } else if (frame.type === 'request') void answer(session, frame).then((reply) => channel.send(reply));
+      else if (frame.type === 'subscribe') subscribers.add(channel);
+      else if (frame.type === 'view') viewer ??= session.audience.join(channel);
+      else if (viewer) session.audience.receive(viewer, frame);
+    },
+    onClose(error: Error | undefined): void {
+      // Peers come and go; only a fault that is not the socket's own is news.
+      if (error && !('syscall' in error)) console.error('Dropped a connection.', error);
+      subscribers.delete(channel);
+      if (viewer) session.audience.viewers.delete(viewer);
+    },
+  });
+}

@@ -1,0 +1,125 @@
+import {
+  type Cursors,
+  type Inventory,
+  LINK_VERSION,
+  LinkPeer,
+  RUNNER_METHODS,
+  type RunnerMethods,
+  SERVER_METHODS,
+  type ServerMethods,
+} from '@farhand/protocol';
+import type { Logger } from 'pino';
+import type { WebSocket } from 'ws';
+import type { Fleet } from '../sessions/fleet.ts';
+import { Reporter } from '../sessions/reporter.ts';
+import type { Session } from '../sessions/session.ts';
+import { runnerHandlers } from './handlers.ts';
+import { Outbox } from './outbox.ts';
+import { ViewerRelay } from './viewers.ts';
+
+const GREETING_DEADLINE_MS = 15_000;
+const GOODBYE_MS = 1000;
+
+export interface ConnectionOptions {
+  fleet: Fleet;
+  version: string;
+  log: Logger;
+  inventory(): Inventory;
+}
+
+export interface Closure {
+  code: number;
+  /** What went wrong at this end, if anything did. */
+  error: unknown;
+}
+
+/** One link, from its greeting to its close. All that belongs to it ends with it, and no session does. */
+export class Connection {
+  /** False if the link closed first. */
+  readonly greeted: Promise<boolean>;
+  readonly closed: Promise<Closure>;
+  readonly #socket: WebSocket;
+  readonly #options: ConnectionOptions;
+  readonly #peer: LinkPeer<RunnerMethods, ServerMethods>;
+  readonly #reporters = new Map<string, Reporter>();
+  #inventory = '';
+  #error: unknown;
+  #open = true;
+
+  constructor(socket: WebSocket, options: ConnectionOptions) {
+    const { fleet, log } = options;
+    this.#socket = socket;
+    this.#options = options;
+    const outbox = new Outbox(socket);
+    const viewers = new ViewerRelay(fleet, outbox, log);
+    this.#peer = new LinkPeer({
+      serves: RUNNER_METHODS,
+      calls: SERVER_METHODS,
+      handlers: runnerHandlers(fleet, (session) => this.greeted.then(() => this.#reporterOf(session, {}))),
+      send: (data) => outbox.control(data),
+      onViewerFrame: (frame) => viewers.receive(frame),
+      onSilence: () => this.#abandon(new Error('the server went silent')),
+      onError: (err) => log.error({ err }, 'A frame from the server could not be handled.'),
+    });
+    fleet.onChange = (sessionId) => this.#reporters.get(sessionId)?.wake();
+    socket.on('message', (data: Buffer, isBinary) => this.#peer.receive(isBinary ? data : data.toString()));
+    socket.on('error', (error) => this.#abandon(error));
+    this.closed = new Promise((resolve) => {
+      socket.on('close', (code) => {
+        this.#open = false;
+        for (const part of [this.#peer, viewers, ...this.#reporters.values()]) part.close();
+        resolve({ code, error: this.#error });
+      });
+    });
+    socket.resume();
+    this.greeted = this.#greet();
+  }
+
+  /** Sends the inventory if it is not what the server has. */
+  async offerInventory(): Promise<void> {
+    if (!(await this.greeted)) return;
+    const inventory = this.#options.inventory();
+    if (JSON.stringify(inventory) === this.#inventory) return;
+    this.#inventory = JSON.stringify(inventory);
+    // The next greeting carries it.
+    await this.#peer.request('inventory', inventory).catch((error: unknown) => this.#abandon(error));
+  }
+
+  async close(): Promise<void> {
+    this.#socket.close(1001);
+    const impatience = setTimeout(() => this.#socket.terminate(), GOODBYE_MS);
+    await this.closed;
+    clearTimeout(impatience);
+  }
+
+  async #greet(): Promise<boolean> {
+    const { fleet, version } = this.#options;
+    try {
+      const inventory = this.#options.inventory();
+      this.#inventory = JSON.stringify(inventory);
+      const hello = { ...inventory, linkVersion: LINK_VERSION, version, sessions: fleet.ids() };
+      const { sessions } = await this.#peer.request('hello', hello, GREETING_DEADLINE_MS);
+      for (const { sessionId, cursors } of sessions) {
+        const session = fleet.find(sessionId);
+        if (session) this.#reporterOf(session, cursors);
+      }
+      return true;
+    } catch (error) {
+      this.#abandon(error);
+      return false;
+    }
+  }
+
+  #reporterOf(session: Session, cursors: Cursors): Reporter {
+    const { id } = session.record;
+    const reporter = this.#reporters.get(id) ?? new Reporter(session, this.#peer, cursors, this.#options.log);
+    this.#reporters.set(id, reporter);
+    if (!this.#open) reporter.close();
+    return reporter;
+  }
+
+  #abandon(error: unknown): void {
+    this.#error ??= error;
+    this.#socket.terminate();
+  }
+}

@@ -1,0 +1,46 @@
+import { once } from 'node:events';
+import { ErrorBody, Failure, LinkToken, MAX_LINK_FRAME_BYTES, parseJson } from '@farhand/protocol';
+import { WebSocket } from 'ws';
+import type { Pairing } from '../state/pairing.ts';
+
+const HANDSHAKE_DEADLINE_MS = 8000;
+
+async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSignal): Promise<string> {
+  const attempt = new AbortController();
+  const abort = (): void => attempt.abort(new Error(`no answer in ${HANDSHAKE_DEADLINE_MS / 1000} s`));
+  const deadline = setTimeout(abort, HANDSHAKE_DEADLINE_MS);
+  stopped.addEventListener('abort', abort);
+  try {
+    const response = await fetch(`${url}/v1/link/token`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ runnerId, secret }),
+      redirect: 'error',
+      signal: attempt.signal,
+    });
+    const body = parseJson(await response.text());
+    const token = LinkToken.safeParse(body).data?.token;
+    if (response.ok && token) return token;
+    const refusal = ErrorBody.safeParse(body).data?.error;
+    throw refusal ? new Failure(refusal.code, refusal.message) : new Error(`it answered HTTP ${response.status}`);
+  } finally {
+    clearTimeout(deadline);
+    stopped.removeEventListener('abort', abort);
+  }
+}
+
+/** Trades the runner's secret for a token and opens the link's socket, which it returns paused. */
+export async function dial(pairing: Pairing, stopped: AbortSignal): Promise<WebSocket> {
+  const token = await fetchToken(pairing, stopped);
+  const socket = new WebSocket(`${pairing.url}/v1/link`, {
+    headers: { authorization: `Bearer ${token}` },
+    handshakeTimeout: HANDSHAKE_DEADLINE_MS,
+    maxPayload: MAX_LINK_FRAME_BYTES,
+    perMessageDeflate: false,
+  });
+  socket.once('open', () => socket.pause());
+  const abort = (): void => socket.terminate();
+  stopped.addEventListener('abort', abort);
+  await once(socket, 'open').finally(() => stopped.removeEventListener('abort', abort));
+  return socket;
+}

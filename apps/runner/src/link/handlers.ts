@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure, type Handlers, type RunnerMethods } from '@farhand/protocol';
+import type { StopCause } from '../host/contract.ts';
+import type { Fleet } from '../sessions/fleet.ts';
+import { launchFailure } from '../sessions/launch.ts';
+import type { Reporter } from '../sessions/reporter.ts';
+import { type Session, unlessEnded } from '../sessions/session.ts';
+
+const LAUNCH_POLL_MS = 15;
+/** Past a host's own limits for starting and for judging a launch. */
+const LAUNCH_DEADLINE_MS = 25_000;
+
+async function launchVerdict(session: Session): Promise<void> {
+  const deadline = Date.now() + LAUNCH_DEADLINE_MS;
+  for (let history = session.history(); !history.launched && !history.exit; history = session.history()) {
+    if (Date.now() > deadline) throw new Failure('unavailable', 'The session is still starting. Try again.');
+    await sleep(LAUNCH_POLL_MS);
+  }
+}
+
+/** What the server may ask. `reporterOf` waits for the greeting, which says where each session's events stand. */
+export function runnerHandlers(
+  fleet: Fleet,
+  reporterOf: (session: Session) => Promise<Reporter>,
+): Handlers<RunnerMethods> {
+  function known(sessionId: string): Session {
+    const session = fleet.find(sessionId);
+    if (!session) throw new Failure('session_ended', 'That machine has no record of the session. Start a new one.');
+    return session;
+  }
+
+  async function sync(session: Session): Promise<void> {
+    await (await reporterOf(session)).sync();
+  }
+
+  async function end(session: Session, cause: StopCause): Promise<void> {
+    await launchVerdict(session);
+    await session.stop(cause);
+    await sync(session);
+  }
+
+  return {
+    async 'session.launch'(params) {
+      const session = fleet.launch(params);
+      await launchVerdict(session);
+      const { launched, exit } = session.history();
+      await sync(session);
+      if (exit && !launched) throw launchFailure(session.engine.label, exit);
+      return {};
+    },
+
+    async 'session.probe'({ sessionId }) {
+      const session = fleet.find(sessionId);
+      if (!session) return { alive: false };
+      await session.observe().catch(unlessEnded);
+      if (!session.history().exit) return { alive: true };
+      // The server learns how it ended before it learns that it has.
+      await sync(session);
+      return { alive: false };
+    },
+
+    'session.screen': async ({ sessionId, waitMs }) => known(sessionId).screen(waitMs),
+
+    async 'session.stop'({ sessionId }) {
+      const session = fleet.find(sessionId);
+      if (session) await end(session, { reason: 'stopped' });
+      return {};
+    },
+
+    async 'session.reap'({ sessionId, idleSeconds }) {
+      const session = known(sessionId);
+      const declined = await session.reasonToKeep(idleSeconds).catch(unlessEnded);
+      if (!declined) await end(session, { reason: 'idle', idleSeconds });
+      return { declined: declined ?? null };
+    },
+
+    async 'message.deliver'(params) {
+      const session = known(params.sessionId);
+      const hold = await session.deliver(params);
+      // The hold may lift before a report of it is due, and the server would wait for one that never came.
+      if (hold) (await reporterOf(session)).repeatStatus();
+      return { hold };
+    },
+
+    'message.check': async ({ sessionId, messageId }) => ({
+      taken: (await fleet.find(sessionId)?.hasTaken(messageId)) ?? false,
+    }),
+  };
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure, LINK_CLOSE } from '@farhand/protocol';
+import type { Pairing } from '../state/pairing.ts';
+import { type Closure, Connection, type ConnectionOptions } from './connection.ts';
+import { dial } from './dial.ts';
+
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 5000;
+/** Two copies of one runner would otherwise push each other off without pause. */
+const REPLACED_RETRY_MS = 60_000;
+const LONGEST_REPLACED_RETRY_MS = 60 * REPLACED_RETRY_MS;
+/** A link that ends sooner than this counts as one more failed attempt. */
+const STEADY_MS = 2000;
+
+export type LinkState = { state: 'online' } | { state: 'offline'; reason: string };
+
+export interface LinkOptions extends ConnectionOptions {
+  /** Read for each attempt, so that a new login takes effect. */
+  pairing(): Pairing;
+  onState(state: LinkState): void;
+}
+
+function explain({ code, error }: Closure): string {
+  if (code === LINK_CLOSE.replaced)
+    return 'another runner connected as this machine; run `farhand login` on one of them';
+  if (code === LINK_CLOSE.outdated) return 'this runner is too old for it; upgrade Farhand here';
+  if (!(error instanceof Error)) return `the connection closed with code ${code}`;
+  const cause: NodeJS.ErrnoException = error.cause instanceof Error ? error.cause : error;
+  return cause.message || (cause.code ?? error.message);
+}
+
+/** Keeps a connection to the server, redialling for as long as the runner is not revoked. */
+export class Link {
+  connection: Connection | undefined;
+  /** Settles when the link gives up: with why, or with nothing after `stop`. */
+  readonly ended: Promise<Failure | undefined>;
+  readonly #options: LinkOptions;
+  readonly #stop = new AbortController();
+  #state = '';
+
+  constructor(options: LinkOptions) {
+    this.#options = options;
+    this.ended = this.#run();
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    await this.connection?.close();
+    await this.ended;
+  }
+
+  async #run(): Promise<Failure | undefined> {
+    const { signal } = this.#stop;
+    for (let failures = 0, replacements = 0; !signal.aborted; failures++) {
+      const { onlineMs, ...closure } = await this.#connectOnce();
+      if (signal.aborted) break;
+      const { code, error } = closure;
+      if (code === LINK_CLOSE.revoked || (error instanceof Failure && error.code === 'runner_revoked')) {
+        return new Failure(
+          'runner_revoked',
+          "This machine's runner was revoked. Run `farhand login URL` to pair it again.",
+        );
+      }
+      this.#announce({ state: 'offline', reason: `No link to the server: ${explain(closure)}` });
+      if (onlineMs >= STEADY_MS) failures = 0;
+      const longestMs =
+        code === LINK_CLOSE.replaced
+          ? Math.min(LONGEST_REPLACED_RETRY_MS, REPLACED_RETRY_MS * 2 ** replacements++)
+          : Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
+      await sleep(longestMs * (0.5 + Math.random() / 2), undefined, { signal }).catch((interrupted: unknown) => {
+        if (!signal.aborted) throw interrupted;
+      });
+    }
+    return undefined;
+  }
+
+  async #connectOnce(): Promise<Closure & { onlineMs: number }> {
+    try {
+      this.connection = new Connection(await dial(this.#options.pairing(), this.#stop.signal), this.#options);
+      if (this.#stop.signal.aborted) await this.connection.close();
+      const greeted = await this.connection.greeted;
+      const since = Date.now();
+      if (greeted) this.#announce({ state: 'online' });
+      return { ...(await this.connection.closed), onlineMs: Date.now() - since };
+    } catch (error) {
+      return { code: 0, error, onlineMs: 0 };
+    } finally {
+      this.connection = undefined;
+    }
+  }
+
+  #announce(state: LinkState): void {
+    if (JSON.stringify(state) === this.#state) return;
+    this.#state = JSON.stringify(state);
+    this.#options.log.info(state, `The runner is ${state.state}.`);
+    this.#options.onState(state);
+  }
+}

@@ -1,0 +1,64 @@
+import { connect } from 'node:net';
+import type { ScreenFrame, ViewerLinkFrame } from '@farhand/protocol';
+import type { Logger } from 'pino';
+import { Channel } from '../host/channel.ts';
+import type { ToHost } from '../host/contract.ts';
+import type { Fleet } from '../sessions/fleet.ts';
+import type { Outbox } from './outbox.ts';
+
+/** Joins each viewer on a link to a connection of its own to the session's host, which does the rest. */
+export class ViewerRelay {
+  readonly #fleet: Fleet;
+  readonly #outbox: Outbox;
+  readonly #log: Logger;
+  readonly #channels = new Map<number, Channel<ScreenFrame, ToHost>>();
+
+  constructor(fleet: Fleet, outbox: Outbox, log: Logger) {
+    this.#fleet = fleet;
+    this.#outbox = outbox;
+    this.#log = log;
+  }
+
+  receive(frame: ViewerLinkFrame): void {
+    if (frame.type === 'viewer.bytes') this.#channels.get(frame.viewer)?.send(frame.bytes);
+    if (frame.type === 'viewer.from') this.#channels.get(frame.viewer)?.send(frame.frame);
+    if (frame.type === 'viewer.open' || frame.type === 'viewer.close') this.#drop(frame.viewer);
+    if (frame.type === 'viewer.open') this.#open(frame.viewer, frame.sessionId);
+  }
+
+  close(): void {
+    for (const viewer of this.#channels.keys()) this.#drop(viewer);
+  }
+
+  #drop(viewer: number): void {
+    this.#channels.get(viewer)?.destroy();
+    this.#channels.delete(viewer);
+    this.#outbox.forget(viewer);
+  }
+
+  #open(viewer: number, sessionId: string): void {
+    const session = this.#fleet.find(sessionId);
+    if (!session) {
+      this.#outbox.forViewer({ type: 'viewer.close', viewer });
+      return;
+    }
+    let toldOfExit = false;
+    const channel = new Channel<ScreenFrame, ToHost>(connect(session.record.socket), {
+      onFrame: (frame) => {
+        if (frame instanceof Uint8Array) return this.#outbox.forViewer({ type: 'viewer.bytes', viewer, bytes: frame });
+        toldOfExit ||= frame.type === 'exit';
+        this.#outbox.forViewer({ type: 'viewer.to', viewer, frame });
+      },
+      onClose: (err) => {
+        if (this.#channels.get(viewer) !== channel) return;
+        this.#channels.delete(viewer);
+        if (err) this.#log.debug({ err, sessionId }, 'A viewer lost its host.');
+        const exit = toldOfExit ? undefined : session.knownExit;
+        if (exit) this.#outbox.forViewer({ type: 'viewer.to', viewer, frame: { type: 'exit', code: exit.exitCode } });
+        this.#outbox.forViewer({ type: 'viewer.close', viewer });
+      },
+    });
+    channel.send({ type: 'view' });
+    this.#channels.set(viewer, channel);
+  }
+}

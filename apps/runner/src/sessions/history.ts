@@ -1,0 +1,79 @@
+import { readFileSync, truncateSync } from 'node:fs';
+import type { HookCall } from '../engines/engine.ts';
+import type { JournalBody, JournalEntry, SessionRecord } from '../host/contract.ts';
+import { appendJournal, readJournal, startJournal } from '../host/journal.ts';
+import { signalProcess } from '../processes/end-tree.ts';
+import { isRunning, type ProcessId } from '../processes/table.ts';
+import { ifPresent } from '../state/files.ts';
+import type { SessionFiles } from '../state/layout.ts';
+
+/** A host that has not begun its journal by then never will. */
+const HOST_START_LIMIT_MS = 15_000;
+const LOG_TAIL_LENGTH = 1000;
+
+export type ExitEntry = Extract<JournalEntry, { type: 'exit' }>;
+
+/** What a session's journal says so far. It needs neither the host nor the server. */
+export class History {
+  host: ProcessId | undefined;
+  engine: ProcessId | undefined;
+  launched = false;
+  exit: ExitEntry | undefined;
+  /** The brief has been typed. */
+  briefed = false;
+  readonly hooks = new Map<string, HookCall>();
+  readonly messageIds = new Set<string>();
+  readonly #files: SessionFiles;
+  #offset = 0;
+
+  constructor(files: SessionFiles) {
+    this.#files = files;
+  }
+
+  catchUp(): this {
+    while (!this.exit) {
+      const lines = readJournal(this.#files.journal, this.#offset);
+      if (lines.length === 0) break;
+      for (const { entry, end } of lines) {
+        this.#apply(entry);
+        this.#offset = end;
+      }
+    }
+    return this;
+  }
+
+  /** Catches up, and if the host went without recording an exit, records one, so that the verdict is durable. */
+  settle({ createdAt }: SessionRecord, hostExited: boolean): this {
+    if (this.catchUp().exit) return this;
+    if (!this.host) {
+      if (hostExited || Date.now() - createdAt > HOST_START_LIMIT_MS) startJournal(this.#files.journal, this.#loss());
+    } else if (!isRunning(this.host) && !this.catchUp().exit) {
+      // An engine that outlived its terminal is beyond reach, and could still write to its conversation.
+      if (this.engine) signalProcess(this.engine, 'SIGKILL');
+      truncateSync(this.#files.journal, this.#offset);
+      appendJournal(this.#files.journal, this.#loss());
+    }
+    return this.catchUp();
+  }
+
+  #loss(): JournalBody {
+    if (this.launched) {
+      const detail = 'Its host process was killed, or the machine restarted.';
+      return { type: 'exit', reason: 'lost', exitCode: null, detail };
+    }
+    const log = ifPresent(() => readFileSync(this.#files.log, 'utf8').trim().slice(-LOG_TAIL_LENGTH));
+    return { type: 'exit', reason: 'launch_failed', exitCode: null, detail: log || 'Its host process did not start.' };
+  }
+
+  #apply(entry: JournalEntry): void {
+    if (entry.type === 'host') this.host = entry.host;
+    if (entry.type === 'spawned') this.engine = entry.engine;
+    if (entry.type === 'launched') this.launched = true;
+    if (entry.type === 'hook') this.hooks.set(entry.name, entry);
+    if (entry.type === 'exit') this.exit = entry;
+    if (entry.type === 'typing') {
+      this.messageIds.add(entry.id);
+      this.briefed ||= entry.briefed === true;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { closeSync, existsSync, openSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { Failure, type Params, type RunnerMethods } from '@farhand/protocol';
+import { locateEngine } from '../engines/catalog.ts';
+import type { Environment } from '../engines/environment.ts';
+import type { HostSpec, SessionRecord } from '../host/contract.ts';
+import { socketPath } from '../host/socket-path.ts';
+import { SESSION_VARIABLE } from '../processes/end-tree.ts';
+import { listRepos } from '../repos/registry.ts';
+import { replaceFile } from '../state/files.ts';
+import { sessionFiles, statePath } from '../state/layout.ts';
+import type { ExitEntry } from './history.ts';
+
+/** A host makes little garbage that lives long, and the default young space would cost each 30 MB. */
+const HOST_FLAGS = ['--max-semi-space-size=2', '--v8-pool-size=1'];
+const QUOTED_OUTPUT_LENGTH = 600;
+
+export type LaunchParams = Params<RunnerMethods, 'session.launch'>;
+
+export interface Machine {
+  home: string;
+  /** The installed copy that new hosts run from. */
+  runtime: string;
+  env: Environment;
+}
+
+export interface Launch {
+  record: SessionRecord;
+  spec: HostSpec;
+}
+
+/** Holds a request to what the machine's owner registered. Starts nothing and writes nothing. */
+export function prepareLaunch({ home, runtime, env }: Machine, params: LaunchParams, inUse: boolean): Launch {
+  const { sessionId, repoPath: cwd, conversationId } = params;
+  const repo = listRepos(home).find(({ path }) => path === cwd);
+  if (!repo)
+    throw new Failure('repo_not_found', `${cwd} is not a repo on that machine. Run \`farhand repo add\` there.`);
+  if (!existsSync(cwd)) {
+    throw new Failure(
+      'repo_not_found',
+      `The folder ${cwd} is gone. Restore it, or add the repo again where it is now.`,
+    );
+  }
+  const { engine, file } = locateEngine(params.engine, env);
+  const request = { cwd, env, mode: repo.mode, hookPath: statePath(home, 'hook'), conversationId, inUse };
+  const { args, obstacle, ...plan } = engine.plan(request);
+  if (obstacle && params.brief === undefined) {
+    throw new Failure('launch_failed', `Cannot continue conversation ${conversationId}: ${obstacle}. Start a new one.`);
+  }
+
+  const files = sessionFiles(home, sessionId);
+  const socket = socketPath(files.folder);
+  const brief = engine.agent && plan.continuity === 'fresh' && params.brief ? params.brief : undefined;
+  const continuity = brief ? 'briefed' : plan.continuity;
+  // An agent found outside PATH may be a script that needs the node beside it.
+  const PATH = !engine.agent || env.PATH?.split(delimiter).includes(dirname(file)) ? [] : [dirname(file)];
+  const sessionEnv = {
+    ...env,
+    PATH: [env.PATH, ...PATH].join(delimiter),
+    [SESSION_VARIABLE]: sessionId,
+    FARHAND_SESSION_SOCKET: socket,
+    FARHAND_HOOK_NODE: process.execPath,
+    FARHAND_HOOK_SHIM: join(runtime, 'hook.cjs'),
+  };
+  const createdAt = Date.now();
+  return {
+    record: { ...plan, id: sessionId, engine: engine.name, cwd, socket, runtime, createdAt, continuity, brief },
+    spec: { sessionId, files, socket, file, args, cwd, env: sessionEnv, launch: engine.launchRule },
+  };
+}
+
+/** The record is on disk first, so that no host runs which a later daemon could not find. */
+export function startHost({ record, spec }: Launch, onError: (error: Error) => void): ChildProcess {
+  replaceFile(spec.files.record, JSON.stringify(record));
+  const log = openSync(spec.files.log, 'a', 0o600);
+  try {
+    const args = [...HOST_FLAGS, join(record.runtime, 'host.cjs'), record.id];
+    const host = spawn(process.execPath, args, { cwd: '/', env: {}, detached: true, stdio: ['pipe', 'ignore', log] });
+    host.on('error', onError).unref();
+    host.stdin?.on('error', onError).end(JSON.stringify(spec));
+    return host;
+  } finally {
+    closeSync(log);
+  }
+}
+
+export function launchFailure(label: string, { exitCode, detail = '' }: ExitEntry): Failure {
+  const output = detail.replace(/\s+/g, ' ').trim().slice(-QUOTED_OUTPUT_LENGTH);
+  const what = exitCode === null ? 'did not start' : `exited at once with code ${exitCode}`;
+  const said = output ? `: "${output}"` : ' and printed nothing';
+  return new Failure('launch_failed', `${label} ${what}${said}. Fix that on the machine, then try again.`);
+}

@@ -1,0 +1,149 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  type Cursors,
+  Failure,
+  type LinkPeer,
+  type RunnerMethods,
+  type ServerMethods,
+  storable,
+  Unanswered,
+} from '@farhand/protocol';
+import type { Logger } from 'pino';
+import type { Observation, Status } from '../engines/engine.ts';
+import { ifPresent } from '../state/files.ts';
+import { toBatches } from '../timeline/batches.ts';
+import { deriveEvents } from '../timeline/derive.ts';
+import { Progress } from '../timeline/progress.ts';
+import { Chore } from './chore.ts';
+import type { Session } from './session.ts';
+
+const SCREEN_SETTLE_MS = 300;
+/** A screen that never settles is still saved this often. */
+const SCREEN_INTERVAL_MS = 5000;
+const APPEND_DEADLINE_MS = 30_000;
+const RETRY_MS = 2000;
+
+export type Server = Pick<LinkPeer<RunnerMethods, ServerMethods>, 'request'>;
+
+/** Tells the server about one session for as long as one link lasts. The next link starts from its greeting. */
+export class Reporter {
+  readonly #session: Session;
+  readonly #server: Server;
+  readonly #log: Logger;
+  // Apart, so that a silent host holds up no event and a long upload no status.
+  readonly #events = new Chore(() => this.#sendEvents());
+  readonly #presence = new Chore(() => this.#sendPresence());
+  readonly #poll: NodeJS.Timeout;
+  #progress: Progress;
+  #status: string | undefined;
+  #screen = { text: '', outputAt: 0, at: Date.now() };
+  #screenTimer: NodeJS.Timeout | undefined;
+  #retryAt = 0;
+  #closed = false;
+
+  constructor(session: Session, server: Server, cursors: Cursors, log: Logger) {
+    this.#session = session;
+    this.#server = server;
+    this.#log = log.child({ sessionId: session.record.id });
+    this.#progress = Progress.parse(cursors);
+    this.#poll = setInterval(() => this.wake(), session.engine.pollMs);
+    this.wake();
+  }
+
+  /** Settles once the server has every event that the files give as of this call. */
+  async sync(): Promise<void> {
+    await this.#events.run();
+    if (this.#closed && !this.#progress.ended) throw new Failure('unavailable', 'The link broke. Try again.');
+  }
+
+  /** Sends the status again, changed or not. */
+  repeatStatus(): void {
+    this.#status = undefined;
+    this.wake();
+  }
+
+  wake(): void {
+    if (this.#closed || Date.now() < this.#retryAt) return;
+    for (const chore of [this.#events, this.#presence]) chore.run().catch((error: unknown) => this.#failed(error));
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearInterval(this.#poll);
+    clearTimeout(this.#screenTimer);
+  }
+
+  #failed(error: unknown): void {
+    if (this.#closed || Date.now() < this.#retryAt) return;
+    this.#retryAt = Date.now() + RETRY_MS;
+    if (error instanceof Failure && error.code === 'not_found') this.close();
+    this.#log[error instanceof Unanswered ? 'debug' : 'warn']({ err: error }, 'Could not report on a session.');
+  }
+
+  async #sendEvents(): Promise<void> {
+    const { record, files } = this.#session;
+    for (let more = true; more && !this.#closed && !this.#progress.ended; ) {
+      this.#session.history();
+      const derived = await deriveEvents(this.#session, this.#progress, Date.now());
+      more = derived.more;
+      if (derived.events.length === 0 && JSON.stringify(derived.progress) === JSON.stringify(this.#progress)) continue;
+      if (derived.progress.ended) await this.#sendLastScreen();
+      const batches = toBatches(derived.events);
+      for (const events of batches) {
+        // The cursors move with the last batch. A break before it repeats the others, whose keys are known.
+        const cursors = events === batches.at(-1) ? derived.progress : this.#progress;
+        await this.#server.request('events.append', { sessionId: record.id, events, cursors }, APPEND_DEADLINE_MS);
+      }
+      this.#progress = derived.progress;
+    }
+    if (!this.#progress.ended) return;
+    this.close();
+    this.#session.close();
+    if (!existsSync(files.synced)) writeFileSync(files.synced, '');
+  }
+
+  async #sendLastScreen(): Promise<void> {
+    await this.#presence.run();
+    const text = ifPresent(() => readFileSync(this.#session.files.screen, 'utf8'));
+    if (text) await this.#saveScreen(text, this.#session.history().exit?.at ?? Date.now());
+  }
+
+  async #sendPresence(): Promise<void> {
+    if (this.#closed || this.#session.history().exit) return;
+    let seen: Observation | undefined;
+    let status: Status;
+    try {
+      seen = await this.#session.observe();
+      status = this.#session.status(seen);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (error.code === 'session_ended') return;
+      status = { activity: 'unknown', hold: null };
+    }
+    if (JSON.stringify(status) !== this.#status) {
+      this.#status = JSON.stringify(status);
+      await this.#server.request('session.status', { sessionId: this.#session.record.id, ...status }).catch((error) => {
+        this.#status = undefined;
+        throw error;
+      });
+    }
+    if (seen) await this.#sendScreen(seen);
+  }
+
+  async #sendScreen({ state: { outputAt }, now }: Observation): Promise<void> {
+    if (outputAt === this.#screen.outputAt) this.#screen.at = now;
+    else if (now - outputAt < SCREEN_SETTLE_MS && now - this.#screen.at < SCREEN_INTERVAL_MS) {
+      clearTimeout(this.#screenTimer);
+      if (!this.#closed) this.#screenTimer = setTimeout(() => this.wake(), SCREEN_SETTLE_MS);
+    } else {
+      const { text } = await this.#session.screen(0);
+      if (text !== this.#screen.text) await this.#saveScreen(text, now);
+      this.#screen = { text, outputAt, at: now };
+    }
+  }
+
+  async #saveScreen(text: string, at: number): Promise<void> {
+    const screen = { text: storable(text), capturedAt: new Date(at).toISOString() };
+    await this.#server.request('screen.save', { sessionId: this.#session.record.id, ...screen });
+  }
+}

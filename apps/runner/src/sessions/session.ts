@@ -1,0 +1,151 @@
+import { Failure, type Hold, type Params, type RunnerMethods } from '@farhand/protocol';
+import { engineNamed } from '../engines/catalog.ts';
+import type { Engine, Observation, Status } from '../engines/engine.ts';
+import { HostClient, HostUnreachable } from '../host/client.ts';
+import type { HostMethods, SessionRecord, StopCause } from '../host/contract.ts';
+import type { SessionFiles } from '../state/layout.ts';
+import { type ExitEntry, History } from './history.ts';
+
+/** Past the grace that an engine gets before it is killed. */
+export const STOP_DEADLINE_MS = 8000;
+const ANSWER_MARGIN_MS = 3000;
+
+/** No control character may act as a key, nor end a paste early. */
+export function typeable(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
+    .replace(/\n+$/, '');
+}
+
+/** The daemon's hold on one session. All its state is on disk or in the host, so any daemon can take over. */
+export class Session {
+  readonly record: SessionRecord;
+  readonly files: SessionFiles;
+  readonly engine: Engine;
+  /** Set by the daemon that started the host, which then need not wait to learn that it failed. */
+  hostExited = false;
+  readonly #history: History;
+  readonly #host: HostClient;
+  #delivery: Promise<unknown> = Promise.resolve();
+
+  constructor(record: SessionRecord, files: SessionFiles, onChange: () => void) {
+    this.record = record;
+    this.files = files;
+    this.engine = engineNamed(record.engine);
+    this.#history = new History(files);
+    this.#host = new HostClient(record.socket, onChange);
+  }
+
+  history(): History {
+    return this.#history.settle(this.record, this.hostExited);
+  }
+
+  /** The exit as of the last look at the journal. */
+  get knownExit(): ExitEntry | undefined {
+    return this.#history.exit;
+  }
+
+  /** The conversation that it writes to now, if it is running. */
+  conversationId(): string | null {
+    const { exit, hooks } = this.history();
+    const bindings = [...hooks.values()].flatMap((call) => this.engine.record?.readHook(call).binding ?? []);
+    return exit ? null : (bindings.at(-1)?.conversationId ?? this.record.conversationId);
+  }
+
+  /** Undefined until it has launched. Fails as `session_ended`, or as `unavailable` if the host is silent. */
+  async observe(): Promise<Observation | undefined> {
+    const { launched, engine, exit } = this.history();
+    if (exit) throw this.#ended();
+    if (!launched || !engine) return undefined;
+    const state = await this.#ask('state', {});
+    return { record: this.record, process: engine, state, hooks: this.#history.catchUp().hooks, now: Date.now() };
+  }
+
+  status(seen: Observation | undefined): Status {
+    return seen ? this.engine.status(seen) : { activity: 'unknown', hold: 'starting' };
+  }
+
+  screen(waitMs: number): Promise<{ text: string }> {
+    return this.#ask('screen', { waitMs }, waitMs + ANSWER_MARGIN_MS);
+  }
+
+  /** Null once the journal has the message. */
+  deliver(message: Params<RunnerMethods, 'message.deliver'>): Promise<Hold | null> {
+    const attempt = this.#delivery.then(() => this.#deliver(message));
+    this.#delivery = Promise.allSettled([attempt]);
+    return attempt;
+  }
+
+  async hasTaken(messageId: string): Promise<boolean> {
+    await this.#delivery;
+    if (this.history().messageIds.has(messageId)) return true;
+    // The host answers in order, so a request that an earlier daemon left with it is dealt with first.
+    await this.observe().catch(unlessEnded);
+    return this.history().messageIds.has(messageId);
+  }
+
+  async stop(cause: StopCause): Promise<void> {
+    await this.#ask('stop', cause, STOP_DEADLINE_MS).catch(unlessEnded);
+  }
+
+  /** Why it is not idle after all, if it is not. */
+  async reasonToKeep(idleSeconds: number): Promise<string | undefined> {
+    const seen = await this.observe();
+    if (!seen) return 'It is still starting.';
+    const { activity } = this.engine.status(seen);
+    if (seen.now - seen.state.keyAt < idleSeconds * 1000) return 'Someone typed in its terminal recently.';
+    if (seen.state.typing) return 'A message is being typed into it.';
+    if (seen.state.visibleViewers > 0) return 'Someone is watching its terminal.';
+    if (activity === 'waiting') return `${this.engine.label} is waiting for an answer.`;
+    return this.engine.runningJob(seen) ?? (activity === 'working' ? `${this.engine.label} is working.` : undefined);
+  }
+
+  close(): void {
+    this.#host.close();
+  }
+
+  async #deliver({ messageId, text, now, origin }: Params<RunnerMethods, 'message.deliver'>): Promise<Hold | null> {
+    if (this.history().messageIds.has(messageId)) return null;
+    const seen = await this.observe();
+    if (!seen) return 'starting';
+    const { hold } = this.engine.status(seen);
+    if (hold && !(now && hold === 'turn')) return hold;
+
+    const isCommand = origin === 'person' && this.engine.isCommand(text);
+    const brief = this.#history.briefed || isCommand ? undefined : this.record.brief;
+    const typed = typeable(brief ? `${brief}\n\n${text}` : text);
+    const { taken } = await this.#ask('type', {
+      message: { id: messageId, text, typed: typed === text ? undefined : typed, briefed: brief ? true : undefined },
+      typing: this.engine.typing(typed, brief ? 'tool' : origin, seen),
+      keyAt: seen.state.keyAt,
+    });
+    return taken ? null : 'draft';
+  }
+
+  async #ask<Method extends keyof HostMethods>(
+    method: Method,
+    params: HostMethods[Method]['params'],
+    deadlineMs?: number,
+  ): Promise<HostMethods[Method]['result']> {
+    if (this.history().exit) throw this.#ended();
+    try {
+      return await this.#host.request(method, params, deadlineMs);
+    } catch (error) {
+      if (!(error instanceof HostUnreachable)) throw error;
+      if (this.history().exit) throw this.#ended();
+      const remedy = `Try again, or end its host (pid ${this.#history.host?.pid ?? 'unknown'}) on that machine.`;
+      throw new Failure('unavailable', `The session's host did not answer (${error.message}). ${remedy}`);
+    }
+  }
+
+  #ended(): Failure {
+    return new Failure('session_ended', 'That session has ended. Start a new one.');
+  }
+}
+
+/** For where a session that has already ended is as good as an answer. */
+export function unlessEnded(error: unknown): undefined {
+  if (error instanceof Failure && error.code === 'session_ended') return undefined;
+  throw error;
+}

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { TranscriptCursor } from '../transcripts/read.ts';
+
+/** A message whose outcome is not yet known. Its text stays in the journal, at `offset`. */
+const Awaited = z.object({
+  id: z.string(),
+  offset: z.int(),
+  /** When Enter was pressed. */
+  typedAt: z.number().optional(),
+  /** Its sender has been told so. Late evidence can still deliver it. */
+  unconfirmed: z.boolean().optional(),
+});
+export type Awaited = z.infer<typeof Awaited>;
+
+/**
+ * A session's cursors. The server commits them with the events that they follow from, so these and
+ * the files are all that is needed to go on, wherever a daemon was killed.
+ */
+export const Progress = z.object({
+  journal: z.int().default(0),
+  pid: z.int().optional(),
+  conversation: z
+    .object({
+      id: z.string(),
+      file: z.string(),
+      historyBefore: z.string().optional(),
+      cursor: TranscriptCursor.optional(),
+    })
+    .optional(),
+  awaited: z.array(Awaited).default([]),
+  inTurn: z.boolean().optional(),
+  skippedLines: z.int().optional(),
+  started: z.boolean().optional(),
+  ended: z.boolean().optional(),
+});
+export type Progress = z.infer<typeof Progress>;

@@ -1,0 +1,109 @@
+import type { EventBody, NewEvent } from '@farhand/protocol';
+import type { JournalEntry, OutgoingMessage } from '../host/contract.ts';
+import { readJournal } from '../host/journal.ts';
+import type { Evidence } from '../transcripts/format.ts';
+import type { Awaited, Progress } from './progress.ts';
+
+/** An engine records a prompt within a second, unless a person's own hooks are slow. */
+export const EVIDENCE_DEADLINE_MS = 20_000;
+/** Beyond these, the oldest unconfirmed message stays unconfirmed. */
+const MAX_AWAITED = 20;
+/** An engine may round a time down, or the clock be stepped. */
+const CLOCK_SLACK_MS = 2000;
+
+export function stamped(key: string, at: number | string, body: EventBody): NewEvent {
+  return { key, at: new Date(at).toISOString(), ...body };
+}
+
+/** Engines change tabs, line ends and trailing space. */
+function squash(text: string): string {
+  return text.normalize().replace(/\s+/g, '');
+}
+
+/** Decides the outcome of each typed message, and adds the events that say so. */
+export class Receipts {
+  readonly #journal: string;
+  readonly #progress: Progress;
+  readonly #events: NewEvent[];
+
+  constructor(journal: string, progress: Progress, events: NewEvent[]) {
+    this.#journal = journal;
+    this.#progress = progress;
+    this.#events = events;
+  }
+
+  began(id: string, offset: number): void {
+    this.#progress.awaited = [...this.#progress.awaited, { id, offset }].slice(-MAX_AWAITED);
+  }
+
+  typed({ id, at, refused }: JournalEntry & { type: 'typed' }, keepsRecord: boolean): void {
+    const awaited = this.#progress.awaited.find((candidate) => candidate.id === id);
+    if (!awaited) return;
+    awaited.typedAt = at;
+    if (refused) this.#conclude(awaited, at, 'returned', refused);
+    else if (!keepsRecord) {
+      const data = { text: this.#message(awaited).text, messageId: id };
+      this.#events.push(stamped(`message:${id}`, at, { type: 'user.message', data }));
+      this.#conclude(awaited, at, 'delivered');
+    }
+  }
+
+  /** `event` is the transcript's own, and has been added. It becomes the message's one `user.message`. */
+  weigh(evidence: Evidence, event: NewEvent): void {
+    const { awaited } = this.#progress;
+    const newestFirst = awaited.toReversed();
+    const match = newestFirst.find((candidate) => this.#matches(candidate, evidence));
+    if (!match) return;
+    if (evidence.kind === 'blocked') {
+      this.#conclude(match, evidence.at, 'returned', event.type === 'agent.error' ? event.data.text : undefined);
+      return;
+    }
+    event.data = { text: this.#message(match).text, messageId: match.id };
+    this.#conclude(match, evidence.at, 'delivered');
+  }
+
+  /** Only once the transcript has been read to its end, as it stood at `now`. */
+  expire(now: number): void {
+    for (const awaited of this.#progress.awaited) {
+      const deadline = (awaited.typedAt ?? Number.POSITIVE_INFINITY) + EVIDENCE_DEADLINE_MS;
+      if (now < deadline) continue;
+      const cause = `It was typed, but the agent had not recorded it after ${EVIDENCE_DEADLINE_MS / 1000} s.`;
+      this.#giveUp(awaited, deadline, `${cause} Look at the terminal before you send it again.`);
+    }
+  }
+
+  sessionEnded(at: number): void {
+    for (const awaited of this.#progress.awaited) {
+      this.#giveUp(awaited, at, 'The session ended before there was any sign that the message had entered.');
+    }
+    this.#progress.awaited = [];
+  }
+
+  #matches(awaited: Awaited, evidence: Evidence): boolean {
+    const message = this.#message(awaited);
+    if (Date.parse(evidence.at) < message.at - CLOCK_SLACK_MS) return false;
+    const [sent, seen] = [squash(message.typed ?? message.text), squash(evidence.text)];
+    // A refusal may quote only the start of what it refused, or none of it.
+    return evidence.kind === 'blocked' ? !awaited.unconfirmed && sent.startsWith(seen) : sent === seen;
+  }
+
+  #message({ offset }: Awaited): OutgoingMessage & { at: number } {
+    const entry = readJournal(this.#journal, offset, 1)[0]?.entry;
+    if (entry?.type !== 'typing') throw new Error(`${this.#journal} has no message at byte ${offset}.`);
+    return entry;
+  }
+
+  #giveUp(awaited: Awaited, at: number, reason: string): void {
+    if (!awaited.unconfirmed) this.#state(awaited, at, 'unconfirmed', reason);
+    awaited.unconfirmed = true;
+  }
+
+  #conclude(awaited: Awaited, at: number | string, state: 'delivered' | 'returned', reason?: string): void {
+    this.#state(awaited, at, state, reason);
+    this.#progress.awaited = this.#progress.awaited.filter((other) => other !== awaited);
+  }
+
+  #state({ id }: Awaited, at: number | string, state: 'delivered' | 'returned' | 'unconfirmed', reason?: string): void {
+    this.#events.push(stamped(`outcome:${id}:${state}`, at, { type: 'message.state', data: { id, state, reason } }));
+  }
+}
