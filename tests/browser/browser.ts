@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+
+const executablePath =
+  process.env.FARHAND_TEST_CHROMIUM ??
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((dir) => NAMES.map((name) => join(dir, name)))
+    .find(existsSync);
+
+export type OpenPage = (options?: BrowserContextOptions) => Promise<Page>;
+
+/** A suite with a Chromium of its own. It fails if any page throws, or breaks the content security policy. */
+export function describeInChromium(name: string, suite: (openPage: OpenPage) => void): void {
+  if (!executablePath) {
+    const why = `${name}: skipped, since there is no Chromium on PATH. Install it, or set FARHAND_TEST_CHROMIUM.`;
+    console.warn(why);
+    it.skip(why, () => {});
+    return;
+  }
+  describe(name, () => {
+    let browser: Browser;
+    const faults: string[] = [];
+    beforeAll(async () => {
+      browser = await chromium.launch({ executablePath, args: QUIET });
+    });
+    afterAll(async () => {
+      await browser?.close();
+      expect(faults).toEqual([]);
+    });
+    suite(async (options) => {
+      const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
+      page.on('pageerror', (error) => faults.push(String(error.stack)));
+      page.on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+      return page;
+    });
+  });
+}
+
+/** Waits for the text of everything that `locator` matches. */
+export function expectText(locator: Locator) {
+  return expect.poll(async () => (await locator.allInnerTexts()).join('\n').replaceAll('\u00a0', ' '));
+}
+
+export const terminalRows = (page: Page) => page.locator('.xterm-rows');
+export const terminalStatus = (page: Page) => page.locator('.screen-bar .status');
+export const composer = (page: Page) => page.getByRole('textbox', { name: 'Message' });
+
+export async function typeInTerminal(page: Page, line: string): Promise<void> {
+  await expectText(terminalStatus(page)).toBe('Live');
+  await page.locator('.xterm-screen').click();
+  await page.keyboard.type(`${line}\n`);
+}
+
+export async function say(page: Page, text: string): Promise<void> {
+  await composer(page).fill(text);
+  await composer(page).press('Enter');
+}

@@ -1,0 +1,132 @@
+import type { Page } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { type Stack, startStack } from '../support/stack.ts';
+import {
+  composer,
+  describeInChromium,
+  expectText,
+  say,
+  terminalRows,
+  terminalStatus,
+  typeInTerminal,
+} from './browser.ts';
+
+describeInChromium('the console', (openPage) => {
+  let stack: Stack;
+  let page: Page;
+
+  beforeAll(async () => {
+    stack = await startStack({ repos: [{ name: 'demo' }, { name: 'quiet' }] });
+  });
+  afterAll(() => stack?.close());
+  afterEach(() => page?.close());
+
+  async function visit(path: string, options = {}) {
+    page = await openPage(options);
+    // As on a plain-HTTP origin.
+    await page.addInitScript('delete Crypto.prototype.randomUUID');
+    await page.goto(stack.url + path);
+    await page.getByLabel('API token').fill(` ${stack.org.token} `);
+    await page.keyboard.press('Enter');
+    await page.getByRole('button', { name: 'Skip to content' }).waitFor();
+  }
+
+  async function visitShell(options = {}) {
+    const { id } = await stack.api.startSession(stack.repo.id);
+    await visit(`/sessions/${id}`, options);
+    await expectText(terminalStatus(page)).toBe('Live');
+    return id;
+  }
+
+  const sentTo = async (id: string) =>
+    (await stack.api.events(id)).filter(({ type }) => type === 'user.message').map(({ data }) => data.text);
+
+  it('says what to do about a spent link, and signs out for good', async () => {
+    page = await openPage();
+    await page.goto(`${stack.url}/sign-in#code=spent`);
+    await expectText(page.getByRole('alert')).toContain('farhand link');
+    expect(page.url()).toBe(`${stack.url}/sign-in`);
+
+    await page.goto((await stack.api.post('/v1/sign-in-links')).body.url);
+    await page.getByRole('button', { name: 'Account' }).click();
+    await page.getByRole('button', { name: 'Sign out' }).click();
+    await page.waitForURL('**/sign-in');
+    await page.goto(`${stack.url}/machines`);
+    await expectText(page.getByRole('heading')).toBe('Sign in to Farhand');
+  });
+
+  it('shows a notice as a card of its own, and markup as text', async () => {
+    const markup = '<img src=x><b>bold</b>';
+    await visit('/chats');
+    await page.getByLabel('Repo').selectOption({ label: 'quiet' });
+    await composer(page).pressSequentially('/se');
+    await expectText(page.getByRole('listbox').getByRole('option', { selected: true })).toContain('/send');
+    await page.keyboard.type(`\necho '${markup}'\n`);
+
+    const chat = page.getByRole('log');
+    await expectText(chat.getByRole('note')).toMatch(/^Session opened.*quiet/s);
+    await expectText(chat).toContain(`/send echo '${markup}'`);
+    expect(await page.locator('main img, main b').count()).toBe(0);
+  });
+
+  it('sends nothing on the Enter that confirms an input method, and keeps the draft across a reload', async () => {
+    const id = await visitShell();
+    await composer(page).fill('echo にほん');
+    await composer(page).dispatchEvent('keydown', { key: 'Enter', isComposing: true });
+    await composer(page).dispatchEvent('keydown', { key: 'Enter', keyCode: 229 });
+    await page.reload();
+    expect(await composer(page).inputValue()).toBe('echo にほん');
+    await say(page, 'echo 日本');
+    await expect.poll(() => sentTo(id)).toEqual(['echo 日本']);
+  });
+
+  it('leaves terminal queries to the host', async () => {
+    const id = await visitShell();
+    await page.addInitScript(`{
+      const send = WebSocket.prototype.send;
+      window.typed = '';
+      WebSocket.prototype.send = function (data) {
+        if (typeof data !== 'string') window.typed += new TextDecoder().decode(data);
+        send.call(this, data);
+      };
+    }`);
+    await page.reload();
+    await expectText(terminalStatus(page)).toBe('Live');
+    const queries = String.raw`\e[6n\e[c\e[>c\e[?2004$p\e]11;?\a\eP$qm\e\\\e[?1004h`;
+    await stack.api.post(`/v1/sessions/${id}/messages`, {
+      id: crypto.randomUUID(),
+      text: `printf '${queries}'; echo asked-$((6 * 7)); sleep 600`,
+    });
+    await expectText(terminalRows(page)).toContain('asked-42');
+    await typeInTerminal(page, 'x');
+    expect(await page.evaluate('window.typed')).toBe('x\r');
+  });
+
+  it('fits the terminal to a phone once its user types, and keeps the last screen after a stop', async () => {
+    await visitShell({ viewport: { width: 390, height: 760 } });
+    await typeInTerminal(page, 'echo columns-$(tput cols)');
+    await expectText(terminalRows(page)).toMatch(/columns-4\d\b/);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+
+    await page.getByRole('button', { name: 'Stop Shell' }).click();
+    await page.getByRole('button', { name: 'Stop session' }).click();
+    await expectText(page.locator('main')).toMatch(/The session was stopped.*Old screen, saved.*columns-4/s);
+  });
+
+  it('claims nothing live while the server is down, and afterwards sends a held message once', async () => {
+    const id = await visitShell();
+    await stack.killServer();
+    await expectText(page.getByRole('alert')).toContain('The server is unreachable');
+    await expectText(terminalStatus(page)).toMatch(/^Old screen/);
+    await expectText(page.locator('main')).not.toMatch(/\b(Live|Idle|Following|offline)\b/);
+    await say(page, 'echo held-$((6 * 7))');
+    await page.getByRole('button', { name: 'Retry' }).waitFor();
+
+    await stack.startServer();
+    await expectText(terminalStatus(page)).toBe('Live');
+    await page.getByRole('button', { name: 'Retry' }).click();
+    await expectText(terminalRows(page)).toContain('held-42');
+    await expectText(page.getByRole('log')).toContain('echo held-');
+    expect(await sentTo(id)).toEqual(['echo held-$((6 * 7))']);
+  });
+});
