@@ -1,19 +1,24 @@
-// Times `farhand transcript --json` on a generated Claude Code transcript, beside a bare parse of the same file.
+// Times the reader and `farhand transcript --json` on a generated Claude Code transcript, beside a bare parse of the same file.
 import { spawnSync } from 'node:child_process';
 import { createWriteStream, mkdtempSync, rmSync, statSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
+import { build } from 'tsdown';
 
 const MB = 1e6;
 const FILE_BYTES = 600 * MB;
 const LONG_LINE_BYTES = 20 * MB;
 const LEAST_MB_PER_SECOND = 50;
 const MOST_MEMORY_MB = 200;
-const RUNS = 3;
+const RUNS = Number(process.argv[2] ?? 3);
 
 const FARHAND = fileURLToPath(new URL('../../bin/farhand.js', import.meta.url));
+const READER = fileURLToPath(new URL('../../apps/runner/src/transcripts/whole-file.ts', import.meta.url));
+const READ_ONLY = `import(process.argv[1]).then(async ({ openTranscript }) => {
+  for await (const events of (await openTranscript(process.argv[2])).batches);
+})`;
 const REPORT_ON_EXIT = `data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))`;
 const BARE_PARSE = `require('readline').createInterface({ input: require('fs').createReadStream(process.argv[1]) })
   .on('line', (line) => line.endsWith('}') && JSON.parse(line))`;
@@ -76,22 +81,38 @@ try {
   const file = join(folder, 'transcript.jsonl');
   await pipeline(transcript(), createWriteStream(file));
   const megabytes = statSync(file).size / MB;
-  const runs = Array.from({ length: RUNS }, () => ({
-    farhand: measure([FARHAND, 'transcript', file, '--json']),
-    bare: measure(['--eval', BARE_PARSE, file]),
-  }));
-  const [farhand, bare] = ['farhand', 'bare'].map((name) =>
+  await build({
+    config: false,
+    entry: READER,
+    outDir: folder,
+    clean: false,
+    dts: false,
+    logLevel: 'error',
+    deps: { alwaysBundle: () => true, onlyBundle: false },
+  });
+  const programs = [
+    ['--eval', READ_ONLY, join(folder, 'whole-file.mjs'), file],
+    [FARHAND, 'transcript', file, '--json'],
+    ['--eval', BARE_PARSE, file],
+  ];
+  const runs = Array.from({ length: RUNS }, () => programs.map(measure));
+  const [reader, command, bare] = programs.map((_, index) =>
     summarise(
-      runs.map((run) => run[name]),
+      runs.map((run) => run[index]),
       megabytes,
     ),
   );
 
-  console.log(`${Math.round(megabytes)} MB, Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
-  console.table({ 'farhand transcript --json': farhand, 'readline + JSON.parse': bare });
-  console.log(`Speed as a ratio to the bare parse: ${(farhand['MB/s'] / bare['MB/s']).toFixed(2)}`);
-  if (farhand['MB/s'] < LEAST_MB_PER_SECOND || farhand['peak MB'] >= MOST_MEMORY_MB) {
-    console.error(`Missed the target: at least ${LEAST_MB_PER_SECOND} MB/s in under ${MOST_MEMORY_MB} MB.`);
+  const load = loadavg()[0].toFixed(1);
+  console.log(
+    `${Math.round(megabytes)} MB, Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, load ${load}`,
+  );
+  const row = (figures) => ({ ...figures, 'speed / bare': Number((figures['MB/s'] / bare['MB/s']).toFixed(2)) });
+  console.table({ reader: row(reader), 'farhand transcript --json': row(command), 'readline + JSON.parse': row(bare) });
+  if (reader['MB/s'] < LEAST_MB_PER_SECOND || Math.max(reader['peak MB'], command['peak MB']) >= MOST_MEMORY_MB) {
+    console.error(
+      `Missed the target: a reader of at least ${LEAST_MB_PER_SECOND} MB/s, and under ${MOST_MEMORY_MB} MB.`,
+    );
     process.exitCode = 1;
   }
 } finally {

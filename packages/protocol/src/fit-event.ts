@@ -9,7 +9,8 @@ export function byteLength(text: string): number {
 
 /** Postgres refuses a NUL or a lone surrogate, and one would fail its whole batch. */
 export function storable(text: string): string {
-  return text.replace(/[\0\p{Surrogate}]/gu, '\uFFFD');
+  // The first test is several times quicker, and clears most text.
+  return /[\0\uD800-\uDFFF]/.test(text) ? text.replace(/[\0\p{Surrogate}]/gu, '\uFFFD') : text;
 }
 
 /** Copies a JSON value with `change` applied to every string in it. Keys are made storable. */
@@ -17,8 +18,14 @@ export function mapStrings<Value>(value: Value, change: (text: string) => string
   if (typeof value === 'string') return change(value) as Value;
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as Value;
   if (value === null || typeof value !== 'object') return value;
-  const entries = Object.entries(value).map(([key, item]) => [storable(key), mapStrings(item, change)]);
-  return Object.fromEntries(entries) as Value;
+  // Spreading keeps a key named `__proto__` as data, where assigning it to an empty object would not.
+  const copy = { ...value } as Record<string, unknown>;
+  for (const key of Object.keys(copy)) {
+    const [item, clean] = [mapStrings(copy[key], change), storable(key)];
+    if (clean !== key) delete copy[key];
+    copy[clean] = item;
+  }
+  return copy as Value;
 }
 
 function cut(text: string, length: number): string {
@@ -26,11 +33,19 @@ function cut(text: string, length: number): string {
   return `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '')}…`;
 }
 
+/** No less than the value's size as JSON, and far quicker to find: a character takes at most six bytes. */
+function mostBytes(value: unknown): number {
+  if (typeof value === 'string') return 6 * value.length + 2;
+  if (value === null || typeof value !== 'object') return 32;
+  let bytes = 2;
+  for (const key of Object.keys(value)) bytes += mostBytes(key) + mostBytes(value[key as keyof object]) + 2;
+  return bytes;
+}
+
 function fits(data: unknown): boolean {
+  if (mostBytes(data) <= MAX_EVENT_BYTES) return true;
   const json = JSON.stringify(data);
-  if (json.length > MAX_EVENT_BYTES) return false;
-  // A UTF-16 unit takes at most three bytes, which spares most events the encoding.
-  return json.length * 3 <= MAX_EVENT_BYTES || byteLength(json) <= MAX_EVENT_BYTES;
+  return json.length <= MAX_EVENT_BYTES && byteLength(json) <= MAX_EVENT_BYTES;
 }
 
 /** Short enough that ids and names are never cut. */

@@ -45,7 +45,7 @@ function harvest(source: Source, entry: Json, place: string, memory: Memory): Ha
 
   const found: Harvest = { events: [], evidence: [] };
   for (const [index, { event, id, time = entry.timestamp, proof }] of findings.entries()) {
-    const at = asTime(time) ?? memory.at ?? NO_TIME;
+    const at = (time !== memory.at && asTime(time)) || memory.at || NO_TIME;
     memory.at = at;
     const key = `${source.format.engine}:${id ?? `${place}:${index}`}`;
     const imported = source.imported || at < (source.historyBefore ?? '');

@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { MAX_TRANSCRIPT_LINE_BYTES } from '@farhand/protocol';
+import { cutLongStrings } from './long-strings.ts';
 
 const NEWLINE = 0x0a;
 /** Entries carry ids and times, so this much of each end tells one file from another. */
 const FINGERPRINT_BYTES = 1024;
+/** Even at six bytes a character, this is more than an event or a message can hold. */
+const KEPT_STRING_BYTES = 2 * 1024 * 1024;
 
 export interface LinePosition {
   offset: number;
@@ -102,7 +105,8 @@ async function step(file: FileHandle, from: LinePosition, size: number, options:
   if (skipping) return { end, skipping: newline === undefined };
   if (newline === undefined && end - offset > maxLineBytes) return { end, skipping: true, skipped: 1 };
   if (newline === undefined && !finished) return { end: offset };
-  return { lines: splitLines(await readBytes(file, offset, end - offset), offset), end };
+  const line = cutLongStrings(await readBytes(file, offset, end - offset), KEPT_STRING_BYTES);
+  return { lines: splitLines(line, offset), end };
 }
 
 /** Reads the next batch of lines. One that is still being written is left for a later call. */

@@ -29,8 +29,14 @@ const URL_PASSWORD = /(:\/\/[^\s:/@]{0,100}:)[^\s/@"']{1,200}(?=@)/g;
 const LABELLED =
   /(authorization["']?: ?["']?(?:bearer|basic) |aws_secret_access_key["']? ?[=:] ?["']?)[\w+/.~=-]{16,}/gi;
 
+/** One quick pass that clears most text. Whatever a pattern above matches, this must match too. */
+const SUSPECT = new RegExp(
+  [...TOKENS.map(({ source }) => source), '-----BEGIN', '://', '[Aa][Uu][Tt][Hh][Oo]', '[Aa][Ww][Ss]_'].join('|'),
+);
+
 /** Masks well-known formats only. A password that looks like a word gets through. */
 export function maskSecrets(text: string): string {
+  if (!SUSPECT.test(text)) return text;
   return text
     .replace(PRIVATE_KEY, MASK)
     .replace(TOKEN, MASK)

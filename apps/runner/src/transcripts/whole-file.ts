@@ -5,7 +5,8 @@ import { readTranscript, type TranscriptCursor, type TranscriptSource } from './
 import { Recent } from './recent.ts';
 
 /** How far back a repeated entry, or a reply's earlier usage, is still recognised. It bounds memory. */
-const REMEMBERED_EVENTS = 10_000;
+const REMEMBERED_EVENTS = 5000;
+const BATCH_BYTES = 512 * 1024;
 const USAGE_FIELDS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
 
 export interface WholeTranscript {
@@ -24,7 +25,7 @@ interface Batch {
 async function* readToEnd(source: TranscriptSource): AsyncGenerator<Batch> {
   let cursor: TranscriptCursor | undefined;
   for (let more = true; more; ) {
-    const batch = await readTranscript({ ...source, finished: true }, cursor);
+    const batch = await readTranscript({ ...source, finished: true, batchBytes: BATCH_BYTES }, cursor);
     ({ cursor, more } = batch);
     yield batch;
   }
