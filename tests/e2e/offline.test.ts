@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startStack } from '../support/stack.ts';
+import { until } from '../support/wait.ts';
 
 let stack;
 let api;
@@ -11,7 +12,7 @@ beforeAll(async () => {
   stack = await startStack({ repos: [{ name: 'demo' }, { name: 'unused' }] });
   api = stack.api;
   session = await api.startSession(stack.repo.id, { prompt: 'echo $((6 * 7))' });
-  await expect.poll(async () => (await stack.sql`select text from screens`)[0]?.text).toContain('42');
+  await until('a saved screen', async () => (await stack.sql`select text from screens`)[0]?.text.includes('\n42'));
   await stack.addMachine({ name: 'desk' });
   await stack.stopRunner();
   await stack.machine.waitUntil('offline');

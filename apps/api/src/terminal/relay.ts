@@ -78,7 +78,7 @@ export class TerminalRelay implements LinkViewer {
   #control(text: string): void {
     const frame = ViewerFrame.safeParse(parseJson(text)).data;
     if (frame?.type === 'visibility') this.#visible = frame.visible;
-    else if (frame) this.#link.peer.send({ type: 'viewer.from', viewer: this.#viewer, frame });
+    if (frame) this.#link.peer.send({ type: 'viewer.from', viewer: this.#viewer, frame });
   }
 
   /** A viewer that vanished without closing would otherwise keep its session from the reap for ever. */
