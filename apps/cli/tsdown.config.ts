@@ -1,4 +1,4 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
 
 /** What the bundle reads from its own folder at run time, and where each comes from. */
@@ -20,7 +20,7 @@ export default defineConfig({
   hooks: {
     'build:done'(): void {
       for (const [name, source] of Object.entries(BESIDE_BUNDLE)) {
-        if (existsSync(source)) cpSync(source, `dist/${name}`, { recursive: true });
+        cpSync(source, `dist/${name}`, { recursive: true });
       }
     },
   },

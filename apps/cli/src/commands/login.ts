@@ -1,5 +1,5 @@
 import { Failure, Me } from '@farhand/protocol';
-import { readPairing, savePairing } from '@farhand/runner/state';
+import { daemonPid, readPairing, savePairing } from '@farhand/runner/state';
 import type { Command } from 'commander';
 import { Client } from '../client/client.ts';
 import { keptPairing, newPairing } from '../client/pair.ts';
@@ -36,8 +36,7 @@ async function login(address: string, options: Options): Promise<void> {
   const before = readPairing(home);
   const kept = await keptPairing(client, me, before);
 
-  const { runnerStatus } = await import('@farhand/runner');
-  const { daemonRunning } = await runnerStatus(home);
+  const daemonRunning = daemonPid(home) !== undefined;
   if (daemonRunning && (!kept || kept.url !== before?.url)) {
     const remedy = 'Run `farhand runner stop` first, or set FARHAND_HOME to another folder to keep both.';
     throw new Failure('conflict', `This machine's runner is running for ${before?.url}. ${remedy}`);

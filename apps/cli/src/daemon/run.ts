@@ -4,7 +4,6 @@ import { readPairing } from '@farhand/runner/state';
 import { RUNTIME_DIR, VERSION } from '../install.ts';
 import { logFile, openLog } from '../log.ts';
 import { oneLine, stillRunning } from '../terminal/print.ts';
-import { savePid } from './pid.ts';
 
 /** Runs the daemon until `stopped`, telling the terminal of each change in the link. */
 export async function runDaemon(home: string, stopped: Promise<void>): Promise<void> {
@@ -21,7 +20,6 @@ export async function runDaemon(home: string, stopped: Promise<void>): Promise<v
   }
 
   const runner = await startRunner({ home, runtimeDir: RUNTIME_DIR, version: VERSION, log, onState });
-  savePid(home);
   const outcome = await Promise.race([stopped, runner.failed]);
   const { running } = await runner.stop();
   if (outcome instanceof Failure) throw outcome;

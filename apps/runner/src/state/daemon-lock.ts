@@ -20,8 +20,12 @@ function acquire(path: string): ProcessId | undefined {
   return undefined;
 }
 
+export function daemonPid(home: string): number | undefined {
+  return liveHolder(statePath(home, 'daemon.json'))?.pid;
+}
+
 export function isDaemonRunning(home: string): boolean {
-  return liveHolder(statePath(home, 'daemon.json')) !== undefined;
+  return daemonPid(home) !== undefined;
 }
 
 /** Makes this process the one daemon of a home, until it calls the result or dies. */
