@@ -1,0 +1,27 @@
+import { expect, it } from 'vitest';
+import { AckWindow } from './window.ts';
+
+function settledSize(roundTripMs: number, bytesPerMs: number) {
+  const window = new AckWindow();
+  window.sent(1, 0);
+  window.acknowledge(1, roundTripMs);
+  for (let round = 0, total = 1; round < 20; round++) {
+    const bytes = window.room;
+    total += bytes;
+    window.sent(bytes, 0);
+    window.acknowledge(total, roundTripMs + bytes / bytesPerMs);
+  }
+  return window.size;
+}
+
+it('opens for a distant fast reader and closes for a slow one', () => {
+  expect(settledSize(200, 50_000)).toBe(512 * 1024);
+  expect(settledSize(1, 100)).toBe(64 * 1024);
+});
+
+it('gains no room from an acknowledgement of more than was sent', () => {
+  const window = new AckWindow();
+  window.acknowledge(10 ** 9, 0);
+  window.sent(1000, 0);
+  expect(window.inFlight).toBe(1000);
+});

@@ -1,0 +1,26 @@
+import { decodeFrame } from '@farhand/protocol';
+import { expect, it } from 'vitest';
+import { Outbox } from './outbox.ts';
+
+it("puts a control frame, and another viewer's key, ahead of a flood", () => {
+  const sent = [];
+  const pending = [];
+  const socket = {
+    bufferedAmount: 0,
+    send(data, written) {
+      sent.push(decodeFrame(data).viewer ?? 'beat');
+      socket.bufferedAmount += data.length;
+      pending.push(() => {
+        socket.bufferedAmount -= data.length;
+        written();
+      });
+    },
+  };
+  const outbox = new Outbox(socket);
+  const flood = { type: 'viewer.bytes', viewer: 1, bytes: new Uint8Array(32 * 1024) } as const;
+  for (let frame = 0; frame < 10; frame++) outbox.forViewer(flood);
+  outbox.forViewer({ type: 'viewer.bytes', viewer: 2, bytes: new Uint8Array(1) });
+  outbox.control('{"type":"beat"}');
+  while (pending.length > 0) pending.shift()();
+  expect(sent).toEqual([1, 1, 'beat', 1, 2, 1, 1, 1, 1, 1, 1, 1]);
+});
