@@ -95,7 +95,10 @@ export class HostedSession {
     if (this.#typing || this.#exited || this.#stop || keyAt !== this.#keyboard.keyAt) return { taken: false };
     this.#record({ type: 'typing', ...message });
     this.#messageIds.add(message.id);
-    this.#typing = typeMessage(typing, this.#program, this.#screen).then(async (refused) => {
+    const attempt = typeMessage(typing, this.#program, this.#screen).catch(
+      (error: unknown) => `Typing failed (${error}). Look at the terminal, then send it again.`,
+    );
+    this.#typing = attempt.then(async (refused) => {
       this.#inputAt = Date.now();
       this.#program.write(this.#heldKeys);
       this.#heldKeys = Buffer.alloc(0);

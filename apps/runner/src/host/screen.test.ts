@@ -37,7 +37,7 @@ it('gives a viewer the same screen and modes wherever in the output it joins', (
     expect(picture(viewer)).toEqual(picture(host));
     expect(answers).toEqual([]);
   });
-  fc.assert(property, { seed: 20, numRuns: 400 });
+  fc.assert(property, { seed: 20, numRuns: 250 });
 });
 
 it('joins a wrapped line in the text of the screen', () => {

@@ -49,7 +49,8 @@ export function readStatus(seen: Observation): Status {
   }
   if (startedAt === undefined) return { activity, hold: 'starting' };
 
-  const steadyFrom = Math.max(startedAt, now - startedAt < STARTUP_MS ? (file?.statusUpdatedAt ?? 0) : 0);
+  const isStartingUp = now - startedAt < STARTUP_MS && !hooks.has('UserPromptSubmit');
+  const steadyFrom = Math.max(startedAt, isStartingUp ? (file?.statusUpdatedAt ?? 0) : 0);
   if (activity !== 'working' && now - steadyFrom < READY_AFTER_MS) return { activity, hold: 'starting' };
   if (state.typing) return { activity, hold: 'turn' };
   if (box === 'draft' || now - state.keyAt < KEY_GRACE_MS) return { activity, hold: 'draft' };
