@@ -44,6 +44,7 @@ it('takes its size from the viewer who typed last, and not from one who watches'
   phone.resize(40, 20);
   desk.type('echo still $(stty size)\r');
   await shown(phone).toContain('still 50 200');
+  expect(phone.snapshots).not.toContainEqual({ cols: 40, rows: 20 });
   phone.type('stty size\r');
   await shown(desk).toMatch(/^20 40$/m);
   expect(desk.snapshots.at(-1)).toEqual({ cols: 40, rows: 20 });
