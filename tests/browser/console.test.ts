@@ -113,6 +113,16 @@ describeInChromium('the console', (openPage) => {
     await expectText(page.locator('main')).toMatch(/The session was stopped.*Old screen, saved.*columns-4/s);
   });
 
+  it('resizes the session only for a viewer who asks', async () => {
+    const id = await visitShell();
+    await say(page, 'echo before-$(tput cols)');
+    await expectText(terminalRows(page)).toContain('before-120');
+    await page.getByRole('button', { name: 'Fit the terminal' }).click();
+    await expectText(page.locator('.screen-facts')).not.toContain('120×');
+    await stack.api.tool('send_to_cli', { repo: 'demo', session: id, text: 'echo after-$(tput cols)' });
+    await expectText(terminalRows(page)).toMatch(/after-\d\d\b/);
+  });
+
   it('claims nothing live while the server is down, and afterwards sends a held message once', async () => {
     const id = await visitShell();
     await stack.killServer();

@@ -43,7 +43,7 @@ describeInChromium('from `farhand up` to a chat that drives a terminal', (openPa
     await page.getByRole('heading', { name: 'Chat', exact: true }).waitFor();
     await say(page, '/send git status');
     const chat = page.getByRole('log', { name: 'Chat' });
-    await chat.getByRole('link', { name: 'Open session' }).waitFor();
+    await chat.getByRole('link', { name: 'View session' }).waitFor();
 
     // A second tab shows when git has finished, so that the read cannot come too early.
     const watcher = await openPage({ storageState: await page.context().storageState() });
@@ -52,7 +52,7 @@ describeInChromium('from `farhand up` to a chat that drives a terminal', (openPa
 
     await say(page, '/read');
     const screens = chat.getByRole('figure');
-    await expectText(screens).toMatch(/^Live when read .*typed-42.*On branch main.*basket\.txt/s);
+    await expectText(screens).toMatch(/^Live when read, .*typed-42.*On branch main.*basket\.txt/s);
 
     expect((await runCli(['runner', 'stop'], { env })).code).toBe(0);
     await expectText(terminalStatus(watcher)).toMatch(/^Old screen, saved /);

@@ -29,10 +29,10 @@ function RepoPicker({ repoId, onRepo }: RepoProps): ReactNode {
   );
 }
 
-type Props = RepoProps & { state: ComposerState; onSend(text: string): void };
+type Props = RepoProps & { state: ComposerState; onSend(text: string): void; held?: boolean };
 
 /** The composer with a repo picker, and a menu of commands that opens on a slash. */
-export function ChatComposer({ state, onSend, ...repo }: Props): ReactNode {
+export function ChatComposer({ state, onSend, held, ...repo }: Props): ReactNode {
   const menuId = useId();
   const [menu, setMenu] = useState({ text: '', index: 0, dismissed: false });
   if (menu.text !== state.text) setMenu({ text: state.text, index: 0, dismissed: false });
@@ -87,6 +87,7 @@ export function ChatComposer({ state, onSend, ...repo }: Props): ReactNode {
       <Composer
         state={state}
         onSend={onSend}
+        held={held}
         onKeyDown={onKeyDown}
         aria-label="Message"
         aria-autocomplete="list"

@@ -96,6 +96,8 @@ function Conversation({ chat }: { chat: Chat }): ReactNode {
           <ChatComposer
             state={composer}
             onSend={send}
+            // Until the server has the new repo, a command would go to the old one.
+            held={pickRepo.isPending}
             repoId={pickRepo.isPending ? pickRepo.variables : chat.repoId}
             onRepo={pickRepo.mutate}
           />

@@ -47,8 +47,13 @@ function ResultRow({ result }: { result: ToolResult }): ReactNode {
 export const ChatRow = memo(function ChatRow({ event }: { event: TimelineEvent }): ReactNode {
   switch (event.type) {
     case 'user.message':
-    case 'assistant.message':
       return <Speech event={event} />;
+    case 'assistant.message':
+      return (
+        <p className="speech text">
+          <Prose>{event.data.text}</Prose>
+        </p>
+      );
     case 'notice':
       return (
         <NoticeCard notice={event.data}>

@@ -10,14 +10,16 @@ type Props = Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> & {
   state: ComposerState;
   /** Clears the text once it has taken it. */
   onSend(text: string): void;
+  /** Writing goes on, but nothing can be sent. */
+  held?: boolean;
   /** Drawn beside the send button. */
   children?: ReactNode;
 };
 
 /** Enter sends and Shift+Enter breaks the line. `onKeyDown` sees a key first, and may take it. */
-export function Composer({ state, onSend, onKeyDown, children, ...textarea }: Props): ReactNode {
+export function Composer({ state, onSend, held, onKeyDown, children, ...textarea }: Props): ReactNode {
   const tooLong = byteLength(state.text) > MAX_MESSAGE_BYTES;
-  const ready = state.text.trim() !== '' && !tooLong;
+  const ready = state.text.trim() !== '' && !tooLong && !held;
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();

@@ -12,12 +12,10 @@ type ItemProps = { text: string; tone: Tone; state: string; children?: ReactNode
 export function TrayItem({ text, tone, state, children }: ItemProps): ReactNode {
   return (
     <li className="tray-item">
-      <div>
-        <p className="clip">{text.slice(0, 300)}</p>
-        <Status tone={tone}>
-          <Prose>{state}</Prose>
-        </Status>
-      </div>
+      <p className="clip">{text.slice(0, 300)}</p>
+      <Status tone={tone}>
+        <Prose>{state}</Prose>
+      </Status>
       {children}
     </li>
   );

@@ -24,7 +24,7 @@ export function RunnerRemedy({ runner }: { runner: Runner }): ReactNode {
   if (runner.connectivity === 'online') return null;
   const { tone, predicate } = WORDS[runner.connectivity];
   return (
-    <Callout tone={tone} icon={Unplug} title={`The machine ${runner.name} ${predicate}`}>
+    <Callout tone={tone} icon={Unplug} title={`${runner.name} ${predicate}`}>
       <p>
         {runner.lastSeenAt && (
           <>

@@ -15,7 +15,7 @@ function RepoRow({ repo, online }: { repo: Repo; online: boolean }): ReactNode {
       <Folder />
       <div className="row-main">
         <strong className="clip">{repo.name}</strong>
-        <span className="clip path" title={repo.path}>
+        <span className="clip" title={repo.path}>
           {repo.path}
         </span>
       </div>

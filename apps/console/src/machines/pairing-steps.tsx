@@ -8,8 +8,11 @@ export function PairingSteps(): ReactNode {
   return (
     <ol className="steps">
       <li>
-        Pair the machine, with your API token
-        <Command>{`farhand login ${url} --token TOKEN`}</Command>
+        Pair the machine: paste your API token, then Enter and Ctrl-D
+        <Command>{`farhand login ${url} --token -`}</Command>
+        <p className="hint">
+          <code>farhand admin</code> prints a token when it makes an org or adds a member.
+        </p>
       </li>
       <li>
         Add a folder to work in

@@ -1,5 +1,5 @@
 import type { Session } from '@farhand/protocol';
-import { CircleStop, Hand } from 'lucide-react';
+import { Hand, Power } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useRunners } from '../api/queries.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
@@ -18,7 +18,7 @@ export function SessionAlert({ session, fresh }: { session: Session; fresh: bool
       </>
     );
     return (
-      <Callout tone={tone} icon={CircleStop} title={title}>
+      <Callout tone={tone} icon={Power} title={title}>
         {session.endDetail && <p className="text">{session.endDetail}</p>}
       </Callout>
     );

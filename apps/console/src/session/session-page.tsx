@@ -50,7 +50,11 @@ function Workspace({ session, fresh }: { session: Session; fresh: boolean }): Re
           <Tabs.Trigger value="timeline">Timeline</Tabs.Trigger>
         </Tabs.List>
         <h2>Timeline</h2>
-        {ended && link === 'following' ? <Status tone="muted">Ended</Status> : <LinkStatus link={link} />}
+        {link === 'following' && (ended || session.connectivity !== 'online') ? (
+          <Status tone="muted">{ended ? 'Ended' : 'Waiting for the machine'}</Status>
+        ) : (
+          <LinkStatus link={link} />
+        )}
       </div>
       <Tabs.Content className="pane terminal-pane" value="terminal" forceMount tabIndex={-1}>
         <TerminalPane session={session} onLeave={focusComposer} />

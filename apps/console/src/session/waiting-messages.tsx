@@ -11,7 +11,7 @@ const WAITS: Record<WaitingFor, string> = {
   starting: 'Waiting for the engine to start',
   dialog: 'Waiting for you to answer in the terminal',
   draft: 'Waiting for the half-typed line in the terminal',
-  turn: 'Waiting for this turn to end',
+  turn: 'Queued until turn ends',
   runner: 'Waiting for the machine to come back',
   earlier: 'Waiting for an earlier message',
 };

@@ -10,7 +10,7 @@ import { StopSession } from './stop-session.tsx';
 export function SessionRow({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
   const { tone, label } = sessionStatus(session, fresh);
   return (
-    <li className="row session-row">
+    <li className="row">
       {session.engine === 'shell' ? <SquareTerminal /> : <Sparkles />}
       <Link className="row-main row-link" to="/sessions/$sessionId" params={{ sessionId: session.id }}>
         <strong className="clip">{sessionName(session)}</strong>

@@ -16,6 +16,7 @@ import { Choice } from '../ui/choice.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { isSubmitKey } from '../ui/keys.ts';
 import { Modal } from '../ui/modal.tsx';
+import { startedHere } from './start-session.tsx';
 
 type Props = { repoId?: string; onClose(): void };
 
@@ -43,6 +44,7 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
     onSuccess: (session, body) => {
       if (body.prompt) setPrompt('');
       queryClient.setQueryData(['sessions', session.id], session);
+      startedHere.add(session.id);
       onClose();
       void navigate({ to: '/sessions/$sessionId', params: { sessionId: session.id } });
     },

@@ -4,6 +4,9 @@ import { Store, useStore } from '../api/store.ts';
 const StartDialog = lazy(async () => ({ default: (await import('./start-dialog.tsx')).StartDialog }));
 const opened = new Store<{ repoId?: string } | null>(null);
 
+/** Sessions started from this page, until their terminal first shows. */
+export const startedHere = new Set<string>();
+
 export function openStartDialog(repoId?: string): void {
   opened.set({ repoId });
 }

@@ -1,10 +1,10 @@
 import type { Session } from '@farhand/protocol';
-import { CircleStop } from 'lucide-react';
+import { Square } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { sessionPath } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
 import { request } from '../api/request.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/confirm.tsx';
 import { engineLabel, sessionName } from './session-words.ts';
 
@@ -13,7 +13,15 @@ export function StopSession({ session }: { session: Session }): ReactNode {
   if (session.state === 'ended') return null;
   return (
     <>
-      <IconButton label={`Stop ${sessionName(session)}`} icon={CircleStop} onClick={() => setAsking(true)} />
+      <Button
+        look="quiet"
+        className="button stop"
+        aria-label={`Stop ${sessionName(session)}`}
+        icon={Square}
+        onClick={() => setAsking(true)}
+      >
+        <span className="wide-only">Stop</span>
+      </Button>
       {asking && (
         <Confirm
           title="Stop this session?"

@@ -1,7 +1,10 @@
+import { Scaling } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { sessionPath } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
+import { startedHere } from '../sessions/start-session.tsx';
 import { Age } from '../ui/age.tsx';
+import { IconButton } from '../ui/button.tsx';
 import { hasKeyboard } from '../ui/keys.ts';
 import { Status } from '../ui/status.tsx';
 import { createXterm } from './create-xterm.ts';
@@ -23,18 +26,25 @@ function ViewerStatus({ state }: { state: ViewerState }): ReactNode {
 export function LiveTerminal({ sessionId, onLeave }: { sessionId: string; onLeave(): void }): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const [state, setState] = useState<ViewerState>({ link: 'connecting' });
+  const viewing = useRef<Viewer>(null);
   const live = state.link === 'live';
 
   useEffect(() => {
     const parent = frame.current as HTMLDivElement;
     const xterm = createXterm(parent, onLeave);
     const viewer = new Viewer(`${sessionPath(sessionId)}/terminal`, xterm, parent, setState);
+    viewing.current = viewer;
     if (hasKeyboard() && !document.activeElement?.matches('input, textarea')) xterm.focus();
     return () => {
       viewer.close();
       xterm.dispose();
     };
   }, [sessionId, onLeave]);
+
+  // Whoever has just started a session at a desk should not have to type before it fills their window.
+  useEffect(() => {
+    if (live && startedHere.delete(sessionId) && hasKeyboard()) viewing.current?.claimSize();
+  }, [live, sessionId]);
 
   // The socket cannot say why it broke. The session can: it has ended, or its machine has gone.
   useEffect(() => {
@@ -55,6 +65,11 @@ export function LiveTerminal({ sessionId, onLeave }: { sessionId: string; onLeav
               <kbd>F6</kbd> leaves the terminal
             </span>
             {state.size.cols}×{state.size.rows}
+            <IconButton
+              label="Fit the terminal to this window"
+              icon={Scaling}
+              onClick={() => viewing.current?.claimSize()}
+            />
           </span>
         )}
       </div>

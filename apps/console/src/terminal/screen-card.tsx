@@ -24,8 +24,8 @@ export function ScreenCard({ text, capturedAt, wasLive, children }: Props): Reac
   return (
     <figure className="screen" data-old={wasLive ? undefined : ''}>
       <figcaption className="screen-bar">
-        <Status tone={wasLive ? 'good' : 'warn'}>
-          {wasLive ? 'Live when read' : 'Old screen, saved'} <Age at={capturedAt} />
+        <Status tone={wasLive ? 'muted' : 'warn'}>
+          {wasLive ? 'Live when read,' : 'Old screen, saved'} <Age at={capturedAt} />
         </Status>
         {children}
       </figcaption>

@@ -50,6 +50,12 @@ export class Viewer {
     this.#resizes.observe(frame, { box: 'border-box' });
   }
 
+  /** Makes the session take this window's size, as typing would. */
+  claimSize(): void {
+    const size = fit(this.#xterm, this.#frame);
+    if (size) this.#send({ type: 'resize', ...size, claim: true });
+  }
+
   close(): void {
     this.#closed.abort();
     this.#resizes.disconnect();

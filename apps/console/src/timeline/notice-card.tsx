@@ -22,7 +22,7 @@ export function SessionLink({ sessionId }: { sessionId: string | undefined }): R
   if (!sessionId) return null;
   return (
     <Link className="link" to="/sessions/$sessionId" params={{ sessionId }}>
-      Open session <ArrowRight />
+      View session <ArrowRight />
     </Link>
   );
 }

@@ -51,6 +51,7 @@ export class Audience {
     if (frame.type === 'visibility') viewer.visible = frame.visible;
     if (frame.type === 'resize') {
       viewer.wantedSize = { cols: frame.cols, rows: frame.rows };
+      if (frame.claim) this.#owner = viewer;
       this.#applySize();
     }
   }

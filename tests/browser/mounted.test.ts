@@ -1,0 +1,45 @@
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { type Stack, startStack } from '../support/stack.ts';
+import { describeInChromium, expectText, say } from './browser.ts';
+
+describeInChromium('a long chat, on a server mounted under a path', (openPage) => {
+  let stack: Stack;
+
+  beforeAll(async () => {
+    stack = await startStack();
+    await stack.stopServer();
+    stack.serverEnv.FARHAND_PUBLIC_URL = `${new URL(stack.url).origin}/tools/agents/`;
+    await stack.startServer();
+  });
+  afterAll(() => stack?.close());
+
+  it('opens at its end, leaves a reader who scrolled back alone, and loads older rows', async () => {
+    const chat = `/chats/${(await stack.api.post('/v1/chats')).body.id}`;
+    const post = (text: string) => stack.api.post(`/v1${chat}/messages`, { id: crypto.randomUUID(), text });
+    // Three events each, which is more than one page.
+    for (let index = 0; index < 70; index++) await post(`/nothing-${index}-`);
+
+    const page = await openPage();
+    await page.goto((await stack.api.post('/v1/sign-in-links')).body.url);
+    await page.waitForURL('**/tools/agents/sessions');
+    await page.goto(`${stack.serverEnv.FARHAND_PUBLIC_URL}${chat.slice(1)}`);
+    const log = page.getByRole('log');
+    const sent = (text: string) => log.getByText(text, { exact: true });
+    const fromEnd = () => log.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight);
+    await sent('/nothing-69-').waitFor();
+    await expect.poll(fromEnd).toBeLessThan(2);
+    expect(await sent('/nothing-0-').count()).toBe(0);
+
+    await log.evaluate((box) => box.scrollTo(0, 0));
+    await sent('/nothing-0-').waitFor();
+    const place = await sent('/nothing-5-').boundingBox();
+    await post('/latest');
+    await sent('/latest').waitFor();
+    expect(await sent('/nothing-5-').boundingBox()).toEqual(place);
+
+    await page.getByRole('button', { name: 'Latest' }).click();
+    await say(page, '/repos');
+    await expectText(log).toContain('demo');
+    await expect.poll(fromEnd).toBeLessThan(2);
+  });
+});
