@@ -13,7 +13,7 @@ import { transcriptCommand } from './commands/transcript.ts';
 import { upCommand } from './commands/up.ts';
 import { VERSION } from './install.ts';
 import { leaveNpmScript } from './npm-script.ts';
-import { explain, usageLine } from './terminal/explain.ts';
+import { fail, usageLine } from './terminal/explain.ts';
 import { flushAndExit, outliveReaders } from './terminal/streams.ts';
 
 const program = new Command('farhand')
@@ -43,8 +43,6 @@ try {
   leaveNpmScript();
   await program.parseAsync();
 } catch (error) {
-  console.error(`farhand: ${explain(error)}`);
-  if (process.env.FARHAND_LOG_LEVEL === 'debug') console.error(error);
-  process.exitCode = 1;
+  fail(error);
 }
 await flushAndExit();

@@ -1,4 +1,5 @@
 import { Failure, Session, ToolResult } from '@farhand/protocol';
+import { fail } from '../terminal/explain.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 import type { Client } from './client.ts';
 
@@ -22,6 +23,8 @@ export async function runTool(client: Client, name: string, args: object, option
   const result = await client.post(`/v1/tools/${name}`, ToolResult, args);
   if (!options.json) for (const notice of result.notices) console.error(oneLine(notice.text));
   if (result.ok || options.json) print(options, result, result.text);
-  else if (result.screen) console.log(result.screen.text);
-  if (!result.ok) throw new Failure(result.code ?? 'unavailable', result.summary ?? result.text);
+  if (result.ok) return;
+  // The diagnosis introduces the saved screen, so it comes first.
+  fail(new Failure(result.code ?? 'unavailable', result.summary ?? result.text));
+  if (result.screen && !options.json) console.log(result.screen.text);
 }
