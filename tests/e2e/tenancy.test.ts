@@ -21,6 +21,7 @@ beforeAll(async () => {
     chats: chat.id,
     runners: stack.machine.runnerId,
     repos: stack.repo.id,
+    conversations: randomUUID(),
   };
 
   outsiders['another org'] = (await stack.addOrg()).api;

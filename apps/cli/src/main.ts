@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { adminCommand } from './commands/admin.ts';
+import { conversationsCommands } from './commands/conversations.ts';
 import { linkCommand } from './commands/link.ts';
 import { loginCommand } from './commands/login.ts';
 import { lsCommand } from './commands/ls.ts';
@@ -28,6 +29,7 @@ for (const register of [
   sendCommand,
   readCommand,
   stopCommand,
+  conversationsCommands,
   transcriptCommand,
   repoCommand,
   loginCommand,

@@ -175,6 +175,7 @@ CREATE TABLE "sessions" (
 	"engine" text NOT NULL,
 	"launch" jsonb DEFAULT '{}'::jsonb NOT NULL,
 	"is_primary" boolean DEFAULT false NOT NULL,
+	"watching" boolean DEFAULT false NOT NULL,
 	"state" text DEFAULT 'starting' NOT NULL,
 	"activity" text DEFAULT 'unknown' NOT NULL,
 	"hold" text,

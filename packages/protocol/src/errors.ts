@@ -14,6 +14,7 @@ export const ERROR_STATUS = {
   busy: 409,
   session_ended: 409,
   message_returned: 409,
+  watch_only: 409,
   runner_offline: 409,
   runner_outdated: 409,
   runner_revoked: 409,

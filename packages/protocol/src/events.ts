@@ -34,7 +34,13 @@ export const EVENT_DATA = {
     /** For a reap, the limit that had passed. */
     idleSeconds: z.number().optional(),
   }),
-  'conversation.changed': z.object({ from: z.string().nullable(), to: z.string(), cause: z.string() }),
+  /** `messageId` is set when a message, such as `/clear`, made the change and not the keyboard. */
+  'conversation.changed': z.object({
+    from: z.string().nullable(),
+    to: z.string(),
+    cause: z.string(),
+    messageId: z.uuid().optional(),
+  }),
   'conversation.compacted': entry.extend({ trigger: z.string().optional() }),
   /** A message's first `queued` event carries its text, so that a follower can draw it. */
   'message.state': z.object({

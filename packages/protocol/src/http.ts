@@ -87,7 +87,10 @@ export const StartSession = z.object({
   repoId: Id,
   engine: EngineName.optional(),
   prompt: MessageText.optional(),
+  /** Continued under its own id if it has ended, and otherwise forked. */
   conversationId: ConversationId.optional(),
+  /** Fork that conversation even if it has ended. */
+  fork: z.boolean().optional(),
 });
 export type StartSession = z.infer<typeof StartSession>;
 
@@ -105,6 +108,8 @@ export const Session = z.object({
   /** Why a message would have to wait now. */
   hold: Hold.nullable(),
   primary: z.boolean(),
+  /** It only follows a conversation that runs elsewhere: it has a timeline, and no process or terminal. */
+  watching: z.boolean(),
   /** The start of its first prompt. */
   title: z.string().nullable(),
   endReason: EndReason.nullable(),

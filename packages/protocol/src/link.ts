@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
-import { Activity, ConversationId, EngineInfo, EngineName, Hold, MessageOrigin } from './session.ts';
+import { Activity, Conversation, ConversationId, EngineInfo, EngineName, Hold, MessageOrigin } from './session.ts';
 import { ScreenFrame, ViewerFrame } from './terminal.ts';
 
 export const LINK_VERSION = 1;
@@ -42,6 +42,8 @@ export const RUNNER_METHODS = {
       engine: EngineName,
       /** Continue this conversation: under its own id if nothing else writes to it, else as a fork. */
       conversationId: ConversationId.optional(),
+      /** Fork it even if nothing else writes to it. */
+      fork: z.boolean().optional(),
       /** If that conversation cannot be continued, this goes before the first message. Without it, fail. */
       brief: z.string().optional(),
     }),
@@ -70,6 +72,22 @@ export const RUNNER_METHODS = {
   },
   /** Whether the journal has this id, once any delivery under way has finished. Types nothing. */
   'message.check': { params: message, result: z.object({ taken: z.boolean() }) },
+  /** Newest first. Of their text, only the titles leave the machine. */
+  'conversations.list': {
+    params: z.object({ repoPath: z.string() }),
+    result: z.object({ items: z.array(Conversation) }),
+  },
+  /** Appends a conversation's events to this session, from `cursors` on, for as long as this link lasts. */
+  'watch.start': {
+    params: session.extend({
+      repoPath: z.string(),
+      engine: EngineName,
+      conversationId: ConversationId,
+      cursors: Cursors,
+    }),
+    result: done,
+  },
+  'watch.stop': { params: session, result: done },
 } as const;
 
 /** What a runner may ask of the server. */

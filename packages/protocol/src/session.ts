@@ -64,3 +64,16 @@ export const EngineInfo = z.object({
   installed: z.boolean(),
 });
 export type EngineInfo = z.infer<typeof EngineInfo>;
+
+/** One of an engine's own conversations in a repo's folder, whoever started it. */
+export const Conversation = z.object({
+  id: z.string(),
+  engine: z.string(),
+  title: z.string(),
+  updatedAt: z.iso.datetime(),
+  /** Whether a process has it open. Null when the machine cannot tell. */
+  running: z.boolean().nullable(),
+  /** Picks it up by hand on that machine: as a fork, unless it is known to have ended. */
+  resumeCommand: z.string(),
+});
+export type Conversation = z.infer<typeof Conversation>;

@@ -11,6 +11,7 @@ export const NoticeCode = z.enum([
   'transcript_replaced',
   'transcript_skipped',
   'conversation_unknown',
+  'conversation_forked',
   'continuity_failed',
 ]);
 export type NoticeCode = z.infer<typeof NoticeCode>;

@@ -3,6 +3,7 @@ import { sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { accountRoutes } from '../accounts/routes.ts';
 import { chatRoutes } from '../chat/routes.ts';
+import { conversationRoutes } from '../conversations/routes.ts';
 import { messageRoutes } from '../messages/routes.ts';
 import { repoRoutes } from '../repos/routes.ts';
 import { runnerRoutes } from '../runners/routes.ts';
@@ -30,6 +31,7 @@ export const routes: Route[] = [
   ...accountRoutes,
   ...runnerRoutes,
   ...repoRoutes,
+  ...conversationRoutes,
   ...sessionRoutes,
   ...messageRoutes,
   ...terminalRoutes,

@@ -2,7 +2,7 @@ import { type MessageRow, messages, sessions } from '@farhand/db';
 import { Failure, type MessageOrigin, type SendMessage, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
-import { lockSession, visibleSession } from '../sessions/find.ts';
+import { lockSession, requireProcess, visibleSession } from '../sessions/find.ts';
 import { describeEnd } from '../sessions/notices.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { deliverSoon } from './deliver.ts';
@@ -20,6 +20,7 @@ export async function findMessage(tx: Tx, id: string): Promise<MessageRow | unde
 export async function queueMessage(tx: Tx, sender: Member, sessionId: string, outgoing: Outgoing): Promise<MessageRow> {
   const { id, origin, now = false } = outgoing;
   const session = await lockSession(tx, sessionId);
+  requireProcess(session);
   const earlier = await findMessage(tx, id);
   if (earlier?.sessionId === sessionId) return earlier;
   if (session.state === 'ended') {

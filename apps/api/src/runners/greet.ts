@@ -8,12 +8,13 @@ import {
   type ServerMethods,
 } from '@farhand/protocol';
 import { and, eq, inArray, isNull, or } from 'drizzle-orm';
+import { resumeWatches } from '../conversations/watch.ts';
 import { returnStaleMessages } from '../messages/return-stale.ts';
 import { settleDelivery } from '../messages/settle.ts';
 import { inBackground, type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { syncInventory } from '../repos/sync-inventory.ts';
 import { endSession } from '../sessions/end.ts';
-import { notEnded } from '../sessions/find.ts';
+import { running } from '../sessions/find.ts';
 import type { Link } from './link.ts';
 
 type Hello = Params<ServerMethods, 'hello'>;
@@ -43,6 +44,7 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
   if (!link.closed) ctx.links.add(link);
   ctx.log.info({ runnerId, version: hello.version }, 'runner connected');
 
+  inBackground(ctx, 'resuming watches', resumeWatches(ctx, runnerId));
   for (const { id, state } of known) {
     if (state !== 'ended') inBackground(ctx, 'settling a delivery', settleDelivery(ctx, id));
   }
@@ -60,7 +62,7 @@ async function reconcile(tx: Tx, runnerId: string, listed: string[]): Promise<Se
   const rows = await tx
     .select()
     .from(sessions)
-    .where(and(eq(sessions.runnerId, runnerId), or(notEnded, inArray(sessions.id, listed))))
+    .where(and(eq(sessions.runnerId, runnerId), or(running, inArray(sessions.id, listed))))
     .orderBy(sessions.id);
   for (const { id, state } of rows.filter((row) => !listed.includes(row.id))) {
     await endSession(

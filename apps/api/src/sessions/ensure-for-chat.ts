@@ -7,7 +7,7 @@ import type { PlacedRepo } from '../repos/find.ts';
 import { diagnoseRunner } from '../runners/connectivity.ts';
 import { confirmAlive } from './confirm-alive.ts';
 import { ensureActiveSession, type Refused } from './ensure-active.ts';
-import { notEnded, visibleTo } from './find.ts';
+import { notEnded, requireProcess, visibleTo } from './find.ts';
 import { describeEnd, openingNotices } from './notices.ts';
 
 export interface ChatSession {
@@ -36,6 +36,7 @@ export async function ensureSessionForChat(
   }
 
   if (choice) {
+    requireProcess(choice.session);
     const session = await confirmAlive(ctx, choice.session, repo.path);
     if (session instanceof Failure) return { ok: false, failure: session, session: choice.session };
     if (session.state !== 'ended') return { ok: true, session, opened: false, notices: [] };

@@ -6,6 +6,14 @@ import { type Member, type MemberContext, type OrgContext, type Tx, transact } f
 /** Spelt as in the partial indexes, so that the planner can use them. */
 export const notEnded: SQL = sql`${sessions.state} <> 'ended'`;
 
+/** Sessions that have a process, or are getting one. */
+export const running: SQL = sql`${notEnded} and not ${sessions.watching}`;
+
+export function requireProcess(session: SessionRow): void {
+  if (!session.watching) return;
+  throw new Failure('watch_only', 'This conversation is only being watched. Continue or fork it to get a terminal.');
+}
+
 /** A session is its owner's alone. */
 export function visibleTo(member: Member): SQL {
   return eq(sessions.ownerId, member.userId);
@@ -52,6 +60,6 @@ export function liveSessionsOf(tx: Tx, repoId: string): Promise<SessionRow[]> {
   return tx
     .select()
     .from(sessions)
-    .where(and(eq(sessions.repoId, repoId), notEnded))
+    .where(and(eq(sessions.repoId, repoId), running))
     .orderBy(sessions.createdAt);
 }

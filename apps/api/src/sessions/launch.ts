@@ -6,7 +6,7 @@ import { type MemberContext, type OrgContext, type Tx, transact } from '../platf
 import type { PlacedRepo } from '../repos/find.ts';
 import { createTimeline } from '../timeline/append.ts';
 import { endSession } from './end.ts';
-import { liveSessionsOf, notEnded, reloadSession } from './find.ts';
+import { liveSessionsOf, reloadSession, running } from './find.ts';
 
 /** From the row's creation. A launch that is not confirmed by then has failed. */
 export const LAUNCH_DEADLINE_MS = 45_000;
@@ -33,7 +33,7 @@ export async function insertSession(
       `${runner.name} has no engine named "${wanted.engine}". Use one of: ${installed.join(', ')}.`,
     );
   }
-  if ((await tx.$count(sessions, and(eq(sessions.runnerId, runner.id), notEnded))) >= MAX_LIVE_SESSIONS_PER_RUNNER) {
+  if ((await tx.$count(sessions, and(eq(sessions.runnerId, runner.id), running))) >= MAX_LIVE_SESSIONS_PER_RUNNER) {
     throw new Failure(
       'busy',
       `${runner.name} is at its limit of ${MAX_LIVE_SESSIONS_PER_RUNNER} live sessions. Stop one first.`,

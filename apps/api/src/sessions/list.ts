@@ -38,6 +38,7 @@ async function present(ctx: MemberContext, filter: SQL | undefined, limit: numbe
       activity: heard ? session.activity : 'unknown',
       hold: heard ? session.hold : null,
       primary: session.isPrimary && session.state !== 'ended',
+      watching: session.watching,
       title: session.title,
       endReason: session.endReason,
       endDetail: session.endDetail,

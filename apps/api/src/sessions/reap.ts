@@ -1,6 +1,7 @@
 import { type SessionRow, sessions } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
 import { and, eq, lt, type SQL } from 'drizzle-orm';
+import { endWatch } from '../conversations/watch.ts';
 import { attempt } from '../platform/attempt.ts';
 import { type OrgContext, transact } from '../platform/context.ts';
 import { duration } from '../platform/wording.ts';
@@ -27,8 +28,10 @@ export async function reapIdleSessions(ctx: OrgContext): Promise<void> {
   await Promise.all(due.map((session) => reap(ctx, session)));
 }
 
-async function reap(ctx: OrgContext, { id: sessionId, runnerId, lastActiveAt }: SessionRow): Promise<void> {
+async function reap(ctx: OrgContext, session: SessionRow): Promise<void> {
+  const { id: sessionId, runnerId, lastActiveAt } = session;
   const { idleSeconds } = ctx.config;
+  if (session.watching) return endWatch(ctx, session, { reason: 'idle', idleSeconds });
   const answer = await attempt(ctx.links.ask(runnerId, 'session.reap', { sessionId, idleSeconds }, STOP_DEADLINE_MS));
   if (answer instanceof Failure) return ctx.log.warn({ err: answer, sessionId }, 'reap not confirmed');
   if (answer.declined === null) return ctx.log.info({ sessionId }, 'session reaped');

@@ -1,11 +1,11 @@
-import { type SessionRow, sessions } from '@farhand/db';
+import { messages, type SessionRow, sessions } from '@farhand/db';
 import { mapStrings, type NewEvent, type Params, type ServerMethods, storable } from '@farhand/protocol';
-import { eq } from 'drizzle-orm';
+import { eq, lt } from 'drizzle-orm';
 import { deliverSoon } from '../messages/deliver.ts';
-import { recordOutcome } from '../messages/move.ts';
-import { type OrgContext, transact } from '../platform/context.ts';
+import { moveMessages, recordOutcome } from '../messages/move.ts';
+import { type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { titleOf } from '../platform/wording.ts';
-import { appendEvents } from '../timeline/append.ts';
+import { appendEvents, happened } from '../timeline/append.ts';
 import { closeSession, type EndEvent } from './end.ts';
 import { lockRunnersSession } from './find.ts';
 import { recordUsage } from './usage.ts';
@@ -34,7 +34,7 @@ export async function recordEvents(
     };
     for (const event of stored) {
       Object.assign(changes, changesFrom(event, { ...session, ...changes }));
-      if (event.type === 'message.state') await recordOutcome(tx, sessionId, event.data);
+      await actOn(tx, sessionId, event);
     }
     await tx.update(sessions).set(changes).where(eq(sessions.id, sessionId));
 
@@ -42,6 +42,23 @@ export async function recordEvents(
     if (end && session.state !== 'ended') await closeSession(tx, session, end);
   });
   if (events.some(({ type }) => type === 'message.state')) deliverSoon(ctx, sessionId);
+}
+
+const FORK_WARNING =
+  'This is a fork, under a new id, and the original conversation is untouched. If that one is still running, both edit the same folder.';
+const CHANGED_REASON = 'Someone changed the conversation in the terminal while this waited, so it was not typed.';
+
+async function actOn(tx: Tx, sessionId: string, { type, at, data }: NewEvent): Promise<void> {
+  if (type === 'message.state') await recordOutcome(tx, sessionId, data);
+  if (type === 'session.started' && data.continuity === 'forked') {
+    await appendEvents(tx, sessionId, [
+      happened({ type: 'notice', data: { code: 'conversation_forked', text: FORK_WARNING } }),
+    ]);
+  }
+  if (type === 'conversation.changed' && data.from !== null && !data.messageId) {
+    const only = lt(messages.createdAt, new Date(at));
+    await moveMessages(tx, sessionId, { from: 'queued', to: 'returned', reason: CHANGED_REASON, only });
+  }
 }
 
 function changesFrom(event: NewEvent, session: SessionRow): Partial<SessionRow> {

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Failure, type StartSession } from '@farhand/protocol';
+import { engineOf } from '../conversations/list.ts';
+import { endWatchesOf } from '../conversations/watch.ts';
 import { queueMessage } from '../messages/send.ts';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { getRepo } from '../repos/find.ts';
@@ -10,12 +12,14 @@ import { insertSession, launchSession, lockRepo } from './launch.ts';
 export async function startSession(ctx: MemberContext, request: StartSession): Promise<string> {
   const repo = await getRepo(ctx, request.repoId);
   await requireOnline(ctx, repo.runnerId);
+  const { conversationId, fork } = request;
+  const engine = request.engine ?? (conversationId ? await engineOf(ctx, repo, conversationId) : repo.engine);
 
   const session = await transact(ctx, async (tx) => {
     const live = await lockRepo(tx, repo.id);
     const inserted = await insertSession(tx, ctx, repo, {
-      engine: request.engine ?? repo.engine,
-      launch: { conversationId: request.conversationId },
+      engine,
+      launch: { conversationId, fork },
       isPrimary: !live.some(({ isPrimary }) => isPrimary),
     });
     if (request.prompt)
@@ -25,5 +29,6 @@ export async function startSession(ctx: MemberContext, request: StartSession): P
 
   const launched = await launchSession(ctx, session, repo.path);
   if (launched instanceof Failure) throw launched;
+  if (launched.continuity === 'resumed') await endWatchesOf(ctx, launched);
   return launched.id;
 }

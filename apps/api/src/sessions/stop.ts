@@ -1,4 +1,5 @@
 import type { SessionRow } from '@farhand/db';
+import { endWatch } from '../conversations/watch.ts';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { requireOnline } from '../runners/connectivity.ts';
 import { endSession } from './end.ts';
@@ -9,6 +10,7 @@ export const STOP_DEADLINE_MS = 20_000;
 /** The row ends only once the runner has confirmed that the process is gone. */
 export async function stopSession(ctx: MemberContext, session: SessionRow): Promise<void> {
   if (session.state === 'ended') return;
+  if (session.watching) return endWatch(ctx, session, { reason: 'stopped' });
   await requireOnline(ctx, session.runnerId);
   await ctx.links.ask(session.runnerId, 'session.stop', { sessionId: session.id }, STOP_DEADLINE_MS);
   // The runner's own event has ended it, unless it never had the session.

@@ -2,7 +2,7 @@ import { Failure, Screen, SOCKET_CLOSE } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
 import { requireOnline } from '../runners/connectivity.ts';
-import { getSession } from '../sessions/find.ts';
+import { getSession, requireProcess } from '../sessions/find.ts';
 import { describeEnd } from '../sessions/notices.ts';
 import { TerminalRelay } from './relay.ts';
 import { currentScreen } from './screen.ts';
@@ -22,6 +22,7 @@ export const terminalRoutes: Route[] = [
     { method: 'get', path: '/v1/sessions/{id}/terminal', summary: 'Watch and type in the terminal', status: 101 },
     async (ctx, { id, http }) => {
       const session = await getSession(ctx, id());
+      requireProcess(session);
       if (session.state === 'ended') {
         throw new Failure(
           'session_ended',

@@ -44,6 +44,6 @@ export async function liveScreen(
 
 /** The live screen where there is one to be had, else the saved one. */
 export async function currentScreen(ctx: OrgContext, session: SessionRow): Promise<Screen> {
-  const screen = session.state === 'live' ? await liveScreen(ctx, session, 0) : undefined;
+  const screen = session.state === 'live' && !session.watching ? await liveScreen(ctx, session, 0) : undefined;
   return screen && !(screen instanceof Failure) ? screen : savedScreen(ctx, session.id);
 }

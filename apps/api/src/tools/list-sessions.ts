@@ -13,6 +13,7 @@ function describe(session: Session): string {
     `${session.engine} in ${session.repoName}@${session.runnerName}`,
     session.connectivity === 'online' ? heard : `runner ${session.connectivity}`,
     session.primary && 'primary',
+    session.watching && 'only watched',
     session.title && `"${session.title}"`,
   ];
   return `${session.id}: ${facts.filter(Boolean).join(', ')}`;

@@ -6,9 +6,10 @@ import { openHome } from '../home.ts';
 import { type JsonOption, print, table } from '../terminal/print.ts';
 
 /** A session is called live only while its runner is heard. */
-function status({ state, endReason, connectivity, activity }: Session): string {
+function status({ state, endReason, connectivity, activity, watching }: Session): string {
   if (state === 'ended') return `ended (${endReason})`;
   if (connectivity !== 'online') return `runner ${connectivity}`;
+  if (watching) return 'watching';
   return state === 'live' && activity !== 'unknown' ? activity : state;
 }
 

@@ -8,6 +8,10 @@ import { shell } from './shell/engine.ts';
 /** In order of preference for a repo's default. */
 const ENGINES: Engine[] = [claude, shell];
 
+export function enginesWithConversations(): Engine[] {
+  return ENGINES.filter((engine) => engine.conversations);
+}
+
 export function engineNamed(name: string): Engine {
   const engine = ENGINES.find((candidate) => candidate.name === name.trim().toLowerCase());
   if (engine) return engine;

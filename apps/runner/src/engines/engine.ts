@@ -1,6 +1,7 @@
 import type { Activity, Hold, MessageOrigin } from '@farhand/protocol';
 import type { HostState, LaunchRule, SessionRecord, Typing } from '../host/contract.ts';
 import type { ProcessId } from '../processes/table.ts';
+import type { Conversation } from '../transcripts/conversations.ts';
 import type { TranscriptFormat } from '../transcripts/format.ts';
 import type { Environment } from './environment.ts';
 
@@ -13,7 +14,7 @@ export interface LaunchRequest {
   hookPath: string;
   /** The conversation to continue. */
   conversationId: string | undefined;
-  /** Another session of this runner writes to that conversation. */
+  /** Fork that conversation: another session of this runner writes to it, or the person asked. */
   inUse: boolean;
 }
 
@@ -58,6 +59,14 @@ export interface HookMeaning {
   inTurn?: boolean;
 }
 
+/** An engine's own list of conversations, whoever started them. */
+export interface ConversationStore {
+  /** `running` is null when there is no telling. */
+  list(cwd: string, env: Environment): Promise<(Conversation & { running: boolean | null })[]>;
+  /** The arguments with which a person would pick one up by hand. */
+  resumeArgs(id: string, fork: boolean): string[];
+}
+
 /** A CLI that a runner can launch. Each lives in its own folder and is listed in the catalog. */
 export interface Engine {
   name: string;
@@ -78,6 +87,7 @@ export interface Engine {
   typing(text: string, origin: MessageOrigin, seen: Observation): Typing;
   /** Whether the engine would take a person's text as a command of its own and not as a prompt. */
   isCommand(text: string): boolean;
+  conversations?: ConversationStore;
   /** Absent for an engine that keeps no record, where a completed write is delivery. */
   record?: { format: TranscriptFormat; readHook(call: HookCall): HookMeaning };
 }

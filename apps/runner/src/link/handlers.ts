@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, type Handlers, type RunnerMethods } from '@farhand/protocol';
+import { listConversations } from '../conversations/list.ts';
+import type { Watches } from '../conversations/watches.ts';
 import type { StopCause } from '../host/contract.ts';
 import type { Fleet } from '../sessions/fleet.ts';
 import { launchFailure } from '../sessions/launch.ts';
@@ -21,6 +23,7 @@ async function launchVerdict(session: Session): Promise<void> {
 /** What the server may ask. `reporterOf` waits for the greeting, which says where each session's events stand. */
 export function runnerHandlers(
   fleet: Fleet,
+  watches: Watches,
   reporterOf: (session: Session) => Promise<Reporter>,
 ): Handlers<RunnerMethods> {
   function known(sessionId: string): Session {
@@ -80,6 +83,17 @@ export function runnerHandlers(
       // The hold may lift before a report of it is due, and the server would wait for one that never came.
       if (hold) (await reporterOf(session)).repeatStatus();
       return { hold };
+    },
+
+    'conversations.list': async ({ repoPath }) => ({
+      items: (await listConversations(fleet.machine, repoPath)).map(({ file: _, ...listed }) => listed),
+    }),
+
+    'watch.start': (params) => watches.start(params).then(() => ({})),
+
+    async 'watch.stop'({ sessionId }) {
+      watches.stop(sessionId);
+      return {};
     },
 
     'message.check': async ({ sessionId, messageId }) => ({

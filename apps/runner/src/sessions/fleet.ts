@@ -16,12 +16,12 @@ const KEEP_SYNCED_MS = 7 * 24 * 60 * 60 * 1000;
 export class Fleet {
   /** Told when a session's host has news. */
   onChange: ((sessionId: string) => void) | undefined;
-  readonly #machine: Machine;
+  readonly machine: Machine;
   readonly #log: Logger;
   readonly #sessions = new Map<string, Session>();
 
   constructor(machine: Machine, log: Logger) {
-    this.#machine = machine;
+    this.machine = machine;
     this.#log = log;
     for (const record of readRecords(machine.home)) {
       try {
@@ -57,8 +57,8 @@ export class Fleet {
         `That machine is at its limit of ${MAX_LIVE_SESSIONS_PER_RUNNER} live sessions. Stop one.`,
       );
     }
-    const inUse = running.some((session) => session.conversationId() === params.conversationId);
-    const launch = prepareLaunch(this.#machine, params, inUse);
+    const inUse = params.fork || running.some((session) => session.conversationId() === params.conversationId);
+    const launch = prepareLaunch(this.machine, params, inUse);
     const host = startHost(launch, (err) => this.#log.error({ err }, 'Could not start a session host.'));
     const session = this.#adopt(launch.record);
     host.on('close', () => {
@@ -77,7 +77,7 @@ export class Fleet {
       this.#sessions.delete(record.id);
     }
     const inUse = this.running().map(({ record }) => record.runtime);
-    removeRuntimesExcept(this.#machine.home, [this.#machine.runtime, ...inUse]);
+    removeRuntimesExcept(this.machine.home, [this.machine.runtime, ...inUse]);
   }
 
   /** Lets go of the hosts, which keep running. */
@@ -86,7 +86,7 @@ export class Fleet {
   }
 
   #adopt(record: SessionRecord): Session {
-    const session = new Session(record, sessionFiles(this.#machine.home, record.id), () => this.onChange?.(record.id));
+    const session = new Session(record, sessionFiles(this.machine.home, record.id), () => this.onChange?.(record.id));
     this.#sessions.set(record.id, session);
     return session;
   }

@@ -4,10 +4,11 @@ import type { Binding, Engine } from '../engines/engine.ts';
 import type { SessionRecord } from '../host/contract.ts';
 import { type JournalLine, readJournal } from '../host/journal.ts';
 import { ifPresent } from '../state/files.ts';
-import { readTranscript, type TranscriptBatch } from '../transcripts/read.ts';
+import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
 import { maskSecrets } from '../transcripts/secrets.ts';
 import type { Progress } from './progress.ts';
 import { Receipts, stamped } from './receipts.ts';
+import { transcriptNotices } from './transcript-notices.ts';
 
 export interface Sources {
   record: SessionRecord;
@@ -50,7 +51,7 @@ class Step {
     const bytesBefore = journalBytes();
     const { conversation } = progress;
     const source = engine.record && conversation && { ...conversation, format: engine.record.format };
-    const batch = source && (await readTranscript(source, source.cursor));
+    const batch = source && (await readConversation(source, source.cursors));
 
     const lines = readJournal(files.journal, progress.journal);
     const closing = lines.find((line) => this.#closesTranscript(line));
@@ -107,17 +108,11 @@ class Step {
     this.#progress.conversation = { id: to, file, historyBefore: hasHistory ? new Date(at).toISOString() : undefined };
   }
 
-  #useTranscript({ events, evidence, cursor, replaced, skipped, missing }: TranscriptBatch): void {
+  #useTranscript(batch: ConversationBatch): void {
+    const { events, evidence, cursors, skipped, missing } = batch;
     const progress = this.#progress;
     if (!progress.conversation || missing) return;
-    const { id } = progress.conversation;
-    const notice = (key: string, code: 'transcript_replaced' | 'transcript_skipped', text: string): void => {
-      this.#events.push(stamped(key, Date.now(), { type: 'notice', data: { code, text } }));
-    };
-    if (replaced) {
-      const text = "The agent's transcript shrank or was replaced, so it is being read again from the top.";
-      notice(`replaced:${id}:${cursor.generation}`, 'transcript_replaced', text);
-    }
+    this.#events.push(...transcriptNotices(progress.conversation.id, batch));
     const proofs = new Map(evidence.map((proof) => [proof.key, proof]));
     for (const event of events) {
       this.#events.push(event);
@@ -125,12 +120,7 @@ class Step {
       if (proof) this.#receipts.weigh(proof, event);
       if (event.type === 'turn.interrupted' || proof?.kind === 'blocked') progress.inTurn = false;
     }
-    if (skipped > 0 && !progress.skippedLines) {
-      const text =
-        "Some lines of the agent's transcript could not be read and are left out. The terminal shows it all.";
-      notice('skipped', 'transcript_skipped', text);
-    }
     if (skipped > 0) progress.skippedLines = (progress.skippedLines ?? 0) + skipped;
-    progress.conversation.cursor = cursor;
+    progress.conversation.cursors = cursors;
   }
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { TranscriptCursor } from '../transcripts/read.ts';
+import { ConversationCursors } from '../transcripts/read-conversation.ts';
 
 /** A message whose outcome is not yet known. Its text stays in the journal, at `offset`. */
 const Awaited = z.object({
@@ -24,7 +24,7 @@ export const Progress = z.object({
       id: z.string(),
       file: z.string(),
       historyBefore: z.string().optional(),
-      cursor: TranscriptCursor.optional(),
+      cursors: ConversationCursors.optional(),
     })
     .optional(),
   awaited: z.array(Awaited).default([]),

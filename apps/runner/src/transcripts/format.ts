@@ -33,6 +33,8 @@ export interface TranscriptFormat<State extends object = object> {
   read(entry: Json, state: Partial<State>): Finding[] | undefined;
   /** For an engine whose forks point at their parents: the parts of other files that come first, oldest first. */
   history?(file: string): Promise<HistoryPart[]>;
+  /** For an engine whose subagents write files of their own: those written so far. */
+  subagents?(file: string): Promise<{ file: string; agent: { agentId: string; parentCallId?: string } }[]>;
 }
 
 /** Spread it into a `readTranscript` source. */

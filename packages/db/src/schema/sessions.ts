@@ -30,6 +30,7 @@ import { timelines } from './timelines.ts';
 /** What a launch asked for, kept so that repeating it asks for the same. */
 export interface LaunchRequest {
   conversationId?: string;
+  fork?: boolean;
   brief?: string;
 }
 
@@ -51,6 +52,8 @@ export const sessions = pgTable(
     launch: jsonb().$type<LaunchRequest>().notNull().default({}),
     /** Stays set after the end, which is how the next open finds the previous primary. */
     isPrimary: boolean().notNull().default(false),
+    /** It follows a conversation that Farhand did not start, and has no process. */
+    watching: boolean().notNull().default(false),
     state: text().$type<SessionState>().notNull().default('starting'),
     activity: text().$type<Activity>().notNull().default('unknown'),
     hold: text().$type<Hold>(),

@@ -1,5 +1,6 @@
 import { asString } from '../../transcripts/json.ts';
 import type { Engine, HookCall, HookMeaning, Observation } from '../engine.ts';
+import { claudeConversations } from './conversations.ts';
 import { planLaunch } from './launch.ts';
 import { ownProcessFile, readStatus } from './status.ts';
 import { claudeTranscript } from './transcript.ts';
@@ -42,5 +43,6 @@ export const claude: Engine = {
     },
   }),
   isCommand,
+  conversations: claudeConversations,
   record: { format: claudeTranscript, readHook },
 };

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { listFolder } from '../../state/files.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
+import type { Environment } from '../environment.ts';
 import { mayBeOpenElsewhere } from './process-file.ts';
 
 const HOOKS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure'];
@@ -11,6 +12,10 @@ const HOOKS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure'];
 const ASK_FIRST_MODE = 'manual';
 /** Claude Code cuts a longer project folder name here and adds a hash. */
 const PROJECT_NAME_LENGTH = 200;
+
+export function configDirOf(cwd: string, env: Environment): string {
+  return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude'));
+}
 
 function hookSettings(hookPath: string): string {
   const quoted = `'${hookPath.replaceAll("'", `'\\''`)}'`;
@@ -28,7 +33,7 @@ function obstacleTo(conversationId: string, configDir: string, cwd: string): str
 }
 
 export function planLaunch({ cwd, env, mode, hookPath, conversationId, inUse }: LaunchRequest): LaunchPlan {
-  const engineHome = resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude'));
+  const engineHome = configDirOf(cwd, env);
   const common = ['--settings', hookSettings(hookPath), `--permission-mode=${mode ?? ASK_FIRST_MODE}`];
   const newId = randomUUID();
   const obstacle = conversationId && obstacleTo(conversationId, engineHome, cwd);

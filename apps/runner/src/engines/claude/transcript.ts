@@ -3,6 +3,7 @@ import type { Finding, TranscriptFormat } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
 import { readPrompt, readPromptOutcome } from './transcript-prompts.ts';
 import { followAgent, type SidechainState } from './transcript-sidechains.ts';
+import { findClaudeSubagents } from './transcript-subagents.ts';
 
 /** Known, and never uploaded. Some hold whole API requests; `progress` repeats a subagent's own entries. */
 const BOOKKEEPING = new Set(
@@ -90,6 +91,7 @@ const READERS = new Map<unknown, (entry: Json, state: Partial<ClaudeState>) => F
 
 export const claudeTranscript: TranscriptFormat<ClaudeState> = {
   engine: 'claude',
+  subagents: findClaudeSubagents,
 
   recognises(entry) {
     if (READERS.has(entry.type)) return 'role' in asObject(entry.message) || 'parentUuid' in entry;

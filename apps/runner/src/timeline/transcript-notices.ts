@@ -1,0 +1,18 @@
+import type { NewEvent, NoticeCode } from '@farhand/protocol';
+import type { TranscriptBatch } from '../transcripts/read.ts';
+import { stamped } from './receipts.ts';
+
+const REPLACED = "The agent's transcript shrank or was replaced, so it is being read again from the top.";
+const SKIPPED = "Some lines of the agent's transcript could not be read and are left out. The terminal shows it all.";
+
+function notice(key: string, code: NoticeCode, text: string): NewEvent {
+  return stamped(key, Date.now(), { type: 'notice', data: { code, text } });
+}
+
+/** What a reader of the timeline should know about a batch. Skipped lines are mentioned once in a session. */
+export function transcriptNotices(conversationId: string, { replaced, skipped, cursor }: TranscriptBatch): NewEvent[] {
+  return [
+    ...(replaced ? [notice(`replaced:${conversationId}:${cursor.generation}`, 'transcript_replaced', REPLACED)] : []),
+    ...(skipped > 0 ? [notice('skipped', 'transcript_skipped', SKIPPED)] : []),
+  ];
+}
