@@ -81,25 +81,25 @@ describeInChromium('the console', (openPage) => {
   });
 
   it('leaves terminal queries to the host', async () => {
-    const id = await visitShell();
-    await page.addInitScript(`{
-      const send = WebSocket.prototype.send;
-      window.typed = '';
-      WebSocket.prototype.send = function (data) {
-        if (typeof data !== 'string') window.typed += new TextDecoder().decode(data);
-        send.call(this, data);
-      };
-    }`);
-    await page.reload();
-    await expectText(terminalStatus(page)).toBe('Live');
-    const queries = String.raw`\e[6n\e[c\e[>c\e[?2004$p\e]11;?\a\eP$qm\e\\\e[?1004h`;
-    await stack.api.post(`/v1/sessions/${id}/messages`, {
-      id: crypto.randomUUID(),
-      text: `printf '${queries}'; echo asked-$((6 * 7)); sleep 600`,
+    await visitShell();
+    let typed = '';
+    let output = (_bytes: Buffer) => {};
+    // The queries go straight into the page's socket, so that they reach it whatever the host passes on.
+    await page.routeWebSocket(/terminal$/, (socket) => {
+      const server = socket.connectToServer();
+      output = (bytes) => socket.send(bytes);
+      socket.onMessage((data) => {
+        if (typeof data === 'string') server.send(data);
+        else typed += data;
+      });
     });
-    await expectText(terminalRows(page)).toContain('asked-42');
+    await page.reload();
+    await expectText(terminalRows(page)).toContain('demo');
+    output(Buffer.from('\x1b[6n\x1b[c\x1b[>c\x1b[?2004$p\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[?1004h\r\nasked'));
+    await expectText(terminalRows(page)).toContain('asked');
     await typeInTerminal(page, 'x');
-    expect(await page.evaluate('window.typed')).toBe('x\r');
+    await expect.poll(() => typed).toContain('x\r');
+    expect(typed).toBe('x\r');
   });
 
   it('fits the terminal to a phone once its user types, and keeps the last screen after a stop', async () => {
