@@ -1,0 +1,113 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { startStack } from '../support/stack.ts';
+import { claudeScratch, describeWithBinary, openCli, REPLY_USAGE, startModelServer } from './support/index.ts';
+
+describeWithBinary('claude', 'a Claude Code conversation that Farhand did not start', () => {
+  const conversationId = randomUUID();
+  let model;
+  let scratch;
+  let stack;
+  let outside;
+  let watch;
+
+  beforeAll(async () => {
+    model = await startModelServer(
+      ({ prompt }) => `Answer to ${prompt.match(/question (one|two|three|forked)/)?.[0]}.`,
+    );
+    scratch = claudeScratch({ modelUrl: model.url });
+    outside = openCli(scratch, 'claude', ['--session-id', conversationId, 'question one']);
+    // The repo's own engine is the shell, so a conversation's engine has to come from the conversation.
+    stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd }] });
+  });
+  afterAll(async () => {
+    await outside?.kill();
+    await stack?.close();
+    await model.close();
+    scratch.remove();
+  });
+
+  const listed = async () =>
+    (await stack.api.list(`/v1/repos/${stack.repo.id}/conversations`)).find(({ id }) => id === conversationId);
+  const session = async (id) => (await stack.api.get(`/v1/sessions/${id}`)).body;
+  const said = async (id) =>
+    (await stack.api.events(id)).filter(({ type }) => type.endsWith('.message')).map(({ data }) => data.text);
+  const turns = (...names) => names.flatMap((name) => [`question ${name}`, `Answer to question ${name}.`]);
+  const cli = async (...args) => JSON.parse((await stack.cli([...args, '--json'])).stdout);
+  const transcript = () =>
+    readFileSync(
+      join(scratch.configDir, 'projects', scratch.cwd.replace(/[^a-z0-9]/gi, '-'), `${conversationId}.jsonl`),
+      'utf8',
+    );
+
+  it('is listed as running, and nothing of it is stored', async () => {
+    await expect.poll(outside.screen).toContain('Answer to question one.');
+    const resumeCommand = `cd ${scratch.cwd} && claude --resume ${conversationId} --fork-session`;
+    await expect.poll(listed).toMatchObject({ engine: 'claude', running: true, resumeCommand });
+    expect((await stack.cli(['conversations'])).stdout).toMatch(new RegExp(`${conversationId} +claude +running`));
+    expect(await stack.sql`select from events`).toHaveLength(0);
+  });
+
+  it('is watched live and read-only, with its usage, through a restart of the runner', async () => {
+    watch = await cli('watch', conversationId.slice(0, 8));
+    expect(watch).toMatchObject({ watching: true, pid: null, primary: false, conversationId });
+    await expect.poll(() => said(watch.id)).toEqual(turns('one'));
+
+    await stack.killRunner();
+    outside.paste('question two');
+    await expect.poll(outside.screen).toContain('question two');
+    outside.write('\r');
+    await stack.startRunner();
+    await expect.poll(() => said(watch.id)).toEqual(turns('one', 'two'));
+    await expect.poll(async () => (await session(watch.id)).usage.output).toBe(2 * REPLY_USAGE.output);
+
+    const sent = await stack.api.post(`/v1/sessions/${watch.id}/messages`, { id: randomUUID(), text: 'hello' });
+    expect(sent.body.error.code).toBe('watch_only');
+    await expect(stack.api.terminal(watch.id)).rejects.toThrow('409');
+    expect((await cli('watch', conversationId)).id).toBe(watch.id);
+    expect((await cli('runner', 'status')).sessions).toEqual([]);
+  });
+
+  it('is forked while it runs, with a warning, and the original is untouched', async () => {
+    const fork = await stack.api.startSession(stack.repo.id, { conversationId, prompt: 'question forked' });
+    expect(fork).toMatchObject({ engine: 'claude', continuity: 'forked' });
+    expect(fork.conversationId).not.toBe(conversationId);
+    await expect.poll(() => said(fork.id)).toEqual(turns('one', 'two', 'forked'));
+    await expect.poll(async () => (await session(fork.id)).usage.output).toBe(REPLY_USAGE.output);
+    const notices = (await stack.api.events(fork.id)).filter(({ type }) => type === 'notice');
+    expect(notices).toMatchObject([
+      { data: { code: 'conversation_forked', text: expect.stringContaining('same folder') } },
+    ]);
+    expect(transcript()).not.toContain('question forked');
+    await stack.api.post(`/v1/sessions/${fork.id}/stop`);
+  });
+
+  it('is continued under its own id once it has ended, which ends the watch', async () => {
+    await outside.kill();
+    await expect.poll(listed).toMatchObject({ running: false });
+    const { resumeCommand } = await listed();
+    const byHand = `claude() { echo "$PWD $*"; }; ${resumeCommand}`;
+    expect(execFileSync('bash', ['-c', byHand], { env: scratch.env, encoding: 'utf8' })).toBe(
+      `${scratch.cwd} --resume ${conversationId}\n`,
+    );
+
+    const resumed = await cli('resume', conversationId);
+    expect(resumed).toMatchObject({ continuity: 'resumed', conversationId });
+    await stack.api.tool('send_to_cli', { session: resumed.id, text: 'question three' });
+    await expect.poll(() => said(resumed.id)).toEqual(turns('one', 'two', 'three'));
+    expect(transcript()).toContain('question three');
+    expect((await session(watch.id)).state).toBe('ended');
+    expect(await said(watch.id)).toEqual(turns('one', 'two'));
+  });
+
+  it('names the causes when there is no such conversation', async () => {
+    const { status, body } = await stack.api.post('/v1/sessions', {
+      repoId: stack.repo.id,
+      conversationId: randomUUID(),
+    });
+    expect([status, body.error.message]).toEqual([404, expect.stringContaining('transcript was deleted')]);
+  });
+});
