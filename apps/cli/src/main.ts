@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { adminCommand } from './commands/admin.ts';
 import { conversationsCommands } from './commands/conversations.ts';
+import { engineCommand } from './commands/engine.ts';
 import { linkCommand } from './commands/link.ts';
 import { loginCommand } from './commands/login.ts';
 import { lsCommand } from './commands/ls.ts';
@@ -32,6 +33,7 @@ for (const register of [
   conversationsCommands,
   transcriptCommand,
   repoCommand,
+  engineCommand,
   loginCommand,
   runnerCommand,
   serverCommand,

@@ -41,10 +41,9 @@ function requirePairing(home: string): Pairing {
   return pairing;
 }
 
-function watchRepos(home: string, log: Logger, onChange: () => void): { close(): void } | undefined {
-  const folder = statePath(home, 'repos');
+function watchSettings(folder: string, log: Logger, onChange: () => void): { close(): void } | undefined {
   const unwatched = (err: unknown): void =>
-    log.warn({ err }, 'Cannot watch the repos, so a change shows a little late.');
+    log.warn({ err, folder }, 'Cannot watch a folder of settings, so a change shows a little late.');
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     return watch(folder, onChange).on('error', unwatched);
@@ -59,7 +58,7 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, unlo
   const fleet = new Fleet({ home, env, runtime: installRuntime(home, runtimeDir) }, log);
   const inventory = (): Inventory => ({
     repos: listRepos(home).map(({ path, name, engine }) => ({ path, name, engine })),
-    engines: listEngines(env),
+    engines: listEngines(home, env),
   });
 
   let markOnline: () => void;
@@ -77,12 +76,14 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, unlo
   };
   const offerInventory = logged('list the repos', async () => link.connection?.offerInventory());
   const tidy = logged('remove old sessions', async () => fleet.tidy());
-  const watcher = watchRepos(home, log, offerInventory);
+  const watchers = (['repos', 'engines'] as const).map((entry) =>
+    watchSettings(statePath(home, entry), log, offerInventory),
+  );
   const timers = [setInterval(offerInventory, INVENTORY_INTERVAL_MS), setInterval(tidy, TIDY_INTERVAL_MS)];
 
   let stopped: Promise<{ running: number }> | undefined;
   async function stop(): Promise<{ running: number }> {
-    watcher?.close();
+    for (const watcher of watchers) watcher?.close();
     for (const timer of timers) clearInterval(timer);
     await link.stop();
     fleet.close();

@@ -55,6 +55,21 @@ export const ConversationId = z
   .trim()
   .regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$/, 'A conversation id is letters, digits, dashes and underscores.');
 
+/** What an engine can do beyond a terminal that takes messages. */
+export const EngineSupports = z.object({
+  /** Its own record gives the timeline and the usage, and confirms each message. */
+  timeline: z.boolean(),
+  /** It tells idle from working. */
+  activity: z.boolean(),
+  resume: z.boolean(),
+  fork: z.boolean(),
+  /** A session follows it into another conversation, as after `/clear`. */
+  follow: z.boolean(),
+  /** Conversations started elsewhere can be listed, watched and continued. */
+  pickUp: z.boolean(),
+});
+export type EngineSupports = z.infer<typeof EngineSupports>;
+
 /** An engine as one machine offers it. */
 export const EngineInfo = z.object({
   name: EngineName,
@@ -62,6 +77,8 @@ export const EngineInfo = z.object({
   /** False for a shell, into which prose is never typed. */
   agent: z.boolean(),
   installed: z.boolean(),
+  /** Absent where an older runner did not say. */
+  supports: EngineSupports.optional(),
 });
 export type EngineInfo = z.infer<typeof EngineInfo>;
 

@@ -1,26 +1,40 @@
 import { type EngineInfo, Failure } from '@farhand/protocol';
+import type { SessionRecord } from '../host/contract.ts';
 import { claude } from './claude/engine.ts';
+import { codex } from './codex/engine.ts';
+import { customEngine } from './custom/engine.ts';
+import { readCustomEngines } from './custom/store.ts';
 import type { Engine } from './engine.ts';
 import type { Environment } from './environment.ts';
 import { findProgram, searchFolders } from './find-program.ts';
+import { gemini } from './gemini/engine.ts';
 import { shell } from './shell/engine.ts';
 
 /** In order of preference for a repo's default. */
-const ENGINES: Engine[] = [claude, shell];
+export const BUILT_IN: Engine[] = [claude, codex, gemini, shell];
 
-export function enginesWithConversations(): Engine[] {
-  return ENGINES.filter((engine) => engine.conversations);
+function enginesOf(home: string): Engine[] {
+  return [...BUILT_IN, ...readCustomEngines(home).map(customEngine)];
 }
 
-export function engineNamed(name: string): Engine {
-  const engine = ENGINES.find((candidate) => candidate.name === name.trim().toLowerCase());
+export function enginesWithConversations(): Engine[] {
+  return BUILT_IN.filter((engine) => engine.conversations);
+}
+
+export function engineNamed(name: string, among: Engine[] = BUILT_IN): Engine {
+  const engine = among.find((candidate) => candidate.name === name.trim().toLowerCase());
   if (engine) return engine;
-  const names = ENGINES.map((known) => known.name).join(', ');
+  const names = among.map((known) => known.name).join(', ');
   throw new Failure('unsupported_engine', `There is no engine called ${name}. Choose one of: ${names}.`);
 }
 
-export function locateEngine(name: string, env: Environment): { engine: Engine; file: string } {
-  const engine = engineNamed(name);
+/** A session's record describes a custom engine, so the session outlives that engine's removal. */
+export function engineOfSession({ engine: name, custom }: SessionRecord): Engine {
+  return custom ? customEngine({ ...custom, name, command: [] }) : engineNamed(name);
+}
+
+export function locateEngine(home: string, name: string, env: Environment): { engine: Engine; file: string } {
+  const engine = engineNamed(name, enginesOf(home));
   const program = engine.program(env);
   const file = findProgram(program, env);
   if (file) return { engine, file };
@@ -31,15 +45,16 @@ export function locateEngine(name: string, env: Environment): { engine: Engine; 
   );
 }
 
-export function listEngines(env: Environment): EngineInfo[] {
-  return ENGINES.map(({ name, label, agent, program }) => ({
+export function listEngines(home: string, env: Environment): EngineInfo[] {
+  return enginesOf(home).map(({ name, label, agent, supports, program }) => ({
     name,
     label,
     agent,
     installed: findProgram(program(env), env) !== undefined,
+    supports,
   }));
 }
 
-export function defaultEngine(env: Environment): string {
-  return listEngines(env).find((engine) => engine.agent && engine.installed)?.name ?? shell.name;
+export function defaultEngine(home: string, env: Environment): string {
+  return listEngines(home, env).find((engine) => engine.agent && engine.installed)?.name ?? shell.name;
 }

@@ -1,5 +1,5 @@
-import type { Activity, Hold, MessageOrigin } from '@farhand/protocol';
-import type { HostState, LaunchRule, SessionRecord, Typing } from '../host/contract.ts';
+import type { Activity, EngineSupports, Hold, MessageOrigin } from '@farhand/protocol';
+import type { HostState, LaunchRule, SessionRecord, Signal, Typing } from '../host/contract.ts';
 import type { ProcessId } from '../processes/table.ts';
 import type { Conversation } from '../transcripts/conversations.ts';
 import type { TranscriptFormat } from '../transcripts/format.ts';
@@ -10,6 +10,8 @@ export interface LaunchRequest {
   env: Environment;
   /** The permission mode that the machine's owner chose for the repo. */
   mode: string | undefined;
+  /** This is the repo's default engine, for which that mode was chosen. */
+  isRepoEngine?: boolean;
   /** The program that a hook runs, with the hook's name as its argument. */
   hookPath: string;
   /** The conversation to continue. */
@@ -18,7 +20,7 @@ export interface LaunchRequest {
   inUse: boolean;
 }
 
-export interface LaunchPlan extends Pick<SessionRecord, 'conversationId' | 'continuity' | 'engineHome'> {
+export interface LaunchPlan extends Pick<SessionRecord, 'conversationId' | 'continuity' | 'engineHome' | 'custom'> {
   args: string[];
   /** Why the conversation that was asked for is not continued. */
   obstacle?: string;
@@ -73,8 +75,11 @@ export interface Engine {
   label: string;
   /** False for a shell, into which prose is never typed. */
   agent: boolean;
+  supports: EngineSupports;
   installHint: string;
   launchRule: LaunchRule;
+  /** What it says through its terminal, which reaches `readHook` and `status` as hook calls. */
+  signals?: Signal[];
   /** How often to look for changes that the host cannot see. */
   pollMs: number;
   /** A name to search for, or an absolute path. */
@@ -89,5 +94,10 @@ export interface Engine {
   isCommand(text: string): boolean;
   conversations?: ConversationStore;
   /** Absent for an engine that keeps no record, where a completed write is delivery. */
-  record?: { format: TranscriptFormat; readHook(call: HookCall): HookMeaning };
+  record?: {
+    format: TranscriptFormat;
+    readHook(call: HookCall, record: SessionRecord): HookMeaning;
+    /** For an engine that names a transcript only as it creates it. A binding's `file` then merely tells one from another. */
+    locate?(conversationId: string, record: SessionRecord): string | undefined;
+  };
 }

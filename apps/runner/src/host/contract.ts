@@ -19,6 +19,22 @@ export interface LaunchRule {
   atPrompt: boolean;
 }
 
+/** Something that a program says in an OSC sequence. Each change is journaled as a hook call of `{value}`. */
+export interface Signal {
+  name: string;
+  codes: number[];
+  /** Its first group is the value. A sequence that it does not match is passed over. */
+  pattern: string;
+}
+
+/** How to find a program's input box, as patterns. */
+export interface InputBox {
+  /** Matches the screen, with lines trimmed at the end, unless a dialog shows. Its first group is the box. */
+  present: string;
+  /** Matches a box that holds no text. */
+  empty: string;
+}
+
 /** Reaches the host on its standard input, since the environment may hold the person's keys. */
 export interface HostSpec {
   sessionId: string;
@@ -29,6 +45,7 @@ export interface HostSpec {
   cwd: string;
   env: Record<string, string>;
   launch: LaunchRule;
+  signals?: Signal[];
 }
 
 /** What a session was launched as. */
@@ -46,6 +63,8 @@ export interface SessionRecord {
   brief?: string;
   /** Where the engine keeps its own state, as of this launch. */
   engineHome?: string;
+  /** For an engine that the machine's owner added, and may since have removed. */
+  custom?: { label: string; agent: boolean };
 }
 
 export interface Typing {
@@ -55,6 +74,10 @@ export interface Typing {
   pauseMs: number;
   /** Text with no line break or tab goes as plain keys, which any program can read. */
   plainLines?: boolean;
+  /** Each write waits to see it, and Enter to see text in it. */
+  box?: InputBox;
+  /** The engine will not record this command. It has entered once the box lets go of it. */
+  unrecorded?: boolean;
   /** Checked before each write. Typing stops if the file matches the pattern. */
   abortIf?: { file: string; pattern: string; reason: string };
 }
@@ -65,6 +88,8 @@ export interface OutgoingMessage {
   /** What is typed, if that is not `text`. */
   typed?: string;
   briefed?: boolean;
+  /** No evidence will come, so typing it is delivery. */
+  unrecorded?: boolean;
 }
 
 export interface StopCause {

@@ -9,6 +9,7 @@ import { Keyboard } from './keyboard.ts';
 import { Program } from './program.ts';
 import { Screen } from './screen.ts';
 import { WholeSequences } from './sequences.ts';
+import { watchSignals } from './signals.ts';
 import { typeMessage } from './typist.ts';
 import type { Viewer } from './viewer.ts';
 
@@ -57,6 +58,7 @@ export class HostedSession {
     });
     this.#screen.terminal.onData((answer) => this.#program.write(answer));
     this.#screen.terminal.buffer.onBufferChange(() => this.#keyboard.forgetLine());
+    watchSignals(this.#screen.terminal, spec.signals ?? [], (name, value) => this.hook({ name, payload: { value } }));
     this.#record({ type: 'spawned', engine: this.#program.id });
     void this.#awaitLaunch();
   }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ifPresent } from '../state/files.ts';
 import type { Typing } from './contract.ts';
+import { boxRefusal, commandRefusal } from './input-box.ts';
 import type { Program } from './program.ts';
 import type { Screen } from './screen.ts';
 
@@ -36,6 +37,8 @@ export async function typeMessage(typing: Typing, program: Program, screen: Scre
 
   for (const [index, input] of [...pastes.map(wrap), '\r'].entries()) {
     if (index > 0 && pauseMs > 0) await sleep(pauseMs);
+    const unseen = typing.box && (await boxRefusal(typing.box, screen, index === pastes.length));
+    if (unseen) return unseen;
     const status = abortIf && ifPresent(() => readFileSync(abortIf.file, 'utf8'));
     if (status && new RegExp(abortIf.pattern).test(status)) return abortIf.reason;
     program.write(input);
@@ -43,5 +46,5 @@ export async function typeMessage(typing: Typing, program: Program, screen: Scre
     program.discardUnwritten();
     return 'The program stopped reading its input part of the way through. Look at the terminal, then send it again.';
   }
-  return undefined;
+  return typing.box && typing.unrecorded ? commandRefusal(typing.box, screen) : undefined;
 }

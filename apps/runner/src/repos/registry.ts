@@ -80,10 +80,10 @@ export function addRepo(home: string, settings: RepoSettings, env: NodeJS.Proces
     throw new Failure('conflict', `${namesake.path} is already named ${namesake.name}. Choose another name.`);
 
   const machine = engineEnvironment(env);
-  const named = settings.engine === undefined ? undefined : locateEngine(settings.engine, machine).engine.name;
+  const named = settings.engine === undefined ? undefined : locateEngine(home, settings.engine, machine).engine.name;
   const keep = (key: 'check' | 'setup' | 'mode'): string | undefined =>
     (settings[key] ?? before?.[key])?.trim() || undefined;
-  const engine = named ?? before?.engine ?? defaultEngine(machine);
+  const engine = named ?? before?.engine ?? defaultEngine(home, machine);
   const repo = { path, name, engine, check: keep('check'), setup: keep('setup'), mode: keep('mode') };
   replaceFile(repoFile(home, path), `${JSON.stringify(repo, null, 2)}\n`);
   return repo;

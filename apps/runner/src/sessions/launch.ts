@@ -42,9 +42,9 @@ export function prepareLaunch({ home, runtime, env }: Machine, params: LaunchPar
       `The folder ${cwd} is gone. Restore it, or add the repo again where it is now.`,
     );
   }
-  const { engine, file } = locateEngine(params.engine, env);
+  const { engine, file } = locateEngine(home, params.engine, env);
   const request = { cwd, env, mode: repo.mode, hookPath: statePath(home, 'hook'), conversationId, inUse };
-  const { args, obstacle, ...plan } = engine.plan(request);
+  const { args, obstacle, ...plan } = engine.plan({ ...request, isRepoEngine: engine.name === repo.engine });
   if (obstacle && params.brief === undefined) {
     throw new Failure('launch_failed', `Cannot continue conversation ${conversationId}: ${obstacle}. Start a new one.`);
   }
@@ -66,7 +66,17 @@ export function prepareLaunch({ home, runtime, env }: Machine, params: LaunchPar
   const createdAt = Date.now();
   return {
     record: { ...plan, id: sessionId, engine: engine.name, cwd, socket, runtime, createdAt, continuity, brief },
-    spec: { sessionId, files, socket, file, args, cwd, env: sessionEnv, launch: engine.launchRule },
+    spec: {
+      sessionId,
+      files,
+      socket,
+      file,
+      args,
+      cwd,
+      env: sessionEnv,
+      launch: engine.launchRule,
+      signals: engine.signals,
+    },
   };
 }
 

@@ -1,5 +1,5 @@
 import { Failure, type Hold, type Params, type RunnerMethods } from '@farhand/protocol';
-import { engineNamed } from '../engines/catalog.ts';
+import { engineOfSession } from '../engines/catalog.ts';
 import type { Engine, Observation, Status } from '../engines/engine.ts';
 import { HostClient, HostUnreachable } from '../host/client.ts';
 import type { HostMethods, SessionRecord, StopCause } from '../host/contract.ts';
@@ -32,7 +32,7 @@ export class Session {
   constructor(record: SessionRecord, files: SessionFiles, onChange: () => void) {
     this.record = record;
     this.files = files;
-    this.engine = engineNamed(record.engine);
+    this.engine = engineOfSession(record);
     this.#history = new History(files);
     this.#host = new HostClient(record.socket, onChange);
   }
@@ -49,7 +49,9 @@ export class Session {
   /** The conversation that it writes to now, if it is running. */
   conversationId(): string | null {
     const { exit, hooks } = this.history();
-    const bindings = [...hooks.values()].flatMap((call) => this.engine.record?.readHook(call).binding ?? []);
+    const bindings = [...hooks.values()].flatMap(
+      (call) => this.engine.record?.readHook(call, this.record).binding ?? [],
+    );
     return exit ? null : (bindings.at(-1)?.conversationId ?? this.record.conversationId);
   }
 
@@ -114,10 +116,17 @@ export class Session {
 
     const isCommand = origin === 'person' && this.engine.isCommand(text);
     const brief = this.#history.briefed || isCommand ? undefined : this.record.brief;
-    const typed = typeable(brief ? `${brief}\n\n${text}` : text);
+    const typing = this.engine.typing(typeable(brief ? `${brief}\n\n${text}` : text), brief ? 'tool' : origin, seen);
+    const typed = typing.pastes.join('');
     const { taken } = await this.#ask('type', {
-      message: { id: messageId, text, typed: typed === text ? undefined : typed, briefed: brief ? true : undefined },
-      typing: this.engine.typing(typed, brief ? 'tool' : origin, seen),
+      message: {
+        id: messageId,
+        text,
+        typed: typed === text ? undefined : typed,
+        briefed: brief ? true : undefined,
+        unrecorded: typing.unrecorded,
+      },
+      typing,
       keyAt: seen.state.keyAt,
     });
     return taken ? null : 'draft';

@@ -45,12 +45,14 @@ class Step {
    * An entry that closes a transcript applies only after a read that began later has reached the end.
    */
   async run(now: number): Promise<Derived> {
-    const { files, engine } = this.#sources;
+    const { files, engine, record } = this.#sources;
     const progress = this.#progress;
     const journalBytes = (): number => ifPresent(() => statSync(files.journal).size) ?? 0;
     const bytesBefore = journalBytes();
     const { conversation } = progress;
-    const source = engine.record && conversation && { ...conversation, format: engine.record.format };
+    const locate = engine.record?.locate;
+    const file = conversation && (locate ? locate(conversation.id, record) : conversation.file);
+    const source = engine.record && file ? { ...conversation, file, format: engine.record.format } : undefined;
     const batch = source && (await readConversation(source, source.cursors));
 
     const lines = readJournal(files.journal, progress.journal);
@@ -68,7 +70,8 @@ class Step {
   }
 
   #closesTranscript({ entry }: JournalLine): boolean {
-    const binding = entry.type === 'hook' ? this.#sources.engine.record?.readHook(entry).binding : undefined;
+    const { engine, record } = this.#sources;
+    const binding = entry.type === 'hook' ? engine.record?.readHook(entry, record).binding : undefined;
     return entry.type === 'exit' || (binding !== undefined && binding.file !== this.#progress.conversation?.file);
   }
 
@@ -86,7 +89,7 @@ class Step {
       progress.started = true;
     }
     if (entry.type === 'hook') {
-      const { binding, inTurn } = engine.record?.readHook(entry) ?? {};
+      const { binding, inTurn } = engine.record?.readHook(entry, record) ?? {};
       progress.inTurn = inTurn ?? progress.inTurn;
       if (binding && binding.file !== progress.conversation?.file) this.#bind(binding, entry.at, offset);
     }

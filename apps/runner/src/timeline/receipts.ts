@@ -41,7 +41,7 @@ export class Receipts {
     if (!awaited) return;
     awaited.typedAt = at;
     if (refused) this.#conclude(awaited, at, 'returned', refused);
-    else if (!keepsRecord) {
+    else if (!keepsRecord || this.#message(awaited).unrecorded) {
       const data = { text: this.#message(awaited).text, messageId: id };
       this.#events.push(stamped(`message:${id}`, at, { type: 'user.message', data }));
       this.#conclude(awaited, at, 'delivered');

@@ -1,5 +1,6 @@
 import { asString } from '../../transcripts/json.ts';
 import type { Engine, HookCall, HookMeaning, Observation } from '../engine.ts';
+import { SUPPORTS_ALL } from '../supports.ts';
 import { claudeConversations } from './conversations.ts';
 import { planLaunch } from './launch.ts';
 import { ownProcessFile, readStatus } from './status.ts';
@@ -26,6 +27,7 @@ export const claude: Engine = {
   name: 'claude',
   label: 'Claude Code',
   agent: true,
+  supports: SUPPORTS_ALL,
   installHint: 'Install it with `npm install -g @anthropic-ai/claude-code`.',
   launchRule: { stillMs: 1000, limitMs: 8000, atPrompt: false },
   pollMs: 250,

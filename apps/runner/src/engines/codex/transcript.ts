@@ -1,6 +1,7 @@
 import { type EventBody, parseJson } from '@farhand/protocol';
 import { type Finding, said, type TranscriptFormat, typed } from '../../transcripts/format.ts';
 import { asId, asObject, asString, isObject, type Json, textOf } from '../../transcripts/json.ts';
+import { followTurn, type TurnState } from './transcript-blocked.ts';
 import { codexHistory } from './transcript-history.ts';
 import { readReplyUsage, readRunningTotal, type UsageState } from './transcript-usage.ts';
 
@@ -78,7 +79,7 @@ function identify(entry: Json, payload: Json, findings: Finding[]): Finding[] {
   return own ? findings.map((finding) => ({ ...finding, id: `${own}@${place}:${finding.event.type}` })) : findings;
 }
 
-export const codexTranscript: TranscriptFormat<UsageState> = {
+export const codexTranscript: TranscriptFormat<UsageState & TurnState> = {
   engine: 'codex',
   history: codexHistory,
 
@@ -91,7 +92,7 @@ export const codexTranscript: TranscriptFormat<UsageState> = {
       case 'event_msg':
         return payload.type === 'token_count'
           ? readRunningTotal(entry, state)
-          : identify(entry, payload, readEvent(payload));
+          : identify(entry, payload, followTurn(payload, state) ?? readEvent(payload));
       case 'response_item':
         state.replied ||= payload.role === 'assistant' || 'call_id' in payload;
         return identify(entry, payload, readResponseItem(payload));

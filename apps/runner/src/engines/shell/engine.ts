@@ -1,5 +1,6 @@
 import { findProcess, listProcesses } from '../../processes/table.ts';
 import type { Engine, Observation, Status } from '../engine.ts';
+import { SUPPORTS_NOTHING } from '../supports.ts';
 
 /** Never `turn`: text sent while a command runs is that command's input, as at a keyboard. */
 function status({ process: shellProcess, state }: Observation): Status {
@@ -18,6 +19,7 @@ export const shell: Engine = {
   name: 'shell',
   label: 'Shell',
   agent: false,
+  supports: { ...SUPPORTS_NOTHING, activity: true },
   installHint: 'Set SHELL to a shell that exists, and restart the runner.',
   launchRule: { stillMs: 500, limitMs: 3000, atPrompt: true },
   pollMs: 1000,

@@ -1,0 +1,66 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { MessageOrigin } from '@farhand/protocol';
+import type { SessionRecord, Typing } from '../../host/contract.ts';
+import { asString } from '../../transcripts/json.ts';
+import type { ConversationStore, Engine, HookCall, HookMeaning } from '../engine.ts';
+import { SUPPORTS_ALL } from '../supports.ts';
+import { codexHomeOf, completeId, findRollout, runningTest } from './home.ts';
+import { planLaunch } from './launch.ts';
+import { BOX, readStatus, runningJob, SIGNALS } from './status.ts';
+import { codexTranscript } from './transcript.ts';
+import { listCodexConversations } from './transcript-list.ts';
+
+/** A first word with a second slash in it is a path. */
+const SLASH_COMMAND = /^\/[^\s/]+(?:\s|$)/;
+
+function readHook({ name, payload, at }: HookCall, { engineHome = '' }: SessionRecord): HookMeaning {
+  const value = asString(payload.value);
+  if (name === 'status') return { inTurn: value === 'working' || value === 'blocked' };
+  const conversationId = name === 'thread' && completeId(engineHome, value);
+  if (!conversationId) return {};
+  const rollout = findRollout(engineHome, conversationId);
+  const cause = rollout && statSync(rollout.file).birthtimeMs <= at ? 'switch' : 'new';
+  return { binding: { conversationId, file: join(engineHome, conversationId), cause, hasHistory: true } };
+}
+
+function typing(text: string, origin: MessageOrigin): Typing {
+  // A space before `!` or `/` makes it text. One after the last word keeps Enter from completing an `@file`.
+  const before = origin === 'tool' && /^[!/]/.test(text) ? ' ' : '';
+  const unrecorded = origin === 'person' && SLASH_COMMAND.test(text);
+  return { pastes: [`${before}${text} `], pauseMs: 0, box: BOX, unrecorded };
+}
+
+const conversations: ConversationStore = {
+  async list(cwd, env) {
+    const home = codexHomeOf(cwd, env);
+    const found = await listCodexConversations(home, cwd);
+    if (found.length === 0) return [];
+    const isRunning = runningTest(home);
+    return found.map((conversation) => ({ ...conversation, running: isRunning(conversation.id) }));
+  },
+  resumeArgs: (id, fork) => [fork ? 'fork' : 'resume', id],
+};
+
+export const codex: Engine = {
+  name: 'codex',
+  label: 'Codex',
+  agent: true,
+  supports: SUPPORTS_ALL,
+  installHint: 'Install it with `npm install -g @openai/codex`.',
+  launchRule: { stillMs: 3000, limitMs: 8000, atPrompt: false },
+  signals: SIGNALS,
+  pollMs: 250,
+  program: () => 'codex',
+  plan: planLaunch,
+  status: readStatus,
+  runningJob,
+  typing,
+  isCommand: (text) => text.startsWith('!') || SLASH_COMMAND.test(text),
+  conversations,
+  record: {
+    format: codexTranscript,
+    readHook,
+    locate: (id, { engineHome = '' }) => findRollout(engineHome, id)?.file,
+  },
+};

@@ -1,0 +1,37 @@
+import type { Engine } from '../engine.ts';
+import { SUPPORTS_NOTHING } from '../supports.ts';
+import type { CustomEngine } from './store.ts';
+
+/** Many agents take an Enter that comes with a paste as part of it. */
+const ENTER_PAUSE_MS = 200;
+const COMMAND = /^\s*[!/]/;
+
+/** A CLI of which nothing is known but how to start it. */
+export function customEngine({ name, label, agent, command: [program = name, ...args] }: CustomEngine): Engine {
+  return {
+    name,
+    label,
+    agent,
+    supports: SUPPORTS_NOTHING,
+    installHint: `Install it, or give its new place with \`farhand engine add ${name} -- COMMAND\`.`,
+    launchRule: { stillMs: 500, limitMs: 3000, atPrompt: true },
+    pollMs: 1000,
+    program: () => program,
+    plan: ({ conversationId }) => ({
+      args,
+      conversationId: null,
+      continuity: 'fresh',
+      custom: { label, agent },
+      obstacle: conversationId && `${label} keeps no conversations that Farhand can read`,
+    }),
+    status: ({ state }) => ({ activity: 'unknown', hold: state.halfTyped ? 'draft' : null }),
+    runningJob: () => undefined,
+    typing: (text, origin) => ({
+      // Some agents trim a leading space, so a word goes first.
+      pastes: [agent && origin === 'tool' && COMMAND.test(text) ? `Message: ${text}` : text],
+      pauseMs: agent ? ENTER_PAUSE_MS : 0,
+      plainLines: true,
+    }),
+    isCommand: (text) => !agent || COMMAND.test(text),
+  };
+}

@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseJson } from '@farhand/protocol';
+import { ifPresent, listFolder } from '../../state/files.ts';
+import { asObject, asString } from '../../transcripts/json.ts';
+import type { Environment } from '../environment.ts';
+
+/** A chat's file name holds this much of its id. */
+const NAMED_LENGTH = 8;
+
+export function geminiHomeOf(cwd: string, env: Environment): string {
+  return resolve(cwd, env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini');
+}
+
+/** The first file of a conversation in a folder, which is the one that a resume appends to. */
+export function findChat(home: string, cwd: string, id: string): string | undefined {
+  const index = asObject(parseJson(ifPresent(() => readFileSync(join(home, 'projects.json'), 'utf8')) ?? ''));
+  const project = asString(asObject(index.projects)[cwd]);
+  if (!project) return undefined;
+  const chats = join(home, 'tmp', project, 'chats');
+  const name = listFolder(chats).find((file) => file.endsWith(`-${id.slice(0, NAMED_LENGTH)}.jsonl`));
+  return name && join(chats, name);
+}

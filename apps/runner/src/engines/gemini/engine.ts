@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import type { Activity, MessageOrigin } from '@farhand/protocol';
+import type { InputBox, SessionRecord, Typing } from '../../host/contract.ts';
+import { boxStatus } from '../box-status.ts';
+import type { Engine, HookCall, HookMeaning, LaunchPlan, LaunchRequest, Observation, Status } from '../engine.ts';
+import { modeArgs } from '../modes.ts';
+import { SUPPORTS_NOTHING } from '../supports.ts';
+import { findChat, geminiHomeOf } from './chats.ts';
+import { geminiTranscript } from './transcript.ts';
+
+/** An Enter that comes sooner after a paste is taken as one more line. */
+const ENTER_PAUSE_MS = 200;
+const MODES = Object.fromEntries(
+  ['default', 'auto_edit', 'plan', 'yolo'].map((mode) => [mode, ['--approval-mode', mode]]),
+);
+const ACTIVITIES: Record<string, Activity> = { '◇': 'idle', '✦': 'working', '⏲': 'working', '✋': 'waiting' };
+/** Leading space does not make these text. */
+const OWN_COMMAND = /^\s*(?:\/[^\s/*]+(?:\s|$)|(?:exit|quit)\s*$)/;
+
+/** The last prompt line below the last rule. A dialog is framed, and takes the box's place. */
+const BOX: InputBox = {
+  present: String.raw`(?:^|\n)─{8,}(?:\n.*){1,4}?\n( [>!*](?: .*)?)(?:\n(?![─]| ?[╭│╰]| [>!*] ).*)*$`,
+  empty: '^ [>*] +Type your message',
+};
+
+function plan(request: LaunchRequest): LaunchPlan {
+  const { cwd, env, conversationId, inUse } = request;
+  const engineHome = geminiHomeOf(cwd, env);
+  const flags = modeArgs(MODES, request);
+  const isKept = conversationId !== undefined && findChat(engineHome, cwd, conversationId) !== undefined;
+  if (isKept && !inUse) {
+    return { args: [...flags, '--resume', conversationId], engineHome, conversationId, continuity: 'resumed' };
+  }
+  const cause = isKept ? 'Gemini CLI cannot fork one' : `its transcript for ${cwd} is not under ${engineHome}`;
+  const newId = randomUUID();
+  const args = [...flags, '--session-id', newId];
+  return { args, engineHome, conversationId: newId, continuity: 'fresh', obstacle: conversationId && cause };
+}
+
+function status(seen: Observation): Status {
+  const activity = ACTIVITIES[String(seen.hooks.get('title')?.payload.value)] ?? 'unknown';
+  return boxStatus(seen, BOX, { activity, readyAt: seen.hooks.get('started')?.at });
+}
+
+function readHook({ name, payload }: HookCall, record: SessionRecord): HookMeaning {
+  const { conversationId, engineHome = '', continuity } = record;
+  if (name === 'title') return { inTurn: ACTIVITIES[String(payload.value)] !== 'idle' };
+  if (name !== 'started' || !conversationId) return {};
+  const file = join(engineHome, conversationId);
+  return { binding: { conversationId, file, cause: 'startup', hasHistory: continuity === 'resumed' } };
+}
+
+function typing(text: string, origin: MessageOrigin): Typing {
+  const isCommand = OWN_COMMAND.test(text);
+  const before = origin === 'tool' && (isCommand || /^\s*[!/]/.test(text)) ? 'Message: ' : '';
+  // The space keeps Enter from completing an `@file`, or from continuing a line that ends in a backslash.
+  return { pastes: [`${before}${text} `], pauseMs: ENTER_PAUSE_MS, box: BOX, unrecorded: isCommand && !before };
+}
+
+export const gemini: Engine = {
+  name: 'gemini',
+  label: 'Gemini CLI',
+  agent: true,
+  supports: { ...SUPPORTS_NOTHING, timeline: true, activity: true, resume: true },
+  installHint: 'Install it with `npm install -g @google/gemini-cli`.',
+  launchRule: { stillMs: 5000, limitMs: 15_000, atPrompt: false },
+  signals: [
+    { name: 'title', codes: [0, 2], pattern: `^([${Object.keys(ACTIVITIES).join('')}])` },
+    // Any title at all, whatever the user's settings put in it.
+    { name: 'started', codes: [0, 2], pattern: '^()' },
+  ],
+  pollMs: 250,
+  program: () => 'gemini',
+  plan,
+  status,
+  runningJob: () => undefined,
+  typing,
+  isCommand: (text) => OWN_COMMAND.test(text),
+  record: {
+    format: geminiTranscript,
+    readHook,
+    locate: (id, { engineHome = '', cwd }) => findChat(engineHome, cwd, id),
+  },
+};

@@ -1,0 +1,14 @@
+import { Failure } from '@farhand/protocol';
+import type { LaunchRequest } from './engine.ts';
+
+/** The arguments for a repo's permission mode. The first of `modes` asks first, and is the default. */
+export function modeArgs(modes: Record<string, string[]>, { mode, isRepoEngine }: LaunchRequest): string[] {
+  const choices = new Map(Object.entries(modes));
+  const chosen = mode === undefined ? undefined : choices.get(mode.toLowerCase());
+  // A repo has one mode, which another engine than its own need not know.
+  if (mode !== undefined && !chosen && isRepoEngine) {
+    const remedy = `Run \`farhand repo add PATH --mode MODE\` on that machine with one of: ${[...choices.keys()].join(', ')}.`;
+    throw new Failure('launch_failed', `The repo's engine has no permission mode called ${mode}. ${remedy}`);
+  }
+  return chosen ?? [...choices.values()][0] ?? [];
+}
