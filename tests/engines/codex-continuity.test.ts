@@ -1,0 +1,99 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { findRollout } from '../../apps/runner/src/engines/codex/home.ts';
+import { startStack } from '../support/stack.ts';
+import { parentOf, until } from '../support/wait.ts';
+import { drive } from './support/driver.ts';
+import { codexScratch, describeWithBinary, openCli, REPLY_USAGE, startModelServer } from './support/index.ts';
+
+describeWithBinary('codex', 'a Codex conversation that outlives its process', () => {
+  let model;
+  let scratch;
+  let stack;
+  let outside;
+  let conversationId;
+  let codex;
+
+  beforeAll(async () => {
+    model = await startModelServer(({ prompt }) => `Answer ${prompt.match(/question (\w+)\s*$/)?.[1]}.`);
+    scratch = codexScratch({ modelUrl: model.url });
+    outside = openCli(scratch, 'codex', ['--no-daemon', 'question one']);
+    stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd, engine: 'codex' }] });
+  });
+  afterAll(async () => {
+    await outside?.kill();
+    await stack?.close();
+    await model.close();
+    scratch.remove();
+  });
+
+  const listed = async () =>
+    (await stack.api.list(`/v1/repos/${stack.repo.id}/conversations`)).find(({ id }) => id === (conversationId ?? id));
+  const turns = (...names) => names.flatMap((name) => [`question ${name}`, `Answer ${name}.`]);
+  const start = async (settings) => drive(stack.api, (await stack.api.startSession(stack.repo.id, settings)).id);
+  const rollout = () => findRollout(scratch.configDir, conversationId).file;
+
+  async function restartServer(idleSeconds) {
+    stack.serverEnv.FARHAND_IDLE_SECONDS = idleSeconds;
+    await stack.stopServer();
+    await stack.startServer();
+    await stack.killRunner();
+    await stack.startRunner();
+  }
+
+  it('is listed as running, and watched with its usage', async () => {
+    await expect.poll(outside.screen).toContain('Answer one.');
+    conversationId = (await until('the listing', listed)).id;
+    const resumeCommand = `cd ${scratch.cwd} && codex fork ${conversationId}`;
+    expect(await listed()).toMatchObject({ engine: 'codex', running: true, resumeCommand });
+
+    const { body } = await stack.api.post(`/v1/repos/${stack.repo.id}/conversations/${conversationId}/watch`);
+    const watch = drive(stack.api, body.id);
+    await expect.poll(watch.said).toEqual(turns('one'));
+    await watch.reaches({ pid: null, usage: REPLY_USAGE });
+  });
+
+  it('is forked while it runs, with its history once and none of its usage', async () => {
+    const fork = await start({ conversationId, prompt: 'question forked' });
+    await expect.poll(fork.said).toEqual(turns('one', 'forked'));
+    await fork.reaches({ continuity: 'forked', activity: 'idle', usage: REPLY_USAGE });
+    expect([null, conversationId]).not.toContain((await fork.session()).conversationId);
+    expect(readFileSync(rollout(), 'utf8')).not.toContain('question forked');
+    await fork.stop();
+  });
+
+  it('is continued under its own id once its process has been killed', async () => {
+    await outside.kill();
+    const resumeCommand = `cd ${scratch.cwd} && codex resume ${conversationId}`;
+    await expect.poll(listed).toMatchObject({ running: false, resumeCommand });
+    codex = await start({ conversationId, prompt: 'question two' });
+    await expect.poll(codex.said).toEqual(turns('one', 'two'));
+    await codex.reaches({ continuity: 'resumed', conversationId, activity: 'idle', usage: REPLY_USAGE });
+    expect(await codex.dataOf('conversation.changed')).toEqual([]);
+  });
+
+  it('is resumed after a reap', async () => {
+    await restartServer('2');
+    await codex.reaches({ endReason: 'idle' });
+    await restartServer(undefined);
+
+    const { sessionId, notices } = await stack.api.tool('send_to_cli', { repo: 'app', text: 'question three' });
+    expect(notices.map(({ code }) => code)).toEqual(['session_opened', 'previous_session_reaped']);
+    codex = drive(stack.api, sessionId);
+    await expect.poll(codex.said).toEqual(turns('one', 'two', 'three'));
+    await codex.reaches({ continuity: 'resumed', conversationId, activity: 'idle' });
+    expect(model.requests.at(-1).turns.map(({ text }) => text)).toContain('Answer two.');
+  });
+
+  it('gives way to a brief once its transcript is deleted', async () => {
+    process.kill(parentOf((await codex.session()).pid), 'SIGKILL');
+    await codex.reaches({ endReason: 'lost' });
+    rmSync(rollout());
+
+    const { sessionId } = await stack.api.tool('send_to_cli', { repo: 'app', text: 'question four' });
+    codex = drive(stack.api, sessionId);
+    await expect.poll(codex.said).toEqual(turns('four'));
+    await codex.reaches({ continuity: 'briefed' });
+    expect(model.requests.at(-1).prompt).toContain('Answer three.');
+  });
+});

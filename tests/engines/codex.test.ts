@@ -1,0 +1,176 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
+import { startStack } from '../support/stack.ts';
+import { type Driver, drive } from './support/driver.ts';
+import { codexScratch, describeWithBinary, heldReply, REPLY_USAGE, startModelServer } from './support/index.ts';
+
+/** The user's own settings: a hook that blocks secrets, a `notify`, and no asking at all. */
+const CONFIG = `
+approval_policy = "never"
+sandbox_mode = "danger-full-access"
+notify = ["sh", "-c", "touch $HOME/notified"]
+hooks.UserPromptSubmit = [{ hooks = [{ type = "command", command = "! grep -q SECRET || { echo No. >&2; exit 2; }" }] }]
+`;
+const READY = { activity: 'idle', hold: null };
+
+describeWithBinary('codex', 'Codex, started from Farhand', () => {
+  let model;
+  let scratch;
+  let stack;
+  let codex: Driver;
+
+  beforeAll(async () => {
+    model = await startModelServer();
+    scratch = codexScratch({ modelUrl: model.url, config: CONFIG });
+    const repos = [
+      { name: 'app', path: scratch.cwd, engine: 'codex' },
+      { name: 'untrusted', engine: 'codex' },
+    ];
+    stack = await startStack({ runnerEnv: scratch.env, repos });
+  });
+  afterAll(async () => {
+    await stack?.close();
+    await model.close();
+    scratch.remove();
+  });
+  beforeEach(({ onTestFailed }) => {
+    model.script = () => 'Done.';
+    onTestFailed(async () => console.error(await codex.screen()));
+  });
+
+  const start = async (repo, settings = {}) => drive(stack.api, (await stack.api.startSession(repo.id, settings)).id);
+  const asked = (text) => model.requests.filter(({ prompt }) => prompt.includes(text));
+  const settings = () => readFileSync(join(scratch.configDir, 'config.toml'), 'utf8');
+  async function turn(session, text) {
+    await session.deliver(text);
+    await expect.poll(async () => (await session.said()).slice(-2)).toEqual([text, 'Done.']);
+  }
+
+  it("holds a first prompt at the review of the user's hook, and delivers it once afterwards", async () => {
+    codex = await start(stack.repo, { prompt: '--version' });
+    await codex.reaches({ activity: 'waiting', hold: 'dialog' });
+    await expect.poll(codex.screen).toContain('1 hook is new');
+    await codex.press('\x1b[B', () => expect.poll(codex.screen).toContain('› 2. Trust all'));
+    expect(model.requests).toEqual([]);
+
+    await codex.press('\r', () => expect.poll(codex.said).toEqual(['--version', 'Done.']));
+    await codex.reaches({ ...READY, usage: REPLY_USAGE });
+    const { conversationId } = await codex.session();
+    expect(await codex.dataOf('conversation.changed')).toEqual([{ from: null, to: conversationId, cause: 'new' }]);
+  });
+
+  it("leaves the user's settings, notify and hook at work, and returns what the hook blocks", async () => {
+    await expect.poll(() => existsSync(join(scratch.home, 'notified'))).toBe(true);
+    expect(settings()).toContain(CONFIG);
+    expect(settings()).not.toMatch(/terminal_title|approvals_reviewer/);
+
+    const blocked = await codex.send('My SECRET');
+    await expect.poll(blocked).toMatchObject({ state: 'returned', reason: expect.stringContaining('hook blocked') });
+    await turn(codex, 'Something else');
+    expect(asked('SECRET')).toEqual([]);
+  });
+
+  it.each([
+    ['100 KB in many lines', `${Array.from({ length: 600 }, (_, line) => `${line} ${'é'.repeat(80)}`).join('\n')}\\`],
+    ['a last word that could be completed', 'Read @READ'],
+    ['a path', '/etc/hosts is what I mean'],
+  ])('takes a message of %s whole', async (_, text) => {
+    await turn(codex, text);
+    expect(asked(text)).toHaveLength(1);
+  });
+
+  it.each([
+    ['bang command', '!touch ran'],
+    ['long bang command', `!touch ran ${'#'.repeat(3000)}`],
+    ['slash command', '/clear'],
+    ['long slash command', `/rename ${'#'.repeat(3000)}`],
+  ])("takes a tool's %s as text", async (_, text) => {
+    await stack.api.tool('send_to_cli', { repo: 'app', text });
+    await expect.poll(async () => (await codex.said()).slice(-2)).toEqual([text, 'Done.']);
+    expect(existsSync(join(scratch.cwd, 'ran'))).toBe(false);
+  });
+
+  it('asks first, holds even an urgent message at the approval, and goes on once it is refused', async () => {
+    const input = { cmd: 'touch approved', sandbox_permissions: 'require_escalated', justification: 'May I?' };
+    model.script = () => ({ toolCalls: [{ name: 'exec_command', input }] });
+    await codex.deliver('Make a file');
+    await codex.reaches({ activity: 'waiting' });
+    model.script = () => 'Done.';
+    const held = await codex.send('After the dialog', { now: true });
+    await expect.poll(held).toMatchObject({ state: 'queued', waitingFor: 'dialog' });
+
+    await codex.press('\x1b', () => expect.poll(held).toMatchObject({ state: 'delivered' }));
+    await codex.reaches(READY);
+    expect(existsSync(join(scratch.cwd, 'approved'))).toBe(false);
+  });
+
+  it("joins no person's draft", async () => {
+    await codex.press('my own words', () => expect.poll(codex.screen).toContain('› my own words'));
+    const later = await codex.send('After the draft');
+    await expect.poll(later).toMatchObject({ waitingFor: 'draft' });
+    const expected = ['my own words', 'Done.', 'After the draft', 'Done.'];
+    await codex.press('\r', () => expect.poll(async () => (await codex.said()).slice(-4)).toEqual(expected));
+  });
+
+  it('is idle after Esc, and after an API error', async () => {
+    model.script = () => heldReply().reply;
+    await codex.deliver('Think for ever');
+    await expect.poll(() => asked('Think for ever')).toHaveLength(1);
+    await codex.reaches({ activity: 'working', hold: 'turn' });
+    await codex.press('\x1b', () => codex.reaches(READY));
+
+    model.script = () => ({ status: 400, message: 'Out of order' });
+    await codex.deliver('Try this');
+    await expect.poll(async () => (await codex.dataOf('agent.error')).at(-1).text).toContain('Out of order');
+    await codex.reaches(READY);
+  });
+
+  it('follows /compact, /new and /resume, the last while the daemon is down', async () => {
+    const { conversationId: first } = await codex.session();
+    await codex.deliver('/compact');
+    await expect.poll(() => codex.dataOf('conversation.compacted')).toHaveLength(1);
+    await codex.deliver('/new');
+    await turn(codex, 'A new start');
+    const { conversationId: second } = await codex.session();
+    const before = await codex.said();
+
+    await codex.deliver(`/resume ${first}`);
+    await stack.killRunner();
+    await stack.startRunner();
+    await turn(codex, 'Back again');
+    expect((await codex.dataOf('conversation.changed')).slice(1)).toEqual([
+      { from: first, to: second, cause: 'new' },
+      { from: second, to: first, cause: 'switch' },
+    ]);
+    expect(await codex.said()).toEqual([...before, `/resume ${first}`, 'Back again', 'Done.']);
+  });
+
+  it('keeps apart two sessions in one folder that clear at once', async () => {
+    const both = [codex, await start(stack.repo)];
+    await both[1].reaches(READY);
+    await Promise.all(both.map((one) => one.deliver('/clear')));
+    await Promise.all(both.map((one) => turn(one, `I am ${one.id}`)));
+
+    const listed = await stack.api.list(`/v1/repos/${stack.repo.id}/conversations`);
+    const ids = await Promise.all(both.map(async (one) => (await one.session()).conversationId));
+    expect(listed.filter(({ id }) => ids.includes(id))).toHaveLength(2);
+    expect(await both[0].said()).not.toContain(`I am ${both[1].id}`);
+    expect(await both[1].said()).toEqual(['/clear', `I am ${both[1].id}`, 'Done.']);
+    await both[1].stop();
+  });
+
+  it('returns a command that Codex does not know', async () => {
+    const unknown = await codex.send('/nonsense here');
+    await expect.poll(unknown).toMatchObject({ state: 'returned', reason: expect.stringContaining('did not take') });
+    await codex.stop();
+  });
+
+  it('holds a first prompt at the folder trust dialog, and trusts nothing itself', async () => {
+    codex = await start(stack.repos[1], { prompt: 'Held at the door' });
+    await codex.reaches({ activity: 'waiting', hold: 'dialog' });
+    await expect.poll(codex.screen).toContain('Trust this folder?');
+    expect(settings()).not.toContain(stack.repos[1].path);
+    await codex.press('\r', () => expect.poll(codex.said).toEqual(['Held at the door', 'Done.']));
+  });
+});

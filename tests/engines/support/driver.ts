@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto';
+import { expect } from 'vitest';
+import type { Api } from '../../support/api.ts';
+
+export type Driver = ReturnType<typeof drive>;
+
+/** One session, as a person would read and message it over HTTP. */
+export function drive(api: Api, id: string) {
+  const path = `/v1/sessions/${id}`;
+  const dataOf = async (type: string) =>
+    (await api.events(id)).filter((event) => event.type === type).map((event) => event.data);
+  const session = async () => (await api.get(path)).body;
+
+  /** Returns a function that reads the message's present state. */
+  async function send(text: string, settings: object = {}) {
+    const messageId = randomUUID();
+    await api.post(`${path}/messages`, { id: messageId, text, ...settings });
+    return async () => (await api.get(`${path}/messages/${messageId}`)).body;
+  }
+
+  return {
+    id,
+    session,
+    dataOf,
+    send,
+    /** Prompts and replies, in order. */
+    said: async () =>
+      (await api.events(id)).filter(({ type }) => type.endsWith('.message')).map(({ data }) => data.text),
+    screen: async () => (await api.get(`${path}/screen`)).body.text,
+    stop: () => api.post(`${path}/stop`),
+    reaches: (status: object) => expect.poll(session).toMatchObject(status),
+    async deliver(text: string, settings: object = {}) {
+      await expect.poll(await send(text, settings)).toMatchObject({ state: 'delivered' });
+    },
+    /** Presses keys in its terminal, and waits until they have had the effect that `done` checks for. */
+    async press(keys: string, done: () => Promise<unknown>) {
+      const terminal = await api.terminal(id);
+      await expect.poll(terminal.screen).not.toBe('');
+      terminal.type(keys);
+      await done().finally(terminal.close);
+    },
+  };
+}
