@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import type { Stack } from '../support/stack.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
@@ -34,10 +35,10 @@ export function describeInChromium(name: string, suite: (openPage: OpenPage) => 
       expect(faults).toEqual([]);
     });
     suite(async (options) => {
-      const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
-      page.on('pageerror', (error) => faults.push(String(error.stack)));
-      page.on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
-      return page;
+      const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+      context.on('weberror', (fault) => faults.push(String(fault.error().stack)));
+      context.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
+      return context.newPage();
     });
   });
 }
@@ -47,6 +48,15 @@ export function expectText(locator: Locator) {
   return expect.poll(async () => (await locator.allInnerTexts()).join('\n').replaceAll('\u00a0', ' '));
 }
 
+export async function signIn(page: Page, stack: Stack): Promise<void> {
+  await page.goto((await stack.api.post('/v1/sign-in-links')).body.url);
+  await page.waitForURL('**/sessions');
+}
+
+export const timeline = (page: Page) => page.getByRole('log');
+export const linkStatus = (page: Page) => page.locator('.link-status');
+export const fromEnd = (page: Page) =>
+  timeline(page).evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight);
 export const terminalRows = (page: Page) => page.locator('.xterm-rows');
 export const terminalStatus = (page: Page) => page.locator('.screen-bar .status');
 export const composer = (page: Page) => page.getByRole('textbox', { name: 'Message' });

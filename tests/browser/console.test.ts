@@ -8,6 +8,7 @@ import {
   say,
   terminalRows,
   terminalStatus,
+  timeline,
   typeInTerminal,
 } from './browser.ts';
 
@@ -19,7 +20,7 @@ describeInChromium('the console', (openPage) => {
     stack = await startStack({ repos: [{ name: 'demo' }, { name: 'quiet' }] });
   });
   afterAll(() => stack?.close());
-  afterEach(() => page?.close());
+  afterEach(() => page?.context().close());
 
   async function visit(path: string, options = {}) {
     page = await openPage(options);
@@ -121,6 +122,55 @@ describeInChromium('the console', (openPage) => {
     await expectText(page.locator('.screen-facts')).not.toContain('120×');
     await stack.api.tool('send_to_cli', { repo: 'demo', session: id, text: 'echo after-$(tput cols)' });
     await expectText(terminalRows(page)).toMatch(/after-\d\d\b/);
+  });
+
+  it.each(['request', 'response'])('types a message once when its %s is lost and the page reloads', async (lost) => {
+    const id = await visitShell();
+    // Without its timeline, the page cannot learn that the message arrived.
+    await page.routeWebSocket(/events\/socket/, () => {});
+    await page.route(/\/events\?/, (route) => route.abort());
+    await page.reload();
+    let dropping = true;
+    await page.route('**/messages', async (route) => {
+      if (!dropping || route.request().method() !== 'POST') return route.continue();
+      if (lost === 'response') await route.fetch();
+      await route.abort();
+    });
+    await say(page, 'echo count-$((++n))');
+    await page.getByRole('button', { name: 'Retry' }).waitFor();
+    dropping = false;
+    await page.reload();
+    await page.getByRole('button', { name: 'Retry' }).click();
+    await say(page, 'echo total-$n');
+    await expectText(terminalRows(page)).toContain('total-1');
+    await expect.poll(() => sentTo(id)).toEqual(['echo count-$((++n))', 'echo total-$n']);
+  });
+
+  it('remembers how the reader divided the page', async () => {
+    await visitShell();
+    const width = async () => Math.round(Number((await timeline(page).boundingBox())?.width));
+    const before = await width();
+    await page.getByRole('separator').hover();
+    await page.mouse.down();
+    await page.mouse.move(800, 400);
+    await page.mouse.up();
+    const after = await width();
+    expect(after).toBeGreaterThan(before + 100);
+
+    await page.getByRole('button', { name: 'Terminal', exact: true }).click();
+    await page.reload();
+    await expectText(terminalStatus(page)).toBe('Live');
+    expect(await timeline(page).count()).toBe(0);
+    await page.getByRole('button', { name: 'Both' }).click();
+    expect(await width()).toBe(after);
+  });
+
+  it("shows a stored time in the reader's zone, with its age as of now", async () => {
+    const { id } = await stack.api.startSession(stack.repo.id);
+    const notice = { code: 'reap_declined', text: 'Typed in 2020-03-01 14:05 UTC (3 minutes ago).' };
+    await stack.sql`update events set type = 'notice', data = ${stack.sql.json(notice)} where timeline_id = ${id}`;
+    await visit(`/sessions/${id}`, { timezoneId: 'Asia/Tokyo', locale: 'en-GB' });
+    await expectText(timeline(page)).toMatch(/Typed in 1 Mar 2020, 23:05 \(\d+ days ago\)\./);
   });
 
   it('claims nothing live while the server is down, and afterwards sends a held message once', async () => {

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type Stack, startStack } from '../support/stack.ts';
-import { describeInChromium, expectText, say } from './browser.ts';
+import { describeInChromium, expectText, fromEnd, say, signIn } from './browser.ts';
 
 describeInChromium('a long chat, on a server mounted under a path', (openPage) => {
   let stack: Stack;
@@ -20,14 +20,13 @@ describeInChromium('a long chat, on a server mounted under a path', (openPage) =
     for (let index = 0; index < 70; index++) await post(`/nothing-${index}-`);
 
     const page = await openPage();
-    await page.goto((await stack.api.post('/v1/sign-in-links')).body.url);
-    await page.waitForURL('**/tools/agents/sessions');
+    await signIn(page, stack);
+    expect(page.url()).toContain('/tools/agents/sessions');
     await page.goto(`${stack.serverEnv.FARHAND_PUBLIC_URL}${chat.slice(1)}`);
     const log = page.getByRole('log');
     const sent = (text: string) => log.getByText(text, { exact: true });
-    const fromEnd = () => log.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight);
     await sent('/nothing-69-').waitFor();
-    await expect.poll(fromEnd).toBeLessThan(2);
+    await expect.poll(() => fromEnd(page)).toBeLessThan(2);
     expect(await sent('/nothing-0-').count()).toBe(0);
 
     await log.evaluate((box) => box.scrollTo(0, 0));
@@ -40,6 +39,6 @@ describeInChromium('a long chat, on a server mounted under a path', (openPage) =
     await page.getByRole('button', { name: 'Latest' }).click();
     await say(page, '/repos');
     await expectText(log).toContain('demo');
-    await expect.poll(fromEnd).toBeLessThan(2);
+    await expect.poll(() => fromEnd(page)).toBeLessThan(2);
   });
 });

@@ -27,6 +27,11 @@ const pages = [
   }),
   createRoute({
     getParentRoute,
+    path: 'repos/$repoId/conversations',
+    component: lazyRouteComponent(() => import('./conversations/conversations-page.tsx'), 'ConversationsPage'),
+  }),
+  createRoute({
+    getParentRoute,
     path: 'chats',
     validateSearch: ({ repo }): { repo?: string } => ({ repo: typeof repo === 'string' ? repo : undefined }),
     component: lazyRouteComponent(() => import('./chat/pages.ts'), 'NewChatPage'),

@@ -1,4 +1,4 @@
-import type { Chat, Me, Message, Page, Repo, Runner, Screen, Session } from '@farhand/protocol';
+import type { Chat, Conversation, Me, Message, Page, Repo, Runner, Screen, Session } from '@farhand/protocol';
 import {
   type InfiniteData,
   type UseInfiniteQueryResult,
@@ -64,6 +64,17 @@ export function useRunners(): UseQueryResult<Runner[]> {
 
 export function useRepos(): UseQueryResult<Repo[]> {
   return useQuery({ queryKey: ['repos'], queryFn: () => getAll<Repo>('repos') });
+}
+
+/** Each answer has the machine look through its transcripts, so it is asked seldom, and an old one is not kept. */
+export function useConversations(repoId: string): UseQueryResult<Conversation[]> {
+  const path = `repos/${repoId}/conversations`;
+  return useQuery({
+    queryKey: ['conversations', repoId],
+    queryFn: async () => (await request<Page<Conversation>>('GET', path, { slow: true })).items,
+    refetchInterval: SLOW_POLL_INTERVAL_MS,
+    gcTime: 0,
+  });
 }
 
 export function useLiveSessions(): UseQueryResult<Session[]> {

@@ -24,9 +24,10 @@ export function apiUrl(path: string): URL {
 }
 
 type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
-type Options = { body?: unknown; token?: string };
+/** A `slow` read waits on a runner, and so gets as long as a write. */
+type Options = { body?: unknown; token?: string; slow?: boolean };
 
-async function exchange(method: Method, path: string, { body, token }: Options): Promise<[Response, unknown]> {
+async function exchange(method: Method, path: string, { body, token, slow }: Options): Promise<[Response, unknown]> {
   const response = await fetch(apiUrl(path), {
     method,
     headers: {
@@ -34,7 +35,7 @@ async function exchange(method: Method, path: string, { body, token }: Options):
       ...(token && { authorization: `Bearer ${token}` }),
     },
     body: body === undefined ? undefined : JSON.stringify(body),
-    signal: AbortSignal.timeout(method === 'GET' ? READ_DEADLINE_MS : WRITE_DEADLINE_MS),
+    signal: AbortSignal.timeout(method === 'GET' && !slow ? READ_DEADLINE_MS : WRITE_DEADLINE_MS),
   });
   const answer = response.status === 204 ? undefined : await response.json();
   if (!response.ok && !answer?.error?.code) throw new Error(`A proxy answered with status ${response.status}.`);

@@ -67,7 +67,7 @@ function Conversation({ chat }: { chat: Chat }): ReactNode {
   }, [lastTurn]);
 
   function send(text: string): void {
-    timeline.readerAtEnd = true;
+    timeline.jumpToEnd();
     outbox.send(text);
     composer.setText('');
   }

@@ -47,13 +47,8 @@ function ResultRow({ result }: { result: ToolResult }): ReactNode {
 export const ChatRow = memo(function ChatRow({ event }: { event: TimelineEvent }): ReactNode {
   switch (event.type) {
     case 'user.message':
-      return <Speech event={event} />;
     case 'assistant.message':
-      return (
-        <p className="speech text">
-          <Prose>{event.data.text}</Prose>
-        </p>
-      );
+      return <Speech event={event} />;
     case 'notice':
       return (
         <NoticeCard notice={event.data}>

@@ -1,7 +1,7 @@
 import './machines.css';
 import type { Repo, Runner } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { Folder, Laptop, MessageSquare, Play } from 'lucide-react';
+import { Folder, History, Laptop, MessageSquare, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLiveSessions } from '../api/queries.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
@@ -20,6 +20,16 @@ function RepoRow({ repo, online }: { repo: Repo; online: boolean }): ReactNode {
         </span>
       </div>
       {open > 0 && <span className="row-note wide-only">{open === 1 ? '1 session' : `${open} sessions`}</span>}
+      <Link
+        to="/repos/$repoId/conversations"
+        params={{ repoId: repo.id }}
+        className="button"
+        data-look="quiet"
+        aria-label={`Conversations in ${repo.name}`}
+      >
+        <History />
+        <span className="wide-only">Conversations</span>
+      </Link>
       <Link
         to="/chats"
         search={{ repo: repo.id }}

@@ -1,15 +1,15 @@
-import type { Continuity } from '@farhand/protocol';
-import { Undo2 } from 'lucide-react';
+import type { Continuity, EventData } from '@farhand/protocol';
 import { memo, type ReactNode } from 'react';
+import { Markdown } from '../markdown/markdown.tsx';
 import { ENDINGS, engineLabel } from '../sessions/session-words.ts';
-import { Fold, ToolFold } from '../timeline/fold.tsx';
+import { Fold } from '../timeline/fold.tsx';
 import { NoticeCard } from '../timeline/notice-card.tsx';
-import type { EventOf, Row } from '../timeline/rows.ts';
-import { Speech } from '../timeline/speech.tsx';
+import { originOf, type Row, sameRow } from '../timeline/rows.ts';
+import { Speech, Truncated } from '../timeline/speech.tsx';
+import { ToolCall } from '../tools/tool-call.tsx';
 import { Age } from '../ui/age.tsx';
-import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
-import { Prose } from '../ui/prose.tsx';
+import { StrayMessage } from './stray-message.tsx';
 
 const STARTS: Record<Continuity, string> = {
   fresh: 'started',
@@ -17,40 +17,55 @@ const STARTS: Record<Continuity, string> = {
   forked: 'forked its conversation',
   briefed: 'started with a brief',
 };
+const CHANGES = new Map([
+  ['clear', 'Conversation cleared'],
+  ['resume', 'Another conversation resumed'],
+  ['fork', 'Conversation forked'],
+]);
 
-/** `onEdit` is absent once nothing more can be sent. */
-type Props = Row & { onEdit?(text: string): void };
+/** What all of a session's rows share. It must keep its identity. `onEdit` is absent once nothing can be sent. */
+export type RowContext = { sessionId: string; cwd: string | null; onEdit?(text: string): void };
+type Props = { row: Row; context: RowContext };
 
-function Divider({ at, children }: { at: string; children: string }): ReactNode {
+function Divider({ at, children }: { at?: string; children: string }): ReactNode {
   return (
     <div className="divider">
       <span>
-        {children} · <Age at={at} />
+        {children}
+        {at && ' · '}
+        {at && <Age at={at} />}
       </span>
     </div>
   );
 }
 
-function StrayMessage({ event, text, onEdit }: Props & { event: EventOf<'message.state'> }): ReactNode {
-  const returned = event.data.state === 'returned';
+function endingWords({ reason, exitCode }: EventData<'session.ended'>): string {
+  if (reason === 'idle') return 'Reaped for being idle';
+  return ENDINGS[reason].label + (reason === 'exited' && exitCode ? ` with code ${exitCode}` : '');
+}
+
+function Subagent({ row: { nested }, context }: Props): ReactNode {
+  if (!nested) return null;
   return (
-    <Callout
-      tone="warn"
-      role="note"
-      icon={Undo2}
-      title={returned ? 'Message returned' : 'Message typed, but not confirmed'}
-    >
-      {text && <blockquote className="text">{text}</blockquote>}
-      <p>
-        <Prose>{event.data.reason ?? ''}</Prose>
-        {!returned && ' Look at the terminal before you send it again.'}
-      </p>
-      {text && onEdit && <Button onClick={() => onEdit(text)}>Edit and send again</Button>}
-    </Callout>
+    <section className="subagent" aria-label="Subagent">
+      {nested.map((row) => (
+        <EventRow key={row.key} row={row} context={context} />
+      ))}
+    </section>
   );
 }
 
-export const EventRow = memo(function EventRow({ event, result, text, onEdit }: Props): ReactNode {
+function draw({ row, context }: Props): ReactNode {
+  const { event, result, text, nested, stands } = row;
+  if (stands === 'history-start') return <Divider>Earlier history, from before this session</Divider>;
+  if (stands === 'history-end') return <Divider>End of earlier history</Divider>;
+  if (stands === 'subagent') {
+    return (
+      <Fold title="Subagent" gist={event.type === 'user.message' ? event.data.text : undefined}>
+        <Subagent row={row} context={context} />
+      </Fold>
+    );
+  }
   switch (event.type) {
     case 'user.message':
     case 'assistant.message':
@@ -58,15 +73,22 @@ export const EventRow = memo(function EventRow({ event, result, text, onEdit }: 
     case 'assistant.thinking':
       return (
         <Fold title="Thinking">
-          <pre>{event.data.text}</pre>
+          <div className="thought">
+            <Markdown>{event.data.text}</Markdown>
+          </div>
+          <Truncated data={event.data} />
         </Fold>
       );
     case 'tool.call':
-      return <ToolFold call={event} result={result} />;
+      return (
+        <ToolCall call={event} result={result} cwd={context.cwd} steps={nested?.length}>
+          <Subagent row={row} context={context} />
+        </ToolCall>
+      );
     case 'tool.result':
-      return <ToolFold result={event} />;
+      return <ToolCall result={event} />;
     case 'message.state':
-      return <StrayMessage event={event} text={text} onEdit={onEdit} />;
+      return <StrayMessage message={event.data} text={text} {...context} />;
     case 'notice':
       return <NoticeCard notice={event.data} />;
     case 'agent.error':
@@ -77,13 +99,12 @@ export const EventRow = memo(function EventRow({ event, result, text, onEdit }: 
       );
     case 'session.started':
       return <Divider at={event.at}>{`${engineLabel(event.data.engine)} ${STARTS[event.data.continuity]}`}</Divider>;
-    case 'session.ended': {
-      const { reason, exitCode } = event.data;
-      const code = reason === 'exited' && exitCode ? ` with code ${exitCode}` : '';
-      return <Divider at={event.at}>{ENDINGS[reason].label + code}</Divider>;
-    }
+    case 'session.ended':
+      return <Divider at={event.at}>{endingWords(event.data)}</Divider>;
     case 'conversation.changed':
-      return event.data.from && <Divider at={event.at}>{`Conversation changed (${event.data.cause})`}</Divider>;
+      return (
+        event.data.from && <Divider at={event.at}>{CHANGES.get(event.data.cause) ?? 'Conversation changed'}</Divider>
+      );
     case 'conversation.compacted':
       return <Divider at={event.at}>Conversation compacted</Divider>;
     case 'turn.interrupted':
@@ -91,4 +112,17 @@ export const EventRow = memo(function EventRow({ event, result, text, onEdit }: 
     default:
       return null;
   }
-});
+}
+
+export const EventRow = memo(
+  function EventRow(props: Props): ReactNode {
+    const content = draw(props);
+    if (!content) return null;
+    return (
+      <div className="event" data-imported={originOf(props.row.event).imported ? '' : undefined}>
+        {content}
+      </div>
+    );
+  },
+  (before, after) => before.context === after.context && sameRow(before.row, after.row),
+);

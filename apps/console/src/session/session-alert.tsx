@@ -5,16 +5,20 @@ import { useRunners } from '../api/queries.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
 import { ENDINGS, engineLabel } from '../sessions/session-words.ts';
 import { Age } from '../ui/age.tsx';
+import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
 
+/** `showTerminal` is given while the terminal is out of sight. */
+type Props = { session: Session; fresh: boolean; showTerminal?(): void };
+
 /** What stands between the person and this session, if anything does. */
-export function SessionAlert({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
+export function SessionAlert({ session, fresh, showTerminal }: Props): ReactNode {
   const runner = useRunners().data?.find(({ id }) => id === session.runnerId);
   if (session.state === 'ended') {
     const { tone, sentence } = ENDINGS[session.endReason ?? 'exited'];
     const title = (
       <>
-        {sentence} {session.endedAt && <Age at={session.endedAt} />}
+        {session.watching ? 'Watching stopped' : sentence} {session.endedAt && <Age at={session.endedAt} />}
       </>
     );
     return (
@@ -29,6 +33,7 @@ export function SessionAlert({ session, fresh }: { session: Session; fresh: bool
   return (
     <Callout tone="warn" icon={Hand} title={`${engineLabel(session.engine)} is asking something`}>
       <p>Answer it in the terminal. Messages wait until you have.</p>
+      {showTerminal && <Button onClick={showTerminal}>Show the terminal</Button>}
     </Callout>
   );
 }

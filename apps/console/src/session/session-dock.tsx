@@ -11,16 +11,17 @@ import { openStartDialog } from '../sessions/start-session.tsx';
 import { Button } from '../ui/button.tsx';
 import { WaitingMessages } from './waiting-messages.tsx';
 
-type Props = { session: Session; composer: ComposerState; events: TimelineEvent[] | undefined };
+type Props = { session: Session; composer: ComposerState; events: TimelineEvent[] | undefined; onSent(): void };
 
 /** The composer, under the messages that are still on their way. */
-export function SessionDock({ session, composer, events }: Props): ReactNode {
+export function SessionDock({ session, composer, events, onSent }: Props): ReactNode {
   const outbox = outboxFor(sessionPath(session.id));
   const ended = session.state === 'ended';
 
   function send(text: string): void {
     outbox.send(text);
     composer.setText('');
+    onSent();
   }
 
   return (

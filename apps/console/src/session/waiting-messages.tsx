@@ -18,8 +18,7 @@ const WAITS: Record<WaitingFor, string> = {
 
 function WaitingMessage({ sessionId, message }: { sessionId: string; message: Message }): ReactNode {
   const act = useMutation({
-    mutationFn: (action: 'cancel' | 'now') =>
-      request('POST', `${sessionPath(sessionId)}/messages/${message.id}/${action}`),
+    mutationFn: (action: string) => request('POST', `${sessionPath(sessionId)}/${action}`),
     onSettled: () => refresh('sessions', sessionId, 'messages'),
   });
   if (message.state !== 'queued')
@@ -27,12 +26,17 @@ function WaitingMessage({ sessionId, message }: { sessionId: string; message: Me
   const state = act.error?.message ?? (message.waitingFor ? WAITS[message.waitingFor] : 'Queued');
   return (
     <TrayItem text={message.text} tone={act.error ? 'bad' : 'warn'} state={state}>
-      <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate('cancel')}>
+      <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate(`messages/${message.id}/cancel`)}>
         Cancel
       </Button>
       {message.waitingFor === 'turn' && (
-        <Button disabled={act.isPending} onClick={() => act.mutate('now')}>
+        <Button disabled={act.isPending} onClick={() => act.mutate(`messages/${message.id}/now`)}>
           Send now
+        </Button>
+      )}
+      {message.waitingFor === 'draft' && (
+        <Button disabled={act.isPending} onClick={() => act.mutate('draft/clear')}>
+          Save and clear the draft
         </Button>
       )}
     </TrayItem>

@@ -37,6 +37,7 @@ export function sessionStatus(session: Session, fresh: boolean): StatusWords {
   if (!fresh) return { tone: 'muted', label: 'Unknown' };
   if (session.connectivity === 'outdated') return { tone: 'muted', label: 'Machine outdated' };
   if (session.connectivity !== 'online') return { tone: 'muted', label: 'Machine offline' };
+  if (session.watching) return { tone: 'good', label: 'Watching' };
   if (session.state === 'starting') return { tone: 'busy', label: 'Starting' };
   return ACTIVITY[session.hold === 'dialog' ? 'waiting' : session.activity];
 }

@@ -1,11 +1,8 @@
-import type { Repo, Runner, Session, StartSession } from '@farhand/protocol';
-import { useMutation } from '@tanstack/react-query';
-import { useNavigate } from '@tanstack/react-router';
+import type { Repo, Runner } from '@farhand/protocol';
+import { Link } from '@tanstack/react-router';
 import { Sparkles, SquareTerminal } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from 'react';
 import { useRepos, useRunners } from '../api/queries.ts';
-import { queryClient, refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { useDraft } from '../composer/use-draft.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
 import { PairingSteps } from '../machines/pairing-steps.tsx';
@@ -16,18 +13,18 @@ import { Choice } from '../ui/choice.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { isSubmitKey } from '../ui/keys.ts';
 import { Modal } from '../ui/modal.tsx';
-import { startedHere } from './start-session.tsx';
+import { PROMPT_DRAFT } from './start-session.tsx';
+import { useOpenSession } from './use-open-session.ts';
 
 type Props = { repoId?: string; onClose(): void };
 
 function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[]; runners: Runner[] }): ReactNode {
-  const navigate = useNavigate();
   const runnerOf = (repo?: Repo): Runner | undefined => runners.find(({ id }) => id === repo?.runnerId);
   const [repoId, setRepoId] = useState(
     given.repoId ?? (repos.find((repo) => runnerOf(repo)?.connectivity === 'online') ?? repos[0])?.id,
   );
   const [chosenEngine, setEngine] = useState<string>();
-  const [prompt, setPrompt] = useDraft('new-session');
+  const [prompt, setPrompt] = useDraft(PROMPT_DRAFT);
 
   const repo = repos.find(({ id }) => id === repoId);
   const runner = runnerOf(repo);
@@ -38,16 +35,9 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
     installed.find(({ name }) => name === repo?.engine) ??
     installed[0];
 
-  const start = useMutation({
-    mutationFn: (body: StartSession) => request<Session>('POST', 'sessions', { body }),
-    onSettled: () => refresh('sessions'),
-    onSuccess: (session, body) => {
-      if (body.prompt) setPrompt('');
-      queryClient.setQueryData(['sessions', session.id], session);
-      startedHere.add(session.id);
-      onClose();
-      void navigate({ to: '/sessions/$sessionId', params: { sessionId: session.id } });
-    },
+  const start = useOpenSession('sessions', (body) => {
+    if (body?.prompt) setPrompt('');
+    onClose();
   });
   const ready = repo && engine && runner?.connectivity === 'online' && !start.isPending;
 
@@ -93,6 +83,11 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
       )}
       <ErrorNote error={start.error} />
       <footer>
+        {repo && (
+          <Link className="link" to="/repos/$repoId/conversations" params={{ repoId: repo.id }} onClick={onClose}>
+            Pick up a conversation
+          </Link>
+        )}
         <Button onClick={onClose}>Cancel</Button>
         <Button type="submit" look="primary" disabled={!ready} data-autofocus={ready ? '' : undefined}>
           {start.isPending ? 'Starting…' : `Start ${engine?.label ?? 'session'}`}

@@ -1,12 +1,13 @@
 import type { Session } from '@farhand/protocol';
 import { Square } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { sessionPath } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
 import { request } from '../api/request.ts';
 import { Button } from '../ui/button.tsx';
-import { Confirm } from '../ui/confirm.tsx';
 import { engineLabel, sessionName } from './session-words.ts';
+
+const Confirm = lazy(async () => ({ default: (await import('../ui/confirm.tsx')).Confirm }));
 
 export function StopSession({ session }: { session: Session }): ReactNode {
   const [asking, setAsking] = useState(false);
@@ -22,17 +23,20 @@ export function StopSession({ session }: { session: Session }): ReactNode {
       >
         <span className="wide-only">Stop</span>
       </Button>
-      {asking && (
-        <Confirm
-          title="Stop this session?"
-          action="Stop session"
-          run={() => request('POST', `${sessionPath(session.id)}/stop`).then(() => refresh('sessions'))}
-          onClose={() => setAsking(false)}
-        >
-          This ends {engineLabel(session.engine)} in {session.repoName} on {session.runnerName}, and all that it
-          started. Its timeline and last screen are kept.
-        </Confirm>
-      )}
+      <Suspense>
+        {asking && (
+          <Confirm
+            title={session.watching ? 'Stop watching?' : 'Stop this session?'}
+            action={session.watching ? 'Stop watching' : 'Stop session'}
+            run={() => request('POST', `${sessionPath(session.id)}/stop`).then(() => refresh('sessions'))}
+            onClose={() => setAsking(false)}
+          >
+            {session.watching
+              ? 'The conversation itself is not touched, and the timeline so far is kept.'
+              : `This ends ${engineLabel(session.engine)} in ${session.repoName} on ${session.runnerName}, and all that it started. Its timeline and last screen are kept.`}
+          </Confirm>
+        )}
+      </Suspense>
     </>
   );
 }

@@ -1,78 +1,74 @@
 import './timeline.css';
 import { ArrowDown } from 'lucide-react';
-import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { type MouseEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
 import { useStore } from '../api/store.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Pending } from '../ui/empty.tsx';
-import type { Timeline } from './timeline.ts';
-
-const NEAR_END_PX = 32;
-const NEAR_START_PX = 200;
+import { Place } from './place.ts';
+import { hasNewer, type Timeline } from './timeline.ts';
 
 type Props = { timeline: Timeline; label: string; children: ReactNode };
 
 /** Scrolls a timeline's rows. A reader at the end stays there, and one who scrolled back is left alone. */
 export function Feed({ timeline, label, children }: Props): ReactNode {
-  const { events, error } = useStore(timeline);
+  const state = useStore(timeline);
+  const { events, error, atEnd } = state;
   const scroller = useRef<HTMLDivElement>(null);
-  const last = useRef({ top: 0, height: 0, first: 0 });
-  const [atEnd, setAtEnd] = useState(true);
-  const first = events?.[0]?.seq ?? 1;
+  const rows = useRef<HTMLDivElement>(null);
+  const place = useRef<Place>(null);
 
-  // Older rows have come in above: move by as much, so that the reader's rows stand still.
   useLayoutEffect(() => {
-    const box = scroller.current as HTMLDivElement;
-    if (first < last.current.first) box.scrollTop += box.scrollHeight - last.current.height;
-    last.current.first = first;
-    last.current.height = box.scrollHeight;
-  });
-
-  useEffect(() => {
-    const box = scroller.current as HTMLDivElement;
-    const observer = new ResizeObserver(() => {
-      if (timeline.readerAtEnd) box.scrollTop = box.scrollHeight;
-      last.current.height = box.scrollHeight;
-    });
-    for (const element of [box, ...box.children]) observer.observe(element);
+    const parts = [scroller.current, rows.current] as [HTMLElement, HTMLElement];
+    place.current = new Place(timeline, ...parts);
+    const observer = new ResizeObserver(place.current.settle);
+    for (const part of parts) observer.observe(part);
     return () => observer.disconnect();
   }, [timeline]);
 
-  function pin(pinned: boolean): void {
-    timeline.readerAtEnd = pinned;
-    setAtEnd(pinned);
+  useLayoutEffect(() => place.current?.settle());
+
+  /** Whoever opens a fold wants to read it from its top, and not be carried past it to the end. */
+  function holdStill({ target }: MouseEvent): void {
+    if ((target as Element).closest('summary')) timeline.setAtEnd(false);
   }
 
-  function onScroll(): void {
-    const { scrollTop, scrollHeight, clientHeight } = scroller.current as HTMLDivElement;
-    // Growth also moves the end away, so only a move upwards means that the reader has left it.
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) pin(true);
-    else if (scrollTop < last.current.top) pin(false);
-    last.current.top = scrollTop;
-    if (scrollTop < NEAR_START_PX && !timeline.readerAtEnd) void timeline.loadOlder();
-  }
-
-  function jump(): void {
-    pin(true);
-    scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  function pager(words: string, load: () => Promise<void>): ReactNode {
+    function onClick(): void {
+      timeline.setAtEnd(false);
+      void load();
+    }
+    return (
+      <div className="feed-pager">
+        <ErrorNote error={error} />
+        <Button look="quiet" onClick={onClick}>
+          {words}
+        </Button>
+      </div>
+    );
   }
 
   return (
     <div className="feed">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard */}
-      <div className="scroll" ref={scroller} onScroll={onScroll} role="log" aria-label={label} tabIndex={0}>
-        <div className="feed-rows">
-          {first > 1 && (
-            <Button look="quiet" onClick={() => timeline.loadOlder()}>
-              Show older
-            </Button>
-          )}
-          {events && <ErrorNote error={error} />}
+      {/* biome-ignore lint/a11y/useKeyWithClickEvents: keys on a summary arrive as clicks */}
+      <div
+        className="scroll"
+        ref={scroller}
+        onScroll={() => place.current?.settle()}
+        onClick={holdStill}
+        role="log"
+        aria-label={label}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard
+        tabIndex={0}
+      >
+        {(events?.[0]?.seq ?? 1) > 1 && pager('Show older', () => timeline.loadOlder())}
+        <div className="feed-rows" ref={rows}>
           {events ? children : <Pending error={error} />}
         </div>
+        {hasNewer(state) && pager('Show newer', () => timeline.loadNewer())}
       </div>
       {!atEnd && (
-        <Button className="button feed-jump" icon={ArrowDown} onClick={jump}>
+        <Button className="button feed-jump" icon={ArrowDown} onClick={() => timeline.jumpToEnd()}>
           Latest
         </Button>
       )}

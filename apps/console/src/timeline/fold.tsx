@@ -1,44 +1,30 @@
 import { ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import type { EventOf } from './rows.ts';
-import { Truncated } from './speech.tsx';
+import { type MouseEvent, type ReactNode, useState } from 'react';
 
-type Props = { title: string; gist?: string; failed?: boolean; children: ReactNode };
+const GIST_CHARACTERS = 200;
+
+type Props = { title: string; gist?: string; facts?: ReactNode; children: ReactNode };
 
 /** One line until it is opened. What it holds can be large, so that is drawn only then. */
-export function Fold({ title, gist, failed, children }: Props): ReactNode {
+export function Fold({ title, gist, facts, children }: Props): ReactNode {
   const [open, setOpen] = useState(false);
+
+  // The browser's own toggle comes a moment after the click, by when the feed has judged the reader's place.
+  function toggle(event: MouseEvent): void {
+    event.preventDefault();
+    setOpen(!open);
+  }
+
   return (
-    <details className="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
+    <details className="fold" open={open}>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: a summary is a button, and its keys click it */}
+      <summary onClick={toggle}>
         <ChevronRight />
-        <strong>{title}</strong>
-        <span className="clip">{gist?.slice(0, 200)}</span>
-        {failed && <small data-tone="bad">Failed</small>}
+        <strong className="clip">{title}</strong>
+        <span className="clip">{gist?.slice(0, GIST_CHARACTERS)}</span>
+        {facts}
       </summary>
-      {open && children}
+      {open && <div className="fold-body">{children}</div>}
     </details>
-  );
-}
-
-/** A tool's first text argument, such as its command or its path, says the most about a call. */
-function gistOf(input: unknown): string | undefined {
-  const values = typeof input === 'object' && input !== null ? Object.values(input) : [input];
-  return values.find((value) => typeof value === 'string');
-}
-
-export function ToolFold({
-  call,
-  result,
-}: {
-  call?: EventOf<'tool.call'>;
-  result?: EventOf<'tool.result'>;
-}): ReactNode {
-  return (
-    <Fold title={call?.data.name ?? 'Tool result'} gist={gistOf(call?.data.input)} failed={result?.data.isError}>
-      {call && <pre>{JSON.stringify(call.data.input, null, 2)}</pre>}
-      <pre>{result ? result.data.output || '(no output)' : '(no result recorded)'}</pre>
-      <Truncated data={{ truncated: call?.data.truncated || result?.data.truncated }} />
-    </Fold>
   );
 }

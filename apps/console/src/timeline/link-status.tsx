@@ -6,13 +6,17 @@ const WORDS: Record<TimelineState['link'], StatusWords> = {
   connecting: { tone: 'muted', label: 'Connecting…' },
   following: { tone: 'good', label: 'Following' },
   reconnecting: { tone: 'warn', label: 'Reconnecting…' },
+  stopped: { tone: 'muted', label: 'Stopped' },
 };
 
-/** Whether this page hears the server's beats. */
-export function LinkStatus({ link }: Pick<TimelineState, 'link'>): ReactNode {
+type Props = Pick<TimelineState, 'link'> & { standstill?: StatusWords };
+
+/** Whether this page hears the server's beats. While it does, `standstill` says why nothing new will come. */
+export function LinkStatus({ link, standstill }: Props): ReactNode {
+  const { tone, label } = (link === 'following' && standstill) || WORDS[link];
   return (
-    <span role="status">
-      <Status tone={WORDS[link].tone}>{WORDS[link].label}</Status>
+    <span role="status" className="link-status">
+      <Status tone={tone}>{label}</Status>
     </span>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Markdown } from '../markdown/markdown.tsx';
 import type { EventOf } from './rows.ts';
 
 export function Truncated({ data }: { data: { truncated?: boolean } }): ReactNode {
@@ -11,9 +12,13 @@ export function Speech({ event }: { event: EventOf<'user.message' | 'assistant.m
       className={event.type === 'user.message' ? 'speech from-user' : 'speech'}
       title={new Date(event.at).toLocaleString()}
     >
-      <p className="text" dir="auto">
-        {event.data.text}
-      </p>
+      {event.type === 'assistant.message' ? (
+        <Markdown>{event.data.text}</Markdown>
+      ) : (
+        <p className="text" dir="auto">
+          {event.data.text}
+        </p>
+      )}
       <Truncated data={event.data} />
     </div>
   );

@@ -1,77 +1,101 @@
 import type { FollowFrame, Page, TimelineEvent } from '@farhand/protocol';
-import { request } from '../api/request.ts';
+import { failedWith, request } from '../api/request.ts';
 import { SteadySocket } from '../api/steady-socket.ts';
 import { Store } from '../api/store.ts';
 
 const PAGE_EVENTS = 200;
 /** Kept for a reader at the end. Older events load again on scrolling back. */
-const FOLLOWING_EVENTS = 1000;
-/** Kept for a reader who has scrolled back, whose rows should not go from under them. */
-const MOST_EVENTS = 20_000;
-const TAIL = 2 ** 31 - 1;
+export const FOLLOWING_EVENTS = 1000;
+/** Kept around a reader who has scrolled back. Past this, newer events wait on the server. */
+const MOST_EVENTS = 3000;
+const TAIL = `before=${2 ** 31 - 1}`;
 const RETRY_MS = 2000;
+/** Frames that come this close together are drawn at once, so that a flood costs few renders. */
+const GATHER_MS = 30;
 
 export type TimelineState = {
   /** Consecutive, oldest first. Undefined until the first page has come. */
   events: TimelineEvent[] | undefined;
-  link: 'connecting' | 'following' | 'reconnecting';
+  /** The newest number heard of, which may lie beyond `events`. */
+  head: number;
+  /** The reader is at the end, and stays there as it grows. */
+  atEnd: boolean;
+  link: 'connecting' | 'following' | 'reconnecting' | 'stopped';
   /** Why the latest page did not load. */
   error: Error | null;
 };
 
-/** A window on a session's or a chat's timeline: its tail, then all that follows, and older pages on request. */
+const lastOf = (events: TimelineEvent[] | undefined): number => events?.at(-1)?.seq ?? 0;
+
+export function hasNewer({ events, head }: TimelineState): boolean {
+  return lastOf(events) < head;
+}
+
+/** A bounded window on a session's or a chat's timeline, which moves with its reader. */
 export class Timeline extends Store<TimelineState> {
   readonly #path: string;
-  #loadingOlder = false;
-  readerAtEnd = true;
+  /** Ahead of what is published, while frames are being gathered. */
+  #latest = this.get();
+  #gathering: ReturnType<typeof setTimeout> | undefined;
+  #following = new AbortController();
+  #paging = false;
 
   constructor(path: string) {
-    super({ events: undefined, link: 'connecting', error: null });
+    super({ events: undefined, head: 0, atEnd: true, link: 'connecting', error: null });
     this.#path = path;
   }
 
   /** Follows until the returned function is called. */
   follow(): () => void {
-    let stopped = false;
-    let socket: SteadySocket | undefined;
-    let retry: ReturnType<typeof setTimeout> | undefined;
+    void this.#startAtTail();
+    return () => this.#following.abort();
+  }
 
-    const start = async (): Promise<void> => {
-      socket?.close();
-      const events = await this.#pageBefore(TAIL);
-      if (stopped) return;
-      if (events) {
-        this.#update({ events });
-        socket = this.#connect(start);
-      } else {
-        this.#update({ link: 'reconnecting' });
-        retry = setTimeout(start, RETRY_MS);
-      }
-    };
-    void start();
+  setAtEnd(atEnd: boolean): void {
+    if (atEnd !== this.#latest.atEnd) this.#update({ atEnd });
+  }
 
-    return () => {
-      stopped = true;
-      clearTimeout(retry);
-      socket?.close();
-    };
+  jumpToEnd(): void {
+    if (hasNewer(this.#latest)) void this.#startAtTail();
+    else this.setAtEnd(true);
   }
 
   async loadOlder(): Promise<void> {
-    const first = this.get().events?.[0]?.seq ?? 1;
-    if (first === 1 || this.#loadingOlder) return;
-    this.#loadingOlder = true;
-    const older = await this.#pageBefore(first);
-    this.#loadingOlder = false;
-    const { events } = this.get();
-    if (older && events?.[0]?.seq === first) this.#update({ events: [...older, ...events] });
+    const first = this.#latest.events?.[0]?.seq ?? 1;
+    const older = first > 1 && (await this.#adjoining(`before=${first}`));
+    const { events } = this.#latest;
+    if (older && events?.[0]?.seq === first) this.#update({ events: [...older, ...events].slice(0, MOST_EVENTS) });
   }
 
-  #connect(startOver: () => void): SteadySocket {
+  async loadNewer(): Promise<void> {
+    const newer = hasNewer(this.#latest) && (await this.#adjoining(`after=${lastOf(this.#latest.events)}`));
+    if (newer) this.#update({ events: this.#joined(newer).slice(-MOST_EVENTS) });
+  }
+
+  async #startAtTail(): Promise<void> {
+    this.#following.abort();
+    this.#following = new AbortController();
+    const { signal } = this.#following;
+    if (this.#latest.link === 'following') this.#update({ link: 'connecting' });
+    const events = await this.#page(TAIL);
+    if (signal.aborted) return;
+    if (events) {
+      this.#update({ events, head: lastOf(events), atEnd: true });
+      const socket = this.#connect();
+      signal.addEventListener('abort', () => socket.close());
+    } else if (failedWith(this.#latest.error, 'not_found', 'forbidden')) {
+      this.#update({ link: 'stopped' });
+    } else {
+      this.#update({ link: 'reconnecting' });
+      setTimeout(() => signal.aborted || this.#startAtTail(), RETRY_MS);
+    }
+  }
+
+  #connect(): SteadySocket {
     let after = 0;
     return new SteadySocket({
       path: () => {
-        after = this.#last();
+        after = Math.max(this.#latest.head, lastOf(this.#latest.events));
         return `${this.#path}/events/socket?after=${after}`;
       },
       onBreak: () => this.#update({ link: 'reconnecting' }),
@@ -80,22 +104,39 @@ export class Timeline extends Store<TimelineState> {
         if (frame.type === 'events') this.#append(frame.items);
         if (frame.type !== 'beat') return;
         // A server that has less than we do was restored from a backup, and will number its events anew.
-        if (frame.head < after) startOver();
-        else if (this.get().link !== 'following') this.#update({ link: 'following' });
+        if (frame.head < after) void this.#startAtTail();
+        else if (this.#latest.link !== 'following') this.#update({ link: 'following', error: null });
       },
     });
   }
 
   #append(items: TimelineEvent[]): void {
-    const last = this.#last();
-    const events = [...(this.get().events ?? []), ...items.filter((event) => event.seq > last)];
-    this.#update({ events: events.slice(this.readerAtEnd ? -FOLLOWING_EVENTS : -MOST_EVENTS) });
+    const joined = this.#joined(items);
+    const events = this.#latest.atEnd ? joined.slice(-FOLLOWING_EVENTS) : joined.slice(0, MOST_EVENTS);
+    const changed = lastOf(events) !== lastOf(this.#latest.events);
+    this.#latest = { ...this.#latest, head: lastOf(items), ...(changed && { events }) };
+    this.#gathering ??= setTimeout(() => this.#update({}), GATHER_MS);
   }
 
-  async #pageBefore(seq: number): Promise<TimelineEvent[] | undefined> {
+  /** The window with those of `items` that carry straight on from it. */
+  #joined(items: TimelineEvent[]): TimelineEvent[] {
+    const { events = [] } = this.#latest;
+    const next = items.findIndex(({ seq }) => seq === lastOf(events) + 1);
+    return next < 0 ? events : [...events, ...items.slice(next)];
+  }
+
+  async #adjoining(range: string): Promise<TimelineEvent[] | undefined> {
+    if (this.#paging) return undefined;
+    this.#paging = true;
+    const items = await this.#page(range);
+    this.#paging = false;
+    return items;
+  }
+
+  async #page(range: string): Promise<TimelineEvent[] | undefined> {
     try {
-      const page = await request<Page<TimelineEvent>>('GET', `${this.#path}/events?before=${seq}&limit=${PAGE_EVENTS}`);
-      this.#update({ error: null });
+      const page = await request<Page<TimelineEvent>>('GET', `${this.#path}/events?${range}&limit=${PAGE_EVENTS}`);
+      this.#latest = { ...this.#latest, error: null };
       return page.items;
     } catch (error) {
       this.#update({ error: error as Error });
@@ -103,11 +144,10 @@ export class Timeline extends Store<TimelineState> {
     }
   }
 
-  #last(): number {
-    return this.get().events?.at(-1)?.seq ?? 0;
-  }
-
   #update(change: Partial<TimelineState>): void {
-    this.set({ ...this.get(), ...change });
+    clearTimeout(this.#gathering);
+    this.#gathering = undefined;
+    this.#latest = { ...this.#latest, ...change };
+    this.set(this.#latest);
   }
 }

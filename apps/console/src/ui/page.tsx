@@ -5,7 +5,7 @@ import { type ReactNode, useEffect } from 'react';
 type Props = {
   title: string;
   /** The list that this page is an item of. */
-  parent?: { to: '/sessions' | '/chats'; label: string };
+  parent?: { to: '/sessions' | '/chats' | '/machines'; label: string };
   actions?: ReactNode;
   children: ReactNode;
 };

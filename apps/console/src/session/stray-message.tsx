@@ -1,0 +1,31 @@
+import type { EventData, Message } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { Undo2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { sessionPath } from '../api/queries.ts';
+import { request } from '../api/request.ts';
+import { Button } from '../ui/button.tsx';
+import { Callout, ErrorNote } from '../ui/callout.tsx';
+import { Prose } from '../ui/prose.tsx';
+
+type Props = { sessionId: string; message: EventData<'message.state'>; text?: string; onEdit?(text: string): void };
+
+/** A message that came back or is unconfirmed. Its text is fetched if it was queued on an older page, or cut. */
+export function StrayMessage({ sessionId, message, text, onEdit }: Props): ReactNode {
+  const edit = useMutation({
+    mutationFn: async () =>
+      text ?? (await request<Message>('GET', `${sessionPath(sessionId)}/messages/${message.id}`)).text,
+    onSuccess: (whole) => onEdit?.(whole),
+  });
+  const title = message.state === 'returned' ? 'Message returned' : 'Message typed, but not confirmed';
+  return (
+    <Callout tone="warn" role="note" icon={Undo2} title={title}>
+      {text && <blockquote className="text">{text}</blockquote>}
+      <p>
+        <Prose>{message.reason ?? 'Look at the terminal before you send it again.'}</Prose>
+      </p>
+      <ErrorNote error={edit.error} />
+      {onEdit && <Button onClick={() => edit.mutate()}>Edit and send again</Button>}
+    </Callout>
+  );
+}

@@ -1,0 +1,39 @@
+import type { Session } from '@farhand/protocol';
+import { useState, useSyncExternalStore } from 'react';
+import { readSaved, save } from '../ui/saved.ts';
+
+export type View = 'timeline' | 'both' | 'terminal';
+/** `share` is the timeline's part of the width, in percent, when both are shown. */
+export type Layout = { view: View; views: View[]; share: number; show(view: View): void; resize(share: number): void };
+
+const ROOM_FOR_BOTH = matchMedia('(min-width: 1041px)');
+const DEFAULTS = {
+  agent: { wide: 'both' as View, narrow: 'timeline' as View, share: 50 },
+  shell: { wide: 'both' as View, narrow: 'terminal' as View, share: 32 },
+};
+
+function watchRoom(listener: () => void): () => void {
+  ROOM_FOR_BOTH.addEventListener('change', listener);
+  return () => ROOM_FOR_BOTH.removeEventListener('change', listener);
+}
+
+/** Remembered in this browser: once for agents, which are read, and once for shells, which are typed in. */
+export function useLayout({ engine, watching }: Session): Layout {
+  const kind = engine === 'shell' ? 'shell' : 'agent';
+  const wide = useSyncExternalStore(watchRoom, () => ROOM_FOR_BOTH.matches);
+  const [chosen, setChosen] = useState(() => readSaved('localStorage', `layout:${kind}`, DEFAULTS[kind]));
+  const width = wide ? 'wide' : 'narrow';
+
+  function choose(change: Partial<typeof chosen>): void {
+    save('localStorage', `layout:${kind}`, { ...chosen, ...change });
+    setChosen({ ...chosen, ...change });
+  }
+
+  return {
+    view: watching ? 'timeline' : chosen[width],
+    views: watching ? [] : wide ? ['timeline', 'both', 'terminal'] : ['timeline', 'terminal'],
+    share: chosen.share,
+    show: (view) => choose({ [width]: view }),
+    resize: (share) => choose({ share }),
+  };
+}

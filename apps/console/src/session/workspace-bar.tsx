@@ -1,0 +1,58 @@
+import type { Session, Usage } from '@farhand/protocol';
+import type { ReactNode } from 'react';
+import { LinkStatus } from '../timeline/link-status.tsx';
+import type { TimelineState } from '../timeline/timeline.ts';
+import type { StatusWords } from '../ui/status.tsx';
+import type { Layout, View } from './use-layout.ts';
+
+const VIEWS: Record<View, string> = { timeline: 'Timeline', both: 'Both', terminal: 'Terminal' };
+const TOKENS: [keyof Usage, string][] = [
+  ['input', 'Input'],
+  ['output', 'Output'],
+  ['cacheRead', 'Read from cache'],
+  ['cacheWrite', 'Written to cache'],
+];
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
+
+function TokenUsage({ usage }: { usage: Usage }): ReactNode {
+  const total = TOKENS.reduce((sum, [key]) => sum + usage[key], 0);
+  if (total === 0) return null;
+  return (
+    <details className="usage" onBlur={({ currentTarget }) => currentTarget.removeAttribute('open')}>
+      <summary>{COMPACT.format(total)} tokens</summary>
+      <dl>
+        {TOKENS.map(([key, label]) => (
+          <div key={key}>
+            <dt>{label}</dt>
+            <dd>{usage[key].toLocaleString()}</dd>
+          </div>
+        ))}
+      </dl>
+    </details>
+  );
+}
+
+/** Why nothing new will come, although the server is heard. */
+function standstill({ state, connectivity }: Session): StatusWords | undefined {
+  if (state === 'ended') return { tone: 'muted', label: 'Stopped' };
+  return connectivity === 'online' ? undefined : { tone: 'warn', label: 'Waiting for the machine' };
+}
+
+type Props = { session: Session; layout: Layout; link: TimelineState['link'] };
+
+export function WorkspaceBar({ session, layout, link }: Props): ReactNode {
+  return (
+    <div className="workspace-bar">
+      <div className="tabs">
+        {layout.views.map((view) => (
+          <button key={view} type="button" aria-pressed={view === layout.view} onClick={() => layout.show(view)}>
+            {VIEWS[view]}
+          </button>
+        ))}
+        {layout.views.length === 0 && <h2>Timeline</h2>}
+      </div>
+      <TokenUsage usage={session.usage} />
+      <LinkStatus link={link} standstill={standstill(session)} />
+    </div>
+  );
+}

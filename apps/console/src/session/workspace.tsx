@@ -1,0 +1,75 @@
+import type { Session } from '@farhand/protocol';
+import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo } from 'react';
+import { sessionPath } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { useComposer } from '../composer/use-composer.ts';
+import { WatchBar } from '../conversations/watch-bar.tsx';
+import { startWithPrompt } from '../sessions/start-session.tsx';
+import { Feed } from '../timeline/feed.tsx';
+import { toRows } from '../timeline/rows.ts';
+import { useTimeline } from '../timeline/use-timeline.ts';
+import { EventRow } from './event-row.tsx';
+import { SessionAlert } from './session-alert.tsx';
+import { SessionDock } from './session-dock.tsx';
+import { Splitter } from './splitter.tsx';
+import { TerminalPane } from './terminal-pane.tsx';
+import { useLayout } from './use-layout.ts';
+import { useSeen } from './use-seen.ts';
+import { WorkspaceBar } from './workspace-bar.tsx';
+
+/** The timeline beside the terminal, or either alone. A hidden timeline stays mounted, and so keeps its place. */
+export function Workspace({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
+  const { id: sessionId, repoId, engine, cwd, watching } = session;
+  const ended = session.state === 'ended';
+  const [timeline, { events, link }] = useTimeline(sessionPath(sessionId));
+  const composer = useComposer(sessionPath(sessionId));
+  const layout = useLayout(session);
+  const terminalShown = layout.view !== 'timeline';
+  // A terminal's own socket says that it is being looked at.
+  useSeen(sessionId, !ended && !terminalShown);
+
+  const rows = useMemo(() => toRows(events ?? []), [events]);
+  const onEdit = useMemo(() => {
+    if (!ended) return composer.restore;
+    // With nothing left to send to, a returned message becomes the first prompt of another session.
+    return engine === 'shell' ? undefined : (text: string): void => startWithPrompt(repoId, text);
+  }, [ended, engine, repoId, composer.restore]);
+  const context = useMemo(() => ({ sessionId, cwd, onEdit }), [sessionId, cwd, onEdit]);
+  const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
+
+  const lastChange = events?.findLast(({ type }) => type === 'message.state' || type.startsWith('session.'))?.seq;
+  useEffect(() => {
+    if (lastChange) refresh('sessions');
+  }, [lastChange]);
+
+  const showTerminal = terminalShown ? undefined : () => layout.show(layout.views[1] ?? 'terminal');
+  return (
+    <div className="workspace" data-view={layout.view} style={{ '--share': `${layout.share}%` } as CSSProperties}>
+      <div className="workspace-alert">
+        <SessionAlert session={session} fresh={fresh} showTerminal={showTerminal} />
+      </div>
+      <WorkspaceBar session={session} layout={layout} link={link} />
+      <div className="pane timeline-pane">
+        <Feed timeline={timeline} label="Timeline">
+          {rows.map((row) => (
+            <EventRow key={row.key} row={row} context={context} />
+          ))}
+          {!ended && !watching && rows.length <= 1 && (
+            <p className="hint feed-hint">Type in the terminal, or send a message below. Messages are recorded here.</p>
+          )}
+        </Feed>
+      </div>
+      {watching ? (
+        <WatchBar session={session} />
+      ) : (
+        <SessionDock session={session} composer={composer} events={events} onSent={() => timeline.jumpToEnd()} />
+      )}
+      {layout.view === 'both' && <Splitter layout={layout} />}
+      {terminalShown && (
+        <div className="pane terminal-pane">
+          <TerminalPane session={session} onLeave={focusComposer} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['tests/bench/page.ts'],
+    globalSetup: ['tests/support/setup/build.ts', 'tests/support/setup/postgres.ts'],
+    reporters: ['verbose'],
+    testTimeout: 600_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 120_000, interval: 200 } },
+  },
+});
