@@ -64,14 +64,22 @@ export const RUNNER_METHODS = {
   },
   /**
    * Types the message unless the journal already has its id. With no `hold` the runner has taken it,
-   * and its outcome arrives as a `message.state` event. With one, nothing was typed.
+   * and its outcome arrives as a `message.state` event. With one, nothing was typed. Fails as
+   * `message_returned` if a person changed the conversation in the terminal after `queuedAt`.
    */
   'message.deliver': {
-    params: message.extend({ text: z.string(), now: z.boolean(), origin: MessageOrigin }),
+    params: message.extend({
+      text: z.string(),
+      now: z.boolean(),
+      origin: MessageOrigin,
+      queuedAt: z.iso.datetime().optional(),
+    }),
     result: z.object({ hold: Hold.nullable() }),
   },
   /** Whether the journal has this id, once any delivery under way has finished. Types nothing. */
   'message.check': { params: message, result: z.object({ taken: z.boolean() }) },
+  /** Saves what stands in the input box as a `draft_saved` notice, then empties the box. Secrets are masked. */
+  'draft.clear': { params: session, result: z.object({ text: z.string() }) },
   /** Newest first. Of their text, only the titles leave the machine. */
   'conversations.list': {
     params: z.object({ repoPath: z.string() }),

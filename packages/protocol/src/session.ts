@@ -30,6 +30,10 @@ export type Hold = z.infer<typeof Hold>;
 export const WaitingFor = z.enum([...Hold.options, 'runner', 'earlier']);
 export type WaitingFor = z.infer<typeof WaitingFor>;
 
+/** Why a message goes back when its conversation is no longer the one that it was written for. */
+export const CONVERSATION_CHANGED_REASON =
+  'Someone changed the conversation in the terminal while this waited, so it was not typed.';
+
 /** Only a `person` may send an engine's own commands (`/clear`, `!ls`); from a `tool` they are text. */
 export const MessageOrigin = z.enum(['person', 'tool']);
 export type MessageOrigin = z.infer<typeof MessageOrigin>;

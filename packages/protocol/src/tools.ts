@@ -13,6 +13,7 @@ export const NoticeCode = z.enum([
   'conversation_unknown',
   'conversation_forked',
   'continuity_failed',
+  'draft_saved',
 ]);
 export type NoticeCode = z.infer<typeof NoticeCode>;
 

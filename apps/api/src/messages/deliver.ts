@@ -31,11 +31,10 @@ async function claimNext(tx: Tx, ctx: OrgContext, sessionId: string): Promise<[M
 async function deliverNext(ctx: OrgContext, sessionId: string): Promise<void> {
   const claimed = await transact(ctx, (tx) => claimNext(tx, ctx, sessionId));
   if (!claimed) return;
-  const [{ id: messageId, text, now, origin }, runnerId] = claimed;
+  const [{ id: messageId, text, now, origin, createdAt }, runnerId] = claimed;
+  const message = { sessionId, messageId, text, now, origin, queuedAt: createdAt.toISOString() };
 
-  const answer = await attempt(
-    ctx.links.ask(runnerId, 'message.deliver', { sessionId, messageId, text, now, origin }, TYPING_DEADLINE_MS),
-  );
+  const answer = await attempt(ctx.links.ask(runnerId, 'message.deliver', message, TYPING_DEADLINE_MS));
   if (answer instanceof Failure)
     return settleDelivery(ctx, sessionId, answer.code === 'runner_offline' ? undefined : answer);
   if (!answer.hold) return;

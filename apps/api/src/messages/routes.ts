@@ -1,6 +1,7 @@
-import { Message, Page, SendMessage } from '@farhand/protocol';
+import { ClearedDraft, Message, Page, SendMessage } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
 import { cancelMessage, hurryMessage } from './amend.ts';
+import { clearDraft } from './clear-draft.ts';
 import { getMessage, listPendingMessages } from './read.ts';
 import { sendMessage } from './send.ts';
 
@@ -46,5 +47,15 @@ export const messageRoutes: Route[] = [
       result: Message,
     },
     (ctx, { id }) => hurryMessage(ctx, id(), id('messageId')),
+  ),
+
+  route(
+    {
+      method: 'post',
+      path: '/v1/sessions/{id}/draft/clear',
+      summary: 'Save the half-typed text in the terminal to the timeline, and clear it',
+      result: ClearedDraft,
+    },
+    (ctx, { id }) => clearDraft(ctx, id()),
   ),
 ];

@@ -1,5 +1,12 @@
 import { messages, type SessionRow, sessions } from '@farhand/db';
-import { mapStrings, type NewEvent, type Params, type ServerMethods, storable } from '@farhand/protocol';
+import {
+  CONVERSATION_CHANGED_REASON,
+  mapStrings,
+  type NewEvent,
+  type Params,
+  type ServerMethods,
+  storable,
+} from '@farhand/protocol';
 import { eq, lt } from 'drizzle-orm';
 import { deliverSoon } from '../messages/deliver.ts';
 import { moveMessages, recordOutcome } from '../messages/move.ts';
@@ -46,7 +53,6 @@ export async function recordEvents(
 
 const FORK_WARNING =
   'This is a fork, under a new id, and the original conversation is untouched. If that one is still running, both edit the same folder.';
-const CHANGED_REASON = 'Someone changed the conversation in the terminal while this waited, so it was not typed.';
 
 async function actOn(tx: Tx, sessionId: string, { type, at, data }: NewEvent): Promise<void> {
   if (type === 'message.state') await recordOutcome(tx, sessionId, data);
@@ -57,7 +63,7 @@ async function actOn(tx: Tx, sessionId: string, { type, at, data }: NewEvent): P
   }
   if (type === 'conversation.changed' && data.from !== null && !data.messageId) {
     const only = lt(messages.createdAt, new Date(at));
-    await moveMessages(tx, sessionId, { from: 'queued', to: 'returned', reason: CHANGED_REASON, only });
+    await moveMessages(tx, sessionId, { from: 'queued', to: 'returned', reason: CONVERSATION_CHANGED_REASON, only });
   }
 }
 

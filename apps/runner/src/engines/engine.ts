@@ -1,5 +1,5 @@
-import type { Activity, EngineSupports, Hold, MessageOrigin } from '@farhand/protocol';
-import type { HostState, LaunchRule, SessionRecord, Signal, Typing } from '../host/contract.ts';
+import type { Activity, EngineSupports, Hold, MessageOrigin, Notice } from '@farhand/protocol';
+import type { HostState, LaunchRule, SessionRecord, Signal, StatusFile, Typing } from '../host/contract.ts';
 import type { ProcessId } from '../processes/table.ts';
 import type { Conversation } from '../transcripts/conversations.ts';
 import type { TranscriptFormat } from '../transcripts/format.ts';
@@ -24,11 +24,16 @@ export interface LaunchPlan extends Pick<SessionRecord, 'conversationId' | 'cont
   args: string[];
   /** Why the conversation that was asked for is not continued. */
   obstacle?: string;
+  /** A person had cleared that conversation, so a brief would bring back what they dropped. */
+  cleared?: boolean;
+  statusFile?: StatusFile;
 }
 
 export interface HookCall {
   name: string;
   payload: Record<string, unknown>;
+  /** The pid that ran the hook, where the engine's hook command passes it. */
+  caller?: number;
   at: number;
 }
 
@@ -45,6 +50,22 @@ export interface Observation {
 export interface Status {
   activity: Activity;
   hold: Hold | null;
+  /** Goes on the timeline, once for each code. */
+  notice?: Notice;
+}
+
+/** What stands in an engine's input box. */
+export interface Draft {
+  text: string;
+  /** The screen shows only some of it. */
+  partial: boolean;
+}
+
+export interface DraftReader {
+  /** Undefined if the box is empty or hidden. */
+  read(seen: Observation): Draft | undefined;
+  /** Pressed until the box is empty. They must do no harm in a turn, or to an empty box. */
+  eraseKeys: string;
 }
 
 export interface Binding {
@@ -53,6 +74,10 @@ export interface Binding {
   cause: string;
   /** The file already holds earlier turns. */
   hasHistory: boolean;
+  /** When those turns end, if that is well before this call. */
+  since?: number;
+  /** Weaker evidence, which counts only in a session that has had no other. */
+  fallback?: boolean;
 }
 
 /** What one hook call says. */
@@ -92,6 +117,8 @@ export interface Engine {
   typing(text: string, origin: MessageOrigin, seen: Observation): Typing;
   /** Whether the engine would take a person's text as a command of its own and not as a prompt. */
   isCommand(text: string): boolean;
+  /** Absent where Farhand cannot read and clear a draft. */
+  inputBox?: DraftReader;
   conversations?: ConversationStore;
   /** Absent for an engine that keeps no record, where a completed write is delivery. */
   record?: {

@@ -10,8 +10,9 @@ async function main(): Promise<void> {
   if (!socket || !name) return;
   const fields = Object.entries((await json(process.stdin)) as object);
   const payload = Object.fromEntries(fields.filter(([, value]) => JSON.stringify(value).length <= MAX_FIELD_LENGTH));
+  const caller = Number(process.argv[3]) || undefined;
   const host = new HostClient(socket);
-  await host.request('hook', { name, payload }).finally(() => host.close());
+  await host.request('hook', { name, payload, caller }).finally(() => host.close());
 }
 
 // An engine may take a failing hook as a veto, so the exit code stays 0.

@@ -1,4 +1,4 @@
-import type { Continuity, EndReason, ScreenFrame, ViewerFrame } from '@farhand/protocol';
+import type { Continuity, EndReason, Notice, ScreenFrame, ViewerFrame } from '@farhand/protocol';
 import type { ProcessId } from '../processes/table.ts';
 import type { SessionFiles } from '../state/layout.ts';
 
@@ -35,6 +35,14 @@ export interface InputBox {
   empty: string;
 }
 
+/** A JSON file, `<folder>/<pid>.json`, in which an engine says what it is doing. */
+export interface StatusFile {
+  folder: string;
+  /** Each change to one of these is journaled, as a call of `STATUS_FILE_HOOK` with `folder` added. */
+  fields: string[];
+}
+export const STATUS_FILE_HOOK = 'StatusFile';
+
 /** Reaches the host on its standard input, since the environment may hold the person's keys. */
 export interface HostSpec {
   sessionId: string;
@@ -46,6 +54,7 @@ export interface HostSpec {
   env: Record<string, string>;
   launch: LaunchRule;
   signals?: Signal[];
+  statusFile?: StatusFile;
 }
 
 /** What a session was launched as. */
@@ -61,6 +70,8 @@ export interface SessionRecord {
   continuity: Continuity;
   /** Goes before the first message. */
   brief?: string;
+  /** Why the conversation that was asked for is not continued. */
+  obstacle?: string;
   /** Where the engine keeps its own state, as of this launch. */
   engineHome?: string;
   /** For an engine that the machine's owner added, and may since have removed. */
@@ -90,6 +101,8 @@ export interface OutgoingMessage {
   briefed?: boolean;
   /** No evidence will come, so typing it is delivery. */
   unrecorded?: boolean;
+  /** The engine takes it as a command of its own. */
+  command?: boolean;
 }
 
 export interface StopCause {
@@ -101,7 +114,9 @@ export type JournalBody =
   | { type: 'host'; version: number; host: ProcessId }
   | { type: 'spawned'; engine: ProcessId }
   | { type: 'launched' }
-  | { type: 'hook'; name: string; payload: Record<string, unknown> }
+  /** `keyAt` is when a person had last pressed a key. */
+  | ({ type: 'hook'; keyAt?: number } & HostMethods['hook']['params'])
+  | ({ type: 'notice' } & Notice)
   /** On disk before the first byte is typed. */
   | ({ type: 'typing' } & OutgoingMessage)
   /** With `refused`, Enter was never pressed. */
@@ -117,6 +132,8 @@ export interface HostState {
   keyAt: number;
   /** Going by the keys alone, a person has begun a line and not finished it. */
   halfTyped: boolean;
+  /** That line, as the screen shows it. */
+  line?: string;
   /** The host is typing a message. */
   typing: boolean;
   visibleViewers: number;
@@ -131,7 +148,12 @@ export interface HostMethods {
   type: { params: { message: OutgoingMessage; typing: Typing; keyAt: number }; result: { taken: boolean } };
   /** Answers once the journal has the exit. */
   stop: { params: StopCause; result: object };
-  hook: { params: { name: string; payload: Record<string, unknown> }; result: object };
+  /** `caller` is the pid that ran the hook. While the first caller lives, any other is a nested run, and is ignored. */
+  hook: { params: { name: string; payload: Record<string, unknown>; caller?: number }; result: object };
+  /** Presses keys that erase the input line. Not taken if a key was pressed after `keyAt`. */
+  erase: { params: { keys: string; keyAt: number }; result: { taken: boolean } };
+  /** Answers once the journal has it. */
+  notice: { params: Notice; result: object };
 }
 
 /** A connection that opens with `view` is one viewer, and its binary frames are terminal bytes. */

@@ -1,15 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endTree } from '../processes/end-tree.ts';
-import { isRunning } from '../processes/table.ts';
+import { identify, isRunning, type ProcessId } from '../processes/table.ts';
 import { replaceFile } from '../state/files.ts';
 import { Audience } from './audience.ts';
-import type { HostMethods, HostSpec, HostState, JournalBody, StopCause } from './contract.ts';
+import {
+  type HostMethods,
+  type HostSpec,
+  type HostState,
+  type JournalBody,
+  STATUS_FILE_HOOK,
+  type StopCause,
+} from './contract.ts';
+import { InputLine } from './input-line.ts';
 import { appendJournal } from './journal.ts';
 import { Keyboard } from './keyboard.ts';
 import { Program } from './program.ts';
 import { Screen } from './screen.ts';
 import { WholeSequences } from './sequences.ts';
 import { watchSignals } from './signals.ts';
+import { followStatusFile } from './status-file.ts';
 import { typeMessage } from './typist.ts';
 import type { Viewer } from './viewer.ts';
 
@@ -32,6 +41,8 @@ export class HostedSession {
   readonly #screen = new Screen();
   readonly #sequences = new WholeSequences();
   readonly #keyboard = new Keyboard();
+  readonly #line = new InputLine(this.#screen.terminal);
+  readonly #startedAt = Date.now();
   readonly #messageIds = new Set<string>();
   readonly #program: Program;
   #outputAt = Date.now();
@@ -39,6 +50,7 @@ export class HostedSession {
   #launched = false;
   #hasPrompted = false;
   #exited = false;
+  #hookCaller: ProcessId | undefined;
   #typing: Promise<void> | undefined;
   /** Keys wait while a message is typed, so that the two never mix. */
   #heldKeys: Buffer = Buffer.alloc(0);
@@ -68,6 +80,7 @@ export class HostedSession {
       outputAt: this.#outputAt,
       keyAt: this.#keyboard.keyAt,
       halfTyped: this.#keyboard.halfTyped,
+      line: this.#keyboard.halfTyped ? this.#line.text() : undefined,
       typing: this.#typing !== undefined,
       visibleViewers: [...this.audience.viewers].filter((viewer) => viewer.visible).length,
       rows: this.#screen.rows(),
@@ -82,6 +95,7 @@ export class HostedSession {
   }
 
   keys(viewer: Viewer, bytes: Uint8Array): void {
+    if (!this.#keyboard.halfTyped) this.#line.begin();
     if (this.#keyboard.press(Buffer.from(bytes).toString(), Date.now())) {
       this.audience.typed(viewer);
       this.#inputAt = Date.now();
@@ -94,9 +108,10 @@ export class HostedSession {
 
   type({ message, typing, keyAt }: HostMethods['type']['params']): { taken: boolean } {
     if (this.#messageIds.has(message.id)) return { taken: true };
-    if (this.#typing || this.#exited || this.#stop || keyAt !== this.#keyboard.keyAt) return { taken: false };
+    if (!this.#isFree(keyAt)) return { taken: false };
     this.#record({ type: 'typing', ...message });
     this.#messageIds.add(message.id);
+    this.#keyboard.forgetLine();
     const attempt = typeMessage(typing, this.#program, this.#screen).catch(
       (error: unknown) => `Typing failed (${error}). Look at the terminal, then send it again.`,
     );
@@ -110,10 +125,28 @@ export class HostedSession {
     return { taken: true };
   }
 
-  hook({ name, payload }: HostMethods['hook']['params']): object {
+  erase({ keys, keyAt }: HostMethods['erase']['params']): { taken: boolean } {
+    if (!this.#isFree(keyAt)) return { taken: false };
+    this.#program.write(keys);
+    this.#inputAt = Date.now();
+    this.#keyboard.forgetLine();
+    this.#onChange();
+    return { taken: true };
+  }
+
+  notice(notice: HostMethods['notice']['params']): object {
+    if (!this.#exited) this.#record({ type: 'notice', ...notice });
+    return {};
+  }
+
+  hook(call: HostMethods['hook']['params']): object {
     if (this.#exited) return {};
+    if (call.caller && call.caller !== this.#hookCaller?.pid) {
+      if (this.#hookCaller && isRunning(this.#hookCaller)) return {};
+      this.#hookCaller = identify(call.caller);
+    }
     this.#markLaunched();
-    this.#record({ type: 'hook', name, payload });
+    this.#record({ type: 'hook', ...call, keyAt: this.#keyboard.keyAt });
     return {};
   }
 
@@ -132,6 +165,10 @@ export class HostedSession {
     this.#onChange();
   }
 
+  #isFree(keyAt: number): boolean {
+    return !this.#typing && !this.#exited && !this.#stop && keyAt === this.#keyboard.keyAt;
+  }
+
   #isStill(stillMs: number): boolean {
     return Date.now() - Math.max(this.#outputAt, this.#inputAt) >= stillMs && this.#screen.text() !== '';
   }
@@ -148,6 +185,8 @@ export class HostedSession {
     if (this.#launched) return;
     this.#record({ type: 'launched' });
     this.#launched = true;
+    const [{ statusFile }, process] = [this.#spec, { pid: this.#program.id.pid, since: this.#startedAt }];
+    if (statusFile) followStatusFile(statusFile, process, (payload) => this.hook({ name: STATUS_FILE_HOOK, payload }));
   }
 
   #record(body: JournalBody): void {

@@ -79,10 +79,18 @@ export function runnerHandlers(
 
     async 'message.deliver'(params) {
       const session = known(params.sessionId);
-      const hold = await session.deliver(params);
+      const reporter = await reporterOf(session);
+      const hold = await session.deliver(params, () => reporter.requireSameConversation(params.queuedAt));
       // The hold may lift before a report of it is due, and the server would wait for one that never came.
-      if (hold) (await reporterOf(session)).repeatStatus();
+      if (hold) reporter.repeatStatus();
       return { hold };
+    },
+
+    async 'draft.clear'({ sessionId }) {
+      const session = known(sessionId);
+      const text = await session.clearDraft();
+      await sync(session);
+      return { text };
     },
 
     'conversations.list': async ({ repoPath }) => ({

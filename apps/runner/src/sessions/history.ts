@@ -1,6 +1,6 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import type { HookCall } from '../engines/engine.ts';
-import type { JournalBody, JournalEntry, SessionRecord } from '../host/contract.ts';
+import type { JournalBody, JournalEntry, OutgoingMessage, SessionRecord } from '../host/contract.ts';
 import { appendJournal, readJournal, startJournal } from '../host/journal.ts';
 import { signalProcess } from '../processes/end-tree.ts';
 import { isRunning, type ProcessId } from '../processes/table.ts';
@@ -21,7 +21,10 @@ export class History {
   exit: ExitEntry | undefined;
   /** The brief has been typed. */
   briefed = false;
+  lastMessage: (OutgoingMessage & { at: number; refused?: boolean }) | undefined;
+  /** The latest call of each hook, oldest first. */
   readonly hooks = new Map<string, HookCall>();
+  readonly noticeCodes = new Set<string>();
   readonly messageIds = new Set<string>();
   readonly #files: SessionFiles;
   #offset = 0;
@@ -69,10 +72,16 @@ export class History {
     if (entry.type === 'host') this.host = entry.host;
     if (entry.type === 'spawned') this.engine = entry.engine;
     if (entry.type === 'launched') this.launched = true;
-    if (entry.type === 'hook') this.hooks.set(entry.name, entry);
+    if (entry.type === 'hook') {
+      this.hooks.delete(entry.name);
+      this.hooks.set(entry.name, entry);
+    }
+    if (entry.type === 'notice') this.noticeCodes.add(entry.code);
+    if (entry.type === 'typed' && entry.refused && this.lastMessage) this.lastMessage.refused = true;
     if (entry.type === 'exit') this.exit = entry;
     if (entry.type === 'typing') {
       this.messageIds.add(entry.id);
+      this.lastMessage = entry;
       this.briefed ||= entry.briefed === true;
     }
   }

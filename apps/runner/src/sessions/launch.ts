@@ -44,14 +44,15 @@ export function prepareLaunch({ home, runtime, env }: Machine, params: LaunchPar
   }
   const { engine, file } = locateEngine(home, params.engine, env);
   const request = { cwd, env, mode: repo.mode, hookPath: statePath(home, 'hook'), conversationId, inUse };
-  const { args, obstacle, ...plan } = engine.plan({ ...request, isRepoEngine: engine.name === repo.engine });
+  const { args, statusFile, cleared, ...plan } = engine.plan({ ...request, isRepoEngine: engine.name === repo.engine });
+  const { obstacle } = plan;
   if (obstacle && params.brief === undefined) {
     throw new Failure('launch_failed', `Cannot continue conversation ${conversationId}: ${obstacle}. Start a new one.`);
   }
 
   const files = sessionFiles(home, sessionId);
   const socket = socketPath(files.folder);
-  const brief = engine.agent && plan.continuity === 'fresh' && params.brief ? params.brief : undefined;
+  const brief = engine.agent && plan.continuity === 'fresh' && !cleared && params.brief ? params.brief : undefined;
   const continuity = brief ? 'briefed' : plan.continuity;
   // An agent found outside PATH may be a script that needs the node beside it.
   const PATH = !engine.agent || env.PATH?.split(delimiter).includes(dirname(file)) ? [] : [dirname(file)];
@@ -76,6 +77,7 @@ export function prepareLaunch({ home, runtime, env }: Machine, params: LaunchPar
       env: sessionEnv,
       launch: engine.launchRule,
       signals: engine.signals,
+      statusFile,
     },
   };
 }

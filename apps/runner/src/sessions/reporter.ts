@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import {
+  CONVERSATION_CHANGED_REASON,
   type Cursors,
   Failure,
   type LinkPeer,
@@ -15,6 +16,7 @@ import { toBatches } from '../timeline/batches.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
 import { Chore } from './chore.ts';
+import { holdsLastMessage } from './drafts.ts';
 import type { Session } from './session.ts';
 
 const SCREEN_SETTLE_MS = 300;
@@ -22,6 +24,9 @@ const SCREEN_SETTLE_MS = 300;
 const SCREEN_INTERVAL_MS = 5000;
 const APPEND_DEADLINE_MS = 30_000;
 const RETRY_MS = 2000;
+/** A session whose host has had no news for this long is looked at only every `QUIET_POLL_MS`. */
+const QUIET_AFTER_MS = 5000;
+const QUIET_POLL_MS = 3000;
 
 export type Server = Pick<LinkPeer<RunnerMethods, ServerMethods>, 'request'>;
 
@@ -39,6 +44,9 @@ export class Reporter {
   #screen = { text: '', outputAt: 0, at: Date.now() };
   #screenTimer: NodeJS.Timeout | undefined;
   #retryAt = 0;
+  #wokenAt = 0;
+  #lookedAt = 0;
+  #takenBackId: string | undefined;
   #closed = false;
 
   constructor(session: Session, server: Server, cursors: Cursors, log: Logger) {
@@ -46,7 +54,7 @@ export class Reporter {
     this.#server = server;
     this.#log = log.child({ sessionId: session.record.id });
     this.#progress = Progress.parse(cursors);
-    this.#poll = setInterval(() => this.wake(), session.engine.pollMs);
+    this.#poll = setInterval(() => this.#tick(), session.engine.pollMs);
     this.wake();
   }
 
@@ -56,6 +64,14 @@ export class Reporter {
     if (this.#closed && !this.#progress.ended) throw new Failure('unavailable', 'The link broke. Try again.');
   }
 
+  /** Fails if a person changed the conversation in the terminal after `queuedAt`, whether or not the server knew. */
+  async requireSameConversation(queuedAt: string | undefined): Promise<void> {
+    if (!queuedAt || !this.#session.engine.record) return;
+    await this.sync();
+    if ((this.#progress.changedByHandAt ?? 0) <= Date.parse(queuedAt)) return;
+    throw new Failure('message_returned', CONVERSATION_CHANGED_REASON);
+  }
+
   /** Sends the status again, changed or not. */
   repeatStatus(): void {
     this.#status = undefined;
@@ -63,14 +79,25 @@ export class Reporter {
   }
 
   wake(): void {
-    if (this.#closed || Date.now() < this.#retryAt) return;
-    for (const chore of [this.#events, this.#presence]) chore.run().catch((error: unknown) => this.#failed(error));
+    this.#wokenAt = Date.now();
+    this.#look();
   }
 
   close(): void {
     this.#closed = true;
     clearInterval(this.#poll);
     clearTimeout(this.#screenTimer);
+  }
+
+  #tick(): void {
+    const now = Date.now();
+    if (now - this.#wokenAt < QUIET_AFTER_MS || now - this.#lookedAt >= QUIET_POLL_MS) this.#look();
+  }
+
+  #look(): void {
+    if (this.#closed || Date.now() < this.#retryAt) return;
+    this.#lookedAt = Date.now();
+    for (const chore of [this.#events, this.#presence]) chore.run().catch((error: unknown) => this.#failed(error));
   }
 
   #failed(error: unknown): void {
@@ -120,14 +147,24 @@ export class Reporter {
       if (error.code === 'session_ended') return;
       status = { activity: 'unknown', hold: null };
     }
-    if (JSON.stringify(status) !== this.#status) {
-      this.#status = JSON.stringify(status);
-      await this.#server.request('session.status', { sessionId: this.#session.record.id, ...status }).catch((error) => {
+    const { notice, ...shown } = status;
+    if (notice && !this.#session.history().noticeCodes.has(notice.code)) await this.#session.ask('notice', notice);
+    if (seen) this.#takeBackLastMessage(seen);
+    if (JSON.stringify(shown) !== this.#status) {
+      this.#status = JSON.stringify(shown);
+      await this.#server.request('session.status', { sessionId: this.#session.record.id, ...shown }).catch((error) => {
         this.#status = undefined;
         throw error;
       });
     }
     if (seen) await this.#sendScreen(seen);
+  }
+
+  #takeBackLastMessage(seen: Observation): void {
+    const id = this.#progress.returnedId;
+    if (!id || id === this.#takenBackId || !holdsLastMessage(this.#session, seen)) return;
+    this.#takenBackId = id;
+    this.#session.takeBack(id).catch((error: unknown) => this.#failed(error));
   }
 
   async #sendScreen({ state: { outputAt }, now }: Observation): Promise<void> {

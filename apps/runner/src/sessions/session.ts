@@ -4,11 +4,16 @@ import type { Engine, Observation, Status } from '../engines/engine.ts';
 import { HostClient, HostUnreachable } from '../host/client.ts';
 import type { HostMethods, SessionRecord, StopCause } from '../host/contract.ts';
 import type { SessionFiles } from '../state/layout.ts';
+import { eraseDraft, holdsLastMessage, saveAndErase } from './drafts.ts';
 import { type ExitEntry, History } from './history.ts';
 
 /** Past the grace that an engine gets before it is killed. */
 export const STOP_DEADLINE_MS = 8000;
 const ANSWER_MARGIN_MS = 3000;
+/** Whoever interrupted a message has this long to start editing it, before the next one may take its place. */
+const EDIT_GRACE_MS = 3000;
+
+type Delivery = Params<RunnerMethods, 'message.deliver'>;
 
 /** No control character may act as a key, nor end a paste early. */
 export function typeable(text: string): string {
@@ -60,23 +65,38 @@ export class Session {
     const { launched, engine, exit } = this.history();
     if (exit) throw this.#ended();
     if (!launched || !engine) return undefined;
-    const state = await this.#ask('state', {});
+    const state = await this.ask('state', {});
     return { record: this.record, process: engine, state, hooks: this.#history.catchUp().hooks, now: Date.now() };
   }
 
   status(seen: Observation | undefined): Status {
-    return seen ? this.engine.status(seen) : { activity: 'unknown', hold: 'starting' };
+    if (!seen) return { activity: 'unknown', hold: 'starting' };
+    const status = this.engine.status(seen);
+    const isLeftOver =
+      status.hold === 'draft' && seen.now - seen.state.keyAt >= EDIT_GRACE_MS && holdsLastMessage(this, seen);
+    return isLeftOver ? { ...status, hold: status.activity === 'working' ? 'turn' : null } : status;
   }
 
   screen(waitMs: number): Promise<{ text: string }> {
-    return this.#ask('screen', { waitMs }, waitMs + ANSWER_MARGIN_MS);
+    return this.ask('screen', { waitMs }, waitMs + ANSWER_MARGIN_MS);
   }
 
-  /** Null once the journal has the message. */
-  deliver(message: Params<RunnerMethods, 'message.deliver'>): Promise<Hold | null> {
-    const attempt = this.#delivery.then(() => this.#deliver(message));
-    this.#delivery = Promise.allSettled([attempt]);
-    return attempt;
+  /** Null once the journal has the message. `lastCheck` runs when nothing holds it, and may refuse it by failing. */
+  deliver(message: Delivery, lastCheck: () => Promise<void>): Promise<Hold | null> {
+    return this.#atKeyboard(() => this.#deliver(message, lastCheck));
+  }
+
+  clearDraft(): Promise<string> {
+    return this.#atKeyboard(() => saveAndErase(this));
+  }
+
+  /** Takes a settled message out of the input box, if the engine put it back and nobody has pressed a key since. */
+  takeBack(messageId: string): Promise<void> {
+    return this.#atKeyboard(async () => {
+      const [seen, last] = [await this.observe(), this.#history.lastMessage];
+      if (!seen || last?.id !== messageId || seen.state.keyAt > last.at) return;
+      if (holdsLastMessage(this, seen)) await eraseDraft(this, seen);
+    });
   }
 
   async hasTaken(messageId: string): Promise<boolean> {
@@ -88,7 +108,7 @@ export class Session {
   }
 
   async stop(cause: StopCause): Promise<void> {
-    await this.#ask('stop', cause, STOP_DEADLINE_MS).catch(unlessEnded);
+    await this.ask('stop', cause, STOP_DEADLINE_MS).catch(unlessEnded);
   }
 
   /** Why it is not idle after all, if it is not. */
@@ -103,36 +123,7 @@ export class Session {
     return this.engine.runningJob(seen) ?? (activity === 'working' ? `${this.engine.label} is working.` : undefined);
   }
 
-  close(): void {
-    this.#host.close();
-  }
-
-  async #deliver({ messageId, text, now, origin }: Params<RunnerMethods, 'message.deliver'>): Promise<Hold | null> {
-    if (this.history().messageIds.has(messageId)) return null;
-    const seen = await this.observe();
-    if (!seen) return 'starting';
-    const { hold } = this.engine.status(seen);
-    if (hold && !(now && hold === 'turn')) return hold;
-
-    const isCommand = origin === 'person' && this.engine.isCommand(text);
-    const brief = this.#history.briefed || isCommand ? undefined : this.record.brief;
-    const typing = this.engine.typing(typeable(brief ? `${brief}\n\n${text}` : text), brief ? 'tool' : origin, seen);
-    const typed = typing.pastes.join('');
-    const { taken } = await this.#ask('type', {
-      message: {
-        id: messageId,
-        text,
-        typed: typed === text ? undefined : typed,
-        briefed: brief ? true : undefined,
-        unrecorded: typing.unrecorded,
-      },
-      typing,
-      keyAt: seen.state.keyAt,
-    });
-    return taken ? null : 'draft';
-  }
-
-  async #ask<Method extends keyof HostMethods>(
+  async ask<Method extends keyof HostMethods>(
     method: Method,
     params: HostMethods[Method]['params'],
     deadlineMs?: number,
@@ -146,6 +137,45 @@ export class Session {
       const remedy = `Try again, or end its host (pid ${this.#history.host?.pid ?? 'unknown'}) on that machine.`;
       throw new Failure('unavailable', `The session's host did not answer (${error.message}). ${remedy}`);
     }
+  }
+
+  close(): void {
+    this.#host.close();
+  }
+
+  /** One thing at a time presses keys. */
+  #atKeyboard<Result>(work: () => Promise<Result>): Promise<Result> {
+    const attempt = this.#delivery.then(work);
+    this.#delivery = Promise.allSettled([attempt]);
+    return attempt;
+  }
+
+  async #deliver({ messageId, text, now, origin }: Delivery, lastCheck: () => Promise<void>): Promise<Hold | null> {
+    if (this.history().messageIds.has(messageId)) return null;
+    const seen = await this.observe();
+    if (!seen) return 'starting';
+    const { hold } = this.status(seen);
+    if (hold && !(now && hold === 'turn')) return hold;
+    await lastCheck();
+    if (holdsLastMessage(this, seen) && !(await eraseDraft(this, seen))) return 'draft';
+
+    const isCommand = origin === 'person' && this.engine.isCommand(text);
+    const brief = this.#history.briefed || isCommand ? undefined : this.record.brief;
+    const typing = this.engine.typing(typeable(brief ? `${brief}\n\n${text}` : text), brief ? 'tool' : origin, seen);
+    const typed = typing.pastes.join('');
+    const { taken } = await this.ask('type', {
+      message: {
+        id: messageId,
+        text,
+        typed: typed === text ? undefined : typed,
+        briefed: brief ? true : undefined,
+        command: isCommand || undefined,
+        unrecorded: typing.unrecorded,
+      },
+      typing,
+      keyAt: seen.state.keyAt,
+    });
+    return taken ? null : 'draft';
   }
 
   #ended(): Failure {

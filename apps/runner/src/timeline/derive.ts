@@ -1,14 +1,16 @@
 import { statSync } from 'node:fs';
 import { fitEvent, type NewEvent } from '@farhand/protocol';
 import type { Binding, Engine } from '../engines/engine.ts';
-import type { SessionRecord } from '../host/contract.ts';
+import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, readJournal } from '../host/journal.ts';
 import { ifPresent } from '../state/files.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
 import { maskSecrets } from '../transcripts/secrets.ts';
 import type { Progress } from './progress.ts';
 import { Receipts, stamped } from './receipts.ts';
-import { transcriptNotices } from './transcript-notices.ts';
+import { continuityNotices, transcriptNotices } from './transcript-notices.ts';
+
+type HookEntry = JournalEntry & { type: 'hook' };
 
 export interface Sources {
   record: SessionRecord;
@@ -56,8 +58,7 @@ class Step {
     const batch = source && (await readConversation(source, source.cursors));
 
     const lines = readJournal(files.journal, progress.journal);
-    const closing = lines.find((line) => this.#closesTranscript(line));
-    for (const line of closing ? lines.slice(0, lines.indexOf(closing)) : lines) this.#apply(line);
+    const closing = this.#applyUntilClosing(lines);
 
     let more = lines.length > 0;
     if (closing || readJournal(files.journal, progress.journal, 1).length === 0) {
@@ -69,10 +70,26 @@ class Step {
     return { events: this.#events.map((event) => fitEvent(event)), progress, more: more && !progress.ended };
   }
 
-  #closesTranscript({ entry }: JournalLine): boolean {
+  /** Returns the first entry that closes the transcript, unapplied. */
+  #applyUntilClosing(lines: JournalLine[]): JournalLine | undefined {
+    for (const line of lines) {
+      const { entry } = line;
+      if (entry.type === 'exit' || (entry.type === 'hook' && this.#moveIn(entry))) return line;
+      this.#apply(line);
+    }
+    return undefined;
+  }
+
+  /** The binding, if this call moves the session to another file. */
+  #moveIn(call: HookEntry): Binding | undefined {
     const { engine, record } = this.#sources;
-    const binding = entry.type === 'hook' ? engine.record?.readHook(entry, record).binding : undefined;
-    return entry.type === 'exit' || (binding !== undefined && binding.file !== this.#progress.conversation?.file);
+    const { conversation, firmlyBound, command } = this.#progress;
+    const binding = engine.record?.readHook(call, record).binding;
+    if (!binding || binding.file === conversation?.file) return undefined;
+    if (!binding.fallback) return binding;
+    // While it starts, an engine may name a conversation that it is about to leave for the one it was given.
+    const isPassing = binding.conversationId !== record.conversationId && !call.keyAt && !command && !conversation;
+    return firmlyBound || isPassing ? undefined : binding;
   }
 
   #apply({ entry, offset, end }: JournalLine): void {
@@ -80,18 +97,25 @@ class Step {
     const progress = this.#progress;
     progress.journal = end;
     if (entry.type === 'spawned') progress.pid = entry.engine.pid;
-    if (entry.type === 'typing') this.#receipts.began(entry.id, offset);
+    if (entry.type === 'typing') this.#receipts.began(entry, offset);
+    if (entry.type === 'notice') {
+      const data = { code: entry.code, text: entry.text };
+      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'notice', data }));
+    }
     if (entry.type === 'typed') this.#receipts.typed(entry, engine.record !== undefined);
     if (entry.type === 'launched') {
       const { cwd, conversationId, continuity } = record;
       const data = { engine: engine.name, pid: progress.pid ?? 0, cwd, conversationId, continuity };
       this.#events.push(stamped('session.started', entry.at, { type: 'session.started', data }));
+      this.#events.push(...continuityNotices(record, entry.at));
       progress.started = true;
     }
     if (entry.type === 'hook') {
       const { binding, inTurn } = engine.record?.readHook(entry, record) ?? {};
-      progress.inTurn = inTurn ?? progress.inTurn;
-      if (binding && binding.file !== progress.conversation?.file) this.#bind(binding, entry.at, offset);
+      if (inTurn !== undefined) Object.assign(progress, { inTurn, inTurnAt: entry.at });
+      const move = this.#moveIn(entry);
+      if (move) this.#bind(move, entry, offset);
+      if (binding && !binding.fallback && binding.since === undefined) progress.firmlyBound = true;
     }
     if (entry.type === 'exit') {
       const { reason, exitCode, idleSeconds } = entry;
@@ -104,11 +128,23 @@ class Step {
     }
   }
 
-  #bind({ conversationId: to, file, cause, hasHistory }: Binding, at: number, offset: number): void {
+  #bind(
+    { conversationId: to, file, cause, hasHistory, since }: Binding,
+    { at, keyAt = 0 }: HookEntry,
+    offset: number,
+  ): void {
     const from = this.#progress.conversation?.id ?? this.#sources.record.conversationId;
-    const changed = { type: 'conversation.changed', data: { from, to, cause } } as const;
-    if (from !== to) this.#events.push(stamped(`journal:${offset}`, at, changed));
-    this.#progress.conversation = { id: to, file, historyBefore: hasHistory ? new Date(at).toISOString() : undefined };
+    if (from !== to) {
+      const messageId = from === null ? undefined : this.#receipts.claimChange(at, keyAt);
+      if (from !== null && !messageId) this.#progress.changedByHandAt = at;
+      const data = { from, to, cause, ...(messageId && { messageId }) };
+      this.#events.push(stamped(`journal:${offset}`, at, { type: 'conversation.changed', data }));
+    }
+    this.#progress.conversation = {
+      id: to,
+      file,
+      historyBefore: hasHistory ? new Date(since ?? at).toISOString() : undefined,
+    };
   }
 
   #useTranscript(batch: ConversationBatch): void {
@@ -118,10 +154,12 @@ class Step {
     this.#events.push(...transcriptNotices(progress.conversation.id, batch));
     const proofs = new Map(evidence.map((proof) => [proof.key, proof]));
     for (const event of events) {
-      this.#events.push(event);
       const proof = proofs.get(event.key);
+      if (proof && this.#receipts.isEcho(proof)) continue;
+      this.#events.push(event);
       if (proof) this.#receipts.weigh(proof, event);
-      if (event.type === 'turn.interrupted' || proof?.kind === 'blocked') progress.inTurn = false;
+      const endsTurn = event.type === 'turn.interrupted' || proof?.kind === 'blocked';
+      if (endsTurn && Date.parse(event.at) >= (progress.inTurnAt ?? 0)) progress.inTurn = false;
     }
     if (skipped > 0) progress.skippedLines = (progress.skippedLines ?? 0) + skipped;
     progress.conversation.cursors = cursors;

@@ -28,7 +28,19 @@ export const Progress = z.object({
     })
     .optional(),
   awaited: z.array(Awaited).default([]),
+  /** The last message, if it was a command that has yet to change the conversation. */
+  command: z.object({ id: z.string(), at: z.number() }).optional(),
+  /** A command dated in this span is that one's echo, and is on the timeline already. */
+  echo: z.object({ from: z.number(), to: z.number() }).optional(),
+  /** The last message that came back. */
+  returnedId: z.string().optional(),
+  /** When a person last changed the conversation at the keyboard. */
+  changedByHandAt: z.number().optional(),
+  /** There has been better evidence of the conversation than a fallback. */
+  firmlyBound: z.boolean().optional(),
   inTurn: z.boolean().optional(),
+  /** When `inTurn` was last reported. */
+  inTurnAt: z.number().optional(),
   skippedLines: z.int().optional(),
   started: z.boolean().optional(),
   ended: z.boolean().optional(),

@@ -2,6 +2,7 @@ import type { EventBody, NewEvent } from '@farhand/protocol';
 import type { JournalEntry, OutgoingMessage } from '../host/contract.ts';
 import { readJournal } from '../host/journal.ts';
 import type { Evidence } from '../transcripts/format.ts';
+import { maskSecrets } from '../transcripts/secrets.ts';
 import type { Awaited, Progress } from './progress.ts';
 
 /** An engine records a prompt within a second, unless a person's own hooks are slow. */
@@ -16,7 +17,7 @@ export function stamped(key: string, at: number | string, body: EventBody): NewE
 }
 
 /** Engines change tabs, line ends and trailing space. */
-function squash(text: string): string {
+export function squash(text: string): string {
   return text.normalize().replace(/\s+/g, '');
 }
 
@@ -32,7 +33,9 @@ export class Receipts {
     this.#events = events;
   }
 
-  began(id: string, offset: number): void {
+  began({ id, at, command }: JournalEntry & { type: 'typing' }, offset: number): void {
+    this.#progress.command = command ? { id, at } : undefined;
+    if (this.#progress.echo) this.#progress.echo.to = Math.min(this.#progress.echo.to, at);
     this.#progress.awaited = [...this.#progress.awaited, { id, offset }].slice(-MAX_AWAITED);
   }
 
@@ -41,11 +44,30 @@ export class Receipts {
     if (!awaited) return;
     awaited.typedAt = at;
     if (refused) this.#conclude(awaited, at, 'returned', refused);
-    else if (!keepsRecord || this.#message(awaited).unrecorded) {
-      const data = { text: this.#message(awaited).text, messageId: id };
-      this.#events.push(stamped(`message:${id}`, at, { type: 'user.message', data }));
-      this.#conclude(awaited, at, 'delivered');
+    else if (!keepsRecord || this.#message(awaited).unrecorded) this.#deliver(awaited, at);
+  }
+
+  /**
+   * The id of the command that changed the conversation, unless a person has pressed a key since it was typed.
+   * The change is its proof, since an engine may not record the command at all.
+   */
+  claimChange(at: number, keyAt: number): string | undefined {
+    const { command, awaited } = this.#progress;
+    this.#progress.command = undefined;
+    if (!command || keyAt > command.at) return undefined;
+    const unproven = awaited.find(({ id }) => id === command.id);
+    if (unproven) {
+      this.#deliver(unproven, at);
+      this.#progress.echo = { from: command.at, to: at + CLOCK_SLACK_MS };
     }
+    return command.id;
+  }
+
+  isEcho({ kind, at }: Evidence): boolean {
+    const { echo } = this.#progress;
+    if (!echo || kind !== 'command' || Date.parse(at) < echo.from) return false;
+    this.#progress.echo = undefined;
+    return Date.parse(at) <= echo.to;
   }
 
   /** `event` is the transcript's own, and has been added. It becomes the message's one `user.message`. */
@@ -58,7 +80,7 @@ export class Receipts {
       this.#conclude(match, evidence.at, 'returned', event.type === 'agent.error' ? event.data.text : undefined);
       return;
     }
-    event.data = { text: this.#message(match).text, messageId: match.id };
+    event.data = { text: maskSecrets(this.#message(match).text), messageId: match.id };
     this.#conclude(match, evidence.at, 'delivered');
   }
 
@@ -93,6 +115,12 @@ export class Receipts {
     return entry;
   }
 
+  #deliver(awaited: Awaited, at: number): void {
+    const data = { text: maskSecrets(this.#message(awaited).text), messageId: awaited.id };
+    this.#events.push(stamped(`message:${awaited.id}`, at, { type: 'user.message', data }));
+    this.#conclude(awaited, at, 'delivered');
+  }
+
   #giveUp(awaited: Awaited, at: number, reason: string): void {
     if (!awaited.unconfirmed) this.#state(awaited, at, 'unconfirmed', reason);
     awaited.unconfirmed = true;
@@ -100,6 +128,7 @@ export class Receipts {
 
   #conclude(awaited: Awaited, at: number | string, state: 'delivered' | 'returned', reason?: string): void {
     this.#state(awaited, at, state, reason);
+    if (state === 'returned') this.#progress.returnedId = awaited.id;
     this.#progress.awaited = this.#progress.awaited.filter((other) => other !== awaited);
   }
 

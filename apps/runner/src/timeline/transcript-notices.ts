@@ -1,4 +1,5 @@
 import type { NewEvent, NoticeCode } from '@farhand/protocol';
+import type { SessionRecord } from '../host/contract.ts';
 import type { TranscriptBatch } from '../transcripts/read.ts';
 import { stamped } from './receipts.ts';
 
@@ -7,6 +8,13 @@ const SKIPPED = "Some lines of the agent's transcript could not be read and are 
 
 function notice(key: string, code: NoticeCode, text: string): NewEvent {
   return stamped(key, Date.now(), { type: 'notice', data: { code, text } });
+}
+
+export function continuityNotices({ obstacle, continuity }: SessionRecord, at: number): NewEvent[] {
+  if (!obstacle) return [];
+  const instead = continuity === 'briefed' ? 'A brief of it goes before the first message.' : 'This one starts fresh.';
+  const text = `The previous conversation was not resumed, because ${obstacle}. ${instead}`;
+  return [stamped('continuity', at, { type: 'notice', data: { code: 'continuity_failed', text } })];
 }
 
 /** What a reader of the timeline should know about a batch. Skipped lines are mentioned once in a session. */

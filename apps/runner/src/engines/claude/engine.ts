@@ -1,27 +1,15 @@
-import { asString } from '../../transcripts/json.ts';
-import type { Engine, HookCall, HookMeaning, Observation } from '../engine.ts';
+import type { Engine } from '../engine.ts';
 import { SUPPORTS_ALL } from '../supports.ts';
 import { claudeConversations } from './conversations.ts';
+import { readHook } from './hooks.ts';
+import { claudeInputBox } from './input-box.ts';
 import { planLaunch } from './launch.ts';
-import { ownProcessFile, readStatus } from './status.ts';
+import { ownProcessFile, readStatus, runningJob } from './status.ts';
 import { claudeTranscript } from './transcript.ts';
 import { isCommand, toPastes } from './typing.ts';
 
 /** Pastes that arrive together are taken as one. */
 const PASTE_PAUSE_MS = 40;
-
-function readHook({ name, payload }: HookCall): HookMeaning {
-  if (name !== 'SessionStart') return { inTurn: name === 'UserPromptSubmit' };
-  const [conversationId, file, cause] = [payload.session_id, payload.transcript_path, payload.source].map(asString);
-  if (!conversationId || !file) return {};
-  const hasHistory = cause === 'resume' || cause === 'fork';
-  return { binding: { conversationId, file, cause: cause || 'unknown', hasHistory } };
-}
-
-function runningJob({ hooks }: Observation): string | undefined {
-  const tasks = hooks.get('Stop')?.payload.background_tasks;
-  return Array.isArray(tasks) && tasks.length > 0 ? 'Claude Code has a background task running.' : undefined;
-}
 
 export const claude: Engine = {
   name: 'claude',
@@ -45,6 +33,7 @@ export const claude: Engine = {
     },
   }),
   isCommand,
+  inputBox: claudeInputBox,
   conversations: claudeConversations,
   record: { format: claudeTranscript, readHook },
 };

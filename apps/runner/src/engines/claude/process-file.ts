@@ -2,12 +2,18 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '@farhand/protocol';
 import { z } from 'zod';
+import type { StatusFile } from '../../host/contract.ts';
 import { findProcess } from '../../processes/table.ts';
 import { ifPresent, listFolder } from '../../state/files.ts';
 
-const ProcessFile = z.object({
+export const ProcessFile = z.object({
   pid: z.int(),
   sessionId: z.string(),
+  cwd: z.string().optional(),
+  startedAt: z.number().optional(),
+  /** When it moved to this conversation from another. */
+  sessionSince: z.number().optional(),
+  promptedAt: z.number().optional(),
   procStart: z.string().optional(),
   status: z.string().optional(),
   statusUpdatedAt: z.number().optional(),
@@ -17,6 +23,11 @@ export type ProcessFile = z.infer<typeof ProcessFile>;
 /** Where each Claude Code process says which conversation it is in and what it is doing. */
 export function processFilePath(configDir: string, pid: number): string {
   return join(configDir, 'sessions', `${pid}.json`);
+}
+
+export function statusFileIn(configDir: string): StatusFile {
+  const fields = ['pid', 'sessionId', 'cwd', 'status', 'startedAt', 'sessionSince', 'promptedAt'];
+  return { folder: join(configDir, 'sessions'), fields };
 }
 
 export function readProcessFile(path: string): ProcessFile | undefined {

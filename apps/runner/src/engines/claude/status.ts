@@ -1,43 +1,66 @@
-import type { Activity } from '@farhand/protocol';
-import type { HostState } from '../../host/contract.ts';
+import type { Activity, Hold, Notice } from '@farhand/protocol';
+import { STATUS_FILE_HOOK } from '../../host/contract.ts';
 import type { Observation, Status } from '../engine.ts';
-import { processFilePath, readProcessFile } from './process-file.ts';
+import { readInputBox } from './input-box.ts';
+import { type ProcessFile, processFilePath, readProcessFile } from './process-file.ts';
 
 /** An offer can open about 100 ms after SessionStart, with the status reading `idle` until it does. */
 const READY_AFTER_MS = 600;
 /** After this, an idle status is the end of a turn and not a gap before a start-up dialog. */
 const STARTUP_MS = 5000;
+/** How long SessionStart is waited for, once the status file names a conversation, before hooks count as off. */
+const HOOK_WAIT_MS = 3000;
+/** As above, where hooks have been heard, or there is no status file to go by either. */
+const LONG_HOOK_WAIT_MS = 10_000;
+/** A prompt that did not enter is put back in the box as the status turns idle, and drawn a little later. */
+const RETURN_MS = 300;
 /** A screen with no input box that has kept still this long is waiting for a person. */
 const DIALOG_STILL_MS = 1000;
 /** A key may not be drawn yet, and the next may be on its way. */
 const KEY_GRACE_MS = 1000;
 
-const ACTIVITIES: Record<string, Activity> = { idle: 'idle', busy: 'working', waiting: 'waiting' };
-const RULE = /^─{4}/;
+/** `shell` is idle, with a background command running. */
+const ACTIVITIES: Record<string, Activity> = { idle: 'idle', shell: 'idle', busy: 'working', waiting: 'waiting' };
+const UNKNOWN: Notice = {
+  code: 'conversation_unknown',
+  text: "Claude Code's hooks are silent and this process has no status file, so Farhand cannot tell which conversation it is in. The terminal works, but the timeline stays empty and messages cannot be confirmed. Turn off disableAllHooks, or have the script that starts claude use exec.",
+};
 
-/** The box is read from the screen, since Claude Code itself puts text back in it, as after Esc. */
-export function readInputBox(rows: HostState['rows']): 'absent' | 'empty' | 'draft' {
-  const top = rows.findLastIndex(({ text }, index) => RULE.test(text) && /^[❯>!]/.test(rows[index + 1]?.text ?? ''));
-  const bottom = rows.findIndex(({ text }, index) => index > top && RULE.test(text));
-  const [first, ...others] = top === -1 || bottom === -1 ? [] : rows.slice(top + 1, bottom);
-  if (!first) return 'absent';
-  const typed = first.solid.slice(2);
-  // The cursor is drawn solid on a placeholder's first letter.
-  const isPlaceholder = typed.length <= 1 && first.text.trimEnd().length > 3;
-  const isEmpty = (typed === '' || isPlaceholder) && others.every(({ solid }) => solid === '');
-  return isEmpty && !first.text.startsWith('!') ? 'empty' : 'draft';
+/** The hooks' caller comes first, since the process that was launched may be a wrapper script. */
+export function ownProcessFile({ record, process, hooks }: Observation): string {
+  return processFilePath(record.engineHome ?? '', hooks.get('SessionStart')?.caller ?? process.pid);
 }
 
-export function ownProcessFile({ record, process }: Observation): string {
-  return processFilePath(record.engineHome ?? '', process.pid);
+function readOwnFile(seen: Observation): ProcessFile | undefined {
+  const file = readProcessFile(ownProcessFile(seen));
+  // An earlier process with this pid may have left it.
+  return (file?.startedAt ?? seen.now) < seen.record.createdAt ? undefined : file;
+}
+
+/** When the conversation that it is in became known, which is later than `now` while that is awaited. */
+function knownAt({ hooks, record, state }: Observation, file: ProcessFile | undefined): number {
+  const [start, report] = [hooks.get('SessionStart'), hooks.get(STATUS_FILE_HOOK)];
+  if (start) {
+    const isCurrent = !file || file.sessionId === start.payload.session_id;
+    return isCurrent ? start.at : Math.max(start.at, file.sessionSince ?? 0) + LONG_HOOK_WAIT_MS;
+  }
+  if (!file) return Math.max(record.createdAt, state.keyAt) + LONG_HOOK_WAIT_MS;
+  if (report?.payload.sessionId !== file.sessionId) return Number.POSITIVE_INFINITY;
+  return Math.max((file.startedAt ?? record.createdAt) + HOOK_WAIT_MS, file.sessionSince ?? 0);
+}
+
+function holdAtPrompt({ state, now }: Observation, hasDraft: boolean, isInTurn: boolean): Hold | null {
+  if (state.typing) return 'turn';
+  if (hasDraft || now - state.keyAt < KEY_GRACE_MS) return 'draft';
+  return isInTurn ? 'turn' : null;
 }
 
 export function readStatus(seen: Observation): Status {
   const { state, hooks, now } = seen;
-  const file = readProcessFile(ownProcessFile(seen));
+  const file = readOwnFile(seen);
   const activity = ACTIVITIES[file?.status ?? ''] ?? 'unknown';
   const box = readInputBox(state.rows);
-  const startedAt = hooks.get('SessionStart')?.at;
+  const startedAt = knownAt(seen, file);
 
   if (activity === 'waiting') return { activity, hold: 'dialog' };
   if (box === 'absent') {
@@ -45,14 +68,20 @@ export function readStatus(seen: Observation): Status {
     if (isDrawn && now - state.outputAt >= DIALOG_STILL_MS && activity !== 'working') {
       return { activity: 'waiting', hold: 'dialog' };
     }
-    return { activity, hold: startedAt === undefined ? 'starting' : 'dialog' };
+    return { activity, hold: now < startedAt ? 'starting' : 'dialog' };
   }
-  if (startedAt === undefined) return { activity, hold: 'starting' };
+  if (now < startedAt) return { activity, hold: 'starting' };
 
-  const isStartingUp = now - startedAt < STARTUP_MS && !hooks.has('UserPromptSubmit');
-  const steadyFrom = Math.max(startedAt, isStartingUp ? (file?.statusUpdatedAt ?? 0) : 0);
+  const changedAt = file?.statusUpdatedAt ?? 0;
+  const isStartingUp = now - startedAt < STARTUP_MS && !hooks.has('UserPromptSubmit') && !file?.promptedAt;
+  const steadyFrom = Math.max(startedAt, isStartingUp ? changedAt : 0);
   if (activity !== 'working' && now - steadyFrom < READY_AFTER_MS) return { activity, hold: 'starting' };
-  if (state.typing) return { activity, hold: 'turn' };
-  if (box === 'draft' || now - state.keyAt < KEY_GRACE_MS) return { activity, hold: 'draft' };
-  return { activity, hold: activity === 'working' ? 'turn' : null };
+  const hold = holdAtPrompt(seen, box !== 'empty', activity === 'working' || now - changedAt < RETURN_MS);
+  return { activity, hold, notice: file || hooks.has('SessionStart') ? undefined : UNKNOWN };
+}
+
+export function runningJob(seen: Observation): string | undefined {
+  const tasks = seen.hooks.get('Stop')?.payload.background_tasks;
+  const isRunning = (Array.isArray(tasks) && tasks.length > 0) || readOwnFile(seen)?.status === 'shell';
+  return isRunning ? 'Claude Code has a background task running.' : undefined;
 }

@@ -34,4 +34,9 @@ export const shell: Engine = {
   runningJob,
   typing: (text) => ({ pastes: [text], pauseMs: 0, plainLines: true }),
   isCommand: () => true,
+  inputBox: {
+    read: ({ state }) => (state.halfTyped ? { text: state.line ?? '', partial: false } : undefined),
+    // Ctrl-E, then Ctrl-U.
+    eraseKeys: '\x05\x15',
+  },
 };

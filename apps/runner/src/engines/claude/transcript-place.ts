@@ -1,0 +1,48 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { listFolder } from '../../state/files.ts';
+import type { LaunchPlan } from '../engine.ts';
+
+/** Claude Code cuts a longer project folder name here and adds a hash. */
+const PROJECT_NAME_LENGTH = 200;
+/** A transcript with no turn in it is far smaller than this. */
+const EMPTY_LIMIT_BYTES = 1024 * 1024;
+const TURN = /"type":\s*"assistant"|"kind":\s*"human"/;
+
+function projectName(cwd: string): string {
+  return cwd.replace(/[^a-zA-Z0-9]/g, '-');
+}
+
+function findTranscripts(configDir: string, cwd: string, conversationId: string): { all: string[]; own?: string } {
+  const projects = join(configDir, 'projects');
+  const all = listFolder(projects)
+    .map((name) => join(projects, name, `${conversationId}.jsonl`))
+    .filter((file) => existsSync(file));
+  const start = (name: string): string => name.slice(0, PROJECT_NAME_LENGTH);
+  return { all, own: all.find((file) => start(basename(dirname(file))) === start(projectName(cwd))) };
+}
+
+/** Where a conversation is, or will be, written. Only a hook says for certain, so this is for when there is none. */
+export function transcriptPath(configDir: string, cwd: string, conversationId: string): string | undefined {
+  const { all, own } = findTranscripts(configDir, cwd, conversationId);
+  if (all.length > 0) return own ?? (all.length === 1 ? all[0] : undefined);
+  const name = projectName(cwd);
+  return name.length > PROJECT_NAME_LENGTH ? undefined : join(configDir, 'projects', name, `${conversationId}.jsonl`);
+}
+
+/** Empty if the conversation can be resumed in `cwd`. */
+export function obstacleTo(configDir: string, cwd: string, id: string): Pick<LaunchPlan, 'obstacle' | 'cleared'> {
+  const { all, own } = findTranscripts(configDir, cwd, id);
+  if (all.length === 0) {
+    return {
+      obstacle: `its transcript is not under ${join(configDir, 'projects')}: it was deleted, or never had a prompt`,
+    };
+  }
+  if (!own) return { obstacle: `it was held in another folder than ${cwd}, or the folder has moved` };
+  if (statSync(own).size > EMPTY_LIMIT_BYTES) return {};
+  const text = readFileSync(own, 'utf8');
+  if (TURN.test(text)) return {};
+  return text.includes('<command-name>/clear')
+    ? { obstacle: 'it was cleared, and nothing has been said since', cleared: true }
+    : { obstacle: 'its transcript is empty' };
+}

@@ -1,0 +1,33 @@
+import type { IMarker, Terminal } from '@xterm/headless';
+
+/** Reads what a person has typed at a prompt from the screen, where completion and history have had their say. */
+export class InputLine {
+  readonly #terminal: Terminal;
+  #start: IMarker | undefined;
+  #prompt = '';
+
+  constructor(terminal: Terminal) {
+    this.#terminal = terminal;
+  }
+
+  /** Call it before the line's first key. */
+  begin(): void {
+    const { active } = this.#terminal.buffer;
+    this.#start?.dispose();
+    this.#start = this.#terminal.registerMarker();
+    this.#prompt = active.getLine(active.baseY + active.cursorY)?.translateToString(false, 0, active.cursorX) ?? '';
+  }
+
+  /** If the screen was redrawn meanwhile, this may hold more than was typed. */
+  text(): string {
+    const { active } = this.#terminal.buffer;
+    const cursorRow = active.baseY + active.cursorY;
+    const startRow = this.#start && !this.#start.isDisposed ? Math.min(this.#start.line, cursorRow) : active.baseY;
+    let text = '';
+    for (let index = startRow; index < active.length; index++) {
+      const row = active.getLine(index);
+      text += (index === startRow || row?.isWrapped ? '' : '\n') + (row?.translateToString(true) ?? '');
+    }
+    return (text.startsWith(this.#prompt) ? text.slice(this.#prompt.length) : text).trim();
+  }
+}
