@@ -1,0 +1,71 @@
+import { expect, it } from 'vitest';
+import { claudeRig } from './support/claude-rig.ts';
+import { describeWithBinary } from './support/index.ts';
+
+describeWithBinary('claude', 'The conversation of a Claude Code session', () => {
+  const rig = claudeRig();
+  let one;
+  let two;
+  let first;
+
+  it('stays its own when two sessions in one folder clear at once', async () => {
+    [one, two] = await Promise.all([rig.start(), rig.start()]);
+    await one.converse('before');
+    await two.ready();
+    first = (await one.view()).conversationId;
+    const ids = await Promise.all([one.send('/clear'), two.send('/clear')]);
+    await Promise.all([one.converse('one'), two.converse('two')]);
+    expect(await one.dataOf('conversation.changed')).toMatchObject([
+      { from: first, cause: 'clear', messageId: ids[0] },
+    ]);
+    expect(await two.dataOf('conversation.changed')).toMatchObject([{ messageId: ids[1] }]);
+    expect(await one.texts('user.message')).toEqual(['Say before', '/clear', 'Say one']);
+    expect(await two.texts('assistant.message')).toEqual(['two']);
+    await rig.stack.api.post(`${two.path}/stop`);
+  });
+
+  it('follows /resume with the history shown once, and keeps its id through /compact', async () => {
+    const messageId = await one.deliver(`/resume ${first}`);
+    await one.converse('back');
+    await one.deliver('/compact');
+    await expect.poll(() => one.dataOf('conversation.compacted')).toHaveLength(1);
+    await one.converse('compacted');
+    expect((await one.dataOf('conversation.changed')).slice(1)).toEqual([
+      { from: expect.any(String), to: first, cause: 'resume', messageId },
+    ]);
+    expect((await one.texts('user.message')).slice(3)).toEqual([
+      `/resume ${first}`,
+      'Say back',
+      '/compact',
+      'Say compacted',
+    ]);
+  });
+
+  it('returns a message that waited while a person cleared at the keyboard', async () => {
+    const terminal = await rig.stack.api.terminal(one.id);
+    terminal.type('/clear');
+    await expect.poll(one.screen).toMatch(/❯.\/clear\s*\n─/);
+    await expect.poll(one.view).toMatchObject({ hold: 'draft' });
+    const id = await one.send('Too late');
+    terminal.type('\r');
+    await expect.poll(() => one.message(id)).toMatchObject({ state: 'returned' });
+    expect((await one.dataOf('conversation.changed')).slice(2)).toEqual([
+      { from: first, to: expect.any(String), cause: 'clear' },
+    ]);
+    await terminal.close();
+  });
+});
+
+describeWithBinary('claude', 'Claude Code with its hooks off', () => {
+  const rig = claudeRig({ settings: { disableAllHooks: true } });
+
+  it('is followed through /clear by its status file', async () => {
+    const session = await rig.start();
+    await session.converse('before');
+    const from = (await session.view()).conversationId;
+    const messageId = await session.deliver('/clear');
+    await session.converse('after');
+    expect(await session.dataOf('conversation.changed')).toMatchObject([{ from, messageId }]);
+    expect(await session.texts('user.message')).toEqual(['Say before', '/clear', 'Say after']);
+  });
+});

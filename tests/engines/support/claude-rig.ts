@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll, expect } from 'vitest';
+import { type Stack, startStack } from '../../support/stack.ts';
+import { type ModelServer, startModelServer } from './model-server.ts';
+import { claudeScratch, type Scratch } from './scratch.ts';
+
+/** One session, as its user sees it through the API. */
+export function driven({ api }: Stack, id: string) {
+  const path = `/v1/sessions/${id}`;
+  const dataOf = async (type) => (await api.events(id)).filter((event) => event.type === type).map(({ data }) => data);
+  const view = async () => (await api.get(path)).body;
+  const message = async (messageId) => (await api.get(`${path}/messages/${messageId}`)).body;
+  const texts = async (type) => (await dataOf(type)).map(({ text }) => text);
+  const send = async (text) => (await api.post(`${path}/messages`, { id: randomUUID(), text })).body.id;
+  const ready = () => expect.poll(view).toMatchObject({ activity: 'idle', hold: null });
+  async function deliver(text) {
+    const messageId = await send(text);
+    await expect.poll(() => message(messageId)).toMatchObject({ state: 'delivered' });
+    return messageId;
+  }
+  /** Waits for the reply that `echo` gives. */
+  async function converse(word) {
+    await deliver(`Say ${word}`);
+    await expect.poll(() => texts('assistant.message')).toContain(word);
+    await ready();
+  }
+  const screen = async () => (await api.get(`${path}/screen`)).body.text;
+  return { id, path, dataOf, view, message, texts, send, ready, deliver, converse, screen };
+}
+
+export const echo = ({ prompt }) => /Say (\S+)\s*$/m.exec(prompt)?.[1] ?? 'Done.';
+
+/** A stack with the real Claude Code for the enclosing suite. `settings` are the user's own. */
+export function claudeRig({ settings = {}, serverEnv = {} } = {}) {
+  const rig = {
+    model: undefined as unknown as ModelServer,
+    scratch: undefined as unknown as Scratch,
+    stack: undefined as unknown as Stack,
+    asked: (text) => rig.model.requests.filter(({ prompt }) => prompt.includes(text)),
+    start: async (options = {}) => driven(rig.stack, (await rig.stack.api.startSession(rig.stack.repo.id, options)).id),
+  };
+  beforeAll(async () => {
+    rig.model = await startModelServer(echo);
+    rig.scratch = claudeScratch({ modelUrl: rig.model.url, settings });
+    const repos = [{ name: 'work', path: rig.scratch.cwd, engine: 'claude' }];
+    rig.stack = await startStack({ serverEnv, runnerEnv: rig.scratch.env, repos });
+  });
+  afterAll(async () => {
+    await rig.stack?.close();
+    await rig.model.close();
+    rig.scratch.remove();
+  });
+  return rig;
+}
