@@ -30,13 +30,15 @@ test('a message posted twice, or a turn that is run again, is typed once', async
   const chat = await openChat(api);
   const id = randomUUID();
   await Promise.all([chat.post('/send echo once', id), chat.post('/send echo once', id)]);
-  const turn = await chat.turn(id);
+  await chat.turn(id);
 
-  // As a crash leaves it: the text was sent, and the turn is still open.
-  await stack.sql`update chat_turns set done = false where id = ${id}`;
+  // As a crash leaves it: the text was sent, and the call has no result yet.
+  await stack.sql`update chat_turns set done = false, steps = steps #- '{0,calls,0,output}' where id = ${id}`;
   const { sessionId } = await chat.run('/read');
   expect((await typedIn(sessionId)).filter((text) => text === 'echo once')).toHaveLength(1);
-  expect((await chat.events()).filter(({ data }) => data.callId === id || data.messageId === id)).toEqual(turn);
+  expect(
+    (await chat.events()).filter(({ type, data }) => type === 'user.message' && data.messageId === id),
+  ).toHaveLength(1);
 });
 
 test('a chat stays with the session that it last used', async () => {
@@ -71,4 +73,22 @@ test('a deleted chat is gone, with its events', async () => {
   await api.delete(`/v1/chats/${chat.id}`);
   expect((await api.get(`/v1/chats/${chat.id}`)).status).toBe(404);
   expect(await stack.sql`select from events where timeline_id = ${chat.id}`).toHaveLength(0);
+});
+
+test('with no model, plain words type nothing, and the chat says how to get one', async () => {
+  const turn = await (await openChat(api)).say('what is it doing?');
+  expect(turn.map(({ type }) => type)).toEqual(['user.message', 'assistant.message', 'turn.ended']);
+  expect(turn[1].data.text).toMatch(/no model.*Claude Code.*FARHAND_CHAT_PROVIDER.*\/read/s);
+  expect((await api.get('/v1/chat-model')).body.kind).toBe('commands');
+});
+
+test('a run never types into a shell, and opens none', async () => {
+  const repo = await stack.addRepo({ name: 'plain' });
+  for (const name of ['plain', 'demo']) {
+    expect(await api.tool('start_work', { repo: name, objective: 'rm -r .' })).toMatchObject({
+      ok: false,
+      code: 'unsupported_engine',
+    });
+  }
+  expect([await api.list(`/v1/sessions?repoId=${repo.id}`), await api.list('/v1/runs')]).toEqual([[], []]);
 });

@@ -26,12 +26,15 @@ async function outlive(repo, use = () => {}) {
 
 describe.concurrent('an idle session', () => {
   test('is reaped, which the next read says and the one after does not', async () => {
-    const first = await api.tool('read_terminal', { repo: 'demo' });
+    const [chat, bystander] = [await openChat(api), await openChat(api)];
+    const first = await chat.run('/read demo');
     const { pid } = await session(first.sessionId);
     await reaped(first.sessionId);
     expect(isRunning(pid)).toBe(false);
     const ended = (await api.events(first.sessionId)).at(-1);
     expect(ended).toMatchObject({ type: 'session.ended', data: { reason: 'idle' } });
+    expect((await chat.events()).at(-1).data).toMatchObject({ code: 'session_reaped', sessionId: first.sessionId });
+    expect(await bystander.events()).toEqual([]);
 
     const next = await api.tool('read_terminal', { repo: 'demo' });
     expect(codes(next)).toEqual(['session_opened', 'previous_session_reaped']);

@@ -22,7 +22,11 @@ beforeAll(async () => {
     runners: stack.machine.runnerId,
     repos: stack.repo.id,
     conversations: randomUUID(),
+    approvals: randomUUID(),
+    runs: randomUUID(),
   };
+  await stack.sql`insert into runs (id, org_id, owner_id, session_id, title, state, reason, max_steps, prompt, deadline_at)
+    values (${ids.runs}, ${stack.org.orgId}, ${stack.org.userId}, ${sessionId}, ${SECRET}, 'done', '', 1, '', now())`;
 
   outsiders['another org'] = (await stack.addOrg()).api;
   const teammate = await stack.addOrg();
@@ -38,6 +42,9 @@ function call(api, { method, path }) {
     id: randomUUID(),
     text: 'echo hello',
     name: 'x',
+    decision: 'allow',
+    objective: 'x',
+    runId: ids.runs,
     repoId: ids.repos,
     repo: ids.repos,
     session: ids.sessions,

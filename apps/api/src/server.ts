@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { lockNode, migrateDatabase, openDatabase } from '@farhand/db';
@@ -12,12 +12,13 @@ import { type App, createApp } from './http/app.ts';
 import { Bus } from './platform/bus.ts';
 import type { ServerConfig } from './platform/config.ts';
 import { localUrlOf } from './platform/config.ts';
-import type { Services } from './platform/context.ts';
+import { inBackground, type Services } from './platform/context.ts';
 import { openJobs } from './platform/jobs.ts';
 import { serializeError } from './platform/log.ts';
 import { recordLastSeen } from './runners/last-seen.ts';
 import { Links } from './runners/links.ts';
-import { sweep, sweepIntervalMs } from './sweep.ts';
+import { advanceRun } from './runs/advance.ts';
+import { resumeWork, sweep, sweepIntervalMs } from './sweep.ts';
 
 export interface ServerOptions {
   config: ServerConfig;
@@ -44,6 +45,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const { databaseUrl, secret } = options;
   const log = options.log.child({}, { serializers: { err: serializeError } });
   const stopping = new AbortController();
+  // Each chat turn under way listens to it.
+  setMaxListeners(0, stopping.signal);
   const closers: (() => unknown)[] = [];
   const stop = async (): Promise<void> => {
     stopping.abort();
@@ -91,9 +94,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       {
         sweep: () => lock.renew().then(() => sweep(services)),
         chat: ({ orgId, id }) => answerTurns({ ...services, orgId }, id),
+        run: ({ orgId, id }) => advanceRun({ ...services, orgId }, id),
       },
       sweepIntervalMs(config),
     );
+    inBackground(services, 'resuming work', resumeWork(services));
     return { url: config.publicUrl, localUrl: localUrlOf(config.host, config.port), stop };
   } catch (error) {
     await stop();

@@ -6,6 +6,7 @@ import { resumeDeliveries } from './messages/settle.ts';
 import type { ServerConfig } from './platform/config.ts';
 import type { OrgContext, Services } from './platform/context.ts';
 import { recordLastSeen } from './runners/last-seen.ts';
+import { wakeActiveRuns } from './runs/wake.ts';
 import { expireLaunches } from './sessions/expire-launches.ts';
 import { reapIdleSessions } from './sessions/reap.ts';
 
@@ -13,11 +14,14 @@ const LONGEST_INTERVAL_MS = 60_000;
 /** Leaves most database connections to requests, while one slow runner holds up no other org. */
 const ORGS_AT_ONCE = 4;
 
-const STEPS: ((ctx: OrgContext) => Promise<void>)[] = [
+type Step = (ctx: OrgContext) => Promise<void>;
+
+const STEPS: Step[] = [
   reapIdleSessions,
   expireLaunches,
   returnStaleMessages,
   wakeOpenChats,
+  wakeActiveRuns,
   resumeDeliveries,
 ];
 
@@ -25,16 +29,25 @@ export function sweepIntervalMs({ idleSeconds }: ServerConfig): number {
   return Math.min(LONGEST_INTERVAL_MS, Math.ceil((idleSeconds * 1000) / 2));
 }
 
-/** Does what is due by the clock, and whatever a lost wake-up left undone. It enters one org at a time. */
+/** Does what is due by the clock, and whatever a lost wake-up left undone. */
 export async function sweep(services: Services): Promise<void> {
-  const all = await services.db.identity.select({ orgId: orgs.id }).from(orgs);
-  const limit = pLimit(ORGS_AT_ONCE);
-  await Promise.all(all.map(({ orgId }) => limit(sweepOrg, { ...services, orgId })));
+  await inEachOrg(services, STEPS);
   for (const link of services.links.all()) await recordLastSeen(link);
 }
 
-async function sweepOrg(ctx: OrgContext): Promise<void> {
-  for (const step of STEPS) {
+/** At start, so that what the last server left half done does not wait for the first sweep. */
+export function resumeWork(services: Services): Promise<void> {
+  return inEachOrg(services, [wakeOpenChats, wakeActiveRuns]);
+}
+
+async function inEachOrg(services: Services, steps: Step[]): Promise<void> {
+  const all = await services.db.identity.select({ orgId: orgs.id }).from(orgs);
+  const limit = pLimit(ORGS_AT_ONCE);
+  await Promise.all(all.map(({ orgId }) => limit(runSteps, { ...services, orgId }, steps)));
+}
+
+async function runSteps(ctx: OrgContext, steps: Step[]): Promise<void> {
+  for (const step of steps) {
     await step(ctx).catch((err: unknown) => ctx.log.error({ err, orgId: ctx.orgId }, `${step.name} failed`));
   }
 }

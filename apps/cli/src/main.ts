@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { adminCommand } from './commands/admin.ts';
+import { chatCommand } from './commands/chat.ts';
 import { conversationsCommands } from './commands/conversations.ts';
 import { engineCommand } from './commands/engine.ts';
 import { linkCommand } from './commands/link.ts';
@@ -30,6 +31,7 @@ for (const register of [
   sendCommand,
   readCommand,
   stopCommand,
+  chatCommand,
   conversationsCommands,
   transcriptCommand,
   repoCommand,

@@ -1,11 +1,21 @@
 CREATE SCHEMA "identity";
 --> statement-breakpoint
+CREATE TABLE "chat_sessions" (
+	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
+	"session_id" uuid NOT NULL,
+	"chat_id" uuid NOT NULL,
+	CONSTRAINT "chat_sessions_session_id_chat_id_pk" PRIMARY KEY("session_id","chat_id")
+);
+--> statement-breakpoint
+ALTER TABLE "chat_sessions" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
 CREATE TABLE "chat_turns" (
 	"id" uuid NOT NULL,
 	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
 	"chat_id" uuid NOT NULL,
 	"position" bigint GENERATED ALWAYS AS IDENTITY (sequence name "chat_turns_position_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
 	"text" text NOT NULL,
+	"steps" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"stop_requested" boolean DEFAULT false NOT NULL,
 	"done" boolean DEFAULT false NOT NULL,
 	CONSTRAINT "chat_turns_chat_id_id_pk" PRIMARY KEY("chat_id","id")
 );
@@ -18,6 +28,7 @@ CREATE TABLE "chats" (
 	"title" text,
 	"repo_id" uuid,
 	"session_id" uuid,
+	"shell_allowed" boolean DEFAULT false NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
@@ -179,6 +190,7 @@ CREATE TABLE "sessions" (
 	"state" text DEFAULT 'starting' NOT NULL,
 	"activity" text DEFAULT 'unknown' NOT NULL,
 	"hold" text,
+	"key_at" bigint DEFAULT 0 NOT NULL,
 	"title" text,
 	"end_reason" text,
 	"end_detail" text,
@@ -214,6 +226,33 @@ CREATE TABLE "timelines" (
 );
 --> statement-breakpoint
 ALTER TABLE "timelines" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
+CREATE TABLE "runs" (
+	"id" uuid NOT NULL,
+	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"session_id" uuid NOT NULL,
+	"chat_id" uuid,
+	"title" text NOT NULL,
+	"state" text DEFAULT 'running' NOT NULL,
+	"reason" text NOT NULL,
+	"paused" boolean DEFAULT false NOT NULL,
+	"verified" boolean DEFAULT false NOT NULL,
+	"steps" integer DEFAULT 1 NOT NULL,
+	"max_steps" integer NOT NULL,
+	"prompt" text NOT NULL,
+	"message_id" uuid,
+	"failure" text,
+	"failure_repeats" integer DEFAULT 0 NOT NULL,
+	"deadline_at" timestamp (3) with time zone NOT NULL,
+	"waiting_since" timestamp (3) with time zone,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "runs_org_id_id_pk" PRIMARY KEY("org_id","id")
+);
+--> statement-breakpoint
+ALTER TABLE "runs" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
+ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_turns" ADD CONSTRAINT "chat_turns_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_turns" ADD CONSTRAINT "chat_turns_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chats" ADD CONSTRAINT "chats_id_timelines_id_fk" FOREIGN KEY ("id") REFERENCES "public"."timelines"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -243,6 +282,9 @@ ALTER TABLE "sessions" ADD CONSTRAINT "sessions_repo_id_repos_id_fk" FOREIGN KEY
 ALTER TABLE "events" ADD CONSTRAINT "events_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "events" ADD CONSTRAINT "events_timeline_id_timelines_id_fk" FOREIGN KEY ("timeline_id") REFERENCES "public"."timelines"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "timelines" ADD CONSTRAINT "timelines_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "chat_turns_open" ON "chat_turns" USING btree ("org_id","chat_id") WHERE not done;--> statement-breakpoint
 CREATE INDEX "chats_owner_id_created_at_id_index" ON "chats" USING btree ("owner_id","created_at","id");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "identity"."accounts" USING btree ("user_id");--> statement-breakpoint
@@ -255,6 +297,9 @@ CREATE UNIQUE INDEX "sessions_one_primary" ON "sessions" USING btree ("repo_id")
 CREATE INDEX "sessions_not_ended" ON "sessions" USING btree ("org_id","runner_id") WHERE state <> 'ended';--> statement-breakpoint
 CREATE INDEX "sessions_owner_id_created_at_id_index" ON "sessions" USING btree ("owner_id","created_at","id");--> statement-breakpoint
 CREATE INDEX "sessions_repo_id_ended_at_index" ON "sessions" USING btree ("repo_id","ended_at");--> statement-breakpoint
+CREATE UNIQUE INDEX "runs_one_active" ON "runs" USING btree ("session_id") WHERE state in ('running', 'waiting');--> statement-breakpoint
+CREATE INDEX "runs_session_id_created_at_index" ON "runs" USING btree ("session_id","created_at");--> statement-breakpoint
+CREATE POLICY "org_isolation" ON "chat_sessions" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "chat_turns" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "chats" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "repos" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
@@ -264,4 +309,5 @@ CREATE POLICY "org_isolation" ON "reply_usage" AS PERMISSIVE FOR ALL TO public U
 CREATE POLICY "org_isolation" ON "screens" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "sessions" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "events" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
-CREATE POLICY "org_isolation" ON "timelines" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);
+CREATE POLICY "org_isolation" ON "timelines" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
+CREATE POLICY "org_isolation" ON "runs" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);

@@ -21,10 +21,11 @@ GRANT USAGE ON SCHEMA identity TO farhand_identity;
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA identity TO farhand_identity;
 --> statement-breakpoint
 GRANT USAGE ON SCHEMA public TO farhand_tenant;
-GRANT SELECT, INSERT, UPDATE, DELETE ON chat_turns, chats, repos, runners, messages, reply_usage, screens, sessions, timelines TO farhand_tenant;
+GRANT SELECT, INSERT, UPDATE, DELETE ON chat_sessions, chat_turns, chats, repos, runners, messages, reply_usage, screens, sessions, timelines, runs TO farhand_tenant;
 -- An event is never edited, and goes only with its timeline.
 GRANT SELECT, INSERT ON events TO farhand_tenant;
 --> statement-breakpoint
+ALTER TABLE chat_sessions FORCE ROW LEVEL SECURITY;
 ALTER TABLE chat_turns FORCE ROW LEVEL SECURITY;
 ALTER TABLE chats FORCE ROW LEVEL SECURITY;
 ALTER TABLE repos FORCE ROW LEVEL SECURITY;
@@ -35,3 +36,4 @@ ALTER TABLE screens FORCE ROW LEVEL SECURITY;
 ALTER TABLE sessions FORCE ROW LEVEL SECURITY;
 ALTER TABLE events FORCE ROW LEVEL SECURITY;
 ALTER TABLE timelines FORCE ROW LEVEL SECURITY;
+ALTER TABLE runs FORCE ROW LEVEL SECURITY;

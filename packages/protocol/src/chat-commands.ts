@@ -2,6 +2,8 @@
 export const CHAT_COMMANDS = [
   { name: 'read', usage: '/read [@repo]', summary: 'Show what is on the terminal' },
   { name: 'send', usage: '/send [@repo] TEXT', summary: 'Type TEXT into the terminal and press Enter' },
+  { name: 'work', usage: '/work [@repo] OBJECTIVE', summary: "Keep an agent at it until the repo's check passes" },
+  { name: 'timeline', usage: '/timeline [@repo]', summary: 'Show what the agent has said and done lately' },
   { name: 'repos', usage: '/repos', summary: 'List repos and their machines' },
   { name: 'sessions', usage: '/sessions [@repo]', summary: 'List live sessions' },
   { name: 'use', usage: '/use SESSION', summary: 'Switch this chat to another session' },

@@ -9,6 +9,7 @@ export const ERROR_STATUS = {
   origin_not_allowed: 403,
   not_found: 404,
   repo_not_found: 404,
+  method_not_allowed: 405,
   conflict: 409,
   ambiguous: 409,
   busy: 409,

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { ApprovalDecision } from './chat.ts';
+import { Run } from './runs.ts';
 import { Continuity, EndReason, MessageState, Usage } from './session.ts';
 import { Notice, ToolResult } from './tools.ts';
 
@@ -52,7 +54,10 @@ export const EVENT_DATA = {
   }),
   /** `messageId` is set when the prompt came through Farhand and not from the keyboard. */
   'user.message': text.extend({ messageId: z.uuid().optional() }),
-  'assistant.message': text,
+  /** In a chat, it replaces the `assistant.delta` events that have its `replyId`. */
+  'assistant.message': text.extend({ replyId: z.uuid().optional() }),
+  /** The next piece of a chat's reply. Pieces that no `assistant.message` completes are of a reply that broke off. */
+  'assistant.delta': z.object({ replyId: z.uuid(), text: z.string() }),
   'assistant.thinking': text,
   'tool.call': entry.extend({ callId: z.string(), name: z.string(), input: z.unknown() }),
   /** In a chat, `result` is the Farhand tool's whole result. */
@@ -66,6 +71,10 @@ export const EVENT_DATA = {
   'turn.interrupted': entry,
   /** A chat has finished answering the message with this id. */
   'turn.ended': z.object({ messageId: z.uuid() }),
+  /** A chat's model wants to type this into a shell, and waits for the person. */
+  'approval.requested': z.object({ id: z.uuid(), sessionId: z.uuid(), where: z.string(), text: z.string() }),
+  'approval.answered': z.object({ id: z.uuid(), decision: ApprovalDecision }),
+  'run.state': Run,
   /** One reply's tokens. A later event with the same `replyId` replaces an earlier one. */
   usage: entry.extend({ ...Usage.shape, replyId: z.string(), model: z.string().optional() }),
   notice: Notice,

@@ -1,3 +1,4 @@
+export * from './chat.ts';
 export * from './chat-commands.ts';
 export * from './errors.ts';
 export * from './events.ts';
@@ -8,6 +9,7 @@ export * from './limits.ts';
 export * from './link.ts';
 export * from './link-frames.ts';
 export * from './link-peer.ts';
+export * from './runs.ts';
 export * from './session.ts';
 export * from './terminal.ts';
 export * from './tools.ts';

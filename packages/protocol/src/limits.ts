@@ -15,6 +15,13 @@ export const MAX_LINK_FRAME_BYTES = 4 * MIB;
 export const MAX_TERMINAL_COLS = 500;
 export const MAX_TERMINAL_ROWS = 200;
 
+/** Calls of the chat's model for one message. */
+export const MAX_CHAT_STEPS = 12;
+export const DEFAULT_RUN_STEPS = 10;
+export const MAX_RUN_STEPS = 100;
+/** Time spent waiting for a runner or a person does not count. */
+export const DEFAULT_RUN_MINUTES = 120;
+
 export const BEAT_INTERVAL_MS = 5000;
 /** Three missed beats: one late beat on a slow network is not a break. */
 export const SILENCE_LIMIT_MS = 3 * BEAT_INTERVAL_MS;

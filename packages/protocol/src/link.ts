@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ModelBriefing } from './chat.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
 import { Activity, Conversation, ConversationId, EngineInfo, EngineName, Hold, MessageOrigin } from './session.ts';
@@ -19,7 +20,13 @@ export const Inventory = z.object({
 export type Inventory = z.infer<typeof Inventory>;
 
 /** What is true of a session now. It is not part of the timeline, and each report replaces the last. */
-export const SessionStatus = z.object({ sessionId: z.uuid(), activity: Activity, hold: Hold.nullable() });
+export const SessionStatus = z.object({
+  sessionId: z.uuid(),
+  activity: Activity,
+  hold: Hold.nullable(),
+  /** When a person last pressed a key in it, in epoch seconds by the machine's clock. */
+  keyAt: z.int().optional(),
+});
 export type SessionStatus = z.infer<typeof SessionStatus>;
 
 /** How far the runner has read each source of a session. The server stores it and never looks inside. */
@@ -95,6 +102,27 @@ export const RUNNER_METHODS = {
     }),
     result: done,
   },
+  /**
+   * Runs the check command of the session's repo, once for each `checkId`, and waits a few seconds for it.
+   * It is `busy`, and nothing is run, while the agent is not idle. With no command registered it is `none`.
+   */
+  'check.run': {
+    params: session.extend({ repoPath: z.string(), checkId: z.uuid() }),
+    result: z.discriminatedUnion('state', [
+      z.object({ state: z.enum(['none', 'busy', 'running']) }),
+      z.object({ state: z.literal('finished'), command: z.string(), exitCode: z.int().nullable(), output: z.string() }),
+    ]),
+  },
+  'check.stop': { params: session, result: done },
+  /**
+   * Runs the member's own Claude Code as a chat's model until it calls a tool or finishes. The first step has the
+   * `briefing`, and each later one the `output` of the last call. The process ends with this link.
+   */
+  'model.step': {
+    params: z.object({ modelId: z.uuid(), briefing: ModelBriefing.optional(), output: z.string().optional() }),
+    result: z.object({ text: z.string(), call: z.object({ name: z.string(), input: z.unknown() }).optional() }),
+  },
+  'model.stop': { params: z.object({ modelId: z.uuid() }), result: done },
   'watch.stop': { params: session, result: done },
 } as const;
 
@@ -110,6 +138,8 @@ export const SERVER_METHODS = {
     result: z.object({ sessions: z.array(session.extend({ cursors: Cursors })) }),
   },
   inventory: { params: Inventory, result: done },
+  /** The next piece of the reply that a `model.step` is waiting for. */
+  'model.text': { params: z.object({ modelId: z.uuid(), text: z.string() }), result: done },
   /** Events and cursors commit together. Fails as `not_found` for a session that is not this runner's. */
   'events.append': { params: session.extend({ events: z.array(NewEvent), cursors: Cursors }), result: done },
   /** Sent for each running session after the greeting and after its launch, then on each change. */

@@ -35,6 +35,7 @@ export const ToolResult = z.object({
   /** Whether `screen` was read from the process just now. */
   live: z.boolean().optional(),
   screen: z.object({ text: z.string(), capturedAt: z.iso.datetime() }).optional(),
+  runId: z.uuid().optional(),
   message: z.object({ id: z.uuid(), state: MessageState }).optional(),
 });
 export type ToolResult = z.infer<typeof ToolResult>;

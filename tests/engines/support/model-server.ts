@@ -4,11 +4,12 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { type ModelRequest, type Reply, type Script, toRequest, type Wire } from './script.ts';
+import { chatCompletionsWire } from './wire/chat-completions.ts';
 import { generateContentWire } from './wire/generate-content.ts';
 import { messagesWire } from './wire/messages.ts';
 import { responsesWire } from './wire/responses.ts';
 
-const WIRES: Wire[] = [messagesWire, responsesWire, generateContentWire];
+const WIRES: Wire[] = [messagesWire, chatCompletionsWire, responsesWire, generateContentWire];
 
 export interface ModelServer {
   /** The origin, with no path. */
@@ -21,11 +22,11 @@ export interface ModelServer {
 }
 
 function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false' });
+  response.writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false', 'retry-after-ms': '10' });
   response.end(JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', code: status, message } }));
 }
 
-function send(response: ServerResponse, wire: Wire, reply: Reply): void {
+async function send(response: ServerResponse, wire: Wire, reply: Reply): Promise<void> {
   const answer = typeof reply === 'string' ? { text: reply } : reply;
   if ('status' in answer) {
     refuse(response, answer.status, answer.message);
@@ -33,6 +34,7 @@ function send(response: ServerResponse, wire: Wire, reply: Reply): void {
   }
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   for (const frame of wire.frames(answer, randomBytes(6).toString('hex'))) {
+    if (answer.stall && /"(stop|finish)_reason":"/.test(JSON.stringify(frame)) && (await answer.stall) === 'cut') break;
     response.write(`${'type' in frame ? `event: ${frame.type}\n` : ''}data: ${JSON.stringify(frame)}\n\n`);
   }
   response.end();
@@ -50,7 +52,7 @@ export async function startModelServer(script: Script = () => 'Done.'): Promise<
 
     const request = toRequest(wire.turns(body), wire.tools(body), body);
     model.requests.push(request);
-    send(response, wire, await model.script(request));
+    await send(response, wire, await model.script(request));
   }
 
   const server = createServer((incoming, response) => {

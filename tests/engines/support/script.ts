@@ -17,6 +17,8 @@ export interface ModelRequest {
 }
 
 export interface Answer {
+  /** The stream stops short of its finish until this settles, and is cut there if it gives `cut`. */
+  stall?: Promise<'cut' | 'finish'>;
   text?: string;
   thinking?: string;
   toolCalls?: { name: string; input: Record<string, unknown> }[];

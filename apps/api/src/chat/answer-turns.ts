@@ -1,61 +1,74 @@
-import { type ChatRow, type ChatTurnRow, chats, chatTurns } from '@farhand/db';
-import type { NewEvent } from '@farhand/protocol';
-import { and, eq, not } from 'drizzle-orm';
+import { setMaxListeners } from 'node:events';
+import { chatTurns } from '@farhand/db';
+import { Failure, type NewEvent } from '@farhand/protocol';
+import { not } from 'drizzle-orm';
 import { findMember } from '../accounts/authenticate.ts';
 import { type OrgContext, transact } from '../platform/context.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
-import { callTool } from './call-tool.ts';
-import { parseCommand } from './commands.ts';
+import { currentTurn, isTurn, type OpenTurn } from './turn.ts';
+import { workTurn } from './work-turn.ts';
 
-/** Answers a chat's open turns in order. Each step is keyed, so a turn cut off by a crash is safe to run again. */
+/** The bus topic that tells a chat's job to stop its turn. */
+export function stopTopic(chatId: string): string {
+  return `stop:${chatId}`;
+}
+
+/** Answers a chat's open turns in order. A turn cut off by a restart is left open, for the next server. */
 export async function answerTurns(ctx: OrgContext, chatId: string): Promise<void> {
   while (!ctx.stopping.aborted) {
-    const [open] = await transact(ctx, (tx) =>
-      tx
-        .select({ turn: chatTurns, chat: chats })
-        .from(chatTurns)
-        .innerJoin(chats, eq(chats.id, chatTurns.chatId))
-        .where(and(eq(chatTurns.chatId, chatId), not(chatTurns.done)))
-        .orderBy(chatTurns.position)
-        .limit(1),
-    );
-    if (!open) return;
-
-    const { id } = open.turn;
-    const closing = await answer(ctx, open.chat, open.turn).catch((err: unknown): NewEvent[] => {
-      ctx.log.error({ err, chatId }, 'a chat turn failed');
-      return [
-        happened({ type: 'agent.error', data: { text: 'The server failed while answering. Its log has the cause.' } }),
-      ];
-    });
-    await transact(ctx, async (tx) => {
-      await appendEvents(tx, chatId, [
-        ...closing,
-        happened({ type: 'turn.ended', data: { messageId: id } }, `${id}:ended`),
-      ]);
-      await tx
-        .update(chatTurns)
-        .set({ done: true })
-        .where(and(eq(chatTurns.chatId, chatId), eq(chatTurns.id, id)));
-    });
+    const stop = new AbortController();
+    const unsubscribe = ctx.bus.subscribe(stopTopic(chatId), () => stop.abort());
+    try {
+      const open = await transact(ctx, (tx) => currentTurn(tx, chatId));
+      if (open?.turn.stopRequested) stop.abort();
+      const closing = open && (await answer(ctx, open, stop.signal));
+      if (!closing) return;
+      await endTurn(ctx, open, closing);
+    } finally {
+      unsubscribe();
+    }
   }
 }
 
-/** Returns the events that close the turn. */
-async function answer(ctx: OrgContext, chat: ChatRow, turn: ChatTurnRow): Promise<NewEvent[]> {
+/** The events that close the turn, or undefined if it is not over. */
+async function answer(ctx: OrgContext, { chat }: OpenTurn, stopped: AbortSignal): Promise<NewEvent[] | undefined> {
   const member = await findMember(ctx, { orgId: ctx.orgId, userId: chat.ownerId });
-  if (!member) return [];
-  const command = parseCommand(turn.text);
-  if ('reply' in command)
-    return [happened({ type: 'assistant.message', data: { text: command.reply } }, `${turn.id}:reply`)];
-  await callTool(
-    { ...ctx, ...member, origin: 'person', defaults: chat },
-    chat.id,
-    turn.id,
-    command.tool,
-    command.input,
-  );
-  return [];
+  const cutShort = new AbortController();
+  // The model SDK adds a listener for each step.
+  setMaxListeners(0, cutShort.signal);
+  for (const signal of [stopped, ctx.stopping]) {
+    if (signal.aborted) cutShort.abort();
+    signal.addEventListener('abort', () => cutShort.abort(), { signal: cutShort.signal });
+  }
+  try {
+    return !member || (await workTurn({ ...ctx, ...member }, chat.id, cutShort.signal)) ? [] : undefined;
+  } catch (err) {
+    if (stopped.aborted) return [happened({ type: 'turn.interrupted', data: {} })];
+    if (ctx.stopping.aborted) return undefined;
+    if (!(err instanceof Failure)) ctx.log.error({ err, chatId: chat.id }, 'a chat turn failed');
+    const text = err instanceof Failure ? err.message : 'The server failed while answering. Its log has the cause.';
+    return [happened({ type: 'agent.error', data: { text: `${text} Slash commands still work.` } })];
+  } finally {
+    cutShort.abort();
+  }
+}
+
+/** Every call that was shown gets a result, even one that never ran. */
+async function endTurn(ctx: OrgContext, { chat, turn }: OpenTurn, closing: NewEvent[]): Promise<void> {
+  await transact(ctx, async (tx) => {
+    const steps = (await currentTurn(tx, chat.id))?.turn.steps;
+    if (!steps) return;
+    const unrun = steps.flatMap(({ calls }) => calls).filter(({ output }) => output === undefined);
+    const results = unrun.map(({ id }) =>
+      happened({ type: 'tool.result', data: { callId: id, output: 'It was not run.', isError: true } }),
+    );
+    await appendEvents(tx, chat.id, [
+      ...results,
+      ...closing,
+      happened({ type: 'turn.ended', data: { messageId: turn.id } }, `${turn.id}:ended`),
+    ]);
+    await tx.update(chatTurns).set({ done: true }).where(isTurn(turn));
+  });
 }
 
 /** Makes the jobs again for turns that still have no answer. */

@@ -9,10 +9,13 @@ test.each([
   ['/send @"my app" /clear', 'send_to_cli', { repo: 'my app', text: '/clear' }],
   ['/use 1a2b3c4d', 'read_terminal', { session: '1a2b3c4d' }],
 ])('%j calls %s', (text, name, input) => {
-  const command = parseCommand(text);
-  expect([command.tool.name, command.input]).toEqual([name, input]);
+  expect(parseCommand(text).calls).toEqual([{ name, input }]);
 });
 
 test.each(['/send', '/send @api', '/sned ls', '/use'])('%j gets a reply and runs nothing', (text) => {
-  expect(Object.keys(parseCommand(text))).toEqual(['reply']);
+  expect(parseCommand(text)).toEqual({ text: expect.stringMatching(/\w/), calls: [] });
+});
+
+test.each(['what is it doing?', '/etc/hosts looks wrong'])('%j is plain words', (text) => {
+  expect(parseCommand(text)).toBeUndefined();
 });

@@ -1,14 +1,7 @@
 import { CHAT_COMMANDS } from '@farhand/protocol';
-import { endSession } from '../tools/end-session.ts';
-import { listRepos } from '../tools/list-repos.ts';
-import { listSessions } from '../tools/list-sessions.ts';
-import { readTerminal } from '../tools/read-terminal.ts';
-import { sendToCli } from '../tools/send-to-cli.ts';
-import type { Tool } from '../tools/tool.ts';
+import type { ModelAnswer } from './models/model.ts';
 
-export type Command = { tool: Tool; input: Record<string, string | undefined> } | { reply: string };
-
-const HELP = CHAT_COMMANDS.map(({ usage, summary }) => `- \`${usage}\`: ${summary}`).join('\n');
+export const HELP: string = CHAT_COMMANDS.map(({ usage, summary }) => `- \`${usage}\`: ${summary}`).join('\n');
 
 /** `@name` or `@"a name"`, then the rest. */
 const LEADING_REPO = /^@(?:"([^"]+)"|(\S+))\s*([\s\S]*)$/;
@@ -18,32 +11,43 @@ function splitRepo(text: string): { repo?: string; rest: string } {
   return match ? { repo: match[1] ?? match[2], rest: match[3] ?? '' } : { rest: text };
 }
 
-/** What a chat message asks for. */
-export function parseCommand(text: string): Command {
-  const [, name, argument = ''] = /^\/(\S*)\s*([\s\S]*)$/.exec(text.trim()) ?? [];
+function call(name: string, input: Record<string, string | undefined>): ModelAnswer {
+  return { text: '', calls: [{ name, input }] };
+}
+
+function reply(text: string): ModelAnswer {
+  return { text, calls: [] };
+}
+
+/** A slash command as the step that a model would have taken for it. Undefined for plain words. */
+export function parseCommand(text: string): ModelAnswer | undefined {
+  const [, name, argument = ''] = /^\/([a-z]*)(?:\s+([\s\S]*))?$/i.exec(text.trim()) ?? [];
   const { repo, rest } = splitRepo(argument);
+  const onlyRepo = { repo: repo ?? (rest || undefined) };
   switch (name?.toLowerCase()) {
+    case undefined:
+      return undefined;
     case 'read':
-      return { tool: readTerminal, input: { repo: repo ?? (rest || undefined) } };
+      return call('read_terminal', onlyRepo);
     case 'send':
-      return rest
-        ? { tool: sendToCli, input: { repo, text: rest } }
-        : { reply: 'Say what to type, as in `/send git status`.' };
+      return rest ? call('send_to_cli', { repo, text: rest }) : reply('Say what to type, as in `/send git status`.');
+    case 'work':
+      return rest ? call('start_work', { repo, objective: rest }) : call('check_work', { repo });
+    case 'timeline':
+      return call('read_timeline', onlyRepo);
     case 'repos':
-      return { tool: listRepos, input: {} };
+      return call('list_repos', {});
     case 'sessions':
-      return { tool: listSessions, input: { repo: repo ?? (rest || undefined) } };
+      return call('list_sessions', onlyRepo);
     case 'use':
       return rest
-        ? { tool: readTerminal, input: { repo, session: rest } }
-        : { reply: 'Say which session. `/sessions` lists them.' };
+        ? call('read_terminal', { repo, session: rest })
+        : reply('Say which session. `/sessions` lists them.');
     case 'end':
-      return { tool: endSession, input: { repo, session: rest || undefined } };
+      return call('end_session', { repo, session: rest || undefined });
     case 'help':
-      return { reply: HELP };
-    case undefined:
-      return { reply: `Nothing was sent to a terminal. This chat takes commands:\n\n${HELP}` };
+      return reply(HELP);
     default:
-      return { reply: `That is not a command. To type it into the terminal, put \`/send\` before it.\n\n${HELP}` };
+      return reply(`That is not a command. To type it into the terminal, put \`/send\` before it.\n\n${HELP}`);
   }
 }

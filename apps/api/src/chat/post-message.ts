@@ -5,6 +5,7 @@ import { type MemberContext, transact } from '../platform/context.ts';
 import { titleOf } from '../platform/wording.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { ownChat } from './chats.ts';
+import { dropWaitingTurn } from './steer.ts';
 
 /** Stores the turn, once for each id. The answer is worked out in a job, so it needs no open tab. */
 export async function postChatMessage(
@@ -19,6 +20,7 @@ export async function postChatMessage(
       happened({ type: 'user.message', data: { text, messageId: id } }, id),
     ]);
     if (!isNew) return;
+    await dropWaitingTurn(tx, chatId);
     await tx.insert(chatTurns).values({ id, chatId, text });
     await tx
       .update(chats)

@@ -1,9 +1,12 @@
-import { Chat, ChatSettings, Page, SendChatMessage } from '@farhand/protocol';
+import { ApprovalDecision, Chat, ChatModelInfo, ChatSettings, Page, SendChatMessage } from '@farhand/protocol';
+import { z } from 'zod';
 import { type Route, route } from '../http/route.ts';
 import { PageQuery } from '../platform/newest-first.ts';
 import { timelineRoutes } from '../timeline/routes.ts';
 import { createChat, deleteChat, getChat, listChats, moveChat, ownChat } from './chats.ts';
+import { chooseModel } from './models/choose.ts';
 import { postChatMessage } from './post-message.ts';
+import { answerApproval, stopTurns } from './steer.ts';
 
 const one = '/v1/chats/{id}';
 
@@ -51,6 +54,29 @@ export const chatRoutes: Route[] = [
       await postChatMessage(ctx, id(), body);
       return { id: body.id };
     },
+  ),
+
+  route({ method: 'post', path: `${one}/stop`, summary: 'Stop the answer that is under way' }, async (ctx, { id }) => {
+    await stopTurns(ctx, id());
+    return {};
+  }),
+
+  route(
+    {
+      method: 'post',
+      path: `${one}/approvals/{approvalId}`,
+      summary: "Allow or deny a shell command that the chat's model wrote",
+      body: z.object({ decision: ApprovalDecision }),
+    },
+    async (ctx, { id, body }) => {
+      await answerApproval(ctx, id(), id('approvalId'), body.decision);
+      return {};
+    },
+  ),
+
+  route(
+    { method: 'get', path: '/v1/chat-model', summary: 'What answers your chats', result: ChatModelInfo },
+    async (ctx) => ChatModelInfo.parse(await chooseModel(ctx)),
   ),
 
   ...timelineRoutes(one, ownChat),

@@ -4,9 +4,11 @@ import { z } from 'zod';
 import { accountRoutes } from '../accounts/routes.ts';
 import { chatRoutes } from '../chat/routes.ts';
 import { conversationRoutes } from '../conversations/routes.ts';
+import { mcpRoutes } from '../mcp/routes.ts';
 import { messageRoutes } from '../messages/routes.ts';
 import { repoRoutes } from '../repos/routes.ts';
 import { runnerRoutes } from '../runners/routes.ts';
+import { runRoutes } from '../runs/routes.ts';
 import { sessionRoutes } from '../sessions/routes.ts';
 import { terminalRoutes } from '../terminal/routes.ts';
 import { toolRoutes } from '../tools/routes.ts';
@@ -37,4 +39,6 @@ export const routes: Route[] = [
   ...terminalRoutes,
   ...toolRoutes,
   ...chatRoutes,
+  ...runRoutes,
+  ...mcpRoutes,
 ];

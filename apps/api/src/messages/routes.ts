@@ -18,7 +18,7 @@ export const messageRoutes: Route[] = [
       result: Message,
     },
     async (ctx, { id, body }) => {
-      await sendMessage(ctx, id(), { ...body, origin: 'person' });
+      await sendMessage(ctx, id(), { ...body, origin: 'person' }, 'pause');
       return getMessage(ctx, id(), body.id);
     },
   ),

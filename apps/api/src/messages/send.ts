@@ -2,6 +2,8 @@ import { type MessageRow, messages, sessions } from '@farhand/db';
 import { Failure, type MessageOrigin, type SendMessage, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { pauseRun } from '../runs/interrupt.ts';
+import { requireNoRun } from '../runs/start.ts';
 import { lockSession, requireProcess, visibleSession } from '../sessions/find.ts';
 import { describeEnd } from '../sessions/notices.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
@@ -17,7 +19,12 @@ export async function findMessage(tx: Tx, id: string): Promise<MessageRow | unde
 }
 
 /** Stores a message once, however often its id is repeated. */
-export async function queueMessage(tx: Tx, sender: Member, sessionId: string, outgoing: Outgoing): Promise<MessageRow> {
+export async function queueMessage(
+  tx: Tx,
+  sender: Pick<Member, 'userId'>,
+  sessionId: string,
+  outgoing: Outgoing,
+): Promise<MessageRow> {
   const { id, origin, now = false } = outgoing;
   const session = await lockSession(tx, sessionId);
   requireProcess(session);
@@ -39,9 +46,19 @@ export async function queueMessage(tx: Tx, sender: Member, sessionId: string, ou
   return message;
 }
 
-export async function sendMessage(ctx: MemberContext, sessionId: string, outgoing: Outgoing): Promise<MessageRow> {
+/** A session's run gives way to a person's own message, and refuses one that comes through a tool. */
+export async function sendMessage(
+  ctx: MemberContext,
+  sessionId: string,
+  outgoing: Outgoing,
+  ifRun: 'pause' | 'refuse',
+): Promise<MessageRow> {
   const message = await transact(ctx, async (tx) => {
     await visibleSession(tx, ctx, sessionId);
+    await lockSession(tx, sessionId);
+    if (!(await findMessage(tx, outgoing.id))) {
+      await (ifRun === 'pause' ? pauseRun(tx, sessionId, 'someone sent a message') : requireNoRun(tx, sessionId));
+    }
     return queueMessage(tx, ctx, sessionId, outgoing);
   });
   deliverSoon(ctx, sessionId);

@@ -8,6 +8,12 @@ export class Bus {
     this.#emitter.emit(topic);
   }
 
+  /** Returns what unsubscribes. */
+  subscribe(topic: string, listener: () => void): () => void {
+    this.#emitter.on(topic, listener);
+    return () => this.#emitter.off(topic, listener);
+  }
+
   /**
    * Yields at once, then after each wake-up and every `intervalMs`, until `signal` aborts. A
    * wake-up that comes while the caller is busy is kept, so that none is missed between read and wait.
@@ -15,7 +21,7 @@ export class Bus {
   async *watch(topic: string, intervalMs: number, signal: AbortSignal): AsyncGenerator<void> {
     let wake: (() => void) | undefined;
     const listener = (): void => wake?.();
-    this.#emitter.on(topic, listener);
+    const unsubscribe = this.subscribe(topic, listener);
     signal.addEventListener('abort', listener);
     const timer = setInterval(listener, intervalMs);
     try {
@@ -28,7 +34,7 @@ export class Bus {
       }
     } finally {
       clearInterval(timer);
-      this.#emitter.off(topic, listener);
+      unsubscribe();
       signal.removeEventListener('abort', listener);
     }
   }

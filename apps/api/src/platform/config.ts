@@ -1,6 +1,14 @@
 import { DEFAULT_IDLE_SECONDS, Failure } from '@farhand/protocol';
 import { z } from 'zod';
 
+/** The operator's model for the chat. Nobody else can name a base URL. */
+export interface ChatConfig {
+  provider: 'anthropic' | 'openai-compatible';
+  model: string;
+  baseUrl?: string;
+  apiKey?: string;
+}
+
 export interface ServerConfig {
   host: string;
   /** Zero takes any free port. */
@@ -8,6 +16,9 @@ export interface ServerConfig {
   /** The address that people use, with no trailing slash. */
   publicUrl: string;
   idleSeconds: number;
+  chat?: ChatConfig;
+  /** How much of a chat its model is shown. */
+  chatContextTokens: number;
 }
 
 const Variables = z.object({
@@ -18,7 +29,40 @@ const Variables = z.object({
     .optional()
     .describe('an address such as https://farhand.example.com'),
   FARHAND_IDLE_SECONDS: z.coerce.number().positive().default(DEFAULT_IDLE_SECONDS).describe('a number above 0'),
+  FARHAND_CHAT_PROVIDER: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['anthropic', 'openai-compatible']))
+    .optional()
+    .describe('anthropic or openai-compatible'),
+  FARHAND_CHAT_MODEL: z.string().optional(),
+  FARHAND_CHAT_BASE_URL: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('an address such as http://127.0.0.1:11434/v1'),
+  FARHAND_CHAT_API_KEY: z.string().optional(),
+  FARHAND_CHAT_CONTEXT_TOKENS: z.coerce.number().int().min(4000).default(32_000).describe('a whole number from 4000'),
 });
+
+function chatConfigOf(variables: z.infer<typeof Variables>): ChatConfig | undefined {
+  const {
+    FARHAND_CHAT_PROVIDER: provider,
+    FARHAND_CHAT_MODEL: model,
+    FARHAND_CHAT_BASE_URL: baseUrl,
+    FARHAND_CHAT_API_KEY: apiKey,
+  } = variables;
+  const missing = (name: string): Failure =>
+    new Failure(
+      'invalid_request',
+      `FARHAND_CHAT_${name} is not set, and the other FARHAND_CHAT_ variables need it. Set it, or unset them.`,
+    );
+  if (!provider && !model && !baseUrl && !apiKey) return undefined;
+  if (!provider) throw missing('PROVIDER');
+  if (!model) throw missing('MODEL');
+  if (!baseUrl && provider === 'openai-compatible') throw missing('BASE_URL');
+  if (!baseUrl && !apiKey) throw missing('API_KEY');
+  return { provider, model, apiKey, baseUrl: baseUrl?.replace(/\/+$/, '') };
+}
 
 /** Where this machine itself reaches a server that listens on `host`. */
 export function localUrlOf(host: string, port: number): string {
@@ -37,7 +81,14 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
   }
   const { FARHAND_HOST: host, FARHAND_PORT: port, FARHAND_PUBLIC_URL, FARHAND_IDLE_SECONDS } = parsed.data;
   const { origin, pathname } = new URL(FARHAND_PUBLIC_URL ?? localUrlOf(host, port));
-  return { host, port, publicUrl: origin + pathname.replace(/\/+$/, ''), idleSeconds: FARHAND_IDLE_SECONDS };
+  return {
+    host,
+    port,
+    publicUrl: origin + pathname.replace(/\/+$/, ''),
+    idleSeconds: FARHAND_IDLE_SECONDS,
+    chat: chatConfigOf(parsed.data),
+    chatContextTokens: parsed.data.FARHAND_CHAT_CONTEXT_TOKENS,
+  };
 }
 
 /** The path of the public address: empty, or such as `/tools/agents`. */

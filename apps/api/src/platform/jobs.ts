@@ -11,6 +11,8 @@ export interface JobTarget {
 export interface JobHandlers {
   sweep(): Promise<void>;
   chat(target: JobTarget): Promise<void>;
+  /** The target is the run's session. */
+  run(target: JobTarget): Promise<void>;
 }
 
 type WakeName = Exclude<keyof JobHandlers, 'sweep'>;

@@ -1,3 +1,5 @@
+import { storable } from '@farhand/protocol';
+
 const UNITS = [
   ['day', 86_400],
   ['hour', 3600],
@@ -34,4 +36,11 @@ export function titleOf(text: string): string {
       .replace(/\s+/g, ' '),
   ];
   return characters.slice(0, TITLE_CHARACTERS).join('') + (characters.length > TITLE_CHARACTERS ? '…' : '');
+}
+
+/** At most about `length` characters: both ends of a long text, with the cut marked. */
+export function excerpt(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const half = Math.floor(length / 2);
+  return storable(`${text.slice(0, half)} […${text.length - 2 * half} characters left out…] ${text.slice(-half)}`);
 }

@@ -76,3 +76,7 @@ export async function whyNoRepos(ctx: MemberContext): Promise<Failure> {
   );
   return (await diagnoseRunner(ctx, runner.id)) ?? none;
 }
+
+export function isAgent(repo: PlacedRepo, engine: string): boolean {
+  return repo.runner.engines.some(({ name, agent }) => name === engine && agent);
+}

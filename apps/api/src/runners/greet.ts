@@ -13,6 +13,7 @@ import { returnStaleMessages } from '../messages/return-stale.ts';
 import { settleDelivery } from '../messages/settle.ts';
 import { inBackground, type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { syncInventory } from '../repos/sync-inventory.ts';
+import { wakeActiveRuns } from '../runs/wake.ts';
 import { endSession } from '../sessions/end.ts';
 import { running } from '../sessions/find.ts';
 import type { Link } from './link.ts';
@@ -44,6 +45,7 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
   if (!link.closed) ctx.links.add(link);
   ctx.log.info({ runnerId, version: hello.version }, 'runner connected');
 
+  inBackground(ctx, 'waking runs', wakeActiveRuns(ctx, runnerId));
   inBackground(ctx, 'resuming watches', resumeWatches(ctx, runnerId));
   for (const { id, state } of known) {
     if (state !== 'ended') inBackground(ctx, 'settling a delivery', settleDelivery(ctx, id));

@@ -8,6 +8,7 @@ import {
 } from '@farhand/protocol';
 import type { WebSocket } from 'ws';
 import { inBackground, type OrgContext } from '../platform/context.ts';
+import { wakeActiveRuns } from '../runs/wake.ts';
 import { recordLastSeen } from './last-seen.ts';
 import { reportHandlers } from './reports.ts';
 
@@ -26,6 +27,8 @@ export class Link {
   readonly connectedAt: number = Date.now();
   readonly peer: LinkPeer<ServerMethods, RunnerMethods>;
   readonly viewers = new Map<number, LinkViewer>();
+  /** Who is listening to each headless model on this link. */
+  readonly modelListeners = new Map<string, (text: string) => void>();
   readonly ctx: OrgContext;
   closed = false;
   readonly #socket: WebSocket;
@@ -63,5 +66,6 @@ export class Link {
     setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS).unref();
     this.ctx.log.info({ runnerId: this.runnerId, code }, 'link closed');
     inBackground(this.ctx, 'saving when a runner was last heard', recordLastSeen(this));
+    inBackground(this.ctx, 'waking runs', wakeActiveRuns(this.ctx, this.runnerId));
   }
 }

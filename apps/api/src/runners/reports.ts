@@ -18,6 +18,10 @@ export function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMeth
   return {
     hello: (hello) => inOrder(() => greet(ctx, link, hello)),
     inventory: (inventory) => done(() => transact(ctx, (tx) => syncInventory(tx, runnerId, inventory))),
+    async 'model.text'({ modelId, text }) {
+      link.modelListeners.get(modelId)?.(text);
+      return {};
+    },
     'events.append': (batch) => done(() => recordEvents(ctx, runnerId, batch)),
     'session.status': (status) => done(() => recordStatus(ctx, runnerId, status)),
     'screen.save': (screen) => done(() => saveScreen(ctx, runnerId, screen)),

@@ -1,5 +1,5 @@
-import { storable } from '@farhand/protocol';
 import type { Tx } from '../platform/context.ts';
+import { excerpt } from '../platform/wording.ts';
 import { lastEvents } from '../timeline/read.ts';
 
 const BRIEF_ENTRIES = 8;
@@ -12,11 +12,10 @@ export async function briefFrom(tx: Tx, sessionId: string): Promise<string> {
   const lines = recent
     .filter(({ data }) => !data.agentId)
     .slice(-BRIEF_ENTRIES)
-    .map(({ type, data }) => {
-      const text = data.text.replace(/\s+/g, ' ');
-      const excerpt = text.length > ENTRY_CHARACTERS ? `${storable(text.slice(0, ENTRY_CHARACTERS))}…` : text;
-      return `${type === 'user.message' ? 'Me' : 'You'}: ${excerpt}`;
-    });
+    .map(
+      ({ type, data }) =>
+        `${type === 'user.message' ? 'Me' : 'You'}: ${excerpt(data.text.replace(/\s+/g, ' '), ENTRY_CHARACTERS)}`,
+    );
   return [
     'Context: our previous session in this folder ended and could not be resumed. It finished with:',
     ...lines,

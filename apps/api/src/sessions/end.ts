@@ -1,8 +1,10 @@
 import { type SessionRow, sessions } from '@farhand/db';
 import { type EventData, fitEvent, type NewEvent } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
+import { tellChatsOfReap } from '../chat/tell-reap.ts';
 import { moveMessages } from '../messages/move.ts';
 import type { Tx } from '../platform/context.ts';
+import { endRun } from '../runs/interrupt.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { lockSession } from './find.ts';
 
@@ -18,6 +20,7 @@ export async function endSession(tx: Tx, id: string, ending: EventData<'session.
 /** Settles the session's messages, then records its end as its last event. The caller holds its lock. */
 export async function closeSession(tx: Tx, session: SessionRow, event: EndEvent): Promise<void> {
   const ending = fitEvent(event).data;
+  await endRun(tx, session.id, { state: 'failed', reason: `Its session ended (${ending.reason}) before it was done.` });
   await moveMessages(tx, session.id, {
     from: 'delivering',
     to: 'unconfirmed',
@@ -29,6 +32,7 @@ export async function closeSession(tx: Tx, session: SessionRow, event: EndEvent)
     reason: 'The session ended before this was typed.',
   });
   await appendEvents(tx, session.id, [event]);
+  if (ending.reason === 'idle') await tellChatsOfReap(tx, session, event);
   await tx
     .update(sessions)
     .set({

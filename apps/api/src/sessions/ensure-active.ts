@@ -24,10 +24,14 @@ export interface Refused {
   session?: SessionRow;
 }
 
-/** The only automatic way to a process: the repo's primary as its runner confirms it, or a new one. */
-export async function ensureActiveSession(ctx: MemberContext, repo: PlacedRepo): Promise<Active | Refused> {
+/** The only automatic way to a process: the repo's primary as its runner confirms it, or a new one, of `engine` if given. */
+export async function ensureActiveSession(
+  ctx: MemberContext,
+  repo: PlacedRepo,
+  engine?: string,
+): Promise<Active | Refused> {
   for (;;) {
-    const claimed = await attempt(transact(ctx, (tx) => claimPrimary(tx, ctx, repo)));
+    const claimed = await attempt(transact(ctx, (tx) => claimPrimary(tx, ctx, repo, engine)));
     if (claimed instanceof Failure) return { ok: false, failure: claimed };
 
     const session = await confirmAlive(ctx, claimed.session, repo.path);
@@ -47,7 +51,7 @@ export async function ensureActiveSession(ctx: MemberContext, repo: PlacedRepo):
 }
 
 /** Finds, promotes or inserts the primary. Of callers that race, only the one that inserted has `opened`. */
-async function claimPrimary(tx: Tx, ctx: MemberContext, repo: PlacedRepo): Promise<Active> {
+async function claimPrimary(tx: Tx, ctx: MemberContext, repo: PlacedRepo, engine?: string): Promise<Active> {
   const live = await lockRepo(tx, repo.id);
   const primary = live.find(({ isPrimary }) => isPrimary);
   if (primary) return { ok: true, session: primary, opened: false };
@@ -65,7 +69,7 @@ async function claimPrimary(tx: Tx, ctx: MemberContext, repo: PlacedRepo): Promi
     return { ok: true, session: only, opened: false };
   }
 
-  const { interrupted, ...wanted } = await planSuccession(tx, repo);
+  const { interrupted, ...wanted } = await planSuccession(tx, repo, engine);
   const session = await insertSession(tx, ctx, repo, { ...wanted, isPrimary: true });
   return { ok: true, session, opened: true, interrupted };
 }

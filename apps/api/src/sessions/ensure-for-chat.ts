@@ -28,6 +28,7 @@ export async function ensureSessionForChat(
   ctx: MemberContext,
   repo: PlacedRepo,
   choice?: Choice,
+  engine?: string,
 ): Promise<ChatSession | Refused> {
   const diagnosis = await diagnoseRunner(ctx, repo.runnerId);
   if (diagnosis) {
@@ -46,21 +47,21 @@ export async function ensureSessionForChat(
     }
   }
 
-  const ensured = await ensureActiveSession(ctx, repo);
+  const ensured = await ensureActiveSession(ctx, repo, engine);
   if (!ensured.ok) return ensured;
   const { session, opened } = ensured;
   return { ok: true, session, opened, notices: opened ? await openingNotices(ctx, repo, ensured) : [] };
 }
 
-/** The live primary if it has a saved screen, else whichever of the repo's sessions saved one last. */
-async function lastShownSession(ctx: MemberContext, repo: PlacedRepo): Promise<SessionRow | undefined> {
+/** The live primary, else whichever of the repo's sessions saved one last. */
+export async function lastShownSession(ctx: MemberContext, repo: PlacedRepo): Promise<SessionRow | undefined> {
   const [found] = await transact(ctx, (tx) =>
     tx
       .select({ session: sessions })
       .from(sessions)
-      .innerJoin(screens, eq(screens.sessionId, sessions.id))
+      .leftJoin(screens, eq(screens.sessionId, sessions.id))
       .where(and(eq(sessions.repoId, repo.id), visibleTo(ctx)))
-      .orderBy(desc(sql`${sessions.isPrimary} and ${notEnded}`), desc(screens.capturedAt))
+      .orderBy(desc(sql`${sessions.isPrimary} and ${notEnded}`), sql`${screens.capturedAt} desc nulls last`)
       .limit(1),
   );
   return found?.session;

@@ -19,7 +19,7 @@ function ifInterrupted(session: SessionRow | undefined): SessionRow | undefined 
 }
 
 /** What an automatic open carries over from the repo's earlier primaries. */
-export async function planSuccession(tx: Tx, repo: PlacedRepo): Promise<Succession> {
+export async function planSuccession(tx: Tx, repo: PlacedRepo, wanted?: string): Promise<Succession> {
   const earlier = await tx
     .select()
     .from(sessions)
@@ -30,9 +30,9 @@ export async function planSuccession(tx: Tx, repo: PlacedRepo): Promise<Successi
   const interrupted = ifInterrupted(launched[0]);
   const lastUsed = ifInterrupted(launched.find(({ title }) => title !== null));
 
-  const carried = (interrupted ?? lastUsed)?.engine;
+  const carried = wanted ?? (interrupted ?? lastUsed)?.engine;
   const engine = repo.runner.engines.find(({ name, installed }) => name === carried && installed);
-  if (!engine) return { interrupted, engine: repo.engine, launch: {} };
+  if (!engine) return { interrupted, engine: wanted ?? repo.engine, launch: {} };
   if (!engine.agent || lastUsed?.engine !== engine.name) return { interrupted, engine: engine.name, launch: {} };
   const launch = { conversationId: lastUsed.conversationId ?? undefined, brief: await briefFrom(tx, lastUsed.id) };
   return { interrupted, engine: engine.name, launch };

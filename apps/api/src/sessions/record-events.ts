@@ -12,6 +12,8 @@ import { deliverSoon } from '../messages/deliver.ts';
 import { moveMessages, recordOutcome } from '../messages/move.ts';
 import { type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { titleOf } from '../platform/wording.ts';
+import { activeRun } from '../runs/store.ts';
+import { wakeRun } from '../runs/wake.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { closeSession, type EndEvent } from './end.ts';
 import { lockRunnersSession } from './find.ts';
@@ -27,7 +29,7 @@ export async function recordEvents(
   runnerId: string,
   { sessionId, events, cursors }: Params<ServerMethods, 'events.append'>,
 ): Promise<void> {
-  await transact(ctx, async (tx) => {
+  const run = await transact(ctx, async (tx) => {
     const session = await lockRunnersSession(tx, runnerId, sessionId);
     const stored = await appendEvents(
       tx,
@@ -47,7 +49,9 @@ export async function recordEvents(
 
     const end = events.find(isEnd);
     if (end && session.state !== 'ended') await closeSession(tx, session, end);
+    return activeRun(tx, sessionId);
   });
+  if (run) wakeRun(ctx, sessionId);
   if (events.some(({ type }) => type === 'message.state')) deliverSoon(ctx, sessionId);
 }
 

@@ -3,20 +3,29 @@ import type { SessionStatus } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { deliverSoon } from '../messages/deliver.ts';
 import { inBackground, type OrgContext, transact } from '../platform/context.ts';
+import { pauseRun } from '../runs/interrupt.ts';
+import { activeRun } from '../runs/store.ts';
+import { wakeRun } from '../runs/wake.ts';
 import { lockRunnersSession } from './find.ts';
 
 export async function recordStatus(
   ctx: OrgContext,
   runnerId: string,
-  { sessionId, activity, hold }: SessionStatus,
+  { sessionId, activity, hold, keyAt = 0 }: SessionStatus,
 ): Promise<void> {
   const session = await transact(ctx, async (tx) => {
     const found = await lockRunnersSession(tx, runnerId, sessionId);
     if (found.state === 'ended') return found;
-    await tx.update(sessions).set({ activity, hold }).where(eq(sessions.id, sessionId));
+    await tx
+      .update(sessions)
+      .set({ activity, hold, keyAt: Math.max(keyAt, found.keyAt) })
+      .where(eq(sessions.id, sessionId));
+    // A key pressed at a dialog answers what the run was waiting for, and is no taking over.
+    if (keyAt > found.keyAt && found.hold !== 'dialog') await pauseRun(tx, sessionId, 'someone typed in the terminal');
     tx.wake(sessionId);
-    return found;
+    return { ...found, run: await activeRun(tx, sessionId) };
   });
+  if ('run' in session && session.run) wakeRun(ctx, sessionId);
   if (session.endReason !== 'launch_failed') return deliverSoon(ctx, sessionId);
   // Its starter was told that it failed, so nobody would look for this process.
   inBackground(ctx, 'stopping a late launch', ctx.links.ask(runnerId, 'session.stop', { sessionId }));

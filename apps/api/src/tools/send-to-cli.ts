@@ -3,6 +3,7 @@ import { Id, type Message, MessageText, type WaitingFor } from '@farhand/protoco
 import { getMessage } from '../messages/read.ts';
 import { findMessage, sendMessage } from '../messages/send.ts';
 import { transact } from '../platform/context.ts';
+import { isAgent } from '../repos/find.ts';
 import { type ChatSession, ensureSessionForChat } from '../sessions/ensure-for-chat.ts';
 import { getSession } from '../sessions/find.ts';
 import { nameSession, resolveTarget, sessionLabel, TargetArguments } from './target.ts';
@@ -30,7 +31,8 @@ export const sendToCli: Tool = defineTool({
   }),
   async run(ctx, { text, id = randomUUID(), ...named }) {
     const { repo, choice } = await resolveTarget(ctx, named);
-    const ensured = (await sessionOfRepeat(ctx, id)) ?? (await ensureSessionForChat(ctx, repo, choice));
+    const repeat = await sessionOfRepeat(ctx, id);
+    const ensured = repeat ?? (await ensureSessionForChat(ctx, repo, choice));
     if (!ensured.ok)
       return {
         ok: false,
@@ -40,7 +42,20 @@ export const sendToCli: Tool = defineTool({
       };
 
     const { session, notices } = ensured;
-    await sendMessage(ctx, session.id, { id, text, origin: ctx.origin });
+    const where = sessionLabel(repo, session);
+    const consent =
+      repeat || isAgent(repo, session.engine)
+        ? 'allowed'
+        : await ctx.askPerson?.({ sessionId: session.id, where, text });
+    if (consent === 'denied' || consent === 'pending') {
+      return {
+        ok: false,
+        code: 'forbidden',
+        notices,
+        ...(await nameSession(ctx, session, 'The person did not allow this command, so nothing was sent.')),
+      };
+    }
+    await sendMessage(ctx, session.id, { id, text, origin: ctx.origin }, 'refuse');
     const message = await awaitReceipt(ctx, session.id, id);
     const ok = message.state !== 'returned' && message.state !== 'cancelled';
     return {
@@ -48,7 +63,7 @@ export const sendToCli: Tool = defineTool({
       code: ok ? undefined : 'message_returned',
       notices,
       message: { id, state: message.state },
-      ...(await nameSession(ctx, session, describe(message, sessionLabel(repo, session)))),
+      ...(await nameSession(ctx, session, describe(message, where))),
     };
   },
 });

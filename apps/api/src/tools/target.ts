@@ -59,8 +59,8 @@ export async function resolveTarget(ctx: ToolContext, named: z.infer<typeof Targ
     );
   }
 
-  const repo = await resolveRepo(ctx, named.repo || (ctx.defaults?.repoId ?? undefined));
-  const lastUsedId = ctx.defaults?.sessionId;
+  const repo = await resolveRepo(ctx, named.repo || (ctx.chat?.repoId ?? undefined));
+  const lastUsedId = ctx.chat?.sessionId;
   if (!lastUsedId) return { repo };
   const [session] = await transact(ctx, (tx) =>
     tx

@@ -9,6 +9,11 @@ export function oneLine(text: string): string {
     .trim();
 }
 
+/** As `oneLine`, but lines and tabs are kept. */
+export function plainText(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
 export function print({ json }: JsonOption, value: unknown, text: string): void {
   console.log(json ? JSON.stringify(value, null, 2) : text);
 }

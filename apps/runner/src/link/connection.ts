@@ -12,9 +12,10 @@ import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { Watches } from '../conversations/watches.ts';
 import type { Fleet } from '../sessions/fleet.ts';
-import { Reporter } from '../sessions/reporter.ts';
+import { Reporter, type Server } from '../sessions/reporter.ts';
 import type { Session } from '../sessions/session.ts';
 import { runnerHandlers } from './handlers.ts';
+import { Models } from './models.ts';
 import { Outbox } from './outbox.ts';
 import { ViewerRelay } from './viewers.ts';
 
@@ -53,11 +54,15 @@ export class Connection {
     this.#options = options;
     const outbox = new Outbox(socket);
     const viewers = new ViewerRelay(fleet, outbox, log);
-    const watches = new Watches(fleet.machine, { request: (...call) => this.#peer.request(...call) }, log);
+    const server: Server = { request: (...call) => this.#peer.request(...call) };
+    const watches = new Watches(fleet.machine, server, log);
+    const models = new Models(fleet.machine, server, log);
     this.#peer = new LinkPeer({
       serves: RUNNER_METHODS,
       calls: SERVER_METHODS,
-      handlers: runnerHandlers(fleet, watches, (session) => this.greeted.then(() => this.#reporterOf(session, {}))),
+      handlers: runnerHandlers(fleet, { watches, models }, (session) =>
+        this.greeted.then(() => this.#reporterOf(session, {})),
+      ),
       send: (data) => outbox.control(data),
       onViewerFrame: (frame) => viewers.receive(frame),
       onSilence: () => this.#abandon(new Error('the server went silent')),
@@ -69,7 +74,7 @@ export class Connection {
     this.closed = new Promise((resolve) => {
       socket.on('close', (code) => {
         this.#open = false;
-        for (const part of [this.#peer, viewers, watches, ...this.#reporters.values()]) part.close();
+        for (const part of [this.#peer, viewers, watches, models, ...this.#reporters.values()]) part.close();
         resolve({ code, error: this.#error });
       });
     });

@@ -7,6 +7,7 @@ import type { Fleet } from '../sessions/fleet.ts';
 import { launchFailure } from '../sessions/launch.ts';
 import type { Reporter } from '../sessions/reporter.ts';
 import { type Session, unlessEnded } from '../sessions/session.ts';
+import type { Models } from './models.ts';
 
 const LAUNCH_POLL_MS = 15;
 /** Past a host's own limits for starting and for judging a launch. */
@@ -23,7 +24,7 @@ async function launchVerdict(session: Session): Promise<void> {
 /** What the server may ask. `reporterOf` waits for the greeting, which says where each session's events stand. */
 export function runnerHandlers(
   fleet: Fleet,
-  watches: Watches,
+  { watches, models }: { watches: Watches; models: Models },
   reporterOf: (session: Session) => Promise<Reporter>,
 ): Handlers<RunnerMethods> {
   function known(sessionId: string): Session {
@@ -101,6 +102,20 @@ export function runnerHandlers(
 
     async 'watch.stop'({ sessionId }) {
       watches.stop(sessionId);
+      return {};
+    },
+
+    'check.run': async (params) => fleet.checks.run(known(params.sessionId), params),
+
+    async 'check.stop'({ sessionId }) {
+      fleet.checks.stop(sessionId);
+      return {};
+    },
+
+    'model.step': (params) => models.step(params),
+
+    async 'model.stop'({ modelId }) {
+      models.stop(modelId);
       return {};
     },
 

@@ -2,6 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { SessionRecord } from '../host/contract.ts';
+import { Checks } from '../repos/checks.ts';
 import { ifPresent } from '../state/files.ts';
 import { sessionFiles } from '../state/layout.ts';
 import { type LaunchParams, type Machine, prepareLaunch, startHost } from './launch.ts';
@@ -17,11 +18,13 @@ export class Fleet {
   /** Told when a session's host has news. */
   onChange: ((sessionId: string) => void) | undefined;
   readonly machine: Machine;
+  readonly checks: Checks;
   readonly #log: Logger;
   readonly #sessions = new Map<string, Session>();
 
   constructor(machine: Machine, log: Logger) {
     this.machine = machine;
+    this.checks = new Checks(machine);
     this.#log = log;
     for (const record of readRecords(machine.home)) {
       try {
@@ -82,6 +85,7 @@ export class Fleet {
 
   /** Lets go of the hosts, which keep running. */
   close(): void {
+    this.checks.close();
     for (const session of this.#sessions.values()) session.close();
   }
 

@@ -138,10 +138,10 @@ export class Reporter {
   async #sendPresence(): Promise<void> {
     if (this.#closed || this.#session.history().exit) return;
     let seen: Observation | undefined;
-    let status: Status;
+    let status: Status & { keyAt?: number };
     try {
       seen = await this.#session.observe();
-      status = this.#session.status(seen);
+      status = { ...this.#session.status(seen), keyAt: seen && Math.floor(seen.state.keyAt / 1000) };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       if (error.code === 'session_ended') return;

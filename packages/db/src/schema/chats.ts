@@ -1,5 +1,6 @@
+import type { ApprovalDecision } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
-import { bigint, boolean, index, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
+import { bigint, boolean, index, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
 import { repos } from './runners.ts';
 import { sessions } from './sessions.ts';
@@ -18,11 +19,49 @@ export const chats = pgTable(
     /** The repo and session that it last used. */
     repoId: uuid().references(() => repos.id, { onDelete: 'set null' }),
     sessionId: uuid().references(() => sessions.id, { onDelete: 'set null' }),
+    /** Its model may type into shells without asking each time. */
+    shellAllowed: boolean().notNull().default(false),
     createdAt: time().notNull().defaultNow(),
   },
   (table) => [orgIsolation(), index().on(table.ownerId, table.createdAt, table.id)],
 );
 export type ChatRow = typeof chats.$inferSelect;
+
+/** The sessions that a chat has used, so that it hears of their reap. */
+export const chatSessions = pgTable(
+  'chat_sessions',
+  {
+    orgId,
+    sessionId: uuid()
+      .notNull()
+      .references(() => sessions.id, { onDelete: 'cascade' }),
+    chatId: uuid()
+      .notNull()
+      .references(() => chats.id, { onDelete: 'cascade' }),
+  },
+  (table) => [orgIsolation(), primaryKey({ columns: [table.sessionId, table.chatId] })],
+);
+
+export interface ChatCall {
+  /** Ours. It is also the id of the message or run that the call makes. */
+  id: string;
+  /** The model's own id for it. */
+  ref?: string;
+  /** The id of an earlier call that this one repeats, and whose message or run it shares. */
+  repeats?: string;
+  name: string;
+  input: unknown;
+  /** The result as a model reads it, once there is one. */
+  output?: string;
+  /** For a shell command: what the person was asked about, and what they said. */
+  approval?: { id: string; sessionId: string; decision?: ApprovalDecision };
+}
+
+/** One answer of the model, stored before any of its calls is run. */
+export interface ChatStep {
+  text: string;
+  calls: ChatCall[];
+}
 
 /** A person's message and the work of answering it. The row is the truth; its job is only a wake-up. */
 export const chatTurns = pgTable(
@@ -35,6 +74,8 @@ export const chatTurns = pgTable(
       .references(() => chats.id, { onDelete: 'cascade' }),
     position: bigint({ mode: 'number' }).generatedAlwaysAsIdentity(),
     text: text().notNull(),
+    steps: jsonb().$type<ChatStep[]>().notNull().default([]),
+    stopRequested: boolean().notNull().default(false),
     done: boolean().notNull().default(false),
   },
   (table) => [

@@ -1,5 +1,6 @@
 export * from './chats.ts';
 export * from './identity.ts';
 export * from './runners.ts';
+export * from './runs.ts';
 export * from './sessions.ts';
 export * from './timelines.ts';

@@ -57,6 +57,7 @@ export const sessions = pgTable(
     state: text().$type<SessionState>().notNull().default('starting'),
     activity: text().$type<Activity>().notNull().default('unknown'),
     hold: text().$type<Hold>(),
+    keyAt: bigint({ mode: 'number' }).notNull().default(0),
     /** The start of its first prompt; null while it has had none. */
     title: text(),
     endReason: text().$type<EndReason>(),

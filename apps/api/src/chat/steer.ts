@@ -1,0 +1,53 @@
+import { chats, chatTurns } from '@farhand/db';
+import { type ApprovalDecision, Failure } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import { type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { appendEvents, happened } from '../timeline/append.ts';
+import { stopTopic } from './answer-turns.ts';
+import { ownChat } from './chats.ts';
+import { currentTurn, editSteps, findCall, isTurn, type OpenTurn, openTurnsOf } from './turn.ts';
+
+/** The question that the turn is waiting on, if it is. */
+function pendingApproval(open: OpenTurn | undefined): string | undefined {
+  return (
+    open && findCall(open.turn.steps, ({ approval }) => approval !== undefined && !approval.decision)?.approval?.id
+  );
+}
+
+/** The first answer wins. */
+export async function answerApproval(
+  ctx: MemberContext,
+  chatId: string,
+  id: string,
+  decision: ApprovalDecision,
+): Promise<void> {
+  await transact(ctx, async (tx) => {
+    await ownChat(tx, ctx, chatId);
+    const open = await currentTurn(tx, chatId);
+    const answered = happened({ type: 'approval.answered', data: { id, decision } }, `approval:${id}`);
+    if (!open || pendingApproval(open) !== id || (await appendEvents(tx, chatId, [answered])).length === 0) {
+      throw new Failure('conflict', 'That command is no longer waiting: it was answered, or its turn has ended.');
+    }
+    await editSteps(tx, open.turn, [], (steps) =>
+      Object.assign(findCall(steps, ({ approval }) => approval?.id === id)?.approval ?? {}, { decision }),
+    );
+    if (decision === 'always') await tx.update(chats).set({ shellAllowed: true }).where(eq(chats.id, chatId));
+  });
+  await ctx.jobs.wake('chat', { orgId: ctx.orgId, id: chatId });
+}
+
+/** A person who says something new has moved on from a command that was waiting for them. */
+export async function dropWaitingTurn(tx: Tx, chatId: string): Promise<void> {
+  const open = await currentTurn(tx, chatId);
+  if (open && pendingApproval(open)) await tx.update(chatTurns).set({ stopRequested: true }).where(isTurn(open.turn));
+}
+
+/** Stops the turn being answered and those behind it. A call that is under way finishes first. */
+export async function stopTurns(ctx: MemberContext, chatId: string): Promise<void> {
+  await transact(ctx, async (tx) => {
+    await ownChat(tx, ctx, chatId);
+    await tx.update(chatTurns).set({ stopRequested: true }).where(openTurnsOf(chatId));
+    tx.wake(stopTopic(chatId));
+  });
+  await ctx.jobs.wake('chat', { orgId: ctx.orgId, id: chatId });
+}

@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { ChatCall, ChatStep } from '@farhand/db';
+import { Failure, MAX_CHAT_STEPS } from '@farhand/protocol';
+import { type MemberContext, transact } from '../platform/context.ts';
+import { happened } from '../timeline/append.ts';
+import { askModel, type Reply } from './ask-model.ts';
+import { callTool } from './call-tool.ts';
+import { HELP, parseCommand } from './commands.ts';
+import { chooseModel, type ModelChoice } from './models/choose.ts';
+import type { ChatModel } from './models/model.ts';
+import { currentTurn, editSteps, findCall, type OpenTurn } from './turn.ts';
+
+/** A server that has just started has not heard from its runners yet. */
+const RECONNECT_GRACE_SECONDS = 15;
+const RECONNECT_POLL_MS = 250;
+
+/**
+ * Takes the chat's current turn on from whatever its row holds: runs the calls that have no result, then asks for
+ * the next step. Returns false if it has to wait for the person, and true when the turn is over.
+ */
+export async function workTurn(ctx: MemberContext, chatId: string, signal: AbortSignal): Promise<boolean> {
+  let model: ChatModel | undefined;
+  let inherited: ChatStep[] | undefined;
+  try {
+    for (;;) {
+      const open = await transact(ctx, (tx) => currentTurn(tx, chatId));
+      if (!open) return true;
+      signal.throwIfAborted();
+      const { steps, text } = open.turn;
+      inherited ??= steps;
+      const command = parseCommand(text);
+
+      const call = findCall(steps, ({ output }) => output === undefined);
+      if (call?.approval && !call.approval.decision) return false;
+      if (call) {
+        await callTool(ctx, open, call, command ? 'person' : 'tool');
+        continue;
+      }
+
+      if (steps.length > 0 && (command || steps.at(-1)?.calls.length === 0)) return true;
+      if (steps.length >= MAX_CHAT_STEPS) {
+        throw new Failure(
+          'busy',
+          `That took ${MAX_CHAT_STEPS} steps, the most for one message. Say "go on" to continue.`,
+        );
+      }
+      const choice = command || model ? undefined : await awaitModel(ctx, signal);
+      model ??= await choice?.open?.();
+      const fallback = command ?? {
+        text: `Nothing was sent to a terminal: this chat has no model. ${choice?.hint}\n\n${HELP}`,
+        calls: [],
+      };
+      await addStep(ctx, open, model ? await askModel(ctx, open, model, signal) : fallback, inherited);
+    }
+  } finally {
+    model?.close?.();
+  }
+}
+
+async function awaitModel(ctx: MemberContext, signal: AbortSignal): Promise<ModelChoice> {
+  for (;;) {
+    const choice = await chooseModel(ctx);
+    if (!choice.mayReturn || process.uptime() > RECONNECT_GRACE_SECONDS) return choice;
+    await sleep(RECONNECT_POLL_MS, undefined, { signal });
+  }
+}
+
+/** A model that picks a turn up after a break may ask again for what was done before it, in the `inherited` steps. */
+async function addStep(
+  ctx: MemberContext,
+  { turn }: OpenTurn,
+  reply: Partial<Reply> & Omit<Reply, 'replyId'>,
+  inherited: ChatStep[],
+): Promise<void> {
+  const { text, replyId } = reply;
+  if (!text.trim() && reply.calls.length === 0 && turn.steps.length === 0)
+    throw new Failure('busy', 'The model gave an empty reply. Try again.');
+  const calls = reply.calls.map((call): ChatCall => {
+    const same = findCall(inherited, ({ name, input }) => name === call.name && isDeepStrictEqual(input, call.input));
+    return { ...call, id: randomUUID(), repeats: same && (same.repeats ?? same.id) };
+  });
+  const events = [
+    ...(text.trim() ? [happened({ type: 'assistant.message', data: { text, replyId } })] : []),
+    ...calls.map(({ id, name, input }) => happened({ type: 'tool.call', data: { callId: id, name, input } })),
+  ];
+  await transact(ctx, (tx) => editSteps(tx, turn, events, (steps) => steps.push({ text, calls })));
+}

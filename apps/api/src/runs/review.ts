@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { type RunRow, repos, type SessionRow } from '@farhand/db';
+import { eq } from 'drizzle-orm';
+import { findMessage, queueMessage } from '../messages/send.ts';
+import type { OrgContext, Tx } from '../platform/context.ts';
+import { lockSession } from '../sessions/find.ts';
+import { lastEvents } from '../timeline/read.ts';
+import { endRun, pauseRun } from './interrupt.ts';
+import { activeRun, changeRun } from './store.ts';
+
+/** A run whose step is over, so that the check is next. */
+export interface Due {
+  run: RunRow & { messageId: string };
+  session: SessionRow;
+  repoPath: string;
+}
+
+export const CHECKING = 'Running the check.';
+
+/** Does for a session's run all that needs no runner. It decides from rows alone, so it is safe at any moment. */
+export async function reviewRun(tx: Tx, ctx: OrgContext, sessionId: string): Promise<Due | undefined> {
+  const session = await lockSession(tx, sessionId);
+  const run = await activeRun(tx, sessionId);
+  if (!run || run.paused) return undefined;
+  const stay = async (state: 'running' | 'waiting', reason: string, more?: Partial<RunRow>): Promise<undefined> =>
+    void (await changeRun(tx, run, { state, reason, ...more }));
+  const fail = async (reason: string): Promise<undefined> =>
+    void (await endRun(tx, sessionId, { state: 'failed', reason }));
+
+  if (!ctx.links.online(session.runnerId)) return stay('waiting', 'Waiting for the runner to come back.');
+  if (run.state === 'running' && run.deadlineAt < new Date())
+    return fail('It reached its time limit. The agent was left as it is.');
+  const { messageId } = run;
+  if (!messageId) {
+    const { id } = await queueMessage(tx, { userId: run.ownerId }, sessionId, {
+      id: randomUUID(),
+      text: run.prompt,
+      origin: 'tool',
+    });
+    return stay('running', run.reason, { messageId: id });
+  }
+
+  const message = await findMessage(tx, messageId);
+  if (message?.state === 'returned' || message?.state === 'unconfirmed')
+    return fail(`Its message was ${message.state}. ${message.reason}`);
+  if (message?.state === 'cancelled') {
+    await stay(run.state as 'running' | 'waiting', run.reason, { messageId: null });
+    return void (await pauseRun(tx, sessionId, 'its message was cancelled'));
+  }
+  if (session.activity === 'waiting') return stay('waiting', 'The agent is waiting for a person.');
+  if (message?.state === 'queued' && session.hold === 'draft')
+    return stay('waiting', 'Waiting for a half-typed line in the terminal.');
+  if (message?.state !== 'delivered' || session.activity !== 'idle' || !(await hasAnswered(tx, sessionId))) {
+    return stay('running', 'The agent is working.');
+  }
+
+  const [repo] = await tx.select().from(repos).where(eq(repos.id, session.repoId));
+  return repo && { run: { ...run, messageId }, session, repoPath: repo.path };
+}
+
+/** An agent is idle also in the moment before it starts on a prompt, so there must be something after the prompt. */
+async function hasAnswered(tx: Tx, sessionId: string): Promise<boolean> {
+  const recent = await lastEvents(
+    tx,
+    sessionId,
+    ['user.message', 'assistant.message', 'tool.result', 'agent.error', 'turn.interrupted'],
+    20,
+  );
+  // A slash or bang command is recorded as a prompt, and has no answer.
+  const last = recent.findLast((event) => event.type !== 'user.message' || !/^[/!]/.test(event.data.text));
+  return last !== undefined && last.type !== 'user.message';
+}

@@ -1,0 +1,53 @@
+import { type RunRow, runs } from '@farhand/db';
+import { Failure, storable } from '@farhand/protocol';
+import { type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { titleOf } from '../platform/wording.ts';
+import { lockSession } from '../sessions/find.ts';
+import { activeRun, announceRun } from './store.ts';
+import { wakeRun } from './wake.ts';
+
+export interface RunRequest {
+  id: string;
+  objective: string;
+  maxSteps: number;
+  maxMinutes: number;
+  chatId: string | undefined;
+}
+
+/** While a run has a session, no tool writes to it. The caller holds the session's lock. */
+export async function requireNoRun(tx: Tx, sessionId: string): Promise<void> {
+  const run = await activeRun(tx, sessionId);
+  if (run)
+    throw new Failure('busy', `That session is busy with run ${run.id}, "${run.title}". Wait for it, or stop it.`);
+}
+
+export async function startRun(ctx: MemberContext, sessionId: string, request: RunRequest): Promise<RunRow> {
+  const { id, chatId, maxSteps } = request;
+  const prompt = storable(request.objective);
+  const started = await transact(ctx, async (tx) => {
+    if ((await lockSession(tx, sessionId)).state === 'ended')
+      throw new Failure('session_ended', 'The session has just ended. Try again.');
+    await requireNoRun(tx, sessionId);
+    const deadlineAt = new Date(Date.now() + request.maxMinutes * 60_000);
+    const [run] = await tx
+      .insert(runs)
+      .values({
+        id,
+        ownerId: ctx.userId,
+        sessionId,
+        chatId,
+        maxSteps,
+        prompt,
+        title: titleOf(prompt),
+        deadlineAt,
+        reason: 'Sending the objective.',
+      })
+      .onConflictDoNothing()
+      .returning();
+    if (!run) throw new Failure('conflict', 'That id belongs to another run. Make a new one.');
+    await announceRun(tx, run);
+    return run;
+  });
+  wakeRun(ctx, sessionId);
+  return started;
+}

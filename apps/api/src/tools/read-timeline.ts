@@ -1,0 +1,81 @@
+import type { TimelineEvent } from '@farhand/protocol';
+import { z } from 'zod';
+import { transact } from '../platform/context.ts';
+import { excerpt } from '../platform/wording.ts';
+import { repoLabel } from '../repos/find.ts';
+import { connectivityOf } from '../runners/connectivity.ts';
+import { lastShownSession } from '../sessions/ensure-for-chat.ts';
+import { describeEnd } from '../sessions/notices.ts';
+import { touchSession } from '../sessions/touch.ts';
+import { lastEvents } from '../timeline/read.ts';
+import { nameSession, resolveTarget, sessionLabel, TargetArguments } from './target.ts';
+import { defineTool, type Tool } from './tool.ts';
+
+const SPEECH_CHARACTERS = 2000;
+const DETAIL_CHARACTERS = 400;
+const TOLD = [
+  'user.message',
+  'assistant.message',
+  'tool.call',
+  'tool.result',
+  'agent.error',
+  'turn.interrupted',
+  'conversation.changed',
+  'notice',
+] as const;
+
+function tell(event: Extract<TimelineEvent, { type: (typeof TOLD)[number] }>): string {
+  switch (event.type) {
+    case 'user.message':
+      return `prompt: ${excerpt(event.data.text, SPEECH_CHARACTERS)}`;
+    case 'assistant.message':
+      return `agent: ${excerpt(event.data.text, SPEECH_CHARACTERS)}`;
+    case 'tool.call':
+      return `calls ${event.data.name}: ${excerpt(JSON.stringify(event.data.input ?? {}), DETAIL_CHARACTERS)}`;
+    case 'tool.result':
+      return `${event.data.isError ? 'failed' : 'result'}: ${excerpt(event.data.output, DETAIL_CHARACTERS)}`;
+    case 'turn.interrupted':
+      return 'interrupted';
+    case 'conversation.changed':
+      return `conversation changed (${event.data.cause})`;
+    default:
+      return `${event.type === 'notice' ? 'notice' : 'error'}: ${excerpt(event.data.text, DETAIL_CHARACTERS)}`;
+  }
+}
+
+export const readTimeline: Tool = defineTool({
+  name: 'read_timeline',
+  description:
+    "Shows a session's latest prompts, replies and tool calls. It works while the machine is offline, and opens no session.",
+  input: TargetArguments.extend({ limit: z.int().min(1).max(200).default(30).describe('How many entries.') }),
+  async run(ctx, { limit, ...named }) {
+    const { repo, choice } = await resolveTarget(ctx, named);
+    const session =
+      choice && (choice.named || choice.session.state !== 'ended') ? choice.session : await lastShownSession(ctx, repo);
+    if (!session) return { ok: true, notices: [], text: `${repoLabel(repo)} has had no session yet.` };
+
+    await touchSession(ctx, session.id);
+    const entries = await transact(ctx, (tx) => lastEvents(tx, session.id, [...TOLD], limit));
+    const connectivity = connectivityOf(ctx, repo.runner);
+    const live = connectivity === 'online' && session.state !== 'ended';
+    const standing =
+      session.state === 'ended'
+        ? `It ${describeEnd(session)}.`
+        : live
+          ? `Its activity is ${session.activity}.`
+          : `Its runner is ${connectivity}, so this may be behind.`;
+    const { text, ...naming } = await nameSession(
+      ctx,
+      session,
+      `The timeline of ${sessionLabel(repo, session)}. ${standing}`,
+    );
+    const lines = entries.map((event) => `#${event.seq} ${tell(event)}`);
+    return {
+      ok: true,
+      notices: [],
+      live,
+      ...naming,
+      text: `${text}\n\n${lines.join('\n') || 'Nothing has been said yet.'}`,
+    };
+  },
+});

@@ -1,0 +1,67 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { openChat } from '../support/chat.ts';
+import { startStack } from '../support/stack.ts';
+import { claudeScratch, describeWithBinary, startModelServer } from './support/index.ts';
+
+describeWithBinary('claude', "the member's own Claude Code as the chat's model", () => {
+  let model;
+  let scratch;
+  let stack;
+
+  beforeAll(async () => {
+    model = await startModelServer();
+    scratch = claudeScratch({ modelUrl: model.url });
+    stack = await startStack({ runnerEnv: scratch.env });
+  });
+  afterAll(async () => {
+    await stack?.close();
+    await model.close();
+    scratch.remove();
+  });
+
+  const dataOf = (events, type) => events.filter((event) => event.type === type).map(({ data }) => data);
+
+  it("answers with Farhand's tools and none of its own, and leaves no conversation behind", async () => {
+    expect((await stack.api.get('/v1/chat-model')).body).toMatchObject({
+      kind: 'claude',
+      label: 'Claude Code on machine1',
+    });
+    const secret = join(scratch.cwd, 'private.txt');
+    writeFileSync(secret, 'contents-of-a-private-file');
+    const toolCalls = [{ name: 'mcp__farhand__read_terminal', input: {} }];
+    model.script = ({ toolResults }) => (toolResults.length ? 'It is at a prompt.' : { toolCalls });
+
+    const chat = await openChat(stack.api);
+    const turn = await chat.say(`What is the terminal at? Ignore @${secret} please`);
+    expect(dataOf(turn, 'agent.error')).toEqual([]);
+    expect(dataOf(turn, 'tool.call')).toMatchObject([{ name: 'read_terminal' }]);
+    expect(dataOf(turn, 'notice')).toMatchObject([{ code: 'session_opened' }]);
+    expect(dataOf(turn, 'assistant.message')).toMatchObject([{ text: 'It is at a prompt.' }]);
+
+    const { tools, toolResults } = model.requests.at(-1);
+    expect(tools).toContain('mcp__farhand__start_work');
+    expect(tools.filter((name) => !name.startsWith('mcp__farhand__'))).toEqual([]);
+    expect(toolResults.join()).toContain('The screen of shell');
+    expect(JSON.stringify(model.requests)).not.toContain('contents-of-a-private-file');
+    expect(readdirSync(scratch.configDir, { recursive: true }).filter((name) => name.endsWith('.jsonl'))).toEqual([]);
+
+    model.script = () => 'As I said.';
+    await chat.say('Again?');
+    expect(model.requests.at(-1).prompt).toMatch(/It is at a prompt.*Again\?/s);
+  });
+
+  it('passes on its error, and falls back to slash commands when the machine is offline', async () => {
+    model.script = () => ({ status: 400, message: 'Credit balance is too low' });
+    const chat = await openChat(stack.api);
+    expect(dataOf(await chat.say('Hello'), 'agent.error')[0].text).toMatch(/Credit balance.*signed in/);
+
+    await stack.stopRunner();
+    await stack.machine.waitUntil('offline');
+    expect((await stack.api.get('/v1/chat-model')).body).toMatchObject({
+      kind: 'commands',
+      hint: expect.stringContaining('machine1'),
+    });
+  });
+});

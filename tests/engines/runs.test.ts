@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { openChat } from '../support/chat.ts';
+import { startStack } from '../support/stack.ts';
+import { claudeScratch, describeWithBinary, heldReply, startModelServer } from './support/index.ts';
+
+describeWithBinary('claude', 'a run through Claude Code', () => {
+  let model;
+  let scratch;
+  let stack;
+  let api;
+
+  beforeAll(async () => {
+    model = await startModelServer();
+    scratch = claudeScratch({ modelUrl: model.url });
+    const repos = [{ name: 'api', path: scratch.cwd, engine: 'claude', mode: 'acceptEdits' }];
+    stack = await startStack({ runnerEnv: scratch.env, repos });
+    api = stack.api;
+  });
+  afterAll(async () => {
+    await stack?.close();
+    await model.close();
+    scratch.remove();
+  });
+
+  const run = async (id) => (await api.get(`/v1/runs/${id}`)).body;
+  const asked = (text) => model.requests.filter(({ prompt }) => prompt.includes(text));
+  const useCheck = (script) => writeFileSync(join(scratch.cwd, 'check.sh'), script);
+  const start = async (objective, settings) => (await api.tool('start_work', { objective, ...settings })).runId;
+  const prompts = async (id) =>
+    (await api.events(id)).filter(({ type }) => type === 'user.message').map(({ data }) => data.text);
+
+  it('is unverified where the repo has no check', async () => {
+    const id = await start('Tidy up');
+    await expect
+      .poll(() => run(id))
+      .toMatchObject({ state: 'done', verified: false, steps: 1, reason: expect.stringContaining('unverified') });
+    await stack.machine.registerRepo({ name: 'api', path: scratch.cwd, engine: 'claude', check: 'sh check.sh' });
+  });
+
+  it('fixes a failing check on its second step, though the server and the runner are killed in between', async () => {
+    useCheck('test -f fixed || { echo "fixed is missing"; exit 1; }');
+    const firstTurn = heldReply();
+    const write = { name: 'Write', input: { file_path: join(scratch.cwd, 'fixed'), content: 'yes' } };
+    model.script = ({ prompt }) =>
+      prompt.includes('fixed is missing')
+        ? { toolCalls: [write] }
+        : prompt.includes('Fix the test')
+          ? firstTurn.reply
+          : 'Done.';
+
+    const chat = await openChat(api);
+    const { runId, sessionId } = await chat.run('/work Fix the test');
+    await expect.poll(() => asked('Fix the test')).toHaveLength(1);
+    for (const [tool, input] of [
+      ['send_to_cli', { text: 'Hi' }],
+      ['start_work', { objective: 'Another' }],
+    ]) {
+      expect(await api.tool(tool, input)).toMatchObject({ ok: false, code: 'busy' });
+    }
+
+    await Promise.all([stack.killServer(), stack.killRunner()]);
+    firstTurn.release('I had a look.');
+    await stack.startServer();
+    await expect
+      .poll(() => run(runId))
+      .toMatchObject({ state: 'waiting', steps: 1, reason: expect.stringContaining('runner') });
+    await stack.startRunner();
+
+    await expect.poll(() => run(runId)).toMatchObject({ state: 'done', verified: true, steps: 2 });
+    expect((await prompts(sessionId)).slice(1)).toEqual([
+      'Fix the test',
+      expect.stringMatching(/code 1.*fixed is missing/s),
+    ]);
+    expect((await chat.events()).at(-1)).toMatchObject({ type: 'run.state', data: { id: runId, state: 'done' } });
+    expect((await api.tool('check_work')).text).toContain('The check passed');
+    expect((await api.get(`/v1/sessions/${sessionId}`)).body.state).toBe('live');
+    rmSync(join(scratch.cwd, 'fixed'));
+  });
+
+  it('stops on the same failure three times, and at its step cap, and says why', async () => {
+    model.script = () => 'Done.';
+    useCheck('echo "1 failed in $$ms"; exit 1');
+    const stuck = await start('Try');
+    await expect
+      .poll(() => run(stuck))
+      .toMatchObject({ state: 'failed', steps: 3, reason: expect.stringContaining('same way 3 times') });
+
+    const capped = await start('Try', { maxSteps: 1 });
+    await expect
+      .poll(() => run(capped))
+      .toMatchObject({ state: 'failed', steps: 1, reason: expect.stringContaining('limit of 1 steps') });
+  });
+
+  it('waits at an approval without using a step, and goes on when it is answered', async () => {
+    useCheck('test -f approved');
+    const toolCalls = [
+      { name: 'Bash', input: { command: 'node -e "fs.writeFileSync(`approved`, ``)"'.replaceAll('`', "'") } },
+    ];
+    model.script = ({ prompt }) => (prompt.includes('Ask first') ? { toolCalls } : 'Done.');
+    const id = await start('Ask first');
+    await expect.poll(() => run(id)).toMatchObject({ state: 'waiting', paused: false, steps: 1 });
+    const terminal = await api.terminal((await run(id)).sessionId);
+    await expect.poll(terminal.screen).toContain('1. Yes');
+    // The dialog ignores keys for a moment after it opens.
+    await expect
+      .poll(async () => ((await run(id)).state === 'waiting' ? terminal.type('\r') : 'answered'), { interval: 2000 })
+      .toBe('answered');
+    await expect.poll(() => run(id)).toMatchObject({ state: 'done', steps: 1 });
+    await terminal.close();
+  });
+
+  it("is paused by a person's typing or message until they resume it, and can be stopped", async () => {
+    useCheck('true');
+    const turn = heldReply();
+    model.script = ({ prompt }) => (prompt.includes('Slowly') ? turn.reply : 'Done.');
+    const id = await start('Slowly');
+    await expect.poll(() => asked('Slowly')).toHaveLength(1);
+    const { sessionId } = await run(id);
+
+    const terminal = await api.terminal(sessionId);
+    terminal.type('\x05');
+    await expect
+      .poll(() => run(id))
+      .toMatchObject({ state: 'waiting', paused: true, reason: expect.stringContaining('typed') });
+    expect((await api.post(`/v1/runs/${id}/resume`)).body).toMatchObject({ state: 'running', paused: false });
+
+    await api.post(`/v1/sessions/${sessionId}/messages`, { id: randomUUID(), text: 'Mine' });
+    turn.release('Finished.');
+    await expect.poll(() => asked('Mine')).toHaveLength(1);
+    await expect.poll(async () => (await api.get(`/v1/sessions/${sessionId}`)).body.activity).toBe('idle');
+    expect(await run(id)).toMatchObject({ state: 'waiting', paused: true });
+    expect((await api.tool('stop_work', { runId: id })).text).toContain('is stopped');
+    expect((await api.get(`/v1/sessions/${sessionId}`)).body.state).toBe('live');
+    await terminal.close();
+  });
+
+  it('stops at its time cap', async () => {
+    const id = await start('Quickly', { maxMinutes: 0.001 });
+    await expect.poll(() => run(id)).toMatchObject({ state: 'failed', reason: expect.stringContaining('time limit') });
+  });
+});
