@@ -62,4 +62,14 @@ describeWithBinary('claude', 'Reopening Claude Code', () => {
     expect(both.map(({ continuity }) => continuity).sort()).toEqual(['forked', 'resumed']);
     expect(both.filter((one) => one.conversationId === conversationId)).toHaveLength(1);
   });
+
+  it('never calls an empty conversation resumed', async () => {
+    session = await rig.start();
+    await rig.stack.api.terminal(session.id);
+    await session.deliver('/clear');
+    ({ conversationId } = await session.view());
+    await rig.stack.api.post(`${session.path}/stop`);
+    const { body } = await rig.stack.api.post('/v1/sessions', { repoId: rig.stack.repo.id, conversationId });
+    expect(body.error.message).toMatch(/was cleared|never had a prompt/);
+  });
 });

@@ -1,4 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { expect, it } from 'vitest';
+import { Channel } from '../../apps/runner/src/host/channel.ts';
+import { sessionFiles } from '../../apps/runner/src/state/layout.ts';
 import { claudeRig } from './support/claude-rig.ts';
 import { describeWithBinary } from './support/index.ts';
 
@@ -53,6 +57,38 @@ describeWithBinary('claude', 'The conversation of a Claude Code session', () => 
       { from: first, to: expect.any(String), cause: 'clear' },
     ]);
     await terminal.close();
+  });
+
+  it('returns a message that waited for the runner, if the conversation changed before it came back', async () => {
+    const { pid, conversationId } = await one.view();
+    await one.ready();
+    await rig.stack.killRunner();
+    const id = await one.send('Too late');
+    const record = JSON.parse(readFileSync(sessionFiles(rig.stack.machine.home, one.id).record, 'utf8'));
+    const keyboard = new Channel(connect(record.socket), { onFrame() {}, onClose() {} });
+    keyboard.send({ type: 'view' });
+    keyboard.send(Buffer.from('\x1b[200~/clear\x1b[201~\r'));
+    const journal = () => readFileSync(sessionFiles(rig.stack.machine.home, one.id).journal, 'utf8');
+    await expect.poll(() => journal().match(/"source":"clear"/g)).toHaveLength(3);
+    keyboard.destroy();
+    await rig.stack.startRunner();
+    await expect.poll(() => one.message(id)).toMatchObject({ state: 'returned' });
+    await expect.poll(one.view).not.toMatchObject({ conversationId });
+    expect((await one.view()).pid).toBe(pid);
+    expect(rig.asked('Too late')).toEqual([]);
+  });
+});
+
+describeWithBinary('claude', 'Claude Code with an offer to make at its start', () => {
+  const rig = claudeRig({ settings: { permissions: { defaultMode: 'default' } } });
+
+  it('holds the first prompt until the offer is answered', async () => {
+    const session = await rig.start({ prompt: 'Say held' });
+    await expect.poll(session.view, { timeout: 15000 }).toMatchObject({ activity: 'waiting', hold: 'dialog' });
+    expect(rig.asked('Say held')).toEqual([]);
+    (await rig.stack.api.terminal(session.id)).type('\x1b');
+    await expect.poll(() => session.texts('assistant.message')).toEqual(['held']);
+    expect(rig.asked('Say held')).toHaveLength(1);
   });
 });
 

@@ -28,7 +28,7 @@ export function driven({ api }: Stack, id: string) {
   return { id, path, dataOf, view, message, texts, send, ready, deliver, converse, screen };
 }
 
-export const echo = ({ prompt }) => /Say (\S+)\s*$/m.exec(prompt)?.[1] ?? 'Done.';
+export const echo = ({ prompt }) => [...prompt.matchAll(/Say (\S+)$/gm)].at(-1)?.[1] ?? 'Done.';
 
 /** A stack with the real Claude Code for the enclosing suite. `settings` are the user's own. */
 export function claudeRig({ settings = {}, serverEnv = {} } = {}) {
