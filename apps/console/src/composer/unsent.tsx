@@ -16,7 +16,7 @@ export function TrayItem({ text, tone, state, children }: ItemProps): ReactNode 
       <Status tone={tone}>
         <Prose>{state}</Prose>
       </Status>
-      {children}
+      <div className="tray-actions">{children}</div>
     </li>
   );
 }

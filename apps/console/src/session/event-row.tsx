@@ -8,6 +8,7 @@ import { originOf, type Row, sameRow } from '../timeline/rows.ts';
 import { Speech, Truncated } from '../timeline/speech.tsx';
 import { ToolCall } from '../tools/tool-call.tsx';
 import { Age } from '../ui/age.tsx';
+import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { StrayMessage } from './stray-message.tsx';
 
@@ -90,7 +91,13 @@ function draw({ row, context }: Props): ReactNode {
     case 'message.state':
       return <StrayMessage message={event.data} text={text} {...context} />;
     case 'notice':
-      return <NoticeCard notice={event.data} />;
+      return (
+        <NoticeCard notice={event.data}>
+          {event.data.code === 'draft_saved' && context.onEdit && (
+            <Button onClick={() => context.onEdit?.(event.data.text)}>Edit as a message</Button>
+          )}
+        </NoticeCard>
+      );
     case 'agent.error':
       return (
         <Callout tone="bad" role="note" title="The agent reported an error">

@@ -10,7 +10,7 @@ import { Button } from '../ui/button.tsx';
 const WAITS: Record<WaitingFor, string> = {
   starting: 'Waiting for the engine to start',
   dialog: 'Waiting for you to answer in the terminal',
-  draft: 'Waiting for the half-typed line in the terminal',
+  draft: 'Waiting for a draft in the terminal',
   turn: 'Queued until turn ends',
   runner: 'Waiting for the machine to come back',
   earlier: 'Waiting for an earlier message',

@@ -25,8 +25,7 @@ export function FirstSession(): ReactNode {
   return (
     <Empty icon={SquareTerminal} title="Start your first session">
       <p>
-        Start an agent or a shell in a repo, or pick up one of its conversations. It runs on your machine, and keeps
-        running when you leave.
+        Start an agent or a shell, or pick up a conversation. It runs on your machine, and keeps running when you leave.
       </p>
       {usable.map((runner) => (
         <MachineCard key={runner.id} runner={runner} repos={repos.data} fresh={fresh} />

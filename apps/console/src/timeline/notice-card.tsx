@@ -14,6 +14,8 @@ const LOOKS: Partial<Record<NoticeCode, Look>> = {
   previous_session_lost: { title: 'Previous session lost', tone: 'warn', icon: TriangleAlert },
   session_reaped: { title: 'Session reaped', tone: 'muted', icon: Moon },
   reap_declined: { title: 'Session kept running', tone: 'muted', icon: Info },
+  draft_saved: { title: 'Draft saved from the terminal', tone: 'muted', icon: Info },
+  conversation_forked: { title: 'Conversation forked', tone: 'warn', icon: TriangleAlert },
   continuity_failed: { title: 'Conversation not continued', tone: 'warn', icon: TriangleAlert },
 };
 const PLAIN: Look = { title: 'Notice', tone: 'muted', icon: Info };
@@ -31,9 +33,13 @@ export function SessionLink({ sessionId }: { sessionId: string | undefined }): R
 export function NoticeCard({ notice, children }: { notice: Notice; children?: ReactNode }): ReactNode {
   return (
     <Callout role="note" {...(LOOKS[notice.code] ?? PLAIN)}>
-      <p className="text">
-        <Prose>{notice.text}</Prose>
-      </p>
+      {notice.code === 'draft_saved' ? (
+        <blockquote className="text">{notice.text}</blockquote>
+      ) : (
+        <p className="text">
+          <Prose>{notice.text}</Prose>
+        </p>
+      )}
       {children}
     </Callout>
   );

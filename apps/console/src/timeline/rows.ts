@@ -32,12 +32,17 @@ function complete(events: TimelineEvent[]): Row[] {
   const rows = new Map<Row['key'], Row>();
   const texts = new Map<string, string>();
   const calls = new Map<string, Row>();
+  let error: EventOf<'agent.error'> | undefined;
   for (const event of events) {
     if (event.type === 'usage') continue;
+    if (event.type === 'agent.error') error = event;
     if (event.type === 'message.state') {
       const { id, state, text, truncated } = event.data;
       if (text !== undefined && !truncated) texts.set(id, text);
       rows.delete(id);
+      // An error that sent a message back is told once, with the message.
+      if (error && error.data.text === event.data.reason) rows.delete(error.seq);
+      error = undefined;
       if (state === 'returned' || state === 'unconfirmed') rows.set(id, { key: id, event, text: texts.get(id) });
       continue;
     }

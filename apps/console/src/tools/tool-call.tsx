@@ -46,7 +46,7 @@ type Props = {
   /** Absent when it is on an older page than its result. */
   call?: EventOf<'tool.call'>;
   result?: EventOf<'tool.result'>;
-  /** The session's folder, which is left out of paths in the folded line. */
+  /** The session's folder, which is left out of paths. */
   cwd?: string | null;
   /** What the subagent that this call started has done, and in how many rows. */
   steps?: number;
@@ -56,6 +56,7 @@ type Props = {
 export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNode {
   const edits = useMemo(() => (call ? editsOf(call.data.name, call.data.input) : []), [call]);
   const gist = edits.map(({ path }) => path).join(', ') || gistOf(call?.data.input);
+  const shorten = (text: string): string => (cwd ? text.replaceAll(`${cwd}/`, '') : text);
   const failed = result?.data.isError;
   const facts = (
     <>
@@ -65,9 +66,9 @@ export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNo
     </>
   );
   return (
-    <Fold title={call?.data.name ?? 'Tool result'} gist={cwd ? gist?.replaceAll(`${cwd}/`, '') : gist} facts={facts}>
+    <Fold title={call?.data.name ?? 'Tool result'} gist={gist && shorten(gist)} facts={facts}>
       {edits.map((edit) => (
-        <Diff key={edit.path} edit={edit} />
+        <Diff key={edit.path} edit={{ ...edit, path: shorten(edit.path) }} />
       ))}
       {call && edits.length === 0 && <Input input={call.data.input} />}
       {children}
