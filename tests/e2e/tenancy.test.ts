@@ -24,9 +24,12 @@ beforeAll(async () => {
     conversations: randomUUID(),
     approvals: randomUUID(),
     runs: randomUUID(),
+    asks: randomUUID(),
   };
   await stack.sql`insert into runs (id, org_id, owner_id, session_id, title, state, reason, max_steps, prompt, deadline_at)
     values (${ids.runs}, ${stack.org.orgId}, ${stack.org.userId}, ${sessionId}, ${SECRET}, 'done', '', 1, '', now())`;
+  await stack.sql`insert into asks (id, org_id, session_id, kind, title, detail)
+    values (${ids.asks}, ${stack.org.orgId}, ${sessionId}, 'permission', ${SECRET}, '{}')`;
 
   outsiders['another org'] = (await stack.addOrg()).api;
   const teammate = await stack.addOrg();

@@ -1,5 +1,23 @@
 CREATE SCHEMA "identity";
 --> statement-breakpoint
+CREATE TABLE "asks" (
+	"id" uuid NOT NULL,
+	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
+	"session_id" uuid NOT NULL,
+	"kind" text NOT NULL,
+	"title" text NOT NULL,
+	"detail" jsonb NOT NULL,
+	"state" text DEFAULT 'open' NOT NULL,
+	"number" integer,
+	"answer" jsonb,
+	"answered_by" jsonb,
+	"note" text,
+	"delivery" jsonb,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "asks_org_id_id_pk" PRIMARY KEY("org_id","id")
+);
+--> statement-breakpoint
+ALTER TABLE "asks" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
 CREATE TABLE "chat_sessions" (
 	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
 	"session_id" uuid NOT NULL,
@@ -137,6 +155,30 @@ CREATE TABLE "runners" (
 );
 --> statement-breakpoint
 ALTER TABLE "runners" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
+CREATE TABLE "runs" (
+	"id" uuid NOT NULL,
+	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"session_id" uuid NOT NULL,
+	"chat_id" uuid,
+	"title" text NOT NULL,
+	"state" text DEFAULT 'running' NOT NULL,
+	"reason" text NOT NULL,
+	"paused" boolean DEFAULT false NOT NULL,
+	"verified" boolean DEFAULT false NOT NULL,
+	"steps" integer DEFAULT 1 NOT NULL,
+	"max_steps" integer NOT NULL,
+	"prompt" text NOT NULL,
+	"message_id" uuid,
+	"failure" text,
+	"failure_repeats" integer DEFAULT 0 NOT NULL,
+	"deadline_at" timestamp (3) with time zone NOT NULL,
+	"waiting_since" timestamp (3) with time zone,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "runs_org_id_id_pk" PRIMARY KEY("org_id","id")
+);
+--> statement-breakpoint
+ALTER TABLE "runs" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
 CREATE TABLE "messages" (
 	"id" uuid NOT NULL,
 	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
@@ -226,30 +268,8 @@ CREATE TABLE "timelines" (
 );
 --> statement-breakpoint
 ALTER TABLE "timelines" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
-CREATE TABLE "runs" (
-	"id" uuid NOT NULL,
-	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
-	"owner_id" uuid NOT NULL,
-	"session_id" uuid NOT NULL,
-	"chat_id" uuid,
-	"title" text NOT NULL,
-	"state" text DEFAULT 'running' NOT NULL,
-	"reason" text NOT NULL,
-	"paused" boolean DEFAULT false NOT NULL,
-	"verified" boolean DEFAULT false NOT NULL,
-	"steps" integer DEFAULT 1 NOT NULL,
-	"max_steps" integer NOT NULL,
-	"prompt" text NOT NULL,
-	"message_id" uuid,
-	"failure" text,
-	"failure_repeats" integer DEFAULT 0 NOT NULL,
-	"deadline_at" timestamp (3) with time zone NOT NULL,
-	"waiting_since" timestamp (3) with time zone,
-	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
-	CONSTRAINT "runs_org_id_id_pk" PRIMARY KEY("org_id","id")
-);
---> statement-breakpoint
-ALTER TABLE "runs" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
+ALTER TABLE "asks" ADD CONSTRAINT "asks_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "asks" ADD CONSTRAINT "asks_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -269,6 +289,9 @@ ALTER TABLE "identity"."sign_ins" ADD CONSTRAINT "sign_ins_org_id_orgs_id_fk" FO
 ALTER TABLE "repos" ADD CONSTRAINT "repos_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "repos" ADD CONSTRAINT "repos_runner_id_runners_id_fk" FOREIGN KEY ("runner_id") REFERENCES "public"."runners"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runners" ADD CONSTRAINT "runners_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "runs" ADD CONSTRAINT "runs_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "reply_usage" ADD CONSTRAINT "reply_usage_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -282,32 +305,32 @@ ALTER TABLE "sessions" ADD CONSTRAINT "sessions_repo_id_repos_id_fk" FOREIGN KEY
 ALTER TABLE "events" ADD CONSTRAINT "events_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "events" ADD CONSTRAINT "events_timeline_id_timelines_id_fk" FOREIGN KEY ("timeline_id") REFERENCES "public"."timelines"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "timelines" ADD CONSTRAINT "timelines_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "runs" ADD CONSTRAINT "runs_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "runs" ADD CONSTRAINT "runs_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "runs" ADD CONSTRAINT "runs_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "asks_session_id_index" ON "asks" USING btree ("session_id");--> statement-breakpoint
+CREATE INDEX "asks_open" ON "asks" USING btree ("org_id","created_at") WHERE state = 'open';--> statement-breakpoint
 CREATE INDEX "chat_turns_open" ON "chat_turns" USING btree ("org_id","chat_id") WHERE not done;--> statement-breakpoint
 CREATE INDEX "chats_owner_id_created_at_id_index" ON "chats" USING btree ("owner_id","created_at","id");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "identity"."accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "sign_ins_user_id_index" ON "identity"."sign_ins" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "verifications_identifier_index" ON "identity"."verifications" USING btree ("identifier");--> statement-breakpoint
 CREATE INDEX "runners_org_id_owner_id_index" ON "runners" USING btree ("org_id","owner_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "runs_one_active" ON "runs" USING btree ("session_id") WHERE state in ('running', 'waiting');--> statement-breakpoint
+CREATE INDEX "runs_session_id_created_at_index" ON "runs" USING btree ("session_id","created_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_one_writer" ON "messages" USING btree ("session_id") WHERE state = 'delivering';--> statement-breakpoint
 CREATE INDEX "messages_session_id_state_position_index" ON "messages" USING btree ("session_id","state","position");--> statement-breakpoint
 CREATE UNIQUE INDEX "sessions_one_primary" ON "sessions" USING btree ("repo_id") WHERE is_primary and state <> 'ended';--> statement-breakpoint
 CREATE INDEX "sessions_not_ended" ON "sessions" USING btree ("org_id","runner_id") WHERE state <> 'ended';--> statement-breakpoint
 CREATE INDEX "sessions_owner_id_created_at_id_index" ON "sessions" USING btree ("owner_id","created_at","id");--> statement-breakpoint
 CREATE INDEX "sessions_repo_id_ended_at_index" ON "sessions" USING btree ("repo_id","ended_at");--> statement-breakpoint
-CREATE UNIQUE INDEX "runs_one_active" ON "runs" USING btree ("session_id") WHERE state in ('running', 'waiting');--> statement-breakpoint
-CREATE INDEX "runs_session_id_created_at_index" ON "runs" USING btree ("session_id","created_at");--> statement-breakpoint
+CREATE POLICY "org_isolation" ON "asks" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "chat_sessions" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "chat_turns" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "chats" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "repos" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "runners" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
+CREATE POLICY "org_isolation" ON "runs" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "messages" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "reply_usage" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "screens" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "sessions" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "events" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
-CREATE POLICY "org_isolation" ON "timelines" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
-CREATE POLICY "org_isolation" ON "runs" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);
+CREATE POLICY "org_isolation" ON "timelines" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);

@@ -21,19 +21,20 @@ GRANT USAGE ON SCHEMA identity TO farhand_identity;
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA identity TO farhand_identity;
 --> statement-breakpoint
 GRANT USAGE ON SCHEMA public TO farhand_tenant;
-GRANT SELECT, INSERT, UPDATE, DELETE ON chat_sessions, chat_turns, chats, repos, runners, messages, reply_usage, screens, sessions, timelines, runs TO farhand_tenant;
+GRANT SELECT, INSERT, UPDATE, DELETE ON asks, chat_sessions, chat_turns, chats, repos, runners, runs, messages, reply_usage, screens, sessions, timelines TO farhand_tenant;
 -- An event is never edited, and goes only with its timeline.
 GRANT SELECT, INSERT ON events TO farhand_tenant;
 --> statement-breakpoint
+ALTER TABLE asks FORCE ROW LEVEL SECURITY;
 ALTER TABLE chat_sessions FORCE ROW LEVEL SECURITY;
 ALTER TABLE chat_turns FORCE ROW LEVEL SECURITY;
 ALTER TABLE chats FORCE ROW LEVEL SECURITY;
 ALTER TABLE repos FORCE ROW LEVEL SECURITY;
 ALTER TABLE runners FORCE ROW LEVEL SECURITY;
+ALTER TABLE runs FORCE ROW LEVEL SECURITY;
 ALTER TABLE messages FORCE ROW LEVEL SECURITY;
 ALTER TABLE reply_usage FORCE ROW LEVEL SECURITY;
 ALTER TABLE screens FORCE ROW LEVEL SECURITY;
 ALTER TABLE sessions FORCE ROW LEVEL SECURITY;
 ALTER TABLE events FORCE ROW LEVEL SECURITY;
 ALTER TABLE timelines FORCE ROW LEVEL SECURITY;
-ALTER TABLE runs FORCE ROW LEVEL SECURITY;

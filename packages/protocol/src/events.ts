@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Ask } from './asks.ts';
 import { ApprovalDecision } from './chat.ts';
 import { Run } from './runs.ts';
 import { Continuity, EndReason, MessageState, Usage } from './session.ts';
@@ -75,6 +76,8 @@ export const EVENT_DATA = {
   'approval.requested': z.object({ id: z.uuid(), sessionId: z.uuid(), where: z.string(), text: z.string() }),
   'approval.answered': z.object({ id: z.uuid(), decision: ApprovalDecision }),
   'run.state': Run,
+  /** An ask as it stands after each change, on its session's timeline and in the chats that use that session. */
+  'ask.state': Ask,
   /** One reply's tokens. A later event with the same `replyId` replaces an earlier one. */
   usage: entry.extend({ ...Usage.shape, replyId: z.string(), model: z.string().optional() }),
   notice: Notice,

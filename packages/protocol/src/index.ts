@@ -1,3 +1,4 @@
+export * from './asks.ts';
 export * from './chat.ts';
 export * from './chat-commands.ts';
 export * from './errors.ts';

@@ -2,6 +2,7 @@ import { Failure } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { accountRoutes } from '../accounts/routes.ts';
+import { askRoutes } from '../asks/routes.ts';
 import { chatRoutes } from '../chat/routes.ts';
 import { conversationRoutes } from '../conversations/routes.ts';
 import { mcpRoutes } from '../mcp/routes.ts';
@@ -40,5 +41,6 @@ export const routes: Route[] = [
   ...toolRoutes,
   ...chatRoutes,
   ...runRoutes,
+  ...askRoutes,
   ...mcpRoutes,
 ];

@@ -3,6 +3,7 @@ import { runs } from '@farhand/db';
 import {
   DEFAULT_RUN_MINUTES,
   DEFAULT_RUN_STEPS,
+  type EngineInfo,
   EngineName,
   Failure,
   Id,

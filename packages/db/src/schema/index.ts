@@ -1,3 +1,4 @@
+export * from './asks.ts';
 export * from './chats.ts';
 export * from './identity.ts';
 export * from './runners.ts';

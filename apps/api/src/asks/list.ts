@@ -1,0 +1,51 @@
+import { asks, repos, runners, sessions } from '@farhand/db';
+import { AskState, Failure, Id, type InboxAsk, type Page } from '@farhand/protocol';
+import { and, desc, eq, type SQL, sql } from 'drizzle-orm';
+import { z } from 'zod';
+import { type MemberContext, transact } from '../platform/context.ts';
+import { afterPosition, PageQuery, toPage } from '../platform/newest-first.ts';
+import { visibleTo } from '../sessions/find.ts';
+import { presentAsk } from './store.ts';
+
+export const AskQuery = PageQuery.extend({
+  state: z
+    .enum([...AskState.options, 'undelivered'])
+    .optional()
+    .describe('`undelivered` is answers that have not reached their agent yet.'),
+  sessionId: Id.optional(),
+});
+
+async function findAsks(ctx: MemberContext, filter: SQL | undefined, limit: number): Promise<InboxAsk[]> {
+  const place = {
+    repoName: repos.name,
+    runnerName: runners.name,
+    sessionTitle: sessions.title,
+    engine: sessions.engine,
+  };
+  const rows = await transact(ctx, (tx) =>
+    tx
+      .select({ ask: asks, ...place })
+      .from(asks)
+      .innerJoin(sessions, eq(sessions.id, asks.sessionId))
+      .innerJoin(repos, eq(repos.id, sessions.repoId))
+      .innerJoin(runners, eq(runners.id, sessions.runnerId))
+      .where(and(visibleTo(ctx), filter))
+      .orderBy(desc(asks.createdAt), desc(asks.id))
+      .limit(limit),
+  );
+  return rows.map(({ ask, ...where }) => ({ ...presentAsk(ask), ...where }));
+}
+
+export async function listAsks(ctx: MemberContext, query: z.infer<typeof AskQuery>): Promise<Page<InboxAsk>> {
+  const { state, sessionId } = query;
+  const inState =
+    state === 'undelivered' ? sql`${asks.delivery} ->> 'state' <> 'delivered'` : state && eq(asks.state, state);
+  const filter = and(afterPosition(asks, query), inState, sessionId ? eq(asks.sessionId, sessionId) : undefined);
+  return toPage(await findAsks(ctx, filter, query.limit + 1), query);
+}
+
+export async function getAsk(ctx: MemberContext, id: string): Promise<InboxAsk> {
+  const [ask] = await findAsks(ctx, eq(asks.id, id), 1);
+  if (!ask) throw new Failure('not_found', 'You have no ask with that id. GET /v1/asks lists yours.');
+  return ask;
+}

@@ -1,0 +1,52 @@
+import { type AskRow, asks, chats } from '@farhand/db';
+import { type Ask, mapStrings, storable } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import type { Tx } from '../platform/context.ts';
+import { appendEvents, happened } from '../timeline/append.ts';
+
+export function presentAsk(row: AskRow): Ask {
+  const { id, sessionId, kind, title, detail, state, number, answer, answeredBy, note, delivery } = row;
+  return {
+    id,
+    sessionId,
+    kind,
+    title,
+    detail,
+    state,
+    number,
+    answer,
+    answeredBy,
+    note,
+    delivery,
+    createdAt: row.createdAt.toISOString(),
+  };
+}
+
+async function announce(tx: Tx, ask: AskRow): Promise<AskRow> {
+  const event = happened({ type: 'ask.state', data: presentAsk(ask) });
+  const using = await tx
+    .select({ id: chats.id })
+    .from(chats)
+    .where(eq(chats.sessionId, ask.sessionId))
+    .orderBy(chats.id);
+  for (const timelineId of [ask.sessionId, ...using.map(({ id }) => id)]) await appendEvents(tx, timelineId, [event]);
+  return ask;
+}
+
+/** Undefined if the id is known already. The caller holds the session's lock, as for `changeAsk`. */
+export async function openAsk(tx: Tx, ask: typeof asks.$inferInsert): Promise<AskRow | undefined> {
+  const { createdAt, ...text } = ask;
+  const [opened] = await tx
+    .insert(asks)
+    .values({ ...mapStrings(text, storable), createdAt })
+    .onConflictDoNothing()
+    .returning();
+  return opened && announce(tx, opened);
+}
+
+/** The one way that an ask changes, so that every card of it follows. */
+export async function changeAsk(tx: Tx, ask: AskRow, changes: Partial<Omit<AskRow, 'createdAt'>>): Promise<AskRow> {
+  const clean = mapStrings(changes, storable);
+  await tx.update(asks).set(clean).where(eq(asks.id, ask.id));
+  return announce(tx, { ...ask, ...clean });
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+
+/** Tasks for the person, which do not block the agent. */
+export const TaskKind = z.enum(['do', 'answer', 'choose']);
+export type TaskKind = z.infer<typeof TaskKind>;
+
+/** A `dialog` is one that Farhand cannot answer for the engine, such as folder trust. */
+export const AskKind = z.enum(['permission', 'question', 'dialog', ...TaskKind.options]);
+export type AskKind = z.infer<typeof AskKind>;
+
+export const AskState = z.enum(['open', 'answered', 'cancelled']);
+export type AskState = z.infer<typeof AskState>;
+
+export const Question = z.object({
+  question: z.string(),
+  options: z.array(z.object({ label: z.string(), description: z.string().optional() })),
+  multiSelect: z.boolean().optional(),
+});
+export type Question = z.infer<typeof Question>;
+
+/** What a card shows besides its title. Each kind has only its own fields. */
+export const AskDetail = z.object({
+  /** A permission's tool call, as in a `tool.call` event. */
+  tool: z.object({ name: z.string(), input: z.unknown() }).optional(),
+  /** The engine offers to allow the like for the rest of its session. */
+  canAllowSession: z.boolean().optional(),
+  questions: z.array(Question).optional(),
+  /** A dialog's screen. */
+  screen: z.string().optional(),
+  why: z.string().optional(),
+  doneWhen: z.string().optional(),
+  options: z.array(z.string()).optional(),
+});
+export type AskDetail = z.infer<typeof AskDetail>;
+
+const words = z.string().trim().min(1).max(20_000);
+
+export const AskAnswer = z.union(
+  [
+    z.object({ decision: z.literal('allow'), scope: z.enum(['once', 'session']).optional() }),
+    z.object({ decision: z.literal('deny'), reason: words.optional() }),
+    /** `now` sends a task's answer without waiting for the agent's turn to end. */
+    z.object({ text: words, now: z.boolean().optional() }),
+    z.object({ option: words, now: z.boolean().optional() }),
+    z.object({ done: z.literal(true), now: z.boolean().optional() }),
+    z.object({ reject: words, now: z.boolean().optional() }),
+    /** For several questions at once: the answer to each, in their order. */
+    z.object({ answers: z.array(words).min(1) }),
+  ],
+  'Give one of {decision}, {text}, {option}, {done: true}, {reject} or {answers}.',
+);
+export type AskAnswer = z.infer<typeof AskAnswer>;
+
+/** Where a task's answer stands on its way to the agent. A `held` one was blocked, and waits for Send now or the next prompt. */
+export const AnswerDelivery = z.object({
+  state: z.enum(['waiting', 'sending', 'held', 'delivered']),
+  reason: z.string().optional(),
+});
+export type AnswerDelivery = z.infer<typeof AnswerDelivery>;
+
+/** Something that an agent needs from a person. */
+export const Ask = z.object({
+  id: z.uuid(),
+  sessionId: z.uuid(),
+  kind: AskKind,
+  title: z.string(),
+  detail: AskDetail,
+  state: AskState,
+  /** A task's number in its repo. */
+  number: z.int().nullable(),
+  /** Null while it is open, and where it was answered in the terminal. */
+  answer: AskAnswer.nullable(),
+  answeredBy: z.object({ id: z.uuid(), name: z.string() }).nullable(),
+  /** Why it was cancelled, or that it was answered in the terminal. */
+  note: z.string().nullable(),
+  delivery: AnswerDelivery.nullable(),
+  createdAt: z.iso.datetime(),
+});
+export type Ask = z.infer<typeof Ask>;
+
+/** An ask as the inbox lists it. */
+export const InboxAsk = Ask.extend({
+  repoName: z.string(),
+  runnerName: z.string(),
+  sessionTitle: z.string().nullable(),
+  engine: z.string(),
+});
+export type InboxAsk = z.infer<typeof InboxAsk>;
