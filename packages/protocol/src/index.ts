@@ -11,6 +11,7 @@ export * from './link.ts';
 export * from './link-frames.ts';
 export * from './link-peer.ts';
 export * from './runs.ts';
+export * from './secrets.ts';
 export * from './session.ts';
 export * from './terminal.ts';
 export * from './tools.ts';

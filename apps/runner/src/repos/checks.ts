@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { Failure, type Params, type Result, type RunnerMethods } from '@farhand/protocol';
+import { Failure, maskSecrets, type Params, type Result, type RunnerMethods } from '@farhand/protocol';
 import { type Child, startChild } from '../processes/child.ts';
 import { SESSION_VARIABLE } from '../processes/end-tree.ts';
 import type { Machine } from '../sessions/launch.ts';
 import type { Session } from '../sessions/session.ts';
-import { maskSecrets } from '../transcripts/secrets.ts';
 import { listRepos } from './registry.ts';
 
 const CHECK_LIMIT_MS = 30 * 60 * 1000;

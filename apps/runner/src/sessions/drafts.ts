@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure, storable } from '@farhand/protocol';
+import { Failure, maskSecrets, storable } from '@farhand/protocol';
 import type { DraftReader, Observation } from '../engines/engine.ts';
 import { squash } from '../timeline/receipts.ts';
-import { maskSecrets } from '../transcripts/secrets.ts';
 import type { Session } from './session.ts';
 
 /** Long enough for the longest message, a few rows at a time. */

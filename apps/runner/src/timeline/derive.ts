@@ -1,11 +1,10 @@
 import { statSync } from 'node:fs';
-import { fitEvent, type NewEvent } from '@farhand/protocol';
+import { fitEvent, maskSecrets, type NewEvent } from '@farhand/protocol';
 import type { Binding, Engine } from '../engines/engine.ts';
 import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, readJournal } from '../host/journal.ts';
 import { ifPresent } from '../state/files.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
-import { maskSecrets } from '../transcripts/secrets.ts';
 import type { Progress } from './progress.ts';
 import { Receipts, stamped } from './receipts.ts';
 import { continuityNotices, transcriptNotices } from './transcript-notices.ts';

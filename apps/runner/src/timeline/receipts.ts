@@ -1,8 +1,8 @@
 import type { EventBody, NewEvent } from '@farhand/protocol';
+import { maskSecrets } from '@farhand/protocol';
 import type { JournalEntry, OutgoingMessage } from '../host/contract.ts';
 import { readJournal } from '../host/journal.ts';
 import type { Evidence } from '../transcripts/format.ts';
-import { maskSecrets } from '../transcripts/secrets.ts';
 import type { Awaited, Progress } from './progress.ts';
 
 /** An engine records a prompt within a second, unless a person's own hooks are slow. */

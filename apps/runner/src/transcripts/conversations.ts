@@ -1,10 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { storable } from '@farhand/protocol';
+import { maskSecrets, storable } from '@farhand/protocol';
 import { ifPresent, readHead, readTail } from './files.ts';
 import type { TranscriptFormat } from './format.ts';
 import { asTime, type Json } from './json.ts';
-import { maskSecrets } from './secrets.ts';
 
 const TITLE_CHARACTERS = 100;
 /** Enough that a secret which starts inside the title is seen whole. */

@@ -1,7 +1,14 @@
-import { type EventBody, fitEvent, MAX_EVENT_BYTES, mapStrings, type NewEvent, storable } from '@farhand/protocol';
+import {
+  type EventBody,
+  fitEvent,
+  MAX_EVENT_BYTES,
+  mapStrings,
+  maskSecrets,
+  type NewEvent,
+  storable,
+} from '@farhand/protocol';
 import type { Evidence, TranscriptFormat } from './format.ts';
 import { asTime, type Json } from './json.ts';
-import { maskSecrets } from './secrets.ts';
 
 /** Text past this cannot reach an event, so it is dropped before the costly steps. A secret at the edge stays whole. */
 const KEPT_CHARACTERS = MAX_EVENT_BYTES + 16 * 1024;

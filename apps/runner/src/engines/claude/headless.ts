@@ -3,14 +3,13 @@ import { mkdirSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { Failure, type ModelBriefing, type Result, type RunnerMethods } from '@farhand/protocol';
+import { Failure, type ModelBriefing, maskSecrets, type Result, type RunnerMethods } from '@farhand/protocol';
 import { fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { secureSocketFolder, socketPath } from '../../host/socket-path.ts';
 import { type Child, startChild } from '../../processes/child.ts';
 import type { Machine } from '../../sessions/launch.ts';
 import { asObject, asString, parseEntry } from '../../transcripts/json.ts';
-import { maskSecrets } from '../../transcripts/secrets.ts';
 import { locateEngine } from '../catalog.ts';
 
 const TURN_LIMIT_MS = 15 * 60 * 1000;
