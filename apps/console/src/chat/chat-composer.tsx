@@ -1,6 +1,9 @@
+import type { ChatModelInfo } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import { Folder } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useState } from 'react';
 import { useRepos, useRunners } from '../api/queries.ts';
+import { request } from '../api/request.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { Composer } from '../composer/composer.tsx';
 import type { ComposerState } from '../composer/use-composer.ts';
@@ -34,6 +37,7 @@ type Props = RepoProps & { state: ComposerState; onSend(text: string): void; hel
 /** The composer with a repo picker, and a menu of commands that opens on a slash. */
 export function ChatComposer({ state, onSend, held, ...repo }: Props): ReactNode {
   const menuId = useId();
+  const model = useQuery({ queryKey: ['chat-model'], queryFn: () => request<ChatModelInfo>('GET', 'chat-model') }).data;
   const [menu, setMenu] = useState({ text: '', index: 0, dismissed: false });
   if (menu.text !== state.text) setMenu({ text: state.text, index: 0, dismissed: false });
   const commands = menu.dismissed ? [] : matchingCommands(state.text);
@@ -93,10 +97,15 @@ export function ChatComposer({ state, onSend, held, ...repo }: Props): ReactNode
         aria-autocomplete="list"
         aria-controls={active && menuId}
         aria-activedescendant={active && `${menuId}-${active.name}`}
-        placeholder="Type / for commands"
+        placeholder={model && model.kind !== 'commands' ? 'Ask, or type / for commands' : 'Type / for commands'}
       >
         <RepoPicker {...repo} />
       </Composer>
+      {model && (
+        <p className="hint chat-model" title={model.hint ?? undefined}>
+          {model.kind === 'commands' ? `${model.label}. ${model.hint}` : `Answers come from ${model.label}.`}
+        </p>
+      )}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { Chat, TimelineEvent } from '@farhand/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
-import { Trash2 } from 'lucide-react';
+import { Square, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { chatPath, useChat } from '../api/queries.ts';
 import { queryClient, refresh } from '../api/query-client.ts';
@@ -13,13 +13,14 @@ import { NotFound } from '../shell/dead-ends.tsx';
 import { Feed } from '../timeline/feed.tsx';
 import { LinkStatus } from '../timeline/link-status.tsx';
 import { useTimeline } from '../timeline/use-timeline.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Confirm } from '../ui/confirm.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Page } from '../ui/page.tsx';
 import { ChatComposer } from './chat-composer.tsx';
 import { ChatRow } from './chat-row.tsx';
+import { toChatRows } from './chat-rows.ts';
 
 const PARENT = { to: '/chats', label: 'Chat' } as const;
 
@@ -60,6 +61,10 @@ function Conversation({ chat }: { chat: Chat }): ReactNode {
     onSuccess: (changed) => queryClient.setQueryData(['chats', chat.id], changed),
   });
 
+  const stop = useMutation({ mutationFn: () => request('POST', `${path}/stop`) });
+  const rows = toChatRows(events ?? []);
+  const isAsking = rows.some(({ event, decision }) => event.type === 'approval.requested' && !decision);
+
   // A turn may have named the chat, moved it to another repo, opened a session, or found a machine gone.
   const lastTurn = events?.findLast((event) => event.type === 'turn.ended')?.seq;
   useEffect(() => {
@@ -82,14 +87,21 @@ function Conversation({ chat }: { chat: Chat }): ReactNode {
     <Page title={chat.title ?? 'New chat'} parent={PARENT} actions={actions}>
       <div className="chat">
         <Feed timeline={timeline} label="Chat">
-          {events?.map((event) => (
-            <ChatRow key={event.seq} event={event} />
+          {rows.map(({ key, ...row }) => (
+            <ChatRow key={key} path={path} {...row} />
           ))}
           {events?.length === 0 && <p className="hint feed-hint loading">Type / below to see what this chat can do.</p>}
-          {events && link === 'following' && isAnswering(events) && <p className="loading">Working…</p>}
+          {events && link === 'following' && isAnswering(events) && !isAsking && (
+            <p className="loading answering">
+              Working…
+              <Button look="quiet" icon={Square} onClick={() => stop.mutate()}>
+                Stop
+              </Button>
+            </p>
+          )}
         </Feed>
         <div className="dock">
-          <ErrorNote error={pickRepo.error} />
+          <ErrorNote error={pickRepo.error ?? stop.error} />
           <ul className="tray" aria-label="Messages on their way" aria-live="polite">
             <Unsent outbox={outbox} events={events} onEdit={composer.restore} />
           </ul>

@@ -1,11 +1,15 @@
-import type { TimelineEvent, ToolResult } from '@farhand/protocol';
+import type { ToolResult } from '@farhand/protocol';
 import { Check, Clock, Unplug } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { RunCard } from '../runs/run-card.tsx';
 import { ScreenCard } from '../terminal/screen-card.tsx';
+import { Fold } from '../timeline/fold.tsx';
 import { NoticeCard, SessionLink } from '../timeline/notice-card.tsx';
 import { Speech } from '../timeline/speech.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { Prose } from '../ui/prose.tsx';
+import type { ChatRowData } from './chat-rows.ts';
+import { ShellApproval } from './shell-approval.tsx';
 
 function Outcome({ result }: { result: ToolResult }): ReactNode {
   const words = (
@@ -44,11 +48,24 @@ function ResultRow({ result }: { result: ToolResult }): ReactNode {
   );
 }
 
-export const ChatRow = memo(function ChatRow({ event }: { event: TimelineEvent }): ReactNode {
+const DEEDS: Record<string, string> = {
+  read_terminal: 'Read the terminal',
+  read_timeline: 'Read the timeline',
+  list_repos: 'Listed the repos',
+  list_sessions: 'Listed the sessions',
+  check_work: 'Checked the run',
+  start_work: 'Started a run',
+};
+
+type Props = Omit<ChatRowData, 'key'> & { path: string };
+
+export const ChatRow = memo(function ChatRow({ event, written, decision, calledByModel, path }: Props): ReactNode {
   switch (event.type) {
     case 'user.message':
     case 'assistant.message':
       return <Speech event={event} />;
+    case 'assistant.delta':
+      return <Speech event={{ ...event, type: 'assistant.message', data: { text: written ?? '' } }} />;
     case 'notice':
       return (
         <NoticeCard notice={event.data}>
@@ -56,11 +73,28 @@ export const ChatRow = memo(function ChatRow({ event }: { event: TimelineEvent }
         </NoticeCard>
       );
     case 'tool.result': {
-      const { result, output, isError } = event.data;
-      return <ResultRow result={result ?? { ok: !isError, text: output, notices: [] }} />;
+      const { output, isError, result = { ok: !isError, text: output, notices: [] } } = event.data;
+      // What a model only looked at is folded, since its reply sums it up. A failure or a send never is.
+      const deed = result.ok && calledByModel && DEEDS[calledByModel];
+      if (!deed) return <ResultRow result={result} />;
+      return (
+        <Fold title={deed} gist={result.summary ?? result.text}>
+          <ResultRow result={result} />
+        </Fold>
+      );
     }
+    case 'approval.requested':
+      return <ShellApproval path={path} asked={event.data} decision={decision} />;
+    case 'run.state':
+      return (
+        <RunCard run={event.data}>
+          <SessionLink sessionId={event.data.sessionId} />
+        </RunCard>
+      );
     case 'agent.error':
       return <ResultRow result={{ ok: false, text: event.data.text, notices: [] }} />;
+    case 'turn.interrupted':
+      return <p className="hint">Stopped.</p>;
     default:
       return null;
   }

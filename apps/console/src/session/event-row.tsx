@@ -1,6 +1,7 @@
 import type { Continuity, EventData } from '@farhand/protocol';
 import { memo, type ReactNode } from 'react';
 import { Markdown } from '../markdown/markdown.tsx';
+import { isActive, RunCard } from '../runs/run-card.tsx';
 import { ENDINGS, engineLabel } from '../sessions/session-words.ts';
 import { Fold } from '../timeline/fold.tsx';
 import { NoticeCard } from '../timeline/notice-card.tsx';
@@ -98,6 +99,8 @@ function draw({ row, context }: Props): ReactNode {
           )}
         </NoticeCard>
       );
+    case 'run.state':
+      return !isActive(event.data) && <RunCard run={event.data} />;
     case 'agent.error':
       return (
         <Callout tone="bad" role="note" title="The agent reported an error">

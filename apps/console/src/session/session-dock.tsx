@@ -1,14 +1,17 @@
 import type { Session, TimelineEvent } from '@farhand/protocol';
-import { Plus } from 'lucide-react';
+import { Plus, Repeat } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { sessionPath } from '../api/queries.ts';
 import { Composer } from '../composer/composer.tsx';
 import { outboxFor } from '../composer/outbox.ts';
 import { Unsent } from '../composer/unsent.tsx';
 import type { ComposerState } from '../composer/use-composer.ts';
+import { RunCard } from '../runs/run-card.tsx';
+import { useSessionRun } from '../runs/use-session-run.ts';
 import { engineLabel } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { Button } from '../ui/button.tsx';
+import { ErrorNote } from '../ui/callout.tsx';
 import { WaitingMessages } from './waiting-messages.tsx';
 
 type Props = { session: Session; composer: ComposerState; events: TimelineEvent[] | undefined; onSent(): void };
@@ -17,6 +20,7 @@ type Props = { session: Session; composer: ComposerState; events: TimelineEvent[
 export function SessionDock({ session, composer, events, onSent }: Props): ReactNode {
   const outbox = outboxFor(sessionPath(session.id));
   const ended = session.state === 'ended';
+  const { run, canStart, start } = useSessionRun(session);
 
   function send(text: string): void {
     outbox.send(text);
@@ -26,6 +30,8 @@ export function SessionDock({ session, composer, events, onSent }: Props): React
 
   return (
     <div className="dock">
+      {run && <RunCard run={run} />}
+      <ErrorNote error={start.error} />
       <ul className="tray" aria-label="Messages on their way" aria-live="polite">
         {!ended && <WaitingMessages sessionId={session.id} />}
         <Unsent outbox={outbox} events={events} onEdit={composer.restore} />
@@ -38,9 +44,21 @@ export function SessionDock({ session, composer, events, onSent }: Props): React
           aria-label="Message"
           placeholder={session.engine === 'shell' ? 'Run a command…' : `Message ${engineLabel(session.engine)}…`}
         >
-          <span className="hint wide-only">
-            <kbd>Enter</kbd> sends, <kbd>Shift Enter</kbd> adds a line
-          </span>
+          {canStart && composer.text.trim() ? (
+            <Button
+              look="quiet"
+              icon={Repeat}
+              title="Send this, and keep the agent at it until the repo's check passes"
+              disabled={start.isPending}
+              onClick={() => start.mutate(composer.text, { onSuccess: () => composer.setText('') })}
+            >
+              Run until the check passes
+            </Button>
+          ) : (
+            <span className="hint wide-only">
+              <kbd>Enter</kbd> sends, <kbd>Shift Enter</kbd> adds a line
+            </span>
+          )}
         </Composer>
       )}
       {ended && (

@@ -1,0 +1,51 @@
+import type { ApprovalDecision, TimelineEvent } from '@farhand/protocol';
+
+export type ChatRowData = {
+  /** The same for as long as the row is shown. */
+  key: string | number;
+  event: TimelineEvent;
+  /** For a reply that is being written: all of it so far. */
+  written?: string;
+  /** For a shell command that asked: the answer, or that its turn ended without one. */
+  decision?: ApprovalDecision | 'dropped';
+  /** For a result: the tool, if a model called it. A person's own command shows its whole result. */
+  calledByModel?: string;
+};
+
+/** A later event completes an earlier one: a reply its pieces, an answer its question, a run's state the one before. */
+export function toChatRows(events: TimelineEvent[]): ChatRowData[] {
+  const rows = new Map<ChatRowData['key'], ChatRowData>();
+  const tools = new Map<string, string>();
+  const isCommand: boolean[] = [];
+  let writing: string | undefined;
+  let asking: ChatRowData | undefined;
+  const put = (key: ChatRowData['key'], row: Omit<ChatRowData, 'key'>): void => void rows.set(key, { key, ...row });
+
+  for (const event of events) {
+    const { type, data, seq } = event;
+    const replyId = type === 'assistant.delta' || type === 'assistant.message' ? data.replyId : undefined;
+    if (writing && writing !== replyId && (replyId || type === 'turn.ended')) rows.delete(writing);
+    if (replyId || type === 'turn.ended') writing = type === 'assistant.delta' ? replyId : undefined;
+
+    if (type === 'assistant.delta')
+      put(data.replyId, { event, written: (rows.get(data.replyId)?.written ?? '') + data.text });
+    else if (type === 'tool.call') tools.set(data.callId, data.name);
+    else if (type === 'tool.result')
+      put(seq, { event, calledByModel: isCommand[0] ? undefined : tools.get(data.callId) });
+    else if (type === 'approval.requested') {
+      asking = { key: data.id, event };
+      rows.set(data.id, asking);
+    } else if (type === 'approval.answered' || type === 'turn.ended') {
+      if (asking) asking.decision ??= type === 'turn.ended' ? 'dropped' : data.decision;
+      if (type === 'turn.ended') isCommand.shift();
+    } else if (type === 'run.state') {
+      // It moves to the end, where the reader is.
+      rows.delete(data.id);
+      put(data.id, { event });
+    } else {
+      if (type === 'user.message') isCommand.push(data.text.trimStart().startsWith('/'));
+      put(replyId ?? seq, { event });
+    }
+  }
+  return [...rows.values()];
+}

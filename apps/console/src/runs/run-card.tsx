@@ -1,0 +1,58 @@
+import type { Run } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { CircleCheck, CirclePause, CircleStop, CircleX, type LucideIcon, Repeat } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { refresh } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { Button } from '../ui/button.tsx';
+import { Callout, ErrorNote } from '../ui/callout.tsx';
+import { Prose } from '../ui/prose.tsx';
+import type { Tone } from '../ui/status.tsx';
+
+export function isActive({ state }: Run): boolean {
+  return state === 'running' || state === 'waiting';
+}
+
+function lookOf({ state, paused, verified }: Run): [string, Tone, LucideIcon] {
+  switch (state) {
+    case 'running':
+      return ['Running', 'busy', Repeat];
+    case 'waiting':
+      return [paused ? 'Paused' : 'Waiting', 'warn', CirclePause];
+    case 'done':
+      return verified ? ['Done', 'good', CircleCheck] : ['Finished, unverified', 'warn', CircleCheck];
+    case 'failed':
+      return ['Failed', 'bad', CircleX];
+    case 'stopped':
+      return ['Stopped', 'muted', CircleStop];
+  }
+}
+
+export function RunCard({ run, children }: { run: Run; children?: ReactNode }): ReactNode {
+  const [label, tone, icon] = lookOf(run);
+  const steer = useMutation({
+    mutationFn: (action: 'stop' | 'resume') => request('POST', `runs/${run.id}/${action}`),
+    onSettled: () => refresh('runs'),
+  });
+  return (
+    <Callout role="note" tone={tone} icon={icon} title={`${label}: ${run.title}`}>
+      <p className="text">
+        <Prose>{`Step ${run.steps} of ${run.maxSteps}. ${run.reason}`}</Prose>
+      </p>
+      <div className="card-actions">
+        {run.paused && (
+          <Button look="primary" disabled={steer.isPending} onClick={() => steer.mutate('resume')}>
+            Resume run
+          </Button>
+        )}
+        {isActive(run) && (
+          <Button disabled={steer.isPending} onClick={() => steer.mutate('stop')}>
+            Stop run
+          </Button>
+        )}
+        {children}
+      </div>
+      <ErrorNote error={steer.error} />
+    </Callout>
+  );
+}

@@ -1,0 +1,32 @@
+import { Failure, type Page, type Run, type Session, type ToolResult } from '@farhand/protocol';
+import { type UseMutationResult, useMutation, useQuery } from '@tanstack/react-query';
+import { useRunners } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { isActive } from './run-card.tsx';
+
+type SessionRun = { run: Run | undefined; canStart: boolean; start: UseMutationResult<void, Error, string> };
+
+/** The run that a session is in, and the way to start one with an objective. */
+export function useSessionRun(session: Session): SessionRun {
+  const engines = useRunners().data?.find(({ id }) => id === session.runnerId)?.engines;
+  const suits =
+    session.state !== 'ended' &&
+    engines?.some(({ name, agent, supports }) => name === session.engine && agent && supports?.activity);
+  const runs = useQuery({
+    queryKey: ['runs', session.id],
+    queryFn: () => request<Page<Run>>('GET', `runs?sessionId=${session.id}`),
+    enabled: suits === true,
+  });
+  const start = useMutation({
+    async mutationFn(objective: string) {
+      const result = await request<ToolResult>('POST', 'tools/start_work', {
+        body: { session: session.id, objective },
+      });
+      if (!result.ok) throw new Failure(result.code ?? 'internal', result.text);
+    },
+    onSettled: () => refresh('runs'),
+  });
+  const run = suits ? runs.data?.items.find(isActive) : undefined;
+  return { run, canStart: suits === true && !run, start };
+}

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { heldReply, startModelServer } from '../engines/support/index.ts';
+import { startStack } from '../support/stack.ts';
+import { describeInChromium, expectText, say, signIn, timeline } from './browser.ts';
+
+describeInChromium('the chat with a model', (openPage) => {
+  let model;
+  let stack;
+
+  beforeAll(async () => {
+    model = await startModelServer();
+    const serverEnv = {
+      FARHAND_CHAT_PROVIDER: 'anthropic',
+      FARHAND_CHAT_MODEL: 'scripted',
+      FARHAND_CHAT_BASE_URL: `${model.url}/v1`,
+    };
+    stack = await startStack({ serverEnv });
+  });
+  afterAll(async () => {
+    await stack?.close();
+    await model.close();
+  });
+
+  it('draws the notice, waits for a tap before a shell command, and shows the reply as it is written', async () => {
+    const finish = heldReply();
+    const toolCalls = [{ name: 'send_to_cli', input: { text: 'touch made' } }];
+    model.script = ({ toolResults }) =>
+      toolResults.length ? { text: 'I **made** it.', stall: finish.reply } : { toolCalls };
+    const page = await openPage();
+    await signIn(page, stack);
+    await page.goto(`${stack.url}/chats`);
+    await expectText(page.locator('.chat-model')).toContain('scripted');
+    await say(page, 'Make a file');
+
+    await expectText(timeline(page)).toMatch(/Session opened.*Run this in shell.*touch made/s);
+    expect(existsSync(join(stack.repo.path, 'made'))).toBe(false);
+    await page.getByRole('button', { name: 'Run it' }).click();
+    await expectText(timeline(page)).toMatch(/Allowed.*Delivered.*I made it\..*Working/s);
+    await expect.poll(() => existsSync(join(stack.repo.path, 'made'))).toBe(true);
+
+    finish.release('finish');
+    await expectText(timeline(page)).not.toContain('Working');
+    expect(await page.getByText('I made it.').count()).toBe(1);
+  });
+});
