@@ -24,6 +24,10 @@ export const AskDetail = z.object({
   tool: z.object({ name: z.string(), input: z.unknown() }).optional(),
   /** The engine offers to allow the like for the rest of its session. */
   canAllowSession: z.boolean().optional(),
+  /** In words, what allowing for the session would cover. */
+  sessionScope: z.string().optional(),
+  /** Some of the call is cut or masked. Only the terminal has all that would be allowed. */
+  partial: z.boolean().optional(),
   questions: z.array(Question).optional(),
   /** A dialog's screen. */
   screen: z.string().optional(),
@@ -86,3 +90,11 @@ export const InboxAsk = Ask.extend({
   engine: z.string(),
 });
 export type InboxAsk = z.infer<typeof InboxAsk>;
+
+export const ANSWERED_IN_TERMINAL = 'Answered in the terminal.';
+
+/** How an approval or a question ended, as the session's host recorded it. */
+export const AskOutcome = Ask.pick({ id: true, answer: true, answeredBy: true, note: true }).extend({
+  state: AskState.exclude(['open']),
+});
+export type AskOutcome = z.infer<typeof AskOutcome>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Ask } from './asks.ts';
+import { Ask, AskOutcome } from './asks.ts';
 import { ApprovalDecision } from './chat.ts';
 import { Run } from './runs.ts';
 import { Continuity, EndReason, MessageState, Usage } from './session.ts';
@@ -78,6 +78,9 @@ export const EVENT_DATA = {
   'run.state': Run,
   /** An ask as it stands after each change, on its session's timeline and in the chats that use that session. */
   'ask.state': Ask,
+  /** These two are a runner's reports. The server stores the `ask.state` that follows from each, in its place. */
+  'ask.raised': Ask.pick({ id: true, title: true, detail: true }).extend({ kind: z.enum(['permission', 'question']) }),
+  'ask.settled': AskOutcome,
   /** One reply's tokens. A later event with the same `replyId` replaces an earlier one. */
   usage: entry.extend({ ...Usage.shape, replyId: z.string(), model: z.string().optional() }),
   notice: Notice,

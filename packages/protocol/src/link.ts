@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Ask, AskAnswer } from './asks.ts';
 import { ModelBriefing } from './chat.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
@@ -26,6 +27,8 @@ export const SessionStatus = z.object({
   hold: Hold.nullable(),
   /** When a person last pressed a key in it, in epoch seconds by the machine's clock. */
   keyAt: z.int().optional(),
+  /** The screen, while the engine waits at a dialog that only its terminal can answer. */
+  dialog: z.string().optional(),
 });
 export type SessionStatus = z.infer<typeof SessionStatus>;
 
@@ -87,6 +90,11 @@ export const RUNNER_METHODS = {
   'message.check': { params: message, result: z.object({ taken: z.boolean() }) },
   /** Saves what stands in the input box as a `draft_saved` notice, then empties the box. Secrets are masked. */
   'draft.clear': { params: session, result: z.object({ text: z.string() }) },
+  /** Gives a waiting hook its answer, unless it has had one. Either way, the server has the outcome when this returns. */
+  'ask.answer': {
+    params: session.extend({ askId: z.uuid(), answer: AskAnswer, answeredBy: Ask.shape.answeredBy }),
+    result: z.object({ taken: z.boolean() }),
+  },
   /** Newest first. Of their text, only the titles leave the machine. */
   'conversations.list': {
     params: z.object({ repoPath: z.string() }),

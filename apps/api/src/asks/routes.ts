@@ -1,5 +1,6 @@
-import { InboxAsk, Page } from '@farhand/protocol';
+import { AskAnswer, InboxAsk, Page } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
+import { answerAsk } from './answer.ts';
 import { AskQuery, getAsk, listAsks } from './list.ts';
 
 export const askRoutes: Route[] = [
@@ -16,5 +17,16 @@ export const askRoutes: Route[] = [
 
   route({ method: 'get', path: '/v1/asks/{id}', summary: 'One ask', result: InboxAsk }, (ctx, { id }) =>
     getAsk(ctx, id()),
+  ),
+
+  route(
+    {
+      method: 'post',
+      path: '/v1/asks/{id}/answer',
+      summary: 'Answer an ask. The first answer wins, and a later one is a conflict',
+      body: AskAnswer,
+      result: InboxAsk,
+    },
+    (ctx, { id, body }) => answerAsk(ctx, id(), body),
   ),
 ];

@@ -1,6 +1,7 @@
 import { type SessionRow, sessions } from '@farhand/db';
 import { type EventData, fitEvent, type NewEvent } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
+import { cancelBlockingAsks } from '../asks/record.ts';
 import { tellChatsOfReap } from '../chat/tell-reap.ts';
 import { moveMessages } from '../messages/move.ts';
 import type { Tx } from '../platform/context.ts';
@@ -31,6 +32,7 @@ export async function closeSession(tx: Tx, session: SessionRow, event: EndEvent)
     to: 'returned',
     reason: 'The session ended before this was typed.',
   });
+  await cancelBlockingAsks(tx, session.id);
   await appendEvents(tx, session.id, [event]);
   if (ending.reason === 'idle') await tellChatsOfReap(tx, session, event);
   await tx

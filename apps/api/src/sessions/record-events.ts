@@ -8,6 +8,7 @@ import {
   storable,
 } from '@farhand/protocol';
 import { eq, lt } from 'drizzle-orm';
+import { isAskReport, recordAskReport } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { moveMessages, recordOutcome } from '../messages/move.ts';
 import { type OrgContext, type Tx, transact } from '../platform/context.ts';
@@ -34,8 +35,9 @@ export async function recordEvents(
     const stored = await appendEvents(
       tx,
       sessionId,
-      events.filter((event) => !isEnd(event)),
+      events.filter((event) => !isEnd(event) && !isAskReport(event)),
     );
+    for (const report of events.filter(isAskReport)) await recordAskReport(tx, session, report);
 
     const changes: Partial<SessionRow> = {
       cursors: mapStrings(cursors, storable),

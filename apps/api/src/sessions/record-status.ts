@@ -1,6 +1,7 @@
 import { sessions } from '@farhand/db';
 import type { SessionStatus } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
+import { recordDialog } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { inBackground, type OrgContext, transact } from '../platform/context.ts';
 import { pauseRun } from '../runs/interrupt.ts';
@@ -11,7 +12,7 @@ import { lockRunnersSession } from './find.ts';
 export async function recordStatus(
   ctx: OrgContext,
   runnerId: string,
-  { sessionId, activity, hold, keyAt = 0 }: SessionStatus,
+  { sessionId, activity, hold, keyAt = 0, dialog }: SessionStatus,
 ): Promise<void> {
   const session = await transact(ctx, async (tx) => {
     const found = await lockRunnersSession(tx, runnerId, sessionId);
@@ -20,6 +21,7 @@ export async function recordStatus(
       .update(sessions)
       .set({ activity, hold, keyAt: Math.max(keyAt, found.keyAt) })
       .where(eq(sessions.id, sessionId));
+    await recordDialog(tx, sessionId, dialog);
     // A key pressed at a dialog answers what the run was waiting for, and is no taking over.
     if (keyAt > found.keyAt && found.hold !== 'dialog') await pauseRun(tx, sessionId, 'someone typed in the terminal');
     tx.wake(sessionId);

@@ -94,6 +94,8 @@ export function runnerHandlers(
       return { text };
     },
 
+    'ask.answer': async () => ({ taken: false }),
+
     'conversations.list': async ({ repoPath }) => ({
       items: (await listConversations(fleet.machine, repoPath)).map(({ file: _, ...listed }) => listed),
     }),
