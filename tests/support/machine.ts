@@ -24,6 +24,8 @@ export class Machine {
   readonly home: string;
   readonly api: Api;
   runnerId = '';
+  /** The executable that the next daemon runs from, if not this checkout's. */
+  bin: string | undefined;
   /** The daemon that was started last. */
   runner: CliProcess | undefined;
 
@@ -69,7 +71,7 @@ export class Machine {
 
   /** Resolves once it is online, unless `wait` is false. */
   async startRunner({ wait = true } = {}): Promise<void> {
-    this.runner = new CliProcess(['runner'], { env: this.env });
+    this.runner = new CliProcess(['runner'], { env: this.env, bin: this.bin });
     if (!wait) return;
     await this.runner.waitFor(/^Online/m);
     await this.waitUntil('online');

@@ -1,0 +1,59 @@
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect } from 'vitest';
+
+const DISK_BYTES = 8 * 1024 * 1024;
+const MOUNT = `mount -t tmpfs -o size=${DISK_BYTES} tmpfs "$0"`;
+/** What a running daemon and its hosts write to. */
+const FOLDERS = ['runner/sessions', 'logs'];
+
+export interface SmallDisk {
+  /** `writers` are the pids of the daemon and the hosts. */
+  fill(writers: number[]): void;
+  free(): void;
+  remove(): void;
+}
+
+/** Where nothing can be mounted, the kernel still refuses every write of a process whose file size limit is 0. */
+function sizeLimit(): SmallDisk {
+  console.warn('Cannot mount a tmpfs here, so a file size limit stands in for a full disk.');
+  let limited: number[] = [];
+  const limit = (size: string) => {
+    for (const pid of limited) execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`]);
+  };
+  return {
+    fill(writers) {
+      limited = writers;
+      limit('0');
+    },
+    free: () => limit('unlimited'),
+    remove: () => {},
+  };
+}
+
+/**
+ * Puts a home's journals and logs on a small tmpfs. It is mounted in the namespace of a process that
+ * ends with this one, so it needs no root and cannot be left behind.
+ */
+export async function mountSmallDisk(home: string): Promise<SmallDisk> {
+  const point = `${home}-disk`;
+  mkdirSync(point, { recursive: true });
+  const flags = ['-m', '-Urm'].find((flag) => spawnSync('unshare', [flag, 'sh', '-c', MOUNT, point]).status === 0);
+  if (!flags) return sizeLimit();
+  const holder = spawn('unshare', [flags, 'sh', '-c', `${MOUNT} && echo mounted && exec cat`, point]);
+  await once(holder.stdout, 'data');
+
+  const disk = `/proc/${holder.pid}/root${point}`;
+  for (const folder of FOLDERS) {
+    for (const path of [join(disk, folder), dirname(join(home, folder))]) mkdirSync(path, { recursive: true });
+    symlinkSync(join(disk, folder), join(home, folder));
+  }
+  const filler = join(disk, 'filler');
+  return {
+    fill: () => expect(() => writeFileSync(filler, Buffer.alloc(DISK_BYTES))).toThrow(/ENOSPC/),
+    free: () => rmSync(filler, { force: true }),
+    remove: () => void holder.stdin.end(),
+  };
+}
