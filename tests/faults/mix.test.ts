@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { afterAll, it } from 'vitest';
+import { afterAll, it, vi } from 'vitest';
 import { startCluster } from './support/cluster.ts';
 import { FAULTS, type Scene } from './support/faults.ts';
 import { Site } from './support/site.ts';
@@ -13,6 +13,9 @@ const FAULTS_PER_RUN = (ASKED ? 2 : 1) * KINDS.length;
 const FAULT_DEADLINE_MS = 60_000;
 /** How often the next fault strikes before Farhand has recovered from the last. */
 const OVERLAP_SHARE = 0.4;
+
+// Each run is a whole stack.
+vi.setConfig({ maxConcurrency: 3 });
 
 function seeded(seed) {
   let draws = 0;

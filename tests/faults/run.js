@@ -22,7 +22,7 @@ try {
   const { count, seed } = readOptions();
   console.log(`Injecting ${count} faults from seed ${seed}.`);
   const env = { ...process.env, FARHAND_FAULT_COUNT: count, FARHAND_FAULT_SEED: seed };
-  const args = ['vitest', 'run', 'tests/faults/mix.test.ts', '--maxConcurrency=3', '--reporter=verbose'];
+  const args = ['vitest', 'run', 'tests/faults/mix.test.ts', '--reporter=verbose'];
   process.exitCode = spawnSync('npx', args, { env, stdio: 'inherit' }).status ?? 1;
 } catch (error) {
   console.error(`faults: ${error.message} Usage: npm run faults -- --count 200 --seed 1`);

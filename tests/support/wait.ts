@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const WAIT = { timeout: 45_000, interval: 25 };
 
 /** The first truthy value of `probe`. Unlike `expect.poll`, it works in hooks, and gives up at once if `probe` throws. */
-export async function until<Value>(what: string, probe: () => Value | Promise<Value>) {
-  const deadline = performance.now() + WAIT.timeout;
+export async function until<Value>(what: string, probe: () => Value | Promise<Value>, timeoutMs = WAIT.timeout) {
+  const deadline = performance.now() + timeoutMs;
   for (;;) {
     const value = await probe();
     if (value) return value;

@@ -5,6 +5,8 @@ import pino, { type Logger } from 'pino';
 
 const MAX_LOG_BYTES = 10 * 1024 * 1024;
 const ROTATION_CHECK_MS = 60_000;
+/** Lines wait in memory while the disk is full, and past this are dropped. */
+const MAX_UNWRITTEN_BYTES = 1024 * 1024;
 const LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
 export function logFile(home: string, name: 'server' | 'runner'): string {
@@ -14,7 +16,15 @@ export function logFile(home: string, name: 'server' | 'runner'): string {
 /** Keeps the file and one predecessor. */
 function rotatingFile(file: string): pino.DestinationStream {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const stream = pino.destination({ dest: file, sync: true, mode: 0o600 });
+  const stream = pino.destination({ dest: file, sync: true, mode: 0o600, maxLength: MAX_UNWRITTEN_BYTES });
+  let failing = false;
+  stream.on('write', () => {
+    failing = false;
+  });
+  stream.on('error', (error: Error) => {
+    if (!failing) console.error(`farhand: Cannot write ${file} (${error.message}). Make room on its disk.`);
+    failing = true;
+  });
   setInterval(() => {
     if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) < MAX_LOG_BYTES) return;
     renameSync(file, `${file}.1`);

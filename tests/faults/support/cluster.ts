@@ -16,7 +16,7 @@ export async function startCluster(): Promise<Cluster> {
   let running = await startEmbeddedPostgres(dir);
   const proxy = await FaultProxy.start(portOf(running));
   const url = Object.assign(new URL(running.url), { port: proxy.port }).href;
-  const sql = postgres(url, { max: 2 });
+  const sql = postgres(url, { max: 2, onnotice: () => {} });
 
   return {
     url,

@@ -8,12 +8,17 @@ export type Direction = 'up' | 'down';
 export class Wire {
   /** Bytes that go this way are discarded, and a close is not passed on. */
   readonly dead = { up: false, down: false };
+  /** It has become a WebSocket. */
+  upgraded = false;
   readonly client: Socket;
   readonly server: Socket;
 
   constructor(client: Socket, server: Socket) {
     this.client = client;
     this.server = server;
+    server.on('data', (chunk) => {
+      this.upgraded ||= chunk.toString('latin1', 0, 12) === 'HTTP/1.1 101';
+    });
   }
 
   blackHole(...directions: Direction[]): void {

@@ -78,6 +78,8 @@ export class Site extends Stack {
       await test(this);
     } catch (error) {
       this.printLogs();
+      // A long run reports its failures only at its end.
+      console.error(error);
       throw error;
     } finally {
       await this.close();

@@ -9,7 +9,9 @@ import type { TerminalClient } from '../../support/terminal.ts';
 import { parentOf, until } from '../../support/wait.ts';
 
 const SEND_INTERVAL_MS = 60;
-const RECONNECT_MS = 200;
+const RECONNECT_MS = 500;
+/** Faults add up: a silence, then a token request on a dead connection, then a restart on a busy machine. */
+const RECOVERY_DEADLINE_MS = 120_000;
 /** Sending pauses at this many unsettled messages, so that a long break leaves no endless queue. */
 const MAX_UNSETTLED = 8;
 export const FINAL_STATES = ['delivered', 'returned', 'unconfirmed', 'cancelled'];
@@ -96,7 +98,7 @@ export class Traffic {
   /** Resolves once the program has read two more messages, of which one may have been on its way already. */
   async progress(): Promise<void> {
     const before = this.received().length;
-    await until('messages to reach the program', () => this.received().length >= before + 2);
+    await until('messages to reach the program', () => this.received().length >= before + 2, RECOVERY_DEADLINE_MS);
   }
 
   async close(): Promise<void> {
@@ -110,7 +112,8 @@ export class Traffic {
   }
 
   async #keepUp(connect: () => Promise<unknown>): Promise<void> {
-    for (; !this.#closed && !this.ended; await sleep(RECONNECT_MS)) await connect().catch((error) => this.#broke(error));
+    for (; !this.#closed && !this.ended; await sleep(RECONNECT_MS))
+      await connect().catch((error) => this.#broke(error));
   }
 
   #follow(): Promise<unknown> {

@@ -33,8 +33,11 @@ async function expectSettled(traffic: Traffic) {
     expect(state).toBe(traffic.states.get(id));
     if (state !== 'delivered') expect(reason).toMatch(/\w/);
   }
-  const textsIn = (...states: string[]) => messages.filter(({ state }) => states.includes(state)).map(({ text }) => text);
-  expect(events.filter(({ type }) => type === 'user.message').map(({ data }) => data.text)).toEqual(textsIn('delivered'));
+  const textsIn = (...states: string[]) =>
+    messages.filter(({ state }) => states.includes(state)).map(({ text }) => text);
+  expect(events.filter(({ type }) => type === 'user.message').map(({ data }) => data.text)).toEqual(
+    textsIn('delivered'),
+  );
   return { events, messages, textsIn };
 }
 

@@ -10,7 +10,7 @@ import {
 import { and, eq, inArray, isNull, or } from 'drizzle-orm';
 import { resumeWatches } from '../conversations/watch.ts';
 import { returnStaleMessages } from '../messages/return-stale.ts';
-import { settleDelivery } from '../messages/settle.ts';
+import { settleSoon } from '../messages/settle.ts';
 import { inBackground, type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { syncInventory } from '../repos/sync-inventory.ts';
 import { wakeActiveRuns } from '../runs/wake.ts';
@@ -40,7 +40,12 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
 
   const known = await transact(ctx, async (tx) => {
     await syncInventory(tx, runnerId, hello);
-    return reconcile(tx, runnerId, hello.sessions);
+    const rows = await reconcile(tx, runnerId, hello.sessions);
+    // A greeting that was held up on its way knows nothing of the sessions that were started since.
+    if (ctx.links.isSuperseded(link)) {
+      throw refuse(link, LINK_CLOSE.replaced, new Failure('conflict', 'This runner has a newer link. Use that one.'));
+    }
+    return rows;
   });
   if (!link.closed) ctx.links.add(link);
   ctx.log.info({ runnerId, version: hello.version }, 'runner connected');
@@ -48,7 +53,7 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
   inBackground(ctx, 'waking runs', wakeActiveRuns(ctx, runnerId));
   inBackground(ctx, 'resuming watches', resumeWatches(ctx, runnerId));
   for (const { id, state } of known) {
-    if (state !== 'ended') inBackground(ctx, 'settling a delivery', settleDelivery(ctx, id));
+    if (state !== 'ended') settleSoon(ctx, id);
   }
   return { sessions: known.map(({ id, cursors }) => ({ sessionId: id, cursors })) };
 }

@@ -13,8 +13,16 @@ import type { Link } from './link.ts';
 export class Links {
   readonly #byRunner = new Map<string, Link>();
 
-  /** A runner's newest connection wins. */
+  isSuperseded(link: Link): boolean {
+    return (this.#byRunner.get(link.runnerId)?.connectedAt ?? 0) > link.connectedAt;
+  }
+
+  /** A runner's newest connection wins, in whatever order their greetings end. */
   add(link: Link): void {
+    if (this.isSuperseded(link)) {
+      link.close(LINK_CLOSE.replaced);
+      return;
+    }
     const previous = this.#byRunner.get(link.runnerId);
     this.#byRunner.set(link.runnerId, link);
     if (previous !== link) previous?.close(LINK_CLOSE.replaced);

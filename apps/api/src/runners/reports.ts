@@ -1,4 +1,4 @@
-import type { Handlers, ServerMethods } from '@farhand/protocol';
+import { Failure, type Handlers, type ServerMethods } from '@farhand/protocol';
 import pLimit from 'p-limit';
 import { type OrgContext, transact } from '../platform/context.ts';
 import { syncInventory } from '../repos/sync-inventory.ts';
@@ -12,7 +12,13 @@ import type { Link } from './link.ts';
 export function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMethods> {
   // One at a time: a later report must not commit before an earlier one, and one busy runner then
   // holds a single database connection.
-  const inOrder = pLimit(1);
+  const limit = pLimit(1);
+  const inOrder = <Value>(work: () => Promise<Value>): Promise<Value> =>
+    limit(() => {
+      // The next link reports it all afresh, and an old status must not land on top of that.
+      if (link.closed) throw new Failure('unavailable', 'The link has closed. Report this on the next one.');
+      return work();
+    });
   const done = (work: () => Promise<unknown>): Promise<Record<string, never>> => inOrder(work).then(() => ({}));
   const { runnerId } = link;
   return {

@@ -3,16 +3,9 @@ import { endTree } from '../processes/end-tree.ts';
 import { identify, isRunning, type ProcessId } from '../processes/table.ts';
 import { replaceFile } from '../state/files.ts';
 import { Audience } from './audience.ts';
-import {
-  type HostMethods,
-  type HostSpec,
-  type HostState,
-  type JournalBody,
-  STATUS_FILE_HOOK,
-  type StopCause,
-} from './contract.ts';
+import { type HostMethods, type HostSpec, type HostState, STATUS_FILE_HOOK, type StopCause } from './contract.ts';
 import { InputLine } from './input-line.ts';
-import { appendJournal } from './journal.ts';
+import { JournalWriter } from './journal-writer.ts';
 import { Keyboard } from './keyboard.ts';
 import { Program } from './program.ts';
 import { Screen } from './screen.ts';
@@ -26,9 +19,6 @@ const POLL_MS = 20;
 const STILL_MS = 250;
 /** Between a shell's prompts a command is running, and a pause is less likely to be its end. */
 const COMMAND_STILL_MS = 1000;
-const JOURNAL_RETRY_MS = 1000;
-/** How long an outcome waits for a full disk to clear. */
-const JOURNAL_ATTEMPTS = 3600;
 const MAX_HELD_KEY_BYTES = 1024 * 1024;
 
 /** One engine process, its screen and its journal. It knows no engine and no socket. */
@@ -45,6 +35,7 @@ export class HostedSession {
   readonly #startedAt = Date.now();
   readonly #messageIds = new Set<string>();
   readonly #program: Program;
+  readonly #journal: JournalWriter;
   #outputAt = Date.now();
   #inputAt = 0;
   #launched = false;
@@ -59,6 +50,7 @@ export class HostedSession {
   constructor(spec: HostSpec, onChange: () => void) {
     this.#spec = spec;
     this.#onChange = onChange;
+    this.#journal = new JournalWriter(spec.files.journal, onChange);
     this.audience = new Audience(this.#screen, (size) => this.#program.resize(size));
     let onExit: (code: number) => void;
     this.ended = new Promise<number>((resolve) => {
@@ -71,7 +63,7 @@ export class HostedSession {
     this.#screen.terminal.onData((answer) => this.#program.write(answer));
     this.#screen.terminal.buffer.onBufferChange(() => this.#keyboard.forgetLine());
     watchSignals(this.#screen.terminal, spec.signals ?? [], (name, value) => this.hook({ name, payload: { value } }));
-    this.#record({ type: 'spawned', engine: this.#program.id });
+    this.#journal.note({ type: 'spawned', engine: this.#program.id });
     void this.#awaitLaunch();
   }
 
@@ -109,18 +101,18 @@ export class HostedSession {
   type({ message, typing, keyAt }: HostMethods['type']['params']): { taken: boolean } {
     if (this.#messageIds.has(message.id)) return { taken: true };
     if (!this.#isFree(keyAt)) return { taken: false };
-    this.#record({ type: 'typing', ...message });
+    this.#journal.commit({ type: 'typing', ...message });
     this.#messageIds.add(message.id);
     this.#keyboard.forgetLine();
     const attempt = typeMessage(typing, this.#program, this.#screen).catch(
       (error: unknown) => `Typing failed (${error}). Look at the terminal, then send it again.`,
     );
-    this.#typing = attempt.then(async (refused) => {
+    this.#typing = attempt.then((refused) => {
       this.#inputAt = Date.now();
       this.#program.write(this.#heldKeys);
       this.#heldKeys = Buffer.alloc(0);
       this.#typing = undefined;
-      await this.#recordOutcome({ type: 'typed', id: message.id, refused });
+      this.#journal.note({ type: 'typed', id: message.id, refused });
     });
     return { taken: true };
   }
@@ -135,7 +127,7 @@ export class HostedSession {
   }
 
   notice(notice: HostMethods['notice']['params']): object {
-    if (!this.#exited) this.#record({ type: 'notice', ...notice });
+    if (!this.#exited) this.#journal.commit({ type: 'notice', ...notice });
     return {};
   }
 
@@ -146,7 +138,7 @@ export class HostedSession {
       this.#hookCaller = identify(call.caller);
     }
     this.#markLaunched();
-    this.#record({ type: 'hook', ...call, keyAt: this.#keyboard.keyAt });
+    this.#journal.note({ type: 'hook', ...call, keyAt: this.#keyboard.keyAt });
     return {};
   }
 
@@ -183,27 +175,10 @@ export class HostedSession {
 
   #markLaunched(): void {
     if (this.#launched) return;
-    this.#record({ type: 'launched' });
+    this.#journal.note({ type: 'launched' });
     this.#launched = true;
     const [{ statusFile }, process] = [this.#spec, { pid: this.#program.id.pid, since: this.#startedAt }];
     if (statusFile) followStatusFile(statusFile, process, (payload) => this.hook({ name: STATUS_FILE_HOOK, payload }));
-  }
-
-  #record(body: JournalBody): void {
-    appendJournal(this.#spec.files.journal, body);
-    this.#onChange();
-  }
-
-  /** For what has already happened, and so cannot be refused because the disk is full. */
-  async #recordOutcome(body: JournalBody): Promise<void> {
-    for (let attempt = 1; attempt <= JOURNAL_ATTEMPTS; attempt++) {
-      try {
-        return this.#record(body);
-      } catch (error) {
-        if (attempt === 1) console.error(`Cannot record "${body.type}" yet.`, error);
-        await sleep(JOURNAL_RETRY_MS);
-      }
-    }
   }
 
   async #finish(exitCode: number): Promise<void> {
@@ -219,6 +194,7 @@ export class HostedSession {
     const natural = this.#launched
       ? ({ reason: 'exited' } as const)
       : ({ reason: 'launch_failed', detail: text } as const);
-    await this.#recordOutcome({ type: 'exit', exitCode, ...(this.#stop?.cause ?? natural) });
+    this.#journal.note({ type: 'exit', exitCode, ...(this.#stop?.cause ?? natural) });
+    await this.#journal.drained();
   }
 }

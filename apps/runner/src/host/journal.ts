@@ -14,8 +14,8 @@ export interface JournalLine {
   end: number;
 }
 
-function line(body: JournalBody): string {
-  return `${JSON.stringify({ ...body, at: Date.now() })}\n`;
+function line(body: JournalBody, at: number = Date.now()): string {
+  return `${JSON.stringify({ ...body, at })}\n`;
 }
 
 /** False if the journal exists. This decides between a slow host and a daemon that gave up on it. */
@@ -24,10 +24,10 @@ export function startJournal(path: string, first: JournalBody): boolean {
 }
 
 /** A failed write, as on a full disk, leaves no part of its line behind. */
-export function appendJournal(path: string, body: JournalBody): void {
+export function appendJournal(path: string, body: JournalBody, at?: number): void {
   const { size } = statSync(path);
   try {
-    appendFileSync(path, line(body), { flush: true });
+    appendFileSync(path, line(body, at), { flush: true });
   } catch (error) {
     truncateSync(path, size);
     throw error;

@@ -8,6 +8,7 @@ const PIECES = [
   ...['\x1b[31m', '\x1b[1;38;2;1;2;3m', '\x1b[0m', '\x1b(B', '\x1b[6n', '\x1b[2;9r', '\x1b[r'],
   ...['\x1b]0;a title\x07', '\x1b]2;another\x1b\\', '\x1bP$qm\x1b\\', '\x1b]11;?\x07'],
   ...['\x1b[?25l', '\x1b[?25h', '\x1b[?2004h', '\x1b[?1000h\x1b[?1006h', '\x1b[?1h', '\x1b[?1049h'],
+  ...['\x1b(0', '\x1b)0', '\x0e', '\x0f'],
 ];
 
 function picture(screen: Screen) {
@@ -38,6 +39,15 @@ it('gives a viewer the same screen and modes wherever in the output it joins', (
     expect(answers).toEqual([]);
   });
   fc.assert(property, { seed: 20, numRuns: 250 });
+});
+
+it('gives a viewer the saved cursor and the line-drawing set', () => {
+  const [host, viewer] = [new Screen(), new Screen()];
+  host.write(`${'line\r\n'.repeat(50)}\x1b[5;7H\x1b7\x1b[20;1H\x1b)0\x0e`);
+  viewer.write(host.snapshot(true));
+  for (const screen of [host, viewer]) screen.write('lqk\x0f\x1b8back');
+  expect(viewer.text()).toMatch(/line {2}back[\s\S]*┌─┐/);
+  expect(picture(viewer)).toEqual(picture(host));
 });
 
 it('joins a wrapped line in the text of the screen', () => {

@@ -11,12 +11,22 @@ const SCROLLBACK_LINES = 2000;
 /** What xterm knows and its public interface leaves out. The snapshot tests hold it to the pinned version. */
 interface Core {
   _writeBuffer: { writeSync(data: string): void };
-  buffer: { scrollTop: number; scrollBottom: number };
+  buffer: { scrollTop: number; scrollBottom: number; savedX: number; savedY: number; ybase: number };
+  _charsetService: { glevel: number; _charsets: (Record<string, string> | undefined)[] };
   coreService: { isCursorHidden: boolean };
   coreMouseService: { activeEncoding: string };
 }
 
 const MOUSE_ENCODINGS: Record<string, string> = { SGR: '\x1b[?1006h', SGR_PIXELS: '\x1b[?1016h' };
+/** What names each of the four character set slots, and what switches to it. */
+const SLOT_MARKS = ['(', ')', '*', '+'];
+const SLOT_SHIFTS = ['', '\x0e', '\x1bn', '\x1bo'];
+
+/** Of the character sets, only line drawing is still in use. */
+function characterSets({ glevel, _charsets }: Core['_charsetService']): string {
+  const drawing = SLOT_MARKS.filter((_, slot) => _charsets[slot]?.q === '─');
+  return drawing.map((mark) => `\x1b${mark}0`).join('') + SLOT_SHIFTS[glevel];
+}
 
 /** The program's terminal. Output is parsed as it is written, so a snapshot is never behind the stream. */
 export class Screen {
@@ -60,10 +70,12 @@ export class Screen {
       '\x1b[0m',
       // The serialiser enters the alternate screen with the pen of the cursor still set.
       drawing.replace('\x1b[?1049h', '\x1b[0m\x1b[?1049h'),
+      placesCursor ? `\x1b[${Math.max(0, buffer.savedY - buffer.ybase) + 1};${buffer.savedX + 1}H\x1b7` : '',
       hasRegion ? `\x1b[${buffer.scrollTop + 1};${buffer.scrollBottom + 1}r` : '',
       placesCursor ? `\x1b[${cursorY + 1 - (originMode ? buffer.scrollTop : 0)};${cursorX + 1}H` : '',
       coreService.isCursorHidden ? '\x1b[?25l' : '',
       MOUSE_ENCODINGS[coreMouseService.activeEncoding] ?? '',
+      characterSets(this.#core._charsetService),
     ].join('');
   }
 

@@ -14,6 +14,7 @@ import { Watches } from '../conversations/watches.ts';
 import type { Fleet } from '../sessions/fleet.ts';
 import { Reporter, type Server } from '../sessions/reporter.ts';
 import type { Session } from '../sessions/session.ts';
+import { namingFullDisk } from './full-disk.ts';
 import { runnerHandlers } from './handlers.ts';
 import { Models } from './models.ts';
 import { Outbox } from './outbox.ts';
@@ -57,12 +58,13 @@ export class Connection {
     const server: Server = { request: (...call) => this.#peer.request(...call) };
     const watches = new Watches(fleet.machine, server, log);
     const models = new Models(fleet.machine, server, log);
+    const handlers = runnerHandlers(fleet, { watches, models }, (session) =>
+      this.greeted.then(() => this.#reporterOf(session, {})),
+    );
     this.#peer = new LinkPeer({
       serves: RUNNER_METHODS,
       calls: SERVER_METHODS,
-      handlers: runnerHandlers(fleet, { watches, models }, (session) =>
-        this.greeted.then(() => this.#reporterOf(session, {})),
-      ),
+      handlers: namingFullDisk<RunnerMethods>(fleet.machine.home, handlers),
       send: (data) => outbox.control(data),
       onViewerFrame: (frame) => viewers.receive(frame),
       onSilence: () => this.#abandon(new Error('the server went silent')),

@@ -13,7 +13,8 @@ async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSign
   try {
     const response = await fetch(`${url}/v1/link/token`, {
       method: 'POST',
-      headers: { 'content-type': 'application/json' },
+      // A kept connection dies with the link, unnoticed, and the next attempt would wait out its deadline on it.
+      headers: { 'content-type': 'application/json', connection: 'close' },
       body: JSON.stringify({ runnerId, secret }),
       redirect: 'error',
       signal: attempt.signal,

@@ -63,6 +63,8 @@ export class Link {
       }
       this.#announce({ state: 'offline', reason: `No link to the server: ${explain(closure)}` });
       if (onlineMs >= STEADY_MS) failures = 0;
+      // A rival would have come back by then.
+      if (onlineMs > LONGEST_REPLACED_RETRY_MS) replacements = 0;
       const longestMs =
         code === LINK_CLOSE.replaced
           ? Math.min(LONGEST_REPLACED_RETRY_MS, REPLACED_RETRY_MS * 2 ** replacements++)

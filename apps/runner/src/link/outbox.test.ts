@@ -24,3 +24,9 @@ it("puts a control frame, and another viewer's key, ahead of a flood", () => {
   while (pending.length > 0) pending.shift()();
   expect(sent).toEqual([1, 1, 'beat', 1, 2, 1, 1, 1, 1, 1, 1, 1]);
 });
+
+it('says when one viewer is owed more than the limit, and goes on serving another', () => {
+  const outbox = new Outbox({ bufferedAmount: Number.POSITIVE_INFINITY, send: () => {} });
+  const output = (viewer) => outbox.forViewer({ type: 'viewer.bytes', viewer, bytes: new Uint8Array(400 * 1024) });
+  expect([output(1), output(1), output(1), output(2)]).toEqual([true, true, false, true]);
+});

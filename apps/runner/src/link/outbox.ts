@@ -1,4 +1,4 @@
-import { encodeFrame, type ViewerLinkFrame } from '@farhand/protocol';
+import { encodeFrame, MAX_VIEWER_QUEUE_BYTES, type ViewerLinkFrame } from '@farhand/protocol';
 
 /** Terminal output joins the socket's own queue only while that is shorter than this. */
 const SOCKET_QUEUE_BYTES = 64 * 1024;
@@ -8,13 +8,10 @@ export interface OutboxSocket {
   send(data: string | Uint8Array, written: () => void): void;
 }
 
-/**
- * Control frames go straight to the socket, while viewers take turns behind them. A viewer's queue
- * is bounded by its host's window.
- */
+/** Control frames go straight to the socket, while viewers take turns behind them. */
 export class Outbox {
   readonly #socket: OutboxSocket;
-  readonly #queues = new Map<number, ViewerLinkFrame[]>();
+  readonly #queues = new Map<number, { frames: (string | Uint8Array)[]; bytes: number }>();
 
   constructor(socket: OutboxSocket) {
     this.#socket = socket;
@@ -24,11 +21,15 @@ export class Outbox {
     this.#socket.send(data, () => this.#drain());
   }
 
-  forViewer(frame: ViewerLinkFrame): void {
-    const queue = this.#queues.get(frame.viewer);
-    if (queue) queue.push(frame);
-    else this.#queues.set(frame.viewer, [frame]);
+  /** False once the viewer is owed more than any window allows, as when it acknowledges what it never got. */
+  forViewer(frame: ViewerLinkFrame): boolean {
+    const queue = this.#queues.get(frame.viewer) ?? { frames: [], bytes: 0 };
+    const data = encodeFrame(frame);
+    queue.frames.push(data);
+    queue.bytes += data.length;
+    this.#queues.set(frame.viewer, queue);
     this.#drain();
+    return queue.bytes <= MAX_VIEWER_QUEUE_BYTES;
   }
 
   forget(viewer: number): void {
@@ -39,10 +40,11 @@ export class Outbox {
     // A viewer with more to send goes to the back of the map, where this loop meets it again.
     for (const [viewer, queue] of this.#queues) {
       if (this.#socket.bufferedAmount >= SOCKET_QUEUE_BYTES) return;
-      const frame = queue.shift();
+      const data = queue.frames.shift();
+      queue.bytes -= data?.length ?? 0;
       this.#queues.delete(viewer);
-      if (queue.length > 0) this.#queues.set(viewer, queue);
-      if (frame) this.control(encodeFrame(frame));
+      if (queue.frames.length > 0) this.#queues.set(viewer, queue);
+      if (data) this.control(data);
     }
   }
 }

@@ -45,9 +45,14 @@ export class ViewerRelay {
     let toldOfExit = false;
     const channel = new Channel<ScreenFrame, ToHost>(connect(session.record.socket), {
       onFrame: (frame) => {
-        if (frame instanceof Uint8Array) return this.#outbox.forViewer({ type: 'viewer.bytes', viewer, bytes: frame });
-        toldOfExit ||= frame.type === 'exit';
-        this.#outbox.forViewer({ type: 'viewer.to', viewer, frame });
+        const isOutput = frame instanceof Uint8Array;
+        toldOfExit ||= !isOutput && frame.type === 'exit';
+        const kept = this.#outbox.forViewer(
+          isOutput ? { type: 'viewer.bytes', viewer, bytes: frame } : { type: 'viewer.to', viewer, frame },
+        );
+        if (kept) return;
+        this.#drop(viewer);
+        this.#outbox.forViewer({ type: 'viewer.close', viewer });
       },
       onClose: (err) => {
         if (this.#channels.get(viewer) !== channel) return;

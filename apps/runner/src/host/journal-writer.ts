@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { JournalBody } from './contract.ts';
+import { appendJournal } from './journal.ts';
+
+const RETRY_MS = 250;
+/** Past this the oldest waiting hook call is dropped. Outcomes never are, and no message starts meanwhile. */
+const MAX_WAITING_ENTRIES = 1000;
+/** How long a host whose program has gone waits for a full disk to clear. */
+const DRAIN_DEADLINE_MS = 60 * 60 * 1000;
+
+/** A host's journal. What has already happened waits in memory, in order, while the disk is full. */
+export class JournalWriter {
+  readonly #path: string;
+  readonly #onWrite: () => void;
+  readonly #waiting: { body: JournalBody; at: number }[] = [];
+  #retry: NodeJS.Timeout | undefined;
+
+  constructor(path: string, onWrite: () => void) {
+    this.#path = path;
+    this.#onWrite = onWrite;
+  }
+
+  /** For what must not happen unless it is on disk first. It throws if it is not. */
+  commit(body: JournalBody): void {
+    this.#flush();
+    appendJournal(this.#path, body);
+    this.#onWrite();
+  }
+
+  /** For what has happened, and so cannot be refused. */
+  note(body: JournalBody): void {
+    if (this.#waiting.push({ body, at: Date.now() }) > MAX_WAITING_ENTRIES) {
+      const oldestHook = this.#waiting.findIndex((entry) => entry.body.type === 'hook');
+      if (oldestHook !== -1) this.#waiting.splice(oldestHook, 1);
+    }
+    this.#tryFlush();
+  }
+
+  async drained(): Promise<void> {
+    const deadline = Date.now() + DRAIN_DEADLINE_MS;
+    while (this.#waiting.length > 0 && Date.now() < deadline) await sleep(RETRY_MS);
+  }
+
+  #tryFlush(): void {
+    clearTimeout(this.#retry);
+    try {
+      this.#flush();
+      this.#retry = undefined;
+    } catch (error) {
+      if (!this.#retry) console.error('Cannot write the journal yet.', error);
+      this.#retry = setTimeout(() => this.#tryFlush(), RETRY_MS);
+    }
+  }
+
+  #flush(): void {
+    for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
+      appendJournal(this.#path, next.body, next.at);
+      this.#waiting.shift();
+      this.#onWrite();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { LINK_CLOSE } from '@farhand/protocol';
+import { pino } from 'pino';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { LinkServer } from '../../test/link-server.ts';
+import { Fleet } from '../sessions/fleet.ts';
+import { Link } from './link.ts';
+
+/** The pauses between attempts are recorded, and not waited out. */
+const pauses = vi.hoisted(() => []);
+vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => void pauses.push(ms) }));
+
+async function startLink() {
+  const [server, home, log] = [
+    await LinkServer.start(),
+    mkdtempSync(join(tmpdir(), 'farhand-link-')),
+    pino({ level: 'silent' }),
+  ];
+  const states = [];
+  const link = new Link({
+    fleet: new Fleet({ home, runtime: home, env: {} }, log),
+    version: '0.0.0',
+    log,
+    inventory: () => ({ repos: [], engines: [] }),
+    pairing: () => ({ url: server.url, runnerId: randomUUID(), secret: 's', token: 't', name: 'laptop' }),
+    onState: (state) => states.push(state),
+  });
+  onTestFinished(async () => {
+    await link.stop();
+    await server.close();
+    rmSync(home, { recursive: true });
+  });
+  const online = () => expect.poll(() => states.at(-1)?.state).toBe('online');
+  async function closeWith(code) {
+    states.length = 0;
+    server.socket.close(code);
+    await online();
+  }
+  await online();
+  pauses.length = 0;
+  return { server, states, closeWith };
+}
+
+it('comes back after twenty refusals, never pausing for more than five seconds', async () => {
+  const { server, closeWith } = await startLink();
+  server.refusals = 20;
+  await closeWith(1002);
+  expect(pauses).toHaveLength(21);
+  expect(pauses[0]).toBeLessThanOrEqual(100);
+  expect(Math.max(...pauses)).toBeLessThanOrEqual(5000);
+  expect(Math.min(...pauses.slice(10))).toBeGreaterThanOrEqual(2500);
+});
+
+it('stays away longer each time that a copy of itself takes its place, and says so', async () => {
+  const { states, closeWith } = await startLink();
+  for (let times = 0; times < 8; times++) await closeWith(LINK_CLOSE.replaced);
+  expect(states[0].reason).toMatch(/another runner connected as this machine/);
+  for (const [index, longestMinutes] of [1, 2, 4, 8, 16, 32, 60, 60].entries()) {
+    expect(pauses[index] / 60_000).toBeGreaterThanOrEqual(longestMinutes / 2);
+    expect(pauses[index] / 60_000).toBeLessThanOrEqual(longestMinutes);
+  }
+});

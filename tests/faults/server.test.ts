@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import postgres from 'postgres';
+import { expect, inject, it } from 'vitest';
+import { openChat } from '../support/chat.ts';
+import { isRunning, until } from '../support/wait.ts';
+import { startCluster } from './support/cluster.ts';
+import { Site } from './support/site.ts';
+import { expectIntact } from './support/verdict.ts';
+
+const DEADLINE_MS = 120_000;
+
+it.concurrent('comes through a server that is killed, and one that is frozen', { timeout: DEADLINE_MS }, async () => {
+  await (await Site.start()).use(async (site) => {
+    const laptop = await site.addLaptop();
+    const traffic = (await laptop.open()).flow();
+    await traffic.progress();
+    await site.killServer();
+    await site.startServer();
+    await traffic.progress();
+
+    site.server.child.kill('SIGSTOP');
+    await laptop.runner.waitFor(/the server went silent/);
+    site.server.child.kill('SIGCONT');
+    await traffic.progress();
+    await expectIntact(traffic);
+  });
+});
+
+it.concurrent('serves, delivers and sweeps again after Postgres crashes', { timeout: DEADLINE_MS }, async () => {
+  const cluster = await startCluster();
+  await (await Site.start(cluster, { FARHAND_IDLE_SECONDS: '4' })).use(async (site) => {
+    const laptop = await site.addLaptop();
+    const traffic = (await laptop.open()).flow();
+    await traffic.progress();
+
+    // The lock stops the server part of the way through a transaction, with a message's row already changed.
+    const blocker = postgres(cluster.url, { max: 1 });
+    await blocker`begin`;
+    await blocker`lock table events in exclusive mode`;
+    await until('a transaction to be under way', async () => {
+      return (await site.sql`select from pg_locks where relation = 'events'::regclass and not granted`).length > 0;
+    });
+    await cluster.crash();
+    await blocker.end({ timeout: 0 });
+    await cluster.start();
+    await traffic.progress();
+
+    // A claim commits, and the server never learns that it did.
+    let claiming;
+    let struck = false;
+    cluster.proxy.tap = (chunk, direction, wire) => {
+      if (direction === 'up' && chunk.includes('"state":"delivering"')) claiming = wire;
+      if (struck || wire !== claiming || !chunk.includes('COMMIT\0')) return;
+      struck = true;
+      wire.cut();
+    };
+    await until('a commit to go unheard', () => struck);
+    await traffic.progress();
+    await expectIntact(traffic);
+
+    const chat = await openChat(site.api, { repoId: laptop.repo.id });
+    expect(await chat.run('/read')).toMatchObject({ ok: true, sessionId: traffic.id });
+    const sweptAfter = new Date();
+    await until('a sweep', async () => (await site.sql`select from runners where last_seen_at > ${sweptAfter}`).length);
+    expect(laptop.runner.stdout).not.toContain('Offline');
+    expect(site.server.running).toBe(true);
+  });
+});
+
+it.concurrent('catches a restored database up, and types nothing again', { timeout: DEADLINE_MS }, async () => {
+  await (await Site.start()).use(async (site) => {
+    const laptop = await site.addLaptop();
+    const traffic = await laptop.open();
+    const delivered = ({ id }) => until('a delivery', () => traffic.states.get(id) === 'delivered');
+    await delivered(await traffic.send());
+    await laptop.killRunner();
+    await laptop.waitUntil('offline');
+    const queuedInCopy = await traffic.send();
+
+    await site.killServer();
+    const [copy, original] = [`copy_${randomUUID().slice(0, 8)}`, new URL(site.database.url).pathname.slice(1)];
+    const admin = postgres(inject('postgresUrl'), { max: 1, onnotice: () => {} });
+    const clone = async (from, to) => {
+      await admin`select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = ${from}`;
+      await admin`drop database if exists ${admin(to)} with (force)`;
+      await admin`create database ${admin(to)} template ${admin(from)}`;
+    };
+    await clone(original, copy);
+    await site.startServer();
+    await laptop.startRunner();
+    await delivered(queuedInCopy);
+    await delivered(await traffic.send());
+    const prompts = async () => (await site.api.events(traffic.id)).filter(({ type }) => type === 'user.message');
+    const before = await prompts();
+    await traffic.close();
+
+    await site.killServer();
+    await clone(copy, original);
+    await admin`drop database ${admin(copy)}`.finally(() => admin.end());
+    await site.startServer();
+    await until('the timeline to catch up', async () => (await prompts()).length >= before.length);
+    const last = { id: randomUUID(), text: 'message 4' };
+    await site.api.post(`${traffic.path}/messages`, last);
+    await until('a new message', () => traffic.received().includes(last.text));
+
+    const unnumbered = (events) => events.map(({ at, data }) => ({ at, data }));
+    expect(unnumbered(await prompts()).slice(0, 3)).toEqual(unnumbered(before));
+    expect(traffic.received()).toEqual(['message 1', 'message 2', 'message 3', 'message 4']);
+    expect((await site.api.get(`${traffic.path}/messages/${queuedInCopy.id}`)).body.state).toBe('delivered');
+    expect(isRunning(traffic.pid)).toBe(true);
+  });
+});
