@@ -34,7 +34,7 @@ it.concurrent('serves, delivers and sweeps again after Postgres crashes', { time
     await traffic.progress();
 
     // The lock stops the server part of the way through a transaction, with a message's row already changed.
-    const blocker = postgres(cluster.url, { max: 1 });
+    const blocker = postgres(cluster.url, { max: 1, onnotice: () => {} });
     await blocker`begin`;
     await blocker`lock table events in exclusive mode`;
     await until('a transaction to be under way', async () => {
