@@ -9,6 +9,7 @@ import { recordLastSeen } from './runners/last-seen.ts';
 import { wakeActiveRuns } from './runs/wake.ts';
 import { expireLaunches } from './sessions/expire-launches.ts';
 import { reapIdleSessions } from './sessions/reap.ts';
+import { handOverTasks } from './tasks/hand-over.ts';
 
 const LONGEST_INTERVAL_MS = 60_000;
 /** Leaves most database connections to requests, while one slow runner holds up no other org. */
@@ -23,6 +24,7 @@ const STEPS: Step[] = [
   wakeOpenChats,
   wakeActiveRuns,
   resumeDeliveries,
+  handOverTasks,
 ];
 
 export function sweepIntervalMs({ idleSeconds }: ServerConfig): number {

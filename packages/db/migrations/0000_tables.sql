@@ -13,11 +13,21 @@ CREATE TABLE "asks" (
 	"answered_by" jsonb,
 	"note" text,
 	"delivery" jsonb,
+	"message_id" uuid,
+	"now" boolean DEFAULT false NOT NULL,
+	"blocked" boolean DEFAULT false NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "asks_org_id_id_pk" PRIMARY KEY("org_id","id")
 );
 --> statement-breakpoint
 ALTER TABLE "asks" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
+CREATE TABLE "task_counters" (
+	"repo_id" uuid PRIMARY KEY NOT NULL,
+	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
+	"last" integer NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE "task_counters" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
 CREATE TABLE "chat_sessions" (
 	"org_id" uuid DEFAULT nullif(current_setting('farhand.org_id', true), '')::uuid NOT NULL,
 	"session_id" uuid NOT NULL,
@@ -188,6 +198,7 @@ CREATE TABLE "messages" (
 	"origin" text NOT NULL,
 	"text" text NOT NULL,
 	"now" boolean NOT NULL,
+	"ask_ids" uuid[],
 	"state" text DEFAULT 'queued' NOT NULL,
 	"reason" text,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
@@ -228,6 +239,7 @@ CREATE TABLE "sessions" (
 	"engine" text NOT NULL,
 	"launch" jsonb DEFAULT '{}'::jsonb NOT NULL,
 	"is_primary" boolean DEFAULT false NOT NULL,
+	"promoted" boolean DEFAULT false NOT NULL,
 	"watching" boolean DEFAULT false NOT NULL,
 	"state" text DEFAULT 'starting' NOT NULL,
 	"activity" text DEFAULT 'unknown' NOT NULL,
@@ -270,6 +282,8 @@ CREATE TABLE "timelines" (
 ALTER TABLE "timelines" ENABLE ROW LEVEL SECURITY;--> statement-breakpoint
 ALTER TABLE "asks" ADD CONSTRAINT "asks_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "asks" ADD CONSTRAINT "asks_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "task_counters" ADD CONSTRAINT "task_counters_repo_id_repos_id_fk" FOREIGN KEY ("repo_id") REFERENCES "public"."repos"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "task_counters" ADD CONSTRAINT "task_counters_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "public"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_sessions" ADD CONSTRAINT "chat_sessions_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -306,6 +320,7 @@ ALTER TABLE "events" ADD CONSTRAINT "events_org_id_orgs_id_fk" FOREIGN KEY ("org
 ALTER TABLE "events" ADD CONSTRAINT "events_timeline_id_timelines_id_fk" FOREIGN KEY ("timeline_id") REFERENCES "public"."timelines"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "timelines" ADD CONSTRAINT "timelines_org_id_orgs_id_fk" FOREIGN KEY ("org_id") REFERENCES "identity"."orgs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "asks_session_id_index" ON "asks" USING btree ("session_id");--> statement-breakpoint
+CREATE INDEX "asks_unfinished_tasks" ON "asks" USING btree ("org_id","session_id") WHERE number is not null and (state = 'open' or delivery ->> 'state' <> 'delivered');--> statement-breakpoint
 CREATE INDEX "asks_open" ON "asks" USING btree ("org_id","created_at") WHERE state = 'open';--> statement-breakpoint
 CREATE INDEX "chat_turns_open" ON "chat_turns" USING btree ("org_id","chat_id") WHERE not done;--> statement-breakpoint
 CREATE INDEX "chats_owner_id_created_at_id_index" ON "chats" USING btree ("owner_id","created_at","id");--> statement-breakpoint
@@ -322,6 +337,7 @@ CREATE INDEX "sessions_not_ended" ON "sessions" USING btree ("org_id","runner_id
 CREATE INDEX "sessions_owner_id_created_at_id_index" ON "sessions" USING btree ("owner_id","created_at","id");--> statement-breakpoint
 CREATE INDEX "sessions_repo_id_ended_at_index" ON "sessions" USING btree ("repo_id","ended_at");--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "asks" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
+CREATE POLICY "org_isolation" ON "task_counters" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "chat_sessions" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "chat_turns" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint
 CREATE POLICY "org_isolation" ON "chats" AS PERMISSIVE FOR ALL TO public USING (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid) WITH CHECK (org_id = nullif(current_setting('farhand.org_id', true), '')::uuid);--> statement-breakpoint

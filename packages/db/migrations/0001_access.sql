@@ -21,11 +21,12 @@ GRANT USAGE ON SCHEMA identity TO farhand_identity;
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA identity TO farhand_identity;
 --> statement-breakpoint
 GRANT USAGE ON SCHEMA public TO farhand_tenant;
-GRANT SELECT, INSERT, UPDATE, DELETE ON asks, chat_sessions, chat_turns, chats, repos, runners, runs, messages, reply_usage, screens, sessions, timelines TO farhand_tenant;
+GRANT SELECT, INSERT, UPDATE, DELETE ON asks, task_counters, chat_sessions, chat_turns, chats, repos, runners, runs, messages, reply_usage, screens, sessions, timelines TO farhand_tenant;
 -- An event is never edited, and goes only with its timeline.
 GRANT SELECT, INSERT ON events TO farhand_tenant;
 --> statement-breakpoint
 ALTER TABLE asks FORCE ROW LEVEL SECURITY;
+ALTER TABLE task_counters FORCE ROW LEVEL SECURITY;
 ALTER TABLE chat_sessions FORCE ROW LEVEL SECURITY;
 ALTER TABLE chat_turns FORCE ROW LEVEL SECURITY;
 ALTER TABLE chats FORCE ROW LEVEL SECURITY;

@@ -3,6 +3,7 @@ import { Ask, AskOutcome } from './asks.ts';
 import { ApprovalDecision } from './chat.ts';
 import { Run } from './runs.ts';
 import { Continuity, EndReason, MessageState, Usage } from './session.ts';
+import { TaskChange } from './tasks.ts';
 import { Notice, ToolResult } from './tools.ts';
 
 /** What any entry read from an engine's record may carry. */
@@ -78,6 +79,8 @@ export const EVENT_DATA = {
   'run.state': Run,
   /** An ask as it stands after each change, on its session's timeline and in the chats that use that session. */
   'ask.state': Ask,
+  /** An agent assigned or withdrew a task. What came of it follows as an `ask.state`. */
+  'task.requested': TaskChange,
   /** These two are a runner's reports. The server stores the `ask.state` that follows from each, in its place. */
   'ask.raised': Ask.pick({ id: true, title: true, detail: true }).extend({ kind: z.enum(['permission', 'question']) }),
   'ask.settled': AskOutcome,

@@ -13,5 +13,6 @@ export * from './link-peer.ts';
 export * from './runs.ts';
 export * from './secrets.ts';
 export * from './session.ts';
+export * from './tasks.ts';
 export * from './terminal.ts';
 export * from './tools.ts';

@@ -9,6 +9,8 @@ export const MAX_EVENTS_PER_PAGE = 1000;
 /** A longer transcript line is skipped and counted. */
 export const MAX_TRANSCRIPT_LINE_BYTES = 32 * MIB;
 export const MAX_LIVE_SESSIONS_PER_RUNNER = 50;
+/** For one session. */
+export const MAX_OPEN_TASKS = 5;
 /** Terminal output that the API holds for one viewer before it drops that viewer. */
 export const MAX_VIEWER_QUEUE_BYTES = MIB;
 export const MAX_LINK_FRAME_BYTES = 4 * MIB;

@@ -4,6 +4,7 @@ import { ModelBriefing } from './chat.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
 import { Activity, Conversation, ConversationId, EngineInfo, EngineName, Hold, MessageOrigin } from './session.ts';
+import { TaskCall, TaskReply } from './tasks.ts';
 import { ScreenFrame, ViewerFrame } from './terminal.ts';
 
 export const LINK_VERSION = 1;
@@ -152,6 +153,8 @@ export const SERVER_METHODS = {
   'events.append': { params: session.extend({ events: z.array(NewEvent), cursors: Cursors }), result: done },
   /** Sent for each running session after the greeting and after its launch, then on each change. */
   'session.status': { params: SessionStatus, result: done },
+  /** What to tell an agent that is waiting on a call. A call that changes something is sent as an event first. */
+  'tasks.reply': { params: session.extend({ call: TaskCall }), result: TaskReply },
   /** Sent when the screen settles, and before `session.ended`. */
   'screen.save': { params: session.extend({ text: z.string(), capturedAt: z.iso.datetime() }), result: done },
 } as const;

@@ -12,6 +12,8 @@ export const NoticeCode = z.enum([
   'transcript_skipped',
   'conversation_unknown',
   'conversation_forked',
+  'answer_held',
+  'task_refused',
   'continuity_failed',
   'draft_saved',
 ]);

@@ -4,6 +4,7 @@ import { eq } from 'drizzle-orm';
 import type { MemberContext } from '../platform/context.ts';
 import { requireOnline } from '../runners/connectivity.ts';
 import { getSession } from '../sessions/find.ts';
+import { answerTask } from '../tasks/answer.ts';
 import { fitAnswer } from './fit-answer.ts';
 import { getAsk } from './list.ts';
 
@@ -42,7 +43,7 @@ export async function answerAsk(ctx: MemberContext, id: string, given: AskAnswer
   const ask = await getAsk(ctx, id);
   if (ask.state !== 'open') throw tooLate(ask);
   const answer = fitAnswer(ask, given);
-  if (TaskKind.safeParse(ask.kind).success)
-    throw new Failure('unavailable', 'This server does not take answers to tasks.');
-  return answerHook(ctx, ask, answer);
+  if (!TaskKind.safeParse(ask.kind).success) return answerHook(ctx, ask, answer);
+  await answerTask(ctx, ask, answer);
+  return getAsk(ctx, id);
 }

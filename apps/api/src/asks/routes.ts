@@ -1,5 +1,6 @@
 import { AskAnswer, InboxAsk, Page } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
+import { sendAnswerNow } from '../tasks/answer.ts';
 import { answerAsk } from './answer.ts';
 import { AskQuery, getAsk, listAsks } from './list.ts';
 
@@ -28,5 +29,18 @@ export const askRoutes: Route[] = [
       result: InboxAsk,
     },
     (ctx, { id, body }) => answerAsk(ctx, id(), body),
+  ),
+
+  route(
+    {
+      method: 'post',
+      path: '/v1/asks/{id}/send-now',
+      summary: "Send a task's answer without waiting for the turn to end, or send a held one again",
+      result: InboxAsk,
+    },
+    async (ctx, { id }) => {
+      await sendAnswerNow(ctx, await getAsk(ctx, id()));
+      return getAsk(ctx, id());
+    },
   ),
 ];

@@ -5,6 +5,7 @@ import { eq } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
 import { inBackground, type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { lockSession } from '../sessions/find.ts';
+import { queueDueAnswer } from '../tasks/carry.ts';
 import { moveMessages } from './move.ts';
 import { pendingMessages, waitingFor } from './queue.ts';
 import { releaseMessage, settleClaim, settleSoon } from './settle.ts';
@@ -28,6 +29,7 @@ export function deliverSoon(ctx: OrgContext, sessionId: string): void {
 
 async function claimNext(tx: Tx, ctx: OrgContext, sessionId: string): Promise<[MessageRow, string] | undefined> {
   const session = await lockSession(tx, sessionId);
+  await queueDueAnswer(tx, ctx, session);
   const pending = await pendingMessages(tx, sessionId);
   const [next] = pending;
   if (next?.state !== 'queued' || waitingFor(ctx, session, next, pending)) return undefined;
@@ -40,8 +42,9 @@ async function deliverNext(ctx: OrgContext, sessionId: string): Promise<void> {
   const claimed = await transact(ctx, (tx) => claimNext(tx, ctx, sessionId));
   if (!claimed) return;
   const [claim, runnerId] = claimed;
-  const { id: messageId, text, now, origin, createdAt } = claim;
-  const message = { sessionId, messageId, text, now, origin, queuedAt: createdAt.toISOString() };
+  const { id: messageId, text, now, origin, createdAt, askIds } = claim;
+  // An answer belongs to the session, whichever conversation it is in by now.
+  const message = { sessionId, messageId, text, now, origin, queuedAt: askIds ? undefined : createdAt.toISOString() };
 
   const answer = await attempt(ctx.links.ask(runnerId, 'message.deliver', message, TYPING_DEADLINE_MS));
   if (answer instanceof Failure) return settleClaim(ctx, claim, answer.code === 'runner_offline' ? undefined : answer);

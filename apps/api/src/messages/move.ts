@@ -2,6 +2,7 @@ import { type MessageRow, messages } from '@farhand/db';
 import { type EventData, type MessageState, storable } from '@farhand/protocol';
 import { and, eq, ne, type SQL } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
+import { followMessages } from '../tasks/follow.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 
 export interface Move {
@@ -28,6 +29,7 @@ export async function moveMessages(
     sessionId,
     moved.map(({ id }) => happened({ type: 'message.state', data: { id, state, reason } })),
   );
+  await followMessages(tx, moved, from);
   return moved;
 }
 
@@ -37,8 +39,10 @@ export async function recordOutcome(
   sessionId: string,
   { id, state, reason }: EventData<'message.state'>,
 ): Promise<void> {
-  await tx
+  const changed = await tx
     .update(messages)
     .set({ state, reason: reason ?? null, changedAt: new Date() })
-    .where(and(eq(messages.sessionId, sessionId), eq(messages.id, id), ne(messages.state, 'delivered')));
+    .where(and(eq(messages.sessionId, sessionId), eq(messages.id, id), ne(messages.state, 'delivered')))
+    .returning();
+  await followMessages(tx, changed, 'evidence');
 }

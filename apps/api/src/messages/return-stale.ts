@@ -1,6 +1,6 @@
 import { type MessageRow, messages, runners, sessions } from '@farhand/db';
 import { OFFLINE_MESSAGE_LIMIT_MS } from '@farhand/protocol';
-import { and, eq, lt } from 'drizzle-orm';
+import { and, eq, isNull, lt } from 'drizzle-orm';
 import { type OrgContext, transact } from '../platform/context.ts';
 import { duration } from '../platform/wording.ts';
 import { lockSession } from '../sessions/find.ts';
@@ -13,12 +13,12 @@ function staleBefore(): Date {
 }
 
 export function isStale(message: MessageRow): boolean {
-  return message.changedAt < staleBefore();
+  return !message.askIds && message.changedAt < staleBefore();
 }
 
 /** Returns what has waited too long for an offline runner. It runs in each sweep, and before a runner counts as back. */
 export async function returnStaleMessages(ctx: OrgContext, runnerId?: string): Promise<void> {
-  const only = lt(messages.createdAt, staleBefore());
+  const only = and(lt(messages.createdAt, staleBefore()), isNull(messages.askIds));
   const waiting = await transact(ctx, (tx) =>
     tx
       .selectDistinct({ id: sessions.id, runnerId: runners.id })

@@ -11,6 +11,7 @@ import { deliverSoon } from './deliver.ts';
 
 export interface Outgoing extends SendMessage {
   origin: MessageOrigin;
+  askIds?: string[];
 }
 
 export async function findMessage(tx: Tx, id: string): Promise<MessageRow | undefined> {
@@ -25,7 +26,7 @@ export async function queueMessage(
   sessionId: string,
   outgoing: Outgoing,
 ): Promise<MessageRow> {
-  const { id, origin, now = false } = outgoing;
+  const { id, origin, now = false, askIds } = outgoing;
   const session = await lockSession(tx, sessionId);
   requireProcess(session);
   const earlier = await findMessage(tx, id);
@@ -37,7 +38,7 @@ export async function queueMessage(
   const text = storable(outgoing.text);
   const [message] = await tx
     .insert(messages)
-    .values({ id, sessionId, senderId: sender.userId, origin, text, now })
+    .values({ id, sessionId, senderId: sender.userId, origin, text, now, askIds })
     .onConflictDoNothing()
     .returning();
   if (!message) throw new Failure('conflict', 'That id belongs to a message of another session. Make a new one.');

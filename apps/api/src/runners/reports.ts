@@ -4,6 +4,7 @@ import { type OrgContext, transact } from '../platform/context.ts';
 import { syncInventory } from '../repos/sync-inventory.ts';
 import { recordEvents } from '../sessions/record-events.ts';
 import { recordStatus } from '../sessions/record-status.ts';
+import { replyToCall } from '../tasks/reply.ts';
 import { saveScreen } from '../terminal/screen.ts';
 import { greet } from './greet.ts';
 import type { Link } from './link.ts';
@@ -30,6 +31,7 @@ export function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMeth
     },
     'events.append': (batch) => done(() => recordEvents(ctx, runnerId, batch)),
     'session.status': (status) => done(() => recordStatus(ctx, runnerId, status)),
+    'tasks.reply': (call) => inOrder(() => replyToCall(ctx, runnerId, call)),
     'screen.save': (screen) => done(() => saveScreen(ctx, runnerId, screen)),
   };
 }

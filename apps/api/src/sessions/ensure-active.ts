@@ -65,7 +65,7 @@ async function claimPrimary(tx: Tx, ctx: MemberContext, repo: PlacedRepo, engine
   }
   const [only] = live;
   if (only) {
-    await tx.update(sessions).set({ isPrimary: true }).where(eq(sessions.id, only.id));
+    await tx.update(sessions).set({ isPrimary: true, promoted: true }).where(eq(sessions.id, only.id));
     return { ok: true, session: only, opened: false };
   }
 

@@ -7,7 +7,7 @@ import {
   type ServerMethods,
   storable,
 } from '@farhand/protocol';
-import { eq, lt } from 'drizzle-orm';
+import { and, eq, isNull, lt } from 'drizzle-orm';
 import { isAskReport, recordAskReport } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { moveMessages, recordOutcome } from '../messages/move.ts';
@@ -15,10 +15,16 @@ import { type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { titleOf } from '../platform/wording.ts';
 import { activeRun } from '../runs/store.ts';
 import { wakeRun } from '../runs/wake.ts';
+import { applyTaskChange } from '../tasks/change.ts';
+import { followPrompt } from '../tasks/follow.ts';
+import { handOverTasks } from '../tasks/hand-over.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { closeSession, type EndEvent } from './end.ts';
 import { lockRunnersSession } from './find.ts';
 import { recordUsage } from './usage.ts';
+
+/** After one of these, an ended session may have a successor. */
+const SUCCESSION_EVENTS = ['session.started', 'session.ended', 'conversation.changed'];
 
 function isEnd(event: NewEvent): event is EndEvent {
   return event.type === 'session.ended';
@@ -30,7 +36,7 @@ export async function recordEvents(
   runnerId: string,
   { sessionId, events, cursors }: Params<ServerMethods, 'events.append'>,
 ): Promise<void> {
-  const run = await transact(ctx, async (tx) => {
+  const { run, repoId } = await transact(ctx, async (tx) => {
     const session = await lockRunnersSession(tx, runnerId, sessionId);
     const stored = await appendEvents(
       tx,
@@ -46,15 +52,17 @@ export async function recordEvents(
     for (const event of stored) {
       Object.assign(changes, changesFrom(event, { ...session, ...changes }));
       await actOn(tx, sessionId, event);
+      if (event.type === 'task.requested') await applyTaskChange(tx, session, event.data);
     }
     await tx.update(sessions).set(changes).where(eq(sessions.id, sessionId));
 
     const end = events.find(isEnd);
     if (end && session.state !== 'ended') await closeSession(tx, session, end);
-    return activeRun(tx, sessionId);
+    return { run: await activeRun(tx, sessionId), repoId: session.repoId };
   });
   if (run) wakeRun(ctx, sessionId);
-  if (events.some(({ type }) => type === 'message.state')) deliverSoon(ctx, sessionId);
+  if (events.some(({ type }) => type === 'message.state' || type === 'user.message')) deliverSoon(ctx, sessionId);
+  if (events.some(({ type }) => SUCCESSION_EVENTS.includes(type))) await handOverTasks(ctx, repoId);
 }
 
 const FORK_WARNING =
@@ -62,13 +70,14 @@ const FORK_WARNING =
 
 async function actOn(tx: Tx, sessionId: string, { type, at, data }: NewEvent): Promise<void> {
   if (type === 'message.state') await recordOutcome(tx, sessionId, data);
+  if (type === 'user.message') await followPrompt(tx, sessionId, data);
   if (type === 'session.started' && data.continuity === 'forked') {
     await appendEvents(tx, sessionId, [
       happened({ type: 'notice', data: { code: 'conversation_forked', text: FORK_WARNING } }),
     ]);
   }
   if (type === 'conversation.changed' && data.from !== null && !data.messageId) {
-    const only = lt(messages.createdAt, new Date(at));
+    const only = and(lt(messages.createdAt, new Date(at)), isNull(messages.askIds));
     await moveMessages(tx, sessionId, { from: 'queued', to: 'returned', reason: CONVERSATION_CHANGED_REASON, only });
   }
 }

@@ -52,6 +52,8 @@ export const sessions = pgTable(
     launch: jsonb().$type<LaunchRequest>().notNull().default({}),
     /** Stays set after the end, which is how the next open finds the previous primary. */
     isPrimary: boolean().notNull().default(false),
+    /** It became the primary while it ran, so it is not the successor of the one before. */
+    promoted: boolean().notNull().default(false),
     /** It follows a conversation that Farhand did not start, and has no process. */
     watching: boolean().notNull().default(false),
     state: text().$type<SessionState>().notNull().default('starting'),
@@ -105,6 +107,8 @@ export const messages = pgTable(
     origin: text().$type<MessageOrigin>().notNull(),
     text: text().notNull(),
     now: boolean().notNull(),
+    /** The tasks whose answers it carries. Null for any other message. */
+    askIds: uuid().array(),
     state: text().$type<MessageState>().notNull().default('queued'),
     reason: text(),
     createdAt: time().notNull().defaultNow(),
