@@ -56,6 +56,7 @@ export async function openJobs(databaseUrl: string, log: Logger): Promise<Jobs> 
         (job) => handlers[job.name as keyof JobHandlers](job.data),
         {
           connection,
+          autorun: false,
           concurrency: CONCURRENCY,
           lockDuration: LOCK_MS,
           stalledInterval: STALL_CHECK_MS,
@@ -65,6 +66,9 @@ export async function openJobs(databaseUrl: string, log: Logger): Promise<Jobs> 
       );
       worker.on('error', logError).on('failed', (job, err) => log.error({ err, job: job?.name }, 'job failed'));
       stopWorker = () => worker.close();
+      // BullMQ remembers a failed first connection, and a running worker then spins on it and starves the server.
+      await worker.waitUntilReady();
+      worker.run().catch((err: unknown) => log.error({ err }, 'the job worker stopped'));
       await queue.upsertJobScheduler('sweep', { every: sweepEveryMs }, { name: 'sweep', opts: FORGET });
     },
     async close() {
