@@ -2,13 +2,13 @@ import { defineConfig } from 'tsdown';
 
 // Built apart, so that each is one file with no shared chunk.
 export default defineConfig(
-  ['host', 'hook'].map((name) => ({
+  ['host', 'hook', 'tasks'].map((name) => ({
     entry: { [name]: `src/${name}/main.ts` },
     format: 'cjs' as const,
     platform: 'node' as const,
     target: 'node20',
     dts: false,
     inputOptions: { resolve: { mainFields: ['main'] } },
-    deps: { neverBundle: ['node-pty'], alwaysBundle: [/^@xterm\//], onlyBundle: false as const },
+    deps: { neverBundle: ['node-pty'], alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/], onlyBundle: false as const },
   })),
 );

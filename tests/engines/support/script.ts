@@ -21,7 +21,7 @@ export interface Answer {
   stall?: Promise<'cut' | 'finish'>;
   text?: string;
   thinking?: string;
-  toolCalls?: { name: string; input: Record<string, unknown> }[];
+  toolCalls?: { name: string; namespace?: string; input: Record<string, unknown> }[];
 }
 
 /** A string is a text reply. A promise is a held reply: the CLI works until it settles. */

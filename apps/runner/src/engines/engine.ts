@@ -1,6 +1,7 @@
 import type { Activity, EngineSupports, Hold, MessageOrigin, Notice } from '@farhand/protocol';
 import type { HostState, LaunchRule, SessionRecord, Signal, StatusFile, Typing } from '../host/contract.ts';
 import type { ProcessId } from '../processes/table.ts';
+import type { TaskServer } from '../tasks/server.ts';
 import type { Conversation } from '../transcripts/conversations.ts';
 import type { TranscriptFormat } from '../transcripts/format.ts';
 import type { Environment } from './environment.ts';
@@ -110,6 +111,8 @@ export interface Engine {
   /** A name to search for, or an absolute path. */
   program(env: Environment): string;
   plan(request: LaunchRequest): LaunchPlan;
+  /** The arguments that give it this server's tools, with no approval to ask. */
+  taskArgs?(server: TaskServer): string[];
   status(seen: Observation): Status;
   /** In words, a job that ending the session would cut short. */
   runningJob(seen: Observation): string | undefined;

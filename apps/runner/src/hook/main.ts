@@ -1,5 +1,6 @@
 import { json } from 'node:stream/consumers';
 import { HostClient } from '../host/client.ts';
+import { tellTasks } from '../tasks/hook.ts';
 
 /** Prompts and replies are in the transcript. From a hook, the journal needs only ids, paths and counts. */
 const MAX_FIELD_LENGTH = 16 * 1024;
@@ -12,7 +13,12 @@ async function main(): Promise<void> {
   const payload = Object.fromEntries(fields.filter(([, value]) => JSON.stringify(value).length <= MAX_FIELD_LENGTH));
   const caller = Number(process.argv[3]) || undefined;
   const host = new HostClient(socket);
-  await host.request('hook', { name, payload, caller }).finally(() => host.close());
+  try {
+    await host.request('hook', { name, payload, caller });
+    await tellTasks(host, { name, payload, caller });
+  } finally {
+    host.close();
+  }
 }
 
 // An engine may take a failing hook as a veto, so the exit code stays 0.

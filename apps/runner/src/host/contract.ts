@@ -1,4 +1,13 @@
-import type { Continuity, EndReason, Notice, ScreenFrame, ViewerFrame } from '@farhand/protocol';
+import type {
+  Continuity,
+  EndReason,
+  Notice,
+  ScreenFrame,
+  TaskCall,
+  TaskChange,
+  TaskReply,
+  ViewerFrame,
+} from '@farhand/protocol';
 import type { ProcessId } from '../processes/table.ts';
 import type { SessionFiles } from '../state/layout.ts';
 
@@ -119,6 +128,9 @@ export type JournalBody =
   | ({ type: 'notice' } & Notice)
   /** On disk before the first byte is typed. */
   | ({ type: 'typing' } & OutgoingMessage)
+  /** A message of answers, on disk before it goes into a tool's result or beside a prompt. */
+  | ({ type: 'shown'; toolCallId?: string } & OutgoingMessage)
+  | { type: 'task'; change: TaskChange }
   /** With `refused`, Enter was never pressed. */
   | { type: 'typed'; id: string; refused?: string }
   | { type: 'exit'; reason: EndReason; exitCode: number | null; detail?: string; idleSeconds?: number };
@@ -137,6 +149,8 @@ export interface HostState {
   /** The host is typing a message. */
   typing: boolean;
   visibleViewers: number;
+  /** Calls of the agent's that are waiting for the server. */
+  taskCalls?: TaskCall[];
   /** The screen. `solid` is a row without its dim text, such as a placeholder. */
   rows: { text: string; solid: string }[];
 }
@@ -154,6 +168,12 @@ export interface HostMethods {
   erase: { params: { keys: string; keyAt: number }; result: { taken: boolean } };
   /** Answers once the journal has it. */
   notice: { params: Notice; result: object };
+  /** Answers with the server's reply, or in time without it. `mayInherit` asks even if no task is known. */
+  task: {
+    params: { call: TaskCall; toolCallId?: string; mayInherit?: boolean; caller?: number };
+    result: Pick<TaskReply, 'text' | 'isError'>;
+  };
+  taskReply: { params: { id: string; reply: TaskReply }; result: object };
 }
 
 /** A connection that opens with `view` is one viewer, and its binary frames are terminal bytes. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { endTree } from '../processes/end-tree.ts';
 import { identify, isRunning, type ProcessId } from '../processes/table.ts';
 import { replaceFile } from '../state/files.ts';
+import { TaskDesk } from '../tasks/desk.ts';
 import { Audience } from './audience.ts';
 import { type HostMethods, type HostSpec, type HostState, STATUS_FILE_HOOK, type StopCause } from './contract.ts';
 import { InputLine } from './input-line.ts';
@@ -36,6 +37,7 @@ export class HostedSession {
   readonly #messageIds = new Set<string>();
   readonly #program: Program;
   readonly #journal: JournalWriter;
+  readonly #tasks: TaskDesk;
   #outputAt = Date.now();
   #inputAt = 0;
   #launched = false;
@@ -51,6 +53,7 @@ export class HostedSession {
     this.#spec = spec;
     this.#onChange = onChange;
     this.#journal = new JournalWriter(spec.files.journal, onChange);
+    this.#tasks = new TaskDesk(this.#journal, this.#messageIds, onChange);
     this.audience = new Audience(this.#screen, (size) => this.#program.resize(size));
     let onExit: (code: number) => void;
     this.ended = new Promise<number>((resolve) => {
@@ -75,6 +78,7 @@ export class HostedSession {
       line: this.#keyboard.halfTyped ? this.#line.text() : undefined,
       typing: this.#typing !== undefined,
       visibleViewers: [...this.audience.viewers].filter((viewer) => viewer.visible).length,
+      taskCalls: this.#tasks.calls(),
       rows: this.#screen.rows(),
     };
   }
@@ -139,6 +143,17 @@ export class HostedSession {
     }
     this.#markLaunched();
     this.#journal.note({ type: 'hook', ...call, keyAt: this.#keyboard.keyAt });
+    return {};
+  }
+
+  async task(params: HostMethods['task']['params']): Promise<HostMethods['task']['result']> {
+    if (this.#exited || (params.caller && params.caller !== this.#hookCaller?.pid)) return { text: '' };
+    this.#markLaunched();
+    return this.#tasks.call(params);
+  }
+
+  taskReply({ id, reply }: HostMethods['taskReply']['params']): object {
+    if (!this.#exited) this.#tasks.reply(id, reply);
     return {};
   }
 

@@ -6,7 +6,7 @@ import type { Viewer } from './viewer.ts';
 
 export type HostChannel = Channel<ToHost, FromHost>;
 
-const METHODS = ['state', 'screen', 'type', 'stop', 'hook', 'erase', 'notice'];
+const METHODS = ['state', 'screen', 'type', 'stop', 'hook', 'erase', 'notice', 'task', 'taskReply'];
 
 async function answer(session: HostedSession, { id, method, params }: ToHost & { type: 'request' }): Promise<FromHost> {
   try {

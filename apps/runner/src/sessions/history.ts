@@ -78,6 +78,7 @@ export class History {
     }
     if (entry.type === 'notice') this.noticeCodes.add(entry.code);
     if (entry.type === 'typed' && entry.refused && this.lastMessage) this.lastMessage.refused = true;
+    if (entry.type === 'shown') this.messageIds.add(entry.id);
     if (entry.type === 'exit') this.exit = entry;
     if (entry.type === 'typing') {
       this.messageIds.add(entry.id);

@@ -10,6 +10,7 @@ import { SESSION_VARIABLE } from '../processes/end-tree.ts';
 import { listRepos } from '../repos/registry.ts';
 import { replaceFile } from '../state/files.ts';
 import { sessionFiles, statePath } from '../state/layout.ts';
+import { taskServer } from '../tasks/server.ts';
 import type { ExitEntry } from './history.ts';
 
 /** A host makes little garbage that lives long, and the default young space would cost each 30 MB. */
@@ -72,7 +73,7 @@ export function prepareLaunch({ home, runtime, env }: Machine, params: LaunchPar
       files,
       socket,
       file,
-      args,
+      args: [...args, ...(engine.taskArgs?.(taskServer(runtime, socket)) ?? [])],
       cwd,
       env: sessionEnv,
       launch: engine.launchRule,

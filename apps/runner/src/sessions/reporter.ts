@@ -12,6 +12,7 @@ import {
 import type { Logger } from 'pino';
 import type { Observation, Status } from '../engines/engine.ts';
 import { ifPresent } from '../state/files.ts';
+import { TaskRelay } from '../tasks/relay.ts';
 import { toBatches } from '../timeline/batches.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
@@ -38,6 +39,7 @@ export class Reporter {
   // Apart, so that a silent host holds up no event and a long upload no status.
   readonly #events = new Chore(() => this.#sendEvents());
   readonly #presence = new Chore(() => this.#sendPresence());
+  readonly #tasks: TaskRelay;
   readonly #poll: NodeJS.Timeout;
   #progress: Progress;
   #status: string | undefined;
@@ -54,6 +56,7 @@ export class Reporter {
     this.#server = server;
     this.#log = log.child({ sessionId: session.record.id });
     this.#progress = Progress.parse(cursors);
+    this.#tasks = new TaskRelay(session, server, () => this.sync());
     this.#poll = setInterval(() => this.#tick(), session.engine.pollMs);
     this.wake();
   }
@@ -147,6 +150,7 @@ export class Reporter {
       if (error.code === 'session_ended') return;
       status = { activity: 'unknown', hold: null };
     }
+    this.#tasks.relay(seen?.state.taskCalls ?? []).catch((error: unknown) => this.#failed(error));
     const { notice, ...shown } = status;
     if (notice && !this.#session.history().noticeCodes.has(notice.code)) await this.#session.ask('notice', notice);
     if (seen) this.#takeBackLastMessage(seen);

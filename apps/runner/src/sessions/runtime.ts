@@ -6,13 +6,13 @@ import { Failure } from '@farhand/protocol';
 import { listFolder, replaceFile } from '../state/files.ts';
 import { statePath } from '../state/layout.ts';
 
-const BUNDLES = ['host.cjs', 'hook.cjs'];
+const BUNDLES = ['host.cjs', 'hook.cjs', 'tasks.cjs'];
 const PTY_PARTS = ['package.json', 'lib', 'build/Release', `prebuilds/${process.platform}-${process.arch}`];
 /** Engines remember a hook by its command, so the command is constant and the session says what it runs. */
 const HOOK_SCRIPT = '#!/bin/sh\nexec "$FARHAND_HOOK_NODE" "$FARHAND_HOOK_SHIM" "$@"\n';
 
 /**
- * Copies the host, the hook shim and node-pty to a folder named after their content, and returns it.
+ * Copies the host, the hook shim, the task tools and node-pty to a folder named after their content, and returns it.
  * Hosts run from there, so an upgrade cannot pull code from under one.
  */
 export function installRuntime(home: string, runtimeDir: string): string {

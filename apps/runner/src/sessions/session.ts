@@ -83,16 +83,16 @@ export class Session {
 
   /** Null once the journal has the message. `lastCheck` runs when nothing holds it, and may refuse it by failing. */
   deliver(message: Delivery, lastCheck: () => Promise<void>): Promise<Hold | null> {
-    return this.#atKeyboard(() => this.#deliver(message, lastCheck));
+    return this.inTurn(() => this.#deliver(message, lastCheck));
   }
 
   clearDraft(): Promise<string> {
-    return this.#atKeyboard(() => saveAndErase(this));
+    return this.inTurn(() => saveAndErase(this));
   }
 
   /** Takes a settled message out of the input box, if the engine put it back and nobody has pressed a key since. */
   takeBack(messageId: string): Promise<void> {
-    return this.#atKeyboard(async () => {
+    return this.inTurn(async () => {
       const [seen, last] = [await this.observe(), this.#history.lastMessage];
       if (!seen || last?.id !== messageId || seen.state.keyAt > last.at) return;
       if (holdsLastMessage(this, seen)) await eraseDraft(this, seen);
@@ -143,8 +143,8 @@ export class Session {
     this.#host.close();
   }
 
-  /** One thing at a time presses keys. */
-  #atKeyboard<Result>(work: () => Promise<Result>): Promise<Result> {
+  /** One thing at a time presses keys, or hands the host a message. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const attempt = this.#delivery.then(work);
     this.#delivery = Promise.allSettled([attempt]);
     return attempt;

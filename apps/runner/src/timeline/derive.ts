@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { fitEvent, maskSecrets, type NewEvent } from '@farhand/protocol';
+import { fitEvent, mapStrings, maskSecrets, type NewEvent } from '@farhand/protocol';
 import type { Binding, Engine } from '../engines/engine.ts';
 import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, readJournal } from '../host/journal.ts';
@@ -97,6 +97,11 @@ class Step {
     progress.journal = end;
     if (entry.type === 'spawned') progress.pid = entry.engine.pid;
     if (entry.type === 'typing') this.#receipts.began(entry, offset);
+    if (entry.type === 'shown') this.#receipts.shown(entry, offset);
+    if (entry.type === 'task') {
+      const data = mapStrings(entry.change, maskSecrets);
+      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'task.requested', data }));
+    }
     if (entry.type === 'notice') {
       const data = { code: entry.code, text: entry.text };
       this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'notice', data }));
@@ -157,6 +162,7 @@ class Step {
       if (proof && this.#receipts.isEcho(proof)) continue;
       this.#events.push(event);
       if (proof) this.#receipts.weigh(proof, event);
+      if (event.type === 'tool.result') this.#receipts.weighResult(event);
       const endsTurn = event.type === 'turn.interrupted' || proof?.kind === 'blocked';
       if (endsTurn && Date.parse(event.at) >= (progress.inTurnAt ?? 0)) progress.inTurn = false;
     }

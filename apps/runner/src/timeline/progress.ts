@@ -7,6 +7,8 @@ const Awaited = z.object({
   offset: z.int(),
   /** When Enter was pressed. */
   typedAt: z.number().optional(),
+  /** It was not typed, but went in the result of this tool call, or with none beside a prompt. */
+  shown: z.object({ toolCallId: z.string().optional() }).optional(),
   /** Its sender has been told so. Late evidence can still deliver it. */
   unconfirmed: z.boolean().optional(),
 });

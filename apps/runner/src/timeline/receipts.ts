@@ -1,5 +1,5 @@
 import type { EventBody, NewEvent } from '@farhand/protocol';
-import { maskSecrets } from '@farhand/protocol';
+import { holdsAnswer, maskSecrets } from '@farhand/protocol';
 import type { JournalEntry, OutgoingMessage } from '../host/contract.ts';
 import { readJournal } from '../host/journal.ts';
 import type { Evidence } from '../transcripts/format.ts';
@@ -11,6 +11,9 @@ export const EVIDENCE_DEADLINE_MS = 20_000;
 const MAX_AWAITED = 20;
 /** An engine may round a time down, or the clock be stepped. */
 const CLOCK_SLACK_MS = 2000;
+
+const STRIPPED = 'A hook or an interruption took it out of the result of list_tasks.';
+const READ_BY_SUBAGENT = 'It was listed for a subagent, so the conversation itself did not hear it.';
 
 export function stamped(key: string, at: number | string, body: EventBody): NewEvent {
   return { key, at: new Date(at).toISOString(), ...body };
@@ -37,6 +40,11 @@ export class Receipts {
     this.#progress.command = command ? { id, at } : undefined;
     if (this.#progress.echo) this.#progress.echo.to = Math.min(this.#progress.echo.to, at);
     this.#progress.awaited = [...this.#progress.awaited, { id, offset }].slice(-MAX_AWAITED);
+  }
+
+  shown({ id, at, toolCallId }: JournalEntry & { type: 'shown' }, offset: number): void {
+    const awaited = { id, offset, typedAt: at, shown: { toolCallId } };
+    this.#progress.awaited = [...this.#progress.awaited, awaited].slice(-MAX_AWAITED);
   }
 
   typed({ id, at, refused }: JournalEntry & { type: 'typed' }, keepsRecord: boolean): void {
@@ -84,12 +92,23 @@ export class Receipts {
     this.#conclude(match, evidence.at, 'delivered');
   }
 
+  /** Answers in a tool's result have entered if the conversation's own record of that result still holds them. */
+  weighResult({ at, data }: NewEvent & { type: 'tool.result' }): void {
+    for (const awaited of this.#progress.awaited.filter(({ shown }) => shown && !data.imported)) {
+      if (!data.agentId && holdsAnswer(data.output, this.#message(awaited).text))
+        this.#deliver(awaited, Date.parse(at));
+      else if (awaited.shown?.toolCallId === data.callId) {
+        this.#conclude(awaited, at, 'returned', data.agentId ? READ_BY_SUBAGENT : STRIPPED);
+      }
+    }
+  }
+
   /** Only once the transcript has been read to its end, as it stood at `now`. */
   expire(now: number): void {
     for (const awaited of this.#progress.awaited) {
       const deadline = (awaited.typedAt ?? Number.POSITIVE_INFINITY) + EVIDENCE_DEADLINE_MS;
       if (now < deadline) continue;
-      const cause = `It was typed, but the agent had not recorded it after ${EVIDENCE_DEADLINE_MS / 1000} s.`;
+      const cause = `It was ${awaited.shown ? 'handed over' : 'typed'}, but the agent had not recorded it after ${EVIDENCE_DEADLINE_MS / 1000} s.`;
       this.#giveUp(awaited, deadline, `${cause} Look at the terminal before you send it again.`);
     }
   }
@@ -104,6 +123,8 @@ export class Receipts {
   #matches(awaited: Awaited, evidence: Evidence): boolean {
     const message = this.#message(awaited);
     if (Date.parse(evidence.at) < message.at - CLOCK_SLACK_MS) return false;
+    // What went beside a prompt falls with it.
+    if (awaited.shown && evidence.kind === 'blocked') return !awaited.unconfirmed && !awaited.shown.toolCallId;
     const [sent, seen] = [squash(message.typed ?? message.text), squash(evidence.text)];
     // A refusal may quote only the start of what it refused, or none of it.
     return evidence.kind === 'blocked' ? !awaited.unconfirmed && sent.startsWith(seen) : sent === seen;
@@ -111,7 +132,8 @@ export class Receipts {
 
   #message({ offset }: Awaited): OutgoingMessage & { at: number } {
     const entry = readJournal(this.#journal, offset, 1)[0]?.entry;
-    if (entry?.type !== 'typing') throw new Error(`${this.#journal} has no message at byte ${offset}.`);
+    if (entry?.type !== 'typing' && entry?.type !== 'shown')
+      throw new Error(`${this.#journal} has no message at byte ${offset}.`);
     return entry;
   }
 

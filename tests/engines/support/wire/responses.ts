@@ -30,10 +30,11 @@ export const responsesWire: Wire<Body> = {
       ...(text
         ? [{ type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] }]
         : []),
-      ...toolCalls.map(({ name, input }, index) => ({
+      ...toolCalls.map(({ name, namespace, input }, index) => ({
         type: 'function_call',
         call_id: `call_${id}_${index}`,
         name,
+        namespace,
         arguments: JSON.stringify(input),
       })),
     ];

@@ -5,6 +5,7 @@ import { readHook } from './hooks.ts';
 import { claudeInputBox } from './input-box.ts';
 import { planLaunch } from './launch.ts';
 import { ownProcessFile, readStatus, runningJob } from './status.ts';
+import { taskArgs } from './task-args.ts';
 import { claudeTranscript } from './transcript.ts';
 import { isCommand, toPastes } from './typing.ts';
 
@@ -21,6 +22,7 @@ export const claude: Engine = {
   pollMs: 250,
   program: () => 'claude',
   plan: planLaunch,
+  taskArgs,
   status: readStatus,
   runningJob,
   typing: (text, origin, seen) => ({

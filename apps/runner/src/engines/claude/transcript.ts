@@ -1,5 +1,6 @@
 import type { EventBody } from '@farhand/protocol';
-import type { Finding, TranscriptFormat } from '../../transcripts/format.ts';
+import { ANSWER_MARK } from '@farhand/protocol';
+import { type Finding, type TranscriptFormat, typed } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
 import { readPrompt, readPromptOutcome } from './transcript-prompts.ts';
 import { followAgent, type SidechainState } from './transcript-sidechains.ts';
@@ -76,9 +77,16 @@ function readSystem(entry: Json): Finding[] {
   return [{ event: { type: 'conversation.compacted', data: trigger ? { trigger } : {} } }];
 }
 
-/** A prompt typed during a tool call is recorded only as an attachment. */
+/** A prompt typed during a tool call is recorded only as an attachment, as are answers put beside a prompt. */
 function readAttachment(entry: Json): Finding[] {
-  const { type, prompt, origin, commandMode = 'prompt', isMeta } = asObject(entry.attachment);
+  const { type, prompt, origin, commandMode = 'prompt', isMeta, content } = asObject(entry.attachment);
+  if (type === 'hook_additional_context') {
+    const answers = [content]
+      .flat()
+      .map(asString)
+      .find((text) => text.startsWith(ANSWER_MARK));
+    return typed('prompt', answers ?? '');
+  }
   return type === 'queued_command' && commandMode === 'prompt' && !isMeta ? readPrompt(prompt, origin) : [];
 }
 

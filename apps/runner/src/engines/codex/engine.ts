@@ -8,6 +8,7 @@ import { SUPPORTS_ALL } from '../supports.ts';
 import { codexHomeOf, completeId, findRollout, runningTest } from './home.ts';
 import { planLaunch } from './launch.ts';
 import { BOX, readStatus, runningJob, SIGNALS } from './status.ts';
+import { taskArgs } from './task-args.ts';
 import { codexTranscript } from './transcript.ts';
 import { listCodexConversations } from './transcript-list.ts';
 
@@ -53,6 +54,7 @@ export const codex: Engine = {
   pollMs: 250,
   program: () => 'codex',
   plan: planLaunch,
+  taskArgs,
   status: readStatus,
   runningJob,
   typing,

@@ -1,0 +1,170 @@
+import { randomUUID } from 'node:crypto';
+import fc from 'fast-check';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { readPairing } from '../../apps/runner/src/state/pairing.ts';
+import { FATES, ScriptedRunner } from '../support/scripted-runner.ts';
+import { type Stack, startStack } from '../support/stack.ts';
+import { until } from '../support/wait.ts';
+
+let stack: Stack;
+let runner: ScriptedRunner;
+let repoId: string;
+
+beforeAll(async () => {
+  stack = await startStack({ repos: [] });
+  await stack.stopRunner();
+  runner = new ScriptedRunner(readPairing(stack.machine.home));
+  await runner.connect();
+  repoId = (await stack.machine.listedRepo('scripted')).id;
+});
+afterEach(async () => {
+  for (const id of [...runner.sessions.keys()]) await end(id);
+  await stack.sql`delete from asks`;
+});
+afterAll(async () => {
+  runner?.cut();
+  await stack?.close();
+});
+
+const start = async (settings = {}) => (await stack.api.startSession(repoId, { engine: 'claude', ...settings })).id;
+const end = (id) => runner.happen(id, 'session.ended', { reason: 'lost' });
+const prompt = (id) => runner.happen(id, 'user.message', { text: 'Go on' });
+const ask = async (id) => (await stack.api.get(`/v1/asks/${id}`)).body;
+const answer = (id, now = false) => stack.api.post(`/v1/asks/${id}/answer`, { text: `<${id}>`, now });
+const timesHeard = (id) => runner.heard.filter((text) => text.includes(`<${id}>`)).length;
+const delivery = (id) => expect.poll(async () => (await ask(id)).delivery.state);
+async function assign(sessionId) {
+  const id = randomUUID();
+  await runner.happen(sessionId, 'task.requested', {
+    id,
+    name: 'assign_task',
+    input: { title: id, why: 'Why', kind: 'answer' },
+  });
+  return id;
+}
+
+test("siblings number their tasks together, and take none of each other's but by resuming", async () => {
+  const [primary, sibling] = [await start(), await start()];
+  const [first, second] = [await assign(primary), await assign(sibling)];
+  const { number } = await ask(second);
+  expect(number).toBe((await ask(first)).number + 1);
+  await runner.happen(sibling, 'task.requested', {
+    id: randomUUID(),
+    name: 'withdraw_task',
+    input: { number: number - 1 },
+  });
+  await end(primary);
+  await stack.api.tool('send_to_cli', { repo: repoId, text: 'You are the primary now' });
+  await runner.happen(sibling, 'conversation.changed', { from: sibling, to: 'cleared', cause: 'clear' });
+  expect((await stack.api.get(`/v1/sessions/${sibling}`)).body.isPrimary).toBe(true);
+  expect(await ask(first)).toMatchObject({ sessionId: primary, state: 'open' });
+
+  const heir = await start({ conversationId: primary });
+  expect(await ask(first)).toMatchObject({ sessionId: heir });
+  await end(heir);
+  await end(sibling);
+  const fresh = await start();
+  expect([(await ask(first)).sessionId, (await ask(second)).sessionId]).toEqual([heir, fresh]);
+  await stack.sql`delete from asks`;
+  expect((await ask(await assign(fresh))).number).toBe(number + 1);
+});
+
+test('an answer outlasts a long sleep and a changed conversation, and does not pause a run', async () => {
+  const session = await start();
+  const id = await assign(session);
+  await runner.report(session, { busy: true });
+  const { runId } = await stack.api.tool('start_work', { repo: repoId, objective: 'Work' });
+  await answer(id);
+  expect((await stack.api.get(`/v1/runs/${runId}`)).body.state).toBe('running');
+  await stack.api.tool('stop_work', { runId });
+
+  // A claim that the agent never got leaves a queued message.
+  runner.fates = ['missed'];
+  await runner.listTasks(session);
+  await delivery(id).toBe('waiting');
+  runner.cut();
+  await stack.machine.waitUntil('offline');
+  await stack.sql`update messages set created_at = now() - interval '2 hours', changed_at = now() - interval '2 hours'`;
+  await until('the runner to count as long gone', async () => {
+    await stack.sql`update runners set last_seen_at = now() - interval '2 hours'`;
+    return Date.now() - Date.parse((await stack.api.list('/v1/runners'))[0].lastSeenAt) > 3_600_000;
+  });
+  await runner.happen(session, 'conversation.changed', { from: session, to: 'other', cause: 'clear' });
+  await runner.connect();
+  await runner.report(session, { busy: false });
+  await delivery(id).toBe('delivered');
+  expect(await stack.sql`select state from messages where ${id} = any(ask_ids)`).toEqual([{ state: 'delivered' }]);
+});
+
+test('a blocked answer waits for a prompt, however often the agent is idle', async () => {
+  const session = await start();
+  const [blocked, other] = [await assign(session), await assign(session)];
+  runner.fates = ['blocked'];
+  await answer(blocked);
+  await delivery(blocked).toBe('held');
+  await runner.listTasks(session);
+  await answer(other);
+  await delivery(other).toBe('delivered');
+  expect([(await ask(blocked)).delivery.state, timesHeard(blocked)]).toEqual(['held', 0]);
+  await prompt(session);
+  await delivery(blocked).toBe('delivered');
+});
+
+const STEPS = [
+  ...['answer', 'answer', 'answer', 'answer now', 'send now', 'send now', 'list', 'list', 'prompt'],
+  ...['busy', 'idle', 'clear', 'resume', 'replace', 'cut', 'connect', 'connect'],
+];
+
+test('no answer is lost or heard twice, through any mix of sends, blocks, lists, ends and crashes', async () => {
+  let run = 0;
+  const steps = fc.array(fc.tuple(fc.constantFrom(...STEPS), fc.nat(3)), { minLength: 12, maxLength: 20 });
+  const fates = fc.array(fc.constantFrom(...FATES), { minLength: 3, maxLength: 8 });
+  const property = fc.asyncProperty(steps, fates, async (plan, outcomes) => {
+    let session = await start();
+    const ids = [await assign(session), await assign(session), await assign(session), await assign(session)];
+    const requests = [];
+    runner.fates = [...outcomes];
+    async function succeed(resume) {
+      const [ended, fatesLeft] = [session, runner.fates.splice(0)];
+      await end(ended);
+      await runner.connect();
+      const { conversationId } = (await stack.api.get(`/v1/sessions/${ended}`)).body;
+      session = await start(resume ? { conversationId } : {});
+      runner.fates = fatesLeft;
+    }
+    // The person's requests are not waited for, so that they race the runner's.
+    const actions = {
+      answer: (id) => requests.push(answer(id)),
+      'answer now': (id) => requests.push(answer(id, true)),
+      'send now': (id) => requests.push(stack.api.post(`/v1/asks/${id}/send-now`)),
+      list: () => runner.listTasks(session),
+      prompt: () => prompt(session),
+      busy: () => runner.report(session, { busy: true }),
+      idle: () => runner.report(session, { busy: false }),
+      clear: () => runner.happen(session, 'conversation.changed', { from: 'last', to: randomUUID(), cause: 'clear' }),
+      resume: () => succeed(true),
+      replace: () => succeed(false),
+      cut: () => runner.cut(),
+      connect: () => runner.connect(),
+    };
+    for (const [step, which] of plan) await actions[step](ids[which]);
+    requests.push(...ids.map((id) => answer(id)));
+    expect((await Promise.all(requests)).filter(({ status }) => status !== 200 && status !== 409)).toEqual([]);
+    if (run++ % 8 === 0) {
+      await stack.killServer();
+      runner.cut();
+      await stack.startServer();
+    }
+
+    await until('every answer to be delivered', async () => {
+      await runner.connect();
+      await runner.report(session, { busy: false });
+      await prompt(session);
+      return (await stack.api.list('/v1/asks?state=undelivered')).length === 0;
+    });
+    await runner.connect();
+    await end(session);
+    expect(ids.map(timesHeard)).toEqual([1, 1, 1, 1]);
+  });
+  await fc.assert(property, { seed: 6, numRuns: 16, endOnFailure: true });
+});

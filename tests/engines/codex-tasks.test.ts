@@ -1,0 +1,69 @@
+import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
+import { startStack } from '../support/stack.ts';
+import { type Driver, drive } from './support/driver.ts';
+import { codexScratch, describeWithBinary, startModelServer } from './support/index.ts';
+import { READY, task, taskDriver } from './support/tasks.ts';
+
+describeWithBinary('codex', "Codex's tasks for the person", () => {
+  let model;
+  let scratch;
+  let stack;
+  let codex: Driver;
+  let tasks: ReturnType<typeof taskDriver>;
+  const start = async (options = {}) => drive(stack.api, (await stack.api.startSession(stack.repo.id, options)).id);
+
+  beforeAll(async () => {
+    model = await startModelServer();
+    scratch = codexScratch({ modelUrl: model.url });
+    stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd, engine: 'codex' }] });
+    tasks = taskDriver(stack.api, model, (name) => ({ name, namespace: 'mcp__farhand_tasks' }));
+    codex = await start();
+  });
+  afterAll(async () => {
+    await stack?.close();
+    await model.close();
+    scratch.remove();
+  });
+  beforeEach(({ onTestFailed }) => onTestFailed(async () => console.error(await codex.screen())));
+
+  it('assigns with no approval, and hears answers through list_tasks, with Send now and when idle', async () => {
+    const turn = await tasks.beginTurn(codex);
+    for (const title of ['Listed', 'Hurried', 'Patient', 'Beside', 'Left open']) {
+      expect(await turn.call(task(title, { kind: 'do' }))).toContain('Assigned');
+    }
+    await tasks.answer('Listed', { text: 'in the\n"list"' });
+    expect(await turn.call(['list_tasks'])).toContain('in the');
+    await tasks.delivery('Listed').toEqual({ state: 'delivered' });
+
+    await tasks.answer('Patient', { done: true });
+    await tasks.answer('Hurried', { text: 'at once' });
+    await tasks.sendNow('Hurried');
+    await tasks.timesHeard('answered: at once').toBe(1);
+    expect(await turn.call(['withdraw_task', { number: 99 }])).toContain('no task #99');
+    await tasks.delivery('Hurried').toEqual({ state: 'delivered' });
+    await tasks.delivery('Patient').toEqual({ state: 'waiting' });
+    turn.end();
+    for (const text of ['marked it done', 'answered: at once', 'answered: in the'])
+      await tasks.timesHeard(text).toBe(1);
+  });
+
+  it('hears an answer that waited behind a draft in the turn of that prompt', async () => {
+    await codex.reaches(READY);
+    await codex.press('My own words', () => codex.reaches({ hold: 'draft' }));
+    await tasks.answer('Beside', { text: 'alongside' });
+    await codex.press('\r', () => tasks.delivery('Beside').toEqual({ state: 'delivered' }));
+    await tasks.timesHeard('alongside').toBe(1);
+  });
+
+  it('tells the session that resumes the conversation its open tasks', async () => {
+    await codex.reaches(READY);
+    const { conversationId } = await codex.session();
+    await codex.stop();
+    codex = await start({ conversationId, engine: 'codex' });
+    await codex.deliver('Where were we?');
+    await tasks.timesHeard('Where were we?').toBe(1);
+    expect(await tasks.titled('Left open')).toMatchObject({ sessionId: codex.id });
+    const { tools } = model.requests.at(-1).body;
+    expect(JSON.stringify(tools)).toContain('#5 \\"Left open\\" (do): open');
+  });
+});
