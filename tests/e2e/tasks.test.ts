@@ -56,7 +56,7 @@ test("siblings number their tasks together, and take none of each other's but by
   await end(primary);
   await stack.api.tool('send_to_cli', { repo: repoId, text: 'You are the primary now' });
   await runner.happen(sibling, 'conversation.changed', { from: sibling, to: 'cleared', cause: 'clear' });
-  expect((await stack.api.get(`/v1/sessions/${sibling}`)).body.isPrimary).toBe(true);
+  expect((await stack.api.get(`/v1/sessions/${sibling}`)).body.primary).toBe(true);
   expect(await ask(first)).toMatchObject({ sessionId: primary, state: 'open' });
 
   const heir = await start({ conversationId: primary });

@@ -38,7 +38,8 @@ describeWithBinary('codex', "Codex's tasks for the person", () => {
     await tasks.answer('Patient', { done: true });
     await tasks.answer('Hurried', { text: 'at once' });
     await tasks.sendNow('Hurried');
-    await tasks.timesHeard('answered: at once').toBe(1);
+    await expect.poll(codex.screen).toMatch(/↳.*Farhand/);
+    await turn.call(['list_tasks']);
     expect(await turn.call(['withdraw_task', { number: 99 }])).toContain('no task #99');
     await tasks.delivery('Hurried').toEqual({ state: 'delivered' });
     await tasks.delivery('Patient').toEqual({ state: 'waiting' });

@@ -124,6 +124,8 @@ export class ScriptedRunner {
         await this.happen(id, 'session.started', started);
         return {};
       },
+      'session.probe': async () => ({ alive: true }),
+      'check.stop': async () => ({}),
       'message.deliver': async ({ sessionId, messageId, text, now }) => {
         const isHeld = this.sessions.get(sessionId)?.busy && !now;
         return { hold: !isHeld && this.take(sessionId, messageId, text) ? null : 'turn' };
