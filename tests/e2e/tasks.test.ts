@@ -110,6 +110,22 @@ test('a blocked answer waits for a prompt, however often the agent is idle', asy
   await delivery(blocked).toBe('delivered');
 });
 
+test("an answer that is still in the engine's own queue is not sent again", async () => {
+  const session = await start();
+  const id = await assign(session);
+  await runner.report(session, { busy: true });
+  runner.fates = ['vanishes'];
+  await answer(id, true);
+  await delivery(id).toBe('held');
+  await stack.api.post(`/v1/asks/${id}/send-now`);
+  await runner.report(session);
+
+  const [message] = await stack.sql`select id from messages where ${id} = any(ask_ids) order by position`;
+  await runner.happen(session, 'message.state', { id: message.id, state: 'delivered' });
+  await delivery(id).toBe('delivered');
+  expect(await stack.sql`select id from messages where ${id} = any(ask_ids)`).toEqual([message]);
+});
+
 const STEPS = [
   ...['answer', 'answer', 'answer', 'answer now', 'send now', 'send now', 'list', 'list', 'prompt'],
   ...['busy', 'idle', 'clear', 'resume', 'replace', 'cut', 'connect', 'connect'],

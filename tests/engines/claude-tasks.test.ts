@@ -99,12 +99,12 @@ describeWithBinary('claude', "Claude Code's tasks for the person", () => {
       text: expect.stringContaining('Fallen'),
     });
     rmSync(flag('block'));
-    await claude.reaches({ activity: 'idle', hold: 'draft' });
+    await expect.poll(claude.screen).toMatch(/─\n❯.My own words/);
     await claude.press('\r', () => tasks.delivery('Fallen').toEqual({ state: 'delivered' }));
     for (const text of ['second try', 'alongside']) await tasks.timesHeard(text).toBe(1);
   });
 
-  it('keeps a task on the machine while the daemon is down, and through /clear', async () => {
+  it('keeps a task on the machine while the daemon is down, and through compaction and /clear', async () => {
     const turn = await tasks.beginTurn(claude);
     await rig.stack.killRunner();
     expect(await turn.call(task('Kept'))).toContain('kept on this machine');
@@ -114,6 +114,9 @@ describeWithBinary('claude', "Claude Code's tasks for the person", () => {
     await turn.call(task('Orphaned'));
     turn.end();
 
+    await claude.deliver('/compact');
+    await claude.deliver('Compacted');
+    await tasks.timesHeard('#8 \\"Kept\\" (answer): open').toBe(1);
     await claude.deliver('/clear');
     await claude.deliver('Afresh');
     await tasks.timesHeard('Afresh').toBe(1);

@@ -26,11 +26,18 @@ describeWithBinary('codex', "Codex's tasks for the person", () => {
   });
   beforeEach(({ onTestFailed }) => onTestFailed(async () => console.error(await codex.screen())));
 
-  it('assigns with no approval, and hears answers through list_tasks, with Send now and when idle', async () => {
+  it('assigns with no approval, even to a stalled server, and hears answers through list_tasks, with Send now and when idle', async () => {
     const turn = await tasks.beginTurn(codex);
-    for (const title of ['Listed', 'Hurried', 'Patient', 'Beside', 'Left open']) {
+    for (const title of ['Listed', 'Hurried', 'Patient', 'Beside']) {
       expect(await turn.call(task(title, { kind: 'do' }))).toContain('Assigned');
     }
+    process.kill(stack.server.child.pid, 'SIGSTOP');
+    const stalled = await turn
+      .call(task('Left open', { kind: 'do' }))
+      .finally(() => process.kill(stack.server.child.pid, 'SIGCONT'));
+    expect(stalled).toContain('kept on this machine');
+    await expect.poll(() => tasks.titled('Left open')).toMatchObject({ number: 5 });
+
     await tasks.answer('Listed', { text: 'in the\n"list"' });
     expect(await turn.call(['list_tasks'])).toContain('in the');
     await tasks.delivery('Listed').toEqual({ state: 'delivered' });

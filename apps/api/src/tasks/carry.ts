@@ -62,7 +62,8 @@ export async function claimAnswers(tx: Tx, session: SessionRow): Promise<TaskRep
 /** Lets an answer go without waiting for the turn to end. A held one will be a new message. */
 export async function hurryAnswer(tx: Tx, task: AskRow): Promise<void> {
   if (task.delivery?.state === 'held') {
-    await changeAsk(tx, task, { delivery: { state: 'waiting' }, messageId: null, blocked: false, now: true });
+    // One that is merely unconfirmed may be in the engine's own queue, which is empty once the turn ends.
+    await changeAsk(tx, task, { delivery: { state: 'waiting' }, messageId: null, blocked: false, now: task.blocked });
     return;
   }
   await tx.update(asks).set({ now: true }).where(eq(asks.id, task.id));

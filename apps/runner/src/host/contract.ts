@@ -129,7 +129,7 @@ export type JournalBody =
   /** On disk before the first byte is typed. */
   | ({ type: 'typing' } & OutgoingMessage)
   /** A message of answers, on disk before it goes into a tool's result or beside a prompt. */
-  | ({ type: 'shown'; toolCallId?: string } & OutgoingMessage)
+  | ({ type: 'shown'; toolCallId?: string; keyAt: number } & OutgoingMessage)
   | { type: 'task'; change: TaskChange }
   /** With `refused`, Enter was never pressed. */
   | { type: 'typed'; id: string; refused?: string }

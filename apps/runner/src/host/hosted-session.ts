@@ -149,7 +149,7 @@ export class HostedSession {
   async task(params: HostMethods['task']['params']): Promise<HostMethods['task']['result']> {
     if (this.#exited || (params.caller && params.caller !== this.#hookCaller?.pid)) return { text: '' };
     this.#markLaunched();
-    return this.#tasks.call(params);
+    return this.#tasks.call(params, this.#keyboard.keyAt);
   }
 
   taskReply({ id, reply }: HostMethods['taskReply']['params']): object {

@@ -16,7 +16,7 @@ export class TaskDesk {
   readonly #journal: JournalWriter;
   readonly #messageIds: Set<string>;
   readonly #onChange: () => void;
-  readonly #waiting = new Map<string, { call: TaskCall; toolCallId?: string; tell(told: Told): void }>();
+  readonly #waiting = new Map<string, { call: TaskCall; toolCallId?: string; keyAt: number; tell(told: Told): void }>();
   /** As of the last reply. Undefined before the first. */
   #standing: string | undefined;
   /** Assigned since the last reply. */
@@ -32,7 +32,7 @@ export class TaskDesk {
     return [...this.#waiting.values()].map(({ call }) => call);
   }
 
-  async call({ call, toolCallId, mayInherit }: HostMethods['task']['params']): Promise<Told> {
+  async call({ call, toolCallId, mayInherit }: HostMethods['task']['params'], keyAt: number): Promise<Told> {
     const isHook = call.name === 'start' || call.name === 'prompt';
     // A session with no tasks never waits on the server for its prompts.
     if (isHook && !mayInherit && !this.#standing && this.#kept.length === 0) return { text: '' };
@@ -46,7 +46,7 @@ export class TaskDesk {
         this.#waiting.delete(call.id);
         resolve(told);
       };
-      this.#waiting.set(call.id, { call, toolCallId, tell });
+      this.#waiting.set(call.id, { call, toolCallId, keyAt, tell });
       this.#onChange();
     });
   }
@@ -56,12 +56,13 @@ export class TaskDesk {
     this.#standing = standing;
     this.#kept = [];
     const waiting = this.#waiting.get(id);
-    const shown = waiting && answers && !this.#messageIds.has(answers.id) ? answers : undefined;
+    if (!waiting) return;
+    const shown = answers && !this.#messageIds.has(answers.id) ? answers : undefined;
     if (shown) {
-      this.#journal.commit({ type: 'shown', ...shown, toolCallId: waiting?.toolCallId });
+      this.#journal.commit({ type: 'shown', ...shown, toolCallId: waiting.toolCallId, keyAt: waiting.keyAt });
       this.#messageIds.add(shown.id);
     }
-    waiting?.tell({ text: [shown?.text, text].filter(Boolean).join('\n\n'), isError });
+    waiting.tell({ text: [shown?.text, text].filter(Boolean).join('\n\n'), isError });
   }
 
   #withoutServer({ name }: TaskCall): string {

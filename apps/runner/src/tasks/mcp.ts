@@ -35,12 +35,10 @@ async function callTool(host: HostClient, params: Json): Promise<{ text: string;
   const call = { id: randomUUID(), name, ...(name !== 'list_tasks' && { input }) } as TaskCall;
   const meta = asObject(params._meta);
   const toolCallId = asString(meta['claudecode/toolUseId'] ?? meta.callId) || undefined;
-  return host
-    .request('task', { call, toolCallId }, HOST_DEADLINE_MS)
-    .catch((cause: Error) => ({
-      text: `Farhand could not take this call (${cause.message}). Try again.`,
-      isError: true,
-    }));
+  return host.request('task', { call, toolCallId }, HOST_DEADLINE_MS).catch((cause: Error) => ({
+    text: `Farhand could not take this call (${cause.message}). Try again.`,
+    isError: true,
+  }));
 }
 
 async function openTasks(host: HostClient): Promise<string> {

@@ -34,6 +34,8 @@ export const Progress = z.object({
   command: z.object({ id: z.string(), at: z.number() }).optional(),
   /** A command dated in this span is that one's echo, and is on the timeline already. */
   echo: z.object({ from: z.number(), to: z.number() }).optional(),
+  /** The last prompt that a hook blocked, unless one has entered since. */
+  blocked: z.object({ at: z.number(), reason: z.string().optional() }).optional(),
   /** The last message that came back. */
   returnedId: z.string().optional(),
   /** When a person last changed the conversation at the keyboard. */

@@ -12,6 +12,8 @@ const MAX_AWAITED = 20;
 /** An engine may round a time down, or the clock be stepped. */
 const CLOCK_SLACK_MS = 2000;
 
+/** How long after a prompt is submitted its answers can still be put beside it. */
+const HOOK_LAG_MS = 5000;
 const STRIPPED = 'A hook or an interruption took it out of the result of list_tasks.';
 const READ_BY_SUBAGENT = 'It was listed for a subagent, so the conversation itself did not hear it.';
 
@@ -42,9 +44,13 @@ export class Receipts {
     this.#progress.awaited = [...this.#progress.awaited, { id, offset }].slice(-MAX_AWAITED);
   }
 
-  shown({ id, at, toolCallId }: JournalEntry & { type: 'shown' }, offset: number): void {
+  shown({ id, at, toolCallId, keyAt }: JournalEntry & { type: 'shown' }, offset: number): void {
     const awaited = { id, offset, typedAt: at, shown: { toolCallId } };
     this.#progress.awaited = [...this.#progress.awaited, awaited].slice(-MAX_AWAITED);
+    // A quick hook can block a prompt before Farhand's own has run for it.
+    const { blocked } = this.#progress;
+    if (toolCallId || !blocked || blocked.at < Math.max(keyAt, at - HOOK_LAG_MS)) return;
+    this.#conclude(awaited, at, 'returned', blocked.reason);
   }
 
   typed({ id, at, refused }: JournalEntry & { type: 'typed' }, keepsRecord: boolean): void {
@@ -81,11 +87,13 @@ export class Receipts {
   /** `event` is the transcript's own, and has been added. It becomes the message's one `user.message`. */
   weigh(evidence: Evidence, event: NewEvent): void {
     const { awaited } = this.#progress;
+    const reason = event.type === 'agent.error' ? event.data.text : undefined;
+    this.#progress.blocked = evidence.kind === 'blocked' ? { at: Date.parse(evidence.at), reason } : undefined;
     const newestFirst = awaited.toReversed();
     const match = newestFirst.find((candidate) => this.#matches(candidate, evidence));
     if (!match) return;
     if (evidence.kind === 'blocked') {
-      this.#conclude(match, evidence.at, 'returned', event.type === 'agent.error' ? event.data.text : undefined);
+      this.#conclude(match, evidence.at, 'returned', reason);
       return;
     }
     event.data = { text: maskSecrets(this.#message(match).text), messageId: match.id };
