@@ -3,6 +3,7 @@ import { adminCommand } from './commands/admin.ts';
 import { chatCommand } from './commands/chat.ts';
 import { conversationsCommands } from './commands/conversations.ts';
 import { engineCommand } from './commands/engine.ts';
+import { inboxCommand } from './commands/inbox.ts';
 import { linkCommand } from './commands/link.ts';
 import { loginCommand } from './commands/login.ts';
 import { lsCommand } from './commands/ls.ts';
@@ -28,6 +29,7 @@ for (const register of [
   upCommand,
   linkCommand,
   lsCommand,
+  inboxCommand,
   sendCommand,
   readCommand,
   stopCommand,

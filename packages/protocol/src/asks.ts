@@ -91,8 +91,6 @@ export const InboxAsk = Ask.extend({
 });
 export type InboxAsk = z.infer<typeof InboxAsk>;
 
-export const ANSWERED_IN_TERMINAL = 'Answered in the terminal.';
-
 /** How an approval or a question ended, as the session's host recorded it. */
 export const AskOutcome = Ask.pick({ id: true, answer: true, answeredBy: true, note: true }).extend({
   state: AskState.exclude(['open']),

@@ -28,7 +28,10 @@ export class Client {
     let page = await this.get(path, Page(item));
     const items = page.items;
     while (page.next !== null) {
-      page = await this.get(`${path}?after=${encodeURIComponent(page.next)}`, Page(item));
+      page = await this.get(
+        `${path}${path.includes('?') ? '&' : '?'}after=${encodeURIComponent(page.next)}`,
+        Page(item),
+      );
       items.push(...page.items);
     }
     return items;

@@ -1,6 +1,9 @@
 import type {
+  AskAnswer,
+  AskOutcome,
   Continuity,
   EndReason,
+  EventData,
   Notice,
   ScreenFrame,
   TaskCall,
@@ -119,6 +122,25 @@ export interface StopCause {
   idleSeconds?: number;
 }
 
+/** A JSON file in which an engine says that it shows a dialog, by `field` having `value`, and since when. */
+export interface DialogFile {
+  path: string;
+  field: string;
+  value: string;
+  sinceField: string;
+}
+
+/** What a waiting hook wants from a person. */
+export interface RaisedAsk extends Omit<EventData<'ask.raised'>, 'id'> {
+  /** Stands for the tool call, as in `toolRan`. */
+  call: string;
+  /** When the hook's process began. */
+  startedAt: number;
+  caller?: number;
+  /** Absent for an engine that hides its own dialog while the hook waits. */
+  dialogFile?: DialogFile;
+}
+
 export type JournalBody =
   | { type: 'host'; version: number; host: ProcessId }
   | { type: 'spawned'; engine: ProcessId }
@@ -126,6 +148,9 @@ export type JournalBody =
   /** `keyAt` is when a person had last pressed a key. */
   | ({ type: 'hook'; keyAt?: number } & HostMethods['hook']['params'])
   | ({ type: 'notice' } & Notice)
+  | ({ type: 'ask' } & EventData<'ask.raised'>)
+  /** On disk before the hook has the answer. One that is `handedOver` still waits, in the terminal alone. */
+  | ({ type: 'settled'; handedOver?: boolean } & AskOutcome)
   /** On disk before the first byte is typed. */
   | ({ type: 'typing' } & OutgoingMessage)
   /** A message of answers, on disk before it goes into a tool's result or beside a prompt. */
@@ -166,6 +191,12 @@ export interface HostMethods {
   hook: { params: { name: string; payload: Record<string, unknown>; caller?: number }; result: object };
   /** Presses keys that erase the input line. Not taken if a key was pressed after `keyAt`. */
   erase: { params: { keys: string; keyAt: number }; result: { taken: boolean } };
+  /** Waits for a person, for as long as this connection lasts. With no answer, the engine decides by itself. */
+  ask: { params: RaisedAsk; result: { answer?: AskAnswer } };
+  /** Not taken if that ask has been settled. */
+  answer: { params: Pick<AskOutcome, 'id' | 'answeredBy'> & { answer: AskAnswer }; result: { taken: boolean } };
+  /** The engine has run this tool call. */
+  toolRan: { params: { call: string }; result: object };
   /** Answers once the journal has it. */
   notice: { params: Notice; result: object };
   /** Answers with the server's reply, or in time without it. `mayInherit` asks even if no task is known. */

@@ -3,6 +3,7 @@ import { endTree } from '../processes/end-tree.ts';
 import { identify, isRunning, type ProcessId } from '../processes/table.ts';
 import { replaceFile } from '../state/files.ts';
 import { TaskDesk } from '../tasks/desk.ts';
+import { Asks } from './asks.ts';
 import { Audience } from './audience.ts';
 import { type HostMethods, type HostSpec, type HostState, STATUS_FILE_HOOK, type StopCause } from './contract.ts';
 import { InputLine } from './input-line.ts';
@@ -35,6 +36,10 @@ export class HostedSession {
   readonly #line = new InputLine(this.#screen.terminal);
   readonly #startedAt = Date.now();
   readonly #messageIds = new Set<string>();
+  readonly #asks = new Asks({
+    record: (body) => this.#record(body),
+    recordOutcome: (body) => void (this.#exited || this.#recordOutcome(body)),
+  });
   readonly #program: Program;
   readonly #journal: JournalWriter;
   readonly #tasks: TaskDesk;
@@ -92,9 +97,11 @@ export class HostedSession {
 
   keys(viewer: Viewer, bytes: Uint8Array): void {
     if (!this.#keyboard.halfTyped) this.#line.begin();
-    if (this.#keyboard.press(Buffer.from(bytes).toString(), Date.now())) {
+    const keys = Buffer.from(bytes).toString();
+    if (this.#keyboard.press(keys, Date.now())) {
       this.audience.typed(viewer);
       this.#inputAt = Date.now();
+      if (!this.#asks.press(keys)) return;
     }
     if (!this.#typing) this.#program.write(bytes);
     else if (this.#heldKeys.length < MAX_HELD_KEY_BYTES) this.#heldKeys = Buffer.concat([this.#heldKeys, bytes]);
@@ -136,11 +143,7 @@ export class HostedSession {
   }
 
   hook(call: HostMethods['hook']['params']): object {
-    if (this.#exited) return {};
-    if (call.caller && call.caller !== this.#hookCaller?.pid) {
-      if (this.#hookCaller && isRunning(this.#hookCaller)) return {};
-      this.#hookCaller = identify(call.caller);
-    }
+    if (!this.#heeds(call.caller)) return {};
     this.#markLaunched();
     this.#journal.note({ type: 'hook', ...call, keyAt: this.#keyboard.keyAt });
     return {};
@@ -157,10 +160,32 @@ export class HostedSession {
     return {};
   }
 
+  async ask(raised: HostMethods['ask']['params'], hungUp: AbortSignal): Promise<HostMethods['ask']['result']> {
+    return this.#heeds(raised.caller) ? { answer: await this.#asks.raise(raised, hungUp) } : {};
+  }
+
+  async answer(given: HostMethods['answer']['params']): Promise<{ taken: boolean }> {
+    return this.#exited || this.#stop ? { taken: false } : this.#asks.answer(given);
+  }
+
+  toolRan({ call }: HostMethods['toolRan']['params']): object {
+    this.#asks.toolRan(call);
+    return {};
+  }
+
   async stop(cause: StopCause): Promise<object> {
     if (!this.#exited) this.#stop ??= { cause, done: endTree(this.#program.id, this.#spec.sessionId) };
     await this.ended;
     return {};
+  }
+
+  /** False for a hook call of a nested run, and for any after the exit. */
+  #heeds(caller: number | undefined): boolean {
+    if (this.#exited) return false;
+    if (!caller || caller === this.#hookCaller?.pid) return true;
+    if (this.#hookCaller && isRunning(this.#hookCaller)) return false;
+    this.#hookCaller = identify(caller);
+    return true;
   }
 
   #output(text: string): void {

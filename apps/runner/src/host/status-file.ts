@@ -5,7 +5,7 @@ import type { StatusFile } from './contract.ts';
 
 const POLL_MS = 200;
 
-function readFields(path: string, fields: string[]): Record<string, unknown> | undefined {
+export function readFields(path: string, fields: string[]): Record<string, unknown> | undefined {
   try {
     const all = JSON.parse(readFileSync(path, 'utf8'));
     return Object.fromEntries(fields.map((field) => [field, all[field]]));

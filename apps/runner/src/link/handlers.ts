@@ -94,7 +94,12 @@ export function runnerHandlers(
       return { text };
     },
 
-    'ask.answer': async () => ({ taken: false }),
+    async 'ask.answer'({ sessionId, askId: id, answer, answeredBy }) {
+      const session = known(sessionId);
+      const outcome = await session.ask('answer', { id, answer, answeredBy }).catch(unlessEnded);
+      await sync(session);
+      return { taken: outcome?.taken ?? false };
+    },
 
     'conversations.list': async ({ repoPath }) => ({
       items: (await listConversations(fleet.machine, repoPath)).map(({ file: _, ...listed }) => listed),

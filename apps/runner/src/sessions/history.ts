@@ -26,6 +26,10 @@ export class History {
   readonly hooks = new Map<string, HookCall>();
   readonly noticeCodes = new Set<string>();
   readonly messageIds = new Set<string>();
+  /** The ids of the asks whose hooks are waiting. */
+  readonly openAsks = new Set<string>();
+  /** When an ask was last left to the terminal. */
+  handedOverAt = 0;
   readonly #files: SessionFiles;
   #offset = 0;
 
@@ -79,6 +83,9 @@ export class History {
     if (entry.type === 'notice') this.noticeCodes.add(entry.code);
     if (entry.type === 'typed' && entry.refused && this.lastMessage) this.lastMessage.refused = true;
     if (entry.type === 'shown') this.messageIds.add(entry.id);
+    if (entry.type === 'ask') this.openAsks.add(entry.id);
+    if (entry.type === 'settled') this.openAsks.delete(entry.id);
+    if (entry.type === 'settled' && entry.handedOver) this.handedOverAt = entry.at;
     if (entry.type === 'exit') this.exit = entry;
     if (entry.type === 'typing') {
       this.messageIds.add(entry.id);

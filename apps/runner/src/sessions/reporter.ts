@@ -17,6 +17,7 @@ import { toBatches } from '../timeline/batches.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
 import { Chore } from './chore.ts';
+import { DialogWatch } from './dialog-watch.ts';
 import { holdsLastMessage } from './drafts.ts';
 import type { Session } from './session.ts';
 
@@ -40,6 +41,7 @@ export class Reporter {
   readonly #events = new Chore(() => this.#sendEvents());
   readonly #presence = new Chore(() => this.#sendPresence());
   readonly #tasks: TaskRelay;
+  readonly #dialog: DialogWatch;
   readonly #poll: NodeJS.Timeout;
   #progress: Progress;
   #status: string | undefined;
@@ -54,6 +56,7 @@ export class Reporter {
   constructor(session: Session, server: Server, cursors: Cursors, log: Logger) {
     this.#session = session;
     this.#server = server;
+    this.#dialog = new DialogWatch(session);
     this.#log = log.child({ sessionId: session.record.id });
     this.#progress = Progress.parse(cursors);
     this.#tasks = new TaskRelay(session, server, () => this.sync());
@@ -144,6 +147,7 @@ export class Reporter {
     let status: Status & { keyAt?: number };
     try {
       seen = await this.#session.observe();
+      await this.#dialog.look(seen);
       status = { ...this.#session.status(seen), keyAt: seen && Math.floor(seen.state.keyAt / 1000) };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -151,7 +155,7 @@ export class Reporter {
       status = { activity: 'unknown', hold: null };
     }
     this.#tasks.relay(seen?.state.taskCalls ?? []).catch((error: unknown) => this.#failed(error));
-    const { notice, ...shown } = status;
+    const { notice, ...shown } = { ...status, dialog: this.#dialog.screen };
     if (notice && !this.#session.history().noticeCodes.has(notice.code)) await this.#session.ask('notice', notice);
     if (seen) this.#takeBackLastMessage(seen);
     if (JSON.stringify(shown) !== this.#status) {

@@ -71,6 +71,7 @@ export class Session {
 
   status(seen: Observation | undefined): Status {
     if (!seen) return { activity: 'unknown', hold: 'starting' };
+    if (this.#history.openAsks.size > 0) return { activity: 'waiting', hold: 'dialog' };
     const status = this.engine.status(seen);
     const isLeftOver =
       status.hold === 'draft' && seen.now - seen.state.keyAt >= EDIT_GRACE_MS && holdsLastMessage(this, seen);
@@ -115,7 +116,7 @@ export class Session {
   async reasonToKeep(idleSeconds: number): Promise<string | undefined> {
     const seen = await this.observe();
     if (!seen) return 'It is still starting.';
-    const { activity } = this.engine.status(seen);
+    const { activity } = this.status(seen);
     if (seen.now - seen.state.keyAt < idleSeconds * 1000) return 'Someone typed in its terminal recently.';
     if (seen.state.typing) return 'A message is being typed into it.';
     if (seen.state.visibleViewers > 0) return 'Someone is watching its terminal.';

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
-import { fitEvent, mapStrings, maskSecrets, type NewEvent } from '@farhand/protocol';
+import { AskOutcome, fitEvent, mapStrings, maskSecrets, type NewEvent } from '@farhand/protocol';
 import type { Binding, Engine } from '../engines/engine.ts';
 import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, readJournal } from '../host/journal.ts';
 import { ifPresent } from '../state/files.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
+import { askCard } from './ask-card.ts';
 import type { Progress } from './progress.ts';
 import { Receipts, stamped } from './receipts.ts';
 import { continuityNotices, transcriptNotices } from './transcript-notices.ts';
@@ -105,6 +106,12 @@ class Step {
     if (entry.type === 'notice') {
       const data = { code: entry.code, text: entry.text };
       this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'notice', data }));
+    }
+    if (entry.type === 'ask') {
+      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'ask.raised', data: askCard(entry) }));
+    }
+    if (entry.type === 'settled') {
+      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'ask.settled', data: AskOutcome.parse(entry) }));
     }
     if (entry.type === 'typed') this.#receipts.typed(entry, engine.record !== undefined);
     if (entry.type === 'launched') {

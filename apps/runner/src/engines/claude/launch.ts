@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { APPROVAL_WAIT_SECONDS } from '../../hook/approval.ts';
+import { hookCommand } from '../../hook/command.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import type { Environment } from '../environment.ts';
+import { CLAUDE_APPROVAL_HOOK, CLAUDE_FINISH_HOOKS } from './approvals.ts';
 import { mayBeOpenElsewhere, statusFileIn } from './process-file.ts';
 import { obstacleTo } from './transcript-place.ts';
 
@@ -15,9 +18,16 @@ export function configDirOf(cwd: string, env: Environment): string {
 }
 
 function hookSettings(hookPath: string): string {
-  const quoted = `'${hookPath.replaceAll("'", `'\\''`)}'`;
   // The shell's parent tells this process's calls from those of a nested run that was given the same settings.
-  const hooks = HOOKS.map((name) => [name, [{ hooks: [{ type: 'command', command: `${quoted} ${name} $PPID` }] }]]);
+  const hook = (name: string, settings?: object): [string, object[]] => [
+    name,
+    [{ hooks: [{ type: 'command', command: `${hookCommand(hookPath, name)} $PPID`, ...settings }] }],
+  ];
+  const hooks = [
+    ...HOOKS.map((name) => hook(name)),
+    hook(CLAUDE_APPROVAL_HOOK, { timeout: APPROVAL_WAIT_SECONDS }),
+    ...CLAUDE_FINISH_HOOKS.map((name) => hook(name, { async: true })),
+  ];
   return JSON.stringify({ hooks: Object.fromEntries(hooks) });
 }
 

@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import { modeArgs } from '../modes.ts';
+import { approvalArgs } from './approvals.ts';
 import { codexHomeOf, findRollout, runningTest } from './home.ts';
 
 /** The folder comes early in a rollout's first line, which goes on to hold the whole system prompt. */
@@ -19,7 +20,7 @@ const MODES = {
 const ALWAYS = [
   // Otherwise a shared server runs the turn, and outlives the session.
   '--no-daemon',
-  // The title names the conversation. A hook would need the person's review, and `notify` would replace theirs.
+  // The title names the conversation. A hook tells it only at the first prompt, and `notify` would replace theirs.
   ...['--config', 'tui.terminal_title=["thread-id"]'],
 ];
 
@@ -44,7 +45,7 @@ function obstacleTo(conversationId: string, home: string, cwd: string): string |
 export function planLaunch(request: LaunchRequest): LaunchPlan {
   const { cwd, env, conversationId, inUse } = request;
   const engineHome = codexHomeOf(cwd, env);
-  const flags = [...ALWAYS, ...modeArgs(MODES, request)];
+  const flags = [...ALWAYS, ...approvalArgs(request.hookPath), ...modeArgs(MODES, request)];
   const obstacle = conversationId && obstacleTo(conversationId, engineHome, cwd);
   if (!conversationId || obstacle) {
     return { args: flags, engineHome, conversationId: null, continuity: 'fresh', obstacle };

@@ -1,0 +1,26 @@
+import { Failure, InboxAsk } from '@farhand/protocol';
+import type { Client } from '../client/client.ts';
+import { shortId } from '../client/target.ts';
+
+export function openAsks(client: Client): Promise<InboxAsk[]> {
+  return client.list('/v1/asks?state=open', InboxAsk);
+}
+
+/** An id that is no longer open is found too, so that a late answer is told who was first. */
+export async function findAsk(client: Client, given: string): Promise<InboxAsk> {
+  const name = given.trim().toLowerCase();
+  const number = /^#?(\d{1,7})$/.exec(name)?.[1];
+  if (!number && !/^[0-9a-f]{8}[0-9a-f-]*$/.test(name)) {
+    throw new Failure(
+      'invalid_request',
+      "Name an ask by the 8 characters that `farhand inbox` shows, or by a task's number.",
+    );
+  }
+  const isNamed = (ask: InboxAsk): boolean => (number ? ask.number === Number(number) : ask.id.startsWith(name));
+  const open = (await openAsks(client)).filter(isNamed);
+  const [ask, ...others] = open.length > 0 || number ? open : (await client.list('/v1/asks', InboxAsk)).filter(isNamed);
+  if (!ask) throw new Failure('not_found', `No open ask is ${name}. \`farhand inbox\` lists them.`);
+  if (others.length === 0) return ask;
+  const choices = [ask, ...others].map(({ id, repoName }) => `${number ? shortId(id) : id} (${repoName})`);
+  throw new Failure('ambiguous', `Several asks are ${name}. Give one of ${choices.join(', ')}.`);
+}

@@ -1,0 +1,83 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { AskAnswer, Question } from '@farhand/protocol';
+import type { ApprovalDialect, PermissionRequest } from '../../hook/approval.ts';
+import type { DialogFile } from '../../host/contract.ts';
+
+export const CLAUDE_APPROVAL_HOOK = 'PermissionRequest';
+/** Each says that a tool has run. */
+export const CLAUDE_FINISH_HOOKS = ['PostToolUse', 'PostToolUseFailure'];
+
+const VERBS: Record<string, string> = { Bash: 'Run', WebFetch: 'Fetch', WebSearch: 'Search for', NotebookEdit: 'Edit' };
+const SUBJECTS = ['command', 'file_path', 'notebook_path', 'url', 'query', 'pattern'];
+
+interface Suggestion {
+  type: string;
+  behavior?: string;
+  rules?: { toolName: string; ruleContent?: string }[];
+  directories?: string[];
+  mode?: string;
+}
+
+/** In words, what a suggestion would allow. Nothing for one that Farhand does not pass on. */
+function covers({ type, behavior, rules = [], directories = [], mode }: Suggestion): string[] {
+  if (type === 'addDirectories') return directories.map((directory) => `access to ${directory}`);
+  if (type === 'setMode') return mode === 'acceptEdits' ? ['all file edits'] : [];
+  if (type !== 'addRules' || behavior !== 'allow') return [];
+  return rules.map(({ toolName, ruleContent }) => (ruleContent ? `${toolName}(${ruleContent})` : toolName));
+}
+
+function suggestionsOf(request: PermissionRequest): Suggestion[] {
+  return ((request.permission_suggestions ?? []) as Suggestion[]).filter((suggestion) => covers(suggestion).length > 0);
+}
+
+function questionsOf({ tool_name, tool_input }: PermissionRequest): Question[] | undefined {
+  if (tool_name !== 'AskUserQuestion') return undefined;
+  return (tool_input.questions as Question[]).map(({ question, options = [], multiSelect }) => ({
+    question,
+    options: options.map(({ label, description }) => ({ label, description })),
+    multiSelect,
+  }));
+}
+
+function titleOf({ tool_name: name, tool_input: input }: PermissionRequest): string {
+  if (name === 'ExitPlanMode') return 'Go ahead with the plan';
+  const subject = SUBJECTS.map((field) => input[field]).find((value) => typeof value === 'string');
+  return subject ? `${VERBS[name] ?? name} ${subject}` : `Use ${name}`;
+}
+
+function dialogFileOf(pid: number | undefined): DialogFile {
+  const path = join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'sessions', `${pid}.json`);
+  return { path, field: 'status', value: 'waiting', sinceField: 'statusUpdatedAt' };
+}
+
+function repliesIn(answer: AskAnswer): string[] {
+  if ('answers' in answer) return answer.answers;
+  if ('option' in answer) return [answer.option];
+  return 'text' in answer ? [answer.text] : [];
+}
+
+/** This runs in the hook, which must start quickly, so it loads no schema. */
+export const claudeApprovals: ApprovalDialect = {
+  describe(request, caller) {
+    const [questions, dialogFile] = [questionsOf(request), dialogFileOf(caller)];
+    if (questions) return { kind: 'question', title: questions[0]?.question ?? '', detail: { questions }, dialogFile };
+    const sessionScope = suggestionsOf(request).flatMap(covers).join(', ') || undefined;
+    const tool = { name: request.tool_name, input: request.tool_input };
+    const detail = { tool, canAllowSession: sessionScope !== undefined, sessionScope };
+    return { kind: 'permission', title: titleOf(request), detail, dialogFile };
+  },
+
+  allowance(request, answer) {
+    const questions = questionsOf(request);
+    if (questions) {
+      const answers = Object.fromEntries(questions.map(({ question }, index) => [question, repliesIn(answer)[index]]));
+      return { updatedInput: { ...request.tool_input, answers } };
+    }
+    // A tool that talks to the person counts as answered only if its input comes back.
+    if (request.tool_name === 'ExitPlanMode') return { updatedInput: request.tool_input };
+    if (!('scope' in answer) || answer.scope !== 'session') return {};
+    // Claude Code suggests saving most rules in a settings file.
+    return { updatedPermissions: suggestionsOf(request).map((each) => ({ ...each, destination: 'session' })) };
+  },
+};

@@ -1,0 +1,42 @@
+import { createHash } from 'node:crypto';
+import { APPROVAL_WAIT_SECONDS, type ApprovalDialect, type PermissionRequest } from '../../hook/approval.ts';
+import { hookCommand } from '../../hook/command.ts';
+
+export const CODEX_APPROVAL_HOOK = 'CodexPermissionRequest';
+
+/** Codex's name for the first such hook on its command line. */
+const HOOK_KEY = '/<session-flags>/config.toml:permission_request:0:0';
+const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)$/gm;
+
+/** Adds the hook, and vouches for it alone and for this launch alone. The person's own hooks are still reviewed. */
+export function approvalArgs(hookPath: string): string[] {
+  // Codex hashes these as JSON, with the keys in this order.
+  const handler = {
+    async: false,
+    command: hookCommand(hookPath, CODEX_APPROVAL_HOOK),
+    statusMessage: 'Approval needed: press a key to answer here',
+    timeout: APPROVAL_WAIT_SECONDS,
+    type: 'command',
+  };
+  const identity = JSON.stringify({ event_name: 'permission_request', hooks: [handler] });
+  const hash = createHash('sha256').update(identity).digest('hex');
+  const fields = Object.entries(handler).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
+  return [
+    ...['--config', `hooks.PermissionRequest=[{hooks=[{${fields.join(',')}}]}]`],
+    ...['--config', `hooks.state={"${HOOK_KEY}"={trusted_hash="sha256:${hash}"}}`],
+  ];
+}
+
+function titleOf({ tool_name: name, tool_input: input }: PermissionRequest): string {
+  if (typeof input?.command !== 'string') return `Use ${name}`;
+  if (name !== 'apply_patch') return `Run ${input.command}`;
+  return `Edit ${[...input.command.matchAll(PATCHED_FILE)].map(([, path]) => path).join(', ')}`;
+}
+
+export const codexApprovals: ApprovalDialect = {
+  describe: (request) => ({
+    kind: 'permission',
+    title: titleOf(request),
+    detail: { tool: { name: request.tool_name, input: request.tool_input }, canAllowSession: false },
+  }),
+};

@@ -1,0 +1,100 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { startStack } from '../support/stack.ts';
+import { type Driver, drive } from './support/driver.ts';
+import { inboxOf } from './support/inbox.ts';
+import { codexScratch, describeWithBinary, startModelServer } from './support/index.ts';
+
+const ALLOW = { decision: 'allow' };
+
+describeWithBinary('codex', "Codex's approvals", () => {
+  let model;
+  let scratch;
+  let stack;
+  let codex: Driver;
+  let inbox: ReturnType<typeof inboxOf>;
+  const made = (name) => existsSync(join(scratch.cwd, name));
+
+  async function runs(...commands) {
+    await codex.reaches({ activity: 'idle' });
+    const escalated = (cmd) => ({ name: 'exec_command', input: { cmd, sandbox_permissions: 'require_escalated' } });
+    model.script = () => {
+      model.script = () => 'Done.';
+      return { toolCalls: commands.map(escalated) };
+    };
+    await codex.deliver('Go on');
+    return inbox.raised('permission', commands.length);
+  }
+
+  beforeAll(async () => {
+    model = await startModelServer();
+    scratch = codexScratch({ modelUrl: model.url });
+    const repos = [{ name: 'app', path: scratch.cwd }, { name: 'untrusted' }].map((repo) => ({
+      ...repo,
+      engine: 'codex',
+    }));
+    stack = await startStack({ runnerEnv: scratch.env, repos });
+    codex = drive(stack.api, (await stack.api.startSession(stack.repo.id)).id);
+    inbox = inboxOf(stack.api, codex.id);
+  });
+  afterAll(async () => {
+    await stack?.close();
+    await model.close();
+    scratch.remove();
+  });
+
+  it('shows two at once, and allows one and denies the other, with no review and no change to its settings', async () => {
+    const [a, b] = await runs('touch a', 'touch b');
+    expect(a).toMatchObject({ title: 'Run touch a', detail: { tool: { input: { command: 'touch a' } } } });
+    await codex.reaches({ activity: 'waiting', hold: 'dialog' });
+    expect((await inbox.answer(b, { ...ALLOW, scope: 'session' })).status).toBe(400);
+    expect((await inbox.answer(b, ALLOW)).status).toBe(200);
+    expect((await inbox.answer(a, { decision: 'deny', reason: 'Only b' })).status).toBe(200);
+    await expect.poll(() => model.requests.at(-1).toolResults.join()).toContain('Only b');
+    expect([made('a'), made('b')]).toEqual([false, true]);
+    expect(readFileSync(join(scratch.configDir, 'config.toml'), 'utf8')).not.toContain('hooks');
+  });
+
+  it('brings up its own dialog at a key, which approves nothing however often it is pressed', async () => {
+    const [ask] = await runs('touch local');
+    const terminal = await stack.api.terminal(codex.id);
+    await expect.poll(terminal.screen).toContain('press a key to answer here');
+    await expect
+      .poll(() => {
+        terminal.type('y');
+        return terminal.screen();
+      })
+      .toContain('Would you like to run');
+    const [dialog] = await inbox.raised('dialog');
+    await inbox.becomes(dialog, { detail: { screen: expect.stringContaining('$ touch local') } });
+    expect(await inbox.answer(ask, ALLOW)).toMatchObject({ status: 409 });
+    expect(made('local')).toBe(false);
+
+    // The pause after which keys count again has no sign but their effect.
+    await expect.poll(() => made('local') || terminal.type('\r'), { interval: 1000 }).toBe(true);
+    await inbox.empties();
+    terminal.close();
+  });
+
+  it('shows a patch, and cancels it when the session is stopped', async () => {
+    const patch = '*** Begin Patch\n*** Add File: new.txt\n+hello\n*** End Patch';
+    const [ask] = await runs(`apply_patch <<'END'\n${patch}\nEND`);
+    expect(ask).toMatchObject({ title: 'Edit new.txt', detail: { tool: { input: { command: patch } } } });
+    await codex.stop();
+    expect(await inbox.read(ask)).toMatchObject({ state: 'cancelled' });
+    expect(made('new.txt')).toBe(false);
+  });
+
+  it('shows folder trust as one dialog, through a restart of the daemon, until the terminal answers it', async () => {
+    const { id } = await stack.api.startSession(stack.repos[1].id);
+    const [untrusted, its] = [drive(stack.api, id), inboxOf(stack.api, id)];
+    const [dialog] = await its.raised('dialog');
+    expect(dialog.detail.screen).toMatch(/trust/i);
+    expect((await its.answer(dialog, ALLOW)).body.error.message).toContain('terminal');
+    await stack.killRunner();
+    await stack.startRunner();
+    await untrusted.press('\r', its.empties);
+    expect(new Set((await untrusted.dataOf('ask.state')).map((ask) => ask.id))).toEqual(new Set([dialog.id]));
+  });
+});
