@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, it } from 'vitest';
+import { afterEach, beforeAll, expect, it } from 'vitest';
 import { claudeRig } from './support/claude-rig.ts';
 import { type Driver, drive } from './support/driver.ts';
 import { inboxOf } from './support/inbox.ts';
@@ -37,10 +37,27 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
     await claude.deliver('Go on');
   }
 
+  /** Claude Code ignores keys for a moment after it opens a dialog, so this moves the selection first. */
+  async function choose(key, done) {
+    const terminal = await rig.stack.api.terminal(claude.id);
+    const moveDown = async () => {
+      const screen = await terminal.screen();
+      if (screen.includes('❯ 1. Yes')) terminal.type('\x1b[B');
+      return screen;
+    };
+    await expect.poll(moveDown, { interval: 200 }).toMatch(/❯ [2-9]\./);
+    terminal.type(key);
+    await done().finally(terminal.close);
+  }
+
   function readOutside(name) {
     writeFileSync(join(rig.scratch.home, name), `Text of ${name}`);
     return { name: 'Read', input: { file_path: join(rig.scratch.home, name) } };
   }
+
+  afterEach(async ({ task }) => {
+    if (task.result?.state === 'fail') console.error(await claude.screen(), await claude.dataOf('ask.state'));
+  });
 
   beforeAll(async () => {
     claude = drive(rig.stack.api, (await rig.start()).id);
@@ -89,7 +106,7 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
   it('retires an ask at a Yes in the terminal, while its command still runs', async () => {
     await calls(bash('touch local; until [ -e gate ]; do sleep 0.1; done'));
     const [ask] = await inbox.raised();
-    await claude.press('\r', () => inbox.becomes(ask, IN_TERMINAL));
+    await choose('1', () => inbox.becomes(ask, IN_TERMINAL));
     const late = await inbox.answer(ask, { decision: 'deny' });
     expect(late).toMatchObject({
       status: 409,
@@ -101,7 +118,7 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
   it('retires only the one of two that the terminal answered', async () => {
     await calls(readOutside('c.txt'), readOutside('d.txt'));
     const [c, d] = await inbox.raised('permission', 2);
-    await claude.press('\r', () => inbox.becomes(c, IN_TERMINAL));
+    await choose('1', () => inbox.becomes(c, IN_TERMINAL));
     expect((await inbox.answer(d, ALLOW)).status).toBe(200);
     await heard('Text of d.txt');
   });
@@ -109,7 +126,7 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
   it('retires an ask at a No in the terminal', async () => {
     await calls(bash('touch refused'));
     const [ask] = await inbox.raised();
-    await claude.press('\x1b', () => inbox.becomes(ask, IN_TERMINAL));
+    await choose('\x1b', () => inbox.becomes(ask, IN_TERMINAL));
     expect(made('refused')).toBe(false);
   });
 
@@ -161,7 +178,7 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
     console.log(await claude.screen());
     await claude.press('x', () => expect.poll(claude.screen).toContain('Do you want to proceed?'));
     console.log(await inbox.read(ask));
-    await claude.press('\x1b', inbox.empties);
+    await choose('\x1b', inbox.empties);
   });
 
   it('prints a diff as text, cuts a huge one, and cancels the ask when the process dies', async () => {

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AskAnswer, AskOutcome } from '@farhand/protocol';
-import type { HostMethods, JournalBody, RaisedAsk } from './contract.ts';
+import type { HostMethods, RaisedAsk } from './contract.ts';
 import { readDialogState } from './dialog-state.ts';
+import type { JournalWriter } from './journal-writer.ts';
 
 const POLL_MS = 100;
 /** An engine has acted on a key within this time. */
@@ -33,22 +35,15 @@ interface Waiting extends RaisedAsk {
   crowded: boolean;
 }
 
-export interface AskJournal {
-  /** Throws if the entry cannot be written. */
-  record(body: JournalBody): void;
-  /** For what has happened whether or not it can be written yet. */
-  recordOutcome(body: JournalBody): void;
-}
-
 /** The hooks that wait for a person. This alone decides which answer was first, and nothing here allows by itself. */
 export class Asks {
   readonly #waiting = new Map<string, Waiting>();
-  readonly #journal: AskJournal;
+  readonly #journal: JournalWriter;
   #poll: NodeJS.Timeout | undefined;
   #keyAt = 0;
   #dropKeysUntil = 0;
 
-  constructor(journal: AskJournal) {
+  constructor(journal: JournalWriter) {
     this.#journal = journal;
   }
 
@@ -57,12 +52,14 @@ export class Asks {
     const { kind, title, detail, dialogFile } = raised;
     const id = randomUUID();
     this.#review();
-    this.#journal.record({ type: 'ask', id, kind, title, detail });
+    this.#journal.commit({ type: 'ask', id, kind, title, detail });
     return new Promise((reply) => {
       const ask: Waiting = { ...raised, id, reply, hidden: !dialogFile, choices: 0, crowded: false };
       this.#waiting.set(id, ask);
       if (this.#waiting.size > 1) for (const each of this.#waiting.values()) each.crowded = true;
-      hungUp.addEventListener('abort', () => this.#retire(ask, Date.now() - this.#keyAt < HANG_UP_MS));
+      hungUp.addEventListener('abort', () =>
+        this.#retire(ask, this.#keyAt > Math.max(ask.startedAt, Date.now() - HANG_UP_MS)),
+      );
       this.#poll ??= setInterval(() => this.#review(), POLL_MS);
       this.#review();
     });
@@ -71,7 +68,7 @@ export class Asks {
   async answer({ id, answer, answeredBy }: HostMethods['answer']['params']): Promise<{ taken: boolean }> {
     // A key pressed a moment ago came first, and the engine may not have shown its effect yet.
     const unsettledMs = this.#keyAt + KEY_EFFECT_MS - Date.now();
-    if (unsettledMs > 0) await new Promise((resolve) => setTimeout(resolve, unsettledMs));
+    if (unsettledMs > 0) await sleep(unsettledMs);
     this.#review();
     const ask = this.#waiting.get(id);
     if (!ask) return { taken: false };
@@ -79,7 +76,7 @@ export class Asks {
       this.#release(ask, HANDED_OVER);
       return { taken: false };
     }
-    this.#journal.record({ type: 'settled', id, state: 'answered', answer, answeredBy, note: null });
+    this.#journal.commit({ type: 'settled', id, state: 'answered', answer, answeredBy, note: null });
     this.#waiting.delete(id);
     ask.reply(answer);
     return { taken: true };
@@ -130,7 +127,7 @@ export class Asks {
 
   #release({ id, reply }: Waiting, ending: Ending): void {
     this.#waiting.delete(id);
-    this.#journal.recordOutcome({ type: 'settled', id, answer: null, answeredBy: null, ...ending });
+    this.#journal.note({ type: 'settled', id, answer: null, answeredBy: null, ...ending });
     reply(undefined);
   }
 }

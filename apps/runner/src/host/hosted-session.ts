@@ -36,10 +36,7 @@ export class HostedSession {
   readonly #line = new InputLine(this.#screen.terminal);
   readonly #startedAt = Date.now();
   readonly #messageIds = new Set<string>();
-  readonly #asks = new Asks({
-    record: (body) => this.#record(body),
-    recordOutcome: (body) => void (this.#exited || this.#recordOutcome(body)),
-  });
+  readonly #asks: Asks;
   readonly #program: Program;
   readonly #journal: JournalWriter;
   readonly #tasks: TaskDesk;
@@ -59,6 +56,7 @@ export class HostedSession {
     this.#onChange = onChange;
     this.#journal = new JournalWriter(spec.files.journal, onChange);
     this.#tasks = new TaskDesk(this.#journal, this.#messageIds, onChange);
+    this.#asks = new Asks(this.#journal);
     this.audience = new Audience(this.#screen, (size) => this.#program.resize(size));
     let onExit: (code: number) => void;
     this.ended = new Promise<number>((resolve) => {

@@ -6,7 +6,20 @@ import type { Viewer } from './viewer.ts';
 
 export type HostChannel = Channel<ToHost, FromHost>;
 
-const METHODS = ['state', 'screen', 'type', 'stop', 'hook', 'erase', 'notice', 'task', 'taskReply', 'ask', 'answer', 'toolRan'];
+const METHODS = [
+  'state',
+  'screen',
+  'type',
+  'stop',
+  'hook',
+  'erase',
+  'notice',
+  'task',
+  'taskReply',
+  'ask',
+  'answer',
+  'toolRan',
+];
 
 async function answer(
   session: HostedSession,

@@ -28,7 +28,11 @@ function covers({ type, behavior, rules = [], directories = [], mode }: Suggesti
 }
 
 function suggestionsOf(request: PermissionRequest): Suggestion[] {
-  return ((request.permission_suggestions ?? []) as Suggestion[]).filter((suggestion) => covers(suggestion).length > 0);
+  // For a command, a change of mode is suggested to hooks but is not what the dialog offers.
+  const isOffered = ({ type }: Suggestion): boolean => type !== 'setMode' || request.tool_name !== 'Bash';
+  return ((request.permission_suggestions ?? []) as Suggestion[])
+    .filter(isOffered)
+    .filter((suggestion) => covers(suggestion).length > 0);
 }
 
 function questionsOf({ tool_name, tool_input }: PermissionRequest): Question[] | undefined {
