@@ -45,7 +45,7 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
       if (screen.includes('❯ 1. Yes')) terminal.type('\x1b[B');
       return screen;
     };
-    await expect.poll(moveDown, { interval: 200 }).toMatch(/❯ [2-9]\./);
+    await expect.poll(moveDown, { interval: 400 }).toMatch(/❯ [2-9]\./);
     terminal.type(key);
     await done().finally(terminal.close);
   }
@@ -163,7 +163,7 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
     await heard('"Which port?"="443", "Which name?"="My own name"');
   });
 
-  it('lets the terminal answer for a background agent', async () => {
+  it("brings up a background agent's hidden dialog at a key", async () => {
     await claude.reaches({ activity: 'idle' });
     const agent = {
       name: 'Agent',
@@ -175,10 +175,11 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
     };
     await claude.deliver('Start an agent');
     const [ask] = await inbox.raised();
-    console.log(await claude.screen());
     await claude.press('x', () => expect.poll(claude.screen).toContain('Do you want to proceed?'));
-    console.log(await inbox.read(ask));
+    expect(await inbox.answer(ask, ALLOW)).toMatchObject({ status: 409 });
+    await inbox.raised('dialog');
     await choose('\x1b', inbox.empties);
+    expect(made('aside')).toBe(false);
   });
 
   it('prints a diff as text, cuts a huge one, and cancels the ask when the process dies', async () => {
