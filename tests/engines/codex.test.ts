@@ -113,6 +113,12 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
     await codex.press('\r', () => expect.poll(async () => (await codex.said()).slice(-4)).toEqual(expected));
   });
 
+  it('saves and clears a draft on request', async () => {
+    await codex.press('\x1b[200~half of\na thought\x1b[201~', () => expect.poll(codex.screen).toContain('a thought'));
+    expect((await stack.api.post(`/v1/sessions/${codex.id}/draft/clear`)).body).toEqual({ text: 'half of\na thought' });
+    await turn(codex, 'In its place');
+  });
+
   it('is idle after Esc, and after an API error', async () => {
     model.script = () => heldReply().reply;
     await codex.deliver('Think for ever');
@@ -160,9 +166,10 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
     await both[1].stop();
   });
 
-  it('returns a command that Codex does not know', async () => {
+  it('returns a command that Codex does not know, and clears it out of the way', async () => {
     const unknown = await codex.send('/nonsense here');
     await expect.poll(unknown).toMatchObject({ state: 'returned', reason: expect.stringContaining('did not take') });
+    await turn(codex, 'Never mind');
     await codex.stop();
   });
 

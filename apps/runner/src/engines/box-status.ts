@@ -26,7 +26,8 @@ export function boxStatus({ state, now }: Observation, box: InputBox, { activity
     if (isStill && activity !== 'working') return { activity: 'waiting', hold: 'dialog' };
     return { activity, hold: readyAt === undefined ? 'starting' : 'dialog' };
   }
-  if (readyAt === undefined || now - readyAt < READY_AFTER_MS) return { activity, hold: 'starting' };
+  if (readyAt === undefined || state.takesPastes === false || now - readyAt < READY_AFTER_MS)
+    return { activity, hold: 'starting' };
   if (state.typing) return { activity, hold: 'turn' };
   if (content === 'filled' || now - state.keyAt < KEY_GRACE_MS) return { activity, hold: 'draft' };
   return { activity, hold: activity === 'working' ? 'turn' : null };

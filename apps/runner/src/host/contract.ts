@@ -169,6 +169,8 @@ export interface HostState {
   keyAt: number;
   /** Going by the keys alone, a person has begun a line and not finished it. */
   halfTyped: boolean;
+  /** The program has asked for bracketed paste. Older hosts do not say. */
+  takesPastes?: boolean;
   /** That line, as the screen shows it. */
   line?: string;
   /** The host is typing a message. */

@@ -78,6 +78,7 @@ export class HostedSession {
       outputAt: this.#outputAt,
       keyAt: this.#keyboard.keyAt,
       halfTyped: this.#keyboard.halfTyped,
+      takesPastes: this.#screen.bracketedPaste,
       line: this.#keyboard.halfTyped ? this.#line.text() : undefined,
       typing: this.#typing !== undefined,
       visibleViewers: [...this.audience.viewers].filter((viewer) => viewer.visible).length,

@@ -11,18 +11,23 @@ const POLL_MS = 10;
 
 export type BoxState = 'absent' | 'empty' | 'filled';
 
-export function readBox({ present, empty }: InputBox, rows: { text: string }[]): BoxState {
+export function boxText({ present }: InputBox, rows: { text: string }[]): string | undefined {
   const lines = rows.map(({ text }) => text.trimEnd());
-  const box = new RegExp(present, 'u').exec(lines.join('\n').trimEnd());
-  if (!box) return 'absent';
-  return new RegExp(empty, 'u').test(box[1] ?? '') ? 'empty' : 'filled';
+  return new RegExp(present, 'u').exec(lines.join('\n').trimEnd())?.[1];
+}
+
+export function readBox(box: InputBox, rows: { text: string }[]): BoxState {
+  const text = boxText(box, rows);
+  if (text === undefined) return 'absent';
+  return new RegExp(box.empty, 'u').test(text) ? 'empty' : 'filled';
 }
 
 /** Waits for the box to be in one of the `wanted` states, and returns the last that it saw. */
 async function awaitBox(box: InputBox, screen: Screen, wanted: BoxState[], limitMs: number): Promise<BoxState> {
   const startedAt = Date.now();
   for (let presentAt = startedAt; ; await sleep(POLL_MS)) {
-    const state = readBox(box, screen.rows());
+    // A box can be drawn before its program reads input, and bare letters would then act as keys.
+    const state = screen.bracketedPaste ? readBox(box, screen.rows()) : 'absent';
     const now = Date.now();
     if (state !== 'absent') presentAt = now;
     if (wanted.includes(state) || now - presentAt > ABSENT_LIMIT_MS || now - startedAt > limitMs) return state;
@@ -40,5 +45,5 @@ export async function boxRefusal(box: InputBox, screen: Screen, isEnter: boolean
 /** After Enter, a program keeps in its box a command that it does not know. */
 export async function commandRefusal(box: InputBox, screen: Screen): Promise<string | undefined> {
   const state = await awaitBox(box, screen, ['empty', 'absent'], COMMAND_LIMIT_MS);
-  return state === 'filled' ? 'The agent did not take that command, which is still in its input box.' : undefined;
+  return state === 'filled' ? 'The agent did not take that command. Check its name.' : undefined;
 }

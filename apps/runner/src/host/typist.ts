@@ -36,8 +36,11 @@ export async function typeMessage(typing: Typing, program: Program, screen: Scre
     screen.bracketedPaste && !(plainLines && isPlainLine(text)) ? `\x1b[200~${text}\x1b[201~` : text;
 
   for (const [index, input] of [...pastes.map(wrap), '\r'].entries()) {
-    if (index > 0 && pauseMs > 0) await sleep(pauseMs);
-    const unseen = typing.box && (await boxRefusal(typing.box, screen, index === pastes.length));
+    const look = async (): Promise<string | undefined> =>
+      typing.box && boxRefusal(typing.box, screen, index === pastes.length);
+    let unseen = await look();
+    // The pause counts from when the text showed, since a busy program reads it late.
+    if (!unseen && index > 0 && pauseMs > 0) unseen = await sleep(pauseMs).then(look);
     if (unseen) return unseen;
     const status = abortIf && ifPresent(() => readFileSync(abortIf.file, 'utf8'));
     if (status && new RegExp(abortIf.pattern).test(status)) return abortIf.reason;

@@ -5,6 +5,7 @@ import type { SessionRecord, Typing } from '../../host/contract.ts';
 import { asString } from '../../transcripts/json.ts';
 import type { ConversationStore, Engine, HookCall, HookMeaning } from '../engine.ts';
 import { SUPPORTS_ALL } from '../supports.ts';
+import { codexDraft } from './draft.ts';
 import { codexHomeOf, completeId, findRollout, runningTest } from './home.ts';
 import { planLaunch } from './launch.ts';
 import { BOX, readStatus, runningJob, SIGNALS } from './status.ts';
@@ -59,6 +60,7 @@ export const codex: Engine = {
   runningJob,
   typing,
   isCommand: (text) => text.startsWith('!') || SLASH_COMMAND.test(text),
+  inputBox: codexDraft,
   conversations,
   record: {
     format: codexTranscript,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Activity, MessageOrigin } from '@farhand/protocol';
 import type { InputBox, SessionRecord, Typing } from '../../host/contract.ts';
@@ -9,8 +10,8 @@ import { SUPPORTS_NOTHING } from '../supports.ts';
 import { findChat, geminiHomeOf } from './chats.ts';
 import { geminiTranscript } from './transcript.ts';
 
-/** An Enter that comes sooner after a paste is taken as one more line. */
-const ENTER_PAUSE_MS = 200;
+/** An Enter just after a paste is taken as one more line, and a busy Gemini is slow to notice that time has passed. */
+const ENTER_PAUSE_MS = 750;
 const MODES = Object.fromEntries(
   ['default', 'auto_edit', 'plan', 'yolo'].map((mode) => [mode, ['--approval-mode', mode]]),
 );
@@ -38,9 +39,16 @@ function plan(request: LaunchRequest): LaunchPlan {
   return { args, engineHome, conversationId: newId, continuity: 'fresh', obstacle: conversationId && cause };
 }
 
+/** Its box and title come before its start-up dialogs do. Its transcript is begun after them. */
+function readyAt({ hooks, record: { engineHome = '', cwd, conversationId } }: Observation): number | undefined {
+  const started = hooks.get('started');
+  const chat = started?.payload.value ? findChat(engineHome, cwd, conversationId ?? '') : undefined;
+  return started && chat ? Math.max(started.at, statSync(chat).birthtimeMs) : undefined;
+}
+
 function status(seen: Observation): Status {
   const activity = ACTIVITIES[String(seen.hooks.get('title')?.payload.value)] ?? 'unknown';
-  return boxStatus(seen, BOX, { activity, readyAt: seen.hooks.get('started')?.at });
+  return boxStatus(seen, BOX, { activity, readyAt: readyAt(seen) });
 }
 
 function readHook({ name, payload }: HookCall, record: SessionRecord): HookMeaning {
@@ -67,8 +75,8 @@ export const gemini: Engine = {
   launchRule: { stillMs: 5000, limitMs: 15_000, atPrompt: false },
   signals: [
     { name: 'title', codes: [0, 2], pattern: `^([${Object.keys(ACTIVITIES).join('')}])` },
-    // Any title at all, whatever the user's settings put in it.
-    { name: 'started', codes: [0, 2], pattern: '^()' },
+    // Its title always ends with the folder in brackets, and is emptied while it restarts.
+    { name: 'started', codes: [0, 2], pattern: String.raw`(\)|^$)` },
   ],
   pollMs: 250,
   program: () => 'gemini',

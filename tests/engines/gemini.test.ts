@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
+import { startStack } from '../support/stack.ts';
+import { parentOf } from '../support/wait.ts';
+import { type Driver, drive } from './support/driver.ts';
+import { describeWithBinary, geminiScratch, REPLY_USAGE, startModelServer } from './support/index.ts';
+
+describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
+  let model;
+  let scratch;
+  let stack;
+  let gemini: Driver;
+
+  beforeAll(async () => {
+    const toolCalls = [{ name: 'run_shell_command', input: { command: 'touch approved; echo made' } }];
+    model = await startModelServer(({ prompt }) => (prompt.includes('Make a file') ? { toolCalls } : 'Done.'));
+    scratch = geminiScratch({ modelUrl: model.url, trusted: false });
+    stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd, engine: 'gemini' }] });
+  });
+  afterAll(async () => {
+    await stack?.close();
+    await model.close();
+    scratch.remove();
+  });
+  beforeEach(({ onTestFailed }) => onTestFailed(async () => console.error(await gemini.screen())));
+
+  const start = async (settings) => drive(stack.api, (await stack.api.startSession(stack.repo.id, settings)).id);
+
+  it('holds a first prompt at the folder trust dialog', async () => {
+    gemini = await start({ prompt: 'Make a file' });
+    await expect.poll(gemini.screen).toContain('Do you trust');
+    await gemini.reaches({ activity: 'waiting', hold: 'dialog' });
+    expect(model.requests).toEqual([]);
+    await gemini.press('\r', () => expect.poll(gemini.said).toEqual(['Make a file']));
+  });
+
+  it('holds a message at the approval of a tool call, and records the turn', async () => {
+    await gemini.reaches({ activity: 'waiting' });
+    await expect.poll(gemini.screen).toContain('Allow once');
+    const held = await gemini.send('Two\nlines @READ');
+    await expect.poll(held).toMatchObject({ state: 'queued', waitingFor: 'dialog' });
+    expect(existsSync(join(scratch.cwd, 'approved'))).toBe(false);
+
+    await gemini.press('\r', () => expect.poll(held).toMatchObject({ state: 'delivered' }));
+    await expect.poll(gemini.said).toEqual(['Make a file', 'Done.', 'Two\nlines @READ', 'Done.']);
+    expect(await gemini.dataOf('tool.call')).toMatchObject([{ name: 'run_shell_command' }]);
+    expect(await gemini.dataOf('tool.result')).toMatchObject([{ output: expect.stringContaining('made') }]);
+    await gemini.reaches({ activity: 'idle', usage: { output: 3 * REPLY_USAGE.output } });
+  });
+
+  it("takes a tool's slash command as text", async () => {
+    await stack.api.tool('send_to_cli', { repo: 'app', text: '/clear' });
+    await expect.poll(async () => (await gemini.said()).slice(-2)).toEqual(['/clear', 'Done.']);
+  });
+
+  it('resumes its conversation when its session is lost, with the history once', async () => {
+    const [{ conversationId, pid }, history] = await Promise.all([gemini.session(), gemini.said()]);
+    process.kill(parentOf(pid), 'SIGKILL');
+    await gemini.reaches({ endReason: 'lost' });
+    gemini = drive(stack.api, (await stack.api.tool('send_to_cli', { repo: 'app', text: 'Go on' })).sessionId);
+    await expect.poll(gemini.said).toEqual([...history.with(-2, 'Message: /clear'), 'Go on', 'Done.']);
+    await gemini.reaches({ continuity: 'resumed', conversationId, usage: { output: REPLY_USAGE.output } });
+  });
+});
