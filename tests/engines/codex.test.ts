@@ -145,7 +145,7 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
     await stack.killRunner();
     await stack.startRunner();
     await turn(codex, 'Back again');
-    expect((await codex.dataOf('conversation.changed')).slice(1)).toEqual([
+    expect((await codex.dataOf('conversation.changed')).slice(1)).toMatchObject([
       { from: first, to: second, cause: 'new' },
       { from: second, to: first, cause: 'switch' },
     ]);

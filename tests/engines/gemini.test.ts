@@ -1,10 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { startStack } from '../support/stack.ts';
 import { parentOf } from '../support/wait.ts';
 import { type Driver, drive } from './support/driver.ts';
 import { describeWithBinary, geminiScratch, REPLY_USAGE, startModelServer } from './support/index.ts';
+
+/** Gemini takes tens of seconds to start on a busy machine, and starts again once a folder is trusted. */
+const STARTUP = { timeout: 120_000 };
+vi.setConfig({ testTimeout: 2 * STARTUP.timeout });
 
 describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
   let model;
@@ -29,10 +33,10 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
 
   it('holds a first prompt at the folder trust dialog', async () => {
     gemini = await start({ prompt: 'Make a file' });
-    await expect.poll(gemini.screen).toContain('Do you trust');
+    await expect.poll(gemini.screen, STARTUP).toContain('Do you trust');
     await gemini.reaches({ activity: 'waiting', hold: 'dialog' });
     expect(model.requests).toEqual([]);
-    await gemini.press('\r', () => expect.poll(gemini.said).toEqual(['Make a file']));
+    await gemini.press('\r', () => expect.poll(gemini.said, STARTUP).toEqual(['Make a file']));
   });
 
   it('holds a message at the approval of a tool call, and records the turn', async () => {
@@ -59,7 +63,7 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
     process.kill(parentOf(pid), 'SIGKILL');
     await gemini.reaches({ endReason: 'lost' });
     gemini = drive(stack.api, (await stack.api.tool('send_to_cli', { repo: 'app', text: 'Go on' })).sessionId);
-    await expect.poll(gemini.said).toEqual([...history.with(-2, 'Message: /clear'), 'Go on', 'Done.']);
+    await expect.poll(gemini.said, STARTUP).toEqual([...history.with(-2, 'Message: /clear'), 'Go on', 'Done.']);
     await gemini.reaches({ continuity: 'resumed', conversationId, usage: { output: REPLY_USAGE.output } });
   });
 });
