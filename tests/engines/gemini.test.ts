@@ -18,7 +18,7 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
 
   beforeAll(async () => {
     const toolCalls = [{ name: 'run_shell_command', input: { command: 'touch approved; echo made' } }];
-    model = await startModelServer(({ prompt }) => (prompt.includes('Make a file') ? { toolCalls } : 'Done.'));
+    model = await startModelServer(({ prompt }) => (prompt.trim().endsWith('Make a file') ? { toolCalls } : 'Done.'));
     scratch = geminiScratch({ modelUrl: model.url, trusted: false });
     stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd, engine: 'gemini' }] });
   });
@@ -58,12 +58,12 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
     await expect.poll(async () => (await gemini.said()).slice(-2)).toEqual(['/clear', 'Done.']);
   });
 
-  it('resumes its conversation when its session is lost, with the history once', async () => {
-    const [{ conversationId, pid }, history] = await Promise.all([gemini.session(), gemini.said()]);
-    process.kill(parentOf(pid), 'SIGKILL');
+  it('gets a brief when its session is lost', async () => {
+    process.kill(parentOf((await gemini.session()).pid), 'SIGKILL');
     await gemini.reaches({ endReason: 'lost' });
     gemini = drive(stack.api, (await stack.api.tool('send_to_cli', { repo: 'app', text: 'Go on' })).sessionId);
-    await expect.poll(gemini.said, STARTUP).toEqual([...history.with(-2, 'Message: /clear'), 'Go on', 'Done.']);
-    await gemini.reaches({ continuity: 'resumed', conversationId, usage: { output: REPLY_USAGE.output } });
+    await expect.poll(gemini.said, STARTUP).toEqual(['Go on', 'Done.']);
+    await gemini.reaches({ continuity: 'briefed' });
+    expect(model.requests.at(-1).prompt).toContain('/clear');
   });
 });

@@ -13,12 +13,12 @@ export function geminiHomeOf(cwd: string, env: Environment): string {
   return resolve(cwd, env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini');
 }
 
-/** The first file of a conversation in a folder, which is the one that a resume appends to. */
+/** The file that a conversation is being written to. A restart, as after folder trust, can begin a later one. */
 export function findChat(home: string, cwd: string, id: string): string | undefined {
   const index = asObject(parseJson(ifPresent(() => readFileSync(join(home, 'projects.json'), 'utf8')) ?? ''));
   const project = asString(asObject(index.projects)[cwd]);
   if (!project) return undefined;
   const chats = join(home, 'tmp', project, 'chats');
-  const name = listFolder(chats).find((file) => file.endsWith(`-${id.slice(0, NAMED_LENGTH)}.jsonl`));
+  const name = listFolder(chats).findLast((file) => file.endsWith(`-${id.slice(0, NAMED_LENGTH)}.jsonl`));
   return name && join(chats, name);
 }

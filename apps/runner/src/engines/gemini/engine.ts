@@ -25,18 +25,16 @@ const BOX: InputBox = {
   empty: '^ [>*] +Type your message',
 };
 
+/** Always a new conversation: a resumed Gemini writes to two files at once, and may drop the first Enter. */
 function plan(request: LaunchRequest): LaunchPlan {
-  const { cwd, env, conversationId, inUse } = request;
-  const engineHome = geminiHomeOf(cwd, env);
-  const flags = modeArgs(MODES, request);
-  const isKept = conversationId !== undefined && findChat(engineHome, cwd, conversationId) !== undefined;
-  if (isKept && !inUse) {
-    return { args: [...flags, '--resume', conversationId], engineHome, conversationId, continuity: 'resumed' };
-  }
-  const cause = isKept ? 'Gemini CLI cannot fork one' : `its transcript for ${cwd} is not under ${engineHome}`;
-  const newId = randomUUID();
-  const args = [...flags, '--session-id', newId];
-  return { args, engineHome, conversationId: newId, continuity: 'fresh', obstacle: conversationId && cause };
+  const conversationId = randomUUID();
+  return {
+    args: [...modeArgs(MODES, request), '--session-id', conversationId],
+    engineHome: geminiHomeOf(request.cwd, request.env),
+    conversationId,
+    continuity: 'fresh',
+    obstacle: request.conversationId && 'Farhand does not resume Gemini CLI conversations',
+  };
 }
 
 /** Its box and title come before its start-up dialogs do. Its transcript is begun after them. */
@@ -52,11 +50,11 @@ function status(seen: Observation): Status {
 }
 
 function readHook({ name, payload }: HookCall, record: SessionRecord): HookMeaning {
-  const { conversationId, engineHome = '', continuity } = record;
+  const { conversationId, engineHome = '' } = record;
   if (name === 'title') return { inTurn: ACTIVITIES[String(payload.value)] !== 'idle' };
   if (name !== 'started' || !conversationId) return {};
   const file = join(engineHome, conversationId);
-  return { binding: { conversationId, file, cause: 'startup', hasHistory: continuity === 'resumed' } };
+  return { binding: { conversationId, file, cause: 'startup', hasHistory: false } };
 }
 
 function typing(text: string, origin: MessageOrigin): Typing {
@@ -70,7 +68,7 @@ export const gemini: Engine = {
   name: 'gemini',
   label: 'Gemini CLI',
   agent: true,
-  supports: { ...SUPPORTS_NOTHING, timeline: true, activity: true, resume: true },
+  supports: { ...SUPPORTS_NOTHING, timeline: true, activity: true },
   installHint: 'Install it with `npm install -g @google/gemini-cli`.',
   launchRule: { stillMs: 5000, limitMs: 15_000, atPrompt: false },
   signals: [
