@@ -9,6 +9,7 @@ import { WebSocketServer } from 'ws';
 import { createAuth } from './accounts/auth.ts';
 import { answerTurns } from './chat/answer-turns.ts';
 import { type App, createApp } from './http/app.ts';
+import { deliverNotification } from './notifications/deliver.ts';
 import { Bus } from './platform/bus.ts';
 import type { ServerConfig } from './platform/config.ts';
 import { localUrlOf } from './platform/config.ts';
@@ -94,6 +95,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       {
         sweep: () => lock.renew().then(() => sweep(services)),
         chat: ({ orgId, id }) => answerTurns({ ...services, orgId }, id),
+        push: ({ orgId, id }) => deliverNotification({ ...services, orgId }, id),
         run: ({ orgId, id }) => advanceRun({ ...services, orgId }, id),
       },
       sweepIntervalMs(config),

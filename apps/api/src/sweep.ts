@@ -3,6 +3,8 @@ import pLimit from 'p-limit';
 import { wakeOpenChats } from './chat/answer-turns.ts';
 import { returnStaleMessages } from './messages/return-stale.ts';
 import { resumeDeliveries } from './messages/settle.ts';
+import { wakeNotifications } from './notifications/deliver.ts';
+import { notifyOfOfflineMachines } from './notifications/offline.ts';
 import type { ServerConfig } from './platform/config.ts';
 import type { OrgContext, Services } from './platform/context.ts';
 import { recordLastSeen } from './runners/last-seen.ts';
@@ -24,6 +26,8 @@ const STEPS: Step[] = [
   wakeOpenChats,
   wakeActiveRuns,
   resumeDeliveries,
+  notifyOfOfflineMachines,
+  wakeNotifications,
   handOverTasks,
 ];
 
@@ -39,7 +43,7 @@ export async function sweep(services: Services): Promise<void> {
 
 /** At start, so that what the last server left half done does not wait for the first sweep. */
 export function resumeWork(services: Services): Promise<void> {
-  return inEachOrg(services, [wakeOpenChats, wakeActiveRuns]);
+  return inEachOrg(services, [wakeOpenChats, wakeActiveRuns, wakeNotifications]);
 }
 
 async function inEachOrg(services: Services, steps: Step[]): Promise<void> {

@@ -21,7 +21,7 @@ GRANT USAGE ON SCHEMA identity TO farhand_identity;
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA identity TO farhand_identity;
 --> statement-breakpoint
 GRANT USAGE ON SCHEMA public TO farhand_tenant;
-GRANT SELECT, INSERT, UPDATE, DELETE ON asks, task_counters, chat_sessions, chat_turns, chats, repos, runners, runs, messages, reply_usage, screens, sessions, timelines TO farhand_tenant;
+GRANT SELECT, INSERT, UPDATE, DELETE ON asks, task_counters, chat_sessions, chat_turns, chats, repos, runners, runs, messages, reply_usage, screens, sessions, timelines, notification_choices, notifications, push_subscriptions TO farhand_tenant;
 -- An event is never edited, and goes only with its timeline.
 GRANT SELECT, INSERT ON events TO farhand_tenant;
 --> statement-breakpoint
@@ -39,3 +39,6 @@ ALTER TABLE screens FORCE ROW LEVEL SECURITY;
 ALTER TABLE sessions FORCE ROW LEVEL SECURITY;
 ALTER TABLE events FORCE ROW LEVEL SECURITY;
 ALTER TABLE timelines FORCE ROW LEVEL SECURITY;
+ALTER TABLE notification_choices FORCE ROW LEVEL SECURITY;
+ALTER TABLE notifications FORCE ROW LEVEL SECURITY;
+ALTER TABLE push_subscriptions FORCE ROW LEVEL SECURITY;

@@ -10,6 +10,7 @@ export * from './limits.ts';
 export * from './link.ts';
 export * from './link-frames.ts';
 export * from './link-peer.ts';
+export * from './notifications.ts';
 export * from './runs.ts';
 export * from './secrets.ts';
 export * from './session.ts';

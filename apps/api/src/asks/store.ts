@@ -1,6 +1,7 @@
 import { type AskRow, asks, chats } from '@farhand/db';
 import { type Ask, mapStrings, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
+import { notifyOfAsk } from '../notifications/occasions.ts';
 import type { Tx } from '../platform/context.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 
@@ -41,6 +42,7 @@ export async function openAsk(tx: Tx, ask: typeof asks.$inferInsert): Promise<As
     .values({ ...mapStrings(text, storable), createdAt })
     .onConflictDoNothing()
     .returning();
+  if (opened) await notifyOfAsk(tx, opened);
   return opened && announce(tx, opened);
 }
 

@@ -7,6 +7,7 @@ import { chatRoutes } from '../chat/routes.ts';
 import { conversationRoutes } from '../conversations/routes.ts';
 import { mcpRoutes } from '../mcp/routes.ts';
 import { messageRoutes } from '../messages/routes.ts';
+import { notificationRoutes } from '../notifications/routes.ts';
 import { repoRoutes } from '../repos/routes.ts';
 import { runnerRoutes } from '../runners/routes.ts';
 import { runRoutes } from '../runs/routes.ts';
@@ -42,5 +43,6 @@ export const routes: Route[] = [
   ...chatRoutes,
   ...runRoutes,
   ...askRoutes,
+  ...notificationRoutes,
   ...mcpRoutes,
 ];

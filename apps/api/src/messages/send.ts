@@ -1,6 +1,7 @@
 import { type MessageRow, messages, sessions } from '@farhand/db';
 import { Failure, type MessageOrigin, type SendMessage, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
+import { noteUse } from '../notifications/quiet.ts';
 import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { pauseRun } from '../runs/interrupt.ts';
 import { requireNoRun } from '../runs/start.ts';
@@ -60,6 +61,7 @@ export async function sendMessage(
     if (!(await findMessage(tx, outgoing.id))) {
       await (ifRun === 'pause' ? pauseRun(tx, sessionId, 'someone sent a message') : requireNoRun(tx, sessionId));
     }
+    await noteUse(tx, sessionId, ctx.userId);
     return queueMessage(tx, ctx, sessionId, outgoing);
   });
   deliverSoon(ctx, sessionId);

@@ -16,6 +16,10 @@ export interface ServerConfig {
   /** The address that people use, with no trailing slash. */
   publicUrl: string;
   idleSeconds: number;
+  /** How long a machine is gone mid-turn before its owner is notified. */
+  offlineSeconds: number;
+  /** Push services that the operator allows, besides the browsers' own. */
+  pushOrigins: string[];
   chat?: ChatConfig;
   /** How much of a chat its model is shown. */
   chatContextTokens: number;
@@ -29,6 +33,14 @@ const Variables = z.object({
     .optional()
     .describe('an address such as https://farhand.example.com'),
   FARHAND_IDLE_SECONDS: z.coerce.number().positive().default(DEFAULT_IDLE_SECONDS).describe('a number above 0'),
+  FARHAND_OFFLINE_SECONDS: z.coerce.number().positive().default(60).describe('a number above 0'),
+  FARHAND_PUSH_HOSTS: z
+    .string()
+    .transform((list) => list.split(',').flatMap((host) => host.trim() || []))
+    .transform((hosts) => hosts.map((host) => (host.includes('://') ? host : `https://${host}`)))
+    .pipe(z.array(z.url({ protocol: /^https?$/ }).transform((url) => new URL(url).origin)))
+    .default([])
+    .describe('hosts such as push.example.com, with commas between them'),
   FARHAND_CHAT_PROVIDER: z
     .string()
     .toLowerCase()
@@ -86,6 +98,8 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     port,
     publicUrl: origin + pathname.replace(/\/+$/, ''),
     idleSeconds: FARHAND_IDLE_SECONDS,
+    offlineSeconds: parsed.data.FARHAND_OFFLINE_SECONDS,
+    pushOrigins: parsed.data.FARHAND_PUSH_HOSTS,
     chat: chatConfigOf(parsed.data),
     chatContextTokens: parsed.data.FARHAND_CHAT_CONTEXT_TOKENS,
   };

@@ -5,7 +5,7 @@ import type { Auth } from '../accounts/auth.ts';
 import type { Links } from '../runners/links.ts';
 import type { Bus } from './bus.ts';
 import type { ServerConfig } from './config.ts';
-import type { Jobs } from './jobs.ts';
+import type { Jobs, WakeName } from './jobs.ts';
 
 /** What every operation may use. */
 export interface Services {
@@ -38,13 +38,21 @@ export interface MemberContext extends OrgContext, Member {}
 export type Tx = Transaction & {
   /** Wakes the followers of this timeline once the transaction has committed. */
   wake(timelineId: string): void;
+  /** Queues a job for this time once the transaction has committed. */
+  wakeJob(name: WakeName, id: string, at: Date): void;
 };
 
 /** One transaction in the context's org. */
 export async function transact<Value>(ctx: OrgContext, work: (tx: Tx) => Promise<Value>): Promise<Value> {
   const topics = new Set<string>();
-  const value = await ctx.db.withOrg(ctx.orgId, (tx) => work(Object.assign(tx, { wake: topics.add.bind(topics) })));
+  const jobs: Parameters<Tx['wakeJob']>[] = [];
+  const wakeJob: Tx['wakeJob'] = (...job) => void jobs.push(job);
+  const value = await ctx.db.withOrg(ctx.orgId, (tx) =>
+    work(Object.assign(tx, { wake: topics.add.bind(topics), wakeJob })),
+  );
   for (const topic of topics) ctx.bus.wake(topic);
+  for (const [name, id, at] of jobs)
+    inBackground(ctx, 'queueing a job', ctx.jobs.wakeAt(name, { orgId: ctx.orgId, id }, at));
   return value;
 }
 

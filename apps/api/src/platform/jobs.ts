@@ -13,13 +13,17 @@ export interface JobHandlers {
   chat(target: JobTarget): Promise<void>;
   /** The target is the run's session. */
   run(target: JobTarget): Promise<void>;
+  /** The target is a notification. */
+  push(target: JobTarget): Promise<void>;
 }
 
-type WakeName = Exclude<keyof JobHandlers, 'sweep'>;
+export type WakeName = Exclude<keyof JobHandlers, 'sweep'>;
 
 export interface Jobs {
   /** At most one job runs for a target. A wake-up that comes meanwhile runs after it. */
   wake(name: WakeName, target: JobTarget): Promise<void>;
+  /** One job for each target and time. Those of different times may overlap. */
+  wakeAt(name: WakeName, target: JobTarget, at: Date): Promise<void>;
   start(handlers: JobHandlers, sweepEveryMs: number): Promise<void>;
   close(): Promise<void>;
 }
@@ -49,6 +53,10 @@ export async function openJobs(databaseUrl: string, log: Logger): Promise<Jobs> 
   return {
     async wake(name, target) {
       await queue.add(name, target, { deduplication: { id: `${name}-${target.id}`, keepLastIfActive: true } });
+    },
+    async wakeAt(name, target, at) {
+      const deduplication = { id: `${name}-${target.id}-${at.getTime()}` };
+      await queue.add(name, target, { deduplication, delay: Math.max(0, at.getTime() - Date.now()) });
     },
     async start(handlers, sweepEveryMs) {
       const worker = new Worker(

@@ -1,6 +1,7 @@
 import { type RunRow, runs } from '@farhand/db';
 import type { Run } from '@farhand/protocol';
 import { and, eq, type SQL, sql } from 'drizzle-orm';
+import { notifyOfRun } from '../notifications/occasions.ts';
 import type { Tx } from '../platform/context.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 
@@ -41,5 +42,6 @@ export async function changeRun(tx: Tx, run: RunRow, changes: Partial<RunRow>): 
     .where(eq(runs.id, run.id));
   const changed = { ...run, ...changes, ...clock };
   if (JSON.stringify(presentRun(changed)) !== JSON.stringify(presentRun(run))) await announceRun(tx, changed);
+  await notifyOfRun(tx, changed);
   return changed;
 }

@@ -4,6 +4,7 @@ import { eq } from 'drizzle-orm';
 import { cancelBlockingAsks } from '../asks/record.ts';
 import { tellChatsOfReap } from '../chat/tell-reap.ts';
 import { moveMessages } from '../messages/move.ts';
+import { notifyOfEnd } from '../notifications/occasions.ts';
 import type { Tx } from '../platform/context.ts';
 import { endRun } from '../runs/interrupt.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
@@ -34,6 +35,7 @@ export async function closeSession(tx: Tx, session: SessionRow, event: EndEvent)
   });
   await cancelBlockingAsks(tx, session.id);
   await appendEvents(tx, session.id, [event]);
+  await notifyOfEnd(tx, session, ending);
   if (ending.reason === 'idle') await tellChatsOfReap(tx, session, event);
   await tx
     .update(sessions)

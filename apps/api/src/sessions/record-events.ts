@@ -11,6 +11,7 @@ import { and, eq, isNull, lt } from 'drizzle-orm';
 import { isAskReport, recordAskReport } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { moveMessages, recordOutcome } from '../messages/move.ts';
+import { notifyOfError } from '../notifications/occasions.ts';
 import { type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { titleOf } from '../platform/wording.ts';
 import { activeRun } from '../runs/store.ts';
@@ -71,6 +72,7 @@ const FORK_WARNING =
 async function actOn(tx: Tx, sessionId: string, { type, at, data }: NewEvent): Promise<void> {
   if (type === 'message.state') await recordOutcome(tx, sessionId, data);
   if (type === 'user.message') await followPrompt(tx, sessionId, data);
+  if (type === 'agent.error') await notifyOfError(tx, sessionId, data);
   if (type === 'session.started' && data.continuity === 'forked') {
     await appendEvents(tx, sessionId, [
       happened({ type: 'notice', data: { code: 'conversation_forked', text: FORK_WARNING } }),

@@ -3,6 +3,8 @@ import type { SessionStatus } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { recordDialog } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
+import { notifyOfActivity } from '../notifications/occasions.ts';
+import { noteUse } from '../notifications/quiet.ts';
 import { inBackground, type OrgContext, transact } from '../platform/context.ts';
 import { pauseRun } from '../runs/interrupt.ts';
 import { activeRun } from '../runs/store.ts';
@@ -21,6 +23,9 @@ export async function recordStatus(
       .update(sessions)
       .set({ activity, hold, keyAt: Math.max(keyAt, found.keyAt) })
       .where(eq(sessions.id, sessionId));
+    if (keyAt > found.keyAt) await noteUse(tx, sessionId, found.ownerId);
+    // A run's turns are told as one, at its end.
+    if ((await activeRun(tx, sessionId))?.paused !== false) await notifyOfActivity(tx, found, activity);
     await recordDialog(tx, sessionId, dialog);
     // A key pressed at a dialog answers what the run was waiting for, and is no taking over.
     if (keyAt > found.keyAt && found.hold !== 'dialog') await pauseRun(tx, sessionId, 'someone typed in the terminal');

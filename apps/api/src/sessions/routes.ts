@@ -5,7 +5,7 @@ import { getSession, visibleSession } from './find.ts';
 import { listSessions, presentSession, SessionQuery } from './list.ts';
 import { startSession } from './start.ts';
 import { stopSession } from './stop.ts';
-import { touchSession } from './touch.ts';
+import { attendSession } from './touch.ts';
 
 export const sessionRoutes: Route[] = [
   route(
@@ -51,7 +51,7 @@ export const sessionRoutes: Route[] = [
   route(
     { method: 'post', path: '/v1/sessions/{id}/seen', summary: 'Someone is looking at the session, so it is not idle' },
     async (ctx, { id }) => {
-      await touchSession(ctx, (await getSession(ctx, id())).id);
+      await attendSession(ctx, (await getSession(ctx, id())).id);
       return {};
     },
   ),

@@ -3,6 +3,7 @@ import { Failure, type StartSession } from '@farhand/protocol';
 import { engineOf } from '../conversations/list.ts';
 import { endWatchesOf } from '../conversations/watch.ts';
 import { queueMessage } from '../messages/send.ts';
+import { noteUse } from '../notifications/quiet.ts';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { getRepo } from '../repos/find.ts';
 import { requireOnline } from '../runners/connectivity.ts';
@@ -24,6 +25,7 @@ export async function startSession(ctx: MemberContext, request: StartSession): P
     });
     if (request.prompt)
       await queueMessage(tx, ctx, inserted.id, { id: randomUUID(), text: request.prompt, origin: 'person' });
+    await noteUse(tx, inserted.id, ctx.userId);
     return inserted;
   });
 

@@ -9,9 +9,9 @@ import {
   type ViewerLinkFrame,
 } from '@farhand/protocol';
 import type { WebSocket } from 'ws';
-import { inBackground, type OrgContext } from '../platform/context.ts';
+import { inBackground, type MemberContext } from '../platform/context.ts';
 import type { Link, LinkViewer } from '../runners/link.ts';
-import { touchSession } from '../sessions/touch.ts';
+import { attendSession } from '../sessions/touch.ts';
 
 const LONGEST_TOUCH_INTERVAL_MS = 60_000;
 /** Generous, since a ping waits behind output on a slow connection. */
@@ -19,7 +19,7 @@ const PONG_LIMIT_MS = 4 * SILENCE_LIMIT_MS;
 
 /** Passes frames between one viewer's socket and its session's host. The host paces the output by the viewer's acks. */
 export class TerminalRelay implements LinkViewer {
-  readonly #ctx: OrgContext;
+  readonly #ctx: MemberContext;
   readonly #link: Link;
   readonly #socket: WebSocket;
   readonly #viewer: number;
@@ -27,7 +27,7 @@ export class TerminalRelay implements LinkViewer {
   #typed = false;
   #heardAt: number = Date.now();
 
-  constructor(ctx: OrgContext, link: Link, sessionId: string, socket: WebSocket) {
+  constructor(ctx: MemberContext, link: Link, sessionId: string, socket: WebSocket) {
     this.#ctx = ctx;
     this.#link = link;
     this.#socket = socket;
@@ -92,7 +92,7 @@ export class TerminalRelay implements LinkViewer {
   }
 
   #touch(sessionId: string): void {
-    if (this.#visible || this.#typed) inBackground(this.#ctx, 'noting a viewer', touchSession(this.#ctx, sessionId));
+    if (this.#visible || this.#typed) inBackground(this.#ctx, 'noting a viewer', attendSession(this.#ctx, sessionId));
     this.#typed = false;
   }
 

@@ -72,6 +72,8 @@ export const sessions = pgTable(
     cursors: jsonb().$type<Cursors>().notNull().default({}),
     createdAt: time().notNull().defaultNow(),
     lastActiveAt: time().notNull().defaultNow(),
+    /** When its owner last typed in it, sent to it or looked at it. */
+    usedAt: time(),
     endedAt: time(),
   },
   (table) => [

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+
+export const NotificationKind = z.enum(['ask', 'turn', 'run', 'error', 'reap', 'lost', 'offline', 'teammate']);
+export type NotificationKind = z.infer<typeof NotificationKind>;
+
+/** `PATCH /v1/notifications`. A kind that was never set is on. */
+export const NotificationChoices = z.object({ kinds: z.partialRecord(NotificationKind, z.boolean()) });
+export type NotificationChoices = z.infer<typeof NotificationChoices>;
+
+/** `GET /v1/notifications`. A browser subscribes with `publicKey` as its `applicationServerKey`. */
+export const NotificationSettings = z.object({ publicKey: z.string(), kinds: z.record(NotificationKind, z.boolean()) });
+export type NotificationSettings = z.infer<typeof NotificationSettings>;
+
+export const PushEndpoint = z.object({ endpoint: z.url().max(2000) });
+
+/** What a browser's `PushSubscription.toJSON()` gives. */
+export const PushTarget = PushEndpoint.extend({
+  keys: z.object({ p256dh: z.string().max(100), auth: z.string().max(100) }),
+});
+export type PushTarget = z.infer<typeof PushTarget>;
+
+/** What the service worker receives. `path` is relative to the console, and a repeated `tag` replaces its like. */
+export type PushPayload = { kind: NotificationKind; title: string; body: string; path: string; tag: string };
