@@ -50,7 +50,7 @@ export function expectText(locator: Locator) {
 
 export async function signIn(page: Page, stack: Stack): Promise<void> {
   await page.goto((await stack.api.post('/v1/sign-in-links')).body.url);
-  await page.waitForURL('**/sessions');
+  await page.waitForURL('**/inbox');
 }
 
 export const timeline = (page: Page) => page.getByRole('log');

@@ -21,7 +21,7 @@ describeInChromium('a long chat, on a server mounted under a path', (openPage) =
 
     const page = await openPage();
     await signIn(page, stack);
-    expect(page.url()).toContain('/tools/agents/sessions');
+    expect(page.url()).toContain('/tools/agents/inbox');
     await page.goto(`${stack.serverEnv.FARHAND_PUBLIC_URL}${chat.slice(1)}`);
     const log = page.getByRole('log');
     const sent = (text: string) => log.getByText(text, { exact: true });

@@ -9,7 +9,18 @@ const shell = createRoute({ getParentRoute: () => root, id: 'shell', component: 
 const getParentRoute = (): typeof shell => shell;
 
 const pages = [
-  createRoute({ getParentRoute, path: '/', beforeLoad: () => redirect({ to: '/sessions', replace: true }) }),
+  createRoute({ getParentRoute, path: '/', beforeLoad: () => redirect({ to: '/inbox', replace: true }) }),
+  createRoute({
+    getParentRoute,
+    path: 'inbox',
+    validateSearch: ({ ask }): { ask?: string } => ({ ask: typeof ask === 'string' ? ask : undefined }),
+    component: lazyRouteComponent(() => import('./inbox/inbox-page.tsx'), 'InboxPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'notifications',
+    component: lazyRouteComponent(() => import('./notifications/notifications-page.tsx'), 'NotificationsPage'),
+  }),
   createRoute({
     getParentRoute,
     path: 'sessions',

@@ -1,4 +1,4 @@
-import type { Chat, Conversation, Me, Message, Page, Repo, Runner, Screen, Session } from '@farhand/protocol';
+import type { Chat, Conversation, InboxAsk, Me, Message, Page, Repo, Runner, Screen, Session } from '@farhand/protocol';
 import {
   type InfiniteData,
   type UseInfiniteQueryResult,
@@ -10,6 +10,7 @@ import { POLL_INTERVAL_MS } from './query-client.ts';
 import { failedWith, request } from './request.ts';
 
 const PAGE_SIZE = 30;
+const RECENT_ANSWERS = 5;
 const SLOW_POLL_INTERVAL_MS = 15_000;
 
 function get<Result>(path: string, search: Record<string, string | null> = {}): Promise<Result> {
@@ -112,4 +113,22 @@ export function useChats(): PagedQuery<Chat> {
 
 export function useChat(id: string): UseQueryResult<Chat> {
   return useQuery({ queryKey: ['chats', id], queryFn: () => get<Chat>(chatPath(id)) });
+}
+
+/** Open asks are polled in a hidden tab too, since its title counts them. */
+export function useAsks(state: 'open' | 'undelivered'): UseQueryResult<InboxAsk[]> {
+  return useQuery({
+    queryKey: ['asks', state],
+    queryFn: () => getAll<InboxAsk>('asks', { state }),
+    refetchIntervalInBackground: state === 'open',
+  });
+}
+
+export function useAnsweredAsks(): UseQueryResult<InboxAsk[]> {
+  return useQuery({
+    queryKey: ['asks', 'answered'],
+    queryFn: async () =>
+      (await get<Page<InboxAsk>>('asks', { state: 'answered', limit: String(RECENT_ANSWERS) })).items,
+    refetchInterval: SLOW_POLL_INTERVAL_MS,
+  });
 }

@@ -29,6 +29,7 @@ export function toChatRows(events: TimelineEvent[]): ChatRowData[] {
 
     if (type === 'assistant.delta')
       put(data.replyId, { event, written: (rows.get(data.replyId)?.written ?? '') + data.text });
+    else if (type === 'ask.state') put(data.id, { event });
     else if (type === 'tool.call') tools.set(data.callId, data.name);
     else if (type === 'tool.result')
       put(seq, { event, calledByModel: isCommand[0] ? undefined : tools.get(data.callId) });

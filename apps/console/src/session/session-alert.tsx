@@ -1,7 +1,7 @@
 import type { Session } from '@farhand/protocol';
 import { Hand, Power } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useRunners } from '../api/queries.ts';
+import { useAsks, useRunners } from '../api/queries.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
 import { ENDINGS, engineLabel } from '../sessions/session-words.ts';
 import { Age } from '../ui/age.tsx';
@@ -14,6 +14,9 @@ type Props = { session: Session; fresh: boolean; showTerminal?(): void };
 /** What stands between the person and this session, if anything does. */
 export function SessionAlert({ session, fresh, showTerminal }: Props): ReactNode {
   const runner = useRunners().data?.find(({ id }) => id === session.runnerId);
+  const hasCard = useAsks('open').data?.some(
+    ({ sessionId, kind }) => sessionId === session.id && (kind === 'permission' || kind === 'question'),
+  );
   if (session.state === 'ended') {
     const { tone, sentence } = ENDINGS[session.endReason ?? 'exited'];
     const title = (
@@ -29,7 +32,7 @@ export function SessionAlert({ session, fresh, showTerminal }: Props): ReactNode
   }
   if (!fresh) return null;
   if (session.connectivity !== 'online') return runner && <RunnerRemedy runner={runner} />;
-  if (session.hold !== 'dialog') return null;
+  if (session.hold !== 'dialog' || hasCard) return null;
   return (
     <Callout tone="warn" icon={Hand} title={`${engineLabel(session.engine)} is asking something`}>
       <p>Answer it in the terminal. Messages wait until you have.</p>

@@ -1,4 +1,5 @@
 import type { Session } from '@farhand/protocol';
+import { useLocation, useNavigate } from '@tanstack/react-router';
 import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo } from 'react';
 import { sessionPath } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
@@ -41,8 +42,20 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
   useEffect(() => {
     if (lastChange) refresh('sessions');
   }, [lastChange]);
+  const lastAsk = events?.findLast(({ type }) => type === 'ask.state')?.seq;
+  useEffect(() => {
+    if (lastAsk) refresh('asks', 'open');
+  }, [lastAsk]);
 
   const showTerminal = terminalShown ? undefined : () => layout.show(layout.views[1] ?? 'terminal');
+  // A card's way into the terminal. It is followed once.
+  const [wantsTerminal, navigate] = [useLocation().hash === 'terminal', useNavigate()];
+  useEffect(() => {
+    if (!wantsTerminal) return;
+    showTerminal?.();
+    void navigate({ to: '.', hash: '', replace: true });
+  });
+
   return (
     <div className="workspace" data-view={layout.view} style={{ '--share': `${layout.share}%` } as CSSProperties}>
       <div className="workspace-alert">

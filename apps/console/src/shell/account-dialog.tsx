@@ -3,14 +3,16 @@ import { useMutation } from '@tanstack/react-query';
 import { LogOut, Monitor, Moon, Sun } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { request } from '../api/request.ts';
+import { disablePush } from '../notifications/push.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Choice } from '../ui/choice.tsx';
 import { Modal } from '../ui/modal.tsx';
 import { applyTheme, savedTheme, type Theme } from './theme.ts';
 
-/** Loading the page afresh leaves nothing of this person in memory, and their drafts go too. */
+/** Loading the page afresh leaves nothing of this person in memory, and their drafts and notifications go too. */
 async function signOut(): Promise<void> {
+  await disablePush().catch((error: unknown) => console.warn('Notifications could not be turned off.', error));
   await request('POST', 'sign-out');
   sessionStorage.clear();
   location.assign(new URL('sign-in', document.baseURI));

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { useMe } from '../api/queries.ts';
 import { serverReachable } from '../api/request.ts';
 import { useStore } from '../api/store.ts';
+import { usePushRenewal } from '../notifications/use-push-renewal.ts';
 import { StartDialogHost } from '../sessions/start-session.tsx';
 import { SignInPage } from '../sign-in/sign-in-page.tsx';
 import { Pending } from '../ui/empty.tsx';
@@ -26,6 +27,7 @@ function ServerBanner(): ReactNode {
 /** Signing in happens in place, so that the address that was asked for is the one that opens. */
 export function Shell(): ReactNode {
   const { data: me, error } = useMe();
+  usePushRenewal();
   if (me === undefined) return <Pending error={error} />;
   if (me === null) return <SignInPage />;
   return (

@@ -1,8 +1,8 @@
 import type { Me } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { CircleUser, Laptop, MessageSquare, Plus, SquareTerminal } from 'lucide-react';
+import { CircleUser, Inbox, Laptop, MessageSquare, Plus, SquareTerminal } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
-import { useChats, useLiveSessions, useRunners } from '../api/queries.ts';
+import { useAsks, useChats, useLiveSessions, useRunners } from '../api/queries.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { sessionName, sessionStatus } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
@@ -52,6 +52,7 @@ function RecentChats(): ReactNode {
 export function Sidebar({ me }: { me: Me }): ReactNode {
   const [accountOpen, setAccountOpen] = useState(false);
   const offline = useRunners().data?.filter((runner) => runner.connectivity === 'offline').length ?? 0;
+  const asks = useAsks('open').data?.length ?? 0;
   const exact = { exact: true, includeSearch: false };
   return (
     <aside className="sidebar">
@@ -61,6 +62,10 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
         <IconButton look="plain" label="Start a session" icon={Plus} onClick={() => openStartDialog()} />
       </div>
       <nav className="places" aria-label="Main">
+        <Link className="nav-item" to="/inbox" activeOptions={exact}>
+          <Inbox /> Inbox
+          {asks > 0 && <span className="count">{asks}</span>}
+        </Link>
         <Link className="nav-item" to="/sessions" activeOptions={exact}>
           <SquareTerminal /> Sessions
         </Link>

@@ -51,7 +51,8 @@ function complete(events: TimelineEvent[]): Row[] {
       call.result = event;
       continue;
     }
-    const row = { key: event.seq, event };
+    // An ask keeps the place where it was raised.
+    const row = { key: event.type === 'ask.state' ? `ask:${event.data.id}` : event.seq, event };
     rows.set(row.key, row);
     if (event.type === 'tool.call') calls.set(event.data.callId, row);
   }

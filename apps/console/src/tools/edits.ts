@@ -43,7 +43,7 @@ function parsePatch(patch: string): FileEdit[] {
 export function editsOf(name: string, input: unknown): FileEdit[] {
   const fields = fieldsOf(input);
   if (name === 'apply_patch') {
-    const patch = [input, fields.input, fields.patch].find((value) => typeof value === 'string');
+    const patch = [input, fields.input, fields.patch, fields.command].find((value) => typeof value === 'string');
     return parsePatch(patch ?? '');
   }
   const { file_path: path, content, edits } = fields;

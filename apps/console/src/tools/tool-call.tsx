@@ -23,7 +23,7 @@ function gistOf(input: unknown): string | undefined {
   return values.find((value) => typeof value === 'string');
 }
 
-function Input({ input }: { input: unknown }): ReactNode {
+export function ToolInput({ input }: { input: unknown }): ReactNode {
   if (typeof input === 'string') return <Code>{input}</Code>;
   const command = commandOf(input);
   const rest = Object.entries(fieldsOf(input)).filter(([key]) => !command || !['command', 'cmd'].includes(key));
@@ -70,7 +70,7 @@ export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNo
       {edits.map((edit) => (
         <Diff key={edit.path} edit={{ ...edit, path: shorten(edit.path) }} />
       ))}
-      {call && edits.length === 0 && <Input input={call.data.input} />}
+      {call && edits.length === 0 && <ToolInput input={call.data.input} />}
       {children}
       {result && <Code>{result.data.output || '(no output)'}</Code>}
       <Truncated data={{ truncated: call?.data.truncated || result?.data.truncated }} />

@@ -1,19 +1,21 @@
 import { Link } from '@tanstack/react-router';
 import { ChevronLeft } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
+import { useAsks } from '../api/queries.ts';
 
 type Props = {
   title: string;
   /** The list that this page is an item of. */
-  parent?: { to: '/sessions' | '/chats' | '/machines'; label: string };
+  parent?: { to: '/inbox' | '/sessions' | '/chats' | '/machines'; label: string };
   actions?: ReactNode;
   children: ReactNode;
 };
 
 export function Page({ title, parent, actions, children }: Props): ReactNode {
+  const count = useAsks('open').data?.length;
   useEffect(() => {
-    document.title = `${title} · Farhand`;
-  }, [title]);
+    document.title = `${count ? `(${count}) ` : ''}${title} · Farhand`;
+  }, [title, count]);
 
   return (
     <div className="page" data-detail={parent && ''}>

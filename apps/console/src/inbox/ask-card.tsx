@@ -1,0 +1,74 @@
+import './ask-card.css';
+import type { Ask } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { Unplug } from 'lucide-react';
+import type { MouseEvent, ReactNode } from 'react';
+import { useLiveSessions } from '../api/queries.ts';
+import { POLL_INTERVAL_MS } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import type { EventOf } from '../timeline/rows.ts';
+import { Age } from '../ui/age.tsx';
+import { Callout, ErrorNote } from '../ui/callout.tsx';
+import { isTask, isUndelivered, lookOf } from './ask-words.ts';
+import { OpenAsk } from './open-ask.tsx';
+import { Outcome } from './outcome.tsx';
+import { useAnswer } from './use-answer.ts';
+
+const isSettled = (ask: Ask): boolean => ask.state !== 'open' && !isUndelivered(ask);
+
+/** When a card goes, the next one moves under the pointer. The second click of a double must not answer it. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest('button')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** `place` says where it comes from. */
+type Props = { ask: Ask; place?: ReactNode; onLate?(error: Error): void };
+
+export function AskCard({ ask, place, onLate }: Props): ReactNode {
+  const answering = useAnswer(ask, onLate);
+  const session = useLiveSessions().data?.find(({ id }) => id === ask.sessionId);
+  const offline = session !== undefined && session.connectivity !== 'online';
+  const { label, icon: Icon } = lookOf(ask);
+  const open = ask.state === 'open';
+  return (
+    <article
+      className="card ask"
+      tabIndex={-1}
+      aria-label={`${label}: ${ask.title}`}
+      data-ask={ask.id}
+      data-settled={isSettled(ask) ? '' : undefined}
+      data-tone={open ? (isTask(ask) ? 'busy' : 'warn') : 'muted'}
+      onClickCapture={ignoreSecondClick}
+    >
+      <header>
+        <span className="ask-kind">
+          <Icon /> {label}
+        </span>
+        {place}
+        <Age at={ask.createdAt} />
+      </header>
+      <h3 className="text">{ask.title}</h3>
+      {offline && !isSettled(ask) && (
+        <Callout tone="warn" role="note" icon={Unplug} title={`${session.runnerName} is ${session.connectivity}`}>
+          <p>{isTask(ask) ? 'Your answer is kept, and goes when it is back.' : 'You can answer when it is back.'}</p>
+        </Callout>
+      )}
+      {open ? <OpenAsk ask={ask} answering={answering} offline={offline} /> : <Outcome ask={ask} />}
+      <ErrorNote error={answering.error} />
+    </article>
+  );
+}
+
+/** A timeline hears no more of an ask once its task or its chat moves to another session, so the card also asks. */
+export function AskEvent({ event, place }: { event: EventOf<'ask.state'>; place?: ReactNode }): ReactNode {
+  const { data: ask } = useQuery({
+    queryKey: ['asks', event.data.id, event.at, event.seq],
+    queryFn: () => request<Ask>('GET', `asks/${event.data.id}`),
+    initialData: event.data,
+    enabled: ({ state }) => !isSettled(state.data ?? event.data),
+    refetchInterval: POLL_INTERVAL_MS,
+  });
+  return <AskCard ask={ask} place={place} />;
+}

@@ -1,0 +1,33 @@
+import { type Ask, type AskAnswer, type AskKind, TaskKind } from '@farhand/protocol';
+import { AppWindow, ListTodo, type LucideIcon, MessageCircleQuestion, ShieldQuestion } from 'lucide-react';
+
+const BLOCKING: Partial<Record<AskKind, { label: string; icon: LucideIcon }>> = {
+  permission: { label: 'Approval', icon: ShieldQuestion },
+  question: { label: 'Question', icon: MessageCircleQuestion },
+  dialog: { label: 'Dialog', icon: AppWindow },
+};
+
+export const isTask = (ask: Ask): boolean => TaskKind.safeParse(ask.kind).success;
+export const isUndelivered = ({ delivery }: Ask): boolean => delivery !== null && delivery.state !== 'delivered';
+
+export function lookOf(ask: Ask): { label: string; icon: LucideIcon } {
+  return BLOCKING[ask.kind] ?? { label: `Task #${ask.number}`, icon: ListTodo };
+}
+
+/** What was done, and the person's own words. */
+function deedOf(answer: AskAnswer): [string, string?] {
+  if ('decision' in answer) {
+    if (answer.decision === 'deny') return ['Denied', answer.reason];
+    return [answer.scope === 'session' ? 'Allowed for the session' : 'Allowed'];
+  }
+  if ('reject' in answer) return ['Rejected', answer.reject];
+  if ('done' in answer) return ['Done'];
+  if ('answers' in answer) return ['Answered', answer.answers.join('\n')];
+  return ['Answered', 'text' in answer ? answer.text : answer.option];
+}
+
+export function outcomeOf({ state, answer, answeredBy, note }: Ask): { outcome: string; words?: string } {
+  if (!answer) return { outcome: state === 'cancelled' ? `Cancelled. ${note ?? ''}` : (note ?? 'Answered') };
+  const [deed, words] = deedOf(answer);
+  return { outcome: answeredBy ? `${deed} by ${answeredBy.name}` : deed, words };
+}

@@ -1,0 +1,81 @@
+import '../terminal/terminal.css';
+import type { Ask } from '@farhand/protocol';
+import { Link } from '@tanstack/react-router';
+import { KeyRound, SquareTerminal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '../ui/button.tsx';
+import { Callout } from '../ui/callout.tsx';
+import { isTask } from './ask-words.ts';
+import { AskedCall, PermissionForm } from './permission.tsx';
+import { QuestionForm } from './question-form.tsx';
+import { TaskForm } from './task-form.tsx';
+import type { Answering } from './use-answer.ts';
+
+function TerminalLink({ sessionId }: Ask): ReactNode {
+  return (
+    <Link className="button" data-look="plain" to="/sessions/$sessionId" params={{ sessionId }} hash="terminal">
+      <SquareTerminal /> Open the terminal
+    </Link>
+  );
+}
+
+function SecretWarning({ confirm, reconsider }: Answering): ReactNode {
+  return (
+    <Callout tone="warn" role="alert" icon={KeyRound} title="This looks like a secret">
+      <p>
+        An answer is stored on the server and read by the agent's model. It is safer to put the secret in a file on the
+        machine, and answer with its path.
+      </p>
+      <div className="ask-actions">
+        <Button onClick={reconsider}>Keep editing</Button>
+        <Button onClick={confirm}>Send anyway</Button>
+      </div>
+    </Callout>
+  );
+}
+
+type Props = { ask: Ask; answering: Answering; offline: boolean };
+
+/** What is asked, and the way to answer. Only a task can be answered while its machine is away. */
+export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
+  const { tool, partial, screen, why, doneWhen } = ask.detail;
+  if (ask.kind === 'dialog') {
+    return (
+      <>
+        <div className="screen" data-old={offline ? '' : undefined}>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard */}
+          <pre tabIndex={0}>{screen?.replace(/^\s*\n/, '').trimEnd()}</pre>
+        </div>
+        <div className="ask-actions">
+          <TerminalLink {...ask} />
+        </div>
+      </>
+    );
+  }
+  const Form = isTask(ask) ? TaskForm : ask.kind === 'question' ? QuestionForm : PermissionForm;
+  return (
+    <>
+      {why && <p className="text ask-reason">{why}</p>}
+      {doneWhen && (
+        <p className="text ask-reason">
+          <strong>Done when</strong> {doneWhen}
+        </p>
+      )}
+      {tool && ask.kind === 'permission' && <AskedCall tool={tool} />}
+      {partial && (
+        <Callout tone="warn" role="note">
+          <p>Part of this is cut or masked. The terminal shows all that you would allow.</p>
+          <TerminalLink {...ask} />
+        </Callout>
+      )}
+      <fieldset
+        className="ask-form"
+        disabled={answering.busy || (offline && !isTask(ask))}
+        onInput={answering.reconsider}
+      >
+        <Form ask={ask} give={answering.give} />
+      </fieldset>
+      {answering.isSuspect && <SecretWarning {...answering} />}
+    </>
+  );
+}

@@ -1,0 +1,42 @@
+import { type AnswerDelivery, type Ask, maskSecrets } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { request } from '../api/request.ts';
+import { Button } from '../ui/button.tsx';
+import { ErrorNote } from '../ui/callout.tsx';
+import { Status, type StatusWords } from '../ui/status.tsx';
+import { outcomeOf } from './ask-words.ts';
+import { refreshAsks } from './use-answer.ts';
+
+const DELIVERIES: Record<AnswerDelivery['state'], StatusWords> = {
+  waiting: { tone: 'busy', label: 'Goes when the agent is idle' },
+  sending: { tone: 'busy', label: 'Sending' },
+  held: { tone: 'warn', label: 'Held until your next prompt' },
+  delivered: { tone: 'good', label: 'Delivered' },
+};
+
+/** How an ask ended and who ended it, and for a task whether the agent has heard. */
+export function Outcome({ ask }: { ask: Ask }): ReactNode {
+  const { outcome, words } = outcomeOf(ask);
+  const { delivery } = ask;
+  const send = useMutation({ mutationFn: () => request('POST', `asks/${ask.id}/send-now`), onSettled: refreshAsks });
+  const canSend = delivery?.state === 'waiting' || delivery?.state === 'held';
+  return (
+    <>
+      <div className="ask-outcome">
+        <span>{outcome}</span>
+        {delivery && <Status tone={DELIVERIES[delivery.state].tone}>{DELIVERIES[delivery.state].label}</Status>}
+      </div>
+      {words && <blockquote className="text">{maskSecrets(words)}</blockquote>}
+      {delivery?.reason && delivery.state !== 'delivered' && <p className="text ask-reason">{delivery.reason}</p>}
+      {canSend && (
+        <div className="ask-actions">
+          <Button disabled={send.isPending} onClick={() => send.mutate()}>
+            Send now
+          </Button>
+        </div>
+      )}
+      {canSend && <ErrorNote error={send.error} />}
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import { type Ask, type AskAnswer, mapStrings, maskSecrets } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import { queryClient } from '../api/query-client.ts';
+import { failedWith, request } from '../api/request.ts';
+import { saveDraft } from '../composer/use-draft.ts';
+
+export type Answering = {
+  /** Holds back what looks like a secret, until `confirm`. */
+  give(answer: AskAnswer): void;
+  isSuspect: boolean;
+  confirm(): void;
+  reconsider(): void;
+  busy: boolean;
+  error: Error | null;
+};
+
+export const draftKeyOf = (ask: Ask): string => `asks/${ask.id}`;
+export const refreshAsks = (): Promise<void> => queryClient.invalidateQueries({ queryKey: ['asks'] });
+
+function holdsSecret(answer: AskAnswer): boolean {
+  return JSON.stringify(mapStrings(answer, maskSecrets)) !== JSON.stringify(answer);
+}
+
+/** `onLate` hears that another answer won, even if the card has gone by then. */
+export function useAnswer(ask: Ask, onLate?: (error: Error) => void): Answering {
+  const [suspect, setSuspect] = useState<AskAnswer>();
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: (body: AskAnswer) => request('POST', `asks/${ask.id}/answer`, { body }),
+    onMutate: () => setSuspect(undefined),
+    onSuccess: () => saveDraft(draftKeyOf(ask), ''),
+    onError: (failure) => failedWith(failure, 'conflict') && onLate?.(failure),
+    onSettled: refreshAsks,
+  });
+  return {
+    give: (answer) => (holdsSecret(answer) ? setSuspect(answer) : mutate(answer)),
+    isSuspect: suspect !== undefined,
+    confirm: () => suspect && mutate(suspect),
+    reconsider: () => setSuspect(undefined),
+    busy: isPending,
+    error,
+  };
+}
