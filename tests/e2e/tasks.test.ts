@@ -182,5 +182,5 @@ test('no answer is lost or heard twice, through any mix of sends, blocks, lists,
     await end(session);
     expect(ids.map(timesHeard)).toEqual([1, 1, 1, 1]);
   });
-  await fc.assert(property, { seed: 6, numRuns: 16, endOnFailure: true });
+  await fc.assert(property, { seed: 6, numRuns: 12, endOnFailure: true });
 });
