@@ -1,6 +1,6 @@
 import { createECDH, hkdfSync } from 'node:crypto';
 import type { PushPayload, PushTarget } from '@farhand/protocol';
-import webPush, { type VapidKeys } from 'web-push';
+import { encrypt, generateRequestDetails, type VapidKeys } from 'web-push';
 import type { Services } from '../platform/context.ts';
 import { isPushService } from './push-hosts.ts';
 
@@ -22,7 +22,7 @@ export function vapidKeys(secret: string): VapidKeys {
 /** The library throws on keys that are not a browser's. */
 export function canEncryptFor({ p256dh, auth }: PushTarget['keys']): boolean {
   try {
-    return webPush.encrypt(p256dh, auth, 'probe', 'aes128gcm').cipherText.length > 0;
+    return encrypt(p256dh, auth, 'probe', 'aes128gcm').cipherText.length > 0;
   } catch {
     return false;
   }
@@ -44,7 +44,7 @@ export async function push(services: Services, target: PushTarget, payload: Push
   }
   // Push services take only an https or a mailto address as the sender.
   const subject = config.publicUrl.startsWith('https:') ? config.publicUrl : 'mailto:farhand@example.com';
-  const { headers, body } = webPush.generateRequestDetails(target, JSON.stringify(payload), {
+  const { headers, body } = generateRequestDetails(target, JSON.stringify(payload), {
     vapidDetails: { subject, ...vapidKeys(secret) },
     TTL: TTL_SECONDS,
     urgency: payload.kind === 'ask' ? 'high' : 'normal',
