@@ -56,7 +56,7 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
   }
 
   afterEach(async ({ task }) => {
-    if (task.result?.state === 'fail') console.error(await claude.screen(), await claude.dataOf('ask.state'));
+    if (task.result?.state === 'fail') console.error(await claude.screen());
   });
 
   beforeAll(async () => {
@@ -161,6 +161,21 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
     });
     expect(await cli('answer', two.id, '443', 'My own name')).toMatchObject({ code: 0 });
     await heard('"Which port?"="443", "Which name?"="My own name"');
+  });
+
+  it('answers tasks by number from the command line', async () => {
+    const task = (input) => ({ name: 'mcp__farhand__assign_task', input: { why: 'It is needed', ...input } });
+    await calls(
+      task({ kind: 'choose', title: 'Pick a host', options: ['Near', 'Far'] }),
+      task({ kind: 'do', title: 'Sign up' }),
+    );
+    const [[choose], [chore]] = [await inbox.raised('choose'), await inbox.raised('do')];
+    const [chosen, done] = await Promise.all([
+      cli('answer', `#${choose.number}`, 'far', '--json'),
+      cli('done', `${chore.number}`, '--json'),
+    ]);
+    expect([chosen, done].map(({ stdout }) => JSON.parse(stdout).answer)).toEqual([{ option: 'Far' }, { done: true }]);
+    for (const ask of [choose, chore]) await inbox.becomes(ask, { delivery: { state: 'delivered' } });
   });
 
   it("brings up a background agent's hidden dialog at a key", async () => {

@@ -14,6 +14,8 @@ const HANG_UP_MS = 3000;
 const PAUSE_MS = 700;
 /** Esc and Ctrl-C, which can only refuse. */
 const REFUSALS = new Set(['\x1b', '\x03']);
+/** The arrows, which only move a selection. */
+const ARROWS = new Set(['[A', '[B', 'OA', 'OB'].map((code) => `\x1b${code}`));
 /** Enter, or the number of an option. */
 const CHOOSES = /\r|^\d+$/;
 
@@ -95,7 +97,8 @@ export class Asks {
     const hidden = [...this.#waiting.values()].filter((ask) => ask.hidden);
     for (const ask of hidden) this.#release(ask, HANDED_OVER);
     if (CHOOSES.test(keys)) for (const ask of this.#waiting.values()) ask.choices++;
-    if (REFUSALS.has(keys) || (hidden.length === 0 && this.#keyAt >= this.#dropKeysUntil)) return true;
+    if (REFUSALS.has(keys)) return true;
+    if (hidden.length === 0 && (ARROWS.has(keys) || this.#keyAt >= this.#dropKeysUntil)) return true;
     this.#dropKeysUntil = this.#keyAt + PAUSE_MS;
     return false;
   }
