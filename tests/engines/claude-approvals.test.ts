@@ -164,18 +164,18 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
   });
 
   it('answers tasks by number from the command line', async () => {
-    const task = (input) => ({ name: 'mcp__farhand__assign_task', input: { why: 'It is needed', ...input } });
+    const task = (input) => ({ name: 'mcp__farhand_tasks__assign_task', input: { why: 'It is needed', ...input } });
     await calls(
       task({ kind: 'choose', title: 'Pick a host', options: ['Near', 'Far'] }),
       task({ kind: 'do', title: 'Sign up' }),
     );
-    const [[choose], [chore]] = [await inbox.raised('choose'), await inbox.raised('do')];
+    const [[pick], [chore]] = [await inbox.raised('choose'), await inbox.raised('do')];
     const [chosen, done] = await Promise.all([
-      cli('answer', `#${choose.number}`, 'far', '--json'),
+      cli('answer', `#${pick.number}`, 'far', '--json'),
       cli('done', `${chore.number}`, '--json'),
     ]);
     expect([chosen, done].map(({ stdout }) => JSON.parse(stdout).answer)).toEqual([{ option: 'Far' }, { done: true }]);
-    for (const ask of [choose, chore]) await inbox.becomes(ask, { delivery: { state: 'delivered' } });
+    for (const ask of [pick, chore]) await inbox.becomes(ask, { delivery: { state: 'delivered' } });
   });
 
   it("brings up a background agent's hidden dialog at a key", async () => {
