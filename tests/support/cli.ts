@@ -25,7 +25,9 @@ export function scratchEnv(dir: string, extra: Env = {}): Env {
   const bin = join(dir, 'bin');
   if (mkdirSync(bin, { recursive: true })) symlinkSync(process.execPath, join(bin, 'node'));
   const PATH = [bin, '/usr/bin', '/bin'].join(delimiter);
-  return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', FARHAND_HOME: join(dir, 'farhand'), ...extra };
+  // A test's agent must not reach this machine's own power management.
+  const own = { FARHAND_HOME: join(dir, 'farhand'), FARHAND_KEEP_AWAKE: '0' };
+  return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...own, ...extra };
 }
 
 /** The built `farhand`, leading a process group of its own as it would in a terminal. */

@@ -4,7 +4,9 @@ import type { Logger } from 'pino';
 import { listEngines } from './engines/catalog.ts';
 import { engineEnvironment } from './engines/environment.ts';
 import { Link, type LinkState } from './link/link.ts';
+import { expireTickets } from './local/tickets.ts';
 import { listRepos } from './repos/registry.ts';
+import { keepAwake } from './service/keep-awake.ts';
 import { Fleet } from './sessions/fleet.ts';
 import { installRuntime } from './sessions/runtime.ts';
 import { lockDaemon } from './state/daemon-lock.ts';
@@ -23,6 +25,8 @@ export interface RunnerOptions {
   log: Logger;
   /** What engines inherit, less Farhand's own variables. The default is this process's. */
   env?: NodeJS.ProcessEnv;
+  /** Whether to keep the machine from idle sleep while an agent is working or waiting. */
+  keepAwake?: boolean;
   onState?(state: LinkState): void;
 }
 
@@ -79,10 +83,19 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, unlo
   const watchers = (['repos', 'engines'] as const).map((entry) =>
     watchSettings(statePath(home, entry), log, offerInventory),
   );
-  const timers = [setInterval(offerInventory, INVENTORY_INTERVAL_MS), setInterval(tidy, TIDY_INTERVAL_MS)];
+  const expire = logged('remove old tickets', async () => expireTickets(home));
+  const timers = [
+    setInterval(expire, INVENTORY_INTERVAL_MS),
+    setInterval(offerInventory, INVENTORY_INTERVAL_MS),
+    setInterval(tidy, TIDY_INTERVAL_MS),
+  ];
+
+  const closing = new AbortController();
+  if (options.keepAwake) logged('keep the machine awake', () => keepAwake(fleet, log, closing.signal))();
 
   let stopped: Promise<{ running: number }> | undefined;
   async function stop(): Promise<{ running: number }> {
+    closing.abort();
     for (const watcher of watchers) watcher?.close();
     for (const timer of timers) clearInterval(timer);
     await link.stop();

@@ -1,6 +1,17 @@
 export { type RunnerOptions, type RunningRunner, startRunner } from './daemon.ts';
+export { locateEngine } from './engines/catalog.ts';
+export { configDirOf as claudeConfigDir } from './engines/claude/launch.ts';
 export { addEngine, machineEngines, removeEngine } from './engines/custom/commands.ts';
+export { engineEnvironment } from './engines/environment.ts';
+export { findProgram } from './engines/find-program.ts';
 export type { LinkState } from './link/link.ts';
+export { openSocket } from './link/open-socket.ts';
+export { selfTest } from './local/self-test.ts';
+export { callerEnvironment, issueTicket, withdrawTicket } from './local/tickets.ts';
+export { LocalSession } from './local/view.ts';
+export { SESSION_VARIABLE } from './processes/end-tree.ts';
+export { enclosingRepo } from './repos/inside.ts';
 export { addRepo, type LocalRepo, listRepos, type RepoSettings, removeRepo } from './repos/registry.ts';
+export { INHIBITOR } from './service/keep-awake.ts';
 export { type RunnerStatus, runnerStatus, stopSessions } from './sessions/without-daemon.ts';
 export { type Pairing, readPairing, savePairing } from './state/pairing.ts';

@@ -91,6 +91,8 @@ export const StartSession = z.object({
   conversationId: ConversationId.optional(),
   /** Fork that conversation even if it has ended. */
   fork: z.boolean().optional(),
+  /** From `farhand run`. It names a folder, arguments and an environment that wait on the machine. */
+  ticket: z.uuid().optional(),
 });
 export type StartSession = z.infer<typeof StartSession>;
 

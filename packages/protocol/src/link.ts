@@ -57,6 +57,8 @@ export const RUNNER_METHODS = {
       fork: z.boolean().optional(),
       /** If that conversation cannot be continued, this goes before the first message. Without it, fail. */
       brief: z.string().optional(),
+      /** Names what `farhand run` left on the machine. Fails as `forbidden` unless it is there. */
+      ticket: z.uuid().optional(),
     }),
     result: done,
   },

@@ -13,14 +13,14 @@ import { insertSession, launchSession, lockRepo } from './launch.ts';
 export async function startSession(ctx: MemberContext, request: StartSession): Promise<string> {
   const repo = await getRepo(ctx, request.repoId);
   await requireOnline(ctx, repo.runnerId);
-  const { conversationId, fork } = request;
+  const { conversationId, fork, ticket } = request;
   const engine = request.engine ?? (conversationId ? await engineOf(ctx, repo, conversationId) : repo.engine);
 
   const session = await transact(ctx, async (tx) => {
     const live = await lockRepo(tx, repo.id);
     const inserted = await insertSession(tx, ctx, repo, {
       engine,
-      launch: { conversationId, fork },
+      launch: { conversationId, fork, ticket },
       isPrimary: !live.some(({ isPrimary }) => isPrimary),
     });
     if (request.prompt)

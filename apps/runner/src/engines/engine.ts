@@ -19,6 +19,8 @@ export interface LaunchRequest {
   conversationId: string | undefined;
   /** Fork that conversation: another session of this runner writes to it, or the person asked. */
   inUse: boolean;
+  /** Set when a person at the machine starts it. Their arguments, which follow the plan's. */
+  ownArgs?: string[];
 }
 
 export interface LaunchPlan extends Pick<SessionRecord, 'conversationId' | 'continuity' | 'engineHome' | 'custom'> {

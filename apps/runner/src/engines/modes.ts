@@ -2,7 +2,9 @@ import { Failure } from '@farhand/protocol';
 import type { LaunchRequest } from './engine.ts';
 
 /** The arguments for a repo's permission mode. The first of `modes` asks first, and is the default. */
-export function modeArgs(modes: Record<string, string[]>, { mode, isRepoEngine }: LaunchRequest): string[] {
+export function modeArgs(modes: Record<string, string[]>, { mode, isRepoEngine, ownArgs }: LaunchRequest): string[] {
+  // A person at the machine gets the engine as they have set it up.
+  if (ownArgs) return [];
   const choices = new Map(Object.entries(modes));
   const chosen = mode === undefined ? undefined : choices.get(mode.toLowerCase());
   // A repo has one mode, which another engine than its own need not know.

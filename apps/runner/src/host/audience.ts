@@ -25,9 +25,11 @@ export class Audience {
     this.#resizeProgram = resizeProgram;
   }
 
-  join(outlet: ViewerOutlet): Viewer {
+  join(outlet: ViewerOutlet, ownTerminal?: TerminalSize): Viewer {
+    this.#applySize(ownTerminal);
     this.#flush();
     const viewer = new Viewer(outlet, this.#screen);
+    viewer.keepsScrollback = ownTerminal !== undefined;
     this.viewers.add(viewer);
     if (this.#exit) viewer.finish(this.#exit.code);
     return viewer;
@@ -67,8 +69,7 @@ export class Audience {
     this.#each((viewer) => viewer.finish(code));
   }
 
-  #applySize(): void {
-    const wanted = this.#owner?.wantedSize;
+  #applySize(wanted: TerminalSize | undefined = this.#owner?.wantedSize): void {
     const { cols, rows } = this.#screen.size;
     if (!wanted || this.#exit || (wanted.cols === cols && wanted.rows === rows)) return;
     this.#flush();

@@ -9,6 +9,7 @@ import type {
   TaskCall,
   TaskChange,
   TaskReply,
+  TerminalSize,
   ViewerFrame,
 } from '@farhand/protocol';
 import type { ProcessId } from '../processes/table.ts';
@@ -64,6 +65,7 @@ export interface HostSpec {
   args: string[];
   cwd: string;
   env: Record<string, string>;
+  size?: TerminalSize;
   launch: LaunchRule;
   signals?: Signal[];
   statusFile?: StatusFile;
@@ -80,6 +82,8 @@ export interface SessionRecord {
   createdAt: number;
   conversationId: string | null;
   continuity: Continuity;
+  /** By this, the `farhand run` that asked for it finds it. */
+  ticket?: string;
   /** Goes before the first message. */
   brief?: string;
   /** Why the conversation that was asked for is not continued. */
@@ -213,7 +217,8 @@ export interface HostMethods {
 export type ToHost =
   | { type: 'request'; id: number; method: keyof HostMethods; params: unknown }
   | { type: 'subscribe' }
-  | { type: 'view' }
+  /** With `ownTerminal`, it draws in a person's own terminal, of that size. */
+  | { type: 'view'; ownTerminal?: TerminalSize }
   | ViewerFrame;
 
 /** Subscribers get `changed` when the journal, the screen or the state may have changed. */

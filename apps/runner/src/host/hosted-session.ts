@@ -54,6 +54,7 @@ export class HostedSession {
   constructor(spec: HostSpec, onChange: () => void) {
     this.#spec = spec;
     this.#onChange = onChange;
+    if (spec.size) this.#screen.terminal.resize(spec.size.cols, spec.size.rows);
     this.#journal = new JournalWriter(spec.files.journal, onChange);
     this.#tasks = new TaskDesk(this.#journal, this.#messageIds, onChange);
     this.#asks = new Asks(this.#journal);

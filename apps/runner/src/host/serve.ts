@@ -45,7 +45,7 @@ export function serve(socket: Socket, session: HostedSession, subscribers: Set<H
       } else if (frame.type === 'request')
         void answer(session, frame, hangUp.signal).then((reply) => channel.send(reply));
       else if (frame.type === 'subscribe') subscribers.add(channel);
-      else if (frame.type === 'view') viewer ??= session.audience.join(channel);
+      else if (frame.type === 'view') viewer ??= session.audience.join(channel, frame.ownTerminal);
       else if (viewer) session.audience.receive(viewer, frame);
     },
     onClose(error: Error | undefined): void {

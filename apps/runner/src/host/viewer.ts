@@ -15,6 +15,8 @@ export interface ViewerOutlet {
 /** One viewer's stream. It never makes the program wait: a viewer a window behind skips to a snapshot. */
 export class Viewer {
   visible = true;
+  /** A person's own terminal cannot be reset, so scrollback that it was sent again would show twice. */
+  keepsScrollback = false;
   wantedSize: TerminalSize | undefined;
   readonly #outlet: ViewerOutlet;
   readonly #screen: Screen;
@@ -48,7 +50,7 @@ export class Viewer {
   }
 
   redraw(extent: 'full' | 'screen'): void {
-    this.#owed = extent;
+    this.#owed = this.keepsScrollback && !this.#lacksScrollback ? 'screen' : extent;
     this.#lacksScrollback = extent === 'screen';
     this.#snapshot = Buffer.alloc(0);
     this.#backlog = [];

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { ErrorBody, Failure, LinkToken, MAX_LINK_FRAME_BYTES, parseJson } from '@farhand/protocol';
-import { WebSocket } from 'ws';
+import { ErrorBody, Failure, LinkToken, parseJson } from '@farhand/protocol';
+import type { WebSocket } from 'ws';
 import type { Pairing } from '../state/pairing.ts';
-
-const HANDSHAKE_DEADLINE_MS = 8000;
+import { proxiedFetch } from './network.ts';
+import { HANDSHAKE_DEADLINE_MS, openSocket } from './open-socket.ts';
 
 async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSignal): Promise<string> {
   const attempt = new AbortController();
@@ -11,7 +10,7 @@ async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSign
   const deadline = setTimeout(abort, HANDSHAKE_DEADLINE_MS);
   stopped.addEventListener('abort', abort);
   try {
-    const response = await fetch(`${url}/v1/link/token`, {
+    const response = await proxiedFetch(`${url}/v1/link/token`, {
       method: 'POST',
       // A kept connection dies with the link, unnoticed, and the next attempt would wait out its deadline on it.
       headers: { 'content-type': 'application/json', connection: 'close' },
@@ -32,16 +31,5 @@ async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSign
 
 /** Trades the runner's secret for a token and opens the link's socket, which it returns paused. */
 export async function dial(pairing: Pairing, stopped: AbortSignal): Promise<WebSocket> {
-  const token = await fetchToken(pairing, stopped);
-  const socket = new WebSocket(`${pairing.url}/v1/link`, {
-    headers: { authorization: `Bearer ${token}` },
-    handshakeTimeout: HANDSHAKE_DEADLINE_MS,
-    maxPayload: MAX_LINK_FRAME_BYTES,
-    perMessageDeflate: false,
-  });
-  socket.once('open', () => socket.pause());
-  const abort = (): void => socket.terminate();
-  stopped.addEventListener('abort', abort);
-  await once(socket, 'open').finally(() => stopped.removeEventListener('abort', abort));
-  return socket;
+  return openSocket(`${pairing.url}/v1/link`, await fetchToken(pairing, stopped), stopped);
 }

@@ -3,6 +3,7 @@ import { Failure, LINK_CLOSE } from '@farhand/protocol';
 import type { Pairing } from '../state/pairing.ts';
 import { type Closure, Connection, type ConnectionOptions } from './connection.ts';
 import { dial } from './dial.ts';
+import { rootCause } from './network.ts';
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
@@ -23,9 +24,10 @@ export interface LinkOptions extends ConnectionOptions {
 function explain({ code, error }: Closure): string {
   if (code === LINK_CLOSE.replaced)
     return 'another runner connected as this machine; run `farhand login` on one of them';
-  if (code === LINK_CLOSE.outdated) return 'this runner is too old for it; upgrade Farhand here';
+  if (code === LINK_CLOSE.outdated || (error instanceof Failure && error.code === 'runner_outdated'))
+    return 'this runner is too old for it; upgrade Farhand here and restart the runner, which sessions survive';
   if (!(error instanceof Error)) return `the connection closed with code ${code}`;
-  const cause: NodeJS.ErrnoException = error.cause instanceof Error ? error.cause : error;
+  const cause = rootCause(error);
   return cause.message || (cause.code ?? error.message);
 }
 

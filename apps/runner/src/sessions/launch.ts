@@ -6,7 +6,9 @@ import { locateEngine } from '../engines/catalog.ts';
 import type { Environment } from '../engines/environment.ts';
 import type { HostSpec, SessionRecord } from '../host/contract.ts';
 import { socketPath } from '../host/socket-path.ts';
+import { redeemTicket } from '../local/tickets.ts';
 import { SESSION_VARIABLE } from '../processes/end-tree.ts';
+import { requireInside } from '../repos/inside.ts';
 import { listRepos } from '../repos/registry.ts';
 import { replaceFile } from '../state/files.ts';
 import { sessionFiles, statePath } from '../state/layout.ts';
@@ -31,20 +33,32 @@ export interface Launch {
   spec: HostSpec;
 }
 
-/** Holds a request to what the machine's owner registered. Starts nothing and writes nothing. */
-export function prepareLaunch({ home, runtime, env }: Machine, params: LaunchParams, inUse: boolean): Launch {
-  const { sessionId, repoPath: cwd, conversationId } = params;
-  const repo = listRepos(home).find(({ path }) => path === cwd);
+/** Holds a request to what the machine's owner registered. Starts nothing, and writes nothing but to use up a ticket. */
+export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boolean): Launch {
+  const { home, runtime } = machine;
+  const { sessionId, repoPath, conversationId, ticket } = params;
+  const repo = listRepos(home).find(({ path }) => path === repoPath);
   if (!repo)
-    throw new Failure('repo_not_found', `${cwd} is not a repo on that machine. Run \`farhand repo add\` there.`);
-  if (!existsSync(cwd)) {
+    throw new Failure('repo_not_found', `${repoPath} is not a repo on that machine. Run \`farhand repo add\` there.`);
+  if (!existsSync(repoPath)) {
     throw new Failure(
       'repo_not_found',
-      `The folder ${cwd} is gone. Restore it, or add the repo again where it is now.`,
+      `The folder ${repoPath} is gone. Restore it, or add the repo again where it is now.`,
     );
   }
+  const local = ticket ? redeemTicket(home, ticket, params) : undefined;
+  const cwd = requireInside(repoPath, local?.cwd ?? repoPath);
+  const env = local?.env ?? machine.env;
   const { engine, file } = locateEngine(home, params.engine, env);
-  const request = { cwd, env, mode: repo.mode, hookPath: statePath(home, 'hook'), conversationId, inUse };
+  const request = {
+    cwd,
+    env,
+    mode: repo.mode,
+    hookPath: statePath(home, 'hook'),
+    conversationId,
+    inUse,
+    ownArgs: local?.args,
+  };
   const { args, statusFile, cleared, ...plan } = engine.plan({ ...request, isRepoEngine: engine.name === repo.engine });
   const { obstacle } = plan;
   if (obstacle && params.brief === undefined) {
@@ -67,13 +81,14 @@ export function prepareLaunch({ home, runtime, env }: Machine, params: LaunchPar
   };
   const createdAt = Date.now();
   return {
-    record: { ...plan, id: sessionId, engine: engine.name, cwd, socket, runtime, createdAt, continuity, brief },
+    record: { ...plan, id: sessionId, engine: engine.name, cwd, socket, runtime, createdAt, continuity, brief, ticket },
     spec: {
       sessionId,
       files,
       socket,
       file,
-      args: [...args, ...(engine.taskArgs?.(taskServer(runtime, socket)) ?? [])],
+      args: [...args, ...(engine.taskArgs?.(taskServer(runtime, socket)) ?? []), ...(local?.args ?? [])],
+      size: local?.size,
       cwd,
       env: sessionEnv,
       launch: engine.launchRule,

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 
-type Entry = 'pairing.json' | 'daemon.json' | 'engines' | 'hook' | 'repos' | 'runtime' | 'sessions';
+type Entry =
+  'pairing.json' | 'daemon.json' | 'link.json' | 'tickets' | 'engines' | 'hook' | 'repos' | 'runtime' | 'sessions';
 
 /** Everything that the runner keeps is one of these entries under `<home>/runner`. */
 export function statePath(home: string, entry: Entry): string {

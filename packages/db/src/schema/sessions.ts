@@ -32,6 +32,7 @@ export interface LaunchRequest {
   conversationId?: string;
   fork?: boolean;
   brief?: string;
+  ticket?: string;
 }
 
 export const sessions = pgTable(

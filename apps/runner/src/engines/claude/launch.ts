@@ -6,6 +6,7 @@ import { hookCommand } from '../../hook/command.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import type { Environment } from '../environment.ts';
 import { CLAUDE_APPROVAL_HOOK, CLAUDE_FINISH_HOOKS } from './approvals.ts';
+import { choosesConversation } from './own-args.ts';
 import { mayBeOpenElsewhere, statusFileIn } from './process-file.ts';
 import { obstacleTo } from './transcript-place.ts';
 
@@ -31,10 +32,16 @@ function hookSettings(hookPath: string): string {
   return JSON.stringify({ hooks: Object.fromEntries(hooks) });
 }
 
-export function planLaunch({ cwd, env, mode, hookPath, conversationId, inUse }: LaunchRequest): LaunchPlan {
+export function planLaunch(request: LaunchRequest): LaunchPlan {
+  const { cwd, env, mode, hookPath, conversationId, inUse, ownArgs } = request;
   const engineHome = configDirOf(cwd, env);
-  const common = ['--settings', hookSettings(hookPath), `--permission-mode=${mode ?? ASK_FIRST_MODE}`];
+  const common = [
+    '--settings',
+    hookSettings(hookPath),
+    ...(ownArgs ? [] : [`--permission-mode=${mode ?? ASK_FIRST_MODE}`]),
+  ];
   const place = { engineHome, statusFile: statusFileIn(engineHome) };
+  if (choosesConversation(request)) return { ...place, args: common, conversationId: null, continuity: 'fresh' };
   const newId = randomUUID();
   const blocked = conversationId ? obstacleTo(engineHome, cwd, conversationId) : {};
   if (!conversationId || blocked.obstacle) {

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure, type TerminalSize } from '@farhand/protocol';
+import { type Environment, engineEnvironment } from '../engines/environment.ts';
+import { ifPresent, listFolder, replaceFile } from '../state/files.ts';
+import { statePath } from '../state/layout.ts';
+
+/** Past the server's deadline for a launch. */
+const TICKET_LIFE_MS = 60_000;
+
+/** What a person at this machine asked to run. It waits here, and the server carries only its id. */
+export interface Ticket {
+  repoPath: string;
+  engine: string;
+  cwd: string;
+  args: string[];
+  env: Environment;
+  size: TerminalSize;
+}
+
+function ticketFile(home: string, id: string): string {
+  return join(statePath(home, 'tickets'), id);
+}
+
+/** A daemon's database may be its server's. A caller's is the one that their engine would have had anyway. */
+export function callerEnvironment(env: NodeJS.ProcessEnv): Environment {
+  const kept = ['DATABASE_URL', 'REDIS_URL'].flatMap((name) => (env[name] ? [[name, env[name]]] : []));
+  return { ...engineEnvironment(env), ...Object.fromEntries(kept) };
+}
+
+export function issueTicket(home: string, ticket: Ticket): string {
+  const id = randomUUID();
+  replaceFile(ticketFile(home, id), JSON.stringify(ticket));
+  return id;
+}
+
+export function withdrawTicket(home: string, id: string): void {
+  rmSync(ticketFile(home, id), { force: true });
+}
+
+/** A ticket holds its caller's keys, so one that a killed command left must not lie about. */
+export function expireTickets(home: string): void {
+  for (const id of listFolder(statePath(home, 'tickets'))) {
+    const issuedAt = ifPresent(() => statSync(ticketFile(home, id)).mtimeMs) ?? 0;
+    if (Date.now() - issuedAt > TICKET_LIFE_MS) withdrawTicket(home, id);
+  }
+}
+
+/** It works once, and only for the repo and engine that it was issued for. */
+export function redeemTicket(
+  home: string,
+  id: string,
+  { repoPath, engine }: Pick<Ticket, 'repoPath' | 'engine'>,
+): Ticket {
+  expireTickets(home);
+  const text = ifPresent(() => readFileSync(ticketFile(home, id), 'utf8'));
+  withdrawTicket(home, id);
+  const ticket: Ticket | undefined = text && JSON.parse(text);
+  if (ticket?.repoPath === repoPath && ticket.engine === engine) return ticket;
+  throw new Failure('forbidden', 'That machine holds no such ticket. Use `farhand run` there again.');
+}

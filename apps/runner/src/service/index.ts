@@ -1,0 +1,2 @@
+export { serviceEnvironment } from './definition.ts';
+export { Service } from './service.ts';
