@@ -105,6 +105,15 @@ test("a run's end is pushed, and not its turns", async () => {
   expect(await settled()).toMatchObject([{ title: 'scripted: run failed', body: expect.stringContaining('Fix the') }]);
 });
 
+test('an answer that a hook blocks is pushed as held', async () => {
+  const [sessionId, id] = [await start(), randomUUID()];
+  await stack.sql`insert into asks (id, org_id, session_id, kind, title, detail, number)
+    values (${id}, ${stack.org.orgId}, ${sessionId}, 'do', 'Plug it in', '{}', 1)`;
+  runner.fates.push('blocked');
+  await stack.api.post(`/v1/asks/${id}/answer`, { done: true });
+  await expect.poll(() => phone.received).toMatchObject([{ title: 'scripted: your answer to task #1 is held' }]);
+});
+
 test('nothing is pushed of history, a watch, an interrupt, a kind turned off, or an ask already answered', async () => {
   const [id, watched] = [await start(), await start()];
   await runner.happen(id, 'agent.error', { text: 'Long ago', imported: true });

@@ -1,7 +1,7 @@
 import { type AskRow, asks, chats } from '@farhand/db';
 import { type Ask, mapStrings, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
-import { notifyOfAsk } from '../notifications/occasions.ts';
+import { notifyOfAsk, notifyOfHeldAnswer } from '../notifications/occasions.ts';
 import type { Tx } from '../platform/context.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 
@@ -50,5 +50,7 @@ export async function openAsk(tx: Tx, ask: typeof asks.$inferInsert): Promise<As
 export async function changeAsk(tx: Tx, ask: AskRow, changes: Partial<Omit<AskRow, 'createdAt'>>): Promise<AskRow> {
   const clean = mapStrings(changes, storable);
   await tx.update(asks).set(clean).where(eq(asks.id, ask.id));
+  if (clean.delivery?.state === 'held' && ask.delivery?.state !== 'held')
+    await notifyOfHeldAnswer(tx, { ...ask, ...clean });
   return announce(tx, { ...ask, ...clean });
 }

@@ -18,6 +18,12 @@ export function notifyOfAsk(tx: Tx, { id, sessionId, kind, number, title }: AskR
   return notifyOwner(tx, sessionId, { kind: 'ask', key: `ask:${id}`, askId: id, title: need, body: title });
 }
 
+/** The person believes that they have answered, so they must hear that the agent has not. */
+export function notifyOfHeldAnswer(tx: Tx, { sessionId, number, title, delivery }: AskRow): Promise<void> {
+  const [key, body] = [`held:${randomUUID()}`, delivery?.reason ?? title];
+  return notifyOwner(tx, sessionId, { kind: 'ask', key, title: `your answer to task #${number} is held`, body });
+}
+
 /** `before` is the row that this report replaces. A shell has no turns. */
 export async function notifyOfActivity(tx: Tx, before: SessionRow, activity: Activity): Promise<void> {
   if (before.activity !== 'working' || activity !== 'idle' || before.engine === 'shell') return;

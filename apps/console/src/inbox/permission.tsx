@@ -33,7 +33,7 @@ export function PermissionForm({ ask: { detail }, give }: FormProps): ReactNode 
             {deny}
           </div>
           {detail.canAllowSession && detail.sessionScope && (
-            <p className="hint text">For this session covers: {detail.sessionScope}</p>
+            <p className="hint text">Allowing for this session covers {detail.sessionScope}</p>
           )}
         </>
       )}

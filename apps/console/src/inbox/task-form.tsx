@@ -6,7 +6,7 @@ import { AnswerForm, Options, Refusable, Words } from './fields.tsx';
 import type { FormProps } from './permission.tsx';
 import { draftKeyOf } from './use-answer.ts';
 
-const PROMPTS: Record<string, string> = { do: 'Or write a reply', choose: 'Or write an answer' };
+const PROMPTS: Record<string, string> = { do: 'Reply in words (optional)', choose: 'Or write an answer' };
 
 export function TaskForm({ ask, give }: FormProps): ReactNode {
   const [text, setText] = useDraft(draftKeyOf(ask));

@@ -35,7 +35,7 @@ function ThisBrowser({ userId }: { userId: string }): ReactNode {
         {on ? <Bell /> : <BellOff />}
         <p>
           <strong>Notifications are {on ? 'on' : 'off'}</strong>
-          <small>{obstacle ?? 'They arrive even while Farhand is closed.'}</small>
+          <small>{obstacle ?? `${on ? 'They' : 'Once on, they'} arrive even while Farhand is closed.`}</small>
         </p>
         {!obstacle && (
           <Button look={on ? 'plain' : 'primary'} disabled={toggle.isPending} onClick={() => toggle.mutate(!on)}>
