@@ -94,7 +94,9 @@ describeWithBinary('codex', "Codex's approvals", () => {
     expect((await its.answer(dialog, ALLOW)).body.error.message).toContain('terminal');
     await stack.killRunner();
     await stack.startRunner();
-    await untrusted.press('\r', its.empties);
+    const moved = { state: 'open', detail: { screen: expect.stringContaining('› 2.') } };
+    await untrusted.press('\x1b[B', () => its.becomes(dialog, moved));
+    await untrusted.press('\x1b[A\r', its.empties);
     expect(new Set((await untrusted.dataOf('ask.state')).map((ask) => ask.id))).toEqual(new Set([dialog.id]));
   });
 });
