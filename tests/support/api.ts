@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ToolResult } from '@farhand/protocol';
 import { openTerminal, type TerminalClient } from './terminal.ts';
 
@@ -27,6 +28,9 @@ export class Api {
       body === undefined ? {} : { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
     const response = await this.fetch(path, { method, ...init });
     const { status, headers } = response;
+    // Tests poll faster than a person would, and so must wait their turn as any client does.
+    if (status === 429 && headers.get('retry-after') === '1')
+      return sleep(1000).then(() => this.request(method, path, body));
     const text = await response.text();
     return { status, headers, body: text && headers.get('content-type')?.includes('json') ? JSON.parse(text) : text };
   }

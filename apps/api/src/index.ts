@@ -1,3 +1,3 @@
-export { type CreateOrgOptions, createOrg } from './accounts/create-org.ts';
+export { asOperator, type Operator } from './orgs/operator.ts';
 export { readServerConfig, type ServerConfig } from './platform/config.ts';
 export { type RunningServer, type ServerOptions, startServer } from './server.ts';

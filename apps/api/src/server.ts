@@ -16,9 +16,11 @@ import { localUrlOf } from './platform/config.ts';
 import { inBackground, type Services } from './platform/context.ts';
 import { openJobs } from './platform/jobs.ts';
 import { serializeError } from './platform/log.ts';
+import { RateLimits } from './platform/rate-limits.ts';
 import { recordLastSeen } from './runners/last-seen.ts';
 import { Links } from './runners/links.ts';
 import { advanceRun } from './runs/advance.ts';
+import { Watchers } from './sharing/watchers.ts';
 import { resumeWork, sweep, sweepIntervalMs } from './sweep.ts';
 
 export interface ServerOptions {
@@ -78,9 +80,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       db,
       jobs,
       log,
-      auth: createAuth(db, config, secret, log),
+      auth: createAuth(() => services, { db, config, secret, log }),
       bus: new Bus(),
       links: new Links(),
+      limits: new RateLimits(),
+      watchers: new Watchers(),
       stopping: stopping.signal,
     };
     closers.push(async () => {

@@ -5,6 +5,7 @@ import { returnStaleMessages } from './messages/return-stale.ts';
 import { resumeDeliveries } from './messages/settle.ts';
 import { wakeNotifications } from './notifications/deliver.ts';
 import { notifyOfOfflineMachines } from './notifications/offline.ts';
+import { applyRetention } from './orgs/erase.ts';
 import type { ServerConfig } from './platform/config.ts';
 import type { OrgContext, Services } from './platform/context.ts';
 import { recordLastSeen } from './runners/last-seen.ts';
@@ -28,6 +29,7 @@ const STEPS: Step[] = [
   resumeDeliveries,
   notifyOfOfflineMachines,
   wakeNotifications,
+  applyRetention,
   handOverTasks,
 ];
 

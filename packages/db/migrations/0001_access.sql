@@ -21,15 +21,18 @@ GRANT USAGE ON SCHEMA identity TO farhand_identity;
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA identity TO farhand_identity;
 --> statement-breakpoint
 GRANT USAGE ON SCHEMA public TO farhand_tenant;
-GRANT SELECT, INSERT, UPDATE, DELETE ON asks, task_counters, chat_sessions, chat_turns, chats, repos, runners, runs, messages, reply_usage, screens, sessions, timelines, notification_choices, notifications, push_subscriptions TO farhand_tenant;
--- An event is never edited, and goes only with its timeline.
-GRANT SELECT, INSERT ON events TO farhand_tenant;
+GRANT SELECT, INSERT, UPDATE, DELETE ON asks, task_counters, chat_sessions, chat_turns, chats, notification_choices, notifications, push_subscriptions, repos, runners, runs, messages, reply_usage, screens, sessions, shares, timelines TO farhand_tenant;
+-- These are never edited. An event goes only with its timeline, and an audit entry with its org.
+GRANT SELECT, INSERT ON audit_log, events TO farhand_tenant;
 --> statement-breakpoint
 ALTER TABLE asks FORCE ROW LEVEL SECURITY;
 ALTER TABLE task_counters FORCE ROW LEVEL SECURITY;
 ALTER TABLE chat_sessions FORCE ROW LEVEL SECURITY;
 ALTER TABLE chat_turns FORCE ROW LEVEL SECURITY;
 ALTER TABLE chats FORCE ROW LEVEL SECURITY;
+ALTER TABLE notification_choices FORCE ROW LEVEL SECURITY;
+ALTER TABLE notifications FORCE ROW LEVEL SECURITY;
+ALTER TABLE push_subscriptions FORCE ROW LEVEL SECURITY;
 ALTER TABLE repos FORCE ROW LEVEL SECURITY;
 ALTER TABLE runners FORCE ROW LEVEL SECURITY;
 ALTER TABLE runs FORCE ROW LEVEL SECURITY;
@@ -37,8 +40,7 @@ ALTER TABLE messages FORCE ROW LEVEL SECURITY;
 ALTER TABLE reply_usage FORCE ROW LEVEL SECURITY;
 ALTER TABLE screens FORCE ROW LEVEL SECURITY;
 ALTER TABLE sessions FORCE ROW LEVEL SECURITY;
+ALTER TABLE audit_log FORCE ROW LEVEL SECURITY;
+ALTER TABLE shares FORCE ROW LEVEL SECURITY;
 ALTER TABLE events FORCE ROW LEVEL SECURITY;
 ALTER TABLE timelines FORCE ROW LEVEL SECURITY;
-ALTER TABLE notification_choices FORCE ROW LEVEL SECURITY;
-ALTER TABLE notifications FORCE ROW LEVEL SECURITY;
-ALTER TABLE push_subscriptions FORCE ROW LEVEL SECURITY;

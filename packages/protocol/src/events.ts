@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Ask, AskOutcome } from './asks.ts';
 import { ApprovalDecision } from './chat.ts';
 import { Run } from './runs.ts';
-import { Continuity, EndReason, MessageState, Usage } from './session.ts';
+import { Continuity, EndReason, MessageState, Person, Usage } from './session.ts';
 import { TaskChange } from './tasks.ts';
 import { Notice, ToolResult } from './tools.ts';
 
@@ -52,10 +52,11 @@ export const EVENT_DATA = {
     state: MessageState,
     reason: z.string().optional(),
     text: z.string().optional(),
+    sender: Person.optional(),
     truncated: z.boolean().optional(),
   }),
   /** `messageId` is set when the prompt came through Farhand and not from the keyboard. */
-  'user.message': text.extend({ messageId: z.uuid().optional() }),
+  'user.message': text.extend({ messageId: z.uuid().optional(), sender: Person.optional() }),
   /** In a chat, it replaces the `assistant.delta` events that have its `replyId`. */
   'assistant.message': text.extend({ replyId: z.uuid().optional() }),
   /** The next piece of a chat's reply. Pieces that no `assistant.message` completes are of a reply that broke off. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { byteLength } from './fit-event.ts';
 import { MAX_MESSAGE_BYTES } from './limits.ts';
 import {
+  Access,
   Activity,
   Connectivity,
   Continuity,
@@ -11,6 +12,7 @@ import {
   EngineName,
   Hold,
   MessageState,
+  Person,
   SessionState,
   Usage,
   WaitingFor,
@@ -34,6 +36,8 @@ export const Me = z.object({
   user: z.object({ id: z.uuid(), name: z.string(), email: z.string() }),
   org: z.object({ id: z.uuid(), name: z.string() }),
   role: Role,
+  readOnly: z.boolean(),
+  hasPassword: z.boolean(),
   /** The address that a machine passes to `farhand login`. */
   publicUrl: z.string(),
 });
@@ -43,12 +47,10 @@ export type Me = z.infer<typeof Me>;
 export const SignInLink = z.object({ url: z.string(), code: z.string(), expiresAt: time });
 export type SignInLink = z.infer<typeof SignInLink>;
 
-/** `POST /v1/sign-in`, which sets the console's cookie. */
-export const SignIn = z.object({ code: z.string().trim().min(1).max(200) });
-
 export const Runner = z.object({
   id: z.uuid(),
   name: z.string(),
+  ownerId: z.uuid(),
   connectivity: Connectivity,
   lastSeenAt: time.nullable(),
   /** What to do about it, unless it is online. */
@@ -70,6 +72,9 @@ export const Repo = z.object({
   name: z.string(),
   runnerId: z.uuid(),
   path: z.string(),
+  ownerId: z.uuid(),
+  /** Yours. */
+  access: Access,
   /** The engine that a session gets when none is named. */
   engine: z.string(),
 });
@@ -109,6 +114,12 @@ export const Session = z.object({
   activity: Activity,
   /** Why a message would have to wait now. */
   hold: Hold.nullable(),
+  /** The owner of its machine. */
+  ownerId: z.uuid(),
+  /** Set if a teammate started it. */
+  startedBy: Person.nullable(),
+  /** Yours. */
+  access: Access,
   primary: z.boolean(),
   /** It only follows a conversation that runs elsewhere: it has a timeline, and no process or terminal. */
   watching: z.boolean(),
@@ -140,6 +151,7 @@ export const Message = z.object({
   state: MessageState,
   reason: z.string().nullable(),
   waitingFor: WaitingFor.nullable(),
+  sender: Person,
   createdAt: time,
 });
 export type Message = z.infer<typeof Message>;
@@ -163,3 +175,7 @@ export const Chat = z.object({
 export type Chat = z.infer<typeof Chat>;
 
 export const SendChatMessage = z.object({ id: Id, text: MessageText });
+
+/** A repo's share covers all its sessions, past and future. */
+export const Share = z.object({ userId: z.uuid(), access: Access });
+export type Share = z.infer<typeof Share>;

@@ -1,3 +1,4 @@
+export * from './accounts.ts';
 export * from './asks.ts';
 export * from './chat.ts';
 export * from './chat-commands.ts';

@@ -24,6 +24,10 @@ export const MAX_RUN_STEPS = 100;
 /** Time spent waiting for a runner or a person does not count. */
 export const DEFAULT_RUN_MINUTES = 120;
 
+export const MAX_REQUESTS_PER_SECOND = 100;
+export const MAX_FAILED_SIGN_INS_PER_MINUTE = 10;
+export const DEFAULT_QUOTAS = { liveSessions: 500, runners: 200, members: 200 } as const;
+
 export const BEAT_INTERVAL_MS = 5000;
 /** Three missed beats: one late beat on a slow network is not a break. */
 export const SILENCE_LIMIT_MS = 3 * BEAT_INTERVAL_MS;

@@ -98,3 +98,10 @@ export const Conversation = z.object({
   resumeCommand: z.string(),
 });
 export type Conversation = z.infer<typeof Conversation>;
+
+export const Person = z.object({ id: z.uuid(), name: z.string() });
+export type Person = z.infer<typeof Person>;
+
+/** Whoever may `drive` can run commands on that machine. */
+export const Access = z.enum(['view', 'drive']);
+export type Access = z.infer<typeof Access>;

@@ -12,6 +12,7 @@ export const NoticeCode = z.enum([
   'transcript_skipped',
   'conversation_unknown',
   'conversation_forked',
+  'started_by_teammate',
   'answer_held',
   'task_refused',
   'continuity_failed',

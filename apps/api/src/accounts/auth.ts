@@ -1,34 +1,22 @@
-import { accounts, type Database, signIns, users, verifications } from '@farhand/db';
-import { Failure } from '@farhand/protocol';
+import { accounts, signIns, users, verifications } from '@farhand/db';
 import { drizzleAdapter } from 'better-auth/adapters/drizzle';
-import { createAuthEndpoint } from 'better-auth/api';
-import { setSessionCookie } from 'better-auth/cookies';
+import { APIError, createAuthEndpoint } from 'better-auth/api';
+import { parseCookies, setSessionCookie } from 'better-auth/cookies';
 import { betterAuth } from 'better-auth/minimal';
-import type { Logger } from 'pino';
+import { genericOAuth } from 'better-auth/plugins/generic-oauth';
 import { z } from 'zod';
-import { basePathOf, type ServerConfig } from '../platform/config.ts';
-import { hashSecret, newSecret } from './secrets.ts';
+import { auditAlone } from '../audit/record.ts';
+import { admit, requireAdmissible } from '../orgs/admission.ts';
+import { basePathOf } from '../platform/config.ts';
+import type { Services } from '../platform/context.ts';
+import { findMember } from './authenticate.ts';
+import { hashSecret } from './secrets.ts';
+import { Identity, identifierOf } from './sign-in-codes.ts';
 
-const Identity = z.object({ userId: z.uuid(), orgId: z.uuid() });
-export type Identity = z.infer<typeof Identity>;
-
-/** All that Farhand uses of better-auth. None of its own routes is mounted, so nobody can sign up. */
-export interface Auth {
-  createCode(identity: Identity): Promise<{ code: string; expiresAt: Date }>;
-  /** Uses up the code. Returns the Set-Cookie values. */
-  signIn(code: string, headers: Headers): Promise<string[]>;
-  signOut(headers: Headers): Promise<string[]>;
-  /** Who the request's cookie belongs to. */
-  identify(headers: Headers): Promise<Identity | undefined>;
-}
-
-/** Long enough to find a phone, short enough that one left in a terminal's history is dead. */
-const CODE_LIFETIME_MS = 15 * 60 * 1000;
 const SIGN_IN_LIFETIME_SECONDS = 30 * 24 * 60 * 60;
-
-function identifierOf(code: string): string {
-  return `sign-in-link:${hashSecret(code)}`;
-}
+/** Carries an invitation's code through the round trip to the OIDC provider. */
+export const INVITATION_COOKIE = 'farhand-invitation';
+export const OIDC_CALLBACK_PATH = '/v1/auth/callback/oidc';
 
 const signInWithCode = createAuthEndpoint(
   '/sign-in/code',
@@ -36,66 +24,97 @@ const signInWithCode = createAuthEndpoint(
   async (request) => {
     const store = request.context.internalAdapter;
     const stored = await store.consumeVerificationValue(identifierOf(request.body.code));
-    if (!stored || stored.expiresAt < new Date()) return { signedIn: false };
-    const { userId, orgId } = Identity.parse(JSON.parse(stored.value));
-    const user = await store.findUserById(userId);
-    if (!user) return { signedIn: false };
-    await setSessionCookie(request, { user, session: await store.createSession(userId, false, { orgId }) });
-    return { signedIn: true };
+    const identity = stored && stored.expiresAt > new Date() && Identity.parse(JSON.parse(stored.value));
+    const user = identity && (await store.findUserById(identity.userId));
+    if (!identity || !user) throw new APIError('UNAUTHORIZED');
+    const { orgId, tokenId } = identity;
+    await setSessionCookie(request, { user, session: await store.createSession(user.id, false, { orgId, tokenId }) });
+    return {};
   },
 );
 
-export function createAuth(db: Database, config: ServerConfig, secret: string, log: Logger): Auth {
-  const auth = betterAuth({
+/** What better-auth's hooks are told of the request that set them off. */
+type Call = { path?: string; headers?: Headers; body?: { invitation?: string } } | null;
+
+function invitationOf(call: Call): string | undefined {
+  return call?.body?.invitation ?? parseCookies(call?.headers?.get('cookie') ?? '').get(INVITATION_COOKIE);
+}
+
+export type Auth = ReturnType<typeof createAuth>;
+
+/**
+ * Of better-auth's own routes only the OIDC callback is mounted; ours call its functions. However a user comes to be
+ * made, the same two hooks decide whether they may be, and give them their org. Its type is too long to write out.
+ */
+export function createAuth(
+  services: () => Services,
+  { db, config, secret, log }: Pick<Services, 'db' | 'config' | 'secret' | 'log'>,
+) {
+  const { oidc, publicUrl } = config;
+  const provider = oidc && {
+    providerId: 'oidc',
+    discoveryUrl: `${oidc.issuer}/.well-known/openid-configuration`,
+    clientId: oidc.clientId,
+    clientSecret: oidc.clientSecret,
+    scopes: ['openid', 'email', 'profile'],
+    pkce: true,
+    disableProviderLogout: true,
+    mapProfileToUser: ({ name, email }: { name?: string; email?: string | null }) => ({
+      name: name || email?.split('@')[0],
+    }),
+  };
+  return betterAuth({
     secret,
-    baseURL: new URL(config.publicUrl).origin,
+    baseURL: `${publicUrl}/v1/auth`,
     database: drizzleAdapter(db.identity, {
       provider: 'pg',
       schema: { user: users, session: signIns, account: accounts, verification: verifications },
     }),
+    emailAndPassword: { enabled: true, autoSignIn: false },
     session: {
       expiresIn: SIGN_IN_LIFETIME_SECONDS,
       disableSessionRefresh: true,
-      additionalFields: { orgId: { type: 'string', input: false } },
+      additionalFields: {
+        orgId: { type: 'string', input: false, required: false },
+        tokenId: { type: 'string', input: false, required: false },
+      },
     },
+    databaseHooks: {
+      user: {
+        create: {
+          async before(_, call) {
+            await requireAdmissible(services(), invitationOf(call)).catch(({ message }: Error) => {
+              throw new APIError('FORBIDDEN', { code: 'not_admitted', message });
+            });
+          },
+          after: (user, call) => admit(services(), user, invitationOf(call)),
+        },
+      },
+      session: {
+        create: {
+          async after(session, call) {
+            const member = await findMember(services(), Identity.parse(session));
+            const method = { '/sign-in/code': 'link', '/sign-in/email': 'password' }[call?.path ?? ''] ?? 'oidc';
+            if (member) await auditAlone({ ...services(), ...member }, 'sign_in', null, { method });
+          },
+        },
+      },
+    },
+    // Farhand counts failures for each account, which better-auth's limit by address does not.
+    rateLimit: { enabled: false },
+    onAPIError: { errorURL: `${publicUrl}/sign-in` },
     advanced: {
       database: { generateId: 'uuid' },
-      useSecureCookies: config.publicUrl.startsWith('https:'),
+      useSecureCookies: publicUrl.startsWith('https:'),
       // Cookies ignore ports, so two servers on one host need names of their own.
       cookiePrefix: `farhand-${hashSecret(`cookie:${secret}`).slice(0, 6)}`,
       defaultCookieAttributes: { path: basePathOf(config) || '/' },
     },
     telemetry: { enabled: false },
     logger: { log: (level, message) => log[level](message) },
-    plugins: [{ id: 'sign-in-link', endpoints: { signInWithCode } }],
+    plugins: [
+      { id: 'sign-in-link', endpoints: { signInWithCode } },
+      genericOAuth({ config: provider ? [provider] : [] }),
+    ],
   });
-
-  return {
-    async createCode({ userId, orgId }) {
-      const code = newSecret('fhs');
-      const expiresAt = new Date(Date.now() + CODE_LIFETIME_MS);
-      const value = JSON.stringify({ userId, orgId });
-      await (await auth.$context).internalAdapter.createVerificationValue({
-        identifier: identifierOf(code),
-        value,
-        expiresAt,
-      });
-      return { code, expiresAt };
-    },
-    async signIn(code, headers) {
-      const answer = await auth.api.signInWithCode({ body: { code }, headers, returnHeaders: true });
-      if (answer.response.signedIn) return answer.headers.getSetCookie();
-      throw new Failure(
-        'unauthorized',
-        'This sign-in link was used already, or has expired. Run `farhand link` for a new one.',
-      );
-    },
-    async signOut(headers) {
-      return (await auth.api.signOut({ headers, returnHeaders: true })).headers.getSetCookie();
-    },
-    async identify(headers) {
-      const found = await auth.api.getSession({ headers });
-      return found ? Identity.parse(found.session) : undefined;
-    },
-  };
 }

@@ -1,23 +1,45 @@
-import { orgs, users } from '@farhand/db';
-import { Failure, Me, SignIn, SignInLink } from '@farhand/protocol';
+import { users } from '@farhand/db';
+import {
+  ApiToken,
+  CreatedToken,
+  DeviceConfirmation,
+  Me,
+  NewDeviceLogin,
+  NewToken,
+  Page,
+  SetPassword,
+  SignInLink,
+} from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
-import { type HttpContext, openRoute, type Route, route } from '../http/route.ts';
-
-function withCookies(http: HttpContext, cookies: string[]): Response {
-  for (const cookie of cookies) http.header('Set-Cookie', cookie, { append: true });
-  return http.json({});
-}
+import { type Route, route } from '../http/route.ts';
+import { getOrg } from '../orgs/settings.ts';
+import { personOf } from '../platform/context.ts';
+import { confirmDeviceLogin } from './device-login.ts';
+import { hasPassword, setPassword } from './passwords.ts';
+import { createSignInLink } from './sign-in-codes.ts';
+import { createToken, listTokens, revokeToken } from './tokens.ts';
 
 export const accountRoutes: Route[] = [
   route({ method: 'get', path: '/v1/me', summary: 'Who you are', result: Me }, async (ctx) => {
-    const [found] = await ctx.db.identity
-      .select({ user: { id: users.id, name: users.name, email: users.email }, org: { id: orgs.id, name: orgs.name } })
-      .from(users)
-      .innerJoin(orgs, eq(orgs.id, ctx.orgId))
-      .where(eq(users.id, ctx.userId));
-    if (!found) throw new Failure('unauthorized', 'Your account no longer exists.');
-    return { ...found, role: ctx.role, publicUrl: ctx.config.publicUrl };
+    const [user] = await ctx.db.identity.select().from(users).where(eq(users.id, ctx.userId));
+    const { id, name } = await getOrg(ctx);
+    return {
+      user: { ...personOf(ctx), email: user?.email ?? '' },
+      org: { id, name },
+      role: ctx.role,
+      readOnly: ctx.token?.readOnly ?? false,
+      hasPassword: await hasPassword(ctx, ctx.userId),
+      publicUrl: ctx.config.publicUrl,
+    };
   }),
+
+  route(
+    { method: 'put', path: '/v1/me/password', summary: 'Set your password, from the console', body: SetPassword },
+    async (ctx, { body, http }) => {
+      await setPassword(ctx, body, http.req.raw.headers);
+      return {};
+    },
+  ),
 
   route(
     {
@@ -27,19 +49,33 @@ export const accountRoutes: Route[] = [
       result: SignInLink,
       status: 201,
     },
-    async (ctx) => {
-      const { code, expiresAt } = await ctx.auth.createCode(ctx);
-      // In the fragment, which a browser sends to no server and so to no log.
-      return { url: `${ctx.config.publicUrl}/sign-in#code=${code}`, code, expiresAt: expiresAt.toISOString() };
+    ({ db, config, userId, orgId, token }) =>
+      createSignInLink(db, config.publicUrl, { userId, orgId, tokenId: token?.id }),
+  ),
+
+  route(
+    {
+      method: 'post',
+      path: '/v1/device-logins/confirm',
+      summary: 'Look up, approve or deny a login by its code',
+      body: DeviceConfirmation,
+      result: NewDeviceLogin,
     },
+    (ctx, { body }) => confirmDeviceLogin(ctx, body.userCode, body.approve),
   ),
 
-  openRoute(
-    { method: 'post', path: '/v1/sign-in', summary: "Trade a link's code for the console's cookie", body: SignIn },
-    async ({ auth }, { body, http }) => withCookies(http, await auth.signIn(body.code, http.req.raw.headers)),
+  route(
+    { method: 'get', path: '/v1/tokens', summary: 'Your tokens in this org', result: Page(ApiToken) },
+    async (ctx) => ({ items: await listTokens(ctx), next: null }),
   ),
 
-  route({ method: 'post', path: '/v1/sign-out', summary: 'Sign this browser out' }, async ({ auth }, { http }) =>
-    withCookies(http, await auth.signOut(http.req.raw.headers)),
+  route(
+    { method: 'post', path: '/v1/tokens', summary: 'Make a token', body: NewToken, result: CreatedToken, status: 201 },
+    (ctx, { body }) => createToken(ctx, body),
   ),
+
+  route({ method: 'delete', path: '/v1/tokens/{id}', summary: 'Revoke a token' }, async (ctx, { id }) => {
+    await revokeToken(ctx, id());
+    return {};
+  }),
 ];

@@ -1,9 +1,8 @@
-import { users } from '@farhand/db';
 import { type Ask, type AskAnswer, Failure, type InboxAsk, TaskKind } from '@farhand/protocol';
-import { eq } from 'drizzle-orm';
-import type { MemberContext } from '../platform/context.ts';
+import { auditAlone } from '../audit/record.ts';
+import { type MemberContext, personOf } from '../platform/context.ts';
 import { requireOnline } from '../runners/connectivity.ts';
-import { getSession } from '../sessions/find.ts';
+import { getSessionToDrive } from '../sessions/find.ts';
 import { answerTask } from '../tasks/answer.ts';
 import { fitAnswer } from './fit-answer.ts';
 import { getAsk } from './list.ts';
@@ -20,20 +19,18 @@ export function tooLate({
   return new Failure('conflict', [winner, note, 'Your answer was not used.'].filter(Boolean).join(' '));
 }
 
-/** The member, as an answer names them. */
-export async function answererOf({ db, userId }: MemberContext): Promise<NonNullable<Ask['answeredBy']>> {
-  const [user] = await db.identity.select().from(users).where(eq(users.id, userId));
-  return { id: userId, name: user?.name || user?.email || 'A former member' };
-}
-
 /** The session's host decides which answer was first. Only its report changes the ask. */
-async function answerHook(ctx: MemberContext, { id, sessionId }: Ask, answer: AskAnswer): Promise<InboxAsk> {
-  const { runnerId } = await getSession(ctx, sessionId);
+async function answerHook(
+  ctx: MemberContext,
+  runnerId: string,
+  { id, sessionId }: Ask,
+  answer: AskAnswer,
+): Promise<void> {
   await requireOnline(ctx, runnerId);
-  const params = { sessionId, askId: id, answer, answeredBy: await answererOf(ctx) };
+  const params = { sessionId, askId: id, answer, answeredBy: personOf(ctx) };
   const { taken } = await ctx.links.ask(runnerId, 'ask.answer', params);
+  if (taken) return;
   const ask = await getAsk(ctx, id);
-  if (taken) return ask;
   throw ask.state === 'open'
     ? new Failure('conflict', 'The agent is no longer waiting for this answer.')
     : tooLate(ask);
@@ -41,9 +38,11 @@ async function answerHook(ctx: MemberContext, { id, sessionId }: Ask, answer: As
 
 export async function answerAsk(ctx: MemberContext, id: string, given: AskAnswer): Promise<InboxAsk> {
   const ask = await getAsk(ctx, id);
+  const { runnerId } = await getSessionToDrive(ctx, ask.sessionId);
   if (ask.state !== 'open') throw tooLate(ask);
   const answer = fitAnswer(ask, given);
-  if (!TaskKind.safeParse(ask.kind).success) return answerHook(ctx, ask, answer);
-  await answerTask(ctx, ask, answer);
+  await (TaskKind.safeParse(ask.kind).success ? answerTask(ctx, ask, answer) : answerHook(ctx, runnerId, ask, answer));
+  const decision = 'decision' in answer ? answer.decision : null;
+  await auditAlone(ctx, 'ask.answered', ask.sessionId, { askId: id, kind: ask.kind, decision });
   return getAsk(ctx, id);
 }

@@ -2,7 +2,7 @@ import { sessions } from '@farhand/db';
 import { type Conversation, Failure } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { type MemberContext, transact } from '../platform/context.ts';
-import type { PlacedRepo } from '../repos/find.ts';
+import { type PlacedRepo, requireDrivable } from '../repos/find.ts';
 import { requireOnline } from '../runners/connectivity.ts';
 import { visibleTo } from '../sessions/find.ts';
 
@@ -11,7 +11,7 @@ export const LISTING_DEADLINE_MS = 30_000;
 
 /** Asked of the machine each time, and never stored. */
 export async function listConversations(ctx: MemberContext, repo: PlacedRepo): Promise<Conversation[]> {
-  await requireOnline(ctx, repo.runnerId);
+  await requireOnline(ctx, requireDrivable(ctx, repo).runnerId);
   return (await ctx.links.ask(repo.runnerId, 'conversations.list', { repoPath: repo.path }, LISTING_DEADLINE_MS)).items;
 }
 

@@ -1,12 +1,13 @@
 import { repos, type SessionRow, sessions } from '@farhand/db';
 import { type EventData, Failure } from '@farhand/protocol';
 import { and, eq, type SQL } from 'drizzle-orm';
+import { audit } from '../audit/record.ts';
 import { attempt } from '../platform/attempt.ts';
 import { type MemberContext, type OrgContext, transact } from '../platform/context.ts';
 import type { PlacedRepo } from '../repos/find.ts';
 import { endSession } from '../sessions/end.ts';
 import { notEnded } from '../sessions/find.ts';
-import { lockRepo } from '../sessions/launch.ts';
+import { lockRepo, ownership } from '../sessions/launch.ts';
 import { createTimeline } from '../timeline/append.ts';
 import { findConversation, LISTING_DEADLINE_MS } from './list.ts';
 
@@ -19,16 +20,12 @@ export async function watchConversation(ctx: MemberContext, repo: PlacedRepo, co
   const { engine, title } = await findConversation(ctx, repo, conversationId);
   const watch = await transact(ctx, async (tx) => {
     await lockRepo(tx, repo.id);
-    const same = watches(
-      eq(sessions.repoId, repo.id),
-      eq(sessions.conversationId, conversationId),
-      eq(sessions.ownerId, ctx.userId),
-    );
+    const same = watches(eq(sessions.repoId, repo.id), eq(sessions.conversationId, conversationId));
     const [existing] = await tx.select().from(sessions).where(same);
     if (existing) return existing;
     const place = {
       id: await createTimeline(tx),
-      ownerId: ctx.userId,
+      ...ownership(ctx, repo),
       runnerId: repo.runnerId,
       repoId: repo.id,
       cwd: repo.path,
@@ -37,6 +34,7 @@ export async function watchConversation(ctx: MemberContext, repo: PlacedRepo, co
       .insert(sessions)
       .values({ ...place, engine, title, conversationId, watching: true, state: 'live' })
       .returning();
+    await audit(tx, ctx, 'session.watched', place.id, { repo: repo.name, engine });
     return inserted as SessionRow;
   });
   const failure = await follow(ctx, watch, repo.path);

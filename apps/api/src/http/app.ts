@@ -5,6 +5,7 @@ import { routePath } from 'hono/route';
 import { getPath } from 'hono/utils/url';
 import { basePathOf } from '../platform/config.ts';
 import type { Services } from '../platform/context.ts';
+import { TryLater } from '../platform/rate-limits.ts';
 import { consoleApp } from './console.ts';
 import { boundedBody, knownHost, ownOrigin, safeHeaders } from './guards.ts';
 import type { HttpContext } from './route.ts';
@@ -12,7 +13,9 @@ import { routes } from './routes.ts';
 
 export type App = Hono<{ Bindings: HttpBindings }>;
 
-function renderFailure(http: HttpContext, { code, message }: Failure): Response {
+function renderFailure(http: HttpContext, failure: Failure): Response {
+  const { code, message } = failure;
+  if (failure instanceof TryLater) http.header('Retry-After', String(failure.afterSeconds));
   return http.json({ error: { code, message } } satisfies ErrorBody, ERROR_STATUS[code]);
 }
 

@@ -3,7 +3,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import type { z } from 'zod';
 import { authenticate } from '../accounts/authenticate.ts';
-import type { MemberContext, Services } from '../platform/context.ts';
+import type { Member, MemberContext, Services } from '../platform/context.ts';
 import { parseInput } from '../platform/parse-input.ts';
 
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
@@ -19,6 +19,10 @@ export interface RouteSpec<Query = unknown, Body = unknown, Result = unknown> {
   result?: z.ZodType<Result>;
   /** 101 is a WebSocket. */
   status?: 101 | 200 | 201;
+  /** The org's owners and admins alone, or its owners alone. */
+  role?: 'admin' | 'owner';
+  /** A read-only token may call it though it is no GET. It checks the right to drive for itself. */
+  reads?: boolean;
 }
 
 export interface RouteInput<Query, Body> {
@@ -45,9 +49,17 @@ export function route<Query, Body, Result>(
 ): Route {
   const serve: Route['serve'] = async (services, http) => {
     const member = await authenticate(services, http.req.raw.headers);
+    authorise(member, spec);
     return respond(spec, http, await handle({ ...services, ...member }, await readInput(spec, http)));
   };
   return { spec, open: false, serve };
+}
+
+function authorise({ role, token }: Member, spec: RouteSpec): void {
+  if (token?.readOnly && spec.method !== 'get' && !spec.reads)
+    throw new Failure('forbidden', 'This token is read-only. Use one that is not.');
+  if (spec.role && role !== 'owner' && role !== spec.role)
+    throw new Failure('forbidden', `Only an ${spec.role} of the org may do that. Ask one.`);
 }
 
 /** A route that anyone may call. It checks whatever credential it takes. */

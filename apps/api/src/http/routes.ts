@@ -2,20 +2,25 @@ import { Failure } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { accountRoutes } from '../accounts/routes.ts';
+import { signInRoutes } from '../accounts/sign-in-routes.ts';
 import { askRoutes } from '../asks/routes.ts';
+import { auditRoutes } from '../audit/routes.ts';
 import { chatRoutes } from '../chat/routes.ts';
 import { conversationRoutes } from '../conversations/routes.ts';
 import { mcpRoutes } from '../mcp/routes.ts';
 import { messageRoutes } from '../messages/routes.ts';
 import { notificationRoutes } from '../notifications/routes.ts';
+import { orgRoutes } from '../orgs/routes.ts';
 import { repoRoutes } from '../repos/routes.ts';
 import { runnerRoutes } from '../runners/routes.ts';
 import { runRoutes } from '../runs/routes.ts';
 import { sessionRoutes } from '../sessions/routes.ts';
+import { shareRoutes } from '../sharing/routes.ts';
 import { terminalRoutes } from '../terminal/routes.ts';
 import { toolRoutes } from '../tools/routes.ts';
 import { describeRoutes } from './openapi.ts';
-import { openRoute, type Route } from './route.ts';
+import { openRoute, type Route, route } from './route.ts';
+import { acceptSocket } from './socket.ts';
 
 const Health = z.object({ ok: z.boolean(), service: z.string() });
 const healthy = { ok: true, service: 'farhand' };
@@ -32,7 +37,16 @@ export const routes: Route[] = [
   openRoute({ method: 'get', path: '/v1/openapi.json', summary: 'This document' }, async ({ config }) =>
     describeRoutes(routes, config.publicUrl),
   ),
+  route(
+    { method: 'get', path: '/v1/ping/socket', summary: 'Proves that WebSockets get through', status: 101 },
+    (ctx, { http }) =>
+      acceptSocket(ctx, http, (socket) => socket.send(JSON.stringify(healthy), () => socket.close(1000))),
+  ),
+  ...signInRoutes,
   ...accountRoutes,
+  ...orgRoutes,
+  ...auditRoutes,
+  ...shareRoutes,
   ...runnerRoutes,
   ...repoRoutes,
   ...conversationRoutes,

@@ -20,10 +20,12 @@ function serverFor(ctx: MemberContext): McpServer {
 
 /** Stateless: each request is authorised by itself, and gets a server with that member's rights. */
 export const mcpRoutes: Route[] = [
-  route({ method: 'post', path: '/mcp', summary: "The tools, over MCP's streamable HTTP" }, (ctx, { http }) =>
-    createMcpHandler(() => serverFor(ctx), { onerror: (err) => ctx.log.debug({ err }, 'MCP request refused') }).fetch(
-      http.req.raw,
-    ),
+  route(
+    { method: 'post', path: '/mcp', reads: true, summary: "The tools, over MCP's streamable HTTP" },
+    (ctx, { http }) =>
+      createMcpHandler(() => serverFor(ctx), { onerror: (err) => ctx.log.debug({ err }, 'MCP request refused') }).fetch(
+        http.req.raw,
+      ),
   ),
 
   route(

@@ -2,14 +2,15 @@ import { messages } from '@farhand/db';
 import { Failure, type Message } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { type MemberContext, transact } from '../platform/context.ts';
-import { lockSession, visibleSession } from '../sessions/find.ts';
+import { lockSession } from '../sessions/find.ts';
+import { drivableSession } from '../sharing/access.ts';
 import { deliverSoon } from './deliver.ts';
 import { moveMessages } from './move.ts';
 import { getMessage } from './read.ts';
 
 export async function cancelMessage(ctx: MemberContext, sessionId: string, id: string): Promise<Message> {
   await transact(ctx, async (tx) => {
-    await visibleSession(tx, ctx, sessionId);
+    await drivableSession(tx, ctx, sessionId);
     await lockSession(tx, sessionId);
     await moveMessages(tx, sessionId, { from: 'queued', to: 'cancelled', only: eq(messages.id, id) });
   });
@@ -21,7 +22,7 @@ export async function cancelMessage(ctx: MemberContext, sessionId: string, id: s
 /** Lets a queued message go without waiting for the turn to end. One that has left the queue is as it was. */
 export async function hurryMessage(ctx: MemberContext, sessionId: string, id: string): Promise<Message> {
   await transact(ctx, async (tx) => {
-    await visibleSession(tx, ctx, sessionId);
+    await drivableSession(tx, ctx, sessionId);
     await lockSession(tx, sessionId);
     await tx
       .update(messages)

@@ -39,6 +39,7 @@ export function presentMessage(
     state,
     reason,
     waitingFor: waitingFor(services, session, message, pending),
+    sender: { id: message.senderId, name: message.senderName },
     createdAt: createdAt.toISOString(),
   };
 }

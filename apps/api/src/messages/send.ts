@@ -1,12 +1,14 @@
 import { type MessageRow, messages, sessions } from '@farhand/db';
 import { Failure, type MessageOrigin, type SendMessage, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
+import { audit } from '../audit/record.ts';
 import { noteUse } from '../notifications/quiet.ts';
-import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { type Member, type MemberContext, personOf, type Tx, transact } from '../platform/context.ts';
 import { pauseRun } from '../runs/interrupt.ts';
 import { requireNoRun } from '../runs/start.ts';
-import { lockSession, requireProcess, visibleSession } from '../sessions/find.ts';
+import { lockSession, requireProcess } from '../sessions/find.ts';
 import { describeEnd } from '../sessions/notices.ts';
+import { drivableSession } from '../sharing/access.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { deliverSoon } from './deliver.ts';
 
@@ -23,7 +25,7 @@ export async function findMessage(tx: Tx, id: string): Promise<MessageRow | unde
 /** Stores a message once, however often its id is repeated. */
 export async function queueMessage(
   tx: Tx,
-  sender: Pick<Member, 'userId'>,
+  sender: Pick<Member, 'userId' | 'name'>,
   sessionId: string,
   outgoing: Outgoing,
 ): Promise<MessageRow> {
@@ -39,11 +41,14 @@ export async function queueMessage(
   const text = storable(outgoing.text);
   const [message] = await tx
     .insert(messages)
-    .values({ id, sessionId, senderId: sender.userId, origin, text, now, askIds })
+    .values({ id, sessionId, senderId: sender.userId, senderName: sender.name, origin, text, now, askIds })
     .onConflictDoNothing()
     .returning();
   if (!message) throw new Failure('conflict', 'That id belongs to a message of another session. Make a new one.');
-  await appendEvents(tx, sessionId, [happened({ type: 'message.state', data: { id, state: 'queued', text } })]);
+  await appendEvents(tx, sessionId, [
+    happened({ type: 'message.state', data: { id, state: 'queued', text, sender: personOf(sender) } }),
+  ]);
+  await audit(tx, sender, 'message.sent', sessionId, { messageId: id, origin });
   await tx.update(sessions).set({ lastActiveAt: new Date() }).where(eq(sessions.id, sessionId));
   return message;
 }
@@ -56,7 +61,7 @@ export async function sendMessage(
   ifRun: 'pause' | 'refuse',
 ): Promise<MessageRow> {
   const message = await transact(ctx, async (tx) => {
-    await visibleSession(tx, ctx, sessionId);
+    await drivableSession(tx, ctx, sessionId);
     await lockSession(tx, sessionId);
     if (!(await findMessage(tx, outgoing.id))) {
       await (ifRun === 'pause' ? pauseRun(tx, sessionId, 'someone sent a message') : requireNoRun(tx, sessionId));

@@ -51,7 +51,13 @@ export async function push(services: Services, target: PushTarget, payload: Push
   });
   try {
     const signal = AbortSignal.timeout(PUSH_DEADLINE_MS);
-    const response = await fetch(target.endpoint, { method: 'POST', headers, body, redirect: 'manual', signal });
+    const response = await fetch(target.endpoint, {
+      method: 'POST',
+      headers,
+      body: new Uint8Array(body),
+      redirect: 'manual',
+      signal,
+    });
     await response.body?.cancel();
     if (!response.ok) log.warn({ host, status: response.status }, 'a push was not taken');
     return outcomeOf(response.status);

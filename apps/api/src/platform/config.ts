@@ -1,4 +1,4 @@
-import { DEFAULT_IDLE_SECONDS, Failure } from '@farhand/protocol';
+import { DEFAULT_IDLE_SECONDS, Failure, SignUpMode } from '@farhand/protocol';
 import { z } from 'zod';
 
 /** The operator's model for the chat. Nobody else can name a base URL. */
@@ -9,7 +9,16 @@ export interface ChatConfig {
   apiKey?: string;
 }
 
+export interface OidcConfig {
+  issuer: string;
+  clientId: string;
+  clientSecret?: string;
+  label: string;
+}
+
 export interface ServerConfig {
+  signUp: SignUpMode;
+  oidc?: OidcConfig;
   host: string;
   /** Zero takes any free port. */
   port: number;
@@ -47,6 +56,14 @@ const Variables = z.object({
     .pipe(z.enum(['anthropic', 'openai-compatible']))
     .optional()
     .describe('anthropic or openai-compatible'),
+  FARHAND_SIGN_UP: z.string().toLowerCase().pipe(SignUpMode).default('invite').describe('open, invite or closed'),
+  FARHAND_OIDC_ISSUER: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('an address such as https://id.example.com'),
+  FARHAND_OIDC_CLIENT_ID: z.string().optional(),
+  FARHAND_OIDC_CLIENT_SECRET: z.string().optional(),
+  FARHAND_OIDC_LABEL: z.string().default('single sign-on'),
   FARHAND_CHAT_MODEL: z.string().optional(),
   FARHAND_CHAT_BASE_URL: z
     .url({ protocol: /^https?$/ })
@@ -76,6 +93,21 @@ function chatConfigOf(variables: z.infer<typeof Variables>): ChatConfig | undefi
   return { provider, model, apiKey, baseUrl: baseUrl?.replace(/\/+$/, '') };
 }
 
+function oidcConfigOf(variables: z.infer<typeof Variables>): OidcConfig | undefined {
+  const {
+    FARHAND_OIDC_ISSUER: issuer,
+    FARHAND_OIDC_CLIENT_ID: clientId,
+    FARHAND_OIDC_CLIENT_SECRET: clientSecret,
+  } = variables;
+  if (!issuer && !clientId) return undefined;
+  if (issuer && clientId)
+    return { issuer: issuer.replace(/\/+$/, ''), clientId, clientSecret, label: variables.FARHAND_OIDC_LABEL };
+  throw new Failure(
+    'invalid_request',
+    'FARHAND_OIDC_ISSUER and FARHAND_OIDC_CLIENT_ID go together. Set both, or neither.',
+  );
+}
+
 /** Where this machine itself reaches a server that listens on `host`. */
 export function localUrlOf(host: string, port: number): string {
   if (host === '0.0.0.0' || host === '::') return `http://127.0.0.1:${port}`;
@@ -100,6 +132,8 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     idleSeconds: FARHAND_IDLE_SECONDS,
     offlineSeconds: parsed.data.FARHAND_OFFLINE_SECONDS,
     pushOrigins: parsed.data.FARHAND_PUSH_HOSTS,
+    signUp: parsed.data.FARHAND_SIGN_UP,
+    oidc: oidcConfigOf(parsed.data),
     chat: chatConfigOf(parsed.data),
     chatContextTokens: parsed.data.FARHAND_CHAT_CONTEXT_TOKENS,
   };

@@ -1,11 +1,13 @@
 import type { Database, Transaction } from '@farhand/db';
-import type { Role } from '@farhand/protocol';
+import type { Person, Role } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { Auth } from '../accounts/auth.ts';
 import type { Links } from '../runners/links.ts';
+import type { Watchers } from '../sharing/watchers.ts';
 import type { Bus } from './bus.ts';
 import type { ServerConfig } from './config.ts';
 import type { Jobs, WakeName } from './jobs.ts';
+import type { RateLimits } from './rate-limits.ts';
 
 /** What every operation may use. */
 export interface Services {
@@ -16,6 +18,8 @@ export interface Services {
   bus: Bus;
   jobs: Jobs;
   links: Links;
+  limits: RateLimits;
+  watchers: Watchers;
   log: Logger;
   /** Aborts when the server starts to stop. */
   stopping: AbortSignal;
@@ -29,7 +33,14 @@ export interface OrgContext extends Services {
 export interface Member {
   orgId: string;
   userId: string;
+  name: string;
   role: Role;
+  /** The token that the request came with, or that its browser was signed in by. */
+  token?: { id: string; readOnly: boolean; expiresAt: Date | null };
+}
+
+export function personOf({ userId, name }: Pick<Member, 'userId' | 'name'>): Person {
+  return { id: userId, name };
 }
 
 /** Work done with one member's rights. */

@@ -1,24 +1,31 @@
 import { type RepoRow, type RunnerRow, repos, runners } from '@farhand/db';
-import { Failure } from '@farhand/protocol';
-import { and, eq, isNull } from 'drizzle-orm';
+import { type Access, Failure } from '@farhand/protocol';
+import { and, eq, isNull, or } from 'drizzle-orm';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { diagnoseRunner, neverPaired, ownRunners } from '../runners/connectivity.ts';
+import { cannotDrive, reposOpenTo, reposWithSharedSessions } from '../sharing/access.ts';
 
 export interface PlacedRepo extends RepoRow {
   runner: RunnerRow;
+  /** `sessions`: only some of its sessions are shared with the member, and not the repo. */
+  access: Access | 'sessions';
 }
 
 /** With those of revoked runners, so that naming one can be answered with the real cause. */
 export async function visibleRepos(ctx: MemberContext): Promise<PlacedRepo[]> {
   const rows = await transact(ctx, (tx) =>
     tx
-      .select()
+      .select({ repo: repos, runner: runners, mayView: reposOpenTo(ctx, 'view'), mayDrive: reposOpenTo(ctx, 'drive') })
       .from(repos)
       .innerJoin(runners, eq(runners.id, repos.runnerId))
-      .where(and(eq(runners.ownerId, ctx.userId), isNull(repos.removedAt)))
+      .where(and(or(reposOpenTo(ctx, 'view'), reposWithSharedSessions(ctx)), isNull(repos.removedAt)))
       .orderBy(repos.name, runners.name, repos.id),
   );
-  return rows.map((row) => ({ ...row.repos, runner: row.runners }));
+  return rows.map(({ repo, runner, mayView, mayDrive }) => ({
+    ...repo,
+    runner,
+    access: mayDrive ? 'drive' : mayView ? 'view' : 'sessions',
+  }));
 }
 
 export function usable(found: PlacedRepo[]): PlacedRepo[] {
@@ -30,8 +37,15 @@ export function repoLabel(repo: PlacedRepo): string {
 }
 
 export async function getRepo(ctx: MemberContext, id: string): Promise<PlacedRepo> {
-  const repo = (await visibleRepos(ctx)).find((candidate) => candidate.id === id);
+  const repo = (await visibleRepos(ctx)).find((candidate) => candidate.id === id && candidate.access !== 'sessions');
   if (!repo) throw new Failure('not_found', 'You have no repo with that id. GET /v1/repos lists yours.');
+  return repo;
+}
+
+/** Opening a session, and listing conversations, need the right to drive the repo itself. */
+export function requireDrivable(ctx: MemberContext, repo: PlacedRepo): PlacedRepo {
+  if (repo.access !== 'drive')
+    throw cannotDrive(ctx, repo.access === 'view' ? repo.name : `some sessions of ${repo.name}`);
   return repo;
 }
 

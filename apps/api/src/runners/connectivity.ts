@@ -1,8 +1,9 @@
-import { type RunnerRow, runners } from '@farhand/db';
+import { type RunnerRow, repos, runners } from '@farhand/db';
 import { type Connectivity, Failure, OLDEST_LINK_VERSION, type Runner } from '@farhand/protocol';
-import { eq } from 'drizzle-orm';
+import { and, eq, exists, or } from 'drizzle-orm';
 import { type MemberContext, type Services, transact } from '../platform/context.ts';
 import { moment } from '../platform/wording.ts';
+import { reposOpenTo, reposWithSharedSessions } from '../sharing/access.ts';
 
 /** The one judgement of whether a runner can be used, for tools, routes and the console alike. */
 export function connectivityOf({ links }: Services, runner: RunnerRow): Connectivity {
@@ -30,6 +31,7 @@ export function presentRunner(services: Services, runner: RunnerRow): Runner {
   return {
     id: runner.id,
     name: runner.name,
+    ownerId: runner.ownerId,
     connectivity,
     lastSeenAt: (heardAt ? new Date(heardAt) : runner.lastSeenAt)?.toISOString() ?? null,
     remedy: remedyFor(services, connectivity),
@@ -43,6 +45,21 @@ export function ownRunners(ctx: MemberContext): Promise<RunnerRow[]> {
   );
 }
 
+/** The member's own, and those that hold something shared with them. */
+export function visibleRunners(ctx: MemberContext): Promise<RunnerRow[]> {
+  return transact(ctx, (tx) => {
+    const holdsShared = tx
+      .select()
+      .from(repos)
+      .where(and(eq(repos.runnerId, runners.id), or(reposOpenTo(ctx, 'view'), reposWithSharedSessions(ctx))));
+    return tx
+      .select()
+      .from(runners)
+      .where(or(eq(runners.ownerId, ctx.userId), exists(holdsShared)))
+      .orderBy(runners.createdAt);
+  });
+}
+
 export function neverPaired(services: Services): Failure {
   return new Failure('runner_never_paired', `No runner is paired yet. ${remedyFor(services, 'never_paired')}`);
 }
@@ -50,8 +67,8 @@ export function neverPaired(services: Services): Failure {
 /** Why this runner cannot be used now, with the one remedy; undefined if it can. It writes nothing. */
 export async function diagnoseRunner(ctx: MemberContext, runnerId: string): Promise<Failure | undefined> {
   if (ctx.links.online(runnerId)) return undefined;
-  const own = await ownRunners(ctx);
-  const runner = own.find(({ id }) => id === runnerId);
+  const visible = await visibleRunners(ctx);
+  const runner = visible.find(({ id }) => id === runnerId);
   if (!runner) return neverPaired(ctx);
   const state = connectivityOf(ctx, runner);
   if (state === 'online') return undefined;
@@ -63,7 +80,7 @@ export async function diagnoseRunner(ctx: MemberContext, runnerId: string): Prom
     revoked: 'was revoked',
     never_paired: 'is not paired',
   };
-  const others = own.filter((other) => connectivityOf(ctx, other) === 'online').map(({ name }) => name);
+  const others = visible.filter((other) => connectivityOf(ctx, other) === 'online').map(({ name }) => name);
   const elsewhere = others.length > 0 ? ` Online now: ${others.join(', ')}.` : '';
   return new Failure(
     `runner_${state}`,

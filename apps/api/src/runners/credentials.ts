@@ -1,9 +1,11 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { runnerSecrets, runners } from '@farhand/db';
 import { Failure, type RunnerCredential, storable } from '@farhand/protocol';
-import { and, eq } from 'drizzle-orm';
+import { and, eq, isNull } from 'drizzle-orm';
 import { jwtVerify, SignJWT } from 'jose';
 import { hashSecret, newSecret } from '../accounts/secrets.ts';
+import { audit } from '../audit/record.ts';
+import { requireRoom } from '../orgs/settings.ts';
 import { type MemberContext, type OrgContext, type Services, transact } from '../platform/context.ts';
 
 /** It is used once, at once, to connect. */
@@ -16,9 +18,15 @@ function signingKey({ secret }: Services): Uint8Array {
 }
 
 export async function pairRunner(ctx: MemberContext, name: string): Promise<RunnerCredential> {
+  if (ctx.role === 'viewer')
+    throw new Failure('forbidden', 'A viewer cannot pair a machine. Ask an admin for another role.');
+  await requireRoom(ctx, 'runners', await transact(ctx, (tx) => tx.$count(runners, isNull(runners.revokedAt))));
   const [runnerId, secret] = [randomUUID(), newSecret('fhr')];
   await ctx.db.identity.insert(runnerSecrets).values({ runnerId, orgId: ctx.orgId, hash: hashSecret(secret) });
-  await transact(ctx, (tx) => tx.insert(runners).values({ id: runnerId, ownerId: ctx.userId, name: storable(name) }));
+  await transact(ctx, async (tx) => {
+    await tx.insert(runners).values({ id: runnerId, ownerId: ctx.userId, name: storable(name) });
+    await audit(tx, ctx, 'runner.paired', runnerId, { name });
+  });
   return { runnerId, secret };
 }
 

@@ -1,17 +1,37 @@
+import { runners } from '@farhand/db';
 import { LinkToken, Page, PairRunner, Runner, RunnerCredential } from '@farhand/protocol';
 import { bearerToken } from '../accounts/authenticate.ts';
 import { openRoute, type Route, route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
-import { ownRunners, presentRunner } from './connectivity.ts';
+import { transact } from '../platform/context.ts';
+import { presentRunner, visibleRunners } from './connectivity.ts';
 import { issueLinkToken, pairRunner, verifyLinkToken } from './credentials.ts';
 import { Link } from './link.ts';
 import { revokeRunner } from './revoke.ts';
 
 export const runnerRoutes: Route[] = [
-  route({ method: 'get', path: '/v1/runners', summary: 'List your runners', result: Page(Runner) }, async (ctx) => ({
-    items: (await ownRunners(ctx)).map((runner) => presentRunner(ctx, runner)),
-    next: null,
-  })),
+  route(
+    {
+      method: 'get',
+      path: '/v1/runners',
+      summary: 'Your runners, and those that hold something shared with you',
+      result: Page(Runner),
+    },
+    async (ctx) => ({
+      items: (await visibleRunners(ctx)).map((runner) => presentRunner(ctx, runner)),
+      next: null,
+    }),
+  ),
+
+  route(
+    { method: 'get', path: '/v1/org/runners', summary: 'Every runner of the org', role: 'admin', result: Page(Runner) },
+    async (ctx) => ({
+      items: (await transact(ctx, (tx) => tx.select().from(runners).orderBy(runners.createdAt))).map((runner) =>
+        presentRunner(ctx, runner),
+      ),
+      next: null,
+    }),
+  ),
 
   route(
     {

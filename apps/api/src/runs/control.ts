@@ -3,7 +3,8 @@ import { Failure } from '@farhand/protocol';
 import { and, desc, eq, type SQL } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
 import { type MemberContext, transact } from '../platform/context.ts';
-import { lockSession, reloadSession, visibleTo } from '../sessions/find.ts';
+import { getSessionToDrive, lockSession, visibleTo } from '../sessions/find.ts';
+import { drivableSession } from '../sharing/access.ts';
 import { endRun } from './interrupt.ts';
 import { activeRun, changeRun } from './store.ts';
 import { wakeRun } from './wake.ts';
@@ -33,6 +34,7 @@ export async function getRun(ctx: MemberContext, id: string): Promise<RunRow> {
 /** Nothing more is sent, and a check under way is ended. The agent's own turn goes on. */
 export async function stopRun(ctx: MemberContext, { id, sessionId }: RunRow): Promise<RunRow> {
   const runnerId = await transact(ctx, async (tx) => {
+    await drivableSession(tx, ctx, sessionId);
     const session = await lockSession(tx, sessionId);
     if ((await activeRun(tx, sessionId))?.id !== id) return undefined;
     await endRun(tx, sessionId, { state: 'stopped', reason: 'It was stopped. Its session was left running.' });
@@ -43,7 +45,7 @@ export async function stopRun(ctx: MemberContext, { id, sessionId }: RunRow): Pr
 }
 
 export async function resumeRun(ctx: MemberContext, { id, sessionId, paused }: RunRow): Promise<RunRow> {
-  const { runnerId } = await reloadSession(ctx, sessionId);
+  const { runnerId } = await getSessionToDrive(ctx, sessionId);
   // What a check found before the person's own work no longer holds.
   if (paused) await attempt(ctx.links.ask(runnerId, 'check.stop', { sessionId }));
   const resumed = await transact(ctx, async (tx) => {

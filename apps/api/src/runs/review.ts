@@ -32,7 +32,7 @@ export async function reviewRun(tx: Tx, ctx: OrgContext, sessionId: string): Pro
     return fail('It reached its time limit. The agent was left as it is.');
   const { messageId } = run;
   if (!messageId) {
-    const { id } = await queueMessage(tx, { userId: run.ownerId }, sessionId, {
+    const { id } = await queueMessage(tx, { userId: run.ownerId, name: run.ownerName }, sessionId, {
       id: randomUUID(),
       text: run.prompt,
       origin: 'tool',

@@ -1,8 +1,10 @@
 import { type RunRow, runs } from '@farhand/db';
 import { Failure, storable } from '@farhand/protocol';
+import { audit } from '../audit/record.ts';
 import { type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { titleOf } from '../platform/wording.ts';
 import { lockSession } from '../sessions/find.ts';
+import { drivableSession } from '../sharing/access.ts';
 import { activeRun, announceRun } from './store.ts';
 import { wakeRun } from './wake.ts';
 
@@ -25,6 +27,7 @@ export async function startRun(ctx: MemberContext, sessionId: string, request: R
   const { id, chatId, maxSteps } = request;
   const prompt = storable(request.objective);
   const started = await transact(ctx, async (tx) => {
+    await drivableSession(tx, ctx, sessionId);
     if ((await lockSession(tx, sessionId)).state === 'ended')
       throw new Failure('session_ended', 'The session has just ended. Try again.');
     await requireNoRun(tx, sessionId);
@@ -34,6 +37,7 @@ export async function startRun(ctx: MemberContext, sessionId: string, request: R
       .values({
         id,
         ownerId: ctx.userId,
+        ownerName: ctx.name,
         sessionId,
         chatId,
         maxSteps,
@@ -46,6 +50,7 @@ export async function startRun(ctx: MemberContext, sessionId: string, request: R
       .returning();
     if (!run) throw new Failure('conflict', 'That id belongs to another run. Make a new one.');
     await announceRun(tx, run);
+    await audit(tx, ctx, 'run.started', sessionId, { runId: id });
     return run;
   });
   wakeRun(ctx, sessionId);

@@ -6,6 +6,7 @@ import { type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { shortId } from '../platform/wording.ts';
 import type { PlacedRepo } from '../repos/find.ts';
 import { confirmAlive } from './confirm-alive.ts';
+import { liveSessionsOf } from './find.ts';
 import { insertSession, lockRepo } from './launch.ts';
 import { planSuccession } from './predecessor.ts';
 
@@ -52,18 +53,12 @@ export async function ensureActiveSession(
 
 /** Finds, promotes or inserts the primary. Of callers that race, only the one that inserted has `opened`. */
 async function claimPrimary(tx: Tx, ctx: MemberContext, repo: PlacedRepo, engine?: string): Promise<Active> {
+  if (repo.access !== 'drive') return chooseVisible(tx, ctx, repo);
   const live = await lockRepo(tx, repo.id);
   const primary = live.find(({ isPrimary }) => isPrimary);
   if (primary) return { ok: true, session: primary, opened: false };
 
-  if (live.length > 1) {
-    const choices = live.map(({ id, engine, title }) => `${shortId(id)} (${engine}${title ? `, "${title}"` : ''})`);
-    throw new Failure(
-      'ambiguous',
-      `${repo.name} has several live sessions. Say which you mean: ${choices.join(', ')}.`,
-    );
-  }
-  const [only] = live;
+  const only = onlyOne(repo, live);
   if (only) {
     await tx.update(sessions).set({ isPrimary: true, promoted: true }).where(eq(sessions.id, only.id));
     return { ok: true, session: only, opened: false };
@@ -72,4 +67,26 @@ async function claimPrimary(tx: Tx, ctx: MemberContext, repo: PlacedRepo, engine
   const { interrupted, ...wanted } = await planSuccession(tx, repo, engine);
   const session = await insertSession(tx, ctx, repo, { ...wanted, isPrimary: true });
   return { ok: true, session, opened: true, interrupted };
+}
+
+function onlyOne(repo: PlacedRepo, live: SessionRow[]): SessionRow | undefined {
+  if (live.length > 1) {
+    const choices = live.map(({ id, engine, title }) => `${shortId(id)} (${engine}${title ? `, "${title}"` : ''})`);
+    throw new Failure(
+      'ambiguous',
+      `${repo.name} has several live sessions. Say which you mean: ${choices.join(', ')}.`,
+    );
+  }
+  return live[0];
+}
+
+/** Someone who may not drive the repo gets a session that they may see. Nothing is opened or promoted for them. */
+async function chooseVisible(tx: Tx, ctx: MemberContext, repo: PlacedRepo): Promise<Active> {
+  const live = (await liveSessionsOf(tx, repo.id, ctx)).filter(({ state }) => state === 'live');
+  const session = live.find(({ isPrimary }) => isPrimary) ?? onlyOne(repo, live);
+  if (session) return { ok: true, session, opened: false };
+  throw new Failure(
+    'forbidden',
+    `${repo.name} has no live session that you may see, and opening one needs the right to drive it.`,
+  );
 }

@@ -2,6 +2,7 @@ import { type SessionRow, sessions } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
 import { and, eq, type SQL, sql } from 'drizzle-orm';
 import { type Member, type MemberContext, type OrgContext, type Tx, transact } from '../platform/context.ts';
+import { drivableSession, noSuchSession, sessionsOpenTo } from '../sharing/access.ts';
 
 /** Spelt as in the partial indexes, so that the planner can use them. */
 export const notEnded: SQL = sql`${sessions.state} <> 'ended'`;
@@ -14,13 +15,8 @@ export function requireProcess(session: SessionRow): void {
   throw new Failure('watch_only', 'This conversation is only being watched. Continue or fork it to get a terminal.');
 }
 
-/** A session is its owner's alone. */
 export function visibleTo(member: Member): SQL {
-  return eq(sessions.ownerId, member.userId);
-}
-
-export function noSuchSession(): Failure {
-  return new Failure('not_found', 'You have no session with that id. GET /v1/sessions lists yours.');
+  return sessionsOpenTo(member, 'view');
 }
 
 export async function visibleSession(tx: Tx, member: Member, id: string): Promise<SessionRow> {
@@ -34,6 +30,10 @@ export async function visibleSession(tx: Tx, member: Member, id: string): Promis
 
 export function getSession(ctx: MemberContext, id: string): Promise<SessionRow> {
   return transact(ctx, (tx) => visibleSession(tx, ctx, id));
+}
+
+export function getSessionToDrive(ctx: MemberContext, id: string): Promise<SessionRow> {
+  return transact(ctx, (tx) => drivableSession(tx, ctx, id));
 }
 
 /** Whatever changes a session, its messages or its timeline takes this lock first, so that none can deadlock. */
@@ -56,10 +56,11 @@ export async function reloadSession(ctx: OrgContext, id: string): Promise<Sessio
   return session;
 }
 
-export function liveSessionsOf(tx: Tx, repoId: string): Promise<SessionRow[]> {
+/** With a `member`, only those that they may see. */
+export function liveSessionsOf(tx: Tx, repoId: string, member?: Member): Promise<SessionRow[]> {
   return tx
     .select()
     .from(sessions)
-    .where(and(eq(sessions.repoId, repoId), running))
+    .where(and(eq(sessions.repoId, repoId), running, member && visibleTo(member)))
     .orderBy(sessions.createdAt);
 }

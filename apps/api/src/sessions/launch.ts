@@ -1,10 +1,13 @@
 import { type LaunchRequest, repos, type SessionRow, sessions } from '@farhand/db';
 import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
+import { audit } from '../audit/record.ts';
+import { notifyUser } from '../notifications/notify.ts';
+import { requireRoom } from '../orgs/settings.ts';
 import { attempt } from '../platform/attempt.ts';
-import { type MemberContext, type OrgContext, type Tx, transact } from '../platform/context.ts';
-import type { PlacedRepo } from '../repos/find.ts';
-import { createTimeline } from '../timeline/append.ts';
+import { type MemberContext, type OrgContext, personOf, type Tx, transact } from '../platform/context.ts';
+import { type PlacedRepo, requireDrivable } from '../repos/find.ts';
+import { appendEvents, createTimeline, happened } from '../timeline/append.ts';
 import { endSession } from './end.ts';
 import { liveSessionsOf, reloadSession, running } from './find.ts';
 
@@ -18,6 +21,11 @@ export async function lockRepo(tx: Tx, repoId: string): Promise<SessionRow[]> {
   return liveSessionsOf(tx, repoId);
 }
 
+/** A session belongs to the owner of its machine, whoever starts it. */
+export function ownership(ctx: MemberContext, { runner }: PlacedRepo): Pick<SessionRow, 'ownerId' | 'startedBy'> {
+  return { ownerId: runner.ownerId, startedBy: runner.ownerId === ctx.userId ? null : personOf(ctx) };
+}
+
 /** Writes the row of a session that is about to be launched. The caller holds the repo's lock. */
 export async function insertSession(
   tx: Tx,
@@ -25,7 +33,7 @@ export async function insertSession(
   repo: PlacedRepo,
   wanted: { engine: string; launch: LaunchRequest; isPrimary: boolean },
 ): Promise<SessionRow> {
-  const { runner } = repo;
+  const { runner } = requireDrivable(ctx, repo);
   if (!runner.engines.some(({ name }) => name === wanted.engine)) {
     const installed = runner.engines.filter((engine) => engine.installed).map(({ name }) => name);
     throw new Failure(
@@ -39,11 +47,26 @@ export async function insertSession(
       `${runner.name} is at its limit of ${MAX_LIVE_SESSIONS_PER_RUNNER} live sessions. Stop one first.`,
     );
   }
+  await requireRoom(ctx, 'liveSessions', await tx.$count(sessions, running));
   const id = await createTimeline(tx);
   const [session] = await tx
     .insert(sessions)
-    .values({ ...wanted, id, ownerId: ctx.userId, runnerId: runner.id, repoId: repo.id, hold: 'starting' })
+    .values({ ...wanted, id, ...ownership(ctx, repo), runnerId: runner.id, repoId: repo.id, hold: 'starting' })
     .returning();
+  await audit(tx, ctx, 'session.launched', id, { repo: repo.name, machine: runner.name, engine: wanted.engine });
+  if (session?.startedBy) {
+    const text = `${ctx.name} started this ${wanted.engine} session in ${repo.name} on ${runner.name}.`;
+    await appendEvents(tx, id, [
+      happened({ type: 'notice', data: { code: 'started_by_teammate', text, sessionId: id } }),
+    ]);
+    await notifyUser(tx, runner.ownerId, {
+      kind: 'teammate',
+      key: `started:${id}`,
+      title: 'A teammate started a session',
+      body: text,
+      sessionId: id,
+    });
+  }
   return session as SessionRow;
 }
 

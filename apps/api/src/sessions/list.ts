@@ -5,7 +5,8 @@ import { z } from 'zod';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { afterPosition, PageQuery, toPage } from '../platform/newest-first.ts';
 import { connectivityOf } from '../runners/connectivity.ts';
-import { noSuchSession, notEnded, visibleTo } from './find.ts';
+import { noSuchSession, sessionsOpenTo } from '../sharing/access.ts';
+import { notEnded, visibleTo } from './find.ts';
 
 export const SessionQuery = PageQuery.extend({
   state: z.enum(['live', 'ended']).optional().describe('`live` includes sessions that are starting.'),
@@ -15,7 +16,7 @@ export const SessionQuery = PageQuery.extend({
 async function present(ctx: MemberContext, filter: SQL | undefined, limit: number): Promise<Session[]> {
   const rows = await transact(ctx, (tx) =>
     tx
-      .select({ session: sessions, runner: runners, repoName: repos.name })
+      .select({ session: sessions, runner: runners, repoName: repos.name, mayDrive: sessionsOpenTo(ctx, 'drive') })
       .from(sessions)
       .innerJoin(runners, eq(runners.id, sessions.runnerId))
       .innerJoin(repos, eq(repos.id, sessions.repoId))
@@ -23,7 +24,7 @@ async function present(ctx: MemberContext, filter: SQL | undefined, limit: numbe
       .orderBy(desc(sessions.createdAt), desc(sessions.id))
       .limit(limit),
   );
-  return rows.map(({ session, runner, repoName }) => {
+  return rows.map(({ session, runner, repoName, mayDrive }) => {
     const connectivity = connectivityOf(ctx, runner);
     const heard = connectivity === 'online';
     return {
@@ -37,6 +38,9 @@ async function present(ctx: MemberContext, filter: SQL | undefined, limit: numbe
       state: session.state,
       activity: heard ? session.activity : 'unknown',
       hold: heard ? session.hold : null,
+      ownerId: session.ownerId,
+      startedBy: session.startedBy,
+      access: mayDrive ? 'drive' : 'view',
       primary: session.isPrimary && session.state !== 'ended',
       watching: session.watching,
       title: session.title,

@@ -11,6 +11,7 @@ import { and, eq, isNull, lt } from 'drizzle-orm';
 import { isAskReport, recordAskReport } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { moveMessages, recordOutcome } from '../messages/move.ts';
+import { findMessage } from '../messages/send.ts';
 import { notifyOfError } from '../notifications/occasions.ts';
 import { type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { titleOf } from '../platform/wording.ts';
@@ -39,6 +40,7 @@ export async function recordEvents(
 ): Promise<void> {
   const { run, repoId } = await transact(ctx, async (tx) => {
     const session = await lockRunnersSession(tx, runnerId, sessionId);
+    await nameSenders(tx, sessionId, events);
     const stored = await appendEvents(
       tx,
       sessionId,
@@ -81,6 +83,15 @@ async function actOn(tx: Tx, sessionId: string, { type, at, data }: NewEvent): P
   if (type === 'conversation.changed' && data.from !== null && !data.messageId) {
     const only = and(lt(messages.createdAt, new Date(at)), isNull(messages.askIds));
     await moveMessages(tx, sessionId, { from: 'queued', to: 'returned', reason: CONVERSATION_CHANGED_REASON, only });
+  }
+}
+
+/** Only the server knows who sent a message, so a runner's word on it is not taken. */
+async function nameSenders(tx: Tx, sessionId: string, events: NewEvent[]): Promise<void> {
+  for (const { type, data } of events) {
+    if (type !== 'user.message') continue;
+    const message = data.messageId ? await findMessage(tx, data.messageId) : undefined;
+    data.sender = message?.sessionId === sessionId ? { id: message.senderId, name: message.senderName } : undefined;
   }
 }
 

@@ -1,5 +1,6 @@
 import { Page, Session, StartSession } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
+import { deleteSession } from '../orgs/erase.ts';
 import { timelineRoutes } from '../timeline/routes.ts';
 import { getSession, visibleSession } from './find.ts';
 import { listSessions, presentSession, SessionQuery } from './list.ts';
@@ -49,9 +50,22 @@ export const sessionRoutes: Route[] = [
   ),
 
   route(
-    { method: 'post', path: '/v1/sessions/{id}/seen', summary: 'Someone is looking at the session, so it is not idle' },
+    {
+      method: 'post',
+      path: '/v1/sessions/{id}/seen',
+      reads: true,
+      summary: 'Someone is looking at the session, so it is not idle',
+    },
     async (ctx, { id }) => {
       await attendSession(ctx, (await getSession(ctx, id())).id);
+      return {};
+    },
+  ),
+
+  route(
+    { method: 'delete', path: '/v1/sessions/{id}', summary: 'Delete a session and its timeline, stopping it first' },
+    async (ctx, { id }) => {
+      await deleteSession(ctx, id());
       return {};
     },
   ),

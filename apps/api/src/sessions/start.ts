@@ -5,13 +5,13 @@ import { endWatchesOf } from '../conversations/watch.ts';
 import { queueMessage } from '../messages/send.ts';
 import { noteUse } from '../notifications/quiet.ts';
 import { type MemberContext, transact } from '../platform/context.ts';
-import { getRepo } from '../repos/find.ts';
+import { getRepo, requireDrivable } from '../repos/find.ts';
 import { requireOnline } from '../runners/connectivity.ts';
 import { insertSession, launchSession, lockRepo } from './launch.ts';
 
 /** Always a new session; returns its id once its process runs. The prompt is stored with the row, so it cannot be dropped. */
 export async function startSession(ctx: MemberContext, request: StartSession): Promise<string> {
-  const repo = await getRepo(ctx, request.repoId);
+  const repo = requireDrivable(ctx, await getRepo(ctx, request.repoId));
   await requireOnline(ctx, repo.runnerId);
   const { conversationId, fork, ticket } = request;
   const engine = request.engine ?? (conversationId ? await engineOf(ctx, repo, conversationId) : repo.engine);

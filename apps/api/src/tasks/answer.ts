@@ -1,14 +1,15 @@
 import { type Ask, type AskAnswer, Failure } from '@farhand/protocol';
-import { answererOf, tooLate } from '../asks/answer.ts';
+import { tooLate } from '../asks/answer.ts';
 import { changeAsk } from '../asks/store.ts';
 import { deliverSoon } from '../messages/deliver.ts';
-import { type MemberContext, transact } from '../platform/context.ts';
+import { type MemberContext, personOf, transact } from '../platform/context.ts';
+import { drivableSession } from '../sharing/access.ts';
 import { hurryAnswer } from './carry.ts';
 import { lockTask } from './store.ts';
 
 /** The caller has checked that this member may answer it, and that the answer fits. Its session may be offline, or have ended. */
 export async function answerTask(ctx: MemberContext, { id }: Pick<Ask, 'id'>, answer: AskAnswer): Promise<void> {
-  const answeredBy = await answererOf(ctx);
+  const answeredBy = personOf(ctx);
   const { now = false, ...said } = answer as AskAnswer & { now?: boolean };
   const { sessionId } = await transact(ctx, async (tx) => {
     const task = await lockTask(tx, id);
@@ -28,6 +29,7 @@ export async function answerTask(ctx: MemberContext, { id }: Pick<Ask, 'id'>, an
 export async function sendAnswerNow(ctx: MemberContext, { id }: Pick<Ask, 'id'>): Promise<void> {
   const { sessionId } = await transact(ctx, async (tx) => {
     const task = await lockTask(tx, id);
+    await drivableSession(tx, ctx, task.sessionId);
     if (!task.delivery) throw new Failure('conflict', 'This task has no answer to send. Answer it first.');
     await hurryAnswer(tx, task);
     return task;

@@ -20,7 +20,8 @@ function awaitsMessage({ delivery, messageId }: AskRow): boolean {
 /** An answer gets its message only when it can go, so until then any of the ways in may take it. */
 async function wrap(tx: Tx, session: SessionRow, tasks: AskRow[]): Promise<MessageRow> {
   const [id, askIds] = [randomUUID(), tasks.map((task) => task.id)];
-  const sender = { userId: tasks[0]?.answeredBy?.id ?? session.ownerId };
+  const { id: userId, name } = tasks[0]?.answeredBy ?? { id: session.ownerId, name: 'Farhand' };
+  const sender = { userId, name };
   const text = tasks.map(answerText).join('\n\n');
   const now = tasks.some((task) => task.now);
   await tx.update(asks).set({ messageId: id }).where(inArray(asks.id, askIds));

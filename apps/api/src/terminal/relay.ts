@@ -9,9 +9,11 @@ import {
   type ViewerLinkFrame,
 } from '@farhand/protocol';
 import type { WebSocket } from 'ws';
+import { auditAlone } from '../audit/record.ts';
 import { inBackground, type MemberContext } from '../platform/context.ts';
 import type { Link, LinkViewer } from '../runners/link.ts';
 import { attendSession } from '../sessions/touch.ts';
+import type { Seat } from './attach.ts';
 
 const LONGEST_TOUCH_INTERVAL_MS = 60_000;
 /** Generous, since a ping waits behind output on a slow connection. */
@@ -22,12 +24,16 @@ export class TerminalRelay implements LinkViewer {
   readonly #ctx: MemberContext;
   readonly #link: Link;
   readonly #socket: WebSocket;
+  readonly #seat: Seat;
   readonly #viewer: number;
+  #hasDriven = false;
   #visible = true;
   #typed = false;
   #heardAt: number = Date.now();
 
-  constructor(ctx: MemberContext, link: Link, sessionId: string, socket: WebSocket) {
+  constructor(ctx: MemberContext, link: Link, seat: Seat, socket: WebSocket) {
+    const sessionId = seat.session.id;
+    this.#seat = seat;
     this.#ctx = ctx;
     this.#link = link;
     this.#socket = socket;
@@ -53,24 +59,32 @@ export class TerminalRelay implements LinkViewer {
   }
 
   receive(frame: ViewerLinkFrame): void {
-    if (frame.type === 'viewer.close') this.#close(SOCKET_CLOSE.detached);
+    if (frame.type === 'viewer.close') this.close(SOCKET_CLOSE.detached);
     else if (frame.type === 'viewer.to') this.#say(frame.frame);
     else if (frame.type !== 'viewer.bytes')
       this.#ctx.log.warn({ type: frame.type }, 'skipped a frame meant for runners');
-    else if (this.#socket.bufferedAmount > MAX_VIEWER_QUEUE_BYTES) this.#close(SOCKET_CLOSE.tooSlow);
+    else if (this.#socket.bufferedAmount > MAX_VIEWER_QUEUE_BYTES) this.close(SOCKET_CLOSE.tooSlow);
     else this.#socket.send(frame.bytes);
   }
 
   linkClosed(): void {
-    this.#close(SOCKET_CLOSE.runnerOffline);
+    this.close(SOCKET_CLOSE.runnerOffline);
   }
 
   #say(frame: ScreenFrame): void {
     this.#socket.send(JSON.stringify(frame));
-    if (frame.type === 'exit') this.#close(1000);
+    if (frame.type === 'exit') this.close(1000);
   }
 
   #type(bytes: Uint8Array): void {
+    if (!this.#seat.mayDrive || !this.#link.viewers.has(this.#viewer)) return;
+    if (!this.#hasDriven)
+      inBackground(
+        this.#ctx,
+        'auditing a terminal',
+        auditAlone(this.#ctx, 'terminal.controlled', this.#seat.session.id),
+      );
+    this.#hasDriven = true;
     this.#typed = true;
     this.#link.peer.send({ type: 'viewer.bytes', viewer: this.#viewer, bytes });
   }
@@ -78,7 +92,8 @@ export class TerminalRelay implements LinkViewer {
   #control(text: string): void {
     const frame = ViewerFrame.safeParse(parseJson(text)).data;
     if (frame?.type === 'visibility') this.#visible = frame.visible;
-    if (frame) this.#link.peer.send({ type: 'viewer.from', viewer: this.#viewer, frame });
+    if (frame && (this.#seat.mayDrive || frame.type !== 'resize'))
+      this.#link.peer.send({ type: 'viewer.from', viewer: this.#viewer, frame });
   }
 
   /** A viewer that vanished without closing would otherwise keep its session from the reap for ever. */
@@ -96,7 +111,7 @@ export class TerminalRelay implements LinkViewer {
     this.#typed = false;
   }
 
-  #close(code: number): void {
+  close(code: number): void {
     this.#detach();
     this.#socket.close(code);
   }

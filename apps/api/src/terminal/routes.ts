@@ -1,10 +1,10 @@
-import { Failure, Screen, SOCKET_CLOSE } from '@farhand/protocol';
+import { Failure, Screen } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
 import { requireOnline } from '../runners/connectivity.ts';
 import { getSession, requireProcess } from '../sessions/find.ts';
 import { describeEnd } from '../sessions/notices.ts';
-import { TerminalRelay } from './relay.ts';
+import { attachViewer, seatOf } from './attach.ts';
 import { currentScreen } from './screen.ts';
 
 export const terminalRoutes: Route[] = [
@@ -21,7 +21,8 @@ export const terminalRoutes: Route[] = [
   route(
     { method: 'get', path: '/v1/sessions/{id}/terminal', summary: 'Watch and type in the terminal', status: 101 },
     async (ctx, { id, http }) => {
-      const session = await getSession(ctx, id());
+      const seat = await seatOf(ctx, ctx, id());
+      const { session } = seat;
       requireProcess(session);
       if (session.state === 'ended') {
         throw new Failure(
@@ -30,11 +31,11 @@ export const terminalRoutes: Route[] = [
         );
       }
       await requireOnline(ctx, session.runnerId);
-      return acceptSocket(ctx, http, (socket) => {
-        const link = ctx.links.online(session.runnerId);
-        if (link) new TerminalRelay(ctx, link, session.id, socket);
-        else socket.close(SOCKET_CLOSE.runnerOffline);
-      });
+      return acceptSocket(
+        ctx,
+        http,
+        (socket, closed) => void attachViewer(ctx, http.req.raw.headers, seat, socket, closed),
+      );
     },
   ),
 ];

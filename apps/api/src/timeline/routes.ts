@@ -1,12 +1,13 @@
 import { promisify } from 'node:util';
-import { MAX_EVENTS_PER_PAGE, Page, TimelineEvent } from '@farhand/protocol';
+import { MAX_EVENTS_PER_PAGE, Page, SOCKET_CLOSE, TimelineEvent } from '@farhand/protocol';
 import { streamSSE } from 'hono/streaming';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import { type Route, route } from '../http/route.ts';
+import { type HttpContext, type Route, route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
-import { type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { type Member, type MemberContext, personOf, type Tx, transact } from '../platform/context.ts';
 import { parseInput } from '../platform/parse-input.ts';
+import { stayAuthorised } from '../sharing/stay-authorised.ts';
 import { followTimeline } from './follow.ts';
 import { readEvents } from './read.ts';
 
@@ -19,7 +20,21 @@ const PageQuery = z.object({
 const FollowQuery = z.object({ after: Seq.default(0) });
 
 /** Fails as `not_found` unless the member may see the timeline's owner. */
-type Authorise = (tx: Tx, ctx: MemberContext, id: string) => Promise<unknown>;
+type Authorise = (tx: Tx, member: Member, id: string) => Promise<unknown>;
+
+/** Counts the follower as watching, and resolves when it may follow no longer. */
+function attend(
+  ctx: MemberContext,
+  http: HttpContext,
+  id: string,
+  authorise: Authorise,
+  closed: AbortSignal,
+): Promise<{ refused: boolean }> {
+  ctx.watchers.add(id, personOf(ctx), closed);
+  return stayAuthorised(ctx, http.req.raw.headers, closed, (member) =>
+    transact(ctx, (tx) => authorise(tx, member, id)),
+  );
+}
 
 async function sendToSocket(
   ctx: MemberContext,
@@ -72,6 +87,7 @@ export function timelineRoutes(owner: string, authorise: Authorise): Route[] {
         return streamSSE(http, async (stream) => {
           const gone = new AbortController();
           stream.onAbort(() => gone.abort());
+          void attend(ctx, http, id(), authorise, gone.signal).then(() => gone.abort());
           try {
             for await (const frame of followTimeline(ctx, id(), after, gone.signal)) {
               if (frame.type === 'beat') await stream.writeSSE({ event: 'beat', data: JSON.stringify(frame) });
@@ -81,6 +97,8 @@ export function timelineRoutes(owner: string, authorise: Authorise): Route[] {
             }
           } catch (err) {
             ctx.log.debug({ err }, 'a follower was dropped');
+          } finally {
+            gone.abort();
           }
         });
       },
@@ -96,7 +114,12 @@ export function timelineRoutes(owner: string, authorise: Authorise): Route[] {
       },
       async (ctx, { id, query, http }) => {
         await transact(ctx, (tx) => authorise(tx, ctx, id()));
-        return acceptSocket(ctx, http, (socket, closed) => void sendToSocket(ctx, id(), query.after, socket, closed));
+        return acceptSocket(ctx, http, (socket, closed) => {
+          void sendToSocket(ctx, id(), query.after, socket, closed);
+          void attend(ctx, http, id(), authorise, closed).then(({ refused }) =>
+            socket.close(refused ? SOCKET_CLOSE.denied : 1011),
+          );
+        });
       },
     ),
   ];

@@ -29,7 +29,7 @@ export const endSession: Tool = defineTool({
 
 async function mainSession(ctx: ToolContext, { repo }: Target): Promise<SessionRow | undefined> {
   await requireOnline(ctx, repo.runnerId);
-  const live = await transact(ctx, (tx) => liveSessionsOf(tx, repo.id));
+  const live = await transact(ctx, (tx) => liveSessionsOf(tx, repo.id, ctx));
   const primary = live.find(({ isPrimary }) => isPrimary);
   if (primary || live.length <= 1) return primary ?? live[0];
   throw new Failure('ambiguous', `Say which session to stop: ${live.map(({ id }) => shortId(id)).join(', ')}.`);

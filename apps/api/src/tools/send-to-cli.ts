@@ -5,7 +5,7 @@ import { findMessage, sendMessage } from '../messages/send.ts';
 import { transact } from '../platform/context.ts';
 import { isAgent } from '../repos/find.ts';
 import { type ChatSession, ensureSessionForChat } from '../sessions/ensure-for-chat.ts';
-import { getSession } from '../sessions/find.ts';
+import { getSession, getSessionToDrive } from '../sessions/find.ts';
 import { nameSession, resolveTarget, sessionLabel, TargetArguments } from './target.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
 
@@ -42,6 +42,7 @@ export const sendToCli: Tool = defineTool({
       };
 
     const { session, notices } = ensured;
+    await getSessionToDrive(ctx, session.id);
     const where = sessionLabel(repo, session);
     const consent =
       repeat || isAgent(repo, session.engine)

@@ -13,12 +13,12 @@ import {
 import { eq } from 'drizzle-orm';
 import { z } from 'zod';
 import { transact } from '../platform/context.ts';
-import type { PlacedRepo } from '../repos/find.ts';
+import { type PlacedRepo, requireDrivable } from '../repos/find.ts';
 import { requireOnline } from '../runners/connectivity.ts';
 import { findRuns } from '../runs/control.ts';
 import { startRun } from '../runs/start.ts';
 import { type ChatSession, ensureSessionForChat } from '../sessions/ensure-for-chat.ts';
-import { getSession, liveSessionsOf } from '../sessions/find.ts';
+import { getSession, getSessionToDrive, liveSessionsOf } from '../sessions/find.ts';
 import { openingNotices } from '../sessions/notices.ts';
 import { planSuccession } from '../sessions/predecessor.ts';
 import { startSession } from '../sessions/start.ts';
@@ -84,10 +84,12 @@ async function ensureAgent(
   await requireOnline(ctx, repo.runnerId);
   const [live, next] = await transact(
     ctx,
-    async (tx) => [await liveSessionsOf(tx, repo.id), await planSuccession(tx, repo)] as const,
+    async (tx) => [await liveSessionsOf(tx, repo.id, ctx), await planSuccession(tx, repo)] as const,
   );
   const chosen = choice && (choice.named || choice.session.state !== 'ended') ? choice.session : undefined;
   const current = chosen ?? live.find(({ isPrimary }) => isPrimary) ?? live[0];
+  if (current) await getSessionToDrive(ctx, current.id);
+  else requireDrivable(ctx, repo);
   const engine =
     (choice?.named ? undefined : wanted) ??
     current?.engine ??

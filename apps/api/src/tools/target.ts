@@ -81,7 +81,7 @@ export async function nameSession(
   session: SessionRow,
   sentence: string,
 ): Promise<Required<Pick<ToolResult, 'text' | 'sessionId' | 'siblings'>>> {
-  const siblings = (await transact(ctx, (tx) => liveSessionsOf(tx, session.repoId))).filter(
+  const siblings = (await transact(ctx, (tx) => liveSessionsOf(tx, session.repoId, ctx))).filter(
     ({ id }) => id !== session.id,
   );
   const also = siblings.map(({ id, engine }) => `${shortId(id)} (${engine})`).join(', ');

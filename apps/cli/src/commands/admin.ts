@@ -1,4 +1,6 @@
-import { Failure } from '@farhand/protocol';
+import { once } from 'node:events';
+import type { Operator } from '@farhand/api';
+import { Failure, type Quotas } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { openHome } from '../home.ts';
 import { MIGRATIONS_DIR } from '../install.ts';
@@ -16,24 +18,71 @@ async function serverDatabaseUrl(home: string): Promise<string> {
   throw new Failure('unavailable', `No server is running in ${home}. ${remedy}`);
 }
 
+async function operate<Value>(work: (operator: Operator) => Promise<Value>): Promise<Value> {
+  const databaseUrl = await serverDatabaseUrl(openHome());
+  return (await import('@farhand/api')).asOperator(databaseUrl, MIGRATIONS_DIR, work);
+}
+
+function withToken(headline: string, token: string): string {
+  const use = "Paste it on the console's sign-in page, or pair a machine with `farhand login URL --token -`.";
+  return `${oneLine(headline)} shown only this once:\n\n  ${token}\n\n${use}`;
+}
+
 export function adminCommand(program: Command): void {
-  program
-    .command('admin')
-    .description("manage a server, with that server's environment")
-    .command('create-org')
-    .description("create an org, and print its owner's token")
+  const admin = program.command('admin').description("manage a server, with that server's environment");
+  const command = (name: string, description: string): Command =>
+    admin.command(name).description(description).option('--json', 'print JSON');
+
+  command('create-org', "create an org, and print its owner's token")
     .argument('<name>', "the org's name")
     .requiredOption('--owner <email>', "its owner's email address")
-    .option('--json', 'print JSON')
     .action(async (name: string, options: JsonOption & { owner: string }) => {
-      const databaseUrl = await serverDatabaseUrl(openHome());
-      const { createOrg } = await import('@farhand/api');
-      const org = await createOrg({ databaseUrl, migrationsDir: MIGRATIONS_DIR, name, ownerEmail: options.owner });
-      const lines = [
-        `Created ${oneLine(name)} (${org.orgId}). Its owner's token is shown only this once:`,
-        `\n  ${org.token}\n`,
-        "Paste it on the console's sign-in page, or pair a machine with `farhand login URL --token -`.",
-      ];
-      print(options, org, lines.join('\n'));
+      const org = await operate((operator) => operator.createOrg(name, options.owner));
+      print(options, org, withToken(`Created ${name} (${org.orgId}). Its owner's token is`, org.token));
     });
+
+  command('add-member', 'add someone to an org, and print their token')
+    .argument('<org-id>')
+    .requiredOption('--email <email>', 'their email address')
+    .option('--role <role>', 'owner, admin, member or viewer', 'member')
+    .action(async (orgId: string, options: JsonOption & { email: string; role: string }) => {
+      const { userId, token } = await operate((operator) => operator.addMember(orgId, options.email, options.role));
+      print(options, { userId, token }, withToken(`Added ${options.email}. Their token is`, token));
+    });
+
+  command('reset-password', "remove someone's password, sign their browsers out, and print a sign-in link for them")
+    .argument('<email>')
+    .action(async (email: string, options: JsonOption) => {
+      const { publicUrl } = (await import('@farhand/api')).readServerConfig(process.env);
+      const link = await operate((operator) => operator.resetPassword(email, publicUrl));
+      print(
+        options,
+        link,
+        `Give them this link. It works once, for a day, and they can then set a new password:\n\n  ${link.url}`,
+      );
+    });
+
+  command('quota', "set an org's quotas, and print them")
+    .argument('<org-id>')
+    .option('--live-sessions <count>', 'the most sessions running at once', Number)
+    .option('--runners <count>', 'the most paired machines', Number)
+    .option('--members <count>', 'the most members', Number)
+    .action(async (orgId: string, { json, ...changes }: JsonOption & Partial<Quotas>) => {
+      const { quotas } = await operate((operator) => operator.setQuotas(orgId, changes));
+      print(
+        { json },
+        quotas,
+        `${quotas.liveSessions} live sessions, ${quotas.runners} runners, ${quotas.members} members.`,
+      );
+    });
+
+  command('export-org', "print all of an org's data as JSON Lines, private sessions included")
+    .argument('<org-id>')
+    .action((orgId: string) =>
+      operate(async (operator) => {
+        for await (const record of operator.exportOrg(orgId)) {
+          if (!process.stdout.write(`${JSON.stringify(record)}\n`)) await once(process.stdout, 'drain');
+        }
+      }),
+    );
 }

@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import { createOrg } from '@farhand/api';
+import { asOperator } from '@farhand/api';
 import { Failure, Me } from '@farhand/protocol';
 import { readPairing, savePairing } from '@farhand/runner/state';
 import { Client } from '../client/client.ts';
@@ -20,8 +20,8 @@ export function refuseForeignPairing(home: string): void {
 async function ownerToken({ localUrl, databaseUrl }: Serving, known: string | undefined): Promise<string> {
   if (known && (await whoIs(new Client({ url: localUrl, token: known })))) return known;
   const user = userInfo().username.replace(/[^a-z0-9]+/gi, '-');
-  const org = { name: 'Personal', ownerEmail: `${user}@localhost.localdomain` };
-  return (await createOrg({ databaseUrl, migrationsDir: MIGRATIONS_DIR, ...org })).token;
+  const email = `${user}@localhost.localdomain`;
+  return (await asOperator(databaseUrl, MIGRATIONS_DIR, (operator) => operator.enrolOwner('Personal', email))).token;
 }
 
 /** Makes the org and pairs this machine on the first start; later ones only follow the server's address. */

@@ -1,5 +1,5 @@
-import type { Role } from '@farhand/protocol';
-import { boolean, index, pgSchema, text, unique, uuid } from 'drizzle-orm/pg-core';
+import type { Quotas, Role } from '@farhand/protocol';
+import { boolean, index, integer, jsonb, pgSchema, text, unique, uuid } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
 
 /** Who someone is must be known before their org is, so these tables have a schema and a role of their own. */
@@ -18,7 +18,13 @@ export const users = identity.table('users', {
   ...stamps,
 });
 
-export const orgs = identity.table('orgs', { id, name: text().notNull(), createdAt });
+export const orgs = identity.table('orgs', {
+  id,
+  name: text().notNull(),
+  retentionDays: integer(),
+  quotas: jsonb().$type<Partial<Quotas>>().notNull().default({}),
+  createdAt,
+});
 
 const userId = uuid()
   .notNull()
@@ -33,8 +39,10 @@ export const signIns = identity.table(
   {
     id,
     userId,
-    /** The org that this browser acts in. */
-    orgId,
+    /** The org that this browser acts in. Without one, it is the first that the user joined. */
+    orgId: uuid().references(() => orgs.id, { onDelete: 'set null' }),
+    /** For a sign-in that came from a token: it can do no more than that token, and ends with it. */
+    tokenId: uuid().references(() => apiTokens.id, { onDelete: 'cascade' }),
     token: text().notNull().unique(),
     expiresAt: time().notNull(),
     ipAddress: text(),
@@ -84,7 +92,33 @@ export const apiTokens = identity.table('api_tokens', {
     .references(() => members.id, { onDelete: 'cascade' }),
   name: text().notNull(),
   hash: text().notNull().unique(),
+  readOnly: boolean().notNull().default(false),
+  expiresAt: time(),
   createdAt,
+});
+
+export const invitations = identity.table('invitations', {
+  id,
+  orgId,
+  /** An invitation goes when the member who made it does. */
+  inviterId: uuid()
+    .notNull()
+    .references(() => members.id, { onDelete: 'cascade' }),
+  role: text().$type<Role>().notNull(),
+  note: text(),
+  hash: text().notNull().unique(),
+  expiresAt: time().notNull(),
+});
+
+/** A `farhand login` that waits for its code to be confirmed in a browser. */
+export const deviceLogins = identity.table('device_logins', {
+  hash: text().primaryKey(),
+  userCode: text().notNull().unique(),
+  name: text().notNull(),
+  /** Who confirmed it, and the end of their own token if they had one that expires. */
+  memberId: uuid().references(() => members.id, { onDelete: 'cascade' }),
+  tokenExpiresAt: time(),
+  expiresAt: time().notNull(),
 });
 
 export const runnerSecrets = identity.table('runner_secrets', {

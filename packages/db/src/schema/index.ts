@@ -5,4 +5,5 @@ export * from './notifications.ts';
 export * from './runners.ts';
 export * from './runs.ts';
 export * from './sessions.ts';
+export * from './sharing.ts';
 export * from './timelines.ts';

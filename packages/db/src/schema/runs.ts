@@ -13,6 +13,7 @@ export const runs = pgTable(
     id: uuid().notNull(),
     orgId,
     ownerId: uuid().notNull(),
+    ownerName: text().notNull(),
     sessionId: uuid()
       .notNull()
       .references(() => sessions.id, { onDelete: 'cascade' }),

@@ -6,6 +6,7 @@ import type {
   Hold,
   MessageOrigin,
   MessageState,
+  Person,
   SessionState,
   Usage,
 } from '@farhand/protocol';
@@ -42,7 +43,9 @@ export const sessions = pgTable(
       .primaryKey()
       .references(() => timelines.id, { onDelete: 'cascade' }),
     orgId,
+    /** The owner of its machine, whoever started it. */
     ownerId: uuid().notNull(),
+    startedBy: jsonb().$type<Person>(),
     runnerId: uuid()
       .notNull()
       .references(() => runners.id),
@@ -107,6 +110,7 @@ export const messages = pgTable(
     sessionId,
     position: bigint({ mode: 'number' }).generatedAlwaysAsIdentity(),
     senderId: uuid().notNull(),
+    senderName: text().notNull(),
     origin: text().$type<MessageOrigin>().notNull(),
     text: text().notNull(),
     now: boolean().notNull(),

@@ -1,0 +1,85 @@
+import { accounts, members, signIns, users } from '@farhand/db';
+import { Failure, type SignUp } from '@farhand/protocol';
+import { isAPIError } from 'better-auth/api';
+import { and, eq, ne, type SQL } from 'drizzle-orm';
+import { auditAlone } from '../audit/record.ts';
+import { requireAdmissible } from '../orgs/admission.ts';
+import type { MemberContext, Services } from '../platform/context.ts';
+import { accessTopic } from '../sharing/stay-authorised.ts';
+import { browserOf } from './authenticate.ts';
+
+/** Puts a refusal of better-auth's in our words. */
+export function refusedAs(failure: Failure): (error: unknown) => never {
+  return (error) => {
+    throw isAPIError(error) && error.statusCode < 500 ? failure : error;
+  };
+}
+
+export function passwordOf(userId: string): SQL | undefined {
+  return and(eq(accounts.userId, userId), eq(accounts.providerId, 'credential'));
+}
+
+export async function hasPassword({ db }: Services, userId: string): Promise<boolean> {
+  return (await db.identity.$count(accounts, passwordOf(userId))) > 0;
+}
+
+/** Returns the headers that set the cookie. */
+export function signInWithPassword(
+  { auth, limits }: Services,
+  body: { email: string; password: string },
+  headers: Headers,
+): Promise<Headers> {
+  const wrong = new Failure(
+    'unauthorized',
+    'That email and password do not match. The operator can reset a forgotten password.',
+  );
+  return limits.guess(
+    body.email,
+    async () => (await auth.api.signInEmail({ body, headers, returnHeaders: true }).catch(refusedAs(wrong))).headers,
+  );
+}
+
+export async function signUp(services: Services, body: SignUp, headers: Headers): Promise<Headers> {
+  await requireAdmissible(services, body.invitation);
+  if (await services.db.identity.$count(users, eq(users.email, body.email))) {
+    throw new Failure('conflict', 'That email has an account already. Sign in with it instead.');
+  }
+  await services.auth.api
+    .signUpEmail({ body, headers })
+    .catch(refusedAs(new Failure('invalid_request', 'That account could not be made. Check the email address.')));
+  return signInWithPassword(services, { email: body.email, password: body.password }, headers);
+}
+
+/** A token belongs to one org, so a browser that it signed in cannot speak for a user who is in others too. */
+export async function requireWholeAccount(
+  { db }: Services,
+  { userId, tokenId }: { userId: string; tokenId?: string | null },
+): Promise<void> {
+  if (!tokenId || (await db.identity.$count(members, eq(members.userId, userId))) <= 1) return;
+  throw new Failure(
+    'forbidden',
+    'This browser was signed in by a token of one org. Sign in with your password or single sign-on to do that.',
+  );
+}
+
+/** Every other browser is signed out. */
+export async function setPassword(
+  ctx: MemberContext,
+  { password, current }: { password: string; current?: string },
+  headers: Headers,
+): Promise<void> {
+  const browser = await browserOf(ctx, headers).catch(() => {
+    throw new Failure('forbidden', 'A password is set in the console, and not with a token.');
+  });
+  if (await hasPassword(ctx, ctx.userId)) {
+    const body = { newPassword: password, currentPassword: current ?? '' };
+    const wrong = new Failure('forbidden', 'That is not your current password.');
+    await ctx.limits.guess(ctx.userId, () => ctx.auth.api.changePassword({ body, headers }).catch(refusedAs(wrong)));
+  } else {
+    await requireWholeAccount(ctx, browser);
+    await ctx.auth.api.setPassword({ body: { newPassword: password }, headers });
+  }
+  await ctx.db.identity.delete(signIns).where(and(eq(signIns.userId, ctx.userId), ne(signIns.id, browser.id)));
+  ctx.bus.wake(accessTopic(ctx.orgId));
+  await auditAlone(ctx, 'password.set', ctx.userId);
+}

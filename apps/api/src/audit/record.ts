@@ -1,0 +1,28 @@
+import { auditLog, type Transaction } from '@farhand/db';
+import { type AuditAction, type AuditEntry, mapStrings, storable } from '@farhand/protocol';
+import { type Member, type MemberContext, personOf, transact } from '../platform/context.ts';
+
+type Detail = AuditEntry['detail'];
+
+/** In the transaction of the deed itself, so that neither is kept without the other. A null actor is the operator. */
+export async function audit(
+  tx: Transaction,
+  actor: Pick<Member, 'userId' | 'name'> | null,
+  action: AuditAction,
+  targetId: string | null,
+  detail: Detail = {},
+): Promise<void> {
+  await tx
+    .insert(auditLog)
+    .values({ actor: actor && personOf(actor), action, targetId, detail: mapStrings(detail, storable) });
+}
+
+/** For a deed that is not a change to a tenant table. */
+export function auditAlone(
+  ctx: MemberContext,
+  action: AuditAction,
+  targetId: string | null,
+  detail?: Detail,
+): Promise<void> {
+  return transact(ctx, (tx) => audit(tx, ctx, action, targetId, detail));
+}

@@ -1,0 +1,70 @@
+import { auditLog } from '@farhand/db';
+import { AuditEntry, AuditFilter, Page } from '@farhand/protocol';
+import { and, desc, eq, gte, lt, sql } from 'drizzle-orm';
+import { downloadLines } from '../http/download.ts';
+import { type Route, route } from '../http/route.ts';
+import { type OrgContext, transact } from '../platform/context.ts';
+import { afterPosition, PageQuery, toPage } from '../platform/newest-first.ts';
+
+const EXPORT_PAGE = 1000;
+
+async function readAudit(ctx: OrgContext, query: AuditFilter & PageQuery): Promise<Page<AuditEntry>> {
+  const { action, actorId, targetId, since, until } = query;
+  const filter = and(
+    afterPosition(auditLog, query),
+    action && eq(auditLog.action, action),
+    actorId ? sql`${auditLog.actor} ->> 'id' = ${actorId}` : undefined,
+    targetId ? eq(auditLog.targetId, targetId) : undefined,
+    since && gte(auditLog.createdAt, since),
+    until && lt(auditLog.createdAt, until),
+  );
+  const rows = await transact(ctx, (tx) =>
+    tx
+      .select()
+      .from(auditLog)
+      .where(filter)
+      .orderBy(desc(auditLog.createdAt), desc(auditLog.id))
+      .limit(query.limit + 1),
+  );
+  return toPage(
+    rows.map(({ orgId: _, createdAt, ...entry }) => ({ ...entry, createdAt: createdAt.toISOString() })),
+    query,
+  );
+}
+
+async function* everyEntry(ctx: OrgContext, filter: AuditFilter): AsyncGenerator<AuditEntry> {
+  let after: string | null | undefined;
+  while (after !== null) {
+    const page: Page<AuditEntry> = await readAudit(ctx, {
+      ...filter,
+      ...PageQuery.parse({ after, limit: EXPORT_PAGE }),
+    });
+    yield* page.items;
+    after = page.next;
+  }
+}
+
+export const auditRoutes: Route[] = [
+  route(
+    {
+      method: 'get',
+      path: '/v1/audit',
+      summary: 'The audit log, newest first',
+      role: 'admin',
+      query: PageQuery.extend(AuditFilter.shape),
+      result: Page(AuditEntry),
+    },
+    (ctx, { query }) => readAudit(ctx, query),
+  ),
+
+  route(
+    {
+      method: 'get',
+      path: '/v1/audit/export',
+      summary: 'The audit log as JSON Lines',
+      role: 'admin',
+      query: AuditFilter,
+    },
+    async (ctx, { query, http }) => downloadLines(http, 'farhand-audit', everyEntry(ctx, query)),
+  ),
+];

@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { type Database, invitations, members, orgs, runners, shares, users } from '@farhand/db';
+import { Failure, type OrgMember, type Role } from '@farhand/protocol';
+import { and, eq, isNull } from 'drizzle-orm';
+import { findMember } from '../accounts/authenticate.ts';
+import { memberIdOf } from '../accounts/tokens.ts';
+import { audit } from '../audit/record.ts';
+import { type MemberContext, type OrgContext, transact } from '../platform/context.ts';
+import { revokeRunner } from '../runners/revoke.ts';
+import { takeBack } from '../sharing/take-back.ts';
+import { requireRoom } from './settings.ts';
+
+export function listMembers({ db, orgId }: Pick<OrgContext, 'db' | 'orgId'>): Promise<OrgMember[]> {
+  return db.identity
+    .select({ id: users.id, name: users.name, email: users.email, role: members.role })
+    .from(members)
+    .innerJoin(users, eq(users.id, members.userId))
+    .where(eq(members.orgId, orgId))
+    .orderBy(members.createdAt);
+}
+
+/** Someone who is a member already keeps their role. `by` is how they came in, for the audit log. */
+export async function addMember(
+  db: Database,
+  orgId: string,
+  userId: string,
+  role: Role,
+  by: 'operator' | 'invitation' | 'founding',
+): Promise<void> {
+  if (await findMember({ db }, { orgId, userId })) return;
+  await requireRoom({ db, orgId }, 'members', await db.identity.$count(members, eq(members.orgId, orgId)));
+  await db.identity.insert(members).values({ orgId, userId, role }).onConflictDoNothing();
+  const member = (await findMember({ db }, { orgId, userId })) ?? null;
+  await db.withOrg(orgId, (tx) =>
+    audit(tx, by === 'operator' ? null : member, 'member.added', userId, { user: member?.name ?? null, role, by }),
+  );
+}
+
+export async function foundOrg(
+  db: Database,
+  name: string,
+  userId: string,
+  by: 'operator' | 'founding',
+): Promise<string> {
+  const id = randomUUID();
+  await db.identity.insert(orgs).values({ id, name });
+  await addMember(db, id, userId, 'owner', by);
+  return id;
+}
+
+export function requireMayGrant(ctx: MemberContext, ...roles: (Role | null)[]): void {
+  if (ctx.role !== 'owner' && roles.includes('owner'))
+    throw new Failure('forbidden', 'Only an owner may make, change or remove an owner.');
+}
+
+/** A null role removes the member, with their tokens, their shares and their machines. */
+export async function changeMember(ctx: MemberContext, userId: string, role: Role | null): Promise<void> {
+  const { orgId } = ctx;
+  const before = await ctx.db.identity.transaction(async (tx) => {
+    // One at a time, or two owners could each remove the other.
+    await tx.select().from(orgs).where(eq(orgs.id, orgId)).for('no key update');
+    const all = await tx
+      .select({ userId: members.userId, role: members.role, name: users.name })
+      .from(members)
+      .innerJoin(users, eq(users.id, members.userId))
+      .where(eq(members.orgId, orgId));
+    const member = all.find((one) => one.userId === userId);
+    if (!member) throw new Failure('not_found', 'This org has no member with that id. GET /v1/members lists them.');
+    requireMayGrant(ctx, member.role, role);
+    if (role !== 'owner' && !all.some((one) => one !== member && one.role === 'owner')) {
+      throw new Failure('conflict', 'An org needs an owner. Make someone else an owner first.');
+    }
+    const memberId = memberIdOf({ orgId, userId });
+    // They may be for a role that their maker could no longer give.
+    await tx.delete(invitations).where(eq(invitations.inviterId, memberId));
+    await (role ? tx.update(members).set({ role }) : tx.delete(members)).where(eq(members.id, memberId));
+    return member;
+  });
+
+  const machines = await transact(ctx, async (tx) => {
+    await audit(tx, ctx, role ? 'member.role_changed' : 'member.removed', userId, {
+      user: before.name,
+      from: before.role,
+      to: role,
+    });
+    if (role) return [];
+    await tx.delete(shares).where(eq(shares.userId, userId));
+    return tx
+      .select()
+      .from(runners)
+      .where(and(eq(runners.ownerId, userId), isNull(runners.revokedAt)));
+  });
+  await takeBack(ctx, userId);
+  for (const { id } of machines) await revokeRunner(ctx, id);
+}

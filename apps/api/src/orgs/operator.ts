@@ -1,0 +1,119 @@
+import { accounts, type Database, members, migrateDatabase, openDatabase, orgs, signIns, users } from '@farhand/db';
+import { Email, Failure, Id, NewOrg, type Org, Quotas, Role, type SignInLink } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import { z } from 'zod';
+import { findMember } from '../accounts/authenticate.ts';
+import { passwordOf } from '../accounts/passwords.ts';
+import { createSignInLink } from '../accounts/sign-in-codes.ts';
+import { issueToken, memberIdOf } from '../accounts/tokens.ts';
+import { audit } from '../audit/record.ts';
+import { parseInput } from '../platform/parse-input.ts';
+import { exportOrg } from './export.ts';
+import { addMember, foundOrg } from './members.ts';
+import { getOrg } from './settings.ts';
+
+/** The link has to reach its person by some other way first. */
+const RESET_LIFETIME_MS = 24 * 60 * 60 * 1000;
+const OrgId = z.object({ org: z.string().trim().pipe(Id) });
+
+export interface Enrolment {
+  orgId: string;
+  userId: string;
+  token: string;
+}
+
+/** What whoever runs the server can do, straight in its database. */
+export class Operator {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async createOrg(orgName: string, ownerEmail: string): Promise<Enrolment> {
+    const { name, owner } = parseInput(NewOrg.extend({ owner: Email }), { name: orgName, owner: ownerEmail });
+    const userId = await this.#userWith(owner);
+    return this.#enrol(await foundOrg(this.#db, name, userId, 'operator'), userId);
+  }
+
+  /** A new token in the first org that this address joined, or in a new one if it is in none. */
+  async enrolOwner(orgName: string, email: string): Promise<Enrolment> {
+    const userId = await this.#userWith(parseInput(Email, email));
+    const member = await findMember({ db: this.#db }, { userId });
+    return member ? this.#enrol(member.orgId, userId) : this.createOrg(orgName, email);
+  }
+
+  async addMember(orgId: string, address: string, roleName: string): Promise<Enrolment> {
+    const schema = OrgId.extend({ email: Email, role: z.string().trim().toLowerCase().pipe(Role) });
+    const { org, email, role } = parseInput(schema, { org: orgId, email: address, role: roleName });
+    await getOrg({ db: this.#db, orgId: org });
+    const userId = await this.#userWith(email);
+    const existing = await findMember({ db: this.#db }, { orgId: org, userId });
+    if (existing && existing.role !== role)
+      throw new Failure(
+        'conflict',
+        `${email} is in that org already, as ${existing.role}. An admin can change the role in the console.`,
+      );
+    await addMember(this.#db, org, userId, role, 'operator');
+    return this.#enrol(org, userId);
+  }
+
+  /** Removes the password and signs every browser out. The link signs the person in, to set a new one. */
+  async resetPassword(address: string, publicUrl: string): Promise<SignInLink> {
+    const { identity } = this.#db;
+    const [user] = await identity
+      .select()
+      .from(users)
+      .where(eq(users.email, parseInput(Email, address)));
+    if (!user)
+      throw new Failure(
+        'not_found',
+        `Nobody has the address ${address}. Check it, or use \`farhand admin add-member\`.`,
+      );
+    await identity.delete(accounts).where(passwordOf(user.id));
+    await identity.delete(signIns).where(eq(signIns.userId, user.id));
+    for (const { orgId } of await identity.select().from(members).where(eq(members.userId, user.id))) {
+      await this.#db.withOrg(orgId, (tx) => audit(tx, null, 'password.reset', user.id, { user: user.name }));
+    }
+    return createSignInLink(this.#db, publicUrl, { userId: user.id }, RESET_LIFETIME_MS);
+  }
+
+  async setQuotas(orgId: string, changes: Partial<Quotas>): Promise<Org> {
+    const org = { db: this.#db, orgId: parseInput(OrgId, { org: orgId }).org };
+    const quotas = parseInput(Quotas, { ...(await getOrg(org)).quotas, ...changes });
+    await this.#db.identity.update(orgs).set({ quotas }).where(eq(orgs.id, org.orgId));
+    await this.#db.withOrg(org.orgId, (tx) => audit(tx, null, 'org.changed', org.orgId, quotas));
+    return getOrg(org);
+  }
+
+  async *exportOrg(orgId: string): AsyncGenerator<object> {
+    const { id } = await getOrg({ db: this.#db, orgId: parseInput(OrgId, { org: orgId }).org });
+    await this.#db.withOrg(id, (tx) => audit(tx, null, 'org.exported', id));
+    yield* exportOrg(this.#db, id);
+  }
+
+  /** The operator vouches for a new address, so that single sign-on may claim it. One that has an account keeps it. */
+  async #userWith(email: string): Promise<string> {
+    const [user] = (await this.#db.identity
+      .insert(users)
+      .values({ email, name: email.slice(0, email.indexOf('@')), emailVerified: true })
+      .onConflictDoUpdate({ target: users.email, set: { email } })
+      .returning({ id: users.id })) as [{ id: string }];
+    return user.id;
+  }
+
+  async #enrol(orgId: string, userId: string): Promise<Enrolment> {
+    const { token } = await issueToken(this.#db, memberIdOf({ orgId, userId }), { name: 'From the operator' });
+    return { orgId, userId, token };
+  }
+}
+
+export async function asOperator<Value>(
+  databaseUrl: string,
+  migrationsDir: string,
+  work: (operator: Operator) => Promise<Value>,
+): Promise<Value> {
+  await migrateDatabase(databaseUrl, migrationsDir);
+  const db = await openDatabase(databaseUrl);
+  return work(new Operator(db)).finally(db.close);
+}

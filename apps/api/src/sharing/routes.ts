@@ -1,0 +1,112 @@
+import { shares } from '@farhand/db';
+import { type Access, Failure, Page, Person, Share } from '@farhand/protocol';
+import { and, eq } from 'drizzle-orm';
+import { findMember } from '../accounts/authenticate.ts';
+import { audit } from '../audit/record.ts';
+import { type Route, route } from '../http/route.ts';
+import { type MemberContext, transact } from '../platform/context.ts';
+import { getRepo } from '../repos/find.ts';
+import { getSession } from '../sessions/find.ts';
+import { takeBack } from './take-back.ts';
+
+interface Shareable {
+  noun: 'session' | 'repo';
+  column: 'sessionId' | 'repoId';
+  ownerOf(ctx: MemberContext, id: string): Promise<string>;
+}
+
+const SHAREABLE: Shareable[] = [
+  { noun: 'session', column: 'sessionId', ownerOf: async (ctx, id) => (await getSession(ctx, id)).ownerId },
+  { noun: 'repo', column: 'repoId', ownerOf: async (ctx, id) => (await getRepo(ctx, id)).runner.ownerId },
+];
+
+async function requireOwner(ctx: MemberContext, { noun, ownerOf }: Shareable, id: string): Promise<void> {
+  if ((await ownerOf(ctx, id)) !== ctx.userId)
+    throw new Failure('forbidden', `Only the owner of its machine decides who shares this ${noun}.`);
+}
+
+/** A null `access` takes the share back. */
+async function setShare(
+  ctx: MemberContext,
+  thing: Shareable,
+  id: string,
+  userId: string,
+  access: Access | null,
+): Promise<void> {
+  await requireOwner(ctx, thing, id);
+  const member = await findMember(ctx, { orgId: ctx.orgId, userId });
+  if (!member) throw new Failure('not_found', 'This org has no member with that id. GET /v1/members lists them.');
+  if (userId === ctx.userId) throw new Failure('invalid_request', `This ${thing.noun} is yours already.`);
+  await transact(ctx, async (tx) => {
+    const column = shares[thing.column];
+    if (access) {
+      await tx
+        .insert(shares)
+        .values({ [thing.column]: id, userId, access })
+        .onConflictDoUpdate({ target: [column, shares.userId], set: { access } });
+    } else await tx.delete(shares).where(and(eq(column, id), eq(shares.userId, userId)));
+    await audit(tx, ctx, access ? 'share.granted' : 'share.revoked', id, {
+      of: thing.noun,
+      userId,
+      user: member.name,
+      access,
+    });
+  });
+  await takeBack(ctx, userId);
+}
+
+function routesFor(thing: Shareable): Route[] {
+  const all = `/v1/${thing.noun}s/{id}/shares`;
+  const one = `${all}/{userId}`;
+  return [
+    route(
+      { method: 'get', path: all, summary: `Who your ${thing.noun} is shared with`, result: Page(Share) },
+      async (ctx, { id }) => {
+        await requireOwner(ctx, thing, id());
+        const items = await transact(ctx, (tx) =>
+          tx
+            .select({ userId: shares.userId, access: shares.access })
+            .from(shares)
+            .where(eq(shares[thing.column], id())),
+        );
+        return { items, next: null };
+      },
+    ),
+
+    route(
+      {
+        method: 'put',
+        path: one,
+        summary: `Share a ${thing.noun}. Driving means running commands on your machine`,
+        body: Share.pick({ access: true }),
+        result: Share,
+      },
+      async (ctx, { id, body: { access } }) => {
+        await setShare(ctx, thing, id(), id('userId'), access);
+        return { userId: id('userId'), access };
+      },
+    ),
+
+    route({ method: 'delete', path: one, summary: 'Take a share back' }, async (ctx, { id }) => {
+      await setShare(ctx, thing, id(), id('userId'), null);
+      return {};
+    }),
+  ];
+}
+
+export const shareRoutes: Route[] = [
+  ...SHAREABLE.flatMap(routesFor),
+
+  route(
+    {
+      method: 'get',
+      path: '/v1/sessions/{id}/watchers',
+      summary: 'Who has the session open now',
+      result: Page(Person),
+    },
+    async (ctx, { id }) => ({
+      items: ctx.watchers.of((await getSession(ctx, id())).id),
+      next: null,
+    }),
+  ),
+];
