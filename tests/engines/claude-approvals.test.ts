@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, expect, it } from 'vitest';
+import { pressAtDialog } from './support/claude-dialog.ts';
 import { claudeRig } from './support/claude-rig.ts';
 import { type Driver, drive } from './support/driver.ts';
 import { inboxOf } from './support/inbox.ts';
@@ -37,16 +38,9 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
     await claude.deliver('Go on');
   }
 
-  /** Claude Code ignores keys for a moment after it opens a dialog, so this moves the selection first. */
   async function choose(key, done) {
     const terminal = await rig.stack.api.terminal(claude.id);
-    const moveDown = async () => {
-      const screen = await terminal.screen();
-      if (screen.includes('❯ 1. Yes')) terminal.type('\x1b[B');
-      return screen;
-    };
-    await expect.poll(moveDown, { interval: 400 }).toMatch(/❯ [2-9]\./);
-    terminal.type(key);
+    await pressAtDialog(terminal, key);
     await done().finally(terminal.close);
   }
 

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, truncateSync, writeFileSync } fro
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { statePath } from '../../apps/runner/src/state/layout.ts';
+import { pressAtDialog } from './support/claude-dialog.ts';
 import { claudeRig, driven } from './support/claude-rig.ts';
 import { describeWithBinary } from './support/index.ts';
 import { ENGINE_BIN_DIR } from './support/scratch.ts';
@@ -68,7 +69,7 @@ describeWithBinary('claude', 'Claude Code at work', () => {
   async function approve() {
     await expect.poll(session.screen).toContain('1. Yes');
     await expect.poll(session.view).toMatchObject({ activity: 'waiting' });
-    terminal.type('\r');
+    await pressAtDialog(terminal, '1');
   }
   const declined = async () =>
     (await session.dataOf('notice'))

@@ -1,0 +1,15 @@
+import { expect } from 'vitest';
+
+/** Claude Code ignores keys for a moment after it opens a dialog, so this sees the selection move before it presses. */
+export async function pressAtDialog(terminal, key: string): Promise<void> {
+  const move = (arrow: string, from: RegExp) => async () => {
+    const screen = await terminal.screen();
+    if (from.test(screen)) terminal.type(arrow);
+    return screen;
+  };
+  const [first, other] = [/❯ 1\. Yes/, /❯ [2-9]\./];
+  await expect.poll(move('\x1b[B', first), { interval: 400 }).toMatch(other);
+  // Another option may be a text field, which would take the key as text.
+  await expect.poll(move('\x1b[A', other), { interval: 400 }).toMatch(first);
+  terminal.type(key);
+}
