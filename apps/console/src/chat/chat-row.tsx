@@ -1,7 +1,7 @@
 import type { ToolResult } from '@farhand/protocol';
 import { Check, Clock, Unplug } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import { AskEvent } from '../inbox/ask-card.tsx';
+import { LazyAskEvent } from '../inbox/lazy-ask-event.tsx';
 import { RunCard } from '../runs/run-card.tsx';
 import { ScreenCard } from '../terminal/screen-card.tsx';
 import { Fold } from '../timeline/fold.tsx';
@@ -87,7 +87,7 @@ export const ChatRow = memo(function ChatRow({ event, written, decision, calledB
     case 'approval.requested':
       return <ShellApproval path={path} asked={event.data} decision={decision} />;
     case 'ask.state':
-      return <AskEvent event={event} place={<SessionLink sessionId={event.data.sessionId} />} />;
+      return <LazyAskEvent event={event} place={<SessionLink sessionId={event.data.sessionId} />} />;
     case 'run.state':
       return (
         <RunCard run={event.data}>

@@ -1,4 +1,4 @@
-import { type Ask, type AskAnswer, type AskKind, TaskKind } from '@farhand/protocol';
+import type { Ask, AskAnswer, AskKind } from '@farhand/protocol';
 import { AppWindow, ListTodo, type LucideIcon, MessageCircleQuestion, ShieldQuestion } from 'lucide-react';
 
 const BLOCKING: Partial<Record<AskKind, { label: string; icon: LucideIcon }>> = {
@@ -7,7 +7,7 @@ const BLOCKING: Partial<Record<AskKind, { label: string; icon: LucideIcon }>> = 
   dialog: { label: 'Dialog', icon: AppWindow },
 };
 
-export const isTask = (ask: Ask): boolean => TaskKind.safeParse(ask.kind).success;
+export const isTask = (ask: Ask): boolean => !(ask.kind in BLOCKING);
 export const isUndelivered = ({ delivery }: Ask): boolean => delivery !== null && delivery.state !== 'delivered';
 
 export function lookOf(ask: Ask): { label: string; icon: LucideIcon } {

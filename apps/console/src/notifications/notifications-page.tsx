@@ -1,5 +1,5 @@
 import './notifications.css';
-import { type NotificationChoices, NotificationKind, type NotificationSettings } from '@farhand/protocol';
+import type { NotificationChoices, NotificationKind, NotificationSettings } from '@farhand/protocol';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Bell, BellOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -75,7 +75,7 @@ function Kinds(): ReactNode {
       <h2>Notify me when</h2>
       <ErrorNote error={choose.error} />
       <div className="card">
-        {NotificationKind.options.map((kind) => (
+        {(Object.keys(KINDS) as NotificationKind[]).map((kind) => (
           <label key={kind} className="row setting">
             <p>
               <strong>{KINDS[kind][0]}</strong>

@@ -1,6 +1,6 @@
 import type { Continuity, EventData } from '@farhand/protocol';
 import { memo, type ReactNode } from 'react';
-import { AskEvent } from '../inbox/ask-card.tsx';
+import { LazyAskEvent } from '../inbox/lazy-ask-event.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { isActive, RunCard } from '../runs/run-card.tsx';
 import { ENDINGS, engineLabel } from '../sessions/session-words.ts';
@@ -101,7 +101,7 @@ function draw({ row, context }: Props): ReactNode {
         </NoticeCard>
       );
     case 'ask.state':
-      return <AskEvent event={event} />;
+      return <LazyAskEvent event={event} />;
     case 'run.state':
       return !isActive(event.data) && <RunCard run={event.data} />;
     case 'agent.error':
