@@ -29,7 +29,7 @@ it.each([
   ['an admin command with no server', 'admin create-org A --owner a@example.com', {}, /No server is running/],
   ['a runner that is not paired', 'runner', {}, /farhand login/],
   ['a client that is not signed in', 'ls', {}, /not signed in.*farhand login/],
-  ['a sign-in with no token', 'login 127.0.0.1:1', {}, /needs a token.*--token/],
+  ['an empty token', 'login 127.0.0.1:1 --token -', {}, /token is empty.*--token/],
   ['an address that is not one', 'login ftp://127.0.0.1 --token t', {}, /not a server's address/],
   ['a mistyped command', 'serve', {}, /unknown command 'serve'.*Did you mean server.*--help/],
   ['a mistyped subcommand', 'runner sotp', {}, /--help/],

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { until } from './wait.ts';
 
-const BIN = fileURLToPath(new URL('../../bin/farhand.js', import.meta.url));
+export const BIN = fileURLToPath(new URL('../../bin/farhand.js', import.meta.url));
 
 export type Env = Record<string, string | undefined>;
 export type CliOptions = { env?: Env; cwd?: string; input?: string; bin?: string; uid?: number };

@@ -4,10 +4,14 @@ import { resolve } from 'node:path';
 import { Failure } from '@farhand/protocol';
 import envPaths from 'env-paths';
 
+export function defaultHome(): string {
+  return envPaths('farhand', { suffix: '' }).data;
+}
+
 /** The folder that holds all state, made if need be. */
 export function openHome(): string {
   const given = process.env.FARHAND_HOME?.trim().replace(/^~(?=$|\/)/, () => homedir());
-  const home = resolve(given || envPaths('farhand', { suffix: '' }).data);
+  const home = resolve(given || defaultHome());
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     accessSync(home, constants.W_OK);

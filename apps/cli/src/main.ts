@@ -2,13 +2,16 @@ import { Command } from 'commander';
 import { adminCommand } from './commands/admin.ts';
 import { chatCommand } from './commands/chat.ts';
 import { conversationsCommands } from './commands/conversations.ts';
+import { doctorCommand } from './commands/doctor.ts';
 import { engineCommand } from './commands/engine.ts';
 import { inboxCommand } from './commands/inbox.ts';
 import { linkCommand } from './commands/link.ts';
 import { loginCommand } from './commands/login.ts';
+import { logoutCommand } from './commands/logout.ts';
 import { lsCommand } from './commands/ls.ts';
 import { readCommand } from './commands/read.ts';
 import { repoCommand } from './commands/repo.ts';
+import { runCommands } from './commands/run.ts';
 import { runnerCommand } from './commands/runner.ts';
 import { sendCommand } from './commands/send.ts';
 import { serverCommand } from './commands/server.ts';
@@ -28,6 +31,7 @@ const program = new Command('farhand')
 for (const register of [
   upCommand,
   linkCommand,
+  runCommands,
   lsCommand,
   inboxCommand,
   sendCommand,
@@ -39,7 +43,9 @@ for (const register of [
   repoCommand,
   engineCommand,
   loginCommand,
+  logoutCommand,
   runnerCommand,
+  doctorCommand,
   serverCommand,
   adminCommand,
 ]) {

@@ -24,6 +24,8 @@ export class LinkServer {
   greetings = 0;
   refusals = 0;
   revoked = false;
+  /** Each new link is closed at once with this code. */
+  closeWith: number | undefined;
   socket: WebSocket | undefined;
   readonly timelines = new Map<string, { events: NewEvent[]; cursors: Cursors }>();
   readonly statuses = new Map<string, SessionStatus>();
@@ -70,6 +72,7 @@ export class LinkServer {
   }
 
   #accept(socket: WebSocket) {
+    if (this.closeWith) return socket.close(this.closeWith);
     const done = (_: unknown) => Promise.resolve({});
     const peer = new LinkPeer({
       serves: SERVER_METHODS,

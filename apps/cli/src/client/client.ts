@@ -1,4 +1,5 @@
 import { ErrorBody, Failure, Page, parseJson } from '@farhand/protocol';
+import { proxiedFetch, proxyFor, rootCause } from '@farhand/runner/network';
 import { readPairing } from '@farhand/runner/state';
 import type { z } from 'zod';
 
@@ -8,9 +9,12 @@ const REQUEST_DEADLINE_MS = 90_000;
 /** The HTTP API, as one member. */
 export class Client {
   readonly url: string;
+  /** Empty before signing in. */
   readonly token: string;
+  readonly #deadlineMs: number;
 
-  constructor({ url, token }: { url: string; token: string }) {
+  constructor({ url, token }: { url: string; token: string }, deadlineMs: number = REQUEST_DEADLINE_MS) {
+    this.#deadlineMs = deadlineMs;
     this.url = url;
     this.token = token;
   }
@@ -21,6 +25,10 @@ export class Client {
 
   post<Result>(path: string, schema: z.ZodType<Result>, body: object = {}): Promise<Result> {
     return this.request('POST', path, schema, JSON.stringify(body));
+  }
+
+  delete<Result>(path: string, schema: z.ZodType<Result>): Promise<Result> {
+    return this.request('DELETE', path, schema);
   }
 
   /** Every page of a list. */
@@ -43,11 +51,11 @@ export class Client {
     schema: z.ZodType<Result>,
     body?: string,
   ): Promise<Result> {
-    const response = await fetch(this.url + path, {
+    const response = await proxiedFetch(this.url + path, {
       method,
       body,
-      headers: { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' },
-      signal: AbortSignal.timeout(REQUEST_DEADLINE_MS),
+      headers: { ...(this.token && { authorization: `Bearer ${this.token}` }), 'content-type': 'application/json' },
+      signal: AbortSignal.timeout(this.#deadlineMs),
     }).catch((error: Error) => this.unreachable(error));
     const answer = parseJson(await response.text());
 
@@ -55,7 +63,7 @@ export class Client {
     if (response.ok && result.success) return result.data;
     const error = ErrorBody.safeParse(answer).data?.error;
     if (error?.code === 'unauthorized') {
-      const remedy = `Get a valid one from its operator, and run \`farhand login ${this.url} --token TOKEN\`.`;
+      const remedy = `Sign in again with \`farhand login ${this.url}\`.`;
       throw new Failure(error.code, `${this.url} does not accept this token. ${remedy}`);
     }
     if (error) throw new Failure(error.code, error.message);
@@ -64,9 +72,15 @@ export class Client {
   }
 
   private unreachable(error: Error): never {
-    const cause = error.cause as NodeJS.ErrnoException | undefined;
-    const reason = cause?.code ?? cause?.message ?? error.message;
-    const remedy = 'Check the address, or start it with `farhand up` or `farhand server`.';
+    if (error instanceof Failure) throw error;
+    const { code, message } = rootCause(error);
+    const reason = typeof code === 'string' && !code.startsWith('UND_') ? code : message;
+    const proxy = proxyFor(this.url);
+    const remedy = /CERT|LEAF_SIGNATURE/.test(reason)
+      ? "If a private authority signed its certificate, set NODE_EXTRA_CA_CERTS to that authority's file."
+      : proxy
+        ? `Check the address, and the proxy at ${proxy.origin}.`
+        : 'Check the address, or start it with `farhand up` or `farhand server`.';
     throw new Failure('unavailable', `Cannot reach the server at ${this.url} (${reason}). ${remedy}`, { cause: error });
   }
 }

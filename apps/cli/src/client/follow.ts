@@ -1,4 +1,5 @@
 import { parseJson, TimelineEvent } from '@farhand/protocol';
+import { proxiedFetch } from '@farhand/runner/network';
 import { EventSource } from 'eventsource';
 import type { Client } from './client.ts';
 
@@ -10,7 +11,8 @@ export function followEvents(
   listener: { onEvent(event: TimelineEvent): void; onBreak(isFinal: boolean): void },
 ): () => void {
   const source = new EventSource(`${url}${owner}/events/stream?after=${after}`, {
-    fetch: (input, init) => fetch(input, { ...init, headers: { ...init.headers, authorization: `Bearer ${token}` } }),
+    fetch: (input, init) =>
+      proxiedFetch(input, { ...init, headers: { ...init.headers, authorization: `Bearer ${token}` } }),
   });
   source.onmessage = ({ data }) => listener.onEvent(TimelineEvent.parse(parseJson(data)));
   source.onerror = () => listener.onBreak(source.readyState === source.CLOSED);

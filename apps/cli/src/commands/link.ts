@@ -4,8 +4,7 @@ import { renderUnicodeCompact } from 'uqr';
 import { signedInClient } from '../client/client.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, print } from '../terminal/print.ts';
-
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
+import { deviceAdvice } from '../up/public-url.ts';
 
 export function linkCommand(program: Command): void {
   program
@@ -18,12 +17,8 @@ export function linkCommand(program: Command): void {
         renderUnicodeCompact(link.url, { border: 2 }),
         link.url,
         `It works once, until ${new Date(link.expiresAt).toLocaleTimeString()}.`,
+        ...deviceAdvice(link.url),
       ];
-      if (LOOPBACK.test(new URL(link.url).hostname)) {
-        lines.push(
-          'Only this machine can open it. For a phone, set FARHAND_HOST and FARHAND_PUBLIC_URL on the server.',
-        );
-      }
       print(options, link, lines.join('\n'));
     });
 }

@@ -1,15 +1,17 @@
 import { readPairing } from '@farhand/runner/state';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { shortId } from '../client/target.ts';
+import { describeDaemon, linkReport } from '../daemon/link-state.ts';
 import { openHome } from '../home.ts';
 import { stopRequested } from '../lifetime.ts';
-import { type JsonOption, print, sessionCount, stillRunning, table } from '../terminal/print.ts';
+import { serviceOf } from '../service/installed.ts';
+import { type JsonOption, oneLine, print, sessionCount, stillRunning, table } from '../terminal/print.ts';
 import { runningUp } from '../up/record.ts';
 
-async function run(): Promise<void> {
+async function run(options: { service?: boolean }): Promise<void> {
   const stopped = stopRequested();
   const { runDaemon } = await import('../daemon/run.ts');
-  await runDaemon(openHome(), stopped);
+  await runDaemon(openHome(), stopped, options.service === true);
 }
 
 async function status(options: JsonOption): Promise<void> {
@@ -17,15 +19,23 @@ async function status(options: JsonOption): Promise<void> {
   const home = openHome();
   const pairing = readPairing(home);
   const found = await runnerStatus(home);
+  const { isInstalled, file } = serviceOf(home);
+  const service = isInstalled ? file : null;
   const rows = found.sessions.map(({ id, engine, pid, cwd }) => [shortId(id), engine, String(pid), cwd]);
   const lines = [
     pairing
       ? `Paired with ${pairing.url} as ${pairing.name}.`
       : 'Not paired. Run `farhand up`, or `farhand login URL`.',
-    found.daemonRunning ? 'The runner is running.' : 'The runner is stopped; `farhand runner` starts it.',
+    oneLine(describeDaemon(home)),
+    service ? `It is installed as a service, in ${service}.` : 'It is not installed as a service.',
     rows.length ? table(['SESSION', 'ENGINE', 'PID', 'FOLDER'], rows) : stillRunning(0),
   ];
-  print(options, { url: pairing?.url ?? null, runnerId: pairing?.runnerId ?? null, ...found }, lines.join('\n'));
+  const link = linkReport(home)?.state ?? null;
+  print(
+    options,
+    { url: pairing?.url ?? null, runnerId: pairing?.runnerId ?? null, link, service, ...found },
+    lines.join('\n'),
+  );
 }
 
 async function stop(): Promise<void> {
@@ -39,6 +49,18 @@ async function stop(): Promise<void> {
   if (await runningUp(home)) console.log('`farhand up` is still serving; `farhand runner` starts the runner again.');
 }
 
+async function install(): Promise<void> {
+  const { installRunner } = await import('../service/install-runner.ts');
+  await installRunner(openHome());
+}
+
+async function uninstall(): Promise<void> {
+  const { runnerStatus } = await import('@farhand/runner');
+  const home = openHome();
+  const outcome = serviceOf(home).uninstall() ? 'The service is stopped and removed.' : 'No service was installed.';
+  console.log(`${outcome} ${stillRunning((await runnerStatus(home)).sessions.length)}`);
+}
+
 async function endSessions(): Promise<void> {
   const { stopSessions } = await import('@farhand/runner');
   console.log(`Stopped ${sessionCount(await stopSessions(openHome()))}.`);
@@ -48,7 +70,13 @@ export function runnerCommand(program: Command): void {
   const runner = program
     .command('runner')
     .description("run this machine's daemon; stopping it leaves sessions running")
+    .addOption(new Option('--service').hideHelp())
     .action(run);
+  runner.command('install').description('run the daemon in the background, now and at each login').action(install);
+  runner
+    .command('uninstall')
+    .description('stop and remove that service, or the one of `up --install`')
+    .action(uninstall);
   runner
     .command('status')
     .description('show the daemon and its sessions')

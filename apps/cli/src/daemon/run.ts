@@ -4,13 +4,23 @@ import { readPairing } from '@farhand/runner/state';
 import { RUNTIME_DIR, VERSION } from '../install.ts';
 import { logFile, openLog } from '../log.ts';
 import { oneLine, stillRunning } from '../terminal/print.ts';
+import { wantsKeepAwake } from './keep-awake.ts';
+import { type LinkReport, reportLink } from './link-state.ts';
 
 /** Runs the daemon until `stopped`, telling the terminal of each change in the link. */
-export async function runDaemon(home: string, stopped: Promise<void>): Promise<void> {
+export async function runDaemon(home: string, stopped: Promise<void>, asService: boolean): Promise<void> {
   const file = logFile(home, 'runner');
   const log = openLog(file);
   let last = '';
+  function report(link: Omit<LinkReport, 'pid'>): void {
+    try {
+      reportLink(home, link);
+    } catch (err) {
+      log.warn({ err }, 'Cannot save the state of the link, so `runner status` may be behind.');
+    }
+  }
   function onState(link: LinkState): void {
+    report(link);
     const line =
       link.state === 'online'
         ? `Online at ${readPairing(home)?.url}. Ctrl-C stops the runner; sessions keep running.`
@@ -19,9 +29,15 @@ export async function runDaemon(home: string, stopped: Promise<void>): Promise<v
     last = line;
   }
 
-  const runner = await startRunner({ home, runtimeDir: RUNTIME_DIR, version: VERSION, log, onState });
+  const keepAwake = wantsKeepAwake();
+  const runner = await startRunner({ home, runtimeDir: RUNTIME_DIR, version: VERSION, log, keepAwake, onState });
   const outcome = await Promise.race([stopped, runner.failed]);
   const { running } = await runner.stop();
-  if (outcome instanceof Failure) throw outcome;
+  if (outcome instanceof Failure) {
+    report({ state: 'revoked', reason: outcome.message });
+    // A service manager would start a failed runner again, for ever.
+    if (!asService) throw outcome;
+    console.error(outcome.message);
+  }
   console.log(`The runner has stopped. ${stillRunning(running)}`);
 }

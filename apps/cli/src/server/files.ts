@@ -7,7 +7,7 @@ import { createFile } from '@farhand/runner/state';
 const MIN_SECRET_LENGTH = 16;
 
 /** Everything that the server keeps is one of these entries under `<home>/server`. */
-export function serverPath(home: string, entry: 'postgres' | 'secret' | 'up.json'): string {
+export function serverPath(home: string, entry: 'postgres' | 'public-url' | 'secret' | 'up.json'): string {
   return join(home, 'server', entry);
 }
 

@@ -5,14 +5,14 @@ import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
 import { serverPath, serverSecret } from './files.ts';
 
 export type Serving = { url: string; localUrl: string; databaseUrl: string };
-type Setup = { home: string; databaseUrl?: string; log: Logger };
+type Setup = { home: string; databaseUrl?: string; publicUrl?: string; log: Logger };
 
 /** Serves for as long as `work` takes. With no `databaseUrl` it runs the home's own Postgres, which stops last. */
 export async function whileServing<Result>(
-  { home, databaseUrl, log }: Setup,
+  { home, databaseUrl, publicUrl, log }: Setup,
   work: (serving: Serving) => Promise<Result>,
 ): Promise<Result> {
-  const config = readServerConfig(process.env);
+  const config = readServerConfig({ ...process.env, ...(publicUrl && { FARHAND_PUBLIC_URL: publicUrl }) });
   const secret = serverSecret(home);
   const database: { url: string; stop?(): Promise<void> } = databaseUrl
     ? { url: databaseUrl }

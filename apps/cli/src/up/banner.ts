@@ -6,6 +6,7 @@ import type { Client } from '../client/client.ts';
 import { eventually } from '../lifetime.ts';
 import { UNDER_NPM_START } from '../npm-script.ts';
 import { oneLine, sessionCount } from '../terminal/print.ts';
+import { deviceAdvice } from './public-url.ts';
 
 const ONLINE_DEADLINE_MS = 30_000;
 
@@ -25,6 +26,7 @@ type Facts = { headline: string; home: string; repo: LocalRepo; online: boolean;
 export async function printBanner(client: Client, { headline, home, repo, online, running }: Facts): Promise<void> {
   const link = await client.post('/v1/sign-in-links', SignInLink);
   const runner = online ? `online, ${sessionCount(running)} running` : 'offline; start it with `farhand runner`';
+  const advice = deviceAdvice(link.url);
   const lines = [
     headline,
     '',
@@ -33,6 +35,7 @@ export async function printBanner(client: Client, { headline, home, repo, online
     `  Repo      ${oneLine(`${repo.name} (${repo.path}), default engine ${repo.engine}`)}`,
     `  Runner    ${runner}`,
     `  Logs      ${join(home, 'logs')}`,
+    ...(advice.length ? ['', ...advice] : []),
     ...(UNDER_NPM_START ? ['', 'In this checkout, `farhand` is `node bin/farhand.js`.'] : []),
   ];
   console.log(`\n${lines.join('\n')}\n`);

@@ -1,55 +1,88 @@
-import { Failure } from '@farhand/protocol';
+import { Failure, Me } from '@farhand/protocol';
 import { addRepo, type LocalRepo, runnerStatus } from '@farhand/runner';
+import { daemonPid } from '@farhand/runner/state';
 import type { Logger } from 'pino';
 import type { Client } from '../client/client.ts';
-import { stopRequested } from '../lifetime.ts';
+import { eventually, stopRequested } from '../lifetime.ts';
 import { logFile, openLog } from '../log.ts';
 import { whileServing } from '../server/serve.ts';
+import { installService, serviceOf } from '../service/installed.ts';
 import { stillRunning } from '../terminal/print.ts';
 import { printBanner, repoOnline } from './banner.ts';
-import { forkDaemon } from './child-daemon.ts';
+import { type ChildDaemon, forkDaemon } from './child-daemon.ts';
 import { enrol, refuseForeignPairing } from './enrol.ts';
+import { settlePublicUrl } from './public-url.ts';
 import { runningUp } from './record.ts';
+import { supervise } from './supervise.ts';
 
-type Start = { home: string; repo: LocalRepo; log: Logger; stopped: Promise<void> };
+/** A first start makes a database. */
+const SERVICE_DEADLINE_MS = 60_000;
 
-async function joinRunning(client: Client, home: string, repo: LocalRepo): Promise<void> {
+export type UpOptions = { publicUrl?: string; install?: boolean; service?: boolean };
+/** A service has no `repo`: it adds none, and prints no sign-in link into its manager's log. */
+type Start = { home: string; repo?: LocalRepo; log: Logger; stopped: Promise<void> };
+
+async function joinRunning(client: Client, home: string, repo: LocalRepo, headline: string): Promise<void> {
   const { daemonRunning, sessions } = await runnerStatus(home);
   const online = daemonRunning && (await repoOnline(client, home, repo));
-  const headline = 'Farhand is already running, and now has this folder.';
   await printBanner(client, { headline, home, repo, online, running: sessions.length });
 }
 
-async function runUntilStopped(client: Client, { home, repo, log, stopped }: Start): Promise<void> {
-  const daemon = (await runnerStatus(home)).daemonRunning ? undefined : forkDaemon(home, log);
+async function announce(client: Client, { home, repo, stopped }: Start, daemon?: ChildDaemon): Promise<void> {
+  if (!repo) return;
   const daemonEnded = daemon?.ended.then((why) => ({ why })) ?? stopped;
-  try {
-    const online = await Promise.race([repoOnline(client, home, repo), daemonEnded, stopped]);
-    if (online === undefined) return;
-    if (online !== true) {
-      const why = (online ? online.why : undefined) ?? `See ${logFile(home, 'runner')}.`;
-      throw new Failure('runner_offline', `The runner did not come online. ${why}`);
-    }
-    const headline = 'Farhand is running. Ctrl-C stops it; sessions keep running.';
-    await printBanner(client, { headline, home, repo, online, running: (await runnerStatus(home)).sessions.length });
+  const online = await Promise.race([repoOnline(client, home, repo), daemonEnded, stopped]);
+  if (online === undefined) return;
+  if (online !== true) {
+    const why = (online ? online.why : undefined) ?? `See ${logFile(home, 'runner')}.`;
+    throw new Failure('runner_offline', `The runner did not come online. ${why}`);
+  }
+  const headline = 'Farhand is running. Ctrl-C stops it; sessions keep running.';
+  await printBanner(client, { headline, home, repo, online, running: (await runnerStatus(home)).sessions.length });
+}
 
-    const ended = await Promise.race([stopped, daemonEnded]);
-    if (!ended) return;
-    const cause = ['The runner has stopped.', ended.why].filter(Boolean).join(' ');
-    console.log(`${cause} The server and the sessions go on; \`farhand runner\` starts it again.`);
+async function runUntilStopped(client: Client, start: Start): Promise<void> {
+  const { home, log, stopped } = start;
+  const daemon = daemonPid(home) ? undefined : forkDaemon(home, log);
+  try {
+    await announce(client, start, daemon);
+    if (daemon) await supervise(daemon, home, log, stopped);
     await stopped;
   } finally {
     await daemon?.stop();
   }
 }
 
-export async function up(home: string, path: string): Promise<void> {
-  refuseForeignPairing(home);
-  const repo = addRepo(home, { path });
-  const running = await runningUp(home);
-  if (running) return joinRunning(running, home, repo);
+async function install(home: string, repo: LocalRepo): Promise<void> {
+  if ((await runningUp(home)) && !serviceOf(home).isInstalled) {
+    throw new Failure('conflict', '`farhand up` is running in a terminal. Stop it with Ctrl-C, then install.');
+  }
+  const { notes, log } = await installService(home, 'up');
+  console.log(notes.join('\n'));
+  await eventually(SERVICE_DEADLINE_MS, async () => Boolean(daemonPid(home) && (await runningUp(home))));
+  const client = await runningUp(home);
+  if (!client) throw new Failure('unavailable', `The service is installed, but did not start. See ${log}.`);
+  await joinRunning(client, home, repo, 'Farhand is running in the background.');
+}
 
-  const start = { home, repo, log: openLog(logFile(home, 'server')), stopped: stopRequested() };
+export async function up(home: string, path: string, options: UpOptions): Promise<void> {
+  refuseForeignPairing(home);
+  const repo = options.service ? undefined : addRepo(home, { path });
+  const publicUrl = settlePublicUrl(home, options.publicUrl);
+  // The flag is read from where it is remembered, and a variable left in a service would outrank it.
+  if (options.publicUrl !== undefined) delete process.env.FARHAND_PUBLIC_URL;
+  if (repo && options.install) return install(home, repo);
+  const running = await runningUp(home);
+  if (repo && running) {
+    await joinRunning(running, home, repo, 'Farhand is already running, and now has this folder.');
+    if (options.publicUrl === undefined || (await running.get('/v1/me', Me)).publicUrl === (publicUrl ?? running.url))
+      return;
+    const restart = serviceOf(home).isInstalled ? 'run `farhand up --install`' : 'stop `farhand up` and start it again';
+    console.log(`The new address is saved. To use it, ${restart}; sessions keep running.`);
+    return;
+  }
+
+  const start = { home, repo, publicUrl, log: openLog(logFile(home, 'server')), stopped: stopRequested() };
   await whileServing(start, async (serving) => runUntilStopped(await enrol(home, serving), start));
   console.log(`\nFarhand has stopped. ${stillRunning((await runnerStatus(home)).sessions.length)}`);
 }

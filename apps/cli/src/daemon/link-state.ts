@@ -1,0 +1,31 @@
+import { daemonPid, readSettings, replaceFile, statePath } from '@farhand/runner/state';
+import { z } from 'zod';
+
+/** What a daemon last said of its link, for `runner status` and `doctor`, which must not dial as it. */
+const LinkReport = z.object({
+  pid: z.int(),
+  state: z.enum(['online', 'offline', 'revoked']),
+  reason: z.string().optional(),
+});
+export type LinkReport = z.infer<typeof LinkReport>;
+
+export function reportLink(home: string, report: Omit<LinkReport, 'pid'>): void {
+  replaceFile(statePath(home, 'link.json'), JSON.stringify({ ...report, pid: process.pid }));
+}
+
+/** Only a running daemon's word counts, unless it stopped because it was revoked. */
+export function linkReport(home: string): LinkReport | undefined {
+  const report = readSettings(statePath(home, 'link.json'), LinkReport, 'Delete it.');
+  const pid = daemonPid(home);
+  return (pid ? report?.pid === pid : report?.state === 'revoked') ? report : undefined;
+}
+
+export function describeDaemon(home: string): string {
+  const report = linkReport(home);
+  if (report?.state === 'online') return 'The runner is running, and online.';
+  if (report?.state === 'offline') return `The runner is running, but offline. ${report.reason}.`;
+  if (report?.reason) return report.reason;
+  return daemonPid(home)
+    ? 'The runner is running, and dialling.'
+    : 'The runner is stopped; `farhand runner` starts it.';
+}

@@ -1,0 +1,61 @@
+import { Failure, Repo, Session } from '@farhand/protocol';
+import { callerEnvironment, issueTicket, LocalSession, locateEngine, withdrawTicket } from '@farhand/runner';
+import { daemonPid, readPairing } from '@farhand/runner/state';
+import { attach } from '../attach/attach.ts';
+import { detachKey } from '../attach/detach-key.ts';
+import { requireTerminal, terminalSize } from '../attach/own-terminal.ts';
+import { type Client, signedInClient } from '../client/client.ts';
+import { shortId } from '../client/target.ts';
+import { eventually, stopRequested } from '../lifetime.ts';
+import { repoAround } from './place.ts';
+
+const LISTING_DEADLINE_MS = 15_000;
+const SPAWN_DEADLINE_MS = 60_000;
+
+export type RunRequest = { engine?: string; args: string[]; yes: boolean };
+
+/** A repo that was just added takes a moment to reach the server. */
+async function listedRepo(client: Client, home: string, path: string): Promise<Repo> {
+  const runnerId = readPairing(home)?.runnerId;
+  let repo: Repo | undefined;
+  await eventually(LISTING_DEADLINE_MS, async () => {
+    repo = (await client.list('/v1/repos', Repo)).find((one) => one.runnerId === runnerId && one.path === path);
+    return repo !== undefined;
+  });
+  if (repo) return repo;
+  throw new Failure('runner_offline', `The runner has not told the server of ${path}. Run \`farhand doctor\`.`);
+}
+
+/** Resolves when the process exists. The server answers only once it has settled, which a person would notice. */
+async function spawned(home: string, ticket: string, launch: Promise<unknown>): Promise<LocalSession> {
+  let refusal: unknown;
+  launch.catch((error: unknown) => (refusal = error));
+  void stopRequested().then(() => (refusal = new Failure('conflict', 'Interrupted. `farhand ls` shows what started.')));
+  let session: LocalSession | undefined;
+  await eventually(SPAWN_DEADLINE_MS, async () => {
+    session ??= LocalSession.find(home, (record) => record.ticket === ticket);
+    return session?.hasSpawned || refusal !== undefined;
+  });
+  if (session?.hasSpawned) return session;
+  throw refusal ?? new Failure('launch_failed', 'The session did not start. Run `farhand doctor`.');
+}
+
+export async function run(home: string, { args, ...request }: RunRequest): Promise<void> {
+  requireTerminal();
+  const key = detachKey(process.env.FARHAND_DETACH_KEY);
+  const client = signedInClient(home);
+  if (!daemonPid(home)) {
+    throw new Failure('runner_offline', 'The runner is stopped. Start it with `farhand up` or `farhand runner`.');
+  }
+  const [cwd, env] = [process.cwd(), callerEnvironment(process.env)];
+  const named = request.engine && locateEngine(home, request.engine, env).engine.name;
+  const repo = await repoAround(home, cwd, request.yes);
+  const engine = named || repo.engine;
+  const { id: repoId } = await listedRepo(client, home, repo.path);
+
+  const ticket = issueTicket(home, { repoPath: repo.path, engine, cwd, args, env, size: terminalSize() });
+  const launch = client.post('/v1/sessions', Session, { repoId, engine, ticket });
+  const session = await spawned(home, ticket, launch).finally(() => withdrawTicket(home, ticket));
+  console.error(`Session ${shortId(session.record.id)}. ${key.label} detaches, and leaves it running.`);
+  await attach(session, key);
+}

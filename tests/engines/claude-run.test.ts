@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { openWindow } from '../laptop/support/pty.ts';
+import { standIn } from '../laptop/support/stand-in.ts';
+import { until } from '../support/wait.ts';
+import { claudeRig, driven, echo } from './support/claude-rig.ts';
+import { describeWithBinary, heldReply } from './support/index.ts';
+
+describeWithBinary('claude', 'Claude Code under `farhand run`', () => {
+  const rig = claudeRig();
+
+  it('takes a prompt as an argument, keeps the machine awake while it works, and continues with -c', async () => {
+    const { machine, api, repo } = rig.stack;
+    const bin = join(machine.dir, 'power');
+    const calls = standIn(
+      bin,
+      process.platform === 'darwin' ? 'caffeinate' : 'systemd-inhibit',
+      'cat; echo released >> "$0.calls"',
+    );
+    await machine.stopRunner();
+    Object.assign(machine.env, { FARHAND_KEEP_AWAKE: 'on', PATH: `${bin}:${machine.env.PATH}` });
+    await machine.startRunner();
+    const live = async () =>
+      driven(
+        rig.stack,
+        (await until('a session', async () => (await api.list('/v1/sessions')).find(({ state }) => state === 'live')))
+          .id,
+      );
+    const { reply, release } = heldReply();
+    rig.model.script = () => reply;
+
+    const window = openWindow(`farhand run claude -- 'Think it over'; echo between; farhand run -- -c`, {
+      env: machine.env,
+      cwd: repo.path,
+    });
+    const first = await live();
+    await expect.poll(calls).toEqual([expect.stringMatching(/idle|-i/)]);
+    rig.model.script = echo;
+    release('Thought over.');
+    await window.shows(/Thought over\./);
+    await expect.poll(() => calls().at(-1)).toBe('released');
+
+    const { conversationId } = await first.view();
+    await api.post(`${first.path}/stop`);
+    await window.shows(/stopped from elsewhere.*between/s);
+    const second = await live();
+    await second.converse('again');
+    await window.shows(/Say again/);
+    expect(await second.view()).toMatchObject({ conversationId });
+  });
+});

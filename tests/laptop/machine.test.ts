@@ -1,0 +1,93 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { CliProcess, expectFailure } from '../support/cli.ts';
+import { Machine } from '../support/machine.ts';
+import { type Stack, startStack } from '../support/stack.ts';
+import { standIn } from './support/stand-in.ts';
+
+let stack: Stack;
+beforeAll(async () => {
+  stack = await startStack();
+});
+afterAll(() => stack?.close());
+
+it('finds an agent under nvm from a bare PATH, and runs it with the node beside it', async () => {
+  const bin = join(stack.machine.env.HOME, '.nvm/versions/node/v22.1.0/bin');
+  standIn(bin, 'nvm-node', 'echo "agent 1.2 under nvm"; [ "$2" = --version ] || exec cat');
+  writeFileSync(join(bin, 'codex'), '#!/usr/bin/env nvm-node\n', { mode: 0o755 });
+  const { id } = await stack.api.startSession(stack.repo.id, { engine: 'codex' });
+  expect((await stack.api.get(`/v1/sessions/${id}/screen`)).body.text).toContain('agent 1.2 under nvm');
+  const { error } = (await stack.api.post('/v1/sessions', { repoId: stack.repo.id, engine: 'gemini' })).body;
+  expect(error.message).toContain(bin);
+});
+
+it('passes a healthy machine, without disturbing its runner', async () => {
+  const said = stack.machine.runner.stdout;
+  const { code, stdout } = await stack.cli(['doctor']);
+  const checks = [
+    'terminal',
+    'hooks',
+    'codex',
+    'shell',
+    'repos',
+    'sleep',
+    'proxy',
+    'http',
+    'websocket',
+    'clock',
+    'runner',
+  ];
+  expect(stdout.match(/^\S+ \w+/gm)).toEqual(checks.map((check) => `✓ ${check}`));
+  expect(code).toBe(0);
+  expect(stack.machine.runner.stdout).toBe(said);
+  expect(readdirSync(stack.machine.home).sort()).toEqual(['logs', 'runner']);
+});
+
+it('names the fix for a wrong clock, a broken agent, hooks that are off and a missing folder', async () => {
+  const { HOME } = stack.machine.env;
+  standIn(join(HOME, '.local/bin'), 'claude', 'echo "bad install" >&2; exit 1');
+  mkdirSync(join(HOME, '.claude'));
+  writeFileSync(join(HOME, '.claude/settings.json'), '{"disableAllHooks": true}');
+  rmSync((await stack.addRepo({ name: 'gone' })).path, { recursive: true });
+  const ahead = '--import=data:text/javascript,{const{now}=Date;Date.now=()=>now()+6e5}';
+  const result = await stack.cli(['doctor'], { env: { NODE_OPTIONS: ahead } });
+  expectFailure(result, /Failed: claude, repos, clock\./);
+  expect(result.stdout).toMatch(/! hooks .*settings\.json turns.*\n +Fix: Remove/);
+  expect(result.stdout).toMatch(/✗ claude .*bad install\n +Fix: .*npm install/);
+  expect(result.stdout).toMatch(/✗ clock +It is 6\d\d s ahead.*\n +Fix: Turn on automatic time/);
+});
+
+async function startLogin(machine) {
+  const login = new CliProcess(['login', stack.url, '--name', 'second'], { env: machine.env });
+  onTestFinished(async () => void (await login.stop()));
+  await expect.poll(() => login.stderr).toMatch(/Open http.*Waiting/s);
+  const userCode = login.stderr.match(/the code (\S+)\./)[1];
+  return async (approve) => {
+    expect((await stack.api.post('/v1/device-logins/confirm', { userCode, approve })).status).toBeLessThan(300);
+    return login.exited;
+  };
+}
+
+it('signs in once its code is confirmed, keeps the secrets private, and signs out', async () => {
+  const machine = new Machine(join(stack.dir, 'second'), stack.api);
+  const pairing = join(machine.home, 'runner/pairing.json');
+  const [deny, approve] = await Promise.all([startLogin(machine), startLogin(machine)]);
+  expect(await deny(false)).toMatchObject({ code: 1, stderr: expect.stringMatching(/denied, or has expired/) });
+  expect(existsSync(pairing)).toBe(false);
+  expect(await approve(true)).toMatchObject({ code: 0, stdout: expect.stringMatching(/now paired as second/) });
+  expect(statSync(pairing).mode & 0o777).toBe(0o600);
+
+  expect(await machine.cli(['logout'])).toMatchObject({ code: 0, stderr: '' });
+  expect(existsSync(pairing)).toBe(false);
+  expect(await stack.api.list('/v1/runners')).toContainEqual(
+    expect.objectContaining({ name: 'second', connectivity: 'revoked' }),
+  );
+  expectFailure(await stack.cli(['logout']), /cut 1 session off.*stop-sessions/);
+});
+
+it('refuses plain HTTP to another machine before it dials', async () => {
+  // Were the refusal to fail, the request would go to this server and no further.
+  const env = { HTTP_PROXY: stack.url };
+  expectFailure(await stack.cli(['login', 'http://farhand.invalid'], { env }), /plain HTTP.*--allow-http/);
+});
