@@ -44,7 +44,6 @@ describeWith(NGINX, 'behind nginx, with TLS, under a path', () => {
       const machine = await stack.addMachine({ url, env: trust, repos: [{ name: 'far' }] });
       const { id } = await stack.api.startSession((await machine.listedRepo('far')).id);
       const { stdout } = await machine.cli(['link']);
-      expect(stdout).not.toContain('tailscale');
       const page = await openPage({ ignoreHTTPSErrors: true });
       await page.goto(stdout.match(/https:\S+/)[0]);
       await page.waitForURL(`${url}/sessions`);

@@ -15,7 +15,7 @@ beforeAll(async () => {
 afterAll(() => stack?.close());
 
 const open = (script, cwd = stack.repo.path) =>
-  openWindow(script, { cwd, env: { ...stack.machine.env, PS1: 'ready> ' } });
+  openWindow(script, { cwd, env: { ...stack.machine.env } });
 const liveIn = (cwd) =>
   until('a live session', async () =>
     (await stack.api.list('/v1/sessions')).find((one) => one.cwd === cwd && one.state === 'live'),
@@ -25,7 +25,7 @@ it("runs in the caller's folder with their arguments and variables, which the se
   const folder = join(stack.repo.path, 'deep/er');
   mkdirSync(folder, { recursive: true });
   const window = open(
-    'echo earlier; KEY=private-value DATABASE_URL=mine farhand run -- --norc -s private-argument',
+    'echo earlier; PS1=ready\\> KEY=private-value DATABASE_URL=mine farhand run -- --norc -s private-argument',
     folder,
   );
   await window.shows(/ready>/);

@@ -28,7 +28,7 @@ export function openWindow(script: string, { env, cwd }: { env: Env; cwd: string
     text,
     close,
     type: (keys: string) => pty.write(keys),
-    shows: (pattern: RegExp) => expect.poll(text, {timeout: 8000}).toMatch(pattern),
+    shows: (pattern: RegExp) => expect.poll(text).toMatch(pattern),
     resize(cols: number, rows: number) {
       terminal.resize(cols, rows);
       pty.resize(cols, rows);

@@ -1,17 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure } from '@farhand/protocol';
-import { z } from 'zod';
+import { DeviceLogin, DeviceToken, Failure } from '@farhand/protocol';
 import { oneLine } from '../terminal/print.ts';
 import { Client } from './client.ts';
-
-const DeviceLogin = z.object({
-  deviceCode: z.string(),
-  userCode: z.string(),
-  url: z.string(),
-  intervalSeconds: z.number(),
-  expiresAt: z.string(),
-});
-const DeviceLoginToken = z.object({ token: z.string().nullable() });
 
 /** Shows a code, and waits for a signed-in member to confirm it in their browser. */
 export async function tokenFromBrowser(url: string, name: string): Promise<string> {
@@ -25,7 +15,7 @@ export async function tokenFromBrowser(url: string, name: string): Promise<strin
   for (;;) {
     await sleep(Math.max(1, login.intervalSeconds) * 1000);
     try {
-      const { token } = await client.post('/v1/device-logins/token', DeviceLoginToken, {
+      const { token } = await client.post('/v1/device-logins/token', DeviceToken, {
         deviceCode: login.deviceCode,
       });
       if (token) return token;
