@@ -14,8 +14,7 @@ beforeAll(async () => {
 });
 afterAll(() => stack?.close());
 
-const open = (script, cwd = stack.repo.path) =>
-  openWindow(script, { cwd, env: { ...stack.machine.env } });
+const open = (script, cwd = stack.repo.path) => openWindow(script, { cwd, env: { ...stack.machine.env } });
 const liveIn = (cwd) =>
   until('a live session', async () =>
     (await stack.api.list('/v1/sessions')).find((one) => one.cwd === cwd && one.state === 'live'),

@@ -33,7 +33,9 @@ async function logout(): Promise<void> {
     console.error(oneLine(`The server was not told, so revoke ${pairing.name} in the console. ${error.message}`));
   }
   for (const entry of ['pairing.json', 'link.json'] as const) rmSync(statePath(home, entry), { force: true });
-  console.log(`Signed out of ${pairing.url}. The token is forgotten here, and works until you revoke it in the console.`);
+  console.log(
+    `Signed out of ${pairing.url}. The token is forgotten here, and works until you revoke it in the console.`,
+  );
 }
 
 export function logoutCommand(program: Command): void {
