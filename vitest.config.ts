@@ -13,7 +13,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 50 } },
     // A whole-system file runs several processes of its own, and mostly waits on them.
-    maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+    maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),
     projects: [
       { name: 'unit', include: [BESIDE_SOURCE], exclude: [...defaultExclude, ...WITH_DATABASE] },
       { name: 'database', include: WITH_DATABASE, globalSetup: [POSTGRES] },

@@ -45,9 +45,9 @@ test('an expired link is refused', async () => {
   expect((await nobody.post('/v1/sign-in', { code })).body.error.message).toContain('farhand link');
 });
 
-test('nobody can sign up', async () => {
+test("better-auth's own routes are not served", async () => {
   const body = { email: 'new@example.com', password: 'long enough password', name: 'New' };
-  expect((await nobody.post('/api/auth/sign-up/email', body)).status).toBe(404);
+  expect((await nobody.post('/v1/auth/sign-up/email', body)).status).toBe(404);
 });
 
 test("a cookie is refused from another site's page, on sockets too", async () => {

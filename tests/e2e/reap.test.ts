@@ -75,6 +75,16 @@ describe.concurrent('an idle session', () => {
     expect((await session(id)).state).toBe('live');
   });
 
+  test('is deleted once it has been ended for longer than the org keeps sessions', async () => {
+    const repo = await stack.addRepo({ name: 'kept' });
+    const [old, recent] = [await api.startSession(repo.id), await api.startSession(repo.id)];
+    for (const { id } of [old, recent]) await api.post(`/v1/sessions/${id}/stop`);
+    await stack.sql`update sessions set ended_at = now() - interval '31 days' where id = ${old.id}`;
+    await api.patch('/v1/org', { retentionDays: 30 });
+    await until('the old session to go', async () => (await session(old.id)).error);
+    expect((await session(recent.id)).state).toBe('ended');
+  });
+
   test('is left alone while its runner is offline', async () => {
     const machine = await stack.addMachine({ repos: [{ name: 'away' }] });
     const { id } = await api.startSession((await machine.listedRepo('away')).id);

@@ -1,91 +1,187 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { routes } from '../../apps/api/src/http/routes.ts';
 import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
+import { ruleOf } from './access-rules.ts';
 
 const SECRET = 'first-org-only';
+const ALLOWED = 'allowed';
+const table = routes.map(({ spec, open }) => {
+  const name = `${spec.method.toUpperCase()} ${spec.path}`;
+  return { ...spec, open, name, rule: ruleOf.get(name) };
+});
+const guarded = table.filter(({ open }) => !open);
+const CASES = ['owner', 'admin', 'member', 'viewer'].flatMap((role) =>
+  ['nothing', 'sessions view', 'sessions drive', 'repos view', 'repos drive'].map((share) => [role, share]),
+);
+
 let stack;
 let ids;
-const outsiders = {};
-const guarded = routes.filter((route) => !route.open).map((route) => route.spec);
+let teammate;
+let spares;
 
 beforeAll(async () => {
   stack = await startStack({ repos: [{ name: SECRET }] });
-  const chat = await openChat(stack.api);
+  const { api, org, sql } = stack;
+  const chat = await openChat(api);
   const { sessionId, message } = await chat.run(`/send echo ${SECRET}`);
+  teammate = await stack.addMember('teammate');
   ids = {
+    ...Object.fromEntries(['conversations', 'approvals', 'runs', 'asks'].map((kind) => [kind, randomUUID()])),
     sessions: sessionId,
     messages: message.id,
     chats: chat.id,
     runners: stack.machine.runnerId,
     repos: stack.repo.id,
-    conversations: randomUUID(),
-    approvals: randomUUID(),
-    runs: randomUUID(),
-    asks: randomUUID(),
+    orgs: org.orgId,
+    shares: teammate.userId,
+    members: (await stack.addMember('bystander')).userId,
+    tokens: (await api.list('/v1/tokens'))[0].id,
+    invitations: (await api.post('/v1/invitations')).body.id,
   };
-  await stack.sql`insert into runs (id, org_id, owner_id, session_id, title, state, reason, max_steps, prompt, deadline_at)
-    values (${ids.runs}, ${stack.org.orgId}, ${stack.org.userId}, ${sessionId}, ${SECRET}, 'done', '', 1, '', now())`;
-  await stack.sql`insert into asks (id, org_id, session_id, kind, title, detail)
-    values (${ids.asks}, ${stack.org.orgId}, ${sessionId}, 'permission', ${SECRET}, '{}')`;
-
-  outsiders['another org'] = (await stack.addOrg()).api;
-  const teammate = await stack.addOrg();
-  await stack.sql`update identity.members set org_id = ${stack.org.orgId}, role = 'admin' where user_id = ${teammate.userId}`;
-  outsiders['a teammate'] = teammate.api;
+  await sql`insert into runs (id, org_id, owner_id, owner_name, session_id, title, state, reason, max_steps, prompt, deadline_at)
+    values (${ids.runs}, ${org.orgId}, ${org.userId}, '', ${sessionId}, ${SECRET}, 'done', '', 1, '', now())`;
+  await sql`insert into asks (id, org_id, session_id, kind, title, detail)
+    values (${ids.asks}, ${org.orgId}, ${sessionId}, 'permission', ${SECRET}, '{}')`;
+  // A token for each case, since each has a rate limit of its own.
+  spares = await Promise.all(
+    [...CASES, ...CASES].map(async () => (await teammate.api.post('/v1/tokens', { name: 'spare' })).body.token),
+  );
 });
 afterAll(() => stack?.close());
 
-/** Calls a route with the first org's ids, in its path and in every field that could take one. */
-function call(api, { method, path }) {
+const input = () => ({
+  ...{ id: randomUUID(), text: 'true', name: 'x', decision: 'allow', objective: 'x', access: 'drive', role: 'member' },
+  ...{ runId: ids.runs, repoId: ids.repos, repo: ids.repos, session: ids.sessions },
+});
+
+/** Calls a route with the first owner's ids, in its path and in every field that could take one. */
+async function call(api, { method, path }) {
   const url = path.replace(/(\w+)\/{\w+}/g, (_, kind) => `${kind}/${ids[kind]}`);
-  const body = {
-    id: randomUUID(),
-    text: 'echo hello',
-    name: 'x',
-    decision: 'allow',
-    objective: 'x',
-    runId: ids.runs,
-    repoId: ids.repos,
-    repo: ids.repos,
-    session: ids.sessions,
-  };
-  return api.request(method.toUpperCase(), url, method === 'get' ? undefined : body);
+  const response = await api.fetch(url, {
+    method: method.toUpperCase(),
+    body: method === 'get' ? undefined : JSON.stringify(input()),
+  });
+  const isStream = response.headers.get('content-type')?.includes('event-stream');
+  return { status: response.status, text: isStream ? String(await response.body.cancel()) : await response.text() };
 }
 
-test('only these routes are open', () => {
-  expect(routes.filter((route) => route.open).map((route) => route.spec.path)).toEqual([
-    '/healthz',
-    '/readyz',
-    '/v1/openapi.json',
-    '/v1/sign-in',
-    '/v1/link/token',
-    '/v1/link',
-  ]);
-});
-
-test.each([undefined, 'fh_wrong'])('every other route refuses the token %s', async (token) => {
-  const api = new Api(stack.url, token);
-  for (const spec of guarded) {
-    expect(await call(api, spec), spec.path).toMatchObject({ status: 401, body: { error: { code: 'unauthorized' } } });
+/** Gives the teammate this role and this one share, and returns what they should then be able to do. */
+async function become(role, share) {
+  const [thing, access] = share.split(' ');
+  await stack.api.patch(`/v1/members/${teammate.userId}`, { role });
+  for (const kind of ['sessions', 'repos']) {
+    const path = `/v1/${kind}/${ids[kind]}/shares/${teammate.userId}`;
+    expect((await (kind === thing ? stack.api.put(path, { access }) : stack.api.delete(path))).status).toBe(200);
   }
-  await expect(api.terminal(ids.sessions)).rejects.toThrow('401');
+  const drives = access === 'drive' && role !== 'viewer';
+  return { api: new Api(stack.url, spares.pop()), sees: access !== undefined, seesRepo: thing === 'repos', drives };
+}
+
+test('every route has a rule, and only those meant to be open are', () => {
+  expect(table.map(({ name }) => name).sort()).toEqual([...ruleOf.keys()].sort());
+  for (const { name, open, rule } of table) expect(open, name).toBe(rule === 'open');
 });
 
-test.each(['another org', 'a teammate'])('%s sees and changes nothing, through any route', async (who) => {
+test('every other route refuses nobody, a wrong token and a revoked one', async () => {
+  const revoked = (await stack.api.post('/v1/tokens', { name: 'revoked' })).body;
+  await stack.api.delete(`/v1/tokens/${revoked.id}`);
+  for (const token of [undefined, 'fh_wrong', revoked.token]) {
+    const api = new Api(stack.url, token);
+    for (const route of guarded) expect((await call(api, route)).status, route.name).toBe(401);
+    await expect(api.terminal(ids.sessions)).rejects.toThrow('401');
+  }
+});
+
+test('another org sees and changes nothing, through any route', async () => {
+  const { api } = await stack.addOrg();
   const before = await stack.api.events(ids.sessions);
-  for (const spec of guarded) {
-    const { status, body } = await call(outsiders[who], spec);
-    if (spec.path.includes('{')) expect(status, spec.path).toBe(404);
-    expect(status, spec.path).toBeLessThan(500);
-    expect(JSON.stringify(body), spec.path).not.toContain(SECRET);
-    if (body.items) for (const id of Object.values(ids)) expect(JSON.stringify(body), spec.path).not.toContain(id);
+  for (const route of guarded.filter(({ rule }) => rule !== 'org-owner')) {
+    const { status, text } = await call(api, route);
+    if (route.path.includes('{') && route.rule !== 'member') expect(status, route.name).toBe(404);
+    expect(status, route.name).toBeLessThan(500);
+    for (const fact of [SECRET, ids.sessions, ids.chats, ids.runners, ids.members]) {
+      if (status < 300 && route.rule !== 'tool') expect(text, route.name).not.toContain(fact);
+    }
+    expect(text, route.name).not.toContain(SECRET);
   }
-  await expect(outsiders[who].terminal(ids.sessions)).rejects.toThrow('404');
+  await expect(api.terminal(ids.sessions)).rejects.toThrow('404');
   expect(await stack.api.events(ids.sessions)).toEqual(before);
-  expect(await stack.api.list('/v1/sessions')).toMatchObject([{ id: ids.sessions, state: 'live' }]);
+});
+
+test.each(CASES)('the tools, over HTTP and MCP, for a teammate who is %s and was shared %s', async (role, share) => {
+  const { api, sees, drives } = await become(role, share);
+  async function overMcp(name) {
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: input() } });
+    const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+    const text = await (await api.fetch('/mcp', { method: 'POST', headers, body })).text();
+    return JSON.parse(text.slice(text.indexOf('{'))).result.structuredContent;
+  }
+  const refusal = sees ? 'forbidden' : 'not_found';
+  const expected = {
+    ...Object.fromEntries(
+      ['read_terminal', 'read_timeline', 'check_work'].map((name) => [name, sees ? undefined : refusal]),
+    ),
+    send_to_cli: drives ? undefined : refusal,
+    stop_work: drives ? undefined : refusal,
+    start_work: drives ? 'unsupported_engine' : refusal,
+    ...(!drives && { end_session: refusal }),
+  };
+  for (const [name, code] of Object.entries(expected)) {
+    const results = await Promise.all([api.tool(name, input()), overMcp(name)]);
+    expect(
+      results.map((result) => result.code),
+      name,
+    ).toEqual([code, code]);
+  }
+  for (const name of ['list_repos', 'list_sessions'])
+    expect((await api.tool(name)).text.includes(SECRET), name).toBe(sees);
+});
+
+// With the runner away, a call that is allowed is answered with 409 and ends nothing.
+describe('with the runner offline', () => {
+  beforeAll(async () => {
+    await stack.stopRunner();
+    await stack.machine.waitUntil('offline');
+  });
+
+  test.each(CASES)('every route, for a teammate who is %s and was shared %s', async (role, share) => {
+    const { api, sees, seesRepo, drives } = await become(role, share);
+    const isAdmin = role === 'owner' || role === 'admin';
+    const unless = (may, visible) => (may ? ALLOWED : visible ? 403 : 404);
+    const verdicts = {
+      admin: unless(isAdmin, true),
+      'org-owner': unless(role === 'owner', true),
+      'admin-or-own': unless(isAdmin, sees),
+      see: unless(sees, false),
+      drive: unless(drives, sees),
+      own: unless(false, sees),
+      'drive-repo': unless(drives && seesRepo, seesRepo),
+      'own-repo': unless(false, seesRepo),
+      private: 404,
+    };
+    for (const route of guarded.filter(({ rule }) => rule !== 'tool')) {
+      const verdict = verdicts[route.rule];
+      // What would really remove something is tested where it is used.
+      if (verdict === ALLOWED && route.method === 'delete') continue;
+      const { status, text } = await call(api, route);
+      expect(status, route.name).toBeLessThan(429);
+      if (verdict) expect([401, 403, 404].includes(status) ? status : ALLOWED, route.name).toBe(verdict);
+      // The audit log names the repo of a launch, and never what was typed there.
+      if (!sees) expect(text, route.name).not.toContain(route.rule === 'admin' ? `echo ${SECRET}` : SECRET);
+    }
+  });
+
+  test("a read-only token changes nothing, even its owner's own", async () => {
+    const api = new Api(stack.url, (await stack.api.post('/v1/tokens', { name: 'ro', readOnly: true })).body.token);
+    for (const route of guarded.filter(({ method, rule }) => method !== 'get' && rule !== 'tool' && rule !== 'see')) {
+      expect((await call(api, route)).status, route.name).toBe(403);
+    }
+    expect((await api.get(`/v1/sessions/${ids.sessions}`)).body.access).toBe('view');
+    expect((await api.tool('end_session', input())).code).toBe('forbidden');
+  });
 });
 
 test('requests are served by the restricted roles, though the URL names a superuser', async () => {

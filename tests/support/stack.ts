@@ -79,6 +79,13 @@ export class Stack {
     return { ...org, api: new Api(this.url, org.token) };
   }
 
+  /** Another member of the first org. */
+  async addMember(name: string, role = 'member'): Promise<Org> {
+    const args = ['admin', 'add-member', this.org.orgId, '--email', `${name}@org1.example`, '--role', role];
+    const member = await cliJson(args, { env: this.serverEnv });
+    return { ...member, orgId: this.org.orgId, api: new Api(this.url, member.token) };
+  }
+
   /** Resolves once the machine is online. */
   async addMachine({ name, org = this.org, url = this.url, env, repos = [] }: MachineOptions = {}): Promise<Machine> {
     const label = `machine${this.machines.length + 1}`;

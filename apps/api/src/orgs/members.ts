@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Database, invitations, members, orgs, runners, shares, users } from '@farhand/db';
+import { type Database, invitations, members, orgs, pushSubscriptions, runners, shares, users } from '@farhand/db';
 import { Failure, type OrgMember, type Role } from '@farhand/protocol';
 import { and, eq, isNull } from 'drizzle-orm';
 import { findMember } from '../accounts/authenticate.ts';
@@ -85,6 +85,7 @@ export async function changeMember(ctx: MemberContext, userId: string, role: Rol
     });
     if (role) return [];
     await tx.delete(shares).where(eq(shares.userId, userId));
+    await tx.delete(pushSubscriptions).where(eq(pushSubscriptions.userId, userId));
     return tx
       .select()
       .from(runners)

@@ -3,7 +3,7 @@ import { tooLate } from '../asks/answer.ts';
 import { changeAsk } from '../asks/store.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { type MemberContext, personOf, transact } from '../platform/context.ts';
-import { drivableSession } from '../sharing/access.ts';
+import { getSessionToDrive } from '../sessions/find.ts';
 import { hurryAnswer } from './carry.ts';
 import { lockTask } from './store.ts';
 
@@ -26,10 +26,10 @@ export async function answerTask(ctx: MemberContext, { id }: Pick<Ask, 'id'>, an
 }
 
 /** An answer that is being sent, or has been heard, is left as it is. */
-export async function sendAnswerNow(ctx: MemberContext, { id }: Pick<Ask, 'id'>): Promise<void> {
+export async function sendAnswerNow(ctx: MemberContext, { id, ...ask }: Pick<Ask, 'id' | 'sessionId'>): Promise<void> {
+  await getSessionToDrive(ctx, ask.sessionId);
   const { sessionId } = await transact(ctx, async (tx) => {
     const task = await lockTask(tx, id);
-    await drivableSession(tx, ctx, task.sessionId);
     if (!task.delivery) throw new Failure('conflict', 'This task has no answer to send. Answer it first.');
     await hurryAnswer(tx, task);
     return task;
