@@ -88,7 +88,13 @@ export const MessageText = z
     params: { tooLarge: true },
   });
 
+/** Refused and not ignored, since whoever asks for a worktree does not want the repo's own folder changed. */
+export const NoWorktree = z
+  .literal(false, "This version cannot make worktrees. Leave it out to work in the repo's own folder.")
+  .optional();
+
 export const StartSession = z.object({
+  worktree: NoWorktree,
   repoId: Id,
   engine: EngineName.optional(),
   prompt: MessageText.optional(),

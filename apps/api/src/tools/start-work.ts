@@ -9,6 +9,7 @@ import {
   Id,
   MAX_RUN_STEPS,
   MessageText,
+  NoWorktree,
 } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { z } from 'zod';
@@ -33,6 +34,7 @@ export const startWork: Tool = defineTool({
   input: TargetArguments.extend({
     objective: MessageText,
     engine: EngineName.optional().describe("The agent to use, if not the one that the repo's session has."),
+    worktree: NoWorktree,
     maxSteps: z.int().min(1).max(MAX_RUN_STEPS).default(DEFAULT_RUN_STEPS),
     maxMinutes: z
       .number()
