@@ -1,15 +1,48 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router';
 import { CrashPage, NotFoundPage } from './shell/dead-ends.tsx';
 import { Shell } from './shell/shell.tsx';
-import { SignInPage } from './sign-in/sign-in-page.tsx';
+import { takeWayBack } from './sign-in/way-back.ts';
 
 const root = createRootRoute();
-const signIn = createRoute({ getParentRoute: () => root, path: 'sign-in', component: SignInPage });
+const doorways = [
+  createRoute({
+    getParentRoute: () => root,
+    path: 'sign-in',
+    component: lazyRouteComponent(() => import('./sign-in/sign-in-page.tsx'), 'SignInPage'),
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'join',
+    component: lazyRouteComponent(() => import('./sign-in/join-page.tsx'), 'JoinPage'),
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'device',
+    component: lazyRouteComponent(() => import('./sign-in/device-page.tsx'), 'DevicePage'),
+  }),
+] as const;
 const shell = createRoute({ getParentRoute: () => root, id: 'shell', component: Shell });
 const getParentRoute = (): typeof shell => shell;
 
 const pages = [
-  createRoute({ getParentRoute, path: '/', beforeLoad: () => redirect({ to: '/inbox', replace: true }) }),
+  createRoute({
+    getParentRoute,
+    path: '/',
+    beforeLoad: () => {
+      const href = takeWayBack();
+      return href ? redirect({ href, replace: true }) : redirect({ to: '/inbox', replace: true });
+    },
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'settings',
+    beforeLoad: () => redirect({ to: '/settings/$tab', params: { tab: 'account' }, replace: true }),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'settings/$tab',
+    component: lazyRouteComponent(() => import('./settings/settings-page.tsx'), 'SettingsPage'),
+  }),
   createRoute({
     getParentRoute,
     path: 'inbox',
@@ -55,7 +88,7 @@ const pages = [
 ] as const;
 
 export const router = createRouter({
-  routeTree: root.addChildren([signIn, shell.addChildren(pages)]),
+  routeTree: root.addChildren([...doorways, shell.addChildren(pages)]),
   basepath: new URL(document.baseURI).pathname,
   defaultPreload: 'intent',
   // No draft, socket or scroll position may carry over from one session or chat to the next.

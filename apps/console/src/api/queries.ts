@@ -32,7 +32,11 @@ async function getAll<Item>(path: string, search: Record<string, string> = {}): 
 
 export type PagedQuery<Item> = UseInfiniteQueryResult<Item[]>;
 
-function usePaged<Item>(queryKey: string[], path: string, search: Record<string, string> = {}): PagedQuery<Item> {
+export function usePaged<Item>(
+  queryKey: string[],
+  path: string,
+  search: Record<string, string> = {},
+): PagedQuery<Item> {
   return useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam }) => get<Page<Item>>(path, { ...search, limit: String(PAGE_SIZE), after: pageParam }),
@@ -45,6 +49,11 @@ function usePaged<Item>(queryKey: string[], path: string, search: Record<string,
 
 export const sessionPath = (id: string): string => `sessions/${encodeURIComponent(id)}`;
 export const chatPath = (id: string): string => `chats/${encodeURIComponent(id)}`;
+
+/** A short list, whole, cached under its path. */
+export function useList<Item>(path: string): UseQueryResult<Item[]> {
+  return useQuery({ queryKey: [path], queryFn: () => getAll<Item>(path) });
+}
 
 /** Null when signed out. */
 export function useMe(): UseQueryResult<Me | null> {

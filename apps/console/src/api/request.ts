@@ -23,7 +23,7 @@ export function apiUrl(path: string): URL {
   return new URL(`v1/${path}`, document.baseURI);
 }
 
-type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 /** A `slow` read waits on a runner, and so gets as long as a write. */
 type Options = { body?: unknown; token?: string; slow?: boolean };
 

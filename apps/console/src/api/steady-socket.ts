@@ -1,8 +1,10 @@
-import { SILENCE_LIMIT_MS } from '@farhand/protocol';
+import { SILENCE_LIMIT_MS, type SOCKET_CLOSE } from '@farhand/protocol';
 import { apiUrl } from './request.ts';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
+/** Only its type is imported, since its module would bring zod into the page. */
+const DENIED: (typeof SOCKET_CLOSE)['denied'] = 4403;
 
 type Handlers = {
   /** Asked again for each attempt, so that it can carry a cursor. */
@@ -11,6 +13,8 @@ type Handlers = {
   onFrame(data: string | ArrayBuffer): void;
   /** The connection, or an attempt at one, has ended. Another follows. */
   onBreak(): void;
+  /** Access was taken back. No attempt follows. */
+  onDenied?(): void;
 };
 
 /** A WebSocket that takes silence for a break, and reopens itself until it is closed. */
@@ -48,7 +52,7 @@ export class SteadySocket {
     const socket = new WebSocket(url);
     socket.binaryType = 'arraybuffer';
     socket.onopen = (): void => this.#handlers.onOpen?.();
-    socket.onclose = (): void => this.#break();
+    socket.onclose = ({ code }): void => (code === DENIED ? this.#giveUp() : this.#break());
     socket.onmessage = ({ data }): void => {
       this.#failures = 0;
       this.#expectFrame();
@@ -69,6 +73,11 @@ export class SteadySocket {
     if (!this.#socket) return;
     Object.assign(this.#socket, { onopen: null, onclose: null, onmessage: null }).close();
     this.#socket = undefined;
+  }
+
+  #giveUp(): void {
+    this.close();
+    this.#handlers.onDenied?.();
   }
 
   #break(): void {

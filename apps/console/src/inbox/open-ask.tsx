@@ -3,6 +3,8 @@ import type { Ask } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { KeyRound, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useIsViewOnly } from '../sharing/access.ts';
+import { ViewOnly } from '../sharing/people.tsx';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { isTask } from './ask-words.ts';
@@ -39,6 +41,7 @@ type Props = { ask: Ask; answering: Answering; offline: boolean };
 /** What is asked, and the way to answer. Only a task can be answered while its machine is away. */
 export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
   const { tool, partial, screen, why, doneWhen } = ask.detail;
+  const viewOnly = useIsViewOnly(ask.sessionId);
   if (ask.kind === 'dialog') {
     return (
       <>
@@ -68,13 +71,17 @@ export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
           <TerminalLink {...ask} />
         </Callout>
       )}
-      <fieldset
-        className="ask-form"
-        disabled={answering.busy || (offline && !isTask(ask))}
-        onInput={answering.reconsider}
-      >
-        <Form ask={ask} give={answering.give} />
-      </fieldset>
+      {viewOnly ? (
+        <ViewOnly />
+      ) : (
+        <fieldset
+          className="ask-form"
+          disabled={answering.busy || (offline && !isTask(ask))}
+          onInput={answering.reconsider}
+        >
+          <Form ask={ask} give={answering.give} />
+        </fieldset>
+      )}
       {answering.isSuspect && <SecretWarning {...answering} />}
     </>
   );

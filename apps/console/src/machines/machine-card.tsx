@@ -5,10 +5,13 @@ import { Folder, History, Laptop, MessageSquare, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLiveSessions } from '../api/queries.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
+import { useIsMe, useWhyViewOnly } from '../sharing/access.ts';
+import { ShareButton } from '../sharing/share-button.tsx';
 import { Button } from '../ui/button.tsx';
 import { RunnerRemedy, RunnerStatus } from './connectivity.tsx';
 
-function RepoRow({ repo, online }: { repo: Repo; online: boolean }): ReactNode {
+function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
+  const whyViewOnly = useWhyViewOnly();
   const open = useLiveSessions().data?.filter((session) => session.repoId === repo.id).length ?? 0;
   return (
     <li className="row">
@@ -20,34 +23,43 @@ function RepoRow({ repo, online }: { repo: Repo; online: boolean }): ReactNode {
         </span>
       </div>
       {open > 0 && <span className="row-note wide-only">{open === 1 ? '1 session' : `${open} sessions`}</span>}
-      <Link
-        to="/repos/$repoId/conversations"
-        params={{ repoId: repo.id }}
-        className="button"
-        data-look="quiet"
-        aria-label={`Conversations in ${repo.name}`}
-      >
-        <History />
-        <span className="wide-only">Conversations</span>
-      </Link>
-      <Link
-        to="/chats"
-        search={{ repo: repo.id }}
-        className="button icon-button"
-        data-look="quiet"
-        aria-label={`Chat about ${repo.name}`}
-        title="Chat"
-      >
-        <MessageSquare />
-      </Link>
-      <Button
-        icon={Play}
-        disabled={!online}
-        aria-label={`Start in ${repo.name}`}
-        onClick={() => openStartDialog(repo.id)}
-      >
-        Start
-      </Button>
+      <ShareButton name={repo.name} machine={runner.name} ownerId={repo.ownerId} repoId={repo.id} />
+      {repo.access === 'view' ? (
+        <span className="row-note" title={whyViewOnly}>
+          View only
+        </span>
+      ) : (
+        <>
+          <Link
+            to="/repos/$repoId/conversations"
+            params={{ repoId: repo.id }}
+            className="button"
+            data-look="quiet"
+            aria-label={`Conversations in ${repo.name}`}
+          >
+            <History />
+            <span className="wide-only">Conversations</span>
+          </Link>
+          <Link
+            to="/chats"
+            search={{ repo: repo.id }}
+            className="button icon-button"
+            data-look="quiet"
+            aria-label={`Chat about ${repo.name}`}
+            title="Chat"
+          >
+            <MessageSquare />
+          </Link>
+          <Button
+            icon={Play}
+            disabled={runner.connectivity !== 'online'}
+            aria-label={`Start in ${repo.name}`}
+            onClick={() => openStartDialog(repo.id)}
+          >
+            Start
+          </Button>
+        </>
+      )}
     </li>
   );
 }
@@ -56,6 +68,7 @@ type Props = { runner: Runner; repos: Repo[]; fresh: boolean; actions?: ReactNod
 
 export function MachineCard({ runner, repos, fresh, actions }: Props): ReactNode {
   const own = repos.filter((repo) => repo.runnerId === runner.id);
+  const mine = useIsMe(runner.ownerId);
   const engines = runner.engines.filter((engine) => engine.installed).map((engine) => engine.label);
   return (
     <section className="card machine" aria-label={runner.name}>
@@ -70,9 +83,9 @@ export function MachineCard({ runner, repos, fresh, actions }: Props): ReactNode
       {runner.connectivity !== 'revoked' && (
         <ul>
           {own.map((repo) => (
-            <RepoRow key={repo.id} repo={repo} online={runner.connectivity === 'online'} />
+            <RepoRow key={repo.id} repo={repo} runner={runner} />
           ))}
-          {own.length === 0 && (
+          {own.length === 0 && mine && (
             <li className="row row-note">
               <p>
                 No repos yet. On this machine, run <code>farhand repo add PATH</code>.

@@ -1,18 +1,32 @@
 import './machines.css';
+import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useMe } from '../api/queries.ts';
+import { whyNeverDrives } from '../sharing/access.ts';
+import { Callout } from '../ui/callout.tsx';
 import { Command } from '../ui/command.tsx';
 
 export function PairingSteps(): ReactNode {
-  const url = useMe().data?.publicUrl ?? document.baseURI;
+  const me = useMe().data;
+  const barred = whyNeverDrives(me);
+  if (barred) {
+    return (
+      <Callout tone="muted" role="note" title="You cannot add a machine">
+        <p>{barred} What teammates share with you shows under Sessions.</p>
+      </Callout>
+    );
+  }
   return (
     <ol className="steps">
       <li>
-        Pair the machine: paste your API token, then Enter and Ctrl-D
-        <Command>{`farhand login ${url} --token -`}</Command>
-        <p className="hint">
-          <code>farhand admin</code> prints a token when it makes an org or adds a member.
-        </p>
+        Log in from the machine. It shows a code.
+        <Command>{`farhand login ${me?.publicUrl ?? document.baseURI}`}</Command>
+      </li>
+      <li>
+        <Link className="link" to="/device" target="_blank">
+          Enter that code
+        </Link>{' '}
+        and approve the login.
       </li>
       <li>
         Add a folder to work in

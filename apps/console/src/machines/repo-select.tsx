@@ -1,5 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react';
-import { useRepos, useRunners } from '../api/queries.ts';
+import { useRunners } from '../api/queries.ts';
+import { useDrivableRepos } from '../sharing/access.ts';
 
 type Props = Omit<ComponentProps<'select'>, 'value' | 'onChange'> & {
   value: string | null;
@@ -8,7 +9,7 @@ type Props = Omit<ComponentProps<'select'>, 'value' | 'onChange'> & {
 
 /** Repos, grouped by machine. */
 export function RepoSelect({ value, onChange, ...rest }: Props): ReactNode {
-  const repos = useRepos().data ?? [];
+  const repos = useDrivableRepos() ?? [];
   const runners = useRunners().data ?? [];
   const known = repos.some((repo) => repo.id === value);
   return (

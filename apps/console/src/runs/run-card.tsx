@@ -4,6 +4,7 @@ import { CircleCheck, CirclePause, CircleStop, CircleX, type LucideIcon, Repeat 
 import type { ReactNode } from 'react';
 import { refresh } from '../api/query-client.ts';
 import { request } from '../api/request.ts';
+import { useIsViewOnly } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
 import { Prose } from '../ui/prose.tsx';
@@ -30,6 +31,7 @@ function lookOf({ state, paused, verified }: Run): [string, Tone, LucideIcon] {
 
 export function RunCard({ run, children }: { run: Run; children?: ReactNode }): ReactNode {
   const [label, tone, icon] = lookOf(run);
+  const steerable = !useIsViewOnly(run.sessionId);
   const steer = useMutation({
     mutationFn: (action: 'stop' | 'resume') => request('POST', `runs/${run.id}/${action}`),
     onSettled: () => refresh('runs'),
@@ -40,12 +42,12 @@ export function RunCard({ run, children }: { run: Run; children?: ReactNode }): 
         <Prose>{`Step ${run.steps} of ${run.maxSteps}. ${run.reason}`}</Prose>
       </p>
       <div className="card-actions">
-        {run.paused && (
+        {steerable && run.paused && (
           <Button look="primary" disabled={steer.isPending} onClick={() => steer.mutate('resume')}>
             Resume run
           </Button>
         )}
-        {isActive(run) && (
+        {steerable && isActive(run) && (
           <Button disabled={steer.isPending} onClick={() => steer.mutate('stop')}>
             Stop run
           </Button>

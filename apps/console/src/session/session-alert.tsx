@@ -32,7 +32,7 @@ export function SessionAlert({ session, fresh, showTerminal }: Props): ReactNode
   }
   if (!fresh) return null;
   if (session.connectivity !== 'online') return runner && <RunnerRemedy runner={runner} />;
-  if (session.hold !== 'dialog' || hasCard) return null;
+  if (session.hold !== 'dialog' || hasCard || session.access === 'view') return null;
   return (
     <Callout tone="warn" icon={Hand} title={`${engineLabel(session.engine)} is asking something`}>
       <p>Answer it in the terminal. Messages wait until you have.</p>

@@ -10,6 +10,8 @@ import { RunCard } from '../runs/run-card.tsx';
 import { useSessionRun } from '../runs/use-session-run.ts';
 import { engineLabel } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
+import { useDrivableRepos } from '../sharing/access.ts';
+import { ViewOnly } from '../sharing/people.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { WaitingMessages } from './waiting-messages.tsx';
@@ -20,6 +22,7 @@ type Props = { session: Session; composer: ComposerState; events: TimelineEvent[
 export function SessionDock({ session, composer, events, onSent }: Props): ReactNode {
   const outbox = outboxFor(sessionPath(session.id));
   const ended = session.state === 'ended';
+  const mayStart = useDrivableRepos()?.some(({ id }) => id === session.repoId);
   const { run, canStart, start } = useSessionRun(session);
 
   function send(text: string): void {
@@ -28,6 +31,14 @@ export function SessionDock({ session, composer, events, onSent }: Props): React
     onSent();
   }
 
+  if (session.access === 'view') {
+    return (
+      <div className="dock">
+        {run && <RunCard run={run} />}
+        <ViewOnly />
+      </div>
+    );
+  }
   return (
     <div className="dock">
       {run && <RunCard run={run} />}
@@ -61,7 +72,7 @@ export function SessionDock({ session, composer, events, onSent }: Props): React
           )}
         </Composer>
       )}
-      {ended && (
+      {ended && mayStart && (
         <Button icon={Plus} onClick={() => openStartDialog(session.repoId)}>
           <span className="clip">New session in {session.repoName}</span>
         </Button>

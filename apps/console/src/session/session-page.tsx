@@ -4,9 +4,11 @@ import type { ReactNode } from 'react';
 import { useSession } from '../api/queries.ts';
 import { failedWith } from '../api/request.ts';
 import { useFresh } from '../api/use-fresh.ts';
-import { sessionName, sessionStatus } from '../sessions/session-words.ts';
+import { DeleteSession } from '../sessions/delete-session.tsx';
+import { sessionName, sessionStatus, startedByWords } from '../sessions/session-words.ts';
 import { StopSession } from '../sessions/stop-session.tsx';
-import { NotFound } from '../shell/dead-ends.tsx';
+import { ShareButton } from '../sharing/share-button.tsx';
+import { NotFound, TakenBack } from '../shell/dead-ends.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Page } from '../ui/page.tsx';
 import { Status } from '../ui/status.tsx';
@@ -21,9 +23,10 @@ export function SessionPage(): ReactNode {
   const session = query.data;
   const missing = failedWith(query.error, 'not_found', 'invalid_request');
   if (missing || !session) {
+    const gone = session ? <TakenBack /> : <NotFound thing="session" />;
     return (
       <Page title="Session" parent={PARENT}>
-        {missing ? <NotFound thing="session" /> : <Pending error={query.error} />}
+        {missing ? gone : <Pending error={query.error} />}
       </Page>
     );
   }
@@ -31,10 +34,24 @@ export function SessionPage(): ReactNode {
   const actions = (
     <>
       <span className="row-note clip session-place" title={session.cwd ?? undefined}>
-        {session.repoName} <span className="wide-only">on {session.runnerName}</span>
+        {session.repoName}{' '}
+        <span className="wide-only">
+          on {session.runnerName}
+          {startedByWords(session)}
+        </span>
       </span>
       <Status tone={tone}>{label}</Status>
-      <StopSession session={session} />
+      <span className="session-controls">
+        <ShareButton
+          name="this session"
+          machine={session.runnerName}
+          ownerId={session.ownerId}
+          repoId={session.repoId}
+          sessionId={session.id}
+        />
+        <DeleteSession session={session} />
+        <StopSession session={session} />
+      </span>
     </>
   );
   return (

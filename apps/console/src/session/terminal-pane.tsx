@@ -37,7 +37,12 @@ export function TerminalPane({ session, onLeave }: { session: Session; onLeave()
   if (session.state === 'starting') return waiting;
   return (
     <Suspense fallback={waiting}>
-      <LiveTerminal sessionId={session.id} onLeave={onLeave} />
+      <LiveTerminal
+        key={session.access}
+        sessionId={session.id}
+        viewOnly={session.access === 'view'}
+        onLeave={onLeave}
+      />
     </Suspense>
   );
 }

@@ -5,6 +5,7 @@ import { sessionPath, useWaitingMessages } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
 import { request } from '../api/request.ts';
 import { TrayItem } from '../composer/unsent.tsx';
+import { useIsMe } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
 
 const WAITS: Record<WaitingFor, string> = {
@@ -21,11 +22,11 @@ function WaitingMessage({ sessionId, message }: { sessionId: string; message: Me
     mutationFn: (action: string) => request('POST', `${sessionPath(sessionId)}/${action}`),
     onSettled: () => refresh('sessions', sessionId, 'messages'),
   });
-  if (message.state !== 'queued')
-    return <TrayItem text={message.text} tone="busy" state="Typed, waiting for a receipt" />;
+  const text = useIsMe(message.sender.id) ? message.text : `${message.sender.name}: ${message.text}`;
+  if (message.state !== 'queued') return <TrayItem text={text} tone="busy" state="Typed, waiting for a receipt" />;
   const state = act.error?.message ?? (message.waitingFor ? WAITS[message.waitingFor] : 'Queued');
   return (
-    <TrayItem text={message.text} tone={act.error ? 'bad' : 'warn'} state={state}>
+    <TrayItem text={text} tone={act.error ? 'bad' : 'warn'} state={state}>
       <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate(`messages/${message.id}/cancel`)}>
         Cancel
       </Button>

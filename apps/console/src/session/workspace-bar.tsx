@@ -1,5 +1,6 @@
 import type { Session, Usage } from '@farhand/protocol';
 import type { ReactNode } from 'react';
+import { Watchers } from '../sharing/people.tsx';
 import { LinkStatus } from '../timeline/link-status.tsx';
 import type { TimelineState } from '../timeline/timeline.ts';
 import type { StatusWords } from '../ui/status.tsx';
@@ -51,6 +52,7 @@ export function WorkspaceBar({ session, layout, link }: Props): ReactNode {
         ))}
         {layout.views.length === 0 && <h2>Timeline</h2>}
       </div>
+      <Watchers sessionId={session.id} />
       <TokenUsage usage={session.usage} />
       <LinkStatus link={link} standstill={standstill(session)} />
     </div>

@@ -22,19 +22,21 @@ import { WorkspaceBar } from './workspace-bar.tsx';
 export function Workspace({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
   const { id: sessionId, repoId, engine, cwd, watching } = session;
   const ended = session.state === 'ended';
+  const viewOnly = session.access === 'view';
   const [timeline, { events, link }] = useTimeline(sessionPath(sessionId));
   const composer = useComposer(sessionPath(sessionId));
   const layout = useLayout(session);
   const terminalShown = layout.view !== 'timeline';
   // A terminal's own socket says that it is being looked at.
-  useSeen(sessionId, !ended && !terminalShown);
+  useSeen(sessionId, !ended && !viewOnly && !terminalShown);
 
   const rows = useMemo(() => toRows(events ?? []), [events]);
   const onEdit = useMemo(() => {
+    if (viewOnly) return undefined;
     if (!ended) return composer.restore;
     // With nothing left to send to, a returned message becomes the first prompt of another session.
     return engine === 'shell' ? undefined : (text: string): void => startWithPrompt(repoId, text);
-  }, [ended, engine, repoId, composer.restore]);
+  }, [viewOnly, ended, engine, repoId, composer.restore]);
   const context = useMemo(() => ({ sessionId, cwd, onEdit }), [sessionId, cwd, onEdit]);
   const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
 
@@ -67,12 +69,12 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
           {rows.map((row) => (
             <EventRow key={row.key} row={row} context={context} />
           ))}
-          {!ended && !watching && rows.length <= 1 && (
+          {!ended && !watching && !viewOnly && rows.length <= 1 && (
             <p className="hint feed-hint">Type in the terminal, or send a message below. Messages are recorded here.</p>
           )}
         </Feed>
       </div>
-      {watching ? (
+      {watching && !viewOnly ? (
         <WatchBar session={session} />
       ) : (
         <SessionDock session={session} composer={composer} events={events} onSent={() => timeline.jumpToEnd()} />

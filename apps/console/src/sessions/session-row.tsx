@@ -4,7 +4,7 @@ import { Sparkles, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Age } from '../ui/age.tsx';
 import { Status } from '../ui/status.tsx';
-import { engineLabel, sessionName, sessionStatus } from './session-words.ts';
+import { engineLabel, sessionName, sessionStatus, startedByWords } from './session-words.ts';
 import { StopSession } from './stop-session.tsx';
 
 export function SessionRow({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
@@ -17,6 +17,8 @@ export function SessionRow({ session, fresh }: { session: Session; fresh: boolea
         <span className="clip">
           {session.repoName} on {session.runnerName}
           {session.title && ` · ${engineLabel(session.engine)}`}
+          {startedByWords(session)}
+          {session.access === 'view' && ' · view only'}
         </span>
       </Link>
       <div className="session-state">

@@ -31,6 +31,10 @@ export function sessionName(session: Session): string {
   return session.title ?? engineLabel(session.engine);
 }
 
+export function startedByWords({ startedBy }: Session): string {
+  return startedBy ? ` · started by ${startedBy.name}` : '';
+}
+
 /** An ending is final. Anything else is claimed only while both the server and the machine are heard. */
 export function sessionStatus(session: Session, fresh: boolean): StatusWords {
   if (session.state === 'ended') return ENDINGS[session.endReason ?? 'exited'];

@@ -1,10 +1,11 @@
 import './sessions.css';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { useEndedSessions, useLiveSessions, useRunners } from '../api/queries.ts';
+import { useEndedSessions, useLiveSessions, useMe, useRunners } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
+import { whyNeverDrives } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { More } from '../ui/more.tsx';
@@ -70,7 +71,7 @@ export function SessionsPage(): ReactNode {
     </Button>
   );
   return (
-    <Page title="Sessions" actions={start}>
+    <Page title="Sessions" actions={!whyNeverDrives(useMe().data) && start}>
       <div className="scroll">
         <Sessions />
       </div>

@@ -7,6 +7,7 @@ import { useDraft } from '../composer/use-draft.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
 import { PairingSteps } from '../machines/pairing-steps.tsx';
 import { RepoSelect } from '../machines/repo-select.tsx';
+import { useDrivableRepos } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Choice } from '../ui/choice.tsx';
@@ -100,14 +101,15 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
 export function StartDialog(props: Props): ReactNode {
   const repos = useRepos();
   const runners = useRunners();
-  const none = repos.data?.length === 0;
+  const usable = useDrivableRepos();
+  const none = usable?.length === 0;
   const description = none
     ? 'There is no repo to start in yet. Run these on the machine that has your code.'
     : 'It runs on your machine, and keeps running when you close this page.';
   return (
     <Modal title="New session" description={description} onClose={props.onClose}>
       {none && <PairingSteps />}
-      {!none && repos.data && runners.data && <StartForm {...props} repos={repos.data} runners={runners.data} />}
+      {!none && usable && runners.data && <StartForm {...props} repos={usable} runners={runners.data} />}
       {!(repos.data && runners.data) && <Pending error={repos.error ?? runners.error} />}
     </Modal>
   );

@@ -11,7 +11,7 @@ const Confirm = lazy(async () => ({ default: (await import('../ui/confirm.tsx'))
 
 export function StopSession({ session }: { session: Session }): ReactNode {
   const [asking, setAsking] = useState(false);
-  if (session.state === 'ended') return null;
+  if (session.state === 'ended' || session.access === 'view') return null;
   return (
     <>
       <Button

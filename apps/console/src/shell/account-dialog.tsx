@@ -1,6 +1,7 @@
 import type { Me } from '@farhand/protocol';
 import { useMutation } from '@tanstack/react-query';
-import { LogOut, Monitor, Moon, Sun } from 'lucide-react';
+import { Link } from '@tanstack/react-router';
+import { LogOut, Monitor, Moon, Settings, Sun } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { request } from '../api/request.ts';
 import { disablePush } from '../notifications/push.ts';
@@ -41,6 +42,9 @@ export function AccountDialog({ me, onClose }: { me: Me; onClose(): void }): Rea
       />
       <ErrorNote error={leave.error} />
       <footer>
+        <Link className="button" data-look="plain" to="/settings" onClick={onClose}>
+          <Settings /> Settings
+        </Link>
         <Button icon={LogOut} disabled={leave.isPending} onClick={() => leave.mutate()}>
           Sign out
         </Button>

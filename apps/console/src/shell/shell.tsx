@@ -1,15 +1,16 @@
 import './shell.css';
 import { Outlet } from '@tanstack/react-router';
 import { CloudOff } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { useMe } from '../api/queries.ts';
 import { serverReachable } from '../api/request.ts';
 import { useStore } from '../api/store.ts';
 import { usePushRenewal } from '../notifications/use-push-renewal.ts';
 import { StartDialogHost } from '../sessions/start-session.tsx';
-import { SignInPage } from '../sign-in/sign-in-page.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Sidebar } from './sidebar.tsx';
+
+const SignInPage = lazy(async () => ({ default: (await import('../sign-in/sign-in-page.tsx')).SignInPage }));
 
 function ServerBanner(): ReactNode {
   if (useStore(serverReachable)) return null;
@@ -29,7 +30,12 @@ export function Shell(): ReactNode {
   const { data: me, error } = useMe();
   usePushRenewal();
   if (me === undefined) return <Pending error={error} />;
-  if (me === null) return <SignInPage />;
+  if (me === null)
+    return (
+      <Suspense>
+        <SignInPage />
+      </Suspense>
+    );
   return (
     <div className="shell">
       <button type="button" className="button skip" onClick={() => document.querySelector('main')?.focus()}>

@@ -1,11 +1,12 @@
 import type { Me } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { CircleUser, Inbox, Laptop, MessageSquare, Plus, SquareTerminal } from 'lucide-react';
+import { CircleUser, Inbox, Laptop, MessageSquare, Plus, Settings, SquareTerminal } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useAsks, useChats, useLiveSessions, useRunners } from '../api/queries.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { sessionName, sessionStatus } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
+import { whyNeverDrives } from '../sharing/access.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Logo } from '../ui/logo.tsx';
 
@@ -59,7 +60,9 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
       <div className="brand">
         <Logo size={20} />
         <strong>Farhand</strong>
-        <IconButton look="plain" label="Start a session" icon={Plus} onClick={() => openStartDialog()} />
+        {!whyNeverDrives(me) && (
+          <IconButton look="plain" label="Start a session" icon={Plus} onClick={() => openStartDialog()} />
+        )}
       </div>
       <nav className="places" aria-label="Main">
         <Link className="nav-item" to="/inbox" activeOptions={exact}>
@@ -81,6 +84,9 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
         <LiveSessions />
         <RecentChats />
       </div>
+      <Link className="nav-item wide-only" to="/settings">
+        <Settings /> Settings
+      </Link>
       <button
         type="button"
         className="nav-item account"

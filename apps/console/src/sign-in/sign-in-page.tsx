@@ -1,60 +1,63 @@
-import './sign-in.css';
 import { useMutation } from '@tanstack/react-query';
 import { useLocation, useMatch, useNavigate } from '@tanstack/react-router';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { Button } from '../ui/button.tsx';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { queryClient } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
 import { ErrorNote } from '../ui/callout.tsx';
-import { Command } from '../ui/command.tsx';
-import { Logo } from '../ui/logo.tsx';
+import { Field, Form } from '../ui/form.tsx';
+import { AccountForms } from './account-forms.tsx';
+import { Doorway } from './doorway.tsx';
 import { codeIn, followLink, signIn } from './sign-in.ts';
+
+const NOT_ADMITTED = 'You have no account here, and cannot make one without an invitation. Ask an admin for one.';
+const REFUSALS = new Map([
+  ['not_admitted', NOT_ADMITTED],
+  ['access_denied', 'Your provider did not let you in. Try again, or ask whoever runs it.'],
+  ['account_not_linked', 'That email has an account already. Sign in with its password.'],
+]);
+
+/** Anyone can write an address, so nothing of it is shown but a bare code. */
+function refusalIn(search: string): Error | null {
+  const code = new URLSearchParams(search).get('error');
+  if (!code) return null;
+  const named = /^\w{1,40}$/.test(code) ? ` (\`${code}\`)` : '';
+  return new Error(REFUSALS.get(code) ?? `Single sign-on failed${named}. Try again, or tell the operator.`);
+}
 
 export function SignInPage(): ReactNode {
   const navigate = useNavigate();
-  const fragment = `#${useLocation().hash}`;
+  const { hash, publicHref, searchStr } = useLocation();
+  const fragment = `#${hash}`;
   const standalone = useMatch({ from: '/sign-in', shouldThrow: false }) !== undefined;
-  const [pasted, setPasted] = useState('');
   const followed = useRef('');
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: (enter: () => Promise<void>) => enter(),
-    onSuccess: () => (standalone ? navigate({ to: '/', replace: true }) : undefined),
-  });
+  const goOn = async (): Promise<void> => (standalone ? navigate({ to: '/', replace: true }) : undefined);
+  const { mutate, error } = useMutation({ mutationFn: followLink, onSuccess: goOn });
 
   useEffect(() => {
-    document.title = 'Sign in · Farhand';
     if (!codeIn(fragment) || followed.current === fragment) return;
     followed.current = fragment;
     // The code leaves the address bar and the history before it is used.
-    void navigate({ to: '.', hash: '', replace: true }).then(() => mutate(() => followLink(fragment)));
+    void navigate({ to: '.', hash: '', replace: true }).then(() => mutate(fragment));
   }, [fragment, mutate, navigate]);
 
+  async function enter(): Promise<void> {
+    // For someone who is in no org this fails, and says so.
+    await request('GET', 'me');
+    await queryClient.resetQueries();
+    await goOn();
+  }
+
   return (
-    <main className="sign-in">
-      <Logo size={40} />
-      <h1>Sign in to Farhand</h1>
-      <ErrorNote error={error} />
-      <p>Run this on the machine where Farhand runs, and open the new link that it prints.</p>
-      <Command>farhand link</Command>
+    <Doorway title="Sign in to Farhand">
+      <ErrorNote error={error ?? refusalIn(searchStr)} />
+      <AccountForms wayBack={standalone ? undefined : publicHref} onSignedIn={enter} />
       <div className="divider">or</div>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          mutate(() => signIn(pasted.trim()));
-        }}
-      >
-        <label className="field">
-          API token or sign-in link
-          <input
-            type="password"
-            autoComplete="off"
-            required
-            value={pasted}
-            onChange={(event) => setPasted(event.target.value)}
-          />
-        </label>
-        <Button type="submit" look="primary" disabled={isPending}>
-          {isPending ? 'Signing in…' : 'Sign in'}
-        </Button>
-      </form>
-    </main>
+      <p>
+        Run <code>farhand link</code> on a machine that is logged in, and open the link that it prints.
+      </p>
+      <Form action="Continue" look="plain" run={({ pasted = '' }) => signIn(pasted.trim()).then(goOn)}>
+        <Field label="API token or sign-in link" name="pasted" type="password" autoComplete="off" />
+      </Form>
+    </Doorway>
   );
 }

@@ -14,6 +14,7 @@ function ViewerStatus({ state }: { state: ViewerState }): ReactNode {
   if (state.link === 'live') return <Status tone="good">Live</Status>;
   if (state.link === 'connecting') return <Status tone="muted">Connecting…</Status>;
   if (state.link === 'exited') return <Status tone="muted">The process has ended</Status>;
+  if (state.link === 'denied') return <Status tone="bad">Access was taken back</Status>;
   if (!state.heardAt) return <Status tone="warn">Reconnecting…</Status>;
   return (
     <Status tone="warn">
@@ -22,8 +23,10 @@ function ViewerStatus({ state }: { state: ViewerState }): ReactNode {
   );
 }
 
+type Props = { sessionId: string; viewOnly: boolean; onLeave(): void };
+
 /** `onLeave` moves the focus on, and must keep its identity. */
-export function LiveTerminal({ sessionId, onLeave }: { sessionId: string; onLeave(): void }): ReactNode {
+export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const [state, setState] = useState<ViewerState>({ link: 'connecting' });
   const viewing = useRef<Viewer>(null);
@@ -32,14 +35,15 @@ export function LiveTerminal({ sessionId, onLeave }: { sessionId: string; onLeav
   useEffect(() => {
     const parent = frame.current as HTMLDivElement;
     const xterm = createXterm(parent, onLeave);
+    xterm.options.disableStdin = viewOnly;
     const viewer = new Viewer(`${sessionPath(sessionId)}/terminal`, xterm, parent, setState);
     viewing.current = viewer;
-    if (hasKeyboard() && !document.activeElement?.matches('input, textarea')) xterm.focus();
+    if (!viewOnly && hasKeyboard() && !document.activeElement?.matches('input, textarea')) xterm.focus();
     return () => {
       viewer.close();
       xterm.dispose();
     };
-  }, [sessionId, onLeave]);
+  }, [sessionId, viewOnly, onLeave]);
 
   // Whoever has just started a session at a desk should not have to type before it fills their window.
   useEffect(() => {
@@ -48,7 +52,7 @@ export function LiveTerminal({ sessionId, onLeave }: { sessionId: string; onLeav
 
   // The socket cannot say why it broke. The session can: it has ended, or its machine has gone.
   useEffect(() => {
-    if (state.link !== 'broken' && state.link !== 'exited') return;
+    if (state.link === 'connecting' || state.link === 'live') return;
     refresh('sessions');
     refresh('runners');
   }, [state.link]);
@@ -65,11 +69,15 @@ export function LiveTerminal({ sessionId, onLeave }: { sessionId: string; onLeav
               <kbd>F6</kbd> leaves the terminal
             </span>
             {state.size.cols}×{state.size.rows}
-            <IconButton
-              label="Fit the terminal to this window"
-              icon={Scaling}
-              onClick={() => viewing.current?.claimSize()}
-            />
+            {viewOnly ? (
+              ' · View only'
+            ) : (
+              <IconButton
+                label="Fit the terminal to this window"
+                icon={Scaling}
+                onClick={() => viewing.current?.claimSize()}
+              />
+            )}
           </span>
         )}
       </div>

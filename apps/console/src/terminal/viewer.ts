@@ -9,10 +9,10 @@ const INPUT_FRAME_BYTES = 16 * 1024;
 /** CAN abandons any sequence or character that the bytes before a snapshot left half written. */
 const CANCEL = Uint8Array.of(0x18);
 
+type Ending = 'broken' | 'exited' | 'denied';
+
 export type ViewerState =
-  | { link: 'connecting' }
-  | { link: 'live'; size: TerminalSize }
-  | { link: 'broken' | 'exited'; heardAt: number | undefined };
+  { link: 'connecting' } | { link: 'live'; size: TerminalSize } | { link: Ending; heardAt: number | undefined };
 
 /** Joins an xterm to a session's terminal socket. */
 export class Viewer {
@@ -43,6 +43,7 @@ export class Viewer {
         else this.#draw(new Uint8Array(data));
       },
       onBreak: () => this.#stop('broken'),
+      onDenied: () => this.#stop('denied'),
     });
     xterm.onData((data) => isFocusReport(data) || this.#type(new TextEncoder().encode(data)));
     xterm.onBinary((data) => this.#type(Uint8Array.from(data, (char) => char.charCodeAt(0))));
@@ -89,7 +90,7 @@ export class Viewer {
     this.#xterm.write(bytes, () => connection === this.#connection && this.#send({ type: 'ack', bytes: total }));
   }
 
-  #stop(link: 'broken' | 'exited'): void {
+  #stop(link: Ending): void {
     this.#connection = { received: 0, wanted: '' };
     this.#report({ link, heardAt: this.#heardAt });
   }

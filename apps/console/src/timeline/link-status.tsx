@@ -7,6 +7,7 @@ const WORDS: Record<TimelineState['link'], StatusWords> = {
   following: { tone: 'good', label: 'Following' },
   reconnecting: { tone: 'warn', label: 'Reconnecting…' },
   stopped: { tone: 'muted', label: 'Stopped' },
+  denied: { tone: 'bad', label: 'Access was taken back' },
 };
 
 type Props = Pick<TimelineState, 'link'> & { standstill?: StatusWords };

@@ -12,6 +12,7 @@ const LOOKS: Partial<Record<NoticeCode, Look>> = {
   session_opened: { title: 'Session opened', tone: 'busy', icon: CirclePlay },
   previous_session_reaped: { title: 'Previous session reaped', tone: 'muted', icon: Moon },
   previous_session_lost: { title: 'Previous session lost', tone: 'warn', icon: TriangleAlert },
+  started_by_teammate: { title: 'Started by a teammate', tone: 'busy', icon: CirclePlay },
   session_reaped: { title: 'Session reaped', tone: 'muted', icon: Moon },
   reap_declined: { title: 'Session kept running', tone: 'muted', icon: Info },
   draft_saved: { title: 'Draft saved from the terminal', tone: 'muted', icon: Info },

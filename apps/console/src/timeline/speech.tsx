@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Markdown } from '../markdown/markdown.tsx';
+import { Sender } from '../sharing/people.tsx';
 import type { EventOf } from './rows.ts';
 
 export function Truncated({ data }: { data: { truncated?: boolean } }): ReactNode {
@@ -12,6 +13,7 @@ export function Speech({ event }: { event: EventOf<'user.message' | 'assistant.m
       className={event.type === 'user.message' ? 'speech from-user' : 'speech'}
       title={new Date(event.at).toLocaleString()}
     >
+      {event.type === 'user.message' && event.data.sender && <Sender person={event.data.sender} />}
       {event.type === 'assistant.message' ? (
         <Markdown>{event.data.text}</Markdown>
       ) : (

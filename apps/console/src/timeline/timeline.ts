@@ -1,4 +1,5 @@
 import type { FollowFrame, Page, TimelineEvent } from '@farhand/protocol';
+import { refresh } from '../api/query-client.ts';
 import { failedWith, request } from '../api/request.ts';
 import { SteadySocket } from '../api/steady-socket.ts';
 import { Store } from '../api/store.ts';
@@ -20,7 +21,7 @@ export type TimelineState = {
   head: number;
   /** The reader is at the end, and stays there as it grows. */
   atEnd: boolean;
-  link: 'connecting' | 'following' | 'reconnecting' | 'stopped';
+  link: 'connecting' | 'following' | 'reconnecting' | 'stopped' | 'denied';
   /** Why the latest page did not load. */
   error: Error | null;
 };
@@ -99,6 +100,10 @@ export class Timeline extends Store<TimelineState> {
         return `${this.#path}/events/socket?after=${after}`;
       },
       onBreak: () => this.#update({ link: 'reconnecting' }),
+      onDenied: () => {
+        this.#update({ link: 'denied' });
+        refresh();
+      },
       onFrame: (data) => {
         const frame: FollowFrame = JSON.parse(data as string);
         if (frame.type === 'events') this.#append(frame.items);

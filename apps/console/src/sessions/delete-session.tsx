@@ -1,0 +1,26 @@
+import type { Session } from '@farhand/protocol';
+import { useNavigate } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { sessionPath } from '../api/queries.ts';
+import { queryClient } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { useIsMe } from '../sharing/access.ts';
+import { ConfirmButton } from '../ui/confirm-button.tsx';
+
+export function DeleteSession({ session }: { session: Session }): ReactNode {
+  const navigate = useNavigate();
+  if (!useIsMe(session.ownerId) || session.access === 'view') return null;
+
+  async function remove(): Promise<void> {
+    await request('DELETE', sessionPath(session.id));
+    await navigate({ to: '/sessions', replace: true });
+    await queryClient.resetQueries({ queryKey: ['sessions'] });
+  }
+
+  return (
+    <ConfirmButton label="Delete this session" action="Delete session" run={remove}>
+      {session.state !== 'ended' && 'It is stopped first. '}Its timeline, messages and last screen leave the server for
+      good. Files on {session.runnerName} are not touched.
+    </ConfirmButton>
+  );
+}

@@ -1,0 +1,62 @@
+import { Download, KeyRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { apiUrl } from '../api/request.ts';
+import { Callout, ErrorNote } from '../ui/callout.tsx';
+import { Command } from '../ui/command.tsx';
+
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+
+export function Section({ title, about, children }: { title: string; about: string; children: ReactNode }): ReactNode {
+  return (
+    <section className="setting" aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        <p>{about}</p>
+      </header>
+      {children}
+    </section>
+  );
+}
+
+/** `none` is said in place of an empty list. */
+type RowsProps<Item> = {
+  query: { data?: Item[]; error: Error | null };
+  none?: string;
+  children(item: Item): ReactNode;
+};
+
+export function Rows<Item extends { id: string }>({ query, none, children }: RowsProps<Item>): ReactNode {
+  if (!query.data) return <ErrorNote error={query.error} />;
+  if (query.data.length === 0) return none && <p className="card row row-note">{none}</p>;
+  return (
+    <ul className="card">
+      {query.data.map((item) => (
+        <li key={item.id} className="row">
+          {children(item)}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function ShownOnce({ secret, children }: { secret: string; children: ReactNode }): ReactNode {
+  return (
+    <Callout tone="good" icon={KeyRound} title="Copy it now: it is shown only once">
+      <p>{children}</p>
+      <Command>{secret}</Command>
+    </Callout>
+  );
+}
+
+export function DownloadLink({ path, children }: { path: string; children: ReactNode }): ReactNode {
+  return (
+    <a className="button" data-look="plain" href={apiUrl(path).href} download>
+      <Download /> {children}
+    </a>
+  );
+}
+
+export function expiry(at: string | null): string {
+  if (!at) return 'Never expires';
+  return `${Date.parse(at) < Date.now() ? 'Expired' : 'Expires'} ${DAY.format(new Date(at))}`;
+}

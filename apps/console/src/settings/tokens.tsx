@@ -1,0 +1,54 @@
+import type { ApiToken, CreatedToken } from '@farhand/protocol';
+import { KeyRound } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useList } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { ConfirmButton } from '../ui/confirm-button.tsx';
+import { Field, Form, Select, type Values } from '../ui/form.tsx';
+import { expiry, Rows, Section, ShownOnce } from './section.tsx';
+
+const LIFETIMES = { 7: 'In 7 days', 30: 'In 30 days', 90: 'In 90 days', 365: 'In a year', never: 'Never' };
+const POWERS = { all: 'Read and drive', read: 'Read-only' };
+
+export function Tokens(): ReactNode {
+  const tokens = useList<ApiToken>('tokens');
+  const [created, setCreated] = useState<CreatedToken>();
+
+  async function create({ name, days, power }: Values): Promise<void> {
+    const body = { name, readOnly: power === 'read', expiresInDays: days === 'never' ? null : Number(days) };
+    setCreated(await request('POST', 'tokens', { body }));
+    refresh('tokens');
+  }
+
+  return (
+    <Section title="Tokens" about="For scripts and MCP clients. A token acts as you, in this org only.">
+      <Form action="Make a token" clears run={create}>
+        <Field label="Name" name="name" maxLength={100} placeholder="What will use it" autoComplete="off" />
+        <Select label="Expires" name="days" options={LIFETIMES} defaultValue="90" />
+        <Select label="Access" name="power" options={POWERS} />
+      </Form>
+      {created && tokens.data?.some(({ id }) => id === created.id) && (
+        <ShownOnce secret={created.token}>Keep “{created.name}” as you would a password.</ShownOnce>
+      )}
+      <Rows query={tokens} none="You have no tokens. Name one above to make it.">
+        {({ id, name, readOnly, expiresAt }) => (
+          <>
+            <KeyRound />
+            <div className="row-main">
+              <strong className="clip">{name}</strong>
+              <span className="clip">{`${readOnly ? POWERS.read : POWERS.all} · ${expiry(expiresAt)}`}</span>
+            </div>
+            <ConfirmButton
+              label={`Revoke ${name}`}
+              action="Revoke token"
+              run={() => request('DELETE', `tokens/${id}`).then(() => refresh('tokens'))}
+            >
+              Whatever uses it stops working, and any browser that it signed in is signed out.
+            </ConfirmButton>
+          </>
+        )}
+      </Rows>
+    </Section>
+  );
+}

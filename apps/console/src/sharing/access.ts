@@ -1,0 +1,27 @@
+import type { Me, Repo } from '@farhand/protocol';
+import { useLiveSessions, useMe, useRepos } from '../api/queries.ts';
+
+/** Undefined for someone who may drive what they own, and what is shared with them to drive. */
+export function whyNeverDrives(me: Me | null | undefined): string | undefined {
+  if (me?.readOnly) return 'This browser was signed in with a read-only token. Sign in another way to do more.';
+  return me?.role === 'viewer' ? 'You are a viewer in this org. An admin can give you another role.' : undefined;
+}
+
+/** Why something whose `access` is `view` offers no controls. */
+export function useWhyViewOnly(): string {
+  return whyNeverDrives(useMe().data) ?? 'This is shared with you to view. Its owner can share it to drive.';
+}
+
+export function useIsViewOnly(sessionId: string | null): boolean {
+  const barred = whyNeverDrives(useMe().data) !== undefined;
+  return useLiveSessions().data?.find(({ id }) => id === sessionId)?.access === 'view' || barred;
+}
+
+/** Those that a session can be started in. */
+export function useDrivableRepos(): Repo[] | undefined {
+  return useRepos().data?.filter(({ access }) => access === 'drive');
+}
+
+export function useIsMe(userId: string | undefined): boolean {
+  return useMe().data?.user.id === userId;
+}

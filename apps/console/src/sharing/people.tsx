@@ -1,0 +1,42 @@
+import type { Person } from '@farhand/protocol';
+import { Eye } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { sessionPath, useList, useMe } from '../api/queries.ts';
+import { useFresh } from '../api/use-fresh.ts';
+import { useIsMe, useWhyViewOnly } from './access.ts';
+import { Avatar } from './avatar.tsx';
+
+const MOST_AVATARS = 4;
+
+/** Nothing, for someone who is alone. */
+export function Watchers({ sessionId }: { sessionId: string }): ReactNode {
+  const query = useList<Person>(`${sessionPath(sessionId)}/watchers`);
+  const myId = useMe().data?.user.id;
+  const people = (useFresh(query) && query.data) || [];
+  if (people.every(({ id }) => id === myId)) return null;
+  const label = `Watching: ${people.map(({ name }) => name).join(', ')}`;
+  return (
+    <span className="watchers" role="img" aria-label={label} title={label}>
+      {people.slice(0, MOST_AVATARS).map((person) => (
+        <Avatar key={person.id} person={person} />
+      ))}
+      {people.length > MOST_AVATARS && <span className="avatar">+{people.length - MOST_AVATARS}</span>}
+    </span>
+  );
+}
+
+export function Sender({ person }: { person: Person }): ReactNode {
+  return useIsMe(person.id) ? null : <small className="sender">{person.name}</small>;
+}
+
+/** Stands where the controls would. */
+export function ViewOnly(): ReactNode {
+  return (
+    <p className="view-only">
+      <Eye />
+      <span>
+        <strong>View only.</strong> {useWhyViewOnly()}
+      </span>
+    </p>
+  );
+}

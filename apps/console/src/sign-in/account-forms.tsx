@@ -1,0 +1,75 @@
+import { useMutation } from '@tanstack/react-query';
+import { KeyRound } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { request } from '../api/request.ts';
+import { useSignInOptions } from '../team/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { ErrorNote } from '../ui/callout.tsx';
+import { Field, Form } from '../ui/form.tsx';
+import { rememberWayBack } from './way-back.ts';
+
+export function NewPassword({ label }: { label: string }): ReactNode {
+  const limits = { minLength: 10, maxLength: 128, placeholder: 'At least 10 characters' };
+  return <Field label={label} name="password" type="password" autoComplete="new-password" {...limits} />;
+}
+
+type Props = {
+  invitation?: string;
+  /** Where single sign-on should come back to. */
+  wayBack?: string;
+  onSignedIn(how: 'sign-in' | 'sign-up'): Promise<unknown>;
+};
+
+function SingleSignOn({ label, invitation, wayBack }: Omit<Props, 'onSignedIn'> & { label: string }): ReactNode {
+  const leave = useMutation({
+    mutationFn: () => request<{ url: string }>('POST', 'sign-in/oidc', { body: { invitation } }),
+    onSuccess: ({ url }) => {
+      if (wayBack) rememberWayBack(wayBack);
+      location.assign(url);
+    },
+  });
+  return (
+    <>
+      <Button icon={KeyRound} disabled={leave.isPending} onClick={() => leave.mutate()}>
+        Continue with {label}
+      </Button>
+      <ErrorNote error={leave.error} />
+      <div className="divider">or</div>
+    </>
+  );
+}
+
+/** Every way into an account that this server offers. Someone who was invited is taken for a newcomer. */
+export function AccountForms({ invitation, wayBack, onSignedIn }: Props): ReactNode {
+  const options = useSignInOptions().data;
+  const maySignUp = invitation ? options?.signUp !== 'closed' : options?.signUp === 'open';
+  const [wantsAccount, setWantsAccount] = useState(invitation !== undefined);
+  const isNew = maySignUp && wantsAccount;
+  const how = isNew ? 'sign-up' : 'sign-in';
+  return (
+    <>
+      {options?.oidc && <SingleSignOn label={options.oidc} invitation={invitation} wayBack={wayBack} />}
+      <Form
+        key={how}
+        action={isNew ? 'Create account' : 'Sign in'}
+        run={(values) => request('POST', how, { body: { ...values, invitation } }).then(() => onSignedIn(how))}
+      >
+        {isNew && <Field label="Name" name="name" autoComplete="name" maxLength={100} />}
+        <Field label="Email" name="email" inputMode="email" autoCapitalize="none" autoComplete="username" />
+        {isNew ? (
+          <NewPassword label="Password" />
+        ) : (
+          <Field label="Password" name="password" type="password" autoComplete="current-password" />
+        )}
+      </Form>
+      {maySignUp && (
+        <p>
+          {isNew ? 'Have an account? ' : 'New here? '}
+          <button type="button" className="link" onClick={() => setWantsAccount(!isNew)}>
+            {isNew ? 'Sign in instead' : 'Create an account'}
+          </button>
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import type { InvitationPreview } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { Link, Navigate, useLocation } from '@tanstack/react-router';
+import { type ReactNode, useState } from 'react';
+import { useMe } from '../api/queries.ts';
+import { failedWith, request } from '../api/request.ts';
+import { ROLES } from '../team/roles.ts';
+import { ErrorNote } from '../ui/callout.tsx';
+import { Pending } from '../ui/empty.tsx';
+import { Form } from '../ui/form.tsx';
+import { AccountForms } from './account-forms.tsx';
+import { Doorway } from './doorway.tsx';
+import { startOver } from './way-back.ts';
+
+const CUT_SHORT = new Error('This link has lost its code. Copy it again, whole.');
+
+function Accept({ code }: { code: string }): ReactNode {
+  const me = useMe().data;
+  const { publicHref } = useLocation();
+  const [needsAccount, setNeedsAccount] = useState(false);
+  const accept = (): Promise<void> => request('POST', 'invitations/accept', { body: { code } }).then(startOver);
+
+  if (needsAccount) {
+    return (
+      <AccountForms
+        invitation={code}
+        wayBack={`${publicHref}&back`}
+        onSignedIn={async (how) => (how === 'sign-up' ? startOver() : accept())}
+      />
+    );
+  }
+  // Someone who is signed in and in no org has no `me` either, so only trying tells who needs an account.
+  function askWho(error: unknown): void {
+    if (!failedWith(error, 'unauthorized')) throw error;
+    setNeedsAccount(true);
+  }
+  return (
+    <>
+      <Form action="Accept the invitation" run={() => accept().catch(askWho)} />
+      {me && (
+        <p>
+          You are signed in as {me.user.email}.{' '}
+          <button type="button" className="link" onClick={() => setNeedsAccount(true)}>
+            Use another account
+          </button>
+        </p>
+      )}
+    </>
+  );
+}
+
+export function JoinPage(): ReactNode {
+  const given = new URLSearchParams(useLocation().hash);
+  const code = given.get('code') ?? '';
+  const { data, error } = useQuery({
+    queryKey: ['invitation', code],
+    queryFn: () => request<InvitationPreview>('POST', 'invitations/preview', { body: { code } }),
+    enabled: code !== '',
+    refetchInterval: false,
+  });
+  // A newcomer's single sign-on has used the invitation on its way.
+  if (error && given.has('back')) return <Navigate to="/inbox" replace />;
+  if (data) {
+    return (
+      <Doorway title={`Join ${data.orgName}`}>
+        <p>
+          You are invited as <strong>{data.role}</strong>. {ROLES[data.role].means}
+        </p>
+        <Accept key={code} code={code} />
+      </Doorway>
+    );
+  }
+  if (code && !error) return <Pending />;
+  return (
+    <Doorway title="This invitation cannot be used">
+      <ErrorNote error={error ?? CUT_SHORT} />
+      <Link to="/inbox" className="button" data-look="plain">
+        Go to Farhand
+      </Link>
+    </Doorway>
+  );
+}

@@ -1,0 +1,83 @@
+import type { AuditAction, AuditEntry } from '@farhand/protocol';
+import { type ChangeEvent, type ReactNode, useState } from 'react';
+import { usePaged } from '../api/queries.ts';
+import { DownloadLink, Rows, Section } from '../settings/section.tsx';
+import { Field, Select } from '../ui/form.tsx';
+import { More } from '../ui/more.tsx';
+import { useMembers } from './queries.ts';
+
+const ACTIONS: Record<AuditAction, string> = {
+  sign_in: 'Signed in',
+  'password.set': 'Set a password',
+  'password.reset': 'Reset a password',
+  'token.created': 'Made a token',
+  'token.revoked': 'Revoked a token',
+  'member.invited': 'Made an invitation',
+  'member.added': 'Added a member',
+  'member.role_changed': 'Changed a role',
+  'member.removed': 'Removed a member',
+  'runner.paired': 'Paired a machine',
+  'runner.revoked': 'Revoked a machine',
+  'session.launched': 'Started a session',
+  'session.watched': 'Watched a conversation',
+  'session.stopped': 'Stopped a session',
+  'session.deleted': 'Deleted a session',
+  'message.sent': 'Sent a message',
+  'terminal.controlled': 'Typed in a terminal',
+  'run.started': 'Started a run',
+  'ask.answered': 'Answered an ask',
+  'share.granted': 'Shared',
+  'share.revoked': 'Took a share back',
+  'org.changed': 'Changed the org',
+  'org.exported': 'Exported the org',
+};
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+/** Ids mean nothing to a reader. The export has them. */
+function describe({ actor, detail }: AuditEntry): string {
+  const facts = Object.entries(detail).filter(([key, value]) => value !== null && !key.endsWith('Id'));
+  return [actor?.name ?? 'The operator', ...facts.map(([key, value]) => `${key}: ${value}`)].join(' · ');
+}
+
+/** A time of the given day, in the reader's zone. */
+function instant(day: string, time: string): string {
+  return new Date(`${day}T${time}`).toJSON() ?? '';
+}
+
+export function AuditLog(): ReactNode {
+  const [chosen, setChosen] = useState({ action: '', actorId: '', since: '', until: '' });
+  const given = { ...chosen, since: instant(chosen.since, '00:00'), until: instant(chosen.until, '24:00') };
+  const filter = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ''));
+  const search = String(new URLSearchParams(filter));
+  const entries = usePaged<AuditEntry>(['audit', search], 'audit', filter);
+  const people = Object.fromEntries(useMembers().data?.map(({ id, name }) => [id, name]) ?? []);
+  const onChange = ({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement>): void =>
+    setChosen({ ...chosen, [target.name]: target.value });
+
+  return (
+    <Section
+      title="Audit log"
+      about="Who did what, newest first. It holds no text of a message, an answer or a screen."
+    >
+      <div className="form">
+        <Select label="Action" name="action" options={{ '': 'Any', ...ACTIONS }} onChange={onChange} />
+        <Select label="Person" name="actorId" options={{ '': 'Anyone', ...people }} onChange={onChange} />
+        <Field label="From" name="since" type="date" required={false} onChange={onChange} />
+        <Field label="To" name="until" type="date" required={false} onChange={onChange} />
+        <DownloadLink path={`audit/export?${search}`}>Export</DownloadLink>
+      </div>
+      <Rows query={entries} none="Nothing matches. Widen the filters.">
+        {(entry) => (
+          <>
+            <div className="row-main">
+              <strong>{ACTIONS[entry.action]}</strong>
+              <span className="text">{describe(entry)}</span>
+            </div>
+            <time dateTime={entry.createdAt}>{WHEN.format(new Date(entry.createdAt))}</time>
+          </>
+        )}
+      </Rows>
+      <More query={entries} />
+    </Section>
+  );
+}

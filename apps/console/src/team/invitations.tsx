@@ -1,0 +1,55 @@
+import type { CreatedInvitation, Invitation, Me, Role } from '@farhand/protocol';
+import { type ReactNode, useState } from 'react';
+import { useList } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { expiry, Rows, Section, ShownOnce } from '../settings/section.tsx';
+import { ConfirmButton } from '../ui/confirm-button.tsx';
+import { Field, Form, Select, type Values } from '../ui/form.tsx';
+import { grantableRoles, ROLES } from './roles.ts';
+
+export function Invitations({ me }: { me: Me }): ReactNode {
+  const invitations = useList<Invitation>('invitations');
+  const [role, setRole] = useState<Role>('member');
+  const [created, setCreated] = useState<CreatedInvitation>();
+
+  async function invite({ note }: Values): Promise<void> {
+    setCreated(await request('POST', 'invitations', { body: { role, note: note?.trim() || undefined } }));
+    refresh('invitations');
+  }
+
+  return (
+    <Section title="Invitations" about="Farhand sends no email. Make a link, and pass it on yourself.">
+      <Form action="Make a link" run={invite}>
+        <Field label="Who it is for (optional)" name="note" required={false} maxLength={100} autoComplete="off" />
+        <Select
+          label="Role"
+          options={grantableRoles(me)}
+          value={role}
+          onChange={({ target }) => setRole(target.value as Role)}
+        />
+      </Form>
+      <p className="hint">{ROLES[role].means}</p>
+      {created && invitations.data?.some(({ id }) => id === created.id) && (
+        <ShownOnce secret={created.url}>It lets one person join as {created.role}, whoever opens it.</ShownOnce>
+      )}
+      <Rows query={invitations}>
+        {({ id, note, role, expiresAt }) => (
+          <>
+            <div className="row-main">
+              <strong className="clip">{note ?? 'Invitation'}</strong>
+              <span className="clip">{`${ROLES[role].label} · ${expiry(expiresAt)}`}</span>
+            </div>
+            <ConfirmButton
+              label={`Withdraw the invitation${note ? ` for ${note}` : ''}`}
+              action="Withdraw"
+              run={() => request('DELETE', `invitations/${id}`).then(() => refresh('invitations'))}
+            >
+              Its link stops working.
+            </ConfirmButton>
+          </>
+        )}
+      </Rows>
+    </Section>
+  );
+}

@@ -1,0 +1,100 @@
+import type { Me, Org, Runner } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { Laptop } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useList } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { useFresh } from '../api/use-fresh.ts';
+import { RunnerStatus } from '../machines/connectivity.tsx';
+import { RevokeRunner } from '../machines/revoke-runner.tsx';
+import { DownloadLink, Rows, Section } from '../settings/section.tsx';
+import { startOver } from '../sign-in/way-back.ts';
+import { Pending } from '../ui/empty.tsx';
+import { Field, Form, type Values } from '../ui/form.tsx';
+import { useMembers } from './queries.ts';
+
+function OrgMachines(): ReactNode {
+  const runners = useList<Runner>('org/runners');
+  const members = useMembers().data;
+  const fresh = useFresh(runners);
+  return (
+    <Section title="Machines" about="Every machine in the org. You can revoke one, but not see what runs on it.">
+      <Rows query={runners} none="Nobody has paired a machine yet.">
+        {(runner) => (
+          <>
+            <Laptop />
+            <div className="row-main">
+              <strong className="clip">{runner.name}</strong>
+              <span className="clip">
+                {members && (members.find(({ id }) => id === runner.ownerId)?.name ?? 'A former member')}
+              </span>
+            </div>
+            <RunnerStatus runner={runner} fresh={fresh} />
+            <RevokeRunner runner={runner} />
+          </>
+        )}
+      </Rows>
+    </Section>
+  );
+}
+
+async function saveOrg({ name, days }: Values): Promise<void> {
+  await request('PATCH', 'org', { body: { name, retentionDays: days ? Number(days) : null } });
+  refresh();
+}
+
+export function OrgSettings({ me }: { me: Me }): ReactNode {
+  const { data: org, error } = useQuery({ queryKey: ['org'], queryFn: () => request<Org>('GET', 'org') });
+  if (!org) return <Pending error={error} />;
+  const { members, runners, liveSessions } = org.quotas;
+  return (
+    <>
+      <Section
+        title="Name and retention"
+        about="Ended sessions and unused chats are deleted for good after this many days. Leave it empty to keep them."
+      >
+        <Form action="Save" look="plain" done="Saved." run={saveOrg}>
+          <Field label="Name" name="name" defaultValue={org.name} maxLength={100} />
+          <Field
+            label="Days to keep"
+            name="days"
+            type="number"
+            min={1}
+            max={3650}
+            required={false}
+            placeholder="Forever"
+            defaultValue={org.retentionDays ?? ''}
+          />
+        </Form>
+      </Section>
+      <OrgMachines />
+      <Section title="Quotas" about="The operator of this server sets them.">
+        <dl className="card quotas">
+          {Object.entries({ Members: members, Machines: runners, 'Open sessions': liveSessions }).map(
+            ([what, most]) => (
+              <div key={what}>
+                <dt>{what}</dt>
+                <dd>up to {most.toLocaleString()}</dd>
+              </div>
+            ),
+          )}
+        </dl>
+      </Section>
+      <Section title="Export" about="All of the org's data that you may see, as JSON Lines.">
+        <DownloadLink path="org/export">Export the org</DownloadLink>
+      </Section>
+      {me.role === 'owner' && (
+        <Section title="Delete the org" about="Every member's sessions, chats and tokens go too. It cannot be undone.">
+          <Form
+            action="Delete the org"
+            look="danger"
+            run={(body) => request('DELETE', 'org', { body }).then(startOver)}
+          >
+            <Field label={`Type “${org.name}” to confirm`} name="name" autoComplete="off" />
+          </Form>
+        </Section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,18 @@
+import { Trash2 } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { IconButton } from './button.tsx';
+
+const Confirm = lazy(async () => ({ default: (await import('./confirm.tsx')).Confirm }));
+
+type Props = { label: string; action: string; run(): Promise<unknown>; children: ReactNode };
+
+/** A bin that asks first. `children` say what would be lost. */
+export function ConfirmButton({ label, ...confirm }: Props): ReactNode {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <IconButton label={label} icon={Trash2} onClick={() => setAsking(true)} />
+      <Suspense>{asking && <Confirm title={`${label}?`} onClose={() => setAsking(false)} {...confirm} />}</Suspense>
+    </>
+  );
+}

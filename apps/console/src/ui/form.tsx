@@ -1,0 +1,76 @@
+import { useMutation } from '@tanstack/react-query';
+import { type ComponentProps, type ReactNode, useId } from 'react';
+import { Button } from './button.tsx';
+import { ErrorNote } from './callout.tsx';
+
+export function Field({ label, ...input }: ComponentProps<'input'> & { label: string }): ReactNode {
+  return (
+    <label className="field">
+      {label}
+      <input required {...input} />
+    </label>
+  );
+}
+
+/** `options` maps each value to its words. */
+type SelectProps = ComponentProps<'select'> & { label: string; options: Record<string, string>; bare?: boolean };
+
+/** A `bare` one stands in a row that says what it is for, so only a screen reader gets its label. */
+export function Select({ label, options, bare, ...select }: SelectProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="field" data-bare={bare ? '' : undefined}>
+      {!bare && <label htmlFor={id}>{label}</label>}
+      <select id={id} aria-label={bare ? label : undefined} {...select}>
+        {Object.entries(options).map(([value, words]) => (
+          <option key={value} value={value}>
+            {words}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+/** The form's fields, by their names. */
+export type Values = Record<string, string>;
+
+type Props = {
+  action: string;
+  look?: ComponentProps<typeof Button>['look'];
+  /** Said once it has worked. */
+  done?: string;
+  /** Empties the fields once it has worked. */
+  clears?: boolean;
+  run(values: Values): Promise<unknown>;
+  children?: ReactNode;
+};
+
+/** Keeps what was typed, and says why, if `run` fails. */
+export function Form({ action, look = 'primary', done, clears, run, children }: Props): ReactNode {
+  const mutation = useMutation({
+    mutationFn: (form: HTMLFormElement) => run(Object.fromEntries(new FormData(form)) as Values),
+    onSuccess: (_, form) => clears && form.reset(),
+  });
+  return (
+    <form
+      className="form"
+      onInput={() => mutation.isSuccess && mutation.reset()}
+      onSubmit={(event) => {
+        event.preventDefault();
+        mutation.mutate(event.currentTarget);
+      }}
+    >
+      {children}
+      <Button type="submit" look={look} disabled={mutation.isPending}>
+        {action}
+      </Button>
+      <ErrorNote error={mutation.error} />
+      {done && mutation.isSuccess && (
+        <small role="status" data-tone="good">
+          {done}
+        </small>
+      )}
+    </form>
+  );
+}
