@@ -31,7 +31,9 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
   /** Has the model make these calls in one reply. */
   async function calls(...toolCalls) {
     await claude.reaches({ activity: 'idle' });
-    rig.model.script = () => {
+    // Claude Code starts turns of its own, as when a background agent ends.
+    rig.model.script = ({ prompt }) => {
+      if (!prompt.includes('Go on')) return 'Done.';
       rig.model.script = () => 'Done.';
       return { toolCalls };
     };
