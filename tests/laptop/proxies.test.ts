@@ -46,7 +46,7 @@ describeWith(NGINX, 'behind nginx, with TLS, under a path', () => {
       const { stdout } = await machine.cli(['link']);
       const page = await openPage({ ignoreHTTPSErrors: true });
       await page.goto(stdout.match(/https:\S+/)[0]);
-      await page.waitForURL(`${url}/sessions`);
+      await page.waitForURL(`${url}/inbox`);
       expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
       await page.goto(`${url}/sessions/${id}`);
       await page.getByText('far').first().waitFor();
