@@ -35,10 +35,17 @@ describeWithBinary('claude', 'Claude Code under `farhand run`', () => {
     });
     const first = await live();
     await expect.poll(calls).toEqual([expect.stringMatching(/idle|-i/)]);
+    await until('the prompt', () => rig.asked('Think it over').length);
     rig.model.script = echo;
     release('Thought over.');
     await window.shows(/Thought over\./);
     await expect.poll(() => calls().at(-1)).toBe('released');
+
+    let drawn = '';
+    window.terminal.onWriteParsed(() => (drawn += window.text()));
+    window.type('\x1a');
+    await expect.poll(() => drawn).toMatch(/is suspended.*❯[^❯]*shift\+tab/s);
+    await expect.poll(() => window.terminal.modes.bracketedPasteMode).toBe(true);
 
     const { conversationId } = await first.view();
     await api.post(`${first.path}/stop`);

@@ -14,6 +14,7 @@ import { Screen } from './screen.ts';
 import { WholeSequences } from './sequences.ts';
 import { watchSignals } from './signals.ts';
 import { followStatusFile } from './status-file.ts';
+import { wakeAfterSuspend } from './suspension.ts';
 import { typeMessage } from './typist.ts';
 import type { Viewer } from './viewer.ts';
 
@@ -38,6 +39,7 @@ export class HostedSession {
   readonly #messageIds = new Set<string>();
   readonly #asks: Asks;
   readonly #program: Program;
+  readonly #undoSuspend: (keys: string) => void;
   readonly #journal: JournalWriter;
   readonly #tasks: TaskDesk;
   #outputAt = Date.now();
@@ -67,6 +69,7 @@ export class HostedSession {
       onOutput: (text) => this.#output(text),
       onExit: (code) => onExit(code),
     });
+    this.#undoSuspend = wakeAfterSuspend(this.#program.id);
     this.#screen.terminal.onData((answer) => this.#program.write(answer));
     this.#screen.terminal.buffer.onBufferChange(() => this.#keyboard.forgetLine());
     watchSignals(this.#screen.terminal, spec.signals ?? [], (name, value) => this.hook({ name, payload: { value } }));
@@ -102,6 +105,7 @@ export class HostedSession {
       this.audience.typed(viewer);
       this.#inputAt = Date.now();
       if (!this.#asks.press(keys)) return;
+      this.#undoSuspend(keys);
     }
     if (!this.#typing) this.#program.write(bytes);
     else if (this.#heldKeys.length < MAX_HELD_KEY_BYTES) this.#heldKeys = Buffer.concat([this.#heldKeys, bytes]);

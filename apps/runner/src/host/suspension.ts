@@ -1,0 +1,17 @@
+import { signalProcess } from '../processes/end-tree.ts';
+import type { ProcessId } from '../processes/table.ts';
+
+/** Ctrl-Z, plain and in the two keyboard protocols. */
+const SUSPEND_KEYS = ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~'];
+/** There is no telling when the program has acted on the key, and a spare signal does no harm. */
+const WAKE_AFTER_MS = [300, 1000, 3000, 10_000];
+
+/** An agent that suspends itself waits for a shell's `fg`, and there is no shell above it, so this stands in. */
+export function wakeAfterSuspend(program: ProcessId): (keys: string) => void {
+  let timers: NodeJS.Timeout[] = [];
+  return (keys) => {
+    if (!SUSPEND_KEYS.some((key) => keys.includes(key))) return;
+    for (const timer of timers) clearTimeout(timer);
+    timers = WAKE_AFTER_MS.map((ms) => setTimeout(() => signalProcess(program, 'SIGCONT'), ms).unref());
+  };
+}
