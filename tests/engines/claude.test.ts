@@ -59,7 +59,7 @@ describeWithBinary('claude', 'Claude Code, started from Farhand', () => {
 
     await expect.poll(() => texts('assistant.message')).toEqual(['It is Lima.']);
     expect(await dataOf('user.message')).toEqual([
-      { text: 'What is the capital of Peru?', messageId: sent.message.id },
+      { text: 'What is the capital of Peru?', messageId: sent.message.id, sender: expect.anything() },
     ]);
     expect(await message(sent.message.id)).toMatchObject({ state: 'delivered' });
     expect((await chat.run('/read')).screen.text).toMatch(/It is Lima\.[\s\S]*manual mode/);
