@@ -126,6 +126,29 @@ test("an answer that is still in the engine's own queue is not sent again", asyn
   expect(await stack.sql`select id from messages where ${id} = any(ask_ids)`).toEqual([message]);
 });
 
+test("a teammate's answer reaches no session that they may not drive, and its task is asked again", async () => {
+  const mate = await stack.addMember('mate');
+  const session = await start();
+  const share = `/v1/sessions/${session}/shares/${mate.userId}`;
+  const id = await assign(session);
+  async function answerAsMate() {
+    await stack.api.put(share, { access: 'drive' });
+    expect((await mate.api.post(`/v1/asks/${id}/answer`, { text: `<${id}>` })).status).toBe(200);
+  }
+  await runner.report(session, { busy: true });
+  await answerAsMate();
+  await stack.api.delete(share);
+  expect(await ask(id)).toMatchObject({ state: 'open', answer: null, delivery: null });
+
+  await end(session);
+  await answerAsMate();
+  const heir = await start();
+  expect(await ask(id)).toMatchObject({ sessionId: heir, state: 'open', answer: null });
+  await answer(id);
+  await delivery(id).toBe('delivered');
+  expect(timesHeard(id)).toBe(1);
+});
+
 const STEPS = [
   ...['answer', 'answer', 'answer', 'answer now', 'send now', 'send now', 'list', 'list', 'prompt'],
   ...['busy', 'idle', 'clear', 'resume', 'replace', 'cut', 'connect', 'connect'],

@@ -1,12 +1,14 @@
-import { chatSessions, chats, messages, runs } from '@farhand/db';
+import { asks, chatSessions, chats, messages, runs } from '@farhand/db';
 import { and, eq, inArray } from 'drizzle-orm';
 import { union } from 'drizzle-orm/pg-core';
 import { findMember } from '../accounts/authenticate.ts';
+import { changeAsk } from '../asks/store.ts';
 import { moveMessages } from '../messages/move.ts';
 import { type OrgContext, transact } from '../platform/context.ts';
 import { endRun } from '../runs/interrupt.ts';
 import { activeRun, isActive } from '../runs/store.ts';
 import { lockSession } from '../sessions/find.ts';
+import { REOPENED, unsentAnswersOf } from '../tasks/reopen.ts';
 import { findAccess } from './access.ts';
 import { accessTopic } from './stay-authorised.ts';
 
@@ -24,6 +26,7 @@ export async function takeBack(ctx: OrgContext, userId: string): Promise<void> {
         .select({ id: runs.sessionId })
         .from(runs)
         .where(and(eq(runs.ownerId, userId), isActive)),
+      tx.select({ id: asks.sessionId }).from(asks).where(unsentAnswersOf(userId)),
       tx
         .select({ id: chatSessions.sessionId })
         .from(chatSessions)
@@ -40,6 +43,11 @@ export async function takeBack(ctx: OrgContext, userId: string): Promise<void> {
         await endRun(tx, id, { state: 'stopped', reason: 'Whoever started it may no longer drive this session.' });
       const reason = 'Its sender may no longer drive this session.';
       await moveMessages(tx, id, { from: 'queued', to: 'returned', reason, only: eq(messages.senderId, userId) });
+      const answered = await tx
+        .select()
+        .from(asks)
+        .where(and(eq(asks.sessionId, id), unsentAnswersOf(userId)));
+      for (const task of answered) await changeAsk(tx, task, REOPENED);
       if (access) return;
       const theirs = tx.select({ id: chats.id }).from(chats).where(eq(chats.ownerId, userId));
       await tx.delete(chatSessions).where(and(eq(chatSessions.sessionId, id), inArray(chatSessions.chatId, theirs)));

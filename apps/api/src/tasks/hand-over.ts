@@ -1,10 +1,13 @@
 import { type AskRow, asks, runners, type SessionRow, sessions } from '@farhand/db';
 import { and, eq } from 'drizzle-orm';
+import { findMember } from '../accounts/authenticate.ts';
 import { changeAsk, presentAsk } from '../asks/store.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { liveSessionsOf, lockSession } from '../sessions/find.ts';
+import { findAccess } from '../sharing/access.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
+import { REOPENED } from './reopen.ts';
 import { unfinished, unfinishedTasks } from './store.ts';
 
 function resumes(next: SessionRow, { engine, conversationId }: SessionRow): boolean {
@@ -35,14 +38,22 @@ function afresh({ delivery, blocked }: AskRow): Partial<AskRow> {
   return delivery && !blocked ? { delivery: { state: 'waiting' }, messageId: null } : {};
 }
 
-async function passOn(tx: Tx, ended: SessionRow): Promise<void> {
+/** A share of the session that ended is no share of its heir. */
+async function mayCarry(tx: Tx, ctx: OrgContext, { answeredBy }: AskRow, heir: SessionRow): Promise<boolean> {
+  if (!answeredBy) return true;
+  const member = await findMember(ctx, { orgId: ctx.orgId, userId: answeredBy.id });
+  return member !== undefined && (await findAccess(tx, member, heir.id))?.mayDrive === true;
+}
+
+async function passOn(tx: Tx, ctx: OrgContext, ended: SessionRow): Promise<void> {
   const heir = await heirOf(tx, ended);
   if (!heir) return;
   // Ended before live, which is the order in which an answer follows a task that has moved.
   await lockSession(tx, ended.id);
   if ((await lockSession(tx, heir.id)).state !== 'live') return;
   for (const task of await unfinishedTasks(tx, ended.id)) {
-    const moved = await changeAsk(tx, task, { ...afresh(task), sessionId: heir.id });
+    const changes = (await mayCarry(tx, ctx, task, heir)) ? afresh(task) : REOPENED;
+    const moved = await changeAsk(tx, task, { ...changes, sessionId: heir.id });
     await appendEvents(tx, ended.id, [happened({ type: 'ask.state', data: presentAsk(moved) })]);
   }
 }
@@ -57,6 +68,6 @@ export async function handOverTasks(ctx: OrgContext, repoId?: string): Promise<v
         .innerJoin(sessions, eq(sessions.id, asks.sessionId))
         .where(and(unfinished, eq(sessions.state, state), repoId ? eq(sessions.repoId, repoId) : undefined)),
     );
-  for (const { session } of await owners('ended')) await transact(ctx, (tx) => passOn(tx, session));
+  for (const { session } of await owners('ended')) await transact(ctx, (tx) => passOn(tx, ctx, session));
   for (const { session } of await owners('live')) deliverSoon(ctx, session.id);
 }
