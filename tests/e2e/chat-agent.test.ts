@@ -53,6 +53,17 @@ describe.each(['anthropic', 'openai-compatible'])("a chat with the operator's %s
     expect((await api.get('/v1/chat-model')).body).toEqual({ kind: 'operator', label: 'scripted', hint: null });
   });
 
+  test('drives no more once its person is made a viewer, even in the middle of a turn', async () => {
+    const [mate, { id }] = await Promise.all([stack.addMember('mate'), api.startSession(stack.repo.id)]);
+    await api.put(`/v1/sessions/${id}/shares/${mate.userId}`, { access: 'drive' });
+    model.script = async (request) => {
+      await api.patch(`/v1/members/${mate.userId}`, { role: 'viewer' });
+      return once('end_session', { session: id })(request);
+    };
+    expect(await (await openChat(mate.api)).run('Stop it')).toMatchObject({ ok: false, code: 'forbidden' });
+    await api.delete(`/v1/sessions/${id}`);
+  });
+
   test('streams its reply, and can be stopped', async () => {
     model.script = () => ({ text: 'Half a thought', stall: heldReply().reply });
     const chat = await openChat(api);

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { ChatCall, ChatStep } from '@farhand/db';
 import { Failure, MAX_CHAT_STEPS } from '@farhand/protocol';
+import { findMember } from '../accounts/authenticate.ts';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { happened } from '../timeline/append.ts';
 import { askModel, type Reply } from './ask-model.ts';
@@ -35,7 +36,10 @@ export async function workTurn(ctx: MemberContext, chatId: string, signal: Abort
       const call = findCall(steps, ({ output }) => output === undefined);
       if (call?.approval && !call.approval.decision) return false;
       if (call) {
-        await callTool(ctx, open, call, command ? 'person' : 'tool');
+        // A turn can take minutes, and its person's role may have changed in them.
+        const member = await findMember(ctx, ctx);
+        if (!member) return true;
+        await callTool({ ...ctx, ...member }, open, call, command ? 'person' : 'tool');
         continue;
       }
 
