@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Api } from '../support/api.ts';
+import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
 
 let stack;
@@ -81,6 +82,21 @@ test('taking back a share closes its streams, and returns what its holder had qu
   await expect.poll(() => terminal.socket.readyState, { timeout: 5000 }).toBeGreaterThan(1);
   expect(await closed()).toBe(4403);
   expect((await api.get(`/v1/sessions/${id}/messages/${message.id}`)).body.state).toBe('returned');
+});
+
+test('a chat does not stay with a session whose share was taken back during a read', async () => {
+  const [{ id }, chat] = [await api.startSession(stack.repo.id), await openChat(mate.api)];
+  await share('sessions', id, 'view');
+  const messageId = await stack.sql.begin(async (sql) => {
+    await sql`select from sessions where id = ${id} for no key update`;
+    const posted = await chat.post(`/use ${id}`);
+    await stack.untilBlocked('update "sessions" set "last_active_at"%');
+    await api.delete(`/v1/sessions/${id}/shares/${mate.userId}`);
+    return posted;
+  });
+  await chat.turn(messageId);
+  expect((await mate.api.get(`/v1/chats/${chat.id}`)).body.sessionId).toBeNull();
+  await mate.api.delete(`/v1/chats/${chat.id}`);
 });
 
 test('so does revoking a token, its expiry, and removing a member, whose machine is revoked too', async () => {

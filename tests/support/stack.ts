@@ -6,6 +6,7 @@ import { Api } from './api.ts';
 import { CliProcess, cliJson, type Env, runCli, scratchEnv, scratchFolder } from './cli.ts';
 import { createDatabase, type TestDatabase } from './database.ts';
 import { Machine, type RepoOptions } from './machine.ts';
+import { until } from './wait.ts';
 
 const LOG_TAIL_LINES = 40;
 
@@ -94,6 +95,15 @@ export class Stack {
     await Promise.all([machine.login(url, name ?? label), ...repos.map((repo) => machine.registerRepo(repo))]);
     await machine.startRunner();
     return machine;
+  }
+
+  /** Resolves once a statement that is `like` this waits for a lock, such as one that the test holds. */
+  async untilBlocked(like = '%'): Promise<void> {
+    await until('a statement to wait for a lock', async () => {
+      const waiting = await this.sql`select from pg_stat_activity
+        where datname = current_database() and wait_event_type = 'Lock' and query like ${like}`;
+      return waiting.length > 0;
+    });
   }
 
   printLogs(): void {

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { type ChatCall, chatSessions, chats, sessions } from '@farhand/db';
+import { type ChatCall, chatSessions, chats } from '@farhand/db';
 import { Failure, type MessageOrigin, type ToolResult } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { parseInput } from '../platform/parse-input.ts';
+import { findAccess } from '../sharing/access.ts';
 import { happened } from '../timeline/append.ts';
 import { runTool, tools } from '../tools/registry.ts';
 import type { ToolContext } from '../tools/tool.ts';
@@ -58,12 +59,13 @@ export async function callTool(
         : { output: forModel(result) };
       Object.assign(findCall(steps, ({ id }) => id === call.id) ?? {}, changes);
     });
-    if (result.sessionId) await stayWith(tx, chat.id, result.sessionId);
+    if (result.sessionId) await stayWith(tx, ctx, chat.id, result.sessionId);
   });
 }
 
-async function stayWith(tx: Tx, chatId: string, sessionId: string): Promise<void> {
-  const [session] = await tx.select().from(sessions).where(eq(sessions.id, sessionId));
+/** A chat hears of its session's asks, so it must not take up one whose share went while the call ran. */
+async function stayWith(tx: Tx, ctx: MemberContext, chatId: string, sessionId: string): Promise<void> {
+  const session = (await findAccess(tx, ctx, sessionId))?.session;
   if (!session || session.watching) return;
   await tx.update(chats).set({ sessionId, repoId: session.repoId }).where(eq(chats.id, chatId));
   await tx.insert(chatSessions).values({ chatId, sessionId }).onConflictDoNothing();
