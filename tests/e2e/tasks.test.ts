@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { readPairing } from '../../apps/runner/src/state/pairing.ts';
+import { openChat } from '../support/chat.ts';
 import { FATES, ScriptedRunner } from '../support/scripted-runner.ts';
 import { type Stack, startStack } from '../support/stack.ts';
 import { until } from '../support/wait.ts';
@@ -147,6 +148,18 @@ test("a teammate's answer reaches no session that they may not drive, and its ta
   await answer(id);
   await delivery(id).toBe('delivered');
   expect(timesHeard(id)).toBe(1);
+});
+
+test("a runner's report is kept though a chat that would hear of it is being deleted", async () => {
+  const [session, chat] = [await start(), await openChat(stack.api)];
+  await chat.run('/timeline');
+  const { assigned } = await stack.sql.begin(async (sql) => {
+    await sql`delete from timelines where id = ${chat.id}`;
+    const pending = { assigned: assign(session) };
+    await stack.untilBlocked('%"timelines"%');
+    return pending;
+  });
+  expect(await ask(await assigned)).toMatchObject({ state: 'open' });
 });
 
 const STEPS = [

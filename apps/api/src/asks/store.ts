@@ -3,7 +3,7 @@ import { type Ask, mapStrings, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { notifyOfAsk, notifyOfHeldAnswer } from '../notifications/occasions.ts';
 import type { Tx } from '../platform/context.ts';
-import { appendEvents, happened } from '../timeline/append.ts';
+import { appendEvents, happened, tellChat } from '../timeline/append.ts';
 
 export function presentAsk(row: AskRow): Ask {
   const { id, sessionId, kind, title, detail, state, number, answer, answeredBy, note, delivery } = row;
@@ -30,7 +30,8 @@ async function announce(tx: Tx, ask: AskRow): Promise<AskRow> {
     .from(chats)
     .where(eq(chats.sessionId, ask.sessionId))
     .orderBy(chats.id);
-  for (const timelineId of [ask.sessionId, ...using.map(({ id }) => id)]) await appendEvents(tx, timelineId, [event]);
+  await appendEvents(tx, ask.sessionId, [event]);
+  for (const { id } of using) await tellChat(tx, id, event);
   return ask;
 }
 

@@ -3,7 +3,7 @@ import { eq } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
 import { duration, moment, shortId } from '../platform/wording.ts';
 import type { EndEvent } from '../sessions/end.ts';
-import { appendEvents, happened } from '../timeline/append.ts';
+import { happened, tellChat } from '../timeline/append.ts';
 
 /** Each chat that used the session hears of its reap when it happens, with no need to ask. */
 export async function tellChatsOfReap(tx: Tx, session: SessionRow, { at, data }: EndEvent): Promise<void> {
@@ -20,5 +20,5 @@ export async function tellChatsOfReap(tx: Tx, session: SessionRow, { at, data }:
     .from(chatSessions)
     .where(eq(chatSessions.sessionId, session.id))
     .orderBy(chatSessions.chatId);
-  for (const { chatId } of users) await appendEvents(tx, chatId, [notice]);
+  for (const { chatId } of users) await tellChat(tx, chatId, notice);
 }

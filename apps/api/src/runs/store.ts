@@ -3,7 +3,7 @@ import type { Run } from '@farhand/protocol';
 import { and, eq, type SQL, sql } from 'drizzle-orm';
 import { notifyOfRun } from '../notifications/occasions.ts';
 import type { Tx } from '../platform/context.ts';
-import { appendEvents, happened } from '../timeline/append.ts';
+import { appendEvents, happened, tellChat } from '../timeline/append.ts';
 
 /** Spelt as in the partial index. */
 export const isActive: SQL = sql`${runs.state} in ('running', 'waiting')`;
@@ -25,7 +25,7 @@ export async function activeRun(tx: Tx, sessionId: string): Promise<RunRow | und
 export async function announceRun(tx: Tx, run: RunRow): Promise<void> {
   const event = happened({ type: 'run.state', data: presentRun(run) });
   await appendEvents(tx, run.sessionId, [event]);
-  if (run.chatId) await appendEvents(tx, run.chatId, [event]);
+  if (run.chatId) await tellChat(tx, run.chatId, event);
 }
 
 /** The one way that a run changes. Its clock stands still while it waits. The caller holds its session's lock. */

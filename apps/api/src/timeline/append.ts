@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { events, timelines } from '@farhand/db';
 import { type EventBody, Failure, fitEvent, type NewEvent } from '@farhand/protocol';
 import { eq, sql } from 'drizzle-orm';
+import { attempt } from '../platform/attempt.ts';
 import type { Tx } from '../platform/context.ts';
 
 /** An event that the server itself records. Give a `key` where the work that records it may be repeated. */
@@ -47,4 +48,9 @@ export async function appendEvents(tx: Tx, timelineId: string, batch: NewEvent[]
       as batch (seq integer, fingerprint uuid, type text, at timestamptz, data jsonb)`);
   tx.wake(timelineId);
   return [...fresh.values()];
+}
+
+/** For a session's news. A chat that has just been deleted must not fail it: to a runner, `not_found` means the session is gone. */
+export async function tellChat(tx: Tx, chatId: string, event: NewEvent): Promise<void> {
+  await attempt(appendEvents(tx, chatId, [event]));
 }
