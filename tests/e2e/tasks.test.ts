@@ -162,6 +162,25 @@ test("a runner's report is kept though a chat that would hear of it is being del
   expect(await ask(await assigned)).toMatchObject({ state: 'open' });
 });
 
+test('deleting a chat or a session does not deadlock with a report', async () => {
+  const [session, chat] = [await start(), await openChat(stack.api)];
+  await chat.run('/work Fix it');
+  async function deleteDuringReport(kind, id) {
+    const { deleted } = await stack.sql.begin(async (sql) => {
+      await sql`select from sessions where id = ${session} for no key update`;
+      await sql`select from runs where session_id = ${session} for no key update`;
+      const pending = { deleted: stack.api.delete(`/v1/${kind}/${id}`) };
+      await stack.untilBlocked();
+      await sql`select from timelines where id = ${id} for no key update nowait`;
+      return pending;
+    });
+    expect((await deleted).status).toBe(200);
+  }
+  await deleteDuringReport('chats', chat.id);
+  await end(session);
+  await deleteDuringReport('sessions', session);
+});
+
 const STEPS = [
   ...['answer', 'answer', 'answer', 'answer now', 'send now', 'send now', 'list', 'list', 'prompt'],
   ...['busy', 'idle', 'clear', 'resume', 'replace', 'cut', 'connect', 'connect'],

@@ -1,9 +1,11 @@
-import { type ChatRow, chats, timelines } from '@farhand/db';
+import { type ChatRow, chats, runs, timelines } from '@farhand/db';
 import { type Chat, Failure, type Page } from '@farhand/protocol';
 import { and, desc, eq } from 'drizzle-orm';
 import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { afterPosition, type PageQuery, toPage } from '../platform/newest-first.ts';
 import { getRepo } from '../repos/find.ts';
+import { isActive } from '../runs/store.ts';
+import { lockSession } from '../sessions/find.ts';
 import { createTimeline } from '../timeline/append.ts';
 
 function presentChat({ id, title, repoId, sessionId, createdAt }: ChatRow): Chat {
@@ -56,6 +58,13 @@ export async function moveChat(ctx: MemberContext, id: string, repoId: string | 
 export async function deleteChat(ctx: MemberContext, id: string): Promise<void> {
   await transact(ctx, async (tx) => {
     await ownChat(tx, ctx, id);
+    // Deleting it changes its runs, whose sessions are locked before a chat's timeline is.
+    const active = await tx
+      .select()
+      .from(runs)
+      .where(and(eq(runs.chatId, id), isActive))
+      .orderBy(runs.sessionId);
+    for (const { sessionId } of active) await lockSession(tx, sessionId);
     await tx.delete(timelines).where(eq(timelines.id, id));
     tx.wake(id);
   });

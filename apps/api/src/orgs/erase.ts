@@ -3,7 +3,7 @@ import { Failure, LINK_CLOSE } from '@farhand/protocol';
 import { and, eq, gte, inArray, lt, notExists, or } from 'drizzle-orm';
 import { audit } from '../audit/record.ts';
 import { type MemberContext, type OrgContext, transact } from '../platform/context.ts';
-import { getSession } from '../sessions/find.ts';
+import { getSession, lockSession } from '../sessions/find.ts';
 import { stopSession } from '../sessions/stop.ts';
 import { accessTopic } from '../sharing/stay-authorised.ts';
 import { getOrg } from './settings.ts';
@@ -19,6 +19,7 @@ export async function deleteSession(ctx: MemberContext, id: string): Promise<voi
     throw new Failure('forbidden', 'Only the owner of its machine may delete a session.');
   await stopSession(ctx, session);
   await transact(ctx, async (tx) => {
+    await lockSession(tx, id);
     await tx.delete(timelines).where(eq(timelines.id, id));
     await audit(tx, ctx, 'session.deleted', id);
     tx.wake(id);
