@@ -150,6 +150,19 @@ test('single sign-on admits a known address or an invitation, and nobody else', 
   expect(await invited.me()).toMatchObject({ user: { name: 'new' }, org: { name: 'org1' }, role: 'admin' });
 });
 
+test('a token cannot become a password that outlasts it, or one that goes round single sign-on', async () => {
+  async function setPasswordWith(token) {
+    const linked = browser();
+    await linked.post('/v1/sign-in', (await new Api(stack.url, token).post('/v1/sign-in-links')).body);
+    return (await linked.call('PUT', '/v1/me/password', { password: PASSWORD })).status;
+  }
+  const [plain, federated] = await Promise.all([stack.addMember('plain'), stack.addMember('federated')]);
+  const brief = (await plain.api.post('/v1/tokens', { name: 'brief', expiresInDays: 1 })).body;
+  await singleSignOn(browser(), 'federated@org1.example');
+  expect([await setPasswordWith(brief.token), await setPasswordWith(federated.token)]).toEqual([403, 403]);
+  expect(await setPasswordWith(plain.token)).toBe(200);
+});
+
 test("a terminal's login gets its token once, after its code is confirmed", async () => {
   const nobody = new Api(stack.url);
   const { deviceCode, userCode } = (await nobody.post('/v1/device-logins', { name: 'laptop' })).body;

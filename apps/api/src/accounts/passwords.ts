@@ -50,15 +50,15 @@ export async function signUp(services: Services, body: SignUp, headers: Headers)
   return signInWithPassword(services, { email: body.email, password: body.password }, headers);
 }
 
-/** A token belongs to one org, so a browser that it signed in cannot speak for a user who is in others too. */
-export async function requireWholeAccount(
-  { db }: Services,
-  { userId, tokenId }: { userId: string; tokenId?: string | null },
-): Promise<void> {
-  if (!tokenId || (await db.identity.$count(members, eq(members.userId, userId))) <= 1) return;
+/** A password opens every org for good, so a token stands in for one only where it already gives as much. */
+async function requireWholeAccount({ db, userId, token }: MemberContext): Promise<void> {
+  if (!token) return;
+  const hasOtherOrgs = (await db.identity.$count(members, eq(members.userId, userId))) > 1;
+  const hasSingleSignOn = (await db.identity.$count(accounts, eq(accounts.userId, userId))) > 0;
+  if (!token.expiresAt && !hasOtherOrgs && !hasSingleSignOn) return;
   throw new Failure(
     'forbidden',
-    'This browser was signed in by a token of one org. Sign in with your password or single sign-on to do that.',
+    'This browser was signed in by a token, which cannot set your password. Use single sign-on, or ask the operator for a reset.',
   );
 }
 
@@ -76,7 +76,7 @@ export async function setPassword(
     const wrong = new Failure('forbidden', 'That is not your current password.');
     await ctx.limits.guess(ctx.userId, () => ctx.auth.api.changePassword({ body, headers }).catch(refusedAs(wrong)));
   } else {
-    await requireWholeAccount(ctx, browser);
+    await requireWholeAccount(ctx);
     await ctx.auth.api.setPassword({ body: { newPassword: password }, headers });
   }
   await ctx.db.identity.delete(signIns).where(and(eq(signIns.userId, ctx.userId), ne(signIns.id, browser.id)));
