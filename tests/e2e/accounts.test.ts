@@ -130,6 +130,20 @@ test('the operator resets a password, which signs its browsers out', async () =>
   expect([await signIn(PASSWORD), await signIn('another long password')]).toEqual([401, 200]);
 });
 
+test('a new password, and a reset, end the sign-in links that were made before', async () => {
+  const person = browser();
+  await signUp(person, 'careful', await invite());
+  const changes = [
+    () => person.call('PUT', '/v1/me/password', { password: 'another long password', current: PASSWORD }),
+    () => stack.serverCli(['admin', 'reset-password', 'careful@example.com']),
+  ];
+  for (const change of changes) {
+    const { code } = (await person.post('/v1/sign-in-links')).body;
+    await change();
+    expect((await browser().post('/v1/sign-in', { code })).status).toBe(401);
+  }
+});
+
 test('ten failed sign-ins in a minute stop that account alone', async () => {
   const guess = (email, password) => browser().post('/v1/sign-in', { email, password });
   const answers = await Promise.all(Array.from({ length: 12 }, () => guess('first@example.com', 'wrong')));

@@ -7,6 +7,7 @@ import { requireAdmissible } from '../orgs/admission.ts';
 import type { MemberContext, Services } from '../platform/context.ts';
 import { accessTopic } from '../sharing/stay-authorised.ts';
 import { browserOf } from './authenticate.ts';
+import { voidSignInLinks } from './sign-in-codes.ts';
 
 /** Puts a refusal of better-auth's in our words. */
 export function refusedAs(failure: Failure): (error: unknown) => never {
@@ -79,6 +80,7 @@ export async function setPassword(
     await requireWholeAccount(ctx);
     await ctx.auth.api.setPassword({ body: { newPassword: password }, headers });
   }
+  await voidSignInLinks(ctx.db, ctx.userId);
   await ctx.db.identity.delete(signIns).where(and(eq(signIns.userId, ctx.userId), ne(signIns.id, browser.id)));
   ctx.bus.wake(accessTopic(ctx.orgId));
   await auditAlone(ctx, 'password.set', ctx.userId);

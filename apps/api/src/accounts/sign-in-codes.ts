@@ -1,5 +1,6 @@
 import { type Database, verifications } from '@farhand/db';
 import type { SignInLink } from '@farhand/protocol';
+import { and, like } from 'drizzle-orm';
 import { z } from 'zod';
 import { hashSecret, newSecret } from './secrets.ts';
 
@@ -27,4 +28,11 @@ export async function createSignInLink(
     .values({ identifier: identifierOf(code), value: JSON.stringify(identity), expiresAt });
   // In the fragment, which a browser sends to no server and so to no log.
   return { url: `${publicUrl}/sign-in#code=${code}`, code, expiresAt: expiresAt.toISOString() };
+}
+
+/** A link that was made before a password changed would otherwise let its holder back in. */
+export async function voidSignInLinks(db: Database, userId: string): Promise<void> {
+  await db.identity
+    .delete(verifications)
+    .where(and(like(verifications.identifier, 'sign-in-link:%'), like(verifications.value, `%"userId":"${userId}"%`)));
 }

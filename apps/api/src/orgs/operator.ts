@@ -4,7 +4,7 @@ import { eq } from 'drizzle-orm';
 import { z } from 'zod';
 import { findMember } from '../accounts/authenticate.ts';
 import { passwordOf } from '../accounts/passwords.ts';
-import { createSignInLink } from '../accounts/sign-in-codes.ts';
+import { createSignInLink, voidSignInLinks } from '../accounts/sign-in-codes.ts';
 import { issueToken, memberIdOf } from '../accounts/tokens.ts';
 import { audit } from '../audit/record.ts';
 import { parseInput } from '../platform/parse-input.ts';
@@ -71,6 +71,7 @@ export class Operator {
         `Nobody has the address ${address}. Check it, or use \`farhand admin add-member\`.`,
       );
     await identity.delete(accounts).where(passwordOf(user.id));
+    await voidSignInLinks(this.#db, user.id);
     await identity.delete(signIns).where(eq(signIns.userId, user.id));
     for (const { orgId } of await identity.select().from(members).where(eq(members.userId, user.id))) {
       await this.#db.withOrg(orgId, (tx) => audit(tx, null, 'password.reset', user.id, { user: user.name }));
