@@ -45,6 +45,13 @@ test('an expired link is refused', async () => {
   expect((await nobody.post('/v1/sign-in', { code })).body.error.message).toContain('farhand link');
 });
 
+test('so is a link whose token was revoked', async () => {
+  const { id, token } = (await api.post('/v1/tokens', { name: 'brief' })).body;
+  const { code } = (await new Api(stack.url, token).post('/v1/sign-in-links')).body;
+  await api.delete(`/v1/tokens/${id}`);
+  expect((await nobody.post('/v1/sign-in', { code })).status).toBe(401);
+});
+
 test("better-auth's own routes are not served", async () => {
   const body = { email: 'new@example.com', password: 'long enough password', name: 'New' };
   expect((await nobody.post('/v1/auth/sign-up/email', body)).status).toBe(404);

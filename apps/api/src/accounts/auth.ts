@@ -17,6 +17,7 @@ const SIGN_IN_LIFETIME_SECONDS = 30 * 24 * 60 * 60;
 /** Carries an invitation's code through the round trip to the OIDC provider. */
 export const INVITATION_COOKIE = 'farhand-invitation';
 export const OIDC_CALLBACK_PATH = '/v1/auth/callback/oidc';
+const FOREIGN_KEY_VIOLATION = '23503';
 
 const signInWithCode = createAuthEndpoint(
   '/sign-in/code',
@@ -28,7 +29,12 @@ const signInWithCode = createAuthEndpoint(
     const user = identity && (await store.findUserById(identity.userId));
     if (!identity || !user) throw new APIError('UNAUTHORIZED');
     const { orgId, tokenId } = identity;
-    await setSessionCookie(request, { user, session: await store.createSession(user.id, false, { orgId, tokenId }) });
+    const session = await store.createSession(user.id, false, { orgId, tokenId }).catch((error: Error) => {
+      // The token or the org that the link came from has gone since.
+      const isOrphan = (error.cause as { code?: string } | undefined)?.code === FOREIGN_KEY_VIOLATION;
+      throw isOrphan ? new APIError('UNAUTHORIZED') : error;
+    });
+    await setSessionCookie(request, { user, session });
     return {};
   },
 );
