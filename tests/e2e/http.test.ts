@@ -99,6 +99,16 @@ test('bad input gets the one error shape, naming the cause', async () => {
   expect((await (await api.fetch(messages, { method: 'POST', body: '{"id":' })).json()).error.message).toMatch(/JSON/);
 });
 
+test('text and dates that Postgres cannot hold are no failure of the server', async () => {
+  const answers = [
+    await api.post('/v1/device-logins/confirm', { userCode: 'AB\0CD' }),
+    await api.post('/v1/notifications/unsubscribe', { endpoint: 'https://push.example/a\0b' }),
+    await api.get('/v1/audit?since=99999'),
+    await api.get(`/v1/sessions?after=0000-01-01T00:00:00Z_${session.id}`),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([404, 200, 400, 400]);
+});
+
 test('sessions page newest first', async () => {
   const later = [await api.startSession(stack.repo.id), await api.startSession(stack.repo.id)];
   const listed = await api.list('/v1/sessions?limit=1');

@@ -150,11 +150,15 @@ export const AuditEntry = z.object({
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
+const date = z.coerce
+  .date()
+  .refine((at) => at.getUTCFullYear() >= 1 && at.getUTCFullYear() <= 9999, 'Give a year from 1 to 9999.');
+
 export const AuditFilter = z.object({
   action: AuditAction.optional(),
   actorId: Id.optional(),
   targetId: Id.optional(),
-  since: z.coerce.date().optional(),
-  until: z.coerce.date().optional(),
+  since: date.optional(),
+  until: date.optional(),
 });
 export type AuditFilter = z.infer<typeof AuditFilter>;

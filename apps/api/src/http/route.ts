@@ -1,4 +1,4 @@
-import { Failure, Id, parseJson } from '@farhand/protocol';
+import { Failure, Id, storable } from '@farhand/protocol';
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import type { z } from 'zod';
@@ -89,10 +89,14 @@ async function readInput<Query, Body>(
   };
 }
 
+/** Its strings are made storable here, so that no query is failed by one. */
 async function readJson(http: HttpContext): Promise<unknown> {
-  const json = parseJson((await http.req.text()).trim() || '{}');
-  if (json === undefined) throw new Failure('invalid_request', 'The body is not valid JSON.');
-  return json;
+  const text = (await http.req.text()).trim() || '{}';
+  try {
+    return JSON.parse(text, (_, value) => (typeof value === 'string' ? storable(value) : value));
+  } catch (cause) {
+    throw new Failure('invalid_request', 'The body is not valid JSON.', { cause });
+  }
 }
 
 function respond(spec: RouteSpec, http: HttpContext, result: unknown): Response {

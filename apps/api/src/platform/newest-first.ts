@@ -5,7 +5,12 @@ import { z } from 'zod';
 const Position = z
   .string()
   .transform((text) => text.split('_'))
-  .pipe(z.tuple([z.iso.datetime(), z.uuid()], 'Pass the `next` of the previous page.'));
+  .pipe(
+    z.tuple(
+      [z.iso.datetime().refine((at) => !at.startsWith('0000'), 'There is no year 0.'), z.uuid()],
+      'Pass the `next` of the previous page.',
+    ),
+  );
 
 /** Paging by position and not by offset, so that a new row shifts no page. */
 export const PageQuery = z.object({
