@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { get } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { Api } from '../support/api.ts';
@@ -119,4 +120,28 @@ test('a deep link opens the console, under a policy that allows no other origin'
   const page = await nobody.get(`/sessions/${session.id}`);
   expect(page.body).toContain('<base href="/">');
   expect(page.headers.get('content-security-policy')).toContain("default-src 'self'");
+});
+
+test("a paste too large for the link closes its own socket, and nobody else's", async () => {
+  const [paster, other] = [await api.terminal(session.id), await api.terminal(session.id)];
+  paster.socket.send(Buffer.alloc(4 * 2 ** 20));
+  expect(await paster.closed).toBe(1009);
+  other.type('echo $((6 * 7))\r');
+  await expect.poll(other.screen).toContain('42');
+  await other.close();
+});
+
+test('keys for a runner that has stopped reading wait at the viewer, and not in the server', async () => {
+  const { socket, closed } = await api.terminal(session.id);
+  stack.machine.runner.child.kill('SIGSTOP');
+  const isTaken = () =>
+    Promise.race([
+      new Promise((resolve) => socket.send(Buffer.alloc(2 ** 20), () => resolve(true))),
+      sleep(1000, false),
+    ]);
+  let mebibytes = 0;
+  while (mebibytes < 128 && (await isTaken())) mebibytes++;
+  await stack.killRunner();
+  expect(mebibytes).toBeLessThan(128);
+  expect(await closed).toBe(4503);
 });

@@ -1,5 +1,6 @@
 import {
   LinkPeer,
+  MAX_VIEWER_QUEUE_BYTES,
   RUNNER_METHODS,
   type RunnerMethods,
   SERVER_METHODS,
@@ -49,6 +50,14 @@ export class Link {
     });
     socket.on('message', (data: Buffer, isBinary) => this.peer.receive(isBinary ? data : data.toString()));
     socket.on('close', () => this.close(1000));
+  }
+
+  /** Stops reading from a viewer while the runner is behind, so that what it sends waits at its own end. */
+  pace(viewer: WebSocket): void {
+    if (viewer.isPaused || this.#socket.bufferedAmount <= MAX_VIEWER_QUEUE_BYTES) return;
+    viewer.pause();
+    // Called back once all that is ahead of it has been written, or the link has gone.
+    this.#socket.ping(undefined, undefined, () => viewer.resume());
   }
 
   addViewer(viewer: LinkViewer): number {

@@ -15,6 +15,7 @@ import type { Link, LinkViewer } from '../runners/link.ts';
 import { attendSession } from '../sessions/touch.ts';
 import type { Seat } from './attach.ts';
 
+const MESSAGE_TOO_BIG = 1009;
 const LONGEST_TOUCH_INTERVAL_MS = 60_000;
 /** Generous, since a ping waits behind output on a slow connection. */
 const PONG_LIMIT_MS = 4 * SILENCE_LIMIT_MS;
@@ -44,7 +45,11 @@ export class TerminalRelay implements LinkViewer {
       setInterval(() => this.#beat(), BEAT_INTERVAL_MS),
       setInterval(() => this.#touch(sessionId), touchEveryMs),
     ];
-    socket.on('message', (data: Buffer, isBinary) => (isBinary ? this.#type(data) : this.#control(data.toString())));
+    socket.on('message', (data: Buffer, isBinary) => {
+      if (isBinary) this.#type(data);
+      else this.#control(data.toString());
+      link.pace(socket);
+    });
     socket.on('pong', () => {
       this.#heardAt = Date.now();
     });
@@ -78,6 +83,11 @@ export class TerminalRelay implements LinkViewer {
 
   #type(bytes: Uint8Array): void {
     if (!this.#seat.mayDrive || !this.#link.viewers.has(this.#viewer)) return;
+    // A frame too large for the link would close it, for every session of the machine.
+    if (bytes.length > MAX_VIEWER_QUEUE_BYTES) {
+      this.close(MESSAGE_TOO_BIG);
+      return;
+    }
     if (!this.#hasDriven)
       inBackground(
         this.#ctx,
