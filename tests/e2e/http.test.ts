@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LINK_CLOSE } from '@farhand/protocol';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { Api } from '../support/api.ts';
@@ -108,6 +109,15 @@ test('text and dates that Postgres cannot hold are no failure of the server', as
     await api.get(`/v1/sessions?after=0000-01-01T00:00:00Z_${session.id}`),
   ];
   expect(answers.map(({ status }) => status)).toEqual([404, 200, 400, 400]);
+});
+
+test('revoking a runner closes a link that has not greeted yet', async () => {
+  const credential = (await api.post('/v1/runners', { name: 'slow' })).body;
+  const { token } = (await nobody.post('/v1/link/token', credential)).body;
+  const socket = new WebSocket(`${stack.url}/v1/link`, { headers: { authorization: `Bearer ${token}` } });
+  await once(socket, 'open');
+  const [[code]] = await Promise.all([once(socket, 'close'), api.delete(`/v1/runners/${credential.runnerId}`)]);
+  expect(code).toBe(LINK_CLOSE.revoked);
 });
 
 test('sessions page newest first', async () => {

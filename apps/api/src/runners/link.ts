@@ -1,4 +1,5 @@
 import {
+  LINK_CLOSE,
   LinkPeer,
   MAX_VIEWER_QUEUE_BYTES,
   RUNNER_METHODS,
@@ -21,6 +22,10 @@ export interface LinkViewer {
 
 /** A peer that will not finish the closing handshake is cut off after this long. */
 const CLOSE_GRACE_MS = 2000;
+
+export function revokedTopic(runnerId: string): string {
+  return `revoked:${runnerId}`;
+}
 
 /** One connection from one runner. It counts as the runner's link only once its greeting is accepted. */
 export class Link {
@@ -50,6 +55,11 @@ export class Link {
     });
     socket.on('message', (data: Buffer, isBinary) => this.peer.receive(isBinary ? data : data.toString()));
     socket.on('close', () => this.close(1000));
+    // From now and not from its greeting, which may be under way or never come.
+    socket.on(
+      'close',
+      ctx.bus.subscribe(revokedTopic(runnerId), () => this.close(LINK_CLOSE.revoked)),
+    );
   }
 
   /** Stops reading from a viewer while the runner is behind, so that what it sends waits at its own end. */

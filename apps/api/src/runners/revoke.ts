@@ -1,11 +1,12 @@
 import { type RunnerRow, runners, sessions } from '@farhand/db';
-import { Failure, LINK_CLOSE } from '@farhand/protocol';
+import { Failure } from '@farhand/protocol';
 import { and, eq, sql } from 'drizzle-orm';
 import { audit } from '../audit/record.ts';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { endSession } from '../sessions/end.ts';
 import { notEnded } from '../sessions/find.ts';
 import { visibleRunners } from './connectivity.ts';
+import { revokedTopic } from './link.ts';
 
 /** The runner will never confirm anything again, so its sessions end as `lost`. */
 export async function revokeRunner(ctx: MemberContext, runnerId: string): Promise<RunnerRow> {
@@ -29,6 +30,6 @@ export async function revokeRunner(ctx: MemberContext, runnerId: string): Promis
     await audit(tx, ctx, 'runner.revoked', runnerId, { name: runner.name });
     return runner;
   });
-  ctx.links.online(runnerId)?.close(LINK_CLOSE.revoked);
+  ctx.bus.wake(revokedTopic(runnerId));
   return revoked;
 }
