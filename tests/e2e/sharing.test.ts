@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
@@ -141,6 +142,22 @@ test('the audit log has each kind of deed, filters, exports, and cannot be chang
       'permission denied',
     );
   }
+});
+
+test('an export that is under way breaks off when its token is revoked', async () => {
+  await stack.sql`insert into audit_log (org_id, action, detail)
+    select ${stack.org.orgId}, 'org.changed', jsonb_build_object('filler', repeat('x', 10000)) from generate_series(1, 5000)`;
+  const { id, token } = (await api.post('/v1/tokens', { name: 'exporter' })).body;
+  const download = await new Api(stack.url, token).fetch('/v1/org/export');
+  await api.delete(`/v1/tokens/${id}`);
+  // A download is judged again each second.
+  await sleep(1000);
+  const outcome = await download.text().then(
+    () => 'whole',
+    () => 'broken',
+  );
+  await stack.sql`delete from audit_log where detail ? 'filler'`;
+  expect(outcome).toBe('broken');
 });
 
 test('an org keeps an owner, and only an owner makes one', async () => {

@@ -65,6 +65,6 @@ export const auditRoutes: Route[] = [
       role: 'admin',
       query: AuditFilter,
     },
-    async (ctx, { query, http }) => downloadLines(http, 'farhand-audit', everyEntry(ctx, query)),
+    async (ctx, { query, http }) => downloadLines(ctx, http, 'farhand-audit', everyEntry(ctx, query)),
   ),
 ];

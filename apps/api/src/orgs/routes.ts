@@ -84,7 +84,7 @@ export const orgRoutes: Route[] = [
     { method: 'get', path: '/v1/org/export', summary: "The org's data that you may see, as JSON Lines", role: 'admin' },
     async (ctx, { http }) => {
       await auditAlone(ctx, 'org.exported', ctx.orgId);
-      return downloadLines(http, 'farhand-org', exportOrg(ctx.db, ctx.orgId, ctx));
+      return downloadLines(ctx, http, 'farhand-org', exportOrg(ctx.db, ctx.orgId, ctx));
     },
   ),
 
