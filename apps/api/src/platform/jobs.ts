@@ -1,4 +1,5 @@
-import { createPostgresBackend, Queue, runMigrations, Worker } from 'bullmq';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createPostgresBackend, type Job, Queue, runMigrations, Worker } from 'bullmq';
 import pg from 'pg';
 import type { Logger } from 'pino';
 
@@ -36,6 +37,19 @@ const LOCK_MS = 6000;
 const STALL_CHECK_MS = 2000;
 const FORGET = { removeOnComplete: true, removeOnFail: true };
 
+type Backend = ReturnType<typeof createPostgresBackend>;
+const FETCH_RETRY_MS = 500;
+
+/** BullMQ pauses only after a refused connection. After any other error, as from a Postgres that is starting, it spins. */
+class PatientWorker extends Worker<JobTarget, void, string, Backend, number, pg.Pool> {
+  protected override moveToActive(token: string, name?: string): Promise<Job<JobTarget, void, string, number>> {
+    return super.moveToActive(token, name).catch(async (error: unknown) => {
+      await sleep(FETCH_RETRY_MS);
+      throw error;
+    });
+  }
+}
+
 export async function openJobs(databaseUrl: string, log: Logger): Promise<Jobs> {
   const logError = (err: unknown): void => log.warn({ err }, 'job queue error');
   // One pool for queue and worker: left to themselves they open one each.
@@ -59,7 +73,7 @@ export async function openJobs(databaseUrl: string, log: Logger): Promise<Jobs> 
       await queue.add(name, target, { deduplication, delay: Math.max(0, at.getTime() - Date.now()) });
     },
     async start(handlers, sweepEveryMs) {
-      const worker = new Worker(
+      const worker = new PatientWorker(
         QUEUE,
         (job) => handlers[job.name as keyof JobHandlers](job.data),
         {

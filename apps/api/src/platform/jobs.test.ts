@@ -1,0 +1,14 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createDatabase } from '../../../../tests/support/database.ts';
+import { openJobs } from './jobs.ts';
+
+test('the worker pauses between fetches that fail', async () => {
+  const database = await createDatabase();
+  const failedAt: number[] = [];
+  const jobs = await openJobs(database.url, { warn: () => failedAt.push(performance.now()), error: vi.fn() } as never);
+  onTestFinished(() => jobs.close().then(() => database.drop()));
+  await database.sql`drop function bullmq.move_to_active`;
+  await jobs.start({ sweep: vi.fn(), chat: vi.fn(), run: vi.fn(), push: vi.fn() }, 60_000);
+  await expect.poll(() => failedAt.length).toBeGreaterThanOrEqual(3);
+  expect(Number(failedAt[2]) - Number(failedAt[0])).toBeGreaterThan(900);
+});
