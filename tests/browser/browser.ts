@@ -7,17 +7,20 @@ import type { Stack } from '../support/stack.ts';
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
-const executablePath =
-  process.env.FARHAND_TEST_CHROMIUM ??
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((dir) => NAMES.map((name) => join(dir, name)))
-    .find(existsSync);
+/** The headless shell draws no browser around each page, so it is lighter. It has no notifications. */
+function findChromium(whole: boolean): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const names = whole ? NAMES : ['chromium-headless-shell', ...NAMES];
+  return (
+    process.env.FARHAND_TEST_CHROMIUM ?? names.flatMap((name) => folders.map((dir) => join(dir, name))).find(existsSync)
+  );
+}
 
 export type OpenPage = (options?: BrowserContextOptions) => Promise<Page>;
 
 /** A suite with a Chromium of its own. It fails if any page throws, or breaks the content security policy. */
-export function describeInChromium(name: string, suite: (openPage: OpenPage) => void): void {
+export function describeInChromium(name: string, suite: (openPage: OpenPage) => void, { whole = false } = {}): void {
+  const executablePath = findChromium(whole);
   if (!executablePath) {
     const why = `${name}: skipped, since there is no Chromium on PATH. Install it, or set FARHAND_TEST_CHROMIUM.`;
     console.warn(why);
@@ -35,7 +38,11 @@ export function describeInChromium(name: string, suite: (openPage: OpenPage) => 
       expect(faults).toEqual([]);
     });
     suite(async (options) => {
-      const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+      const context = await browser.newContext({
+        viewport: { width: 1280, height: 800 },
+        reducedMotion: 'reduce',
+        ...options,
+      });
       context.on('weberror', (fault) => faults.push(String(fault.error().stack)));
       context.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
       return context.newPage();

@@ -10,66 +10,70 @@ function subscribeWith(given) {
   PushManager.prototype.subscribe = PushManager.prototype.getSubscription = async () => subscription as never;
 }
 
-describeInChromium('notifications, on a server mounted under a path', (openPage) => {
-  let stack: Stack;
-  let service;
+describeInChromium(
+  'notifications, on a server mounted under a path',
+  (openPage) => {
+    let stack: Stack;
+    let service;
 
-  beforeAll(async () => {
-    service = await startPushServer();
-    stack = await startStack({ serverEnv: { FARHAND_PUSH_HOSTS: service.origin } });
-    await stack.stopServer();
-    stack.serverEnv.FARHAND_PUBLIC_URL = `${stack.url}/tools/agents/`;
-    await stack.startServer();
-  });
-  afterAll(async () => {
-    await stack?.close();
-    service.close();
-  });
+    beforeAll(async () => {
+      service = await startPushServer();
+      stack = await startStack({ serverEnv: { FARHAND_PUSH_HOSTS: service.origin } });
+      await stack.stopServer();
+      stack.serverEnv.FARHAND_PUBLIC_URL = `${stack.url}/tools/agents/`;
+      await stack.startServer();
+    });
+    afterAll(async () => {
+      await stack?.close();
+      service.close();
+    });
 
-  it('are turned on and chosen in an installable console, open their place, and end at sign-out', async () => {
-    const root = stack.serverEnv.FARHAND_PUBLIC_URL;
-    const phone = service.addBrowser();
-    const page = await openPage({ permissions: ['notifications'] });
-    await page.addInitScript(subscribeWith, phone.subscription);
-    await signIn(page, stack);
-    const devtools = await page.context().newCDPSession(page);
-    const { manifest, errors } = await devtools.send('Page.getAppManifest');
-    expect({ errors, ...manifest }).toMatchObject({ errors: [], scope: root, startUrl: `${root}inbox` });
-    for (const { url } of manifest.icons) expect((await fetch(url)).headers.get('content-type')).toBe('image/png');
+    it('are turned on and chosen in an installable console, open their place, and end at sign-out', async () => {
+      const root = stack.serverEnv.FARHAND_PUBLIC_URL;
+      const phone = service.addBrowser();
+      const page = await openPage({ permissions: ['notifications'] });
+      await page.addInitScript(subscribeWith, phone.subscription);
+      await signIn(page, stack);
+      const devtools = await page.context().newCDPSession(page);
+      const { manifest, errors } = await devtools.send('Page.getAppManifest');
+      expect({ errors, ...manifest }).toMatchObject({ errors: [], scope: root, startUrl: `${root}inbox` });
+      for (const { url } of manifest.icons) expect((await fetch(url)).headers.get('content-type')).toBe('image/png');
 
-    await page.getByRole('link', { name: 'Notifications' }).click();
-    await page.getByRole('button', { name: 'Turn on' }).click();
-    await expectText(page.getByRole('region', { name: 'This browser' })).toContain('Notifications are on');
-    await page.getByRole('checkbox', { name: 'A turn finishes' }).uncheck();
-    await expect.poll(async () => (await stack.api.get('/v1/notifications')).body.kinds.turn).toBe(false);
+      await page.getByRole('link', { name: 'Notifications' }).click();
+      await page.getByRole('button', { name: 'Turn on' }).click();
+      await expectText(page.getByRole('region', { name: 'This browser' })).toContain('Notifications are on');
+      await page.getByRole('checkbox', { name: 'A turn finishes' }).uncheck();
+      await expect.poll(async () => (await stack.api.get('/v1/notifications')).body.kinds.turn).toBe(false);
 
-    const { id } = await stack.api.startSession(stack.repo.id);
-    await stack.sql`update sessions set used_at = null`;
-    process.kill(parentOf((await stack.api.get(`/v1/sessions/${id}`)).body.pid), 'SIGKILL');
-    await expect.poll(() => phone.received).toMatchObject([{ kind: 'lost' }]);
+      const { id } = await stack.api.startSession(stack.repo.id);
+      await stack.sql`update sessions set used_at = null`;
+      process.kill(parentOf((await stack.api.get(`/v1/sessions/${id}`)).body.pid), 'SIGKILL');
+      await expect.poll(() => phone.received).toMatchObject([{ kind: 'lost' }]);
 
-    const registered = new Promise((resolve) =>
-      devtools.on('ServiceWorker.workerRegistrationUpdated', ({ registrations: [one] }) => one && resolve(one)),
-    );
-    await devtools.send('ServiceWorker.enable');
-    const { registrationId } = await registered;
-    const data = JSON.stringify(phone.received[0]);
-    await devtools.send('ServiceWorker.deliverPushMessage', { origin: stack.url, registrationId, data });
-    const [worker] = page.context().serviceWorkers();
-    await expect
-      .poll(() => worker.evaluate('registration.getNotifications().then((all) => all[0]?.title)'))
-      .toBe('demo: session lost');
-    await worker.evaluate(`registration.getNotifications().then(([notification]) => {
+      const registered = new Promise((resolve) =>
+        devtools.on('ServiceWorker.workerRegistrationUpdated', ({ registrations: [one] }) => one && resolve(one)),
+      );
+      await devtools.send('ServiceWorker.enable');
+      const { registrationId } = await registered;
+      const data = JSON.stringify(phone.received[0]);
+      await devtools.send('ServiceWorker.deliverPushMessage', { origin: stack.url, registrationId, data });
+      const [worker] = page.context().serviceWorkers();
+      await expect
+        .poll(() => worker.evaluate('registration.getNotifications().then((all) => all[0]?.title)'))
+        .toBe('demo: session lost');
+      await worker.evaluate(`registration.getNotifications().then(([notification]) => {
       const click = new NotificationEvent('notificationclick', { notification });
       // Only a real click may take the focus.
       click.waitUntil = (opening) => opening.catch(console.warn);
       dispatchEvent(click);
     })`);
-    await page.waitForURL(`${root}sessions/${id}`);
+      await page.waitForURL(`${root}sessions/${id}`);
 
-    await page.getByRole('button', { name: 'Account' }).click();
-    await page.getByRole('button', { name: 'Sign out' }).click();
-    await page.waitForURL('**/sign-in');
-    expect(await stack.sql`select from push_subscriptions`).toHaveLength(0);
-  });
-});
+      await page.getByRole('button', { name: 'Account' }).click();
+      await page.getByRole('button', { name: 'Sign out' }).click();
+      await page.waitForURL('**/sign-in');
+      expect(await stack.sql`select from push_subscriptions`).toHaveLength(0);
+    });
+  },
+  { whole: true },
+);
