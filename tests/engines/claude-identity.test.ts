@@ -77,6 +77,28 @@ describeWithBinary('claude', 'The conversation of a Claude Code session', () => 
     expect((await one.view()).pid).toBe(pid);
     expect(rig.asked('Too late')).toEqual([]);
   });
+
+  it('follows /resume and /compact typed at the keyboard', async () => {
+    const { conversationId: from } = await one.view();
+    const replies = await one.texts('assistant.message');
+    const terminal = await rig.stack.api.terminal(one.id);
+    async function enter(command) {
+      await one.ready();
+      terminal.type(`\x1b[200~${command}\x1b[201~`);
+      await expect.poll(one.view).toMatchObject({ hold: 'draft' });
+      await expect.poll(one.screen).toMatch(new RegExp(`─\n❯.${command}`));
+      terminal.type('\r');
+    }
+    await enter(`/resume ${first}`);
+    await expect.poll(one.view).toMatchObject({ conversationId: first });
+    await one.converse('returned');
+    await enter('/compact');
+    await expect.poll(() => one.dataOf('conversation.compacted')).toHaveLength(2);
+    await one.converse('smaller');
+    expect((await one.dataOf('conversation.changed')).slice(4)).toEqual([{ from, to: first, cause: 'resume' }]);
+    expect(await one.texts('assistant.message')).toEqual([...replies, 'returned', 'smaller']);
+    await terminal.close();
+  });
 });
 
 describeWithBinary('claude', 'Claude Code with an offer to make at its start', () => {

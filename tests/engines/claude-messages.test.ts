@@ -56,6 +56,20 @@ describeWithBinary('claude', 'Messages to Claude Code', () => {
     await terminal.close();
   });
 
+  it('delivers a command that opens a dialog at once, and shows it once whether or not it is recorded', async () => {
+    const terminal = await rig.stack.api.terminal(session.id);
+    for (const command of ['/help', '/model']) {
+      await session.deliver(command);
+      await expect.poll(session.screen).toMatch(/esc to (close|cancel)/i);
+      terminal.type('\x1b');
+      await session.ready();
+    }
+    await session.converse('closed');
+    expect((await session.texts('user.message')).slice(-3)).toEqual(['/help', '/model', 'Say closed']);
+    expect(await session.dataOf('message.state')).not.toContainEqual(expect.objectContaining({ state: 'unconfirmed' }));
+    await terminal.close();
+  });
+
   it('is idle after an API error', async () => {
     rig.model.script = () => ({ status: 400, message: 'Out of order' });
     await session.deliver('Fail');

@@ -66,7 +66,7 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
     expect(settings()).not.toMatch(/terminal_title|approvals_reviewer/);
 
     const blocked = await codex.send('My SECRET');
-    await expect.poll(blocked).toMatchObject({ state: 'returned', reason: expect.stringContaining('hook blocked') });
+    await expect.poll(blocked).toMatchObject({ state: 'returned', reason: 'A hook blocked the prompt: No.' });
     await turn(codex, 'Something else');
     expect(asked('SECRET')).toEqual([]);
   });

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { startStack } from '../support/stack.ts';
 import { claudeScratch, describeWithBinary, openCli, REPLY_USAGE, startModelServer } from './support/index.ts';
+import { claudePrompt, jsonLines, scratchFile } from './support/transcripts.ts';
 
 describeWithBinary('claude', 'a Claude Code conversation that Farhand did not start', () => {
   const conversationId = randomUUID();
@@ -37,11 +38,11 @@ describeWithBinary('claude', 'a Claude Code conversation that Farhand did not st
     (await stack.api.events(id)).filter(({ type }) => type.endsWith('.message')).map(({ data }) => data.text);
   const turns = (...names) => names.flatMap((name) => [`question ${name}`, `Answer to question ${name}.`]);
   const cli = async (...args) => JSON.parse((await stack.cli([...args, '--json'])).stdout);
-  const transcript = () =>
-    readFileSync(
-      join(scratch.configDir, 'projects', scratch.cwd.replace(/[^a-z0-9]/gi, '-'), `${conversationId}.jsonl`),
-      'utf8',
-    );
+  const fileOf = (id, cwd = scratch.cwd) =>
+    join(scratch.configDir, 'projects', cwd.replace(/[^a-z0-9]/gi, '-'), `${id}.jsonl`);
+  const transcript = () => readFileSync(fileOf(conversationId), 'utf8');
+  const byHand = (command) =>
+    execFileSync('bash', ['-c', `claude() { echo "$PWD $*"; }; ${command}`], { env: scratch.env, encoding: 'utf8' });
 
   it('is listed as running, and nothing of it is stored', async () => {
     await expect.poll(outside.screen).toContain('Answer to question one.');
@@ -88,11 +89,7 @@ describeWithBinary('claude', 'a Claude Code conversation that Farhand did not st
   it('is continued under its own id once it has ended, which ends the watch', async () => {
     await outside.kill();
     await expect.poll(listed).toMatchObject({ running: false });
-    const { resumeCommand } = await listed();
-    const byHand = `claude() { echo "$PWD $*"; }; ${resumeCommand}`;
-    expect(execFileSync('bash', ['-c', byHand], { env: scratch.env, encoding: 'utf8' })).toBe(
-      `${scratch.cwd} --resume ${conversationId}\n`,
-    );
+    expect(byHand((await listed()).resumeCommand)).toBe(`${scratch.cwd} --resume ${conversationId}\n`);
 
     const resumed = await cli('resume', conversationId);
     expect(resumed).toMatchObject({ continuity: 'resumed', conversationId });
@@ -101,6 +98,52 @@ describeWithBinary('claude', 'a Claude Code conversation that Farhand did not st
     expect(transcript()).toContain('question three');
     expect((await session(watch.id)).state).toBe('ended');
     expect(await said(watch.id)).toEqual(turns('one', 'two'));
+
+    process.kill((await session(resumed.id)).pid, 'SIGKILL');
+    await expect.poll(() => session(resumed.id)).toMatchObject({ state: 'ended' });
+    rmSync(join(scratch.configDir, 'sessions'), { recursive: true });
+    expect(await listed()).toMatchObject({ running: false });
+  });
+
+  it('is forked if there is no telling, with 200 entries of history shown once and at no cost', async () => {
+    const entries = transcript().trim().split('\n').map(JSON.parse);
+    const [asked, answered] = ['user', 'assistant'].map((kind) => entries.find(({ type }) => type === kind));
+    const [id, uuids] = [randomUUID(), Array.from({ length: 200 }, () => randomUUID())];
+    const history = uuids.map((_, index) => `entry ${index}`);
+    const grown = history.map((text, index) => ({
+      ...(index % 2 ? answered : asked),
+      sessionId: id,
+      uuid: uuids[index],
+      parentUuid: uuids[index - 1] ?? null,
+      message:
+        index % 2
+          ? { ...answered.message, id: `msg_${index}`, content: [{ type: 'text', text }] }
+          : { role: 'user', content: text },
+    }));
+    scratchFile(jsonLines(grown), fileOf(id));
+
+    const fork = await stack.api.startSession(stack.repo.id, { conversationId: id, prompt: 'question forked' });
+    expect(fork.continuity).toBe('forked');
+    await expect.poll(() => said(fork.id)).toEqual([...history, ...turns('forked')]);
+    await expect.poll(async () => (await session(fork.id)).usage).toMatchObject(REPLY_USAGE);
+    await stack.api.post(`/v1/sessions/${fork.id}/stop`);
+  });
+
+  it('belongs to its own folder, even where names collide or look like shell', async () => {
+    const held = [];
+    for (const [index, name] of ['a-b/c', 'a/b-c', 'my_app.v2', '日本', "it's $HOME"].entries()) {
+      const [id, path] = [randomUUID(), join(scratch.home, name)];
+      mkdirSync(path, { recursive: true });
+      scratchFile(jsonLines([claudePrompt('u', name, { cwd: path, origin: { kind: 'human' } })]), fileOf(id, path));
+      held.push({ id, path, repo: await stack.addRepo({ name: `odd${index}`, path }) });
+    }
+    for (const { id, path, repo } of held) {
+      const found = await stack.api.list(`/v1/repos/${repo.id}/conversations`);
+      expect(found).toMatchObject([{ id, running: null }]);
+      expect(byHand(found[0].resumeCommand)).toBe(`${path} --resume ${id} --fork-session\n`);
+    }
+    const crossed = { repoId: held[1].repo.id, engine: 'claude', conversationId: held[0].id };
+    expect((await stack.api.post('/v1/sessions', crossed)).body.error.message).toContain('another folder');
   });
 
   it('names the causes when there is no such conversation', async () => {

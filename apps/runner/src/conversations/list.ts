@@ -1,6 +1,7 @@
 import { type Conversation, Failure } from '@farhand/protocol';
 import { quote } from 'shlex';
 import { enginesWithConversations } from '../engines/catalog.ts';
+import type { EndedAt } from '../engines/engine.ts';
 import { listRepos } from '../repos/registry.ts';
 import type { Machine } from '../sessions/launch.ts';
 
@@ -11,13 +12,14 @@ const MOST_LISTED = 2000;
 export async function listConversations(
   { home, env }: Machine,
   cwd: string,
+  endedAt?: EndedAt,
 ): Promise<(Conversation & { file: string })[]> {
   if (!listRepos(home).some(({ path }) => path === cwd)) {
     throw new Failure('repo_not_found', `${cwd} is not a repo on that machine. Run \`farhand repo add\` there.`);
   }
   const all: (Conversation & { file: string })[] = [];
   for (const { name: engine, program, conversations } of enginesWithConversations()) {
-    for (const found of (await conversations?.list(cwd, env)) ?? []) {
+    for (const found of (await conversations?.list(cwd, env, endedAt)) ?? []) {
       const words = [program(env), ...(conversations?.resumeArgs(found.id, found.running !== false) ?? [])];
       all.push({ ...found, engine, resumeCommand: `cd ${quote(cwd)} && ${words.map(quote).join(' ')}` });
     }

@@ -6,6 +6,9 @@ import type { Conversation } from '../transcripts/conversations.ts';
 import type { TranscriptFormat } from '../transcripts/format.ts';
 import type { Environment } from './environment.ts';
 
+/** When a session of this runner last ended in that conversation, if one has. */
+export type EndedAt = (conversationId: string) => number | undefined;
+
 export interface LaunchRequest {
   cwd: string;
   env: Environment;
@@ -19,6 +22,7 @@ export interface LaunchRequest {
   conversationId: string | undefined;
   /** Fork that conversation: another session of this runner writes to it, or the person asked. */
   inUse: boolean;
+  endedAt?: EndedAt;
   /** Set when a person at the machine starts it. Their arguments, which follow the plan's. */
   ownArgs?: string[];
 }
@@ -87,12 +91,14 @@ export interface Binding {
 export interface HookMeaning {
   binding?: Binding;
   inTurn?: boolean;
+  /** A dialog of the kind that a command opens is showing. */
+  commandDialog?: boolean;
 }
 
 /** An engine's own list of conversations, whoever started them. */
 export interface ConversationStore {
   /** `running` is null when there is no telling. */
-  list(cwd: string, env: Environment): Promise<(Conversation & { running: boolean | null })[]>;
+  list(cwd: string, env: Environment, endedAt?: EndedAt): Promise<(Conversation & { running: boolean | null })[]>;
   /** The arguments with which a person would pick one up by hand. */
   resumeArgs(id: string, fork: boolean): string[];
 }
@@ -131,5 +137,7 @@ export interface Engine {
     readHook(call: HookCall, record: SessionRecord): HookMeaning;
     /** For an engine that names a transcript only as it creates it. A binding's `file` then merely tells one from another. */
     locate?(conversationId: string, record: SessionRecord): string | undefined;
+    /** For an engine that says only on its screen why a hook blocked the latest prompt. */
+    blockReason?(screen: string): string | undefined;
   };
 }

@@ -102,7 +102,7 @@ export function runnerHandlers(
     },
 
     'conversations.list': async ({ repoPath }) => ({
-      items: (await listConversations(fleet.machine, repoPath)).map(({ file: _, ...listed }) => listed),
+      items: (await listConversations(fleet.machine, repoPath, fleet.endedAt)).map(({ file: _, ...listed }) => listed),
     }),
 
     'watch.start': (params) => watches.start(params).then(() => ({})),

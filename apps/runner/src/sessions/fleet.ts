@@ -1,6 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER } from '@farhand/protocol';
 import type { Logger } from 'pino';
+import type { EndedAt } from '../engines/engine.ts';
 import type { SessionRecord } from '../host/contract.ts';
 import { Checks } from '../repos/checks.ts';
 import { ifPresent } from '../state/files.ts';
@@ -49,6 +50,13 @@ export class Fleet {
     return [...this.#sessions.values()].filter((session) => !session.history().exit);
   }
 
+  readonly endedAt: EndedAt = (conversationId) =>
+    [...this.#sessions.values()]
+      .filter((session) => session.conversationId() === conversationId)
+      .flatMap((session) => session.knownExit?.at ?? [])
+      .sort((a, b) => a - b)
+      .at(-1);
+
   /** With no await in it, two launches can neither share an id nor resume one conversation. */
   launch(params: LaunchParams): Session {
     const known = this.find(params.sessionId);
@@ -61,7 +69,7 @@ export class Fleet {
       );
     }
     const inUse = params.fork || running.some((session) => session.conversationId() === params.conversationId);
-    const launch = prepareLaunch(this.machine, params, inUse);
+    const launch = prepareLaunch(this.machine, params, inUse, this.endedAt);
     const host = startHost(launch, (err) => this.#log.error({ err }, 'Could not start a session host.'));
     const session = this.#adopt(launch.record);
     host.on('close', () => {

@@ -3,6 +3,7 @@ import { closeSync, existsSync, openSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Failure, type Params, type RunnerMethods } from '@farhand/protocol';
 import { locateEngine } from '../engines/catalog.ts';
+import type { EndedAt } from '../engines/engine.ts';
 import type { Environment } from '../engines/environment.ts';
 import type { HostSpec, SessionRecord } from '../host/contract.ts';
 import { socketPath } from '../host/socket-path.ts';
@@ -34,7 +35,7 @@ export interface Launch {
 }
 
 /** Holds a request to what the machine's owner registered. Starts nothing, and writes nothing but to use up a ticket. */
-export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boolean): Launch {
+export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boolean, endedAt?: EndedAt): Launch {
   const { home, runtime } = machine;
   const { sessionId, repoPath, conversationId, ticket } = params;
   const repo = listRepos(home).find(({ path }) => path === repoPath);
@@ -57,6 +58,7 @@ export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boo
     hookPath: statePath(home, 'hook'),
     conversationId,
     inUse,
+    endedAt,
     ownArgs: local?.args,
   };
   const { args, statusFile, cleared, ...plan } = engine.plan({ ...request, isRepoEngine: engine.name === repo.engine });

@@ -16,6 +16,7 @@ import { TaskRelay } from '../tasks/relay.ts';
 import { toBatches } from '../timeline/batches.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
+import { addBlockReason } from './block-reason.ts';
 import { Chore } from './chore.ts';
 import { DialogWatch } from './dialog-watch.ts';
 import { holdsLastMessage } from './drafts.ts';
@@ -121,6 +122,7 @@ export class Reporter {
       more = derived.more;
       if (derived.events.length === 0 && JSON.stringify(derived.progress) === JSON.stringify(this.#progress)) continue;
       if (derived.progress.ended) await this.#sendLastScreen();
+      await addBlockReason(this.#session, derived);
       const batches = toBatches(derived.events);
       for (const events of batches) {
         // The cursors move with the last batch. A break before it repeats the others, whose keys are known.

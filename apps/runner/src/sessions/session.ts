@@ -51,13 +51,13 @@ export class Session {
     return this.#history.exit;
   }
 
-  /** The conversation that it writes to now, if it is running. */
+  /** The conversation that it writes to now, or wrote to last. */
   conversationId(): string | null {
-    const { exit, hooks } = this.history();
+    const { hooks } = this.history();
     const bindings = [...hooks.values()].flatMap(
       (call) => this.engine.record?.readHook(call, this.record).binding ?? [],
     );
-    return exit ? null : (bindings.at(-1)?.conversationId ?? this.record.conversationId);
+    return bindings.at(-1)?.conversationId ?? this.record.conversationId;
   }
 
   /** Undefined until it has launched. Fails as `session_ended`, or as `unavailable` if the host is silent. */

@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { linkSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
@@ -44,5 +54,16 @@ export function createFile(path: string, text: string): boolean {
   } catch (error) {
     if (hasCode(error, 'EEXIST')) return false;
     throw error;
+  }
+}
+
+/** As text, at most `length` bytes of a file from `start` on. */
+export function readPart(path: string, start: number, length: number): string {
+  const buffer = Buffer.allocUnsafe(length);
+  const descriptor = openSync(path, 'r');
+  try {
+    return buffer.toString('utf8', 0, readSync(descriptor, buffer, 0, length, start));
+  } finally {
+    closeSync(descriptor);
   }
 }

@@ -92,3 +92,31 @@ it('drains each transcript before the change or the end that closes it, and repl
   progress = Progress.parse({});
   expect(await drain(AT + 10 ** 9)).toEqual(events);
 });
+
+it("takes a dialog as proof of the command before it, and hides no other command as that one's echo", async () => {
+  const id = randomUUID();
+  journal({ type: 'typing', id, text: '/help', command: true });
+  journal({ type: 'typed', id });
+  const payload = { pid: 1, sessionId: 'a', status: 'waiting' };
+  journal({ type: 'hook', name: 'StatusFile', payload: { ...payload, waitingFor: 'permission prompt' } });
+  expect(await drain()).toEqual([]);
+  journal({ type: 'hook', name: 'StatusFile', payload: { ...payload, waitingFor: 'dialog open' } });
+  prompt('a', '<command-name>/context</command-name>');
+  expect(summary(await drain())).toEqual(['/help', 'delivered', '/context']);
+});
+
+it('does not return a message for a refusal that came before it was typed', async () => {
+  const [refused, next] = [type('Forbidden'), randomUUID()];
+  const promptSubmitEnding = { ending: { kind: 'blocked_by_hook' } };
+  append('a', { type: 'system', uuid: randomUUID(), timestamp: new Date(AT + 100).toISOString(), promptSubmitEnding });
+  journal({ type: 'typing', id: next, text: 'Allowed', at: AT + 500 });
+  const outcomes = (await drain()).filter(({ type }) => type === 'message.state');
+  expect(outcomes).toMatchObject([{ data: { id: refused, state: 'returned' } }]);
+});
+
+it('gives every message an outcome when a long journal is read again', async () => {
+  const ids = Array.from({ length: 25 }, (_, index) => type(`Step ${index}`));
+  for (const index of ids.keys()) prompt('a', `Step ${index}`);
+  const outcomes = (await drain()).filter(({ type }) => type === 'message.state');
+  expect(outcomes.map(({ data }) => data.id)).toEqual(ids);
+});

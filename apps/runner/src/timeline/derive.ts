@@ -122,8 +122,9 @@ class Step {
       progress.started = true;
     }
     if (entry.type === 'hook') {
-      const { binding, inTurn } = engine.record?.readHook(entry, record) ?? {};
+      const { binding, inTurn, commandDialog } = engine.record?.readHook(entry, record) ?? {};
       if (inTurn !== undefined) Object.assign(progress, { inTurn, inTurnAt: entry.at });
+      if (commandDialog) this.#receipts.claimDialog(entry.at, entry.keyAt ?? 0);
       const move = this.#moveIn(entry);
       if (move) this.#bind(move, entry, offset);
       if (binding && !binding.fallback && binding.since === undefined) progress.firmlyBound = true;

@@ -32,8 +32,8 @@ export const Progress = z.object({
   awaited: z.array(Awaited).default([]),
   /** The last message, if it was a command that has yet to change the conversation. */
   command: z.object({ id: z.string(), at: z.number() }).optional(),
-  /** A command dated in this span is that one's echo, and is on the timeline already. */
-  echo: z.object({ from: z.number(), to: z.number() }).optional(),
+  /** A command dated in this span is that one's echo. With `offset`, it must also read as that message does. */
+  echo: z.object({ from: z.number(), to: z.number(), offset: z.int().optional() }).optional(),
   /** The last prompt that a hook blocked, unless one has entered since. */
   blocked: z.object({ at: z.number(), reason: z.string().optional() }).optional(),
   /** The last message that came back. */

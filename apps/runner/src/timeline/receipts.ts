@@ -7,7 +7,7 @@ import type { Awaited, Progress } from './progress.ts';
 
 /** An engine records a prompt within a second, unless a person's own hooks are slow. */
 export const EVIDENCE_DEADLINE_MS = 20_000;
-/** Beyond these, the oldest unconfirmed message stays unconfirmed. */
+/** Beyond these, the oldest message is unconfirmed for good. */
 const MAX_AWAITED = 20;
 /** An engine may round a time down, or the clock be stepped. */
 const CLOCK_SLACK_MS = 2000;
@@ -41,12 +41,12 @@ export class Receipts {
   began({ id, at, command }: JournalEntry & { type: 'typing' }, offset: number): void {
     this.#progress.command = command ? { id, at } : undefined;
     if (this.#progress.echo) this.#progress.echo.to = Math.min(this.#progress.echo.to, at);
-    this.#progress.awaited = [...this.#progress.awaited, { id, offset }].slice(-MAX_AWAITED);
+    this.#await({ id, offset }, at);
   }
 
   shown({ id, at, toolCallId, keyAt }: JournalEntry & { type: 'shown' }, offset: number): void {
     const awaited = { id, offset, typedAt: at, shown: { toolCallId } };
-    this.#progress.awaited = [...this.#progress.awaited, awaited].slice(-MAX_AWAITED);
+    this.#await(awaited, at);
     // A quick hook can block a prompt before Farhand's own has run for it.
     const { blocked } = this.#progress;
     if (toolCallId || !blocked || blocked.at < Math.max(keyAt, at - HOOK_LAG_MS)) return;
@@ -77,11 +77,21 @@ export class Receipts {
     return command.id;
   }
 
-  isEcho({ kind, at }: Evidence): boolean {
+  /** A command that opens a dialog is recorded only when that closes, if at all, so the dialog is its proof. */
+  claimDialog(at: number, keyAt: number): void {
+    const { command, awaited } = this.#progress;
+    const unproven = awaited.find(({ id, typedAt }) => id === command?.id && typedAt !== undefined);
+    if (!command || !unproven || keyAt > command.at) return;
+    this.#deliver(unproven, at);
+    this.#progress.echo = { from: command.at, to: Number.MAX_SAFE_INTEGER, offset: unproven.offset };
+  }
+
+  isEcho({ kind, at, text }: Evidence): boolean {
     const { echo } = this.#progress;
     if (!echo || kind !== 'command' || Date.parse(at) < echo.from) return false;
     this.#progress.echo = undefined;
-    return Date.parse(at) <= echo.to;
+    const { offset, to } = echo;
+    return Date.parse(at) <= to && (offset === undefined || squash(this.#message({ offset }).text) === squash(text));
   }
 
   /** `event` is the transcript's own, and has been added. It becomes the message's one `user.message`. */
@@ -128,9 +138,18 @@ export class Receipts {
     this.#progress.awaited = [];
   }
 
+  #await(awaited: Awaited, at: number): void {
+    const all = this.#progress.awaited;
+    const oldest = all.push(awaited) > MAX_AWAITED && all.shift();
+    if (oldest)
+      this.#giveUp(oldest, at, 'Too many messages followed it before there was any sign that it had entered.');
+  }
+
   #matches(awaited: Awaited, evidence: Evidence): boolean {
     const message = this.#message(awaited);
-    if (Date.parse(evidence.at) < message.at - CLOCK_SLACK_MS) return false;
+    // A refusal may quote nothing, and only its time then tells it from that of the message before.
+    const slackMs = evidence.kind === 'blocked' && !awaited.shown ? 0 : CLOCK_SLACK_MS;
+    if (Date.parse(evidence.at) < message.at - slackMs) return false;
     // What went beside a prompt falls with it.
     if (awaited.shown && evidence.kind === 'blocked') return !awaited.unconfirmed && !awaited.shown.toolCallId;
     const [sent, seen] = [squash(message.typed ?? message.text), squash(evidence.text)];
@@ -138,7 +157,7 @@ export class Receipts {
     return evidence.kind === 'blocked' ? !awaited.unconfirmed && sent.startsWith(seen) : sent === seen;
   }
 
-  #message({ offset }: Awaited): OutgoingMessage & { at: number } {
+  #message({ offset }: Pick<Awaited, 'offset'>): OutgoingMessage & { at: number } {
     const entry = readJournal(this.#journal, offset, 1)[0]?.entry;
     if (entry?.type !== 'typing' && entry?.type !== 'shown')
       throw new Error(`${this.#journal} has no message at byte ${offset}.`);

@@ -23,7 +23,11 @@ export function readHook({ name, payload }: HookCall): HookMeaning {
   if (name === STATUS_FILE_HOOK) {
     const status = ProcessFile.safeParse(payload).data;
     if (!status) return {};
-    return { binding: bindingFrom(status, dirname(asString(payload.folder))), inTurn: IN_TURN[status.status ?? ''] };
+    return {
+      binding: bindingFrom(status, dirname(asString(payload.folder))),
+      inTurn: IN_TURN[status.status ?? ''],
+      commandDialog: status.status === 'waiting' && payload.waitingFor === 'dialog open',
+    };
   }
   if (name !== 'SessionStart') return { inTurn: name === 'UserPromptSubmit' };
   const [conversationId, file, cause] = [payload.session_id, payload.transcript_path, payload.source].map(asString);

@@ -7,8 +7,9 @@ import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import type { Environment } from '../environment.ts';
 import { CLAUDE_APPROVAL_HOOK, CLAUDE_FINISH_HOOKS } from './approvals.ts';
 import { choosesConversation } from './own-args.ts';
-import { mayBeOpenElsewhere, statusFileIn } from './process-file.ts';
-import { obstacleTo } from './transcript-place.ts';
+import { statusFileIn } from './process-file.ts';
+import { isRunning } from './running.ts';
+import { obstacleTo, transcriptPath } from './transcript-place.ts';
 
 const HOOKS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure'];
 /** With no flag, Claude Code decides for itself what needs approval. */
@@ -33,7 +34,7 @@ function hookSettings(hookPath: string): string {
 }
 
 export function planLaunch(request: LaunchRequest): LaunchPlan {
-  const { cwd, env, mode, hookPath, conversationId, inUse, ownArgs } = request;
+  const { cwd, env, mode, hookPath, conversationId, inUse, endedAt, ownArgs } = request;
   const engineHome = configDirOf(cwd, env);
   const common = [
     '--settings',
@@ -49,8 +50,9 @@ export function planLaunch(request: LaunchRequest): LaunchPlan {
     return { ...place, ...blocked, args, conversationId: newId, continuity: 'fresh' };
   }
   const resume = [...common, '--resume', conversationId];
+  const file = transcriptPath(engineHome, cwd, conversationId) ?? '';
   // Claude Code would let two processes write to one conversation.
-  if (inUse || mayBeOpenElsewhere(engineHome, conversationId)) {
+  if (inUse || isRunning(engineHome, { id: conversationId, file }, endedAt) !== false) {
     const args = [...resume, '--fork-session', '--session-id', newId];
     return { ...place, args, conversationId: newId, continuity: 'forked' };
   }

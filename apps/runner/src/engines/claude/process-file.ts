@@ -26,7 +26,7 @@ export function processFilePath(configDir: string, pid: number): string {
 }
 
 export function statusFileIn(configDir: string): StatusFile {
-  const fields = ['pid', 'sessionId', 'cwd', 'status', 'startedAt', 'sessionSince', 'promptedAt'];
+  const fields = ['pid', 'sessionId', 'cwd', 'status', 'waitingFor', 'startedAt', 'sessionSince', 'promptedAt'];
   return { folder: join(configDir, 'sessions'), fields };
 }
 
@@ -40,10 +40,12 @@ function mayBeRunning({ pid, procStart }: ProcessFile): boolean {
   return found !== undefined && (process.platform !== 'linux' || !procStart || procStart === found.start);
 }
 
-export function mayBeOpenElsewhere(configDir: string, conversationId: string): boolean {
+/** Whether a process that names the conversation is alive, or undefined if none names it. */
+export function processIn(configDir: string, conversationId: string): boolean | undefined {
   const folder = join(configDir, 'sessions');
-  return listFolder(folder)
+  const files = listFolder(folder)
     .filter((name) => name.endsWith('.json'))
-    .map((name) => readProcessFile(join(folder, name)))
-    .some((file) => file?.sessionId === conversationId && mayBeRunning(file));
+    .flatMap((name) => readProcessFile(join(folder, name)) ?? [])
+    .filter(({ sessionId }) => sessionId === conversationId);
+  return files.length > 0 ? files.some(mayBeRunning) : undefined;
 }

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { listFolder } from '../../state/files.ts';
+import { listFolder, readPart } from '../../state/files.ts';
+import { asString, parseEntry } from '../../transcripts/json.ts';
 import type { LaunchPlan } from '../engine.ts';
 
 /** Claude Code cuts a longer project folder name here and adds a hash. */
@@ -30,6 +31,15 @@ export function transcriptPath(configDir: string, cwd: string, conversationId: s
   return name.length > PROJECT_NAME_LENGTH ? undefined : join(configDir, 'projects', name, `${conversationId}.jsonl`);
 }
 
+/** Paths such as `a-b/c` and `a/b-c` share a project folder, so the first entry that names a folder decides. */
+function namesAnotherFolder(head: string, cwd: string): boolean {
+  const heldIn = head
+    .split('\n')
+    .map((line) => asString(parseEntry(line)?.cwd))
+    .find(Boolean);
+  return heldIn !== undefined && heldIn.normalize() !== cwd.normalize();
+}
+
 /** Empty if the conversation can be resumed in `cwd`. */
 export function obstacleTo(configDir: string, cwd: string, id: string): Pick<LaunchPlan, 'obstacle' | 'cleared'> {
   const { all, own } = findTranscripts(configDir, cwd, id);
@@ -38,10 +48,11 @@ export function obstacleTo(configDir: string, cwd: string, id: string): Pick<Lau
       obstacle: `its transcript is not under ${join(configDir, 'projects')}: it was deleted, or never had a prompt`,
     };
   }
-  if (!own) return { obstacle: `it was held in another folder than ${cwd}, or the folder has moved` };
-  if (statSync(own).size > EMPTY_LIMIT_BYTES) return {};
-  const text = readFileSync(own, 'utf8');
-  if (TURN.test(text)) return {};
+  const text = own ? readPart(own, 0, EMPTY_LIMIT_BYTES) : '';
+  if (!own || namesAnotherFolder(text, cwd)) {
+    return { obstacle: `it was held in another folder than ${cwd}, or the folder has moved` };
+  }
+  if (statSync(own).size > EMPTY_LIMIT_BYTES || TURN.test(text)) return {};
   return text.includes('<command-name>/clear')
     ? { obstacle: 'it was cleared, and nothing has been said since', cleared: true }
     : { obstacle: 'its transcript is empty' };

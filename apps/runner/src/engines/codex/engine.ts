@@ -11,6 +11,7 @@ import { planLaunch } from './launch.ts';
 import { BOX, readStatus, runningJob, SIGNALS } from './status.ts';
 import { taskArgs } from './task-args.ts';
 import { codexTranscript } from './transcript.ts';
+import { blockReason } from './transcript-blocked.ts';
 import { listCodexConversations } from './transcript-list.ts';
 
 /** A first word with a second slash in it is a path. */
@@ -65,6 +66,7 @@ export const codex: Engine = {
   record: {
     format: codexTranscript,
     readHook,
+    blockReason,
     locate: (id, { engineHome = '' }) => findRollout(engineHome, id)?.file,
   },
 };

@@ -1,5 +1,5 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { readPart } from '../../state/files.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import { modeArgs } from '../modes.ts';
 import { approvalArgs } from './approvals.ts';
@@ -25,13 +25,7 @@ const ALWAYS = [
 ];
 
 function wasHeldIn(file: string, cwd: string): boolean {
-  const head = Buffer.alloc(HEAD_BYTES);
-  const descriptor = openSync(file, 'r');
-  try {
-    return head.subarray(0, readSync(descriptor, head)).includes(`"cwd":${JSON.stringify(cwd)}`);
-  } finally {
-    closeSync(descriptor);
-  }
+  return readPart(file, 0, HEAD_BYTES).includes(`"cwd":${JSON.stringify(cwd)}`);
 }
 
 function obstacleTo(conversationId: string, home: string, cwd: string): string | undefined {

@@ -3,6 +3,13 @@ import { asObject, type Json } from '../../transcripts/json.ts';
 
 const REASON = "A hook blocked the prompt. Codex shows the hook's reason in the terminal.";
 
+const SHOWN_REASON = /^• Blocked by hook *\n +└ (.*(?:\n {4}\S.*)*)/m;
+
+/** What Codex drew under the latest prompt. The last `›` is the input box, and the one before it is that prompt. */
+export function blockReason(screen: string): string | undefined {
+  return SHOWN_REASON.exec(screen.split(/^›/m).at(-2) ?? '')?.[1];
+}
+
 export interface TurnState {
   /** A prompt began this turn, and nothing has been recorded in it. */
   isEmptyTurn: boolean;
