@@ -1,24 +1,18 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { openChat } from '../support/chat.ts';
-import { startStack } from '../support/stack.ts';
-import { claudeScratch, describeWithBinary, startModelServer } from './support/index.ts';
+import { claudeScratch, describeWithBinary } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 
 describeWithBinary('claude', "the member's own Claude Code as the chat's model", () => {
   let model;
   let scratch;
   let stack;
 
+  const startRig = suiteRig({ scratch: claudeScratch });
   beforeAll(async () => {
-    model = await startModelServer();
-    scratch = claudeScratch({ modelUrl: model.url });
-    stack = await startStack({ runnerEnv: scratch.env });
-  });
-  afterAll(async () => {
-    await stack?.close();
-    await model.close();
-    scratch.remove();
+    ({ model, scratch, stack } = await startRig());
   });
 
   const dataOf = (events, type) => events.filter((event) => event.type === type).map(({ data }) => data);

@@ -1,17 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { openChat } from '../support/chat.ts';
-import { type Stack, startStack } from '../support/stack.ts';
-import {
-  claudeScratch,
-  describeWithBinary,
-  heldReply,
-  type ModelServer,
-  type Scratch,
-  startModelServer,
-} from './support/index.ts';
+import type { Stack } from '../support/stack.ts';
+import { claudeScratch, describeWithBinary, heldReply, type ModelServer, type Scratch } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 
 describeWithBinary('claude', 'Claude Code, started from Farhand', () => {
   let model: ModelServer;
@@ -19,19 +13,15 @@ describeWithBinary('claude', 'Claude Code, started from Farhand', () => {
   let stack: Stack;
   let sessionId: string;
 
-  beforeAll(async () => {
-    model = await startModelServer();
-    scratch = claudeScratch({ modelUrl: model.url });
-    const repos = [
-      { name: 'trusted', path: scratch.cwd, engine: 'claude' },
+  const startRig = suiteRig({
+    scratch: claudeScratch,
+    repos: [
+      { name: 'trusted', engine: 'claude' },
       { name: 'untrusted', engine: 'claude' },
-    ];
-    stack = await startStack({ runnerEnv: scratch.env, repos });
+    ],
   });
-  afterAll(async () => {
-    await stack?.close();
-    await model.close();
-    scratch.remove();
+  beforeAll(async () => {
+    ({ model, scratch, stack } = await startRig());
   });
 
   const session = async (id = sessionId) => (await stack.api.get(`/v1/sessions/${id}`)).body;

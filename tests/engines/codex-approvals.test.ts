@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { startStack } from '../support/stack.ts';
+import { beforeAll, expect, it } from 'vitest';
 import { type Driver, drive } from './support/driver.ts';
 import { inboxOf } from './support/inbox.ts';
-import { codexScratch, describeWithBinary, startModelServer } from './support/index.ts';
+import { codexScratch, describeWithBinary } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 
 const ALLOW = { decision: 'allow' };
 
@@ -27,21 +27,17 @@ describeWithBinary('codex', "Codex's approvals", () => {
     return inbox.raised('permission', commands.length);
   }
 
+  const startRig = suiteRig({
+    scratch: codexScratch,
+    repos: [
+      { name: 'app', engine: 'codex' },
+      { name: 'untrusted', engine: 'codex' },
+    ],
+  });
   beforeAll(async () => {
-    model = await startModelServer();
-    scratch = codexScratch({ modelUrl: model.url });
-    const repos = [{ name: 'app', path: scratch.cwd }, { name: 'untrusted' }].map((repo) => ({
-      ...repo,
-      engine: 'codex',
-    }));
-    stack = await startStack({ runnerEnv: scratch.env, repos });
+    ({ model, scratch, stack } = await startRig());
     codex = drive(stack.api, (await stack.api.startSession(stack.repo.id)).id);
     inbox = inboxOf(stack.api, codex.id);
-  });
-  afterAll(async () => {
-    await stack?.close();
-    await model.close();
-    scratch.remove();
   });
 
   it('shows two at once, and allows one and denies the other, with no review and no change to its settings', async () => {

@@ -1,10 +1,10 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { findRollout } from '../../apps/runner/src/engines/codex/home.ts';
-import { startStack } from '../support/stack.ts';
 import { parentOf, until } from '../support/wait.ts';
 import { drive } from './support/driver.ts';
-import { codexScratch, describeWithBinary, openCli, REPLY_USAGE, startModelServer } from './support/index.ts';
+import { codexScratch, describeWithBinary, openCli, REPLY_USAGE } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 
 describeWithBinary('codex', 'a Codex conversation that outlives its process', () => {
   let model;
@@ -14,18 +14,16 @@ describeWithBinary('codex', 'a Codex conversation that outlives its process', ()
   let conversationId;
   let codex;
 
+  const startRig = suiteRig({
+    script: ({ prompt }) => `Answer ${prompt.match(/question (\w+)\s*$/)?.[1]}.`,
+    scratch: codexScratch,
+    repos: [{ name: 'app', engine: 'codex' }],
+  });
   beforeAll(async () => {
-    model = await startModelServer(({ prompt }) => `Answer ${prompt.match(/question (\w+)\s*$/)?.[1]}.`);
-    scratch = codexScratch({ modelUrl: model.url });
+    ({ model, scratch, stack } = await startRig());
     outside = openCli(scratch, 'codex', ['--no-daemon', 'question one']);
-    stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd, engine: 'codex' }] });
   });
-  afterAll(async () => {
-    await outside?.kill();
-    await stack?.close();
-    await model.close();
-    scratch.remove();
-  });
+  afterAll(() => outside?.kill());
 
   const listed = async () =>
     (await stack.api.list(`/v1/repos/${stack.repo.id}/conversations`)).find(({ id }) => id === (conversationId ?? id));

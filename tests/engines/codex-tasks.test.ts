@@ -1,28 +1,21 @@
-import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
-import { startStack } from '../support/stack.ts';
+import { beforeAll, beforeEach, expect, it } from 'vitest';
 import { type Driver, drive } from './support/driver.ts';
-import { codexScratch, describeWithBinary, startModelServer } from './support/index.ts';
+import { codexScratch, describeWithBinary } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 import { READY, task, taskDriver } from './support/tasks.ts';
 
 describeWithBinary('codex', "Codex's tasks for the person", () => {
   let model;
-  let scratch;
   let stack;
   let codex: Driver;
   let tasks: ReturnType<typeof taskDriver>;
   const start = async (options = {}) => drive(stack.api, (await stack.api.startSession(stack.repo.id, options)).id);
 
+  const startRig = suiteRig({ scratch: codexScratch, repos: [{ name: 'app', engine: 'codex' }] });
   beforeAll(async () => {
-    model = await startModelServer();
-    scratch = codexScratch({ modelUrl: model.url });
-    stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd, engine: 'codex' }] });
+    ({ model, stack } = await startRig());
     tasks = taskDriver(stack.api, model, (name) => ({ name, namespace: 'mcp__farhand_tasks' }));
     codex = await start();
-  });
-  afterAll(async () => {
-    await stack?.close();
-    await model.close();
-    scratch.remove();
   });
   beforeEach(({ onTestFailed }) => onTestFailed(async () => console.error(await codex.screen())));
 

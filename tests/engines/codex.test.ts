@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
-import { startStack } from '../support/stack.ts';
+import { beforeAll, beforeEach, expect, it } from 'vitest';
 import { type Driver, drive } from './support/driver.ts';
-import { codexScratch, describeWithBinary, heldReply, REPLY_USAGE, startModelServer } from './support/index.ts';
+import { codexScratch, describeWithBinary, heldReply, REPLY_USAGE } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 
 /** The user's own settings: a hook that blocks secrets, a `notify`, and no asking at all. */
 const CONFIG = `
@@ -20,19 +20,15 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
   let stack;
   let codex: Driver;
 
-  beforeAll(async () => {
-    model = await startModelServer();
-    scratch = codexScratch({ modelUrl: model.url, config: CONFIG });
-    const repos = [
-      { name: 'app', path: scratch.cwd, engine: 'codex' },
+  const startRig = suiteRig({
+    scratch: (model) => codexScratch({ ...model, config: CONFIG }),
+    repos: [
+      { name: 'app', engine: 'codex' },
       { name: 'untrusted', engine: 'codex' },
-    ];
-    stack = await startStack({ runnerEnv: scratch.env, repos });
+    ],
   });
-  afterAll(async () => {
-    await stack?.close();
-    await model.close();
-    scratch.remove();
+  beforeAll(async () => {
+    ({ model, scratch, stack } = await startRig());
   });
   beforeEach(({ onTestFailed }) => {
     model.script = () => 'Done.';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
-import { startStack } from '../support/stack.ts';
+import { beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { parentOf } from '../support/wait.ts';
 import { type Driver, drive } from './support/driver.ts';
-import { describeWithBinary, geminiScratch, REPLY_USAGE, startModelServer } from './support/index.ts';
+import { describeWithBinary, geminiScratch, REPLY_USAGE } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 
 /** Gemini takes tens of seconds to start on a busy machine, and starts again once a folder is trusted. */
 const STARTUP = { timeout: 120_000 };
@@ -16,16 +16,14 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
   let stack;
   let gemini: Driver;
 
-  beforeAll(async () => {
-    const toolCalls = [{ name: 'run_shell_command', input: { command: 'touch approved; echo made' } }];
-    model = await startModelServer(({ prompt }) => (prompt.trim().endsWith('Make a file') ? { toolCalls } : 'Done.'));
-    scratch = geminiScratch({ modelUrl: model.url, trusted: false });
-    stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd, engine: 'gemini' }] });
+  const toolCalls = [{ name: 'run_shell_command', input: { command: 'touch approved; echo made' } }];
+  const startRig = suiteRig({
+    script: ({ prompt }) => (prompt.trim().endsWith('Make a file') ? { toolCalls } : 'Done.'),
+    scratch: (model) => geminiScratch({ ...model, trusted: false }),
+    repos: [{ name: 'app', engine: 'gemini' }],
   });
-  afterAll(async () => {
-    await stack?.close();
-    await model.close();
-    scratch.remove();
+  beforeAll(async () => {
+    ({ model, scratch, stack } = await startRig());
   });
   beforeEach(({ onTestFailed }) => onTestFailed(async () => console.error(await gemini.screen())));
 

@@ -3,33 +3,28 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { startStack } from '../support/stack.ts';
-import { claudeScratch, describeWithBinary, openCli, REPLY_USAGE, startModelServer } from './support/index.ts';
+import { claudeScratch, describeWithBinary, openCli, REPLY_USAGE } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 import { claudePrompt, jsonLines, scratchFile } from './support/transcripts.ts';
 
 describeWithBinary('claude', 'a Claude Code conversation that Farhand did not start', () => {
   const conversationId = randomUUID();
-  let model;
   let scratch;
   let stack;
   let outside;
   let watch;
 
-  beforeAll(async () => {
-    model = await startModelServer(
-      ({ prompt }) => `Answer to ${prompt.match(/question (one|two|three|forked)/)?.[0]}.`,
-    );
-    scratch = claudeScratch({ modelUrl: model.url });
-    outside = openCli(scratch, 'claude', ['--session-id', conversationId, 'question one']);
+  const startRig = suiteRig({
+    script: ({ prompt }) => `Answer to ${prompt.match(/question (one|two|three|forked)/)?.[0]}.`,
+    scratch: claudeScratch,
     // The repo's own engine is the shell, so a conversation's engine has to come from the conversation.
-    stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd }] });
+    repos: [{ name: 'app' }],
   });
-  afterAll(async () => {
-    await outside?.kill();
-    await stack?.close();
-    await model.close();
-    scratch.remove();
+  beforeAll(async () => {
+    ({ scratch, stack } = await startRig());
+    outside = openCli(scratch, 'claude', ['--session-id', conversationId, 'question one']);
   });
+  afterAll(() => outside?.kill());
 
   const listed = async () =>
     (await stack.api.list(`/v1/repos/${stack.repo.id}/conversations`)).find(({ id }) => id === conversationId);

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { openChat } from '../support/chat.ts';
-import { startStack } from '../support/stack.ts';
-import { claudeScratch, describeWithBinary, heldReply, startModelServer } from './support/index.ts';
+import { claudeScratch, describeWithBinary, heldReply } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
 
 describeWithBinary('claude', 'a run through Claude Code', () => {
   let model;
@@ -12,17 +12,13 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
   let stack;
   let api;
 
-  beforeAll(async () => {
-    model = await startModelServer();
-    scratch = claudeScratch({ modelUrl: model.url });
-    const repos = [{ name: 'api', path: scratch.cwd, engine: 'claude', mode: 'acceptEdits' }];
-    stack = await startStack({ runnerEnv: scratch.env, repos });
-    api = stack.api;
+  const startRig = suiteRig({
+    scratch: claudeScratch,
+    repos: [{ name: 'api', engine: 'claude', mode: 'acceptEdits' }],
   });
-  afterAll(async () => {
-    await stack?.close();
-    await model.close();
-    scratch.remove();
+  beforeAll(async () => {
+    ({ model, scratch, stack } = await startRig());
+    api = stack.api;
   });
 
   const run = async (id) => (await api.get(`/v1/runs/${id}`)).body;

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, expect } from 'vitest';
-import { type Stack, startStack } from '../../support/stack.ts';
-import { type ModelServer, startModelServer } from './model-server.ts';
+import { beforeAll, expect } from 'vitest';
+import type { Stack } from '../../support/stack.ts';
+import type { ModelServer } from './model-server.ts';
+import { suiteRig } from './rig.ts';
 import { claudeScratch, type Scratch } from './scratch.ts';
 
 /** One session, as its user sees it through the API. */
@@ -39,16 +40,14 @@ export function claudeRig({ settings = {}, serverEnv = {} } = {}) {
     asked: (text) => rig.model.requests.filter(({ prompt }) => prompt.includes(text)),
     start: async (options = {}) => driven(rig.stack, (await rig.stack.api.startSession(rig.stack.repo.id, options)).id),
   };
-  beforeAll(async () => {
-    rig.model = await startModelServer(echo);
-    rig.scratch = claudeScratch({ modelUrl: rig.model.url, settings });
-    const repos = [{ name: 'work', path: rig.scratch.cwd, engine: 'claude' }];
-    rig.stack = await startStack({ serverEnv, runnerEnv: rig.scratch.env, repos });
+  const startRig = suiteRig({
+    script: echo,
+    scratch: (model) => claudeScratch({ ...model, settings }),
+    repos: [{ name: 'work', engine: 'claude' }],
+    serverEnv,
   });
-  afterAll(async () => {
-    await rig.stack?.close();
-    await rig.model.close();
-    rig.scratch.remove();
+  beforeAll(async () => {
+    Object.assign(rig, await startRig());
   });
   return rig;
 }
