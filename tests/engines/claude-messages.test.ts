@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { escapeDialog } from './support/claude-dialog.ts';
 import { claudeRig, echo } from './support/claude-rig.ts';
 import { describeWithBinary, heldReply, REPLY_USAGE } from './support/index.ts';
 
@@ -60,8 +61,7 @@ describeWithBinary('claude', 'Messages to Claude Code', () => {
     const terminal = await rig.stack.api.terminal(session.id);
     for (const command of ['/help', '/model']) {
       await session.deliver(command);
-      await expect.poll(session.screen).toMatch(/esc to (close|cancel)/i);
-      terminal.type('\x1b');
+      await escapeDialog(terminal);
       await session.ready();
     }
     await session.converse('closed');

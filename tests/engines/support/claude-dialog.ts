@@ -13,3 +13,19 @@ export async function pressAtDialog(terminal, key: string): Promise<void> {
   await expect.poll(move('\x1b[A', other), { interval: 400 }).toMatch(first);
   terminal.type(key);
 }
+
+/** Esc is repeated for the same reason, but slowly, since two in a row open another dialog. */
+export async function escapeDialog(terminal): Promise<void> {
+  const footer = /esc to (close|cancel)/i;
+  await expect.poll(terminal.screen).toMatch(footer);
+  let pressedAt = 0;
+  const press = async () => {
+    const screen = await terminal.screen();
+    if (footer.test(screen) && Date.now() - pressedAt > 3000) {
+      pressedAt = Date.now();
+      terminal.type('\x1b');
+    }
+    return screen;
+  };
+  await expect.poll(press).not.toMatch(footer);
+}
