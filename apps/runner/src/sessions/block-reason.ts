@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, maskSecrets, storable } from '@farhand/protocol';
 import type { Derived } from '../timeline/derive.ts';
 import type { Session } from './session.ts';
 
-const DRAW_WAIT_MS = 1000;
+/** The record can be ahead of the screen. */
+const DRAW_LIMIT_MS = 3000;
+const POLL_MS = 100;
 const REASON_CHARACTERS = 1000;
 
 /** Gives the last message, if a hook has just blocked it, the reason that its engine shows only on the screen. */
@@ -13,7 +16,12 @@ export async function addBlockReason(session: Session, { events, progress: { blo
   const outcome = events.filter((event) => event.type === 'message.state').at(-1)?.data;
   if (!lastMessage || outcome?.id !== lastMessage.id || outcome.reason !== blocked.reason) return;
   try {
-    const shown = read((await session.screen(DRAW_WAIT_MS)).text);
+    const deadline = Date.now() + DRAW_LIMIT_MS;
+    let shown: string | undefined;
+    while (!shown && Date.now() < deadline) {
+      await sleep(POLL_MS);
+      shown = read((await session.screen(0)).text);
+    }
     // After a person's keys, the latest prompt on the screen may be theirs.
     if (!shown || (await session.ask('state', {})).keyAt > lastMessage.at) return;
     const line = maskSecrets(shown).replace(/\s+/g, ' ').trim();
