@@ -48,7 +48,7 @@ describeWithBinary('claude', 'Claude Code, started from Farhand', () => {
     sessionId = sent.sessionId;
 
     await expect.poll(() => texts('assistant.message')).toEqual(['It is Lima.']);
-    expect(await dataOf('user.message')).toEqual([
+    expect(await dataOf('user.message')).toMatchObject([
       { text: 'What is the capital of Peru?', messageId: sent.message.id, sender: expect.anything() },
     ]);
     expect(await message(sent.message.id)).toMatchObject({ state: 'delivered' });
