@@ -1,3 +1,6 @@
+import { RECORD_RULES } from './access-rules-records.ts';
+import { REVIEW_RULES } from './access-rules-review.ts';
+
 /**
  * Who may call each route, written apart from the code that decides it. A route that is missing here fails the tests.
  *
@@ -47,5 +50,7 @@ export const RULES = {
 };
 
 export const ruleOf = new Map(
-  Object.entries(RULES).flatMap(([rule, list]) => list.split(',').map((route) => [route.trim(), rule])),
+  [RULES, REVIEW_RULES, RECORD_RULES]
+    .flatMap(Object.entries)
+    .flatMap(([rule, list]) => list.split(',').map((route) => [route.trim(), rule])),
 );

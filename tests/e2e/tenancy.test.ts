@@ -5,6 +5,7 @@ import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
 import { ruleOf } from './access-rules.ts';
+import { REVIEW_INPUT } from './access-rules-review.ts';
 
 const SECRET = 'first-org-only';
 const ALLOWED = 'allowed';
@@ -53,6 +54,7 @@ beforeAll(async () => {
 afterAll(() => stack?.close());
 
 const input = () => ({
+  ...REVIEW_INPUT,
   ...{ id: randomUUID(), text: 'true', name: 'x', decision: 'allow', objective: 'x', access: 'drive', role: 'member' },
   ...{ runId: ids.runs, repoId: ids.repos, repo: ids.repos, session: ids.sessions },
 });

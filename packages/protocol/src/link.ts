@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { Ask, AskAnswer } from './asks.ts';
+import { ATTACHMENT_METHODS } from './attachments.ts';
 import { ModelBriefing } from './chat.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
+import { REVIEW_METHODS } from './review.ts';
 import { Activity, Conversation, ConversationId, EngineInfo, EngineName, Hold, MessageOrigin } from './session.ts';
 import { TaskCall, TaskReply } from './tasks.ts';
 import { ScreenFrame, ViewerFrame } from './terminal.ts';
@@ -135,6 +137,8 @@ export const RUNNER_METHODS = {
   },
   'model.stop': { params: z.object({ modelId: z.uuid() }), result: done },
   'watch.stop': { params: session, result: done },
+  ...REVIEW_METHODS,
+  ...ATTACHMENT_METHODS,
 } as const;
 
 /** What a runner may ask of the server. */

@@ -4,20 +4,25 @@ import { z } from 'zod';
 import { accountRoutes } from '../accounts/routes.ts';
 import { signInRoutes } from '../accounts/sign-in-routes.ts';
 import { askRoutes } from '../asks/routes.ts';
+import { attachmentRoutes } from '../attachments/routes.ts';
 import { auditRoutes } from '../audit/routes.ts';
 import { chatRoutes } from '../chat/routes.ts';
 import { conversationRoutes } from '../conversations/routes.ts';
+import { exportRoutes } from '../export/routes.ts';
 import { mcpRoutes } from '../mcp/routes.ts';
 import { messageRoutes } from '../messages/routes.ts';
 import { notificationRoutes } from '../notifications/routes.ts';
 import { orgRoutes } from '../orgs/routes.ts';
 import { repoRoutes } from '../repos/routes.ts';
+import { reviewRoutes } from '../review/routes.ts';
 import { runnerRoutes } from '../runners/routes.ts';
 import { runRoutes } from '../runs/routes.ts';
+import { searchRoutes } from '../search/routes.ts';
 import { sessionRoutes } from '../sessions/routes.ts';
 import { shareRoutes } from '../sharing/routes.ts';
 import { terminalRoutes } from '../terminal/routes.ts';
 import { toolRoutes } from '../tools/routes.ts';
+import { usageRoutes } from '../usage/routes.ts';
 import { describeRoutes } from './openapi.ts';
 import { openRoute, type Route, route } from './route.ts';
 import { acceptSocket } from './socket.ts';
@@ -53,6 +58,11 @@ export const routes: Route[] = [
   ...sessionRoutes,
   ...messageRoutes,
   ...terminalRoutes,
+  ...reviewRoutes,
+  ...attachmentRoutes,
+  ...searchRoutes,
+  ...usageRoutes,
+  ...exportRoutes,
   ...toolRoutes,
   ...chatRoutes,
   ...runRoutes,

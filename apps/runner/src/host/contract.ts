@@ -86,6 +86,8 @@ export interface SessionRecord {
   ticket?: string;
   /** Goes before the first message. */
   brief?: string;
+  /** The commit that its changes are shown against. A resumed session keeps it. */
+  base?: string;
   /** Why the conversation that was asked for is not continued. */
   obstacle?: string;
   /** Where the engine keeps its own state, as of this launch. */

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, type Handlers, type RunnerMethods } from '@farhand/protocol';
+import { attachmentHandlers } from '../attachments/handlers.ts';
 import { listConversations } from '../conversations/list.ts';
 import type { Watches } from '../conversations/watches.ts';
 import type { StopCause } from '../host/contract.ts';
+import { reviewHandlers } from '../review/handlers.ts';
 import type { Fleet } from '../sessions/fleet.ts';
 import { launchFailure } from '../sessions/launch.ts';
 import type { Reporter } from '../sessions/reporter.ts';
@@ -44,6 +46,8 @@ export function runnerHandlers(
   }
 
   return {
+    ...reviewHandlers(fleet),
+    ...attachmentHandlers(fleet),
     async 'session.launch'(params) {
       const session = fleet.launch(params);
       await launchVerdict(session);

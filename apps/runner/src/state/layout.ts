@@ -20,6 +20,8 @@ export interface SessionFiles {
   log: string;
   /** Exists once the server has every event of an ended session. */
   synced: string;
+  /** Files that people sent to its agent. */
+  attachments: string;
 }
 
 export function sessionFiles(home: string, sessionId: string): SessionFiles {
@@ -31,5 +33,6 @@ export function sessionFiles(home: string, sessionId: string): SessionFiles {
     screen: join(folder, 'screen.txt'),
     log: join(folder, 'host.log'),
     synced: join(folder, 'synced'),
+    attachments: join(folder, 'attachments'),
   };
 }

@@ -1,0 +1,1 @@
+export const REVIEW_METHODS = {} as const;

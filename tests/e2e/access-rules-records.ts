@@ -1,0 +1,2 @@
+/** Search, usage and export. See `access-rules.ts`. */
+export const RECORD_RULES = {};
