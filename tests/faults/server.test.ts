@@ -103,7 +103,8 @@ it.concurrent('catches a restored database up, and types nothing again', { timeo
     await site.api.post(`${traffic.path}/messages`, last);
     await until('a new message', () => traffic.received().includes(last.text));
 
-    const unnumbered = (events) => events.map(({ at, data }) => ({ at, data }));
+    // Who sent a message is known only to the server, and a copy from before it was sent cannot say.
+    const unnumbered = (events) => events.map(({ at, data: { sender: _, ...data } }) => ({ at, data }));
     expect(unnumbered(await prompts()).slice(0, 3)).toEqual(unnumbered(before));
     expect(traffic.received()).toEqual(['message 1', 'message 2', 'message 3', 'message 4']);
     expect((await site.api.get(`${traffic.path}/messages/${queuedInCopy.id}`)).body.state).toBe('delivered');

@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['tests/bench/page.ts'],
+    include: ['tests/bench/{page,overview,search}.ts'],
     globalSetup: ['tests/support/setup/build.ts', 'tests/support/setup/postgres.ts'],
     reporters: ['verbose'],
     testTimeout: 600_000,
