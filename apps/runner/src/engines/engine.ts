@@ -18,6 +18,8 @@ export interface LaunchRequest {
   isRepoEngine?: boolean;
   /** The program that a hook runs, with the hook's name as its argument. */
   hookPath: string;
+  /** Where files sent to the agent land, which it should read without asking. */
+  attachments?: string;
   /** The conversation to continue. */
   conversationId: string | undefined;
   /** Fork that conversation: another session of this runner writes to it, or the person asked. */

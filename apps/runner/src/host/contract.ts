@@ -88,6 +88,8 @@ export interface SessionRecord {
   brief?: string;
   /** The commit that its changes are shown against. A resumed session keeps it. */
   base?: string;
+  /** Its checkout's own git folder. */
+  gitDir?: string;
   /** Why the conversation that was asked for is not continued. */
   obstacle?: string;
   /** Where the engine keeps its own state, as of this launch. */

@@ -70,6 +70,13 @@ export class Fleet {
     }
     const inUse = params.fork || running.some((session) => session.conversationId() === params.conversationId);
     const launch = prepareLaunch(this.machine, params, inUse, this.endedAt);
+    const before = [...this.#sessions.values()]
+      .filter(
+        (session) => session.record.cwd === launch.record.cwd && session.conversationId() === params.conversationId,
+      )
+      .sort((a, b) => a.record.createdAt - b.record.createdAt)
+      .at(-1);
+    launch.record.base = before?.record.base ?? launch.record.base;
     const host = startHost(launch, (err) => this.#log.error({ err }, 'Could not start a session host.'));
     const session = this.#adopt(launch.record);
     host.on('close', () => {

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Failure, type Params, type RunnerMethods } from '@farhand/protocol';
 import { locateEngine } from '../engines/catalog.ts';
@@ -9,6 +9,7 @@ import type { HostSpec, SessionRecord } from '../host/contract.ts';
 import { socketPath } from '../host/socket-path.ts';
 import { redeemTicket } from '../local/tickets.ts';
 import { SESSION_VARIABLE } from '../processes/end-tree.ts';
+import { readCheckout } from '../repos/checkout.ts';
 import { requireInside } from '../repos/inside.ts';
 import { listRepos } from '../repos/registry.ts';
 import { replaceFile } from '../state/files.ts';
@@ -51,11 +52,13 @@ export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boo
   const cwd = requireInside(repoPath, local?.cwd ?? repoPath);
   const env = local?.env ?? machine.env;
   const { engine, file } = locateEngine(home, params.engine, env);
+  const files = sessionFiles(home, sessionId);
   const request = {
     cwd,
     env,
     mode: repo.mode,
     hookPath: statePath(home, 'hook'),
+    attachments: files.attachments,
     conversationId,
     inUse,
     endedAt,
@@ -67,7 +70,6 @@ export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boo
     throw new Failure('launch_failed', `Cannot continue conversation ${conversationId}: ${obstacle}. Start a new one.`);
   }
 
-  const files = sessionFiles(home, sessionId);
   const socket = socketPath(files.folder);
   const brief = engine.agent && plan.continuity === 'fresh' && !cleared && params.brief ? params.brief : undefined;
   const continuity = brief ? 'briefed' : plan.continuity;
@@ -83,7 +85,19 @@ export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boo
   };
   const createdAt = Date.now();
   return {
-    record: { ...plan, id: sessionId, engine: engine.name, cwd, socket, runtime, createdAt, continuity, brief, ticket },
+    record: {
+      ...plan,
+      ...readCheckout(cwd, env),
+      id: sessionId,
+      engine: engine.name,
+      cwd,
+      socket,
+      runtime,
+      createdAt,
+      continuity,
+      brief,
+      ticket,
+    },
     spec: {
       sessionId,
       files,
@@ -103,6 +117,7 @@ export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boo
 /** The record is on disk first, so that no host runs which a later daemon could not find. */
 export function startHost({ record, spec }: Launch, onError: (error: Error) => void): ChildProcess {
   replaceFile(spec.files.record, JSON.stringify(record));
+  mkdirSync(spec.files.attachments, { recursive: true, mode: 0o700 });
   const log = openSync(spec.files.log, 'a', 0o600);
   try {
     const args = [...HOST_FLAGS, join(record.runtime, 'host.cjs'), record.id];

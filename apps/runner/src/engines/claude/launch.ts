@@ -34,11 +34,13 @@ function hookSettings(hookPath: string): string {
 }
 
 export function planLaunch(request: LaunchRequest): LaunchPlan {
-  const { cwd, env, mode, hookPath, conversationId, inUse, endedAt, ownArgs } = request;
+  const { cwd, env, mode, hookPath, conversationId, inUse, endedAt, ownArgs, attachments } = request;
   const engineHome = configDirOf(cwd, env);
   const common = [
     '--settings',
     hookSettings(hookPath),
+    // It takes a list, so its value is joined to it.
+    ...(attachments ? [`--add-dir=${attachments}`] : []),
     ...(ownArgs ? [] : [`--permission-mode=${mode ?? ASK_FIRST_MODE}`]),
   ];
   const place = { engineHome, statusFile: statusFileIn(engineHome) };
