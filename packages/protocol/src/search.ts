@@ -1,1 +1,28 @@
-export {};
+import { z } from 'zod';
+
+export const MAX_SEARCH_CHARACTERS = 500;
+export const MAX_SEARCH_TERMS = 16;
+
+export const SearchHit = z.object({
+  sessionId: z.uuid(),
+  seq: z.int(),
+  /** Plain text, with no markup. */
+  snippet: z.string(),
+  /** Where the matches start and end in `snippet`, in UTF-16 units, in order. */
+  marks: z.array(z.tuple([z.int(), z.int()])),
+  type: z.string(),
+  at: z.iso.datetime(),
+  sessionTitle: z.string().nullable(),
+  engine: z.string(),
+  repoName: z.string(),
+});
+export type SearchHit = z.infer<typeof SearchHit>;
+
+/** `GET /v1/search`. A page may be short, or empty, and still have a `next`. */
+export const SearchResults = z.object({
+  items: z.array(SearchHit),
+  next: z.string().nullable(),
+  /** Some events are not in the index yet, so asking again may find more. */
+  indexing: z.boolean(),
+});
+export type SearchResults = z.infer<typeof SearchResults>;

@@ -1,1 +1,31 @@
-export {};
+import { z } from 'zod';
+import { Usage } from './session.ts';
+
+export const MAX_USAGE_DAYS = 366;
+export const MAX_USAGE_SESSIONS = 100;
+
+export const Spend = Usage.extend({
+  /** An estimate in US dollars for the tokens whose price is known. Null if there are tokens and none has a price. */
+  cost: z.number().nullable(),
+  /** The tokens that `cost` leaves out. */
+  unpriced: z.int(),
+});
+export type Spend = z.infer<typeof Spend>;
+
+/** `GET /v1/usage`. Days come oldest first, empty ones too; the other lists have the most tokens first. */
+export const UsageReport = z.object({
+  timeZone: z.string(),
+  total: Spend,
+  days: z.array(Spend.extend({ day: z.iso.date() })),
+  repos: z.array(Spend.extend({ id: z.uuid(), name: z.string(), runnerName: z.string() })),
+  /** At most `MAX_USAGE_SESSIONS` of the `sessionCount`. */
+  sessions: z.array(
+    Spend.extend({ id: z.uuid(), title: z.string().nullable(), engine: z.string(), repoName: z.string() }),
+  ),
+  sessionCount: z.int(),
+  /** `model` is null where the engine named none. */
+  models: z.array(Spend.extend({ model: z.string().nullable() })),
+  /** When the built-in prices were taken, and what is wrong with the operator's file, if anything. */
+  prices: z.object({ asOf: z.iso.date(), error: z.string().nullable() }),
+});
+export type UsageReport = z.infer<typeof UsageReport>;

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { DEFAULT_IDLE_SECONDS, Failure, SignUpMode } from '@farhand/protocol';
 import { z } from 'zod';
 
@@ -32,6 +33,8 @@ export interface ServerConfig {
   chat?: ChatConfig;
   /** How much of a chat its model is shown. */
   chatContextTokens: number;
+  /** The operator's price table. */
+  pricesFile?: string;
 }
 
 const Variables = z.object({
@@ -71,6 +74,7 @@ const Variables = z.object({
     .describe('an address such as http://127.0.0.1:11434/v1'),
   FARHAND_CHAT_API_KEY: z.string().optional(),
   FARHAND_CHAT_CONTEXT_TOKENS: z.coerce.number().int().min(4000).default(32_000).describe('a whole number from 4000'),
+  FARHAND_PRICES: z.string().optional(),
 });
 
 function chatConfigOf(variables: z.infer<typeof Variables>): ChatConfig | undefined {
@@ -136,6 +140,7 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     oidc: oidcConfigOf(parsed.data),
     chat: chatConfigOf(parsed.data),
     chatContextTokens: parsed.data.FARHAND_CHAT_CONTEXT_TOKENS,
+    pricesFile: parsed.data.FARHAND_PRICES?.replace(/^~(?=\/)/, homedir),
   };
 }
 

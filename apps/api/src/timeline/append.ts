@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { events, timelines } from '@farhand/db';
+import { events, searchBacklog, timelines } from '@farhand/db';
 import { type EventBody, Failure, fitEvent, type NewEvent } from '@farhand/protocol';
 import { eq, sql } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
@@ -41,10 +41,14 @@ export async function appendEvents(tx: Tx, timelineId: string, batch: NewEvent[]
   const rows = [...fresh].map(([fingerprint, { type, at, data }], index) => {
     return { seq: timeline.head + index + 1, fingerprint, type, at, data };
   });
+  const json = JSON.stringify(rows);
   await tx.execute(sql`
-    with numbered as (update ${timelines} set head = head + ${rows.length} where id = ${timelineId})
+    with numbered as (update ${timelines} set head = head + ${rows.length} where id = ${timelineId}),
+    noted as (
+      insert into ${searchBacklog} (timeline_id, first_seq, last_seq, size)
+      values (${timelineId}, ${timeline.head + 1}, ${timeline.head + rows.length}, ${json.length}))
     insert into ${events} (timeline_id, seq, fingerprint, type, at, data)
-    select ${timelineId}, * from jsonb_to_recordset(${JSON.stringify(rows)}::jsonb)
+    select ${timelineId}, * from jsonb_to_recordset(${json}::jsonb)
       as batch (seq integer, fingerprint uuid, type text, at timestamptz, data jsonb)`);
   tx.wake(timelineId);
   return [...fresh.values()];

@@ -1,4 +1,4 @@
-import { integer, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
+import { bigint, customType, index, integer, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
 import { orgId, orgIsolation } from './tenant.ts';
 
@@ -14,13 +14,15 @@ export const timelines = pgTable(
   () => [orgIsolation()],
 );
 
+const timelineId = uuid()
+  .notNull()
+  .references(() => timelines.id, { onDelete: 'cascade' });
+
 export const events = pgTable(
   'events',
   {
     orgId,
-    timelineId: uuid()
-      .notNull()
-      .references(() => timelines.id, { onDelete: 'cascade' }),
+    timelineId,
     seq: integer().notNull(),
     /** A hash of timeline and key. As one column, the check for repeats stays quick as a timeline grows. */
     fingerprint: uuid().notNull().unique(),
@@ -29,4 +31,36 @@ export const events = pgTable(
     data: jsonb().notNull(),
   },
   (table) => [orgIsolation(), primaryKey({ columns: [table.timelineId, table.seq] })],
+);
+
+/** A row for each batch of events that search has yet to index. Writing it is all that search costs an append. */
+export const searchBacklog = pgTable(
+  'search_backlog',
+  {
+    orgId,
+    id: bigint({ mode: 'number' }).generatedAlwaysAsIdentity(),
+    timelineId,
+    firstSeq: integer().notNull(),
+    lastSeq: integer().notNull(),
+    /** The batch's length as JSON. */
+    size: integer().notNull(),
+    createdAt: time().notNull().defaultNow(),
+  },
+  (table) => [orgIsolation(), primaryKey({ columns: [table.orgId, table.id] })],
+);
+
+const tsvector = customType<{ data: string }>({ dataType: () => 'tsvector' });
+
+/** The words of each event that has text. Its GIN index is in the search migration. */
+export const searchEntries = pgTable(
+  'search_entries',
+  {
+    orgId,
+    /** Counts an org's entries, in the order that their events were stored. */
+    position: bigint({ mode: 'number' }).notNull(),
+    timelineId,
+    seq: integer().notNull(),
+    words: tsvector().notNull(),
+  },
+  (table) => [orgIsolation(), primaryKey({ columns: [table.orgId, table.position] }), index().on(table.timelineId)],
 );

@@ -1,0 +1,20 @@
+import type { TimelineEvent } from '@farhand/protocol';
+import { type MemberContext, transact } from '../platform/context.ts';
+import { visibleSession } from '../sessions/find.ts';
+import { readEvents } from '../timeline/read.ts';
+
+const PAGE_EVENTS = 200;
+
+/** A session's timeline as far as it went when reading began. It fails if the member loses sight of it part-way. */
+export async function* exportEvents(ctx: MemberContext, sessionId: string): AsyncGenerator<TimelineEvent> {
+  let before: number | undefined;
+  for (let after = 0; ; after += PAGE_EVENTS) {
+    const page = await transact(ctx, async (tx) => {
+      await visibleSession(tx, ctx, sessionId);
+      return readEvents(tx, sessionId, { after, before, limit: PAGE_EVENTS });
+    });
+    before ??= page.head + 1;
+    yield* page.items;
+    if (page.next === null) return;
+  }
+}
