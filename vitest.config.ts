@@ -11,7 +11,7 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000, interval: 50 } },
+    expect: { poll: { timeout: 30_000, interval: 120 } },
     // A whole-system file runs several processes of its own, and mostly waits on them.
     maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),
     projects: [

@@ -18,6 +18,7 @@ describeInChromium('a long chat, on a server mounted under a path', (openPage) =
     const post = (text: string) => stack.api.post(`/v1${chat}/messages`, { id: crypto.randomUUID(), text });
     // Three events each, which is more than one page.
     for (let index = 0; index < 70; index++) await post(`/nothing-${index}-`);
+    await expect.poll(() => stack.api.list(`/v1${chat}/events?after=209`)).toHaveLength(1);
 
     const page = await openPage();
     await signIn(page, stack);

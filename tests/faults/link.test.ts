@@ -40,8 +40,8 @@ it.concurrent('notices a black hole at both ends, and gets past a handshake that
   expect(Date.now() - brokeAt).toBeGreaterThan(SILENCE_LIMIT_MS / 2);
   expect(await viewer.closed).toBe(SOCKET_CLOSE.runnerOffline);
   await laptop.runner.waitFor(/the server went silent/);
-  await laptop.runner.waitFor(/handshake has timed out/);
-  expect(laptop.runner.stdout).not.toContain('no answer');
+  await laptop.runner.waitFor(/handshake got no answer/);
+  expect(laptop.runner.stdout).not.toContain('server: no answer');
 
   await traffic.progress();
   await expectIntact(traffic);

@@ -1,16 +1,17 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const WAIT = { timeout: 45_000, interval: 25 };
+/** A probe is often a request, so a long wait asks less and less often. */
+const WAIT = { timeout: 45_000, firstInterval: 25, longestInterval: 300, growth: 1.25 };
 
 /** The first truthy value of `probe`. Unlike `expect.poll`, it works in hooks, and gives up at once if `probe` throws. */
 export async function until<Value>(what: string, probe: () => Value | Promise<Value>, timeoutMs = WAIT.timeout) {
   const deadline = performance.now() + timeoutMs;
-  for (;;) {
+  for (let interval = WAIT.firstInterval; ; interval *= WAIT.growth) {
     const value = await probe();
     if (value) return value;
     if (performance.now() > deadline) throw new Error(`Timed out waiting for ${what}.`);
-    await sleep(WAIT.interval);
+    await sleep(Math.min(interval, WAIT.longestInterval));
   }
 }
 

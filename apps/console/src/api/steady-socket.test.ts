@@ -50,7 +50,7 @@ it('reopens at once when a device wakes from a sleep that stopped its timers', (
 });
 
 it('stays closed once closed', () => {
-  sockets[0].onclose();
+  sockets[0].onclose({ code: 1006 });
   steady.close();
   vi.advanceTimersByTime(60_000);
   window.dispatchEvent(new Event('online'));

@@ -25,7 +25,8 @@ export async function openSocket(url: string, token: string, stopped?: AbortSign
     await once(socket, 'open');
     return socket;
   } catch (error) {
-    throw attempt.signal.aborted ? new Error(`no answer in ${HANDSHAKE_DEADLINE_MS / 1000} s`) : error;
+    if (!attempt.signal.aborted) throw error;
+    throw new Error(`the WebSocket handshake got no answer in ${HANDSHAKE_DEADLINE_MS / 1000} s`);
   } finally {
     clearTimeout(deadline);
     stopped?.removeEventListener('abort', abort);
