@@ -3,6 +3,9 @@ import { CrashPage, NotFoundPage } from './shell/dead-ends.tsx';
 import { Shell } from './shell/shell.tsx';
 import { takeWayBack } from './sign-in/way-back.ts';
 
+/** The router reads `?q=404` as a number. */
+const asText = (value: unknown): string | undefined => (value === undefined ? undefined : String(value));
+
 const root = createRootRoute();
 const doorways = [
   createRoute({
@@ -62,7 +65,23 @@ const pages = [
   createRoute({
     getParentRoute,
     path: 'sessions/$sessionId',
+    // A search hit: the event's number, and the words that matched in it.
+    validateSearch: ({ at, text }): { at?: number; text?: string } => ({
+      at: Number.isSafeInteger(at) && Number(at) > 0 ? Number(at) : undefined,
+      text: asText(text),
+    }),
     component: lazyRouteComponent(() => import('./session/session-page.tsx'), 'SessionPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'search',
+    validateSearch: ({ q }): { q?: string } => ({ q: asText(q) }),
+    component: lazyRouteComponent(() => import('./search/search-page.tsx'), 'SearchPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'usage',
+    component: lazyRouteComponent(() => import('./usage/usage-page.tsx'), 'UsagePage'),
   }),
   createRoute({
     getParentRoute,

@@ -6,6 +6,7 @@ import { useMe } from '../api/queries.ts';
 import { serverReachable } from '../api/request.ts';
 import { useStore } from '../api/store.ts';
 import { usePushRenewal } from '../notifications/use-push-renewal.ts';
+import { PaletteHost } from '../palette/host.tsx';
 import { StartDialogHost } from '../sessions/start-session.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Sidebar } from './sidebar.tsx';
@@ -47,6 +48,7 @@ export function Shell(): ReactNode {
         <Outlet />
       </main>
       <StartDialogHost />
+      <PaletteHost me={me} />
     </div>
   );
 }

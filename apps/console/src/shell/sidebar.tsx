@@ -1,9 +1,22 @@
 import type { Me } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { CircleUser, Inbox, Laptop, MessageSquare, Plus, Settings, SquareTerminal } from 'lucide-react';
+import {
+  ChartColumn,
+  CircleUser,
+  Command,
+  Inbox,
+  Laptop,
+  MessageSquare,
+  Plus,
+  Search,
+  Settings,
+  SquareTerminal,
+} from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useAsks, useChats, useLiveSessions, useRunners } from '../api/queries.ts';
 import { useFresh } from '../api/use-fresh.ts';
+import { openPalette } from '../palette/host.tsx';
+import { PALETTE_KEYS } from '../palette/keys.ts';
 import { sessionName, sessionStatus } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { whyNeverDrives } from '../sharing/access.ts';
@@ -75,6 +88,12 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
         <Link className="nav-item" to="/chats" activeOptions={exact}>
           <MessageSquare /> Chat
         </Link>
+        <Link className="nav-item" to="/search" activeOptions={exact}>
+          <Search /> Search
+        </Link>
+        <Link className="nav-item" to="/usage">
+          <ChartColumn /> Usage
+        </Link>
         <Link className="nav-item" to="/machines">
           <Laptop /> Machines
           {offline > 0 && <small data-tone="warn">{offline} offline</small>}
@@ -84,6 +103,9 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
         <LiveSessions />
         <RecentChats />
       </div>
+      <button type="button" className="nav-item wide-only" onClick={openPalette}>
+        <Command /> Commands <kbd>{PALETTE_KEYS}</kbd>
+      </button>
       <Link className="nav-item wide-only" to="/settings">
         <Settings /> Settings
       </Link>

@@ -6,6 +6,7 @@ import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Place } from './place.ts';
+import { HitEvent } from './row-frame.tsx';
 import { hasNewer, type Timeline } from './timeline.ts';
 
 type Props = { timeline: Timeline; label: string; children: ReactNode };
@@ -13,7 +14,7 @@ type Props = { timeline: Timeline; label: string; children: ReactNode };
 /** Scrolls a timeline's rows. A reader at the end stays there, and one who scrolled back is left alone. */
 export function Feed({ timeline, label, children }: Props): ReactNode {
   const state = useStore(timeline);
-  const { events, error, atEnd } = state;
+  const { events, error, atEnd, hit } = state;
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useRef<HTMLDivElement>(null);
   const place = useRef<Place>(null);
@@ -62,8 +63,8 @@ export function Feed({ timeline, label, children }: Props): ReactNode {
         tabIndex={0}
       >
         {(events?.[0]?.seq ?? 1) > 1 && pager('Show older', () => timeline.loadOlder())}
-        <div className="feed-rows" ref={rows}>
-          {events ? children : <Pending error={error} />}
+        <div className="feed-rows" ref={rows} data-hit={hit?.event.seq}>
+          <HitEvent value={hit?.event}>{events ? children : <Pending error={error} />}</HitEvent>
         </div>
         {hasNewer(state) && pager('Show newer', () => timeline.loadNewer())}
       </div>

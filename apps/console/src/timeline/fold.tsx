@@ -1,13 +1,16 @@
 import { ChevronRight } from 'lucide-react';
-import { type MouseEvent, type ReactNode, useState } from 'react';
+import { type MouseEvent, type ReactNode, use, useState } from 'react';
+import { HoldsHit } from './row-frame.tsx';
 
 const GIST_CHARACTERS = 200;
 
 type Props = { title: string; gist?: string; facts?: ReactNode; children: ReactNode };
 
-/** One line until it is opened. What it holds can be large, so that is drawn only then. */
+/** One line until it is opened, or a search leads into it. What it holds can be large, so that is drawn only then. */
 export function Fold({ title, gist, facts, children }: Props): ReactNode {
-  const [open, setOpen] = useState(false);
+  const [chosen, setOpen] = useState<boolean>();
+  const holdsHit = use(HoldsHit);
+  const open = chosen ?? holdsHit;
 
   // The browser's own toggle comes a moment after the click, by when the feed has judged the reader's place.
   function toggle(event: MouseEvent): void {

@@ -1,4 +1,5 @@
-import { FOLLOWING_EVENTS, hasNewer, type Timeline } from './timeline.ts';
+import { reveal } from './reveal.ts';
+import { FOLLOWING_EVENTS, type Hit, hasNewer, type Timeline } from './timeline.ts';
 
 const NEAR_END_PX = 32;
 /** A page is fetched this far ahead of the reader. */
@@ -14,6 +15,7 @@ export class Place {
   readonly #box: HTMLElement;
   readonly #rows: HTMLElement;
   #top = 0;
+  #revealed: Hit | undefined;
   #anchors: { row: HTMLElement; offset: number }[] = [];
 
   constructor(timeline: Timeline, box: HTMLElement, rows: HTMLElement) {
@@ -26,6 +28,13 @@ export class Place {
   readonly settle = (): void => {
     const [box, timeline] = [this.#box, this.#timeline];
     const state = timeline.get();
+    if (state.hit && state.hit !== this.#revealed) {
+      // A feed that is hidden, or has yet to draw these events, has no place to take.
+      if (box.clientHeight === 0 || this.#rows.dataset.hit !== String(state.hit.event.seq)) return;
+      this.#revealed = state.hit;
+      reveal(box, state.hit.text);
+      this.#remember();
+    }
     const end = box.scrollHeight - box.clientHeight;
     // Rows that shrink pull the position up with them, which is no move of the reader's.
     const from = Math.min(this.#top, end);

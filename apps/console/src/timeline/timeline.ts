@@ -14,6 +14,10 @@ const RETRY_MS = 2000;
 /** Frames that come this close together are drawn at once, so that a flood costs few renders. */
 const GATHER_MS = 30;
 
+/** The event that a search led to, and the words that matched in it. */
+export type Hit = { event: TimelineEvent; text?: string };
+export type Wanted = { at: number; text?: string };
+
 export type TimelineState = {
   /** Consecutive, oldest first. Undefined until the first page has come. */
   events: TimelineEvent[] | undefined;
@@ -24,6 +28,7 @@ export type TimelineState = {
   link: 'connecting' | 'following' | 'reconnecting' | 'stopped' | 'denied';
   /** Why the latest page did not load. */
   error: Error | null;
+  hit?: Hit;
 };
 
 const lastOf = (events: TimelineEvent[] | undefined): number => events?.at(-1)?.seq ?? 0;
@@ -46,10 +51,13 @@ export class Timeline extends Store<TimelineState> {
     this.#path = path;
   }
 
-  /** Follows until the returned function is called. */
-  follow(): () => void {
-    void this.#startAtTail();
-    return () => this.#following.abort();
+  /** Follows, with the reader at the end or at the event that is wanted, until `stop()`. */
+  follow(wanted?: Wanted): void {
+    void this.#start(wanted);
+  }
+
+  stop(): void {
+    this.#following.abort();
   }
 
   setAtEnd(atEnd: boolean): void {
@@ -57,7 +65,7 @@ export class Timeline extends Store<TimelineState> {
   }
 
   jumpToEnd(): void {
-    if (hasNewer(this.#latest)) void this.#startAtTail();
+    if (hasNewer(this.#latest)) void this.#start();
     else this.setAtEnd(true);
   }
 
@@ -73,22 +81,26 @@ export class Timeline extends Store<TimelineState> {
     if (newer) this.#update({ events: this.#joined(newer).slice(-MOST_EVENTS) });
   }
 
-  async #startAtTail(): Promise<void> {
+  async #start(wanted?: Wanted): Promise<void> {
     this.#following.abort();
     this.#following = new AbortController();
     const { signal } = this.#following;
     if (this.#latest.link === 'following') this.#update({ link: 'connecting' });
-    const events = await this.#page(TAIL);
+    const tail = await this.#page(TAIL);
+    const isFarBack = wanted && wanted.at < (tail?.[0]?.seq ?? 0);
+    const events = isFarBack ? await this.#page(`after=${Math.max(0, wanted.at - PAGE_EVENTS / 2)}`) : tail;
     if (signal.aborted) return;
     if (events) {
-      this.#update({ events, head: lastOf(events), atEnd: true });
+      const event = events.find(({ seq }) => seq === wanted?.at);
+      const hit = event && { event, text: wanted?.text };
+      this.#update({ events, head: lastOf(tail), atEnd: !hit, hit });
       const socket = this.#connect();
       signal.addEventListener('abort', () => socket.close());
     } else if (failedWith(this.#latest.error, 'not_found', 'forbidden')) {
       this.#update({ link: 'stopped' });
     } else {
       this.#update({ link: 'reconnecting' });
-      setTimeout(() => signal.aborted || this.#startAtTail(), RETRY_MS);
+      setTimeout(() => signal.aborted || this.#start(wanted), RETRY_MS);
     }
   }
 
@@ -109,7 +121,7 @@ export class Timeline extends Store<TimelineState> {
         if (frame.type === 'events') this.#append(frame.items);
         if (frame.type !== 'beat') return;
         // A server that has less than we do was restored from a backup, and will number its events anew.
-        if (frame.head < after) void this.#startAtTail();
+        if (frame.head < after) void this.#start();
         else if (this.#latest.link !== 'following') this.#update({ link: 'following', error: null });
       },
     });

@@ -4,10 +4,11 @@ import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { IconButton } from './button.tsx';
 
-type Props = { title: string; description: ReactNode; onClose(): void; children: ReactNode };
+/** A `bare` one is all content: only a screen reader gets its title. */
+type Props = { title: string; description: ReactNode; bare?: boolean; onClose(): void; children: ReactNode };
 
 /** Open for as long as it is rendered. Focus starts on the element marked `data-autofocus`. */
-export function Modal({ title, description, onClose, children }: Props): ReactNode {
+export function Modal({ title, description, bare, onClose, children }: Props): ReactNode {
   const [opener] = useState(document.activeElement);
 
   function focusFirst(event: Event): void {
@@ -25,7 +26,12 @@ export function Modal({ title, description, onClose, children }: Props): ReactNo
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
         <Dialog.Overlay className="overlay">
-          <Dialog.Content className="modal" onOpenAutoFocus={focusFirst} onCloseAutoFocus={restoreFocus}>
+          <Dialog.Content
+            className="modal"
+            data-bare={bare ? '' : undefined}
+            onOpenAutoFocus={focusFirst}
+            onCloseAutoFocus={restoreFocus}
+          >
             <header>
               <Dialog.Title>{title}</Dialog.Title>
               <Dialog.Description>{description}</Dialog.Description>

@@ -1,0 +1,97 @@
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { call, prompt, reply, result, seeder, usage } from '../support/seed.ts';
+import { startStack } from '../support/stack.ts';
+import { composer, describeInChromium, expectText, signIn, terminalRows, typeInTerminal } from './browser.ts';
+
+describeInChromium('search, usage and the keyboard', (openPage) => {
+  let stack;
+  let seed;
+  let page;
+  let long;
+  let shell;
+
+  beforeAll(async () => {
+    stack = await startStack({ repos: [] });
+    seed = await seeder(stack);
+    const lines = (count) => Array.from({ length: count }, (_, index) => reply(`filler ${index}`));
+    const output = `${'noise\n'.repeat(200)}<img src=x> in /shop/src/needle.ts\n${'noise\n'.repeat(200)}`;
+    long = await seed.session(prompt('Mend the till'), ...lines(300), call('Grep', {}), result(output), ...lines(1500));
+    await seed.append(long, [usage('claude-opus-5', { input: 1e6 })]);
+    await seed.session(prompt('Unpriced work'), usage('house-model', { input: 5000 }));
+    await stack.addMachine({ repos: [{ name: 'demo' }] }).then(async (machine) => {
+      shell = (await stack.api.startSession((await machine.listedRepo('demo')).id)).id;
+    });
+    page = await openPage();
+    await signIn(page, stack);
+    await page.getByRole('heading', { name: 'Inbox' }).waitFor();
+  });
+  afterAll(async () => {
+    seed?.runner.cut();
+    await stack?.close();
+  });
+
+  async function command(words, option = words) {
+    await page.keyboard.press('ControlOrMeta+k');
+    await page.getByRole('dialog').getByRole('combobox').fill(words);
+    await expectText(page.getByRole('option', { selected: true })).toContain(option);
+    await page.keyboard.press('Enter');
+    await page.locator('.palette').waitFor({ state: 'detached' });
+  }
+
+  it('opens a hit at its words, far back in a long timeline and deep in a folded result', async () => {
+    await page.keyboard.press('/');
+    await page.getByRole('searchbox').fill('needle.ts');
+    await expectText(page.locator('mark')).toBe('needle.ts');
+    await expectText(page.locator('.hit-snippet')).toContain('<img src=x>');
+    await page.keyboard.press('ArrowDown');
+    await page.keyboard.press('Enter');
+
+    await expectText(page.locator('.event[aria-current]')).toContain('/shop/src/needle.ts');
+    const wordsOnScreen = () => {
+      const [range] = CSS.highlights.get('hit') ?? [];
+      const { x, y } = (range as Range).getBoundingClientRect();
+      return document.elementFromPoint(x + 4, y + 4)?.contains(range.startContainer) && String(range);
+    };
+    await expect.poll(() => page.evaluate(wordsOnScreen)).toBe('needle.ts');
+    await page.getByRole('button', { name: 'Latest' }).click();
+    await expectText(page.locator('.event:last-child')).toBe('filler 1499');
+    await page.goBack();
+    expect(await page.getByRole('searchbox').inputValue()).toBe('needle.ts');
+  });
+
+  it('shows an unknown price as unknown, and a total with one as partial', async () => {
+    await command('Usage');
+    await expectText(page.locator('.usage-totals')).toContain('$5.00 partial');
+    await expectText(page.getByRole('row', { name: 'Unpriced work' })).toMatch(/Unknown$/);
+  });
+
+  it('reaches a session, its export, the theme and search from the palette', async () => {
+    await command('till', 'Mend the till');
+    await page.waitForURL(`**/sessions/${long}`);
+    const [download] = await Promise.all([page.waitForEvent('download'), command('Export as JSON')]);
+    expect(download.suggestedFilename()).toMatch(/\.jsonl$/);
+    await command('dark theme');
+    expect(await page.locator('html').getAttribute('data-theme')).toBe('dark');
+    await command('1499', 'Search all sessions');
+    await expectText(page.locator('.hit-snippet')).toBe('filler 1499');
+  });
+
+  it('takes no key from the terminal or a text box', async () => {
+    await page.goto(`${stack.url}/sessions/${shell}`);
+    await typeInTerminal(page, "cat -v; echo 'ended'");
+    await page.keyboard.type('gi?/c');
+    await page.keyboard.press('Control+k');
+    await expectText(terminalRows(page)).toContain('gi?/c^K');
+    await composer(page).pressSequentially('gi?/c[]');
+    expect(await composer(page).inputValue()).toBe('gi?/c[]');
+    expect([page.url(), await page.getByRole('dialog').count()]).toEqual([`${stack.url}/sessions/${shell}`, 0]);
+
+    await composer(page).blur();
+    await page.keyboard.press('?');
+    await expectText(page.getByRole('dialog')).toContain('Leave the terminal');
+    await page.keyboard.press('Escape');
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await page.keyboard.type('gm');
+    await page.waitForURL('**/machines');
+  });
+});
