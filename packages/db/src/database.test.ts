@@ -7,7 +7,7 @@ import { sql } from 'drizzle-orm';
 import postgres from 'postgres';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startEmbeddedPostgres } from './embedded/index.ts';
-import { events, lockNode, migrateDatabase, openDatabase, orgs, runners, timelines } from './index.ts';
+import { events, lockNode, migrateDatabase, openDatabase, orgs, runners, searchEntries, timelines } from './index.ts';
 
 const migrations = fileURLToPath(new URL('../migrations', import.meta.url));
 const [first, second] = [randomUUID(), randomUUID()];
@@ -98,6 +98,18 @@ test('a database owner who is no superuser can run Farhand, or is told what is m
   const plain = await openDatabase(url);
   onTestFinished(plain.close);
   expect(await plain.withOrg(first, (tx) => tx.select().from(runners))).toEqual([]);
+
+  // The search function runs as this owner, whom the tenant policy would keep from the index.
+  await plain.identity.insert(orgs).values({ id: first, name: first });
+  const search = await plain.withOrg(first, async (tx) => {
+    const [{ id }] = await tx.insert(timelines).values({}).returning();
+    await tx.insert(searchEntries).values({ position: 1, timelineId: id, seq: 7, words: 'needle' });
+    const found = await tx.execute(sql`select seq from search_matches('needle')`);
+    const [{ scans }] = await tx.execute(sql`select pg_stat_get_xact_numscans('search_entries_words'::regclass)::int as scans`);
+    return { found: [...found], scans };
+  });
+  expect(search).toEqual({ found: [{ seq: 7 }], scans: 1 });
+  expect(await plain.withOrg(second, (tx) => tx.execute(sql`select from search_matches('needle')`))).toHaveLength(0);
 });
 
 test('a second server is refused until the first has gone', async () => {
