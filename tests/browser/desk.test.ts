@@ -8,6 +8,7 @@ describeInChromium('search, usage and the keyboard', (openPage) => {
   let seed;
   let page;
   let long;
+  let unpriced;
   let shell;
 
   beforeAll(async () => {
@@ -17,10 +18,9 @@ describeInChromium('search, usage and the keyboard', (openPage) => {
     const output = `${'noise\n'.repeat(200)}<img src=x> in /shop/src/needle.ts\n${'noise\n'.repeat(200)}`;
     long = await seed.session(prompt('Mend the till'), ...lines(300), call('Grep', {}), result(output), ...lines(1500));
     await seed.append(long, [usage('claude-opus-5', { input: 1e6 })]);
-    await seed.session(prompt('Unpriced work'), usage('house-model', { input: 5000 }));
-    await stack.addMachine({ repos: [{ name: 'demo' }] }).then(async (machine) => {
-      shell = (await stack.api.startSession((await machine.listedRepo('demo')).id)).id;
-    });
+    unpriced = await seed.session(prompt('Unpriced work'), usage('house-model', { input: 5000 }));
+    const machine = await stack.addMachine({ repos: [{ name: 'demo' }] });
+    shell = (await stack.api.startSession((await machine.listedRepo('demo')).id)).id;
     page = await openPage();
     await signIn(page, stack);
     await page.getByRole('heading', { name: 'Inbox' }).waitFor();
@@ -91,6 +91,15 @@ describeInChromium('search, usage and the keyboard', (openPage) => {
     await expectText(page.getByRole('dialog')).toContain('Leave the terminal');
     await page.keyboard.press('Escape');
     await page.getByRole('dialog').waitFor({ state: 'detached' });
+    // Each of these opens a terminal, which must leave the next key to the shortcuts.
+    for (const [key, id] of [
+      [']', unpriced],
+      ['[', shell],
+    ]) {
+      await page.keyboard.press(key);
+      await page.waitForURL(`**/sessions/${id}`);
+      await terminalRows(page).waitFor();
+    }
     await page.keyboard.type('gm');
     await page.waitForURL('**/machines');
   });

@@ -10,6 +10,7 @@ import type { ServerConfig } from './platform/config.ts';
 import type { OrgContext, Services } from './platform/context.ts';
 import { recordLastSeen } from './runners/last-seen.ts';
 import { wakeActiveRuns } from './runs/wake.ts';
+import { indexInBackground } from './search/catch-up.ts';
 import { expireLaunches } from './sessions/expire-launches.ts';
 import { reapIdleSessions } from './sessions/reap.ts';
 import { handOverTasks } from './tasks/hand-over.ts';
@@ -31,6 +32,7 @@ const STEPS: Step[] = [
   wakeNotifications,
   applyRetention,
   handOverTasks,
+  indexInBackground,
 ];
 
 export function sweepIntervalMs({ idleSeconds }: ServerConfig): number {

@@ -105,7 +105,9 @@ test('a database owner who is no superuser can run Farhand, or is told what is m
     const [{ id }] = await tx.insert(timelines).values({}).returning();
     await tx.insert(searchEntries).values({ position: 1, timelineId: id, seq: 7, words: 'needle' });
     const found = await tx.execute(sql`select seq from search_matches('needle')`);
-    const [{ scans }] = await tx.execute(sql`select pg_stat_get_xact_numscans('search_entries_words'::regclass)::int as scans`);
+    const [{ scans }] = await tx.execute(
+      sql`select pg_stat_get_xact_numscans('search_entries_words'::regclass)::int as scans`,
+    );
     return { found: [...found], scans };
   });
   expect(search).toEqual({ found: [{ seq: 7 }], scans: 1 });

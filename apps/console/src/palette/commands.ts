@@ -8,6 +8,7 @@ import { openStartDialog } from '../sessions/start-session.tsx';
 import { useDrivableRepos } from '../sharing/access.ts';
 import { applyTheme } from '../shell/theme.ts';
 import { isAdmin } from '../team/roles.ts';
+import { keepKeys } from './keys.ts';
 import type { Action, ActionGroup } from './shortcuts.ts';
 
 /** A `deep` one is offered only once something is typed. */
@@ -85,7 +86,10 @@ export function useCommands(me: Me, shortcuts: ActionGroup[], isTyping: boolean)
         label: sessionName(session),
         note: `${session.repoName} on ${session.runnerName}${session.state === 'ended' ? ' · ended' : ''}`,
         deep: session.state === 'ended',
-        run: go({ to: '/sessions/$sessionId', params: { sessionId: session.id } }),
+        run: () => {
+          keepKeys();
+          void navigate({ to: '/sessions/$sessionId', params: { sessionId: session.id } });
+        },
       })),
     },
     {

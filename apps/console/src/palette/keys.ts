@@ -20,3 +20,14 @@ export function isFreeKey(event: KeyboardEvent): boolean {
     'input:not([type="radio"], [type="checkbox"]), textarea, select, [contenteditable], [role="dialog"], [role="menu"]',
   );
 }
+
+/** A terminal takes the focus as it appears, and the next shortcut would be typed into it. This keeps it from doing so. */
+export function keepKeys(): void {
+  document.querySelector<HTMLElement>('[data-keeps-keys]')?.focus();
+}
+
+/** At once if it is shown, and otherwise as it appears. */
+export function giveKeysToTerminal(): void {
+  (document.activeElement as HTMLElement | null)?.blur();
+  document.querySelector<HTMLElement>('.xterm textarea')?.focus();
+}

@@ -2,6 +2,7 @@ import type { Me } from '@farhand/protocol';
 import { useNavigate } from '@tanstack/react-router';
 import { Command as Menu } from 'cmdk';
 import { type ReactNode, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { Modal } from '../ui/modal.tsx';
 import { type Command, type CommandGroup, useCommands } from './commands.ts';
 import { Keycaps } from './keycaps.tsx';
@@ -66,7 +67,8 @@ export function Palette({ me, shortcuts, onClose }: Props): ReactNode {
                   key={keyOf(command)}
                   value={keyOf(command)}
                   onSelect={() => {
-                    onClose();
+                    // While the dialog is open, it takes back any focus that a command moves.
+                    flushSync(onClose);
                     command.run?.();
                   }}
                 >

@@ -3,6 +3,7 @@ import { type NavigateOptions, useNavigate, useParams } from '@tanstack/react-ro
 import { useLiveSessions } from '../api/queries.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { whyNeverDrives } from '../sharing/access.ts';
+import { giveKeysToTerminal, keepKeys } from './keys.ts';
 
 /** `keys` are pressed one after the other. `run` is absent where the action does not apply. */
 export type Action = { label: string; keys?: string; run?(): void };
@@ -19,8 +20,15 @@ export function useShortcuts(me: Me, showSheet: () => void): ActionGroup[] {
   const { sessionId } = useParams({ strict: false });
   const live = useLiveSessions().data ?? [];
   const go = (options: NavigateOptions) => (): void => void navigate(options);
-  const open = (id: string | undefined, hash?: string): Action['run'] =>
-    id ? go({ to: '/sessions/$sessionId', params: { sessionId: id }, hash, replace: id === sessionId }) : undefined;
+
+  function open(id: string | undefined, hash?: string): Action['run'] {
+    if (!id) return undefined;
+    return () => {
+      if (hash === 'terminal') giveKeysToTerminal();
+      else keepKeys();
+      void navigate({ to: '/sessions/$sessionId', params: { sessionId: id }, hash, replace: id === sessionId });
+    };
+  }
 
   function search(): void {
     void navigate({ to: '/search', search: ({ q }) => ({ q }) });

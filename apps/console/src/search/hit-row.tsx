@@ -1,6 +1,7 @@
 import type { SearchHit } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { Fragment, type ReactNode } from 'react';
+import { keepKeys } from '../palette/keys.ts';
 import { engineLabel } from '../sessions/session-words.ts';
 import { Age } from '../ui/age.tsx';
 
@@ -20,7 +21,13 @@ export function HitRow({ hit }: { hit: SearchHit }): ReactNode {
   const [longest] = marks.map((mark) => snippet.slice(...mark)).sort((one, other) => other.length - one.length);
   return (
     <li className="row hit">
-      <Link className="row-link" to="/sessions/$sessionId" params={{ sessionId }} search={{ at: seq, text: longest }}>
+      <Link
+        className="row-link"
+        to="/sessions/$sessionId"
+        params={{ sessionId }}
+        search={{ at: seq, text: longest }}
+        onClick={keepKeys}
+      >
         <span className="hit-place">
           <strong className="clip">{hit.sessionTitle ?? engineLabel(hit.engine)}</strong>
           <span className="clip">

@@ -6,7 +6,8 @@ import { isActive, RunCard } from '../runs/run-card.tsx';
 import { ENDINGS, engineLabel } from '../sessions/session-words.ts';
 import { Fold } from '../timeline/fold.tsx';
 import { NoticeCard } from '../timeline/notice-card.tsx';
-import { originOf, type Row, sameRow } from '../timeline/rows.ts';
+import { RowFrame } from '../timeline/row-frame.tsx';
+import { type Row, sameRow } from '../timeline/rows.ts';
 import { Speech, Truncated } from '../timeline/speech.tsx';
 import { ToolCall } from '../tools/tool-call.tsx';
 import { Age } from '../ui/age.tsx';
@@ -131,11 +132,7 @@ export const EventRow = memo(
   function EventRow(props: Props): ReactNode {
     const content = draw(props);
     if (!content) return null;
-    return (
-      <div className="event" data-imported={originOf(props.row.event).imported ? '' : undefined}>
-        {content}
-      </div>
-    );
+    return <RowFrame row={props.row}>{content}</RowFrame>;
   },
   (before, after) => before.context === after.context && sameRow(before.row, after.row),
 );

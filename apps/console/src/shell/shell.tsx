@@ -44,6 +44,7 @@ export function Shell(): ReactNode {
       </button>
       <Sidebar me={me} />
       <main tabIndex={-1}>
+        <span tabIndex={-1} data-keeps-keys />
         <ServerBanner />
         <Outlet />
       </main>
