@@ -1,5 +1,8 @@
 /** Changes and attachments. See `access-rules.ts`. */
-export const REVIEW_RULES = {};
+export const REVIEW_RULES = {
+  see: 'GET /v1/sessions/{id}/diff',
+  drive: 'POST /v1/sessions/{id}/commit, POST /v1/sessions/{id}/push, POST /v1/sessions/{id}/attachments',
+};
 
 /** Fields that make a request to these routes well-formed. */
-export const REVIEW_INPUT = {};
+export const REVIEW_INPUT = { message: 'x', paths: ['x'] };

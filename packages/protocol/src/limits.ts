@@ -14,6 +14,13 @@ export const MAX_OPEN_TASKS = 5;
 /** Terminal output that the API holds for one viewer before it drops that viewer. */
 export const MAX_VIEWER_QUEUE_BYTES = MIB;
 export const MAX_LINK_FRAME_BYTES = 4 * MIB;
+export const MAX_ATTACHMENT_BYTES = 20 * MIB;
+/** Changed files that one diff lists. The rest are counted. */
+export const MAX_DIFF_FILES = 1000;
+/** A longer patch is folded: it is left out until its file is asked for by name. */
+export const FOLD_PATCH_BYTES = 64 * KIB;
+/** For all the patches of one answer, and again for its names, as JSON. Together they fit a link frame. */
+export const MAX_DIFF_BYTES = MIB;
 export const MAX_TERMINAL_COLS = 500;
 export const MAX_TERMINAL_ROWS = 200;
 

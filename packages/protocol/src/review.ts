@@ -1,1 +1,84 @@
-export const REVIEW_METHODS = {} as const;
+import { z } from 'zod';
+import { Id, MessageText } from './http.ts';
+import { MAX_DIFF_FILES } from './limits.ts';
+
+export const ChangedFile = z.object({
+  /** Relative to the repo's folder, or to the session's worktree. */
+  path: z.string(),
+  /** An untracked file is `added`. */
+  status: z.enum(['added', 'modified', 'deleted', 'renamed']),
+  /** Where a renamed file was. */
+  oldPath: z.string().nullable(),
+  /** In git's format, with well-known secrets masked. Empty if `omitted`. */
+  patch: z.string(),
+  /**
+   * Why there is no patch. One that is `folded` comes when asked for by `path`, and a `huge` one never does.
+   * A `checkout` is another git repository. An `undone` file is as it was at the start, but not as last committed.
+   */
+  omitted: z.enum(['binary', 'folded', 'huge', 'checkout', 'undone']).nullable(),
+  additions: z.int(),
+  deletions: z.int(),
+  /** It differs from the last commit, and so can be committed. */
+  uncommitted: z.boolean(),
+});
+export type ChangedFile = z.infer<typeof ChangedFile>;
+
+export const PushTarget = z.object({
+  remote: z.string(),
+  /** Commits that the remote lacked when the machine last heard from it. */
+  ahead: z.int(),
+  /** The remote does not have this branch yet. */
+  isNew: z.boolean(),
+});
+export type PushTarget = z.infer<typeof PushTarget>;
+
+/** `GET /v1/sessions/:id/diff` */
+export const Diff = z.object({
+  files: z.array(ChangedFile),
+  /** Changed files past the limit of the list. */
+  unlisted: z.int(),
+  /** The commit compared with. Null if there was none. */
+  base: z.string().nullable(),
+  /** The machine no longer knows where the session started, so `base` is the last commit. */
+  startUnknown: z.boolean(),
+  /** Null on a detached HEAD. */
+  branch: z.string().nullable(),
+  /** Null with no branch, commit or remote to push. */
+  push: PushTarget.nullable(),
+  /** Other live sessions in the same folder. Their changes cannot be told from this one's. */
+  otherSessions: z.int(),
+});
+export type Diff = z.infer<typeof Diff>;
+
+const path = z.string().min(1).max(4096);
+
+export const DiffQuery = z.object({ path: path.optional() });
+
+export const CommitChanges = z.object({
+  /** Made by the client. Repeating it returns the commit that it made. */
+  id: Id,
+  message: MessageText,
+  /** As the diff names them. A rename is its `path` and its `oldPath`. */
+  paths: z
+    .array(path)
+    .min(1, 'Choose at least one file.')
+    .max(2 * MAX_DIFF_FILES),
+});
+export type CommitChanges = z.infer<typeof CommitChanges>;
+
+export const Committed = z.object({ commit: z.string() });
+export type Committed = z.infer<typeof Committed>;
+
+export const Pushed = z.object({ remote: z.string(), branch: z.string(), commit: z.string() });
+export type Pushed = z.infer<typeof Pushed>;
+
+/** `cwd` serves once the runner has dropped its record of the session, and only if it belongs to that repo. */
+export const SessionFolder = z.object({ sessionId: z.uuid(), repoPath: z.string(), cwd: z.string() });
+export type SessionFolder = z.infer<typeof SessionFolder>;
+
+/** Each fails as `conflict`, in git's own words where git refused. A write that is `busy` is still going on. */
+export const REVIEW_METHODS = {
+  'review.diff': { params: SessionFolder.extend(DiffQuery.shape), result: Diff },
+  'review.commit': { params: SessionFolder.extend(CommitChanges.shape), result: Committed },
+  'review.push': { params: SessionFolder, result: Pushed },
+} as const;

@@ -7,7 +7,7 @@ import { basePathOf } from '../platform/config.ts';
 import type { Services } from '../platform/context.ts';
 import { TryLater } from '../platform/rate-limits.ts';
 import { consoleApp } from './console.ts';
-import { boundedBody, knownHost, ownOrigin, safeHeaders } from './guards.ts';
+import { boundedBody, closeIfRefused, knownHost, ownOrigin, safeHeaders } from './guards.ts';
 import type { HttpContext } from './route.ts';
 import { routes } from './routes.ts';
 
@@ -38,10 +38,10 @@ export function createApp(services: Services, consoleDir: string): App {
     const entry = { method: http.req.method, route: routePath(http), status: http.res.status, ms };
     log[http.req.method === 'GET' && http.res.ok ? 'debug' : 'info'](entry, 'request');
   });
-  app.use(safeHeaders, knownHost(config), ownOrigin(config), boundedBody);
+  app.use(safeHeaders, knownHost(config), ownOrigin(config));
 
   for (const { spec, serve } of routes) {
-    app.on(spec.method, spec.path.replace(/{(\w+)}/g, ':$1'), (http) => {
+    app.on(spec.method, spec.path.replace(/{(\w+)}/g, ':$1'), spec.upload ? closeIfRefused : boundedBody, (http) => {
       http.header('Cache-Control', 'no-store');
       return serve(services, http);
     });

@@ -44,6 +44,12 @@ export const boundedBody: Guard = bodyLimit({
   },
 });
 
+/** An upload is refused without being read, so its connection cannot carry another request. */
+export const closeIfRefused: Guard = async (http, next) => {
+  await next();
+  if (!http.res.ok) http.header('Connection', 'close');
+};
+
 export const safeHeaders: Guard = secureHeaders({
   strictTransportSecurity: false,
   xFrameOptions: 'DENY',

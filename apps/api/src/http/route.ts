@@ -16,6 +16,8 @@ export interface RouteSpec<Query = unknown, Body = unknown, Result = unknown> {
   summary: string;
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
+  /** Its body is a file's bytes, which it reads and bounds for itself. */
+  upload?: boolean;
   result?: z.ZodType<Result>;
   /** 101 is a WebSocket. */
   status?: 101 | 200 | 201;

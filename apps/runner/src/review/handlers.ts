@@ -1,6 +1,26 @@
 import type { Handlers, REVIEW_METHODS } from '@farhand/protocol';
 import type { Fleet } from '../sessions/fleet.ts';
+import { findCheckout } from './checkout.ts';
+import { commitFiles } from './commit.ts';
+import { readDiff } from './diff.ts';
+import { pushBranch } from './push.ts';
+import { Writes } from './writes.ts';
 
-export function reviewHandlers(_fleet: Fleet): Handlers<typeof REVIEW_METHODS> {
-  return {};
+/** They outlive a link, so that a request which is repeated on the next one finds its own. */
+const writes = new Writes();
+
+export function reviewHandlers(fleet: Fleet): Handlers<typeof REVIEW_METHODS> {
+  return {
+    'review.diff': (params) => readDiff(fleet, params),
+
+    async 'review.commit'(params) {
+      const { git, top } = await findCheckout(fleet, params);
+      return writes.run(top, `commit ${top} ${params.id}`, () => commitFiles(git, params));
+    },
+
+    async 'review.push'(params) {
+      const { git, top } = await findCheckout(fleet, params);
+      return writes.run(top, `push ${top} ${await git.commitOf('HEAD')}`, () => pushBranch(git));
+    },
+  };
 }

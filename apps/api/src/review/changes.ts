@@ -1,0 +1,68 @@
+import { auditLog, repos, type SessionRow } from '@farhand/db';
+import {
+  type AuditAction,
+  type CommitChanges,
+  type Committed,
+  type Diff,
+  Failure,
+  type Pushed,
+  type SessionFolder,
+} from '@farhand/protocol';
+import { and, eq, sql } from 'drizzle-orm';
+import { audit, auditAlone } from '../audit/record.ts';
+import { type MemberContext, transact } from '../platform/context.ts';
+import { requireOnline } from '../runners/connectivity.ts';
+import { getSession, getSessionToDrive, lockSession } from '../sessions/find.ts';
+
+/** Past the time after which a runner says that git is still busy. */
+const GIT_DEADLINE_MS = 50_000;
+
+async function reachFolder(ctx: MemberContext, session: SessionRow): Promise<SessionFolder> {
+  await requireOnline(ctx, session.runnerId);
+  // It may have been meant for a worktree, and the repo's own folder must not stand in for that.
+  if (!session.cwd) throw new Failure('conflict', 'This session has not started in a folder, so it has no changes.');
+  const [repo] = await transact(ctx, (tx) => tx.select().from(repos).where(eq(repos.id, session.repoId)));
+  return { sessionId: session.id, repoPath: repo?.path ?? '', cwd: session.cwd };
+}
+
+/** A write that the runner has not answered for may yet be done, so it is audited too. */
+function auditIfUnconfirmed(ctx: MemberContext, action: AuditAction, id: string): (error: unknown) => Promise<never> {
+  return async (error) => {
+    if (error instanceof Failure && ['busy', 'runner_offline'].includes(error.code))
+      await auditAlone(ctx, action, id, { outcome: 'unconfirmed' });
+    throw error;
+  };
+}
+
+export async function readChanges(ctx: MemberContext, sessionId: string, path?: string): Promise<Diff> {
+  const session = await getSession(ctx, sessionId);
+  return ctx.links.ask(
+    session.runnerId,
+    'review.diff',
+    { ...(await reachFolder(ctx, session)), path },
+    GIT_DEADLINE_MS,
+  );
+}
+
+export async function commitChanges(ctx: MemberContext, sessionId: string, body: CommitChanges): Promise<Committed> {
+  const session = await getSessionToDrive(ctx, sessionId);
+  const { commit } = await ctx.links
+    .ask(session.runnerId, 'review.commit', { ...(await reachFolder(ctx, session)), ...body }, GIT_DEADLINE_MS)
+    .catch(auditIfUnconfirmed(ctx, 'changes.committed', sessionId));
+  await transact(ctx, async (tx) => {
+    await lockSession(tx, sessionId);
+    const same = and(eq(auditLog.targetId, sessionId), eq(auditLog.action, 'changes.committed'));
+    const repeated = await tx.$count(auditLog, and(same, sql`${auditLog.detail}->>'commit' = ${commit}`));
+    if (!repeated) await audit(tx, ctx, 'changes.committed', sessionId, { commit });
+  });
+  return { commit };
+}
+
+export async function pushChanges(ctx: MemberContext, sessionId: string): Promise<Pushed> {
+  const session = await getSessionToDrive(ctx, sessionId);
+  const pushed = await ctx.links
+    .ask(session.runnerId, 'review.push', await reachFolder(ctx, session), GIT_DEADLINE_MS)
+    .catch(auditIfUnconfirmed(ctx, 'changes.pushed', sessionId));
+  await auditAlone(ctx, 'changes.pushed', sessionId, pushed);
+  return pushed;
+}

@@ -1,0 +1,45 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { sep } from 'node:path';
+import { Failure, type SessionFolder } from '@farhand/protocol';
+import { listRepos } from '../repos/registry.ts';
+import type { Fleet } from '../sessions/fleet.ts';
+import { explaining, Git } from './git.ts';
+
+export interface Checkout {
+  /** In the folder under review, which may lie below the top. Nothing outside that folder is shown or committed. */
+  git: Git;
+  top: string;
+}
+
+export function holds(folder: string, path: string): boolean {
+  return (path + sep).startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+const topOf = (git: Git): Promise<string> => git.text(['rev-parse', '--show-toplevel']);
+const repositoryOf = (git: Git): Promise<string | undefined> =>
+  git.find('rev-parse', '--path-format=absolute', '--git-common-dir');
+
+/** The git checkout that a session works in. */
+export async function findCheckout(fleet: Fleet, { sessionId, repoPath, cwd }: SessionFolder): Promise<Checkout> {
+  const { home, env } = fleet.machine;
+  const record = fleet.find(sessionId)?.record;
+  const named = record?.cwd ?? cwd;
+  const repo = listRepos(home).some(({ path }) => path === repoPath) ? new Git(repoPath, env) : undefined;
+  if (!record && !repo)
+    throw new Failure('repo_not_found', `${repoPath} is no longer a repo there. Add it with \`farhand repo add\`.`);
+  if (!existsSync(named))
+    throw new Failure('conflict', `The session's folder, ${named}, is gone. What it committed is still on its branch.`);
+
+  const git = new Git(realpathSync.native(named), env);
+  const inRepo = repo !== undefined && holds(repoPath, git.folder);
+  if (!record && !inRepo) {
+    const repository = holds(realpathSync.native(home), git.folder) && (await repositoryOf(git));
+    if (!repository || repository !== (await repositoryOf(repo as Git)))
+      throw new Failure('forbidden', `${named} is neither in the repo at ${repoPath} nor a worktree of it.`);
+  }
+  const top = await topOf(git).catch(
+    explaining(`${named} is not a git checkout, so its changes cannot be shown. Run \`git init\` there.`),
+  );
+  // A session that was started further down may have changed any of the repo's files.
+  return { git: inRepo && holds(top, repoPath) ? repo : git, top };
+}

@@ -1,0 +1,43 @@
+import { Failure, type Pushed, type PushTarget } from '@farhand/protocol';
+import { explaining, type Git } from './git.ts';
+import { WRITE_LIMIT_MS } from './writes.ts';
+
+export function currentBranch(git: Git): Promise<string | undefined> {
+  return git.find('branch', '--show-current').then((name) => name || undefined);
+}
+
+/** In the order that git itself would choose. */
+async function remoteFor(git: Git, branch: string): Promise<string | undefined> {
+  const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
+  if (remotes.length <= 1) return remotes[0];
+  const settings = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
+  const preferred = await Promise.all(settings.map((setting) => git.find('config', '--get', setting)));
+  return [...preferred, 'origin'].find((name) => name && remotes.includes(name));
+}
+
+/** From what the checkout already knows. The remote is not asked. */
+export async function pushTarget(git: Git, branch: string): Promise<PushTarget | undefined> {
+  const remote = await remoteFor(git, branch);
+  if (!remote) return undefined;
+  const theirs = await git.commitOf(`refs/remotes/${remote}/${branch}`);
+  const ahead = await git.text(['rev-list', '--count', 'HEAD', '--not', theirs ?? `--remotes=${remote}`, '--']);
+  return { remote, ahead: Number(ahead), isNew: !theirs };
+}
+
+/**
+ * Pushes the current branch to its own name, so that one which tracks `main` never lands there.
+ * Both sides are spelt out, since the configuration could otherwise force the push or add other branches.
+ */
+export async function pushBranch(git: Git): Promise<Pushed> {
+  const [branch, commit] = await Promise.all([currentBranch(git), git.commitOf('HEAD')]);
+  if (!branch) throw new Failure('conflict', 'The checkout is on no branch. Make one with `git switch -c NAME`.');
+  if (!commit) throw new Failure('conflict', 'There is no commit to push. Commit first.');
+  const remote = await remoteFor(git, branch);
+  if (!remote)
+    throw new Failure('conflict', 'The checkout has no remote to push to. Add one with `git remote add origin URL`.');
+  const upstream = (await git.find('config', '--get', `branch.${branch}.merge`)) ? [] : ['--set-upstream'];
+  await git
+    .run(['push', ...upstream, '--', remote, `refs/heads/${branch}:refs/heads/${branch}`], { limitMs: WRITE_LIMIT_MS })
+    .catch(explaining(`${branch} was not pushed. Farhand never forces a push or asks for a password.`));
+  return { remote, branch, commit };
+}

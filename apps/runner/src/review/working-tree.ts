@@ -1,0 +1,80 @@
+import { copyFileSync, lstatSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { MAX_DIFF_FILES } from '@farhand/protocol';
+import { ifPresent } from '../state/files.ts';
+import type { Git, GitOptions } from './git.ts';
+import { bytesOf, fieldsOf, joinFields, type RawName } from './names.ts';
+
+/** Git takes a larger file for binary, and so does not compare its lines. */
+export const COMPARE_LIMIT_BYTES = 8 * 2 ** 20;
+/** A larger untracked file is listed without being read. */
+const READ_LIMIT_BYTES = 64 * 2 ** 20;
+
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.quotePath=false',
+  'core.safecrlf=false',
+  `core.bigFileThreshold=${COMPARE_LIMIT_BYTES}`,
+  'diff.autoRefreshIndex=true',
+  'diff.suppressBlankEmpty=false',
+].flatMap((setting) => ['-c', setting]);
+/** None of the person's own programs or formats. */
+const PLAIN = ['--no-ext-diff', '--no-textconv', '--no-color', '--submodule=short', '--ignore-submodules=dirty'];
+
+/** A folder's files as they are now, with the untracked ones. */
+export interface WorkingTree {
+  diff(args: string[], options?: GitOptions): Promise<Buffer>;
+  untracked: RawName[];
+  /** Untracked, and left out of `diff`: another checkout (its name ends in a slash), a vast file, or one of too many. */
+  unread: RawName[];
+  /** A private folder that lasts as long as this does. */
+  scratch: string;
+}
+
+export function sizeOf(git: Git, name: RawName): number {
+  return ifPresent(() => lstatSync(Buffer.concat([Buffer.from(`${git.folder}/`), bytesOf(name)])).size) ?? 0;
+}
+
+/** Untracked files are entered in a copy of the index, so that nothing in the repository is written or locked. */
+export async function withWorkingTree<Value>(git: Git, use: (tree: WorkingTree) => Promise<Value>): Promise<Value> {
+  const [ownIndex, prefix, emptyFile] = await Promise.all([
+    git.text(['rev-parse', '--git-path', 'index']).then((path) => resolve(git.folder, path)),
+    git.run(['rev-parse', '--show-prefix']).then((line) => line.toString('latin1').slice(0, -1)),
+    git.empty('blob'),
+  ]);
+  const scratch = mkdtempSync(join(tmpdir(), 'farhand-review-'));
+  const index = join(scratch, 'index');
+  const run: WorkingTree['diff'] = (args, options) =>
+    git.run([...SETTINGS, ...args], { ...options, env: { GIT_INDEX_FILE: index } });
+  try {
+    ifPresent(() => {
+      // By the index's own time, git knows which files may have changed in the instant that it was written.
+      const { atime, mtime } = statSync(ownIndex);
+      copyFileSync(ownIndex, index);
+      utimesSync(index, atime, mtime);
+    });
+    const untracked = fieldsOf(await run(['ls-files', '-z', '--others', '--exclude-standard']));
+    const read = new Set(
+      untracked.slice(0, MAX_DIFF_FILES).filter((name) => !name.endsWith('/') && sizeOf(git, name) <= READ_LIMIT_BYTES),
+    );
+    const entries = [...read].map((name) => `100644 ${emptyFile}\t${prefix}${name}`);
+    await run(['update-index', '-z', '--index-info'], { input: joinFields(entries) });
+    return await use({
+      diff: (args, options) => run(['diff', ...PLAIN, '--relative', ...args, '--'], options),
+      untracked,
+      unread: untracked.filter((name) => !read.has(name)),
+      scratch,
+    });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** The files that differ from the last commit. Another checkout is not one. */
+export async function uncommittedIn(tree: WorkingTree, head: string): Promise<Set<RawName>> {
+  const changed = fieldsOf(await tree.diff(['-z', '--name-only', '--no-renames', head]));
+  return new Set([...changed, ...tree.unread.filter((name) => !name.endsWith('/'))]);
+}
