@@ -23,14 +23,14 @@ export const ChangedFile = z.object({
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
-export const PushTarget = z.object({
+export const Unpushed = z.object({
   remote: z.string(),
   /** Commits that the remote lacked when the machine last heard from it. */
   ahead: z.int(),
   /** The remote does not have this branch yet. */
   isNew: z.boolean(),
 });
-export type PushTarget = z.infer<typeof PushTarget>;
+export type Unpushed = z.infer<typeof Unpushed>;
 
 /** `GET /v1/sessions/:id/diff` */
 export const Diff = z.object({
@@ -44,7 +44,7 @@ export const Diff = z.object({
   /** Null on a detached HEAD. */
   branch: z.string().nullable(),
   /** Null with no branch, commit or remote to push. */
-  push: PushTarget.nullable(),
+  push: Unpushed.nullable(),
   /** Other live sessions in the same folder. Their changes cannot be told from this one's. */
   otherSessions: z.int(),
 });

@@ -13,7 +13,7 @@ import { explaining, type Git } from './git.ts';
 import { type Change, listChanges } from './list-changes.ts';
 import { patchHeader, readable } from './names.ts';
 import { readPatches } from './patches.ts';
-import { currentBranch, pushTarget } from './push.ts';
+import { currentBranch, unpushed } from './push.ts';
 import { withWorkingTree } from './working-tree.ts';
 
 const headerOf = ({ from, name }: Change): string => patchHeader(from, name);
@@ -71,7 +71,7 @@ export async function readDiff(fleet: Fleet, params: Params<typeof REVIEW_METHOD
     base: base ?? null,
     startUnknown,
     branch: branch ?? null,
-    push: (branch && head && (await pushTarget(git, branch))) || null,
+    push: (branch && head && (await unpushed(git, branch))) || null,
     otherSessions: others.length,
   };
 }

@@ -1,4 +1,4 @@
-import { Failure, type Pushed, type PushTarget } from '@farhand/protocol';
+import { Failure, type Pushed, type Unpushed } from '@farhand/protocol';
 import { explaining, type Git } from './git.ts';
 import { WRITE_LIMIT_MS } from './writes.ts';
 
@@ -16,7 +16,7 @@ async function remoteFor(git: Git, branch: string): Promise<string | undefined> 
 }
 
 /** From what the checkout already knows. The remote is not asked. */
-export async function pushTarget(git: Git, branch: string): Promise<PushTarget | undefined> {
+export async function unpushed(git: Git, branch: string): Promise<Unpushed | undefined> {
   const remote = await remoteFor(git, branch);
   if (!remote) return undefined;
   const theirs = await git.commitOf(`refs/remotes/${remote}/${branch}`);
