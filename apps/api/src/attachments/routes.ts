@@ -1,4 +1,4 @@
-import { Attachment, AttachmentQuery } from '@farhand/protocol';
+import { Attachment, AttachmentQuery, Failure } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
 import { sendAttachment } from './send.ts';
 
@@ -13,12 +13,15 @@ export const attachmentRoutes: Route[] = [
       result: Attachment,
       status: 201,
     },
-    (ctx, { id, query, http }) =>
-      sendAttachment(ctx, id(), {
+    async (ctx, { id, query, http }) => {
+      if (/^multipart\/form-data/i.test(http.req.header('content-type') ?? ''))
+        throw new Failure('invalid_request', "Send the file's bytes as the whole body, and not as a form.");
+      return sendAttachment(ctx, id(), {
         name: query.name,
         declaredBytes: Number(http.req.header('content-length') ?? 0),
         // Left whole by a refusal, since destroying it would take the answer's socket too.
         content: http.env.incoming.iterator({ destroyOnReturn: false }),
-      }),
+      });
+    },
   ),
 ];

@@ -25,17 +25,20 @@ export function apiUrl(path: string): URL {
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 /** A `slow` read waits on a runner, and so gets as long as a write. */
-type Options = { body?: unknown; token?: string; slow?: boolean };
+type Options = { body?: unknown; token?: string; slow?: boolean; upload?: Upload };
+/** A file as the body. It may take long on a phone, so the person can give it up. */
+type Upload = { bytes: ArrayBuffer; signal: AbortSignal };
 
-async function exchange(method: Method, path: string, { body, token, slow }: Options): Promise<[Response, unknown]> {
+async function exchange(method: Method, path: string, options: Options): Promise<[Response, unknown]> {
+  const { body, token, slow, upload } = options;
   const response = await fetch(apiUrl(path), {
     method,
     headers: {
       ...(body !== undefined && { 'content-type': 'application/json' }),
       ...(token && { authorization: `Bearer ${token}` }),
     },
-    body: body === undefined ? undefined : JSON.stringify(body),
-    signal: AbortSignal.timeout(method === 'GET' && !slow ? READ_DEADLINE_MS : WRITE_DEADLINE_MS),
+    body: body === undefined ? upload?.bytes : JSON.stringify(body),
+    signal: upload?.signal ?? AbortSignal.timeout(method === 'GET' && !slow ? READ_DEADLINE_MS : WRITE_DEADLINE_MS),
   });
   const answer = response.status === 204 ? undefined : await response.json();
   if (!response.ok && !answer?.error?.code) throw new Error(`A proxy answered with status ${response.status}.`);
@@ -45,6 +48,7 @@ async function exchange(method: Method, path: string, { body, token, slow }: Opt
 /** Throws a `Failure` whose message can be shown as it is. */
 export async function request<Result>(method: Method, path: string, options: Options = {}): Promise<Result> {
   const [response, answer] = await exchange(method, path, options).catch((cause: unknown) => {
+    options.upload?.signal.throwIfAborted();
     serverReachable.set(false);
     throw new Unreachable(cause);
   });

@@ -8,6 +8,10 @@ import type { ComposerState } from './use-composer.ts';
 
 type Props = Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> & {
   state: ComposerState;
+  /** What is sent, if that is more than the text. */
+  message?: string;
+  /** Drawn over the text. */
+  above?: ReactNode;
   /** Clears the text once it has taken it. */
   onSend(text: string): void;
   /** Writing goes on, but nothing can be sent. */
@@ -17,13 +21,14 @@ type Props = Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> & {
 };
 
 /** Enter sends and Shift+Enter breaks the line. `onKeyDown` sees a key first, and may take it. */
-export function Composer({ state, onSend, held, onKeyDown, children, ...textarea }: Props): ReactNode {
-  const tooLong = byteLength(state.text) > MAX_MESSAGE_BYTES;
-  const ready = state.text.trim() !== '' && !tooLong && !held;
+export function Composer(props: Props): ReactNode {
+  const { state, message = state.text, above, onSend, held, onKeyDown, children, ...textarea } = props;
+  const tooLong = byteLength(message) > MAX_MESSAGE_BYTES;
+  const ready = message.trim() !== '' && !tooLong && !held;
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (ready) onSend(state.text);
+    if (ready) onSend(message);
     state.input.current?.focus();
   }
 
@@ -34,6 +39,7 @@ export function Composer({ state, onSend, held, onKeyDown, children, ...textarea
 
   return (
     <form className="composer" onSubmit={submit}>
+      {above}
       <textarea
         rows={1}
         dir="auto"

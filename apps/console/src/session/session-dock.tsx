@@ -1,35 +1,34 @@
 import type { Session, TimelineEvent } from '@farhand/protocol';
-import { Plus, Repeat } from 'lucide-react';
+import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { sessionPath } from '../api/queries.ts';
-import { Composer } from '../composer/composer.tsx';
 import { outboxFor } from '../composer/outbox.ts';
 import { Unsent } from '../composer/unsent.tsx';
 import type { ComposerState } from '../composer/use-composer.ts';
 import { RunCard } from '../runs/run-card.tsx';
 import { useSessionRun } from '../runs/use-session-run.ts';
-import { engineLabel } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { useDrivableRepos } from '../sharing/access.ts';
 import { ViewOnly } from '../sharing/people.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
+import { SessionComposer } from './session-composer.tsx';
 import { WaitingMessages } from './waiting-messages.tsx';
 
-type Props = { session: Session; composer: ComposerState; events: TimelineEvent[] | undefined; onSent(): void };
+type Props = {
+  session: Session;
+  composer: ComposerState;
+  events: TimelineEvent[] | undefined;
+  onSend(text: string): void;
+};
 
 /** The composer, under the messages that are still on their way. */
-export function SessionDock({ session, composer, events, onSent }: Props): ReactNode {
+export function SessionDock({ session, composer, events, onSend }: Props): ReactNode {
   const outbox = outboxFor(sessionPath(session.id));
   const ended = session.state === 'ended';
   const mayStart = useDrivableRepos()?.some(({ id }) => id === session.repoId);
-  const { run, canStart, start } = useSessionRun(session);
-
-  function send(text: string): void {
-    outbox.send(text);
-    composer.setText('');
-    onSent();
-  }
+  const runs = useSessionRun(session);
+  const { run, start } = runs;
 
   if (session.access === 'view') {
     return (
@@ -49,28 +48,7 @@ export function SessionDock({ session, composer, events, onSent }: Props): React
       </ul>
       {/* A draft stays in reach when its session ends under it. */}
       {(!ended || composer.text) && (
-        <Composer
-          state={composer}
-          onSend={send}
-          aria-label="Message"
-          placeholder={session.engine === 'shell' ? 'Run a command…' : `Message ${engineLabel(session.engine)}…`}
-        >
-          {canStart && composer.text.trim() ? (
-            <Button
-              look="quiet"
-              icon={Repeat}
-              title="Send this, and keep the agent at it until the repo's check passes"
-              disabled={start.isPending}
-              onClick={() => start.mutate(composer.text, { onSuccess: () => composer.setText('') })}
-            >
-              Run until the check passes
-            </Button>
-          ) : (
-            <span className="hint wide-only">
-              <kbd>Enter</kbd> sends, <kbd>Shift Enter</kbd> adds a line
-            </span>
-          )}
-        </Composer>
+        <SessionComposer session={session} composer={composer} runs={runs} onSend={onSend} />
       )}
       {ended && mayStart && (
         <Button icon={Plus} onClick={() => openStartDialog(session.repoId)}>

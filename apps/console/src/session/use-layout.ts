@@ -2,9 +2,17 @@ import type { Session } from '@farhand/protocol';
 import { useState, useSyncExternalStore } from 'react';
 import { readSaved, save } from '../ui/saved.ts';
 
-export type View = 'timeline' | 'both' | 'terminal';
+export type View = 'timeline' | 'both' | 'terminal' | 'changes';
 /** `share` is the timeline's part of the width, in percent, when both are shown. */
-export type Layout = { view: View; views: View[]; share: number; show(view: View): void; resize(share: number): void };
+export type Layout = {
+  view: View;
+  views: View[];
+  share: number;
+  show(view: View): void;
+  /** Shows it, unless it is on show beside the other. */
+  reveal(view: View): void;
+  resize(share: number): void;
+};
 
 const ROOM_FOR_BOTH = matchMedia('(min-width: 1041px)');
 const DEFAULTS = {
@@ -22,6 +30,8 @@ export function useLayout({ engine, watching }: Session): Layout {
   const kind = engine === 'shell' ? 'shell' : 'agent';
   const wide = useSyncExternalStore(watchRoom, () => ROOM_FOR_BOTH.matches);
   const [chosen, setChosen] = useState(() => readSaved('localStorage', `layout:${kind}`, DEFAULTS[kind]));
+  // Not remembered: the next session that is opened is opened to be read or typed in.
+  const [reviewing, setReviewing] = useState(false);
   const width = wide ? 'wide' : 'narrow';
 
   function choose(change: Partial<typeof chosen>): void {
@@ -29,11 +39,17 @@ export function useLayout({ engine, watching }: Session): Layout {
     setChosen({ ...chosen, ...change });
   }
 
+  function show(next: View): void {
+    setReviewing(next === 'changes');
+    if (next !== 'changes') choose({ [width]: next });
+  }
+
   return {
-    view: watching ? 'timeline' : chosen[width],
-    views: watching ? [] : wide ? ['timeline', 'both', 'terminal'] : ['timeline', 'terminal'],
+    view: watching ? 'timeline' : reviewing ? 'changes' : chosen[width],
+    views: watching ? [] : wide ? ['timeline', 'both', 'terminal', 'changes'] : ['timeline', 'terminal', 'changes'],
     share: chosen.share,
-    show: (view) => choose({ [width]: view }),
+    show,
+    reveal: (view) => show(wide && view !== 'changes' && view !== chosen.wide ? 'both' : view),
     resize: (share) => choose({ share }),
   };
 }

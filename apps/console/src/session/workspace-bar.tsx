@@ -4,9 +4,10 @@ import { Watchers } from '../sharing/people.tsx';
 import { LinkStatus } from '../timeline/link-status.tsx';
 import type { TimelineState } from '../timeline/timeline.ts';
 import type { StatusWords } from '../ui/status.tsx';
+import { ExportMenu } from './export-menu.tsx';
 import type { Layout, View } from './use-layout.ts';
 
-const VIEWS: Record<View, string> = { timeline: 'Timeline', both: 'Both', terminal: 'Terminal' };
+const VIEWS: Record<View, string> = { timeline: 'Timeline', both: 'Both', terminal: 'Terminal', changes: 'Changes' };
 const TOKENS: [keyof Usage, string][] = [
   ['input', 'Input'],
   ['output', 'Output'],
@@ -54,6 +55,7 @@ export function WorkspaceBar({ session, layout, link }: Props): ReactNode {
       </div>
       <Watchers sessionId={session.id} />
       <TokenUsage usage={session.usage} />
+      <ExportMenu sessionId={session.id} />
       <LinkStatus link={link} standstill={standstill(session)} />
     </div>
   );

@@ -1,8 +1,8 @@
 import type { Session } from '@farhand/protocol';
-import { useLocation, useNavigate } from '@tanstack/react-router';
-import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo } from 'react';
+import { type CSSProperties, lazy, type ReactNode, Suspense, useCallback, useEffect, useMemo } from 'react';
 import { sessionPath } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
+import { outboxFor } from '../composer/outbox.ts';
 import { useComposer } from '../composer/use-composer.ts';
 import { WatchBar } from '../conversations/watch-bar.tsx';
 import { startWithPrompt } from '../sessions/start-session.tsx';
@@ -14,11 +14,15 @@ import { SessionAlert } from './session-alert.tsx';
 import { SessionDock } from './session-dock.tsx';
 import { Splitter } from './splitter.tsx';
 import { TerminalPane } from './terminal-pane.tsx';
+import { useAboveKeyboard } from './use-above-keyboard.ts';
 import { useLayout } from './use-layout.ts';
+import { useLinkedView } from './use-linked-view.ts';
 import { useSeen } from './use-seen.ts';
 import { WorkspaceBar } from './workspace-bar.tsx';
 
-/** The timeline beside the terminal, or either alone. A hidden timeline stays mounted, and so keeps its place. */
+const ChangesPane = lazy(async () => ({ default: (await import('../review/changes-pane.tsx')).ChangesPane }));
+
+/** The timeline beside the terminal, either alone, or the changes. A hidden timeline stays mounted, and so keeps its place. */
 export function Workspace({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
   const { id: sessionId, repoId, engine, cwd, watching } = session;
   const ended = session.state === 'ended';
@@ -26,7 +30,7 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
   const [timeline, { events, link }] = useTimeline(sessionPath(sessionId));
   const composer = useComposer(sessionPath(sessionId));
   const layout = useLayout(session);
-  const terminalShown = layout.view !== 'timeline';
+  const terminalShown = layout.view === 'both' || layout.view === 'terminal';
   // A terminal's own socket says that it is being looked at.
   useSeen(sessionId, !ended && !viewOnly && !terminalShown);
 
@@ -49,14 +53,20 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
     if (lastAsk) refresh('asks', 'open');
   }, [lastAsk]);
 
-  const showTerminal = terminalShown ? undefined : () => layout.show(layout.views[1] ?? 'terminal');
-  // A card's way into the terminal. It is followed once.
-  const [wantsTerminal, navigate] = [useLocation().hash === 'terminal', useNavigate()];
-  useEffect(() => {
-    if (!wantsTerminal) return;
-    showTerminal?.();
-    void navigate({ to: '.', hash: '', replace: true });
-  });
+  const showTerminal = terminalShown ? undefined : () => layout.reveal('terminal');
+  useLinkedView(layout);
+  useAboveKeyboard();
+
+  function send(text: string): void {
+    outboxFor(sessionPath(sessionId)).send(text);
+    timeline.jumpToEnd();
+  }
+
+  function sendComments(text: string): void {
+    if (ended) composer.restore(text);
+    else send(text);
+    layout.reveal('timeline');
+  }
 
   return (
     <div className="workspace" data-view={layout.view} style={{ '--share': `${layout.share}%` } as CSSProperties}>
@@ -77,7 +87,16 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
       {watching && !viewOnly ? (
         <WatchBar session={session} />
       ) : (
-        <SessionDock session={session} composer={composer} events={events} onSent={() => timeline.jumpToEnd()} />
+        <SessionDock session={session} composer={composer} events={events} onSend={send} />
+      )}
+      {layout.view === 'changes' && (
+        <Suspense>
+          <ChangesPane
+            session={session}
+            lastEdit={events?.findLast(({ type }) => type === 'tool.result')?.seq}
+            onSend={sendComments}
+          />
+        </Suspense>
       )}
       {layout.view === 'both' && <Splitter layout={layout} />}
       {terminalShown && (

@@ -1,3 +1,4 @@
+import type { Terminal } from '@xterm/xterm';
 import { Scaling } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { sessionPath } from '../api/queries.ts';
@@ -8,6 +9,7 @@ import { IconButton } from '../ui/button.tsx';
 import { hasKeyboard } from '../ui/keys.ts';
 import { Status } from '../ui/status.tsx';
 import { createXterm } from './create-xterm.ts';
+import { KeyBar } from './key-bar.tsx';
 import { Viewer, type ViewerState } from './viewer.ts';
 
 function ViewerStatus({ state }: { state: ViewerState }): ReactNode {
@@ -30,6 +32,7 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
   const frame = useRef<HTMLDivElement>(null);
   const [state, setState] = useState<ViewerState>({ link: 'connecting' });
   const viewing = useRef<Viewer>(null);
+  const terminal = useRef<Terminal>(null);
   const live = state.link === 'live';
 
   useEffect(() => {
@@ -38,6 +41,7 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
     xterm.options.disableStdin = viewOnly;
     const viewer = new Viewer(`${sessionPath(sessionId)}/terminal`, xterm, parent, setState);
     viewing.current = viewer;
+    terminal.current = xterm;
     if (!viewOnly && hasKeyboard() && !document.activeElement?.matches('input, textarea')) xterm.focus();
     return () => {
       viewer.close();
@@ -82,6 +86,7 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
         )}
       </div>
       <div className="xterm-frame" ref={frame} />
+      {!viewOnly && <KeyBar xterm={terminal} live={live} />}
     </div>
   );
 }

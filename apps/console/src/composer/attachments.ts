@@ -1,0 +1,75 @@
+import { type Attachment, MAX_ATTACHMENT_BYTES } from '@farhand/protocol';
+import { newId } from '../api/new-id.ts';
+import { request } from '../api/request.ts';
+import { Store } from '../api/store.ts';
+import { readSaved, save } from '../ui/saved.ts';
+
+/** It is on its way until it has a `path` on the machine, or a `problem`. */
+export type Attached = { id: string; name: string; path?: string; problem?: string };
+
+const TOO_LARGE = `It is over the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MiB. Attach a smaller file.`;
+const INTERRUPTED = 'The page was reloaded while it was being sent. Attach it again.';
+
+/** The files that will go with a session's next message. Each is sent to the machine as soon as it is chosen. */
+export class Attachments extends Store<Attached[]> {
+  readonly #path: string;
+  readonly #uploads = new Map<string, AbortController>();
+
+  constructor(path: string) {
+    const kept = readSaved<Attached[]>('sessionStorage', `attachments:${path}`, []);
+    super(kept.map((file) => (file.path ? file : { problem: INTERRUPTED, ...file })));
+    this.#path = path;
+    this.subscribe(() => save('sessionStorage', `attachments:${path}`, this.get().length > 0 ? this.get() : null));
+  }
+
+  add(files: Iterable<File>): void {
+    for (const file of files) {
+      const id = newId();
+      const problem = file.size > MAX_ATTACHMENT_BYTES ? TOO_LARGE : undefined;
+      this.set([...this.get(), { id, name: file.name, problem }]);
+      if (!problem) void this.#upload(id, file);
+    }
+  }
+
+  remove(id: string): void {
+    this.#uploads.get(id)?.abort();
+    this.set(this.get().filter((file) => file.id !== id));
+  }
+
+  async #upload(id: string, file: File): Promise<void> {
+    const upload = new AbortController();
+    this.#uploads.set(id, upload);
+    const target = `${this.#path}/attachments?${new URLSearchParams({ name: file.name })}`;
+    // A folder, or a file that has gone, would otherwise fail as if the server were unreachable.
+    const outcome = await file
+      .arrayBuffer()
+      .catch((cause: unknown) => Promise.reject(new Error('It cannot be read. A folder must be zipped.', { cause })))
+      .then((bytes) => request<Attachment>('POST', target, { upload: { bytes, signal: upload.signal } }))
+      .then(
+        ({ path }) => ({ path }),
+        (error: Error) => ({ problem: error.message }),
+      );
+    this.#uploads.delete(id);
+    this.set(this.get().map((other) => (other.id === id ? { ...other, ...outcome } : other)));
+  }
+}
+
+const bySession = new Map<string, Attachments>();
+
+/** One for each session, so that an upload goes on when the person moves to another page. */
+export function attachmentsFor(path: string): Attachments {
+  const attachments = bySession.get(path) ?? new Attachments(path);
+  bySession.set(path, attachments);
+  return attachments;
+}
+
+/**
+ * A shell gets the paths as its command's last arguments. An agent gets each in backticks: Claude Code swaps a
+ * bare image path in a paste for a placeholder, and its record would then not confirm the message.
+ */
+export function withPaths(text: string, files: Attached[], to: 'shell' | 'agent'): string {
+  const paths = files.flatMap(({ path }) => path ?? []);
+  if (paths.length === 0) return text;
+  if (to === 'shell') return [text.trimEnd(), ...paths.map((path) => `'${path.replaceAll("'", "'\\''")}'`)].join(' ');
+  return [text.trimEnd(), paths.map((path) => `Attached file: \`${path}\``).join('\n')].filter(Boolean).join('\n\n');
+}

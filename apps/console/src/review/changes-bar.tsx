@@ -1,0 +1,75 @@
+import type { Diff, Pushed, Session } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { ArrowUpFromLine, Check, GitBranch } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { sessionPath } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { request } from '../api/request.ts';
+import { Button } from '../ui/button.tsx';
+import { Callout } from '../ui/callout.tsx';
+import { CommitDialog } from './commit-dialog.tsx';
+import { counted, LineCounts } from './file-facts.tsx';
+import { GitError } from './git-error.tsx';
+
+/** Where the changes stand, and the way to commit and push them. */
+export function ChangesBar({ session, diff }: { session: Session; diff: Diff }): ReactNode {
+  const [committing, setCommitting] = useState(false);
+  const [done, setDone] = useState('');
+  const push = useMutation({
+    mutationFn: () => request<Pushed>('POST', `${sessionPath(session.id)}/push`),
+    onMutate: () => setDone(''),
+    onSuccess: ({ branch, remote }) => setDone(`Pushed ${branch} to ${remote}`),
+    onSettled: () => refresh('diff', session.id),
+  });
+  const uncommitted = diff.files.some((file) => file.uncommitted);
+  const drives = session.access === 'drive';
+
+  function committed(words: string): void {
+    setCommitting(false);
+    push.reset();
+    setDone(words);
+  }
+
+  return (
+    <>
+      <div className="changes-bar">
+        <p>
+          <GitBranch />
+          <strong className="clip">{diff.branch ?? 'Detached HEAD'}</strong>
+          <span className="hint wide-only">
+            {counted(diff.files.length + diff.unlisted, 'file')}
+            {diff.base && ` since ${diff.base.slice(0, 7)}`}
+          </span>
+          <LineCounts files={diff.files} />
+        </p>
+        {drives && diff.push && (
+          <Button
+            icon={ArrowUpFromLine}
+            title={`Push ${diff.branch} to ${diff.push.remote}`}
+            disabled={push.isPending || (diff.push.ahead === 0 && !diff.push.isNew)}
+            onClick={() => push.mutate()}
+          >
+            {push.isPending ? 'Pushing…' : 'Push'}
+            {diff.push.ahead > 0 && <span className="hint">{diff.push.ahead}</span>}
+          </Button>
+        )}
+        {drives && (
+          <Button look={uncommitted ? 'primary' : 'plain'} disabled={!uncommitted} onClick={() => setCommitting(true)}>
+            Commit…
+          </Button>
+        )}
+      </div>
+      <div className="changes-notes">
+        <GitError error={push.error} />
+        {done && (
+          <Callout tone="good" icon={Check} title={done}>
+            {diff.branch && !diff.push && <p>This checkout has no remote to push to.</p>}
+          </Callout>
+        )}
+      </div>
+      {committing && (
+        <CommitDialog session={session} diff={diff} onClose={() => setCommitting(false)} onDone={committed} />
+      )}
+    </>
+  );
+}

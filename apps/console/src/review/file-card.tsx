@@ -1,0 +1,80 @@
+import type { ChangedFile } from '@farhand/protocol';
+import { ChevronDown, ChevronRight } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import { Button } from '../ui/button.tsx';
+import { ErrorNote } from '../ui/callout.tsx';
+import { type Comment, lineOf } from './comments.ts';
+import { LineCounts, StatusMark } from './file-facts.tsx';
+import { Patch } from './patch.tsx';
+import { patchLines } from './patch-lines.ts';
+import { StrayComments } from './stray-comments.tsx';
+import type { Comments } from './use-comments.ts';
+import { useDiff } from './use-diff.ts';
+
+/** Drawn at first, and again at each asking. */
+const LINES_AT_A_TIME = 1000;
+
+const OMITTED: Record<NonNullable<ChangedFile['omitted']>, string> = {
+  binary: 'A binary file.',
+  folded: 'This diff is folded for its size.',
+  huge: 'Too large to show here. Read it with git in the terminal.',
+  checkout: 'Another git checkout. Add it as a repo to review it.',
+  undone: 'Back as it was when the session started. That is not committed yet.',
+};
+
+type Props = {
+  id: string;
+  sessionId: string;
+  listed: ChangedFile;
+  startsOpen: boolean;
+  comments: Comments;
+  mayComment: boolean;
+  own: Comment[];
+};
+
+export function FileCard({ id, sessionId, listed, startsOpen, comments, mayComment, own }: Props): ReactNode {
+  const [open, setOpen] = useState(startsOpen || own.length > 0);
+  const [unfolded, setUnfolded] = useState(own.length > 0);
+  const [room, setRoom] = useState(LINES_AT_A_TIME);
+  const whole = useDiff(sessionId, listed.path, open && unfolded && listed.omitted === 'folded');
+  const file = (listed.omitted === 'folded' && whole.data?.files[0]) || listed;
+  const all = useMemo(() => (open ? patchLines(file.patch) : []), [open, file.patch]);
+  const lines = all.slice(0, room);
+  const empty = file.status === 'renamed' ? 'Renamed, with no other change.' : 'An empty file.';
+
+  return (
+    <section id={id} className="file-card" aria-label={file.path}>
+      <h3>
+        <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+          {open ? <ChevronDown /> : <ChevronRight />}
+          <StatusMark status={file.status} />
+          <code>
+            {file.oldPath && <span className="old-path">{file.oldPath} → </span>}
+            {file.path}
+          </code>
+          {!file.uncommitted && file.omitted !== 'checkout' && <span className="hint">Committed</span>}
+          <LineCounts files={[file]} />
+        </button>
+      </h3>
+      {open && <Patch path={file.path} lines={lines} comments={mayComment ? comments : undefined} own={own} />}
+      {open && lines.length === 0 && (
+        <div className="file-note">
+          {file.omitted ? OMITTED[file.omitted] : empty}
+          {file.omitted === 'folded' && (
+            <Button disabled={whole.isFetching} onClick={() => (unfolded ? whole.refetch() : setUnfolded(true))}>
+              Show the diff
+            </Button>
+          )}
+          <ErrorNote error={whole.error} />
+        </div>
+      )}
+      {all.length > room && (
+        <div className="file-note">
+          {(all.length - room).toLocaleString()} lines are left.
+          <Button onClick={() => setRoom(room + LINES_AT_A_TIME)}>Show more</Button>
+        </div>
+      )}
+      <StrayComments strays={own.filter((comment) => !mayComment || !lineOf(comment, lines))} comments={comments} />
+    </section>
+  );
+}

@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react';
+import { Callout } from '../ui/callout.tsx';
+import { Prose } from '../ui/prose.tsx';
+
+/** The first line is Farhand's. The rest is git's or a hook's, and is shown as it was printed. */
+export function GitError({ error }: { error: Error | null }): ReactNode {
+  if (!error) return null;
+  const [ours = '', ...theirs] = error.message.split('\n');
+  return (
+    <Callout tone="bad" role="alert">
+      <p>
+        <Prose>{ours}</Prose>
+      </p>
+      {theirs.length > 0 && <pre className="text git-words">{theirs.join('\n')}</pre>}
+    </Callout>
+  );
+}

@@ -1,0 +1,39 @@
+import type { Session } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { Square } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { sessionPath } from '../api/queries.ts';
+import { refresh } from '../api/query-client.ts';
+import { pressKey } from '../terminal/press-key.ts';
+import { Button } from '../ui/button.tsx';
+
+/** Agents whose turn Esc ends, and which Ctrl-C may quit. Any other program gets Ctrl-C. */
+const TAKES_ESCAPE = ['claude', 'codex', 'gemini'];
+
+/** Ends what the session is doing, and leaves it running. */
+export function Interrupt({ session }: { session: Session }): ReactNode {
+  const [name, key] = TAKES_ESCAPE.includes(session.engine) ? ['Esc', '\x1b'] : ['Ctrl-C', '\x03'];
+  const press = useMutation({
+    mutationFn: () => pressKey(`${sessionPath(session.id)}/terminal`, key),
+    onSettled: () => refresh('sessions'),
+  });
+  if (session.state !== 'live' || session.connectivity !== 'online' || session.activity === 'idle') return null;
+  return (
+    <span className="interrupt stop">
+      {press.error && (
+        <small role="alert" data-tone="bad">
+          {press.error.message}
+        </small>
+      )}
+      <Button
+        icon={Square}
+        aria-label="Interrupt"
+        title={`Press ${name} in the terminal`}
+        disabled={press.isPending}
+        onClick={() => press.mutate()}
+      >
+        <span className="wide-only">Interrupt</span>
+      </Button>
+    </span>
+  );
+}

@@ -1,0 +1,77 @@
+import type { Session } from '@farhand/protocol';
+import { Repeat } from 'lucide-react';
+import type { ClipboardEvent, ReactNode } from 'react';
+import { sessionPath } from '../api/queries.ts';
+import { useStore } from '../api/store.ts';
+import { AttachButton, AttachedFiles } from '../composer/attach.tsx';
+import { attachmentsFor, withPaths } from '../composer/attachments.ts';
+import { Composer } from '../composer/composer.tsx';
+import type { ComposerState } from '../composer/use-composer.ts';
+import type { useSessionRun } from '../runs/use-session-run.ts';
+import { engineLabel } from '../sessions/session-words.ts';
+import { Button } from '../ui/button.tsx';
+import { Interrupt } from './interrupt.tsx';
+
+type Props = {
+  session: Session;
+  composer: ComposerState;
+  runs: ReturnType<typeof useSessionRun>;
+  onSend(text: string): void;
+};
+
+export function SessionComposer({ session, composer, runs: { canStart, start }, onSend }: Props): ReactNode {
+  const attachments = attachmentsFor(sessionPath(session.id));
+  const files = useStore(attachments);
+  const isShell = session.engine === 'shell';
+  const message = withPaths(composer.text, files, isShell ? 'shell' : 'agent');
+  // A message must not leave without a file that it speaks of, and a path alone would be run as a command.
+  const held = files.some(({ path }) => !path) || (isShell && !composer.text.trim());
+
+  function clear(): void {
+    composer.setText('');
+    attachments.set([]);
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const { files: pasted, types } = event.clipboardData;
+    // Cells copied from a spreadsheet come with a picture of themselves, and the text is what was meant.
+    if (pasted.length === 0 || (types.includes('text/plain') && types.includes('text/html'))) return;
+    event.preventDefault();
+    attachments.add(pasted);
+  }
+
+  return (
+    <Composer
+      state={composer}
+      message={message}
+      held={held}
+      above={<AttachedFiles attachments={attachments} />}
+      onSend={(text) => {
+        onSend(text);
+        clear();
+      }}
+      onPaste={onPaste}
+      aria-label="Message"
+      placeholder={isShell ? 'Run a command…' : `Message ${engineLabel(session.engine)}…`}
+    >
+      <AttachButton attachments={attachments} />
+      {canStart && composer.text.trim() ? (
+        <Button
+          look="quiet"
+          icon={Repeat}
+          aria-label="Run until the check passes"
+          title="Send this, and keep the agent at it until the repo's check passes"
+          disabled={start.isPending || held}
+          onClick={() => start.mutate(message, { onSuccess: clear })}
+        >
+          <span className="wide-only">Run until the check passes</span>
+        </Button>
+      ) : (
+        <span className="hint clip wide-only">
+          <kbd>Enter</kbd> sends, <kbd>Shift Enter</kbd> adds a line
+        </span>
+      )}
+      <Interrupt session={session} />
+    </Composer>
+  );
+}

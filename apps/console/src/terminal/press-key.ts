@@ -1,0 +1,25 @@
+import { apiUrl } from '../api/request.ts';
+
+const DEADLINE_MS = 5000;
+/** The socket stays this long, so that the key is through, and a second press is never taken for a double one. */
+const LINGER_MS = 1000;
+
+/** Presses one key in a terminal that is not on show. It asks for no size, so nothing is resized. */
+export function pressKey(path: string, key: string): Promise<void> {
+  const url = apiUrl(path);
+  url.protocol = url.protocol.replace('http', 'ws');
+  const socket = new WebSocket(url);
+  return new Promise<void>((resolve, reject) => {
+    const fail = (): void =>
+      reject(new Error('The machine could not be reached, so nothing was interrupted. Try again.'));
+    const deadline = setTimeout(fail, DEADLINE_MS);
+    socket.onclose = fail;
+    socket.onmessage = ({ data }): void => {
+      // Only the session's own host sends a snapshot, so the whole way is open.
+      if (typeof data !== 'string' || JSON.parse(data).type !== 'snapshot') return;
+      clearTimeout(deadline);
+      Object.assign(socket, { onmessage: null, onclose: null }).send(new TextEncoder().encode(key));
+      setTimeout(resolve, LINGER_MS);
+    };
+  }).finally(() => socket.close());
+}

@@ -1,0 +1,232 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { type Stack, startStack } from '../support/stack.ts';
+
+let stack: Stack;
+let root: string;
+let repoId: string;
+let count = 0;
+
+// One registered folder serves every test, and each makes it a new checkout.
+beforeAll(async () => {
+  stack = await startStack();
+  ({ id: repoId, path: root } = stack.repo);
+});
+afterAll(() => stack?.close());
+
+const git = (...args: string[]) =>
+  execFileSync('git', args, { cwd: root, env: stack.machine.env, stdio: 'pipe' }).toString().trimEnd();
+const numbered = (lines: number, word = 'line') => Array.from({ length: lines }, (_, n) => `${word} ${n}\n`).join('');
+
+function write(files: Record<string, string | Buffer>, mode = 0o644) {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), content, { mode });
+  }
+}
+
+function newCheckout(files?: Record<string, string>) {
+  rmSync(root, { recursive: true });
+  mkdirSync(root);
+  git('init', '--initial-branch=main');
+  git('config', 'user.name', 'Test');
+  git('config', 'user.email', 'test@example.com');
+  if (!files) return;
+  write(files);
+  git('add', '.');
+  git('commit', '--message=Start');
+}
+
+function newRemote() {
+  const remote = join(stack.dir, `remote${++count}.git`);
+  git('init', '--bare', remote);
+  git('remote', 'add', 'origin', remote);
+  return remote;
+}
+
+async function start(repo = repoId) {
+  const { id } = await stack.api.startSession(repo);
+  const path = `/v1/sessions/${id}`;
+  const diff = async (query = '') => (await stack.api.get(`${path}/diff${query}`)).body;
+  return {
+    id,
+    path,
+    diff,
+    files: async () => Object.fromEntries((await diff()).files.map((file) => [file.path, file])),
+    commit: (paths: string[], more = {}) =>
+      stack.api.post(`${path}/commit`, { id: randomUUID(), message: 'Work', paths, ...more }),
+    push: () => stack.api.post(`${path}/push`),
+  };
+}
+
+const audited = (id: string, action: string) => stack.api.list(`/v1/audit?targetId=${id}&action=${action}`);
+
+test('shows every kind of change since the start, and touches nothing', async () => {
+  newCheckout({ 'a.txt': 'one\n', 'old.txt': numbered(20), gone: 'bye\n', link: 'file\n', '.gitignore': '*.log\n' });
+  const session = await start();
+  write({ 'done.txt': 'committed\n', undone: 'x\n' });
+  git('add', '.');
+  git('commit', '--message=By the agent');
+  const odd = ['sp ace.txt', '-rf', 'naïve 日本.md', 'new\nline', 'q"uo\\te\t\x01', ':(top)*'];
+  write(Object.fromEntries(odd.map((name) => [name, 'odd\n'])));
+  write({ 'a.txt': 'two\ndiff --git a/x b/x\n', 'pic.png': Buffer.of(0, 1, 2), 'x.log': 'ignored', empty: '' });
+  write({ key: `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}\n-----END PRIVATE KEY-----\nghp_${'a'.repeat(36)}\n` });
+  renameSync(join(root, 'old.txt'), join(root, 'new.txt'));
+  for (const name of ['gone', 'undone', 'link']) rmSync(join(root, name));
+  symlinkSync('a.txt', join(root, 'link'));
+  git('init', 'inner');
+  const ran = join(stack.dir, 'ran');
+  write({ '.git/info/attributes': '*.txt diff=own\n' });
+  write({ '.git/hooks/post-index-change': `#!/bin/sh\ntouch ${ran}\n` }, 0o755);
+  for (const key of ['diff.external', 'diff.own.textconv', 'core.fsmonitor']) git('config', key, `touch ${ran};`);
+  git('config', 'diff.noprefix', 'true');
+  git('config', 'color.ui', 'always');
+  const state = () => [readFileSync(join(root, '.git/index')), git('count-objects')];
+  const before = state();
+
+  const files = await session.files();
+  expect(files).toMatchObject({
+    'a.txt': { status: 'modified', patch: expect.stringContaining('\n-one\n+two\n+diff'), uncommitted: true },
+    'done.txt': { status: 'added', additions: 1, uncommitted: false },
+    'new.txt': { status: 'renamed', oldPath: 'old.txt', omitted: null },
+    'pic.png': { status: 'added', omitted: 'binary', patch: '' },
+    gone: { status: 'deleted', deletions: 1 },
+    empty: { status: 'added', omitted: null },
+    link: { patch: expect.stringMatching(/-file.*\+a\.txt/s) },
+    undone: { omitted: 'undone', uncommitted: true },
+    'inner/': { omitted: 'checkout', uncommitted: false },
+    key: { patch: expect.stringMatching(/BEGIN.*\n\+\[masked]\n\+-----END.*\n\+\[masked]\n$/) },
+  });
+  for (const name of odd) expect(files[name], name).toMatchObject({ patch: expect.stringContaining('\n+odd\n') });
+  expect(Object.keys(files)).toHaveLength(10 + odd.length);
+  expect(state()).toEqual(before);
+  expect(existsSync(ran)).toBe(false);
+});
+
+test('folds what is huge, and stays within a link frame', async () => {
+  newCheckout({ a: '' });
+  const session = await start();
+  write({ big: numbered(20_000), bigger: numbered(200_000) });
+  for (let n = 0; n < 30; n++) write({ [`control/${n}`]: `${n}${'\x01'.repeat(60_000)}` });
+  for (let n = 0; n < 1000; n++) write({ [`many/${n}`]: `${n}\n` });
+  const diff = await session.diff();
+  expect([diff.files.length, diff.unlisted]).toEqual([1000, 32]);
+  expect(JSON.stringify(diff).length).toBeLessThan(2 * 2 ** 20);
+  expect(diff.files[0]).toMatchObject({ path: 'big', omitted: 'folded', patch: '', additions: 20_000 });
+  expect((await session.diff('?path=big')).files).toMatchObject([{ patch: expect.stringContaining('+line 19999\n') }]);
+  expect((await session.diff('?path=bigger')).files).toMatchObject([{ omitted: 'huge', patch: '' }]);
+});
+
+test('works before the first commit, and says when there is no checkout', async () => {
+  newCheckout();
+  const session = await start();
+  write({ a: 'a\n', b: 'b\n' });
+  expect(await session.diff()).toMatchObject({ base: null, branch: 'main', files: [{ path: 'a' }, { path: 'b' }] });
+  expect((await session.commit(['a'])).status).toBe(200);
+  expect(await session.files()).toMatchObject({ a: { uncommitted: false }, b: { uncommitted: true } });
+  rmSync(join(root, '.git'), { recursive: true });
+  expect((await session.diff()).error.message).toContain('is not a git checkout');
+});
+
+test('keeps to the repo, where that is a subfolder of a checkout', async () => {
+  newCheckout({ 'app/a': 'a\n', secret: 's\n' });
+  const session = await start((await stack.addRepo({ name: 'app', path: join(root, 'app') })).id);
+  write({ 'app/a': 'A\n', 'app/b': 'b\n', secret: 'S\n', other: 'o\n' });
+  expect(await session.diff()).toMatchObject({ files: [{ path: 'a' }, { path: 'b', omitted: null }] });
+  expect((await session.commit(['../secret'])).status).toBe(409);
+  await session.commit(['a', 'b']);
+  expect(git('status', '--short')).toBe(' M secret\n?? other');
+  await stack.api.post(`${session.path}/stop`);
+});
+
+test('commits only the chosen files, and only once', async () => {
+  newCheckout({ staged: '1\n', old: numbered(20), 'a*': '1\n', ab: '1\n' });
+  const session = await start();
+  write({ staged: '2\n', 'a*': '2\n', ab: '2\n', 'new file': 'n\n', left: 'l\n' });
+  git('add', 'staged');
+  renameSync(join(root, 'old'), join(root, 'moved'));
+  const request = { id: randomUUID(), message: '#12 --amend $(x)\n\nWhy' };
+  const commit = () => session.commit(['a*', 'new file', 'old', 'moved'], request);
+  const answers = await Promise.all([commit(), commit()]);
+  expect(git('show', '--name-status', '--format=%B')).toBe(
+    `${request.message}\n\n\nM\ta*\nR100\told\tmoved\nA\tnew file`,
+  );
+  expect(git('status', '--short')).toBe(' M ab\nM  staged\n?? left');
+
+  write({ 'a*': '3\n' });
+  answers.push(await commit());
+  expect(answers.map(({ body }) => body)).toEqual(Array(3).fill({ commit: git('rev-parse', 'HEAD') }));
+  expect(await audited(session.id, 'changes.committed')).toHaveLength(1);
+});
+
+test("a refused commit has git's own words, and leaves the index as it was", async () => {
+  newCheckout({ a: '' });
+  const session = await start();
+  write({ 'b.js': 'b\n' });
+  write(
+    { '.git/hooks/pre-commit': '#!/bin/sh\necho "lint: $(git diff --cached --name-only -- "*.js")"; exit 1' },
+    0o755,
+  );
+  expect((await session.commit(['b.js'])).body.error.message).toBe('Nothing was committed. Git said:\nlint: b.js');
+  rmSync(join(root, '.git/hooks/pre-commit'));
+  git('config', '--unset', 'user.email');
+  git('config', 'user.useConfigOnly', 'true');
+  expect((await session.commit(['b.js'])).body.error.message).toContain('Please tell me who you are');
+  expect(git('status', '--short')).toBe('?? b.js');
+});
+
+test('pushes a new branch with an upstream, and never forces', async () => {
+  newCheckout({ a: '' });
+  const session = await start();
+  expect((await session.push()).body.error.message).toContain('git remote add');
+  const remote = newRemote();
+  expect((await session.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: true });
+  const commit = git('rev-parse', 'HEAD');
+  expect((await session.push()).body).toEqual({ remote: 'origin', branch: 'main', commit });
+  expect(git('rev-parse', '--abbrev-ref', '@{upstream}')).toBe('origin/main');
+  expect((await session.diff()).push).toEqual({ remote: 'origin', ahead: 0, isNew: false });
+
+  git('config', 'remote.origin.push', '+refs/heads/*:refs/heads/*');
+  git('commit', '--amend', '--message=Rewritten');
+  expect((await session.push()).body.error.message).toMatch(/main was not pushed.*non-fast-forward/s);
+  git('switch', '--create', 'topic', '--track', 'origin/main');
+  git('commit', '--allow-empty', '--message=Topic');
+  expect((await session.push()).body.branch).toBe('topic');
+  expect(git('--git-dir', remote, 'rev-parse', 'main')).toBe(commit);
+  expect(await audited(session.id, 'changes.pushed')).toHaveLength(2);
+});
+
+test('a push that needs a password fails without asking for one', async ({ onTestFinished }) => {
+  const remote = createServer((_, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end());
+  await new Promise<void>((resolve) => remote.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void remote.close());
+  newCheckout({ a: '' });
+  write({ '.git/ask': '#!/bin/sh\necho typed\n' }, 0o755);
+  git('config', 'core.askPass', join(root, '.git/ask'));
+  git('remote', 'add', 'origin', `http://127.0.0.1:${(remote.address() as AddressInfo).port}/x.git`);
+  expect((await (await start()).push()).body.error.message).toContain('terminal prompts disabled');
+});
+
+test('counts the sessions that share the folder, and outlasts the session and its record', async () => {
+  newCheckout({ a: '' });
+  const [session, other] = [await start(), await start()];
+  const { otherSessions } = await session.diff();
+  await stack.api.post(`${other.path}/stop`);
+  expect((await session.diff()).otherSessions).toBe(otherSessions - 1);
+  write({ a: 'a\n' });
+  expect(await other.diff()).toMatchObject({ startUnknown: false, files: [{ path: 'a' }] });
+
+  await stack.stopRunner();
+  rmSync(join(stack.machine.home, 'runner/sessions', other.id), { recursive: true });
+  await stack.startRunner();
+  expect(await other.diff()).toMatchObject({ startUnknown: true, files: [{ path: 'a' }] });
+  const unregistered = join(stack.dir, 'unregistered');
+  git('init', unregistered);
+  await stack.sql`update sessions set cwd = ${unregistered} where id = ${other.id}`;
+  expect((await other.diff()).error.code).toBe('forbidden');
+});
