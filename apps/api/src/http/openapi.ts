@@ -3,6 +3,8 @@ import { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
 import type { Route } from './route.ts';
 
+const FILE = { 'application/octet-stream': { schema: { type: 'string', format: 'binary' } } } as const;
+
 function json(schema: z.ZodType): { 'application/json': { schema: z.ZodType } } {
   return { 'application/json': { schema } };
 }
@@ -20,7 +22,7 @@ export function describeRoutes(routes: Route[], publicUrl: string): object {
       request: {
         params: z.object(Object.fromEntries(names)),
         query: spec.query as z.ZodObject | undefined,
-        body: spec.body && { content: json(spec.body) },
+        body: spec.upload ? { content: FILE } : spec.body && { content: json(spec.body) },
       },
       responses: {
         [spec.status ?? 200]: { description: spec.summary, content: spec.result && json(spec.result) },

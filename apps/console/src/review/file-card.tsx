@@ -44,7 +44,7 @@ export function FileCard({ id, sessionId, listed, startsOpen, comments, mayComme
 
   return (
     <section id={id} className="file-card" aria-label={file.path}>
-      <h3>
+      <h2>
         <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
           {open ? <ChevronDown /> : <ChevronRight />}
           <StatusMark status={file.status} />
@@ -55,7 +55,7 @@ export function FileCard({ id, sessionId, listed, startsOpen, comments, mayComme
           {!file.uncommitted && file.omitted !== 'checkout' && <span className="hint">Committed</span>}
           <LineCounts files={[file]} />
         </button>
-      </h3>
+      </h2>
       {open && <Patch path={file.path} lines={lines} comments={mayComment ? comments : undefined} own={own} />}
       {open && lines.length === 0 && (
         <div className="file-note">

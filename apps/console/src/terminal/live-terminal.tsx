@@ -42,7 +42,8 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
     const viewer = new Viewer(`${sessionPath(sessionId)}/terminal`, xterm, parent, setState);
     viewing.current = viewer;
     terminal.current = xterm;
-    if (!viewOnly && hasKeyboard() && !document.activeElement?.matches('input, textarea')) xterm.focus();
+    if (!viewOnly && hasKeyboard() && !document.activeElement?.matches('input, textarea, [data-keeps-keys]'))
+      xterm.focus();
     return () => {
       viewer.close();
       xterm.dispose();
