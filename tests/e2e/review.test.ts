@@ -165,7 +165,7 @@ test('commits only the chosen files, and only once', async () => {
 });
 
 test("a refused commit has git's own words, and leaves the index as it was", async () => {
-  newCheckout({ a: '' });
+  newCheckout();
   const session = await start();
   write({ 'b.js': 'b\n' });
   write(

@@ -9,7 +9,7 @@ import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { CommitDialog } from './commit-dialog.tsx';
 import { counted, LineCounts } from './file-facts.tsx';
-import { GitError } from './git-error.tsx';
+import { GitError, WHILE_GIT_IS_BUSY } from './git-error.tsx';
 
 /** Where the changes stand, and the way to commit and push them. */
 export function ChangesBar({ session, diff }: { session: Session; diff: Diff }): ReactNode {
@@ -17,6 +17,7 @@ export function ChangesBar({ session, diff }: { session: Session; diff: Diff }):
   const [done, setDone] = useState('');
   const push = useMutation({
     mutationFn: () => request<Pushed>('POST', `${sessionPath(session.id)}/push`),
+    ...WHILE_GIT_IS_BUSY,
     onMutate: () => setDone(''),
     onSuccess: ({ branch, remote }) => setDone(`Pushed ${branch} to ${remote}`),
     onSettled: () => refresh('diff', session.id),

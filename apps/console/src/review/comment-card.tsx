@@ -5,6 +5,10 @@ import { hasKeyboard, isComposing, isSubmitKey } from '../ui/keys.ts';
 import type { Comment } from './comments.ts';
 import type { Comments } from './use-comments.ts';
 
+function showWhole(editor: HTMLElement | null): void {
+  if (editor?.contains(document.activeElement)) editor.scrollIntoView({ block: 'nearest' });
+}
+
 export function CommentCard({ comment, comments }: { comment: Comment; comments: Comments }): ReactNode {
   const { id, text, editing } = comment;
 
@@ -33,7 +37,7 @@ export function CommentCard({ comment, comments }: { comment: Comment; comments:
     );
   }
   return (
-    <div className="comment" data-editing="">
+    <div key="editor" className="comment" data-editing="" ref={showWhole}>
       <textarea
         aria-label="Comment"
         placeholder="What should change here?"

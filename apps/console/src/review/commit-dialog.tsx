@@ -12,7 +12,7 @@ import { Callout } from '../ui/callout.tsx';
 import { isSubmitKey } from '../ui/keys.ts';
 import { Modal } from '../ui/modal.tsx';
 import { counted, LineCounts, StatusMark } from './file-facts.tsx';
-import { GitError } from './git-error.tsx';
+import { GitError, WHILE_GIT_IS_BUSY } from './git-error.tsx';
 
 type Props = { session: Session; diff: Diff; onClose(): void; onDone(words: string): void };
 
@@ -31,6 +31,7 @@ export function CommitDialog({ session, diff, onClose, onDone }: Props): ReactNo
       ids.set(JSON.stringify(wanted), id);
       return request<Committed>('POST', `${sessionPath(session.id)}/commit`, { body: { id, ...wanted } });
     },
+    ...WHILE_GIT_IS_BUSY,
     onSuccess(made, wanted) {
       setMessage('');
       onDone(`Committed ${made.commit.slice(0, 7)}: ${wanted.message.trim().split('\n')[0]}`);
@@ -52,11 +53,11 @@ export function CommitDialog({ session, diff, onClose, onDone }: Props): ReactNo
     >
       <form onSubmit={submit}>
         {diff.otherSessions > 0 && (
-          <Callout
-            tone="warn"
-            title={`This folder is shared with ${counted(diff.otherSessions, 'other live session')}`}
-          >
-            <p>Their changes are in this list too. Tick only the files that belong in this commit.</p>
+          <Callout tone="warn">
+            <p>
+              This folder is shared with {counted(diff.otherSessions, 'other live session')}, whose changes are listed
+              too.
+            </p>
           </Callout>
         )}
         {session.activity === 'working' && (

@@ -1,6 +1,13 @@
 import type { ReactNode } from 'react';
+import { failedWith } from '../api/request.ts';
 import { Callout } from '../ui/callout.tsx';
 import { Prose } from '../ui/prose.tsx';
+
+/** A slow hook outlasts a request. Asking again joins the same commit or push, and so hears how it ends. */
+export const WHILE_GIT_IS_BUSY = {
+  retry: (_: number, error: Error): boolean => failedWith(error, 'busy'),
+  retryDelay: 0,
+};
 
 /** The first line is Farhand's. The rest is git's or a hook's, and is shown as it was printed. */
 export function GitError({ error }: { error: Error | null }): ReactNode {

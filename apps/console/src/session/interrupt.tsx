@@ -17,7 +17,9 @@ export function Interrupt({ session }: { session: Session }): ReactNode {
     mutationFn: () => pressKey(`${sessionPath(session.id)}/terminal`, key),
     onSettled: () => refresh('sessions'),
   });
-  if (session.state !== 'live' || session.connectivity !== 'online' || session.activity === 'idle') return null;
+  // At a dialog the key would be an answer, and at some it quits the agent.
+  const mayBeBusy = session.activity === 'working' || (session.activity === 'unknown' && !session.hold);
+  if (session.state !== 'live' || session.connectivity !== 'online' || !mayBeBusy) return null;
   return (
     <span className="interrupt stop">
       {press.error && (

@@ -9,6 +9,8 @@ import { WRITE_LIMIT_MS } from './writes.ts';
 /** Not `--literal-pathspecs`, which hooks would inherit, so that their own patterns matched nothing. */
 const literally = (names: RawName[]): Buffer => joinFields(names.map((name) => `:(literal)${name}`));
 
+const pathsFrom = (file: string): string[] => [`--pathspec-from-file=${file}`, '--pathspec-file-nul'];
+
 /** Git writes a request's id to the reflog along with its commit, so no crash can part the two. */
 async function madeBy(git: Git, id: string): Promise<Committed | undefined> {
   const search = ['--walk-reflogs', `--grep-reflog=${id}`, '--max-count=1', '--no-show-signature', '--format=%H'];
@@ -30,26 +32,18 @@ export async function commitFiles(git: Git, { id, message, paths }: CommitChange
     const list = join(tree.scratch, 'paths');
     writeFileSync(list, literally(names));
     const untracked = tree.untracked.filter((name) => chosen.has(readable(name)) && names.includes(name));
-    if (untracked.length > 0) {
-      const add = ['add', '--intent-to-add', '--pathspec-from-file=-', '--pathspec-file-nul'];
-      await git.run(add, { input: literally(untracked) });
-    }
+    const forUntracked = async (...args: string[]): Promise<unknown> =>
+      untracked.length > 0 && git.run([...args, ...pathsFrom('-')], { input: literally(untracked) });
+
+    await forUntracked('add', '--intent-to-add');
     try {
-      await git.run(
-        [
-          'commit',
-          '--only',
-          '--quiet',
-          '--cleanup=whitespace',
-          '--file=-',
-          `--pathspec-from-file=${list}`,
-          '--pathspec-file-nul',
-        ],
-        { input: message, env: { GIT_REFLOG_ACTION: `commit (farhand ${id})` }, limitMs: WRITE_LIMIT_MS },
-      );
+      await git.run(['commit', '--only', '--quiet', '--cleanup=whitespace', '--file=-', ...pathsFrom(list)], {
+        input: message,
+        env: { GIT_REFLOG_ACTION: `commit (farhand ${id})` },
+        limitMs: WRITE_LIMIT_MS,
+      });
     } catch (error) {
-      if (untracked.length > 0)
-        await git.run(['update-index', '--force-remove', '-z', '--stdin'], { input: joinFields(untracked) });
+      await forUntracked('reset', '--quiet');
       throw error;
     }
   }).catch(explaining('Nothing was committed.'));

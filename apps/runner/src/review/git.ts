@@ -52,7 +52,11 @@ export class Git {
       env: { ...this.#env, ...env },
       limitMs: limitMs + GRACE_MS,
     });
-    const limit = setTimeout(() => child.process.kill(), limitMs);
+    const limit = setTimeout(() => {
+      // The whole group, which has its hooks.
+      const { pid, exitCode, signalCode } = child.process;
+      if (pid && exitCode === null && signalCode === null) process.kill(-pid, 'SIGTERM');
+    }, limitMs);
     const output: Buffer[] = [];
     let bytes = 0;
     let words = '';
