@@ -162,6 +162,20 @@ test("a runner's report is kept though a chat that would hear of it is being del
   expect(await ask(await assigned)).toMatchObject({ state: 'open' });
 });
 
+test('a run that starts at an open dialog says that it waits, and its chat shows the dialog', async () => {
+  const [sessionId, chat] = [await start(), await openChat(stack.api)];
+  await runner.link.peer.request('session.status', {
+    sessionId,
+    activity: 'waiting',
+    hold: 'dialog',
+    dialog: 'Trust?',
+  });
+  const { runId } = await chat.run('/work Fix it');
+  await expect.poll(async () => (await stack.api.get(`/v1/runs/${runId}`)).body.state).toBe('waiting');
+  const cards = (await chat.events()).filter(({ type }) => type === 'ask.state');
+  expect(cards).toMatchObject([{ data: { kind: 'dialog', state: 'open', detail: { screen: 'Trust?' } } }]);
+});
+
 test('deleting a chat or a session does not deadlock with a report', async () => {
   const [session, chat] = [await start(), await openChat(stack.api)];
   await chat.run('/work Fix it');

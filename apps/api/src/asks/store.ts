@@ -1,8 +1,9 @@
 import { type AskRow, asks, chats } from '@farhand/db';
 import { type Ask, mapStrings, storable } from '@farhand/protocol';
-import { eq } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import { notifyOfAsk, notifyOfHeldAnswer } from '../notifications/occasions.ts';
 import type { Tx } from '../platform/context.ts';
+import { lockSession } from '../sessions/find.ts';
 import { appendEvents, happened, tellChat } from '../timeline/append.ts';
 
 export function presentAsk(row: AskRow): Ask {
@@ -54,4 +55,16 @@ export async function changeAsk(tx: Tx, ask: AskRow, changes: Partial<Omit<AskRo
   if (clean.delivery?.state === 'held' && ask.delivery?.state !== 'held')
     await notifyOfHeldAnswer(tx, { ...ask, ...clean });
   return announce(tx, { ...ask, ...clean });
+}
+
+/** For a chat that has just taken a session up, and so did not hear of these when they opened. */
+export async function tellOpenAsks(tx: Tx, chatId: string, sessionId: string): Promise<void> {
+  await lockSession(tx, sessionId);
+  const open = await tx
+    .select({ ask: asks })
+    .from(asks)
+    .innerJoin(chats, and(eq(chats.id, chatId), eq(chats.sessionId, asks.sessionId)))
+    .where(and(eq(asks.sessionId, sessionId), eq(asks.state, 'open')))
+    .orderBy(asks.createdAt);
+  for (const { ask } of open) await tellChat(tx, chatId, happened({ type: 'ask.state', data: presentAsk(ask) }));
 }

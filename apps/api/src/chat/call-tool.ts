@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { type ChatCall, chatSessions, chats } from '@farhand/db';
 import { Failure, type MessageOrigin, type ToolResult } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
+import { tellOpenAsks } from '../asks/store.ts';
+import { attempt } from '../platform/attempt.ts';
 import { type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { parseInput } from '../platform/parse-input.ts';
 import { findAccess } from '../sharing/access.ts';
@@ -61,6 +63,10 @@ export async function callTool(
     });
     if (result.sessionId) await stayWith(tx, ctx, chat.id, result.sessionId);
   });
+  const { sessionId } = result;
+  // On its own, since a session is locked before a chat. The session may have been deleted by now.
+  if (sessionId && sessionId !== chat.sessionId)
+    await attempt(transact(ctx, (tx) => tellOpenAsks(tx, chat.id, sessionId)));
 }
 
 /** A chat hears of its session's asks, so it must not take up one whose share went while the call ran. */

@@ -37,7 +37,9 @@ export async function reviewRun(tx: Tx, ctx: OrgContext, sessionId: string): Pro
       text: run.prompt,
       origin: 'tool',
     });
-    return stay('running', run.reason, { messageId: id });
+    await stay('running', run.reason, { messageId: id });
+    // The message may have to wait, as at a dialog, and then nothing more would happen to say so.
+    return reviewRun(tx, ctx, sessionId);
   }
 
   const message = await findMessage(tx, messageId);
