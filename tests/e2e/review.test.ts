@@ -225,6 +225,10 @@ test('counts the sessions that share the folder, and outlasts the session and it
   rmSync(join(stack.machine.home, 'runner/sessions', other.id), { recursive: true });
   await stack.startRunner();
   expect(await other.diff()).toMatchObject({ startUnknown: true, files: [{ path: 'a' }] });
+  const worktree = join(stack.machine.home, 'worktree');
+  git('worktree', 'add', '-b', 'side', worktree);
+  await stack.sql`update sessions set cwd = ${worktree} where id = ${other.id}`;
+  expect(await other.diff()).toMatchObject({ branch: 'side', files: [] });
   const unregistered = join(stack.dir, 'unregistered');
   git('init', unregistered);
   await stack.sql`update sessions set cwd = ${unregistered} where id = ${other.id}`;
