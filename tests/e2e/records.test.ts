@@ -61,6 +61,8 @@ describe('search', () => {
     ['  refused   connection? ', [6, 5]],
     ['“connection refused”', [6]],
     ['"connect"', []],
+    ['"typeerr"', []],
+    ['"run ("', [4]],
     ['refused ensureSessionForChat', []],
     ["a':* | !b & (c\\ \0", []],
   ])('%j finds events %j', async (q, expected) => {
@@ -208,4 +210,13 @@ describe('export', () => {
     expect(new Set(inlines)).toEqual(new Set(['text', 'inlineCode']));
     expect(blocks[4]).toMatchObject({ value: '` <img src=x>\n```\n# Forged\n``````\n~~~\n</pre>[a](b)' });
   });
+});
+
+test('the sweep indexes without being asked', async () => {
+  await seed.session(reply('unprompted'));
+  seed.runner.cut();
+  await stack.stopServer();
+  stack.serverEnv.FARHAND_IDLE_SECONDS = '1';
+  await stack.startServer();
+  await expect.poll(() => stack.sql`select from search_entries where words::text like '%unprompted%'`).toHaveLength(1);
 });

@@ -1,8 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { EventBody } from '@farhand/protocol';
 
-function valuesOf(value: unknown): unknown[] {
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(valuesOf) : [value];
+/** Normalising a run of these takes quadratic time: seconds, for the longest event. */
+const PILED_ACCENTS = /(\p{M}{30})\p{M}+/gu;
+
+/** Without recursion: one event too deep for the stack would hold up its org's whole backlog. */
+function valuesOf(input: unknown): unknown[] {
+  const all = [input];
+  for (const value of all) if (value instanceof Object) for (const inner of Object.values(value)) all.push(inner);
+  return all.filter((value) => typeof value !== 'object');
 }
 
 function partsOf({ type, data }: EventBody): unknown[] {
@@ -27,5 +33,5 @@ function partsOf({ type, data }: EventBody): unknown[] {
 
 /** What a search looks in, and quotes from. */
 export function textOf(event: EventBody): string {
-  return stripVTControlCharacters(partsOf(event).join(' ')).normalize();
+  return stripVTControlCharacters(partsOf(event).join(' ')).replace(PILED_ACCENTS, '$1').normalize();
 }

@@ -35,12 +35,12 @@ function toPrice(model: string, given: unknown): Price {
 
 function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text.trim() === '' ? '{}' : text);
   } catch (error) {
     // The parser's own message may quote the file, and every member is shown this one.
     const position = /position (\d+)/.exec(String(error))?.[1];
     const line = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    return refuse(`is not valid JSON${line}. Save it as UTF-8, with no comments or trailing commas, like ${EXAMPLE}.`);
+    return refuse(`is not valid JSON${line}. Write it like ${EXAMPLE}, in UTF-8, with no comments or trailing commas.`);
   }
 }
 
