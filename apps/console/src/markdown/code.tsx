@@ -19,7 +19,8 @@ export function Code({ language, children: code }: { language?: string; children
 
   return (
     <div className="code">
-      <pre>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard */}
+      <pre tabIndex={0}>
         <code ref={element}>{coloured?.code === code ? coloured.nodes : code}</code>
       </pre>
       <CopyButton source={element} />
