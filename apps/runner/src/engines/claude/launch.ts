@@ -19,7 +19,7 @@ export function configDirOf(cwd: string, env: Environment): string {
   return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude'));
 }
 
-function hookSettings(hookPath: string): string {
+function launchSettings(hookPath: string, attachments: string | undefined): string {
   // The shell's parent tells this process's calls from those of a nested run that was given the same settings.
   const hook = (name: string, settings?: object): [string, object[]] => [
     name,
@@ -30,7 +30,9 @@ function hookSettings(hookPath: string): string {
     hook(CLAUDE_APPROVAL_HOOK, { timeout: APPROVAL_WAIT_SECONDS }),
     ...CLAUDE_FINISH_HOOKS.map((name) => hook(name, { async: true })),
   ];
-  return JSON.stringify({ hooks: Object.fromEntries(hooks) });
+  // `--add-dir` would open a dialog at every start. In a rule, an absolute path begins with two slashes.
+  const permissions = attachments && { allow: [`Read(/${attachments}/**)`] };
+  return JSON.stringify({ hooks: Object.fromEntries(hooks), permissions });
 }
 
 export function planLaunch(request: LaunchRequest): LaunchPlan {
@@ -38,9 +40,7 @@ export function planLaunch(request: LaunchRequest): LaunchPlan {
   const engineHome = configDirOf(cwd, env);
   const common = [
     '--settings',
-    hookSettings(hookPath),
-    // It takes a list, so its value is joined to it.
-    ...(attachments ? [`--add-dir=${attachments}`] : []),
+    launchSettings(hookPath, attachments),
     ...(ownArgs ? [] : [`--permission-mode=${mode ?? ASK_FIRST_MODE}`]),
   ];
   const place = { engineHome, statusFile: statusFileIn(engineHome) };
