@@ -127,6 +127,7 @@ export const AuditAction = z.enum([
   'session.watched',
   'session.stopped',
   'session.deleted',
+  'worktree.removed',
   'message.sent',
   'terminal.controlled',
   'attachment.sent',
