@@ -17,7 +17,7 @@ export const RULES = {
     GET /v1/ping/socket, GET /v1/me, PUT /v1/me/password, POST /v1/sign-in-links, POST /v1/device-logins/confirm,
     GET /v1/tokens, POST /v1/tokens, GET /v1/orgs, POST /v1/orgs, POST /v1/orgs/{id}/enter, GET /v1/org, GET /v1/members,
     GET /v1/runners, POST /v1/runners, GET /v1/repos, GET /v1/sessions, GET /v1/chats, POST /v1/chats, GET /v1/chat-model,
-    GET /v1/runs, GET /v1/asks, GET /mcp, GET /v1/notifications, PATCH /v1/notifications,
+    GET /v1/overview, GET /v1/overview/ended, GET /v1/runs, GET /v1/asks, GET /mcp, GET /v1/notifications, PATCH /v1/notifications,
     POST /v1/notifications/subscribe, POST /v1/notifications/unsubscribe`,
   admin: `
     PATCH /v1/org, GET /v1/org/export, GET /v1/org/runners, PATCH /v1/members/{id}, DELETE /v1/members/{id},
@@ -32,12 +32,14 @@ export const RULES = {
   drive: `
     POST /v1/sessions/{id}/stop, POST /v1/sessions/{id}/messages, POST /v1/sessions/{id}/messages/{messageId}/cancel,
     POST /v1/sessions/{id}/messages/{messageId}/now, POST /v1/sessions/{id}/draft/clear, POST /v1/runs/{id}/stop,
-    POST /v1/runs/{id}/resume, POST /v1/asks/{id}/answer, POST /v1/asks/{id}/send-now`,
+    POST /v1/runs/{id}/resume, POST /v1/asks/{id}/answer, POST /v1/asks/{id}/send-now, PATCH /v1/sessions/{id}`,
   own: `
     DELETE /v1/sessions/{id}, GET /v1/sessions/{id}/shares, PUT /v1/sessions/{id}/shares/{userId},
     DELETE /v1/sessions/{id}/shares/{userId}`,
   'drive-repo': `
-    POST /v1/sessions, GET /v1/repos/{id}/conversations, POST /v1/repos/{id}/conversations/{conversationId}/watch`,
+    POST /v1/sessions, GET /v1/repos/{id}/conversations, POST /v1/repos/{id}/conversations/{conversationId}/watch,
+    GET /v1/repos/{id}/worktrees, POST /v1/repos/{id}/worktrees/remove`,
+  'drive-both': 'POST /v1/sessions/{id}/resume, POST /v1/sessions/{id}/fork',
   'own-repo': 'GET /v1/repos/{id}/shares, PUT /v1/repos/{id}/shares/{userId}, DELETE /v1/repos/{id}/shares/{userId}',
   private: `
     DELETE /v1/tokens/{id}, GET /v1/chats/{id}, PATCH /v1/chats/{id}, DELETE /v1/chats/{id}, POST /v1/chats/{id}/messages,

@@ -86,7 +86,7 @@ test('bad input gets the one error shape, naming the cause', async () => {
     [await api.post(messages, { id: randomUUID(), text: 'é'.repeat(131_073) }), 413, /256 KiB/],
     [await api.post('/v1/sessions', { repoId: stack.repo.id, conversationId: 'a;b' }), 400, /^conversationId: /],
     [await api.get(`/v1/sessions/${session.id}/events?limit=1001`), 400, /^limit: .*1000/],
-    [await api.post('/v1/sessions', { repoId: stack.repo.id, worktree: true }), 400, /cannot make worktrees/],
+    [await api.post('/v1/sessions', { repoId: stack.repo.id, worktree: 'a b' }), 400, /not a valid branch name/],
     [await api.get('/v1/sessions?after=yesterday'), 400, /^after/],
     [await api.get('/v1/sessions/latest'), 404, /UUID/],
     [await api.post('/v1/tools/make_tea'), 404, /openapi/],

@@ -9,15 +9,18 @@ import { linkCommand } from './commands/link.ts';
 import { loginCommand } from './commands/login.ts';
 import { logoutCommand } from './commands/logout.ts';
 import { lsCommand } from './commands/ls.ts';
+import { sessionCommand } from './commands/organise.ts';
 import { readCommand } from './commands/read.ts';
 import { repoCommand } from './commands/repo.ts';
 import { runCommands } from './commands/run.ts';
 import { runnerCommand } from './commands/runner.ts';
 import { sendCommand } from './commands/send.ts';
 import { serverCommand } from './commands/server.ts';
+import { startCommand } from './commands/start.ts';
 import { stopCommand } from './commands/stop.ts';
 import { transcriptCommand } from './commands/transcript.ts';
 import { upCommand } from './commands/up.ts';
+import { worktreeCommand } from './commands/worktree.ts';
 import { VERSION } from './install.ts';
 import { leaveNpmScript } from './npm-script.ts';
 import { fail, usageLine } from './terminal/explain.ts';
@@ -32,11 +35,14 @@ for (const register of [
   upCommand,
   linkCommand,
   runCommands,
+  startCommand,
   lsCommand,
   inboxCommand,
   sendCommand,
   readCommand,
   stopCommand,
+  sessionCommand,
+  worktreeCommand,
   chatCommand,
   conversationsCommands,
   transcriptCommand,

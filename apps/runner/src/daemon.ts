@@ -5,6 +5,7 @@ import { listEngines } from './engines/catalog.ts';
 import { engineEnvironment } from './engines/environment.ts';
 import { Link, type LinkState } from './link/link.ts';
 import { expireTickets } from './local/tickets.ts';
+import { choicesIn } from './repos/choices.ts';
 import { listRepos } from './repos/registry.ts';
 import { keepAwake } from './service/keep-awake.ts';
 import { Fleet } from './sessions/fleet.ts';
@@ -61,7 +62,12 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, unlo
   const env = engineEnvironment(options.env ?? process.env);
   const fleet = new Fleet({ home, env, runtime: installRuntime(home, runtimeDir) }, log);
   const inventory = (): Inventory => ({
-    repos: listRepos(home).map(({ path, name, engine }) => ({ path, name, engine })),
+    repos: listRepos(home).map((repo) => ({
+      path: repo.path,
+      name: repo.name,
+      engine: repo.engine,
+      choices: choicesIn(repo),
+    })),
     engines: listEngines(home, env),
   });
 

@@ -28,6 +28,10 @@ export const EVENT_DATA = {
     conversationId: z.string().nullable(),
     continuity: Continuity,
   }),
+  /** The repo's setup command, in a new worktree. The engine starts after it, however it ends. */
+  'setup.started': z.object({ command: z.string(), cwd: z.string() }),
+  /** `output` is the end of what it printed. */
+  'setup.finished': z.object({ command: z.string(), exitCode: z.int(), output: z.string() }),
   'session.ended': z.object({
     reason: EndReason,
     exitCode: z.int().nullable().optional(),

@@ -4,6 +4,8 @@ import { MAX_MESSAGE_BYTES } from './limits.ts';
 import {
   Access,
   Activity,
+  ChoiceName,
+  Choices,
   Connectivity,
   Continuity,
   ConversationId,
@@ -17,6 +19,7 @@ import {
   Usage,
   WaitingFor,
 } from './session.ts';
+import { WorktreeRequest } from './worktrees.ts';
 
 const time = z.iso.datetime();
 /** Some platforms print a UUID in capitals. */
@@ -77,6 +80,7 @@ export const Repo = z.object({
   access: Access,
   /** The engine that a session gets when none is named. */
   engine: z.string(),
+  choices: Choices,
 });
 export type Repo = z.infer<typeof Repo>;
 
@@ -88,16 +92,14 @@ export const MessageText = z
     params: { tooLarge: true },
   });
 
-/** Refused and not ignored, since whoever asks for a worktree does not want the repo's own folder changed. */
-export const NoWorktree = z
-  .literal(false, "This version cannot make worktrees. Leave it out to work in the repo's own folder.")
-  .optional();
-
 export const StartSession = z.object({
-  worktree: NoWorktree,
   repoId: Id,
   engine: EngineName.optional(),
   prompt: MessageText.optional(),
+  worktree: WorktreeRequest.optional(),
+  /** Each is one of the repo's `choices` for that engine. */
+  model: ChoiceName.optional(),
+  mode: ChoiceName.optional(),
   /** Continued under its own id if it has ended, and otherwise forked. */
   conversationId: ConversationId.optional(),
   /** Fork that conversation even if it has ended. */
@@ -129,8 +131,26 @@ export const Session = z.object({
   primary: z.boolean(),
   /** It only follows a conversation that runs elsewhere: it has a timeline, and no process or terminal. */
   watching: z.boolean(),
-  /** The start of its first prompt. */
+  /** Its name, or else the start of its first prompt. */
   title: z.string().nullable(),
+  name: z.string().nullable(),
+  pinned: z.boolean(),
+  archived: z.boolean(),
+  /** It has an open ask or shows a dialog. */
+  needsYou: z.boolean(),
+  /** The last thing that its agent said or did, or that its terminal showed. */
+  lastLine: z.string().nullable(),
+  /** What its folder had checked out when it was last heard. */
+  branch: z.string().nullable(),
+  /** It runs in a worktree of the repo, and not in the repo's own folder. */
+  worktree: z.boolean(),
+  /** The repo's setup command is running in its terminal, and the engine starts after that. */
+  settingUp: z.boolean(),
+  /** As chosen at its start. Null is the default. */
+  model: z.string().nullable(),
+  mode: z.string().nullable(),
+  /** The session that resumed it. */
+  successorId: z.uuid().nullable(),
   endReason: EndReason.nullable(),
   endDetail: z.string().nullable(),
   pid: z.int().nullable(),

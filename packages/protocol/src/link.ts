@@ -5,9 +5,20 @@ import { ModelBriefing } from './chat.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
 import { REVIEW_METHODS } from './review.ts';
-import { Activity, Conversation, ConversationId, EngineInfo, EngineName, Hold, MessageOrigin } from './session.ts';
+import {
+  Activity,
+  ChoiceName,
+  Choices,
+  Conversation,
+  ConversationId,
+  EngineInfo,
+  EngineName,
+  Hold,
+  MessageOrigin,
+} from './session.ts';
 import { TaskCall, TaskReply } from './tasks.ts';
 import { ScreenFrame, ViewerFrame } from './terminal.ts';
+import { BranchName, WORKTREE_METHODS } from './worktrees.ts';
 
 export const LINK_VERSION = 1;
 /** A runner that speaks an older version is `outdated`. */
@@ -18,7 +29,14 @@ export const LINK_CLOSE = { revoked: 4401, replaced: 4409, outdated: 4426 } as c
 
 /** What the machine's owner registered. A repo's real path identifies it on its runner. */
 export const Inventory = z.object({
-  repos: z.array(z.object({ path: z.string().min(1), name: z.string().min(1).max(200), engine: EngineName })),
+  repos: z.array(
+    z.object({
+      path: z.string().min(1),
+      name: z.string().min(1).max(200),
+      engine: EngineName,
+      choices: Choices.optional(),
+    }),
+  ),
   engines: z.array(EngineInfo),
 });
 export type Inventory = z.infer<typeof Inventory>;
@@ -32,6 +50,8 @@ export const SessionStatus = z.object({
   keyAt: z.int().optional(),
   /** The screen, while the engine waits at a dialog that only its terminal can answer. */
   dialog: z.string().optional(),
+  /** What its folder has checked out. */
+  branch: z.string().optional(),
 });
 export type SessionStatus = z.infer<typeof SessionStatus>;
 
@@ -48,7 +68,10 @@ const done = z.object({});
  * the runner answers only after the server has accepted the event that says so.
  */
 export const RUNNER_METHODS = {
-  /** Idempotent by session id. Fails as `launch_failed`, `unsupported_engine`, `repo_not_found` or `busy`. */
+  /**
+   * Idempotent by session id. Fails as `launch_failed`, `unsupported_engine`, `repo_not_found` or `busy`.
+   * If a worktree's setup command takes long, it answers while that runs.
+   */
   'session.launch': {
     params: session.extend({
       repoPath: z.string(),
@@ -61,6 +84,13 @@ export const RUNNER_METHODS = {
       brief: z.string().optional(),
       /** Names what `farhand run` left on the machine. Fails as `forbidden` unless it is there. */
       ticket: z.uuid().optional(),
+      /** Run in the worktree that was made for this branch. With `create`, make both first. */
+      worktree: z.object({ branch: BranchName, create: z.boolean() }).optional(),
+      /** Each fails as `forbidden` unless the machine's owner allows it. */
+      model: ChoiceName.optional(),
+      mode: ChoiceName.optional(),
+      /** The session that this one goes on from, whose folder and base commit it keeps. */
+      follows: z.uuid().optional(),
     }),
     result: done,
   },
@@ -137,6 +167,7 @@ export const RUNNER_METHODS = {
   },
   'model.stop': { params: z.object({ modelId: z.uuid() }), result: done },
   'watch.stop': { params: session, result: done },
+  ...WORKTREE_METHODS,
   ...REVIEW_METHODS,
   ...ATTACHMENT_METHODS,
 } as const;

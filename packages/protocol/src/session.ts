@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Failure } from './failure.ts';
 
 export const SessionState = z.enum(['starting', 'live', 'ended']);
 export type SessionState = z.infer<typeof SessionState>;
@@ -58,6 +59,34 @@ export const ConversationId = z
   .string()
   .trim()
   .regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$/, 'A conversation id is letters, digits, dashes and underscores.');
+
+/** A model or a permission mode. It becomes a process argument, so it can never be a flag. */
+export const ChoiceName = z
+  .string()
+  .trim()
+  .regex(/^[A-Za-z0-9][\w.:/@[\]-]{0,199}$/, 'A model or a mode starts with a letter or a digit, and has no spaces.');
+
+/** What the machine's owner allows in one repo, by engine. The first mode is the default. */
+export const Choices = z.record(z.string(), z.object({ models: z.array(z.string()), modes: z.array(z.string()) }));
+export type Choices = z.infer<typeof Choices>;
+
+/** As people type names: in any letter case. */
+export function findChoice(among: string[], name: string): string | undefined {
+  return among.find((each) => each.toLowerCase() === name.toLowerCase());
+}
+
+/** The allowed one that `name` means. The server asks so as to refuse early, and the runner because it decides. */
+export function requireChoice(choices: Choices, engine: string, kind: 'model' | 'mode', name: string): string {
+  const allowed = (Object.hasOwn(choices, engine) && choices[engine]?.[`${kind}s`]) || [];
+  const found = findChoice(allowed, name);
+  if (found) return found;
+  const others = allowed.length > 0 ? `Choose one of: ${allowed.join(', ')}` : 'Leave it out';
+  const allow = `\`farhand repo add PATH --${kind}s ${engine}:${name}\``;
+  throw new Failure(
+    'forbidden',
+    `That machine does not allow the ${kind} ${name} for ${engine} in this repo. ${others}, or allow it there with ${allow}.`,
+  );
+}
 
 /** What an engine can do beyond a terminal that takes messages. */
 export const EngineSupports = z.object({

@@ -18,6 +18,6 @@ export async function syncInventory(tx: Tx, runnerId: string, reported: Inventor
     .values(inventory.repos.map((repo) => ({ ...repo, runnerId })))
     .onConflictDoUpdate({
       target: [repos.runnerId, repos.path],
-      set: { name: sql`excluded.name`, engine: sql`excluded.engine`, removedAt: null },
+      set: { name: sql`excluded.name`, engine: sql`excluded.engine`, choices: sql`excluded.choices`, removedAt: null },
     });
 }

@@ -1,6 +1,6 @@
 import { type SessionRow, sessions } from '@farhand/db';
 import { type EventData, fitEvent, type NewEvent } from '@farhand/protocol';
-import { eq } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import { cancelBlockingAsks } from '../asks/record.ts';
 import { tellChatsOfReap } from '../chat/tell-reap.ts';
 import { moveMessages } from '../messages/move.ts';
@@ -34,6 +34,13 @@ export async function closeSession(tx: Tx, session: SessionRow, event: EndEvent)
     reason: 'The session ended before this was typed.',
   });
   await cancelBlockingAsks(tx, session.id);
+  const { follows } = session.launch;
+  if (follows && ending.reason === 'launch_failed') {
+    await tx
+      .update(sessions)
+      .set({ successorId: null })
+      .where(and(eq(sessions.id, follows), eq(sessions.successorId, session.id)));
+  }
   await appendEvents(tx, session.id, [event]);
   await notifyOfEnd(tx, session, ending);
   if (ending.reason === 'idle') await tellChatsOfReap(tx, session, event);
@@ -43,6 +50,7 @@ export async function closeSession(tx: Tx, session: SessionRow, event: EndEvent)
       state: 'ended',
       activity: 'unknown',
       hold: null,
+      settingUp: false,
       endReason: ending.reason,
       endDetail:
         ending.detail ??

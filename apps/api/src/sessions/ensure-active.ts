@@ -69,15 +69,21 @@ async function claimPrimary(tx: Tx, ctx: MemberContext, repo: PlacedRepo, engine
   return { ok: true, session, opened: true, interrupted };
 }
 
+function describe({ id, engine, name, title, branch, launch }: SessionRow): string {
+  const facts = [
+    engine,
+    (name ?? title) && `"${name ?? title}"`,
+    launch.worktree && `worktree ${branch ?? launch.worktree.branch}`,
+  ];
+  return `${shortId(id)} (${facts.filter(Boolean).join(', ')})`;
+}
+
+/** A session in a worktree never stands for the repo. */
 function onlyOne(repo: PlacedRepo, live: SessionRow[]): SessionRow | undefined {
-  if (live.length > 1) {
-    const choices = live.map(({ id, engine, title }) => `${shortId(id)} (${engine}${title ? `, "${title}"` : ''})`);
-    throw new Failure(
-      'ambiguous',
-      `${repo.name} has several live sessions. Say which you mean: ${choices.join(', ')}.`,
-    );
-  }
-  return live[0];
+  const [own, another] = live.filter(({ launch }) => !launch.worktree);
+  if (live.length === 0 || (own && !another)) return own;
+  const found = own ? 'several live sessions' : 'live sessions only in worktrees';
+  throw new Failure('ambiguous', `${repo.name} has ${found}. Say which you mean: ${live.map(describe).join(', ')}.`);
 }
 
 /** Someone who may not drive the repo gets a session that they may see. Nothing is opened or promoted for them. */

@@ -1,4 +1,4 @@
-import { type LaunchRequest, repos, type SessionRow, sessions } from '@farhand/db';
+import { repos, type SessionRow, sessions } from '@farhand/db';
 import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { audit } from '../audit/record.ts';
@@ -26,13 +26,11 @@ export function ownership(ctx: MemberContext, { runner }: PlacedRepo): Pick<Sess
   return { ownerId: runner.ownerId, startedBy: runner.ownerId === ctx.userId ? null : personOf(ctx) };
 }
 
+export type Wanted = Pick<SessionRow, 'engine' | 'launch' | 'isPrimary'> &
+  Partial<Pick<SessionRow, 'title' | 'name' | 'pinned'>>;
+
 /** Writes the row of a session that is about to be launched. The caller holds the repo's lock. */
-export async function insertSession(
-  tx: Tx,
-  ctx: MemberContext,
-  repo: PlacedRepo,
-  wanted: { engine: string; launch: LaunchRequest; isPrimary: boolean },
-): Promise<SessionRow> {
+export async function insertSession(tx: Tx, ctx: MemberContext, repo: PlacedRepo, wanted: Wanted): Promise<SessionRow> {
   const { runner } = requireDrivable(ctx, repo);
   if (!runner.engines.some(({ name }) => name === wanted.engine)) {
     const installed = runner.engines.filter((engine) => engine.installed).map(({ name }) => name);
@@ -51,8 +49,18 @@ export async function insertSession(
   const id = await createTimeline(tx);
   const [session] = await tx
     .insert(sessions)
-    .values({ ...wanted, id, ...ownership(ctx, repo), runnerId: runner.id, repoId: repo.id, hold: 'starting' })
+    .values({
+      ...wanted,
+      id,
+      ...ownership(ctx, repo),
+      runnerId: runner.id,
+      repoId: repo.id,
+      hold: 'starting',
+      branch: wanted.launch.worktree?.branch,
+    })
     .returning();
+  const { follows, fork } = wanted.launch;
+  if (follows && !fork) await tx.update(sessions).set({ successorId: id }).where(eq(sessions.id, follows));
   await audit(tx, ctx, 'session.launched', id, { repo: repo.name, machine: runner.name, engine: wanted.engine });
   if (session?.startedBy) {
     const text = `${ctx.name} started this ${wanted.engine} session in ${repo.name} on ${runner.name}.`;

@@ -32,7 +32,8 @@ export async function openingNotices(
   repo: PlacedRepo,
   { session, interrupted }: Active,
 ): Promise<Notice[]> {
-  const what = `Opened ${session.engine} session ${shortId(session.id)} in ${repo.name} on ${repo.runner.name}.`;
+  const place = session.launch.worktree ? `, in a worktree on the branch ${session.launch.worktree.branch}` : '';
+  const what = `Opened ${session.engine} session ${shortId(session.id)} in ${repo.name} on ${repo.runner.name}${place}.`;
   const opened: Notice = {
     code: 'session_opened',
     text: `${what} ${CONTINUITY[session.continuity ?? 'fresh']}`,

@@ -1,4 +1,5 @@
 import { type LaunchRequest, type SessionRow, sessions } from '@farhand/db';
+import { findChoice } from '@farhand/protocol';
 import { and, desc, eq } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
 import type { PlacedRepo } from '../repos/find.ts';
@@ -12,10 +13,30 @@ export interface Succession {
   interrupted?: SessionRow;
   engine: string;
   launch: LaunchRequest;
+  name?: string | null;
+  pinned?: boolean;
 }
 
 function ifInterrupted(session: SessionRow | undefined): SessionRow | undefined {
   return session?.endReason === 'idle' || session?.endReason === 'lost' ? session : undefined;
+}
+
+/** What a session that goes on from this one keeps. A model or mode that is no longer allowed gives way to the default. */
+export function keptFrom(
+  { id, engine, name, pinned, launch }: SessionRow,
+  { choices }: PlacedRepo,
+): Pick<Succession, 'launch' | 'name' | 'pinned'> {
+  const { models = [], modes = [] } = choices[engine] ?? {};
+  return {
+    name,
+    pinned,
+    launch: {
+      follows: id,
+      worktree: launch.worktree && { ...launch.worktree, create: false },
+      model: launch.model && findChoice(models, launch.model),
+      mode: launch.mode && findChoice(modes, launch.mode),
+    },
+  };
 }
 
 /** What an automatic open carries over from the repo's earlier primaries. */
@@ -33,7 +54,12 @@ export async function planSuccession(tx: Tx, repo: PlacedRepo, wanted?: string):
   const carried = wanted ?? (interrupted ?? lastUsed)?.engine;
   const engine = repo.runner.engines.find(({ name, installed }) => name === carried && installed);
   if (!engine) return { interrupted, engine: wanted ?? repo.engine, launch: {} };
-  if (!engine.agent || lastUsed?.engine !== engine.name) return { interrupted, engine: engine.name, launch: {} };
-  const launch = { conversationId: lastUsed.conversationId ?? undefined, brief: await briefFrom(tx, lastUsed.id) };
-  return { interrupted, engine: engine.name, launch };
+  const kept =
+    interrupted?.engine === engine.name && !interrupted.successorId ? keptFrom(interrupted, repo) : { launch: {} };
+  if (!engine.agent || lastUsed?.engine !== engine.name) return { interrupted, engine: engine.name, ...kept };
+  const conversation = {
+    conversationId: lastUsed.conversationId ?? undefined,
+    brief: await briefFrom(tx, lastUsed.id),
+  };
+  return { interrupted, engine: engine.name, ...kept, launch: { ...kept.launch, ...conversation } };
 }

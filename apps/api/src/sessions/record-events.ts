@@ -23,6 +23,7 @@ import { handOverTasks } from '../tasks/hand-over.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { closeSession, type EndEvent } from './end.ts';
 import { lockRunnersSession } from './find.ts';
+import { lastLineOf } from './last-line.ts';
 import { recordUsage } from './usage.ts';
 
 /** After one of these, an ended session may have a successor. */
@@ -97,12 +98,23 @@ async function nameSenders(tx: Tx, sessionId: string, events: NewEvent[]): Promi
 
 function changesFrom(event: NewEvent, session: SessionRow): Partial<SessionRow> {
   const isActivity = event.type !== 'notice' && !('imported' in event.data && event.data.imported);
-  const active = isActivity ? { lastActiveAt: new Date() } : {};
+  const line = lastLineOf(event);
+  const active = { ...(isActivity && { lastActiveAt: new Date() }), ...(line && { lastLine: storable(line) }) };
   switch (event.type) {
     case 'session.started': {
       const { pid, cwd, conversationId, continuity } = event.data;
-      return { ...active, pid, cwd, conversationId, continuity, state: session.state === 'ended' ? 'ended' : 'live' };
+      return {
+        ...active,
+        pid,
+        cwd,
+        conversationId,
+        continuity,
+        settingUp: false,
+        state: session.state === 'ended' ? 'ended' : 'live',
+      };
     }
+    case 'setup.started':
+      return { ...active, cwd: event.data.cwd, settingUp: session.state !== 'ended' };
     case 'conversation.changed':
       return { ...active, conversationId: event.data.to };
     case 'user.message':

@@ -1,5 +1,5 @@
 import { sessions } from '@farhand/db';
-import type { SessionStatus } from '@farhand/protocol';
+import { type SessionStatus, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { recordDialog } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
@@ -14,14 +14,14 @@ import { lockRunnersSession } from './find.ts';
 export async function recordStatus(
   ctx: OrgContext,
   runnerId: string,
-  { sessionId, activity, hold, keyAt = 0, dialog }: SessionStatus,
+  { sessionId, activity, hold, keyAt = 0, dialog, branch }: SessionStatus,
 ): Promise<void> {
   const session = await transact(ctx, async (tx) => {
     const found = await lockRunnersSession(tx, runnerId, sessionId);
     if (found.state === 'ended') return found;
     await tx
       .update(sessions)
-      .set({ activity, hold, keyAt: Math.max(keyAt, found.keyAt) })
+      .set({ activity, hold, branch: branch ? storable(branch) : null, keyAt: Math.max(keyAt, found.keyAt) })
       .where(eq(sessions.id, sessionId));
     if (keyAt > found.keyAt) await noteUse(tx, sessionId, found.ownerId);
     // A run's turns are told as one, at its end.

@@ -1,9 +1,12 @@
-import { Page, Session, StartSession } from '@farhand/protocol';
+import { Overview, Page, Session, SessionChanges, StartSession } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
 import { deleteSession } from '../orgs/erase.ts';
 import { timelineRoutes } from '../timeline/routes.ts';
+import { changeSession } from './change.ts';
 import { getSession, visibleSession } from './find.ts';
 import { listSessions, presentSession, SessionQuery } from './list.ts';
+import { listShelf, readOverview, ShelfQuery } from './overview.ts';
+import { forkSession, resumeSession } from './resume.ts';
 import { startSession } from './start.ts';
 import { stopSession } from './stop.ts';
 import { attendSession } from './touch.ts';
@@ -68,6 +71,62 @@ export const sessionRoutes: Route[] = [
       await deleteSession(ctx, id());
       return {};
     },
+  ),
+
+  route(
+    {
+      method: 'patch',
+      path: '/v1/sessions/{id}',
+      summary: 'Rename, pin or archive a session',
+      body: SessionChanges,
+      result: Session,
+    },
+    async (ctx, { id, body }) => {
+      await changeSession(ctx, id(), body);
+      return presentSession(ctx, id());
+    },
+  ),
+
+  route(
+    {
+      method: 'post',
+      path: '/v1/sessions/{id}/resume',
+      summary: 'Go on from an ended session in a new one; a repeat gives the same one',
+      result: Session,
+    },
+    async (ctx, { id }) => presentSession(ctx, await resumeSession(ctx, id())),
+  ),
+
+  route(
+    {
+      method: 'post',
+      path: '/v1/sessions/{id}/fork',
+      summary: 'Start a session with a copy of its conversation',
+      result: Session,
+      status: 201,
+    },
+    async (ctx, { id }) => presentSession(ctx, await forkSession(ctx, id())),
+  ),
+
+  route(
+    {
+      method: 'get',
+      path: '/v1/overview',
+      summary: 'Your open sessions by what needs you, and the latest to end',
+      result: Overview,
+    },
+    (ctx) => readOverview(ctx),
+  ),
+
+  route(
+    {
+      method: 'get',
+      path: '/v1/overview/ended',
+      summary: 'One shelf of ended sessions, latest first',
+      query: ShelfQuery,
+      result: Page(Session),
+    },
+    (ctx, { query }) => listShelf(ctx, query),
   ),
 
   ...timelineRoutes('/v1/sessions/{id}', visibleSession),

@@ -14,8 +14,9 @@ function resumes(next: SessionRow, { engine, conversationId }: SessionRow): bool
   return next.engine === engine && conversationId !== null && next.conversationId === conversationId;
 }
 
-/** It was opened as the primary, and not to go on with some other conversation. */
+/** It was opened to go on from that session, or as the primary and not to go on with some other conversation. */
 function replaces(next: SessionRow, ended: SessionRow): boolean {
+  if (ended.successorId === next.id) return true;
   const isFresh = next.continuity === 'fresh' || next.continuity === 'briefed';
   const isOwnFork = next.launch.conversationId === ended.conversationId;
   return ended.isPrimary && next.isPrimary && !next.promoted && next.cwd === ended.cwd && (isFresh || isOwnFork);

@@ -13,6 +13,7 @@ function describe(session: Session): string {
     `${session.engine} in ${session.repoName}@${session.runnerName}`,
     session.connectivity === 'online' ? heard : `runner ${session.connectivity}`,
     session.primary && 'primary',
+    session.worktree && `in a worktree${session.branch ? ` on ${session.branch}` : ''}`,
     session.watching && 'only watched',
     session.title && `"${session.title}"`,
   ];

@@ -9,7 +9,8 @@ import {
   Id,
   MAX_RUN_STEPS,
   MessageText,
-  NoWorktree,
+  type StartSession,
+  WorktreeRequest,
 } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { z } from 'zod';
@@ -34,7 +35,7 @@ export const startWork: Tool = defineTool({
   input: TargetArguments.extend({
     objective: MessageText,
     engine: EngineName.optional().describe("The agent to use, if not the one that the repo's session has."),
-    worktree: NoWorktree,
+    worktree: WorktreeRequest.optional(),
     maxSteps: z.int().min(1).max(MAX_RUN_STEPS).default(DEFAULT_RUN_STEPS),
     maxMinutes: z
       .number()
@@ -43,12 +44,14 @@ export const startWork: Tool = defineTool({
       .default(DEFAULT_RUN_MINUTES),
     id: Id.optional().describe('A UUID. A call repeated with the same one starts one run.'),
   }),
-  async run(ctx, { repo, session, engine, id = randomUUID(), ...request }) {
+  async run(ctx, { repo, session, engine, worktree, id = randomUUID(), ...request }) {
     const [earlier] = await findRuns(ctx, eq(runs.id, id));
     if (earlier) return describeRun(earlier);
 
     const target = await resolveTarget(ctx, { repo, session });
-    const { session: agent, notices } = await ensureAgent(ctx, target, engine);
+    const { session: agent, notices } = worktree
+      ? await openInWorktree(ctx, target, { engine, worktree }, request.objective)
+      : await ensureAgent(ctx, target, engine);
     await startRun(ctx, agent.id, { ...request, id, chatId: ctx.chat?.id });
     const sentence = `Started run ${id} in ${sessionLabel(target.repo, agent)}, with up to ${request.maxSteps} steps.`;
     return { ok: true, notices, runId: id, ...(await nameSession(ctx, agent, sentence)) };
@@ -77,6 +80,24 @@ function requireAgent(repo: PlacedRepo, engine: string): void {
   );
 }
 
+async function opened(ctx: ToolContext, repo: PlacedRepo, id: string): Promise<ChatSession> {
+  const active = { ok: true, session: await getSession(ctx, id), opened: true } as const;
+  return { ...active, notices: await openingNotices(ctx, repo, active) };
+}
+
+async function openInWorktree(
+  ctx: ToolContext,
+  { repo, choice }: Target,
+  { engine = repo.engine, worktree }: Pick<StartSession, 'engine' | 'worktree'>,
+  objective: string,
+): Promise<ChatSession> {
+  if (choice?.named)
+    throw new Failure('invalid_request', 'A new worktree gets a new session. Leave out one of the two.');
+  await requireOnline(ctx, repo.runnerId);
+  requireAgent(requireDrivable(ctx, repo), engine);
+  return opened(ctx, repo, await startSession(ctx, { repoId: repo.id, engine, worktree }, objective));
+}
+
 /** Judges the engine before it opens anything, so that a refusal leaves no shell behind. */
 async function ensureAgent(
   ctx: ToolContext,
@@ -89,7 +110,7 @@ async function ensureAgent(
     async (tx) => [await liveSessionsOf(tx, repo.id, ctx), await planSuccession(tx, repo)] as const,
   );
   const chosen = choice && (choice.named || choice.session.state !== 'ended') ? choice.session : undefined;
-  const current = chosen ?? live.find(({ isPrimary }) => isPrimary) ?? live[0];
+  const current = chosen ?? live.find(({ isPrimary }) => isPrimary) ?? live.find(({ launch }) => !launch.worktree);
   if (current) await getSessionToDrive(ctx, current.id);
   else requireDrivable(ctx, repo);
   const engine =
@@ -98,15 +119,8 @@ async function ensureAgent(
     (suitsRuns(repo, next.engine) ? next.engine : repo.engine);
   requireAgent(repo, engine);
 
-  if (current && current.engine !== engine) {
-    const session = await getSession(ctx, await startSession(ctx, { repoId: repo.id, engine }));
-    return {
-      ok: true,
-      session,
-      opened: true,
-      notices: await openingNotices(ctx, repo, { ok: true, session, opened: true }),
-    };
-  }
+  if (current && current.engine !== engine)
+    return opened(ctx, repo, await startSession(ctx, { repoId: repo.id, engine }));
   const ensured = await ensureSessionForChat(ctx, repo, choice, engine);
   if (!ensured.ok) throw ensured.failure;
   requireAgent(repo, ensured.session.engine);

@@ -27,6 +27,10 @@ export class Client {
     return this.request('POST', path, schema, JSON.stringify(body));
   }
 
+  patch<Result>(path: string, schema: z.ZodType<Result>, body: object): Promise<Result> {
+    return this.request('PATCH', path, schema, JSON.stringify(body));
+  }
+
   delete<Result>(path: string, schema: z.ZodType<Result>): Promise<Result> {
     return this.request('DELETE', path, schema);
   }

@@ -6,16 +6,17 @@ import { openHome } from '../home.ts';
 import { type JsonOption, print, table } from '../terminal/print.ts';
 
 /** A session is called live only while its runner is heard. */
-function status({ state, endReason, connectivity, activity, watching }: Session): string {
+function status({ state, endReason, connectivity, activity, watching, settingUp }: Session): string {
   if (state === 'ended') return `ended (${endReason})`;
   if (connectivity !== 'online') return `runner ${connectivity}`;
   if (watching) return 'watching';
+  if (settingUp) return 'setting up';
   return state === 'live' && activity !== 'unknown' ? activity : state;
 }
 
 function row(session: Session): string[] {
-  const { id, repoName, runnerName, engine, title } = session;
-  return [shortId(id), `${repoName}@${runnerName}`, engine, status(session), title ?? ''];
+  const { id, repoName, runnerName, engine, branch, title } = session;
+  return [shortId(id), `${repoName}@${runnerName}`, engine, status(session), branch ?? '', title ?? ''];
 }
 
 export function lsCommand(program: Command): void {
@@ -28,7 +29,7 @@ export function lsCommand(program: Command): void {
       const sessions = await signedInClient(openHome()).list('/v1/sessions', Session);
       const items = sessions.filter(({ state }) => options.all || state !== 'ended');
       const text = items.length
-        ? table(['SESSION', 'REPO', 'ENGINE', 'STATUS', 'TITLE'], items.map(row))
+        ? table(['SESSION', 'REPO', 'ENGINE', 'STATUS', 'BRANCH', 'TITLE'], items.map(row))
         : 'No sessions. Start one in the console, or with `farhand send REPO TEXT`.';
       print(options, { items, next: null }, text);
     });

@@ -15,6 +15,8 @@ export function repoCommand(program: Command): void {
     .option('--check <command>', 'the command that says whether work is done')
     .option('--setup <command>', 'the command that prepares a new worktree')
     .option('--mode <mode>', "the engine's permission mode (default: ask first)")
+    .option('--modes <list>', 'other modes that a session may be started in, as plan,codex:workspace-write')
+    .option('--models <list>', 'models that a session may be started with, as opus,sonnet')
     .option('--json', 'print JSON')
     .action(async (path: string, options: JsonOption & Partial<RepoSettings>) => {
       const { addRepo } = await import('@farhand/runner');

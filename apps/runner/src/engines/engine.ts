@@ -12,7 +12,7 @@ export type EndedAt = (conversationId: string) => number | undefined;
 export interface LaunchRequest {
   cwd: string;
   env: Environment;
-  /** The permission mode that the machine's owner chose for the repo. */
+  /** A permission mode that the machine's owner allows in the repo. */
   mode: string | undefined;
   /** This is the repo's default engine, for which that mode was chosen. */
   isRepoEngine?: boolean;
@@ -113,6 +113,8 @@ export interface Engine {
   agent: boolean;
   supports: EngineSupports;
   installHint: string;
+  /** Its permission modes. The first asks first. An engine that has them also takes `--model`. */
+  modes?: string[];
   launchRule: LaunchRule;
   /** What it says through its terminal, which reaches `readHook` and `status` as hook calls. */
   signals?: Signal[];

@@ -69,6 +69,8 @@ export interface HostSpec {
   launch: LaunchRule;
   signals?: Signal[];
   statusFile?: StatusFile;
+  /** A shell command that runs in the terminal before the engine, with these variables added. */
+  setup?: { command: string; env: Record<string, string> };
 }
 
 /** What a session was launched as. */
@@ -151,6 +153,8 @@ export interface RaisedAsk extends Omit<EventData<'ask.raised'>, 'id'> {
 
 export type JournalBody =
   | { type: 'host'; version: number; host: ProcessId }
+  | { type: 'setup'; command: string; process: ProcessId }
+  | ({ type: 'setupEnded' } & EventData<'setup.finished'>)
   | { type: 'spawned'; engine: ProcessId }
   | { type: 'launched' }
   /** `keyAt` is when a person had last pressed a key. */

@@ -22,6 +22,9 @@ const POLL_MS = 20;
 const STILL_MS = 250;
 /** Between a shell's prompts a command is running, and a pause is less likely to be its end. */
 const COMMAND_STILL_MS = 1000;
+/** Of a setup command's output, this much more than the screen goes on the timeline. */
+const SETUP_ROWS_KEPT = 500;
+const RESET_TERMINAL = '\x1bc';
 const MAX_HELD_KEY_BYTES = 1024 * 1024;
 
 /** One engine process, its screen and its journal. It knows no engine and no socket. */
@@ -38,8 +41,9 @@ export class HostedSession {
   readonly #startedAt = Date.now();
   readonly #messageIds = new Set<string>();
   readonly #asks: Asks;
-  readonly #program: Program;
-  readonly #undoSuspend: (keys: string) => void;
+  /** The engine, or before it the setup command. */
+  #program!: Program;
+  #undoSuspend!: (keys: string) => void;
   readonly #journal: JournalWriter;
   readonly #tasks: TaskDesk;
   #outputAt = Date.now();
@@ -61,20 +65,9 @@ export class HostedSession {
     this.#tasks = new TaskDesk(this.#journal, this.#messageIds, onChange);
     this.#asks = new Asks(this.#journal);
     this.audience = new Audience(this.#screen, (size) => this.#program.resize(size));
-    let onExit: (code: number) => void;
-    this.ended = new Promise<number>((resolve) => {
-      onExit = resolve;
-    }).then((code) => this.#finish(code));
-    this.#program = new Program(spec, this.#screen.size, {
-      onOutput: (text) => this.#output(text),
-      onExit: (code) => onExit(code),
-    });
-    this.#undoSuspend = wakeAfterSuspend(this.#program.id);
     this.#screen.terminal.onData((answer) => this.#program.write(answer));
     this.#screen.terminal.buffer.onBufferChange(() => this.#keyboard.forgetLine());
-    watchSignals(this.#screen.terminal, spec.signals ?? [], (name, value) => this.hook({ name, payload: { value } }));
-    this.#journal.note({ type: 'spawned', engine: this.#program.id });
-    void this.#awaitLaunch();
+    this.ended = (spec.setup ? this.#setUpFirst(spec.setup) : this.#runEngine()).then((code) => this.#finish(code));
   }
 
   state(): HostState {
@@ -181,6 +174,48 @@ export class HostedSession {
     if (!this.#exited) this.#stop ??= { cause, done: endTree(this.#program.id, this.#spec.sessionId) };
     await this.ended;
     return {};
+  }
+
+  /** Settles with the program's exit code. */
+  #run(spec: HostSpec): Promise<number> {
+    let onExit: (code: number) => void;
+    const exited = new Promise<number>((resolve) => {
+      onExit = resolve;
+    });
+    this.#program = new Program(spec, this.#screen.size, {
+      onOutput: (text) => this.#output(text),
+      onExit: (code) => onExit(code),
+    });
+    this.#undoSuspend = wakeAfterSuspend(this.#program.id);
+    return exited;
+  }
+
+  #runEngine(): Promise<number> {
+    const exited = this.#run(this.#spec);
+    watchSignals(this.#screen.terminal, this.#spec.signals ?? [], (name, value) =>
+      this.hook({ name, payload: { value } }),
+    );
+    this.#journal.note({ type: 'spawned', engine: this.#program.id });
+    void this.#awaitLaunch();
+    return exited;
+  }
+
+  /** In the terminal, so that it can be watched, answered and interrupted. If it fails, the agent may well mend that. */
+  async #setUpFirst({ command, env }: NonNullable<HostSpec['setup']>): Promise<number> {
+    const exited = this.#run({
+      ...this.#spec,
+      file: '/bin/sh',
+      args: ['-c', command],
+      env: { ...this.#spec.env, ...env },
+    });
+    this.#journal.note({ type: 'setup', command, process: this.#program.id });
+    const exitCode = await exited;
+    this.#journal.note({ type: 'setupEnded', command, exitCode, output: this.#screen.text(SETUP_ROWS_KEPT) });
+    if (this.#stop) return exitCode;
+    this.#output(RESET_TERMINAL);
+    this.#keyboard.forgetLine();
+    this.#hasPrompted = false;
+    return this.#runEngine();
   }
 
   /** False for a hook call of a nested run, and for any after the exit. */

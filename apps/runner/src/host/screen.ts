@@ -79,9 +79,9 @@ export class Screen {
     ].join('');
   }
 
-  /** What is on the screen, with wrapped lines joined. */
-  text(): string {
-    const pieces = this.#rows().map((row) => (row.isWrapped ? '' : '\n') + row.translateToString(true));
+  /** What is on the screen, and up to `above` rows that have scrolled off it, with wrapped lines joined. */
+  text(above = 0): string {
+    const pieces = this.#rows(above).map((row) => (row.isWrapped ? '' : '\n') + row.translateToString(true));
     const lines = pieces.join('').split('\n');
     return lines
       .map((line) => line.trimEnd())
@@ -98,8 +98,10 @@ export class Screen {
     });
   }
 
-  #rows(): IBufferLine[] {
+  #rows(above = 0): IBufferLine[] {
     const { active } = this.terminal.buffer;
-    return Array.from({ length: this.terminal.rows }, (_, row) => active.getLine(active.baseY + row) ?? []).flat();
+    const first = Math.max(0, active.baseY - above);
+    const length = active.baseY + this.terminal.rows - first;
+    return Array.from({ length }, (_, row) => active.getLine(first + row) ?? []).flat();
   }
 }

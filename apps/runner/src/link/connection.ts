@@ -111,6 +111,8 @@ export class Connection {
       for (const { sessionId, cursors } of sessions) {
         const session = fleet.find(sessionId);
         if (session) this.#reporterOf(session, cursors);
+        // Its launch was asked for on the last link. If it fails, the server's next probe finds that out.
+        else void Promise.allSettled([fleet.opening(sessionId)?.then((opened) => this.#reporterOf(opened, cursors))]);
       }
       return true;
     } catch (error) {

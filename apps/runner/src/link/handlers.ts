@@ -9,15 +9,22 @@ import type { Fleet } from '../sessions/fleet.ts';
 import { launchFailure } from '../sessions/launch.ts';
 import type { Reporter } from '../sessions/reporter.ts';
 import { type Session, unlessEnded } from '../sessions/session.ts';
+import { worktreeHandlers } from '../worktrees/handlers.ts';
+import { abandonWorktree } from '../worktrees/open.ts';
 import type { Models } from './models.ts';
 
 const LAUNCH_POLL_MS = 15;
 /** Past a host's own limits for starting and for judging a launch. */
 const LAUNCH_DEADLINE_MS = 25_000;
 
-async function launchVerdict(session: Session): Promise<void> {
+/** A setup command that is done by then makes no difference to whoever waits for the launch. */
+const SETUP_WAIT_MS = 3000;
+
+/** Waits until the engine has launched or failed, or a setup command has run for `setupWaitMs`. */
+async function launchVerdict(session: Session, setupWaitMs: number): Promise<void> {
   const deadline = Date.now() + LAUNCH_DEADLINE_MS;
   for (let history = session.history(); !history.launched && !history.exit; history = session.history()) {
+    if (history.setup && Date.now() - history.setup.at >= setupWaitMs) return;
     if (Date.now() > deadline) throw new Failure('unavailable', 'The session is still starting. Try again.');
     await sleep(LAUNCH_POLL_MS);
   }
@@ -40,26 +47,30 @@ export function runnerHandlers(
   }
 
   async function end(session: Session, cause: StopCause): Promise<void> {
-    await launchVerdict(session);
+    await launchVerdict(session, 0);
     await session.stop(cause);
     await sync(session);
   }
 
   return {
+    ...worktreeHandlers(fleet),
     ...reviewHandlers(fleet),
     ...attachmentHandlers(fleet),
     async 'session.launch'(params) {
-      const session = fleet.launch(params);
-      await launchVerdict(session);
+      const session = await fleet.launch(params);
+      await launchVerdict(session, SETUP_WAIT_MS);
       const { launched, exit } = session.history();
       await sync(session);
-      if (exit && !launched) throw launchFailure(session.engine.label, exit);
-      return {};
+      if (!exit || launched) return {};
+      const { repoPath, worktree } = params;
+      if (worktree?.create && exit.reason === 'launch_failed')
+        await fleet.inTurn(repoPath, () => abandonWorktree(fleet.machine, repoPath, worktree.branch));
+      throw launchFailure(session.engine.label, exit);
     },
 
     async 'session.probe'({ sessionId }) {
       const session = fleet.find(sessionId);
-      if (!session) return { alive: false };
+      if (!session) return { alive: fleet.opening(sessionId) !== undefined };
       await session.observe().catch(unlessEnded);
       if (!session.history().exit) return { alive: true };
       // The server learns how it ended before it learns that it has.
@@ -70,6 +81,7 @@ export function runnerHandlers(
     'session.screen': async ({ sessionId, waitMs }) => known(sessionId).screen(waitMs),
 
     async 'session.stop'({ sessionId }) {
+      await Promise.allSettled([fleet.opening(sessionId)]);
       const session = fleet.find(sessionId);
       if (session) await end(session, { reason: 'stopped' });
       return {};

@@ -22,7 +22,11 @@ export async function selfTest(home: string, runtimeDir: string): Promise<SelfTe
     const env = { ...engineEnvironment(process.env), SHELL: '/bin/sh' };
     const machine = { home: scratch, env, runtime: installRuntime(scratch, runtimeDir) };
     const repoPath = addRepo(scratch, { path: scratch }, env).path;
-    const { record, spec } = prepareLaunch(machine, { sessionId: randomUUID(), repoPath, engine: 'shell' }, false);
+    const { record, spec } = prepareLaunch(
+      machine,
+      { sessionId: randomUUID(), repoPath, engine: 'shell' },
+      { inUse: false },
+    );
     const args = ['-c', SCRIPT, statePath(scratch, 'hook')];
     let fault: Error | undefined;
     const host = startHost({ record, spec: { ...spec, args } }, (error) => (fault = error));

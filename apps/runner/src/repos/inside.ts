@@ -5,7 +5,7 @@ import { ifPresent } from '../state/files.ts';
 import { type LocalRepo, listRepos } from './registry.ts';
 
 /** The folder's real path, if that is the repo's or lies under it. */
-function within(repoPath: string, folder: string): string | undefined {
+export function within(repoPath: string, folder: string): string | undefined {
   const real = ifPresent(() => realpathSync.native(folder));
   const root = repoPath.endsWith(sep) ? repoPath : repoPath + sep;
   return real !== undefined && (real + sep).startsWith(root) ? real : undefined;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Failure } from '@farhand/protocol';
@@ -9,9 +9,11 @@ import { engineEnvironment } from '../engines/environment.ts';
 import { ifPresent, listFolder, replaceFile } from '../state/files.ts';
 import { statePath } from '../state/layout.ts';
 import { readSettings } from '../state/read-settings.ts';
+import { parseAllowed } from './choices.ts';
 
 const MAX_NAME_LENGTH = 200;
 
+const ByEngine = z.record(z.string(), z.array(z.string()));
 const LocalRepo = z.object({
   path: z.string(),
   name: z.string(),
@@ -20,13 +22,21 @@ const LocalRepo = z.object({
   setup: z.string().optional(),
   /** The engine's permission mode. Without one, it asks first. */
   mode: z.string().optional(),
+  /** What else a session may be started with, by engine. */
+  modes: ByEngine.optional(),
+  models: ByEngine.optional(),
 });
 export type LocalRepo = z.infer<typeof LocalRepo>;
-export type RepoSettings = Partial<LocalRepo> & { path: string };
+export type RepoSettings = Partial<Record<keyof LocalRepo, string>> & { path: string };
+
+/** Stands for a repo in the names of files and folders. */
+export function repoKey(path: string): string {
+  return createHash('sha256').update(path).digest('hex').slice(0, 16);
+}
 
 /** A file each, so that two commands at once cannot lose each other's repo. */
 function repoFile(home: string, path: string): string {
-  return join(statePath(home, 'repos'), `${createHash('sha256').update(path).digest('hex').slice(0, 16)}.json`);
+  return join(statePath(home, 'repos'), `${repoKey(path)}.json`);
 }
 
 function realPath(typed: string): string {
@@ -59,6 +69,18 @@ export function listRepos(home: string): LocalRepo[] {
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
+/** The server can only name what the machine's owner registered. */
+export function requireRepo(home: string, repoPath: string): LocalRepo {
+  const repo = listRepos(home).find(({ path }) => path === repoPath);
+  if (!repo)
+    throw new Failure('repo_not_found', `${repoPath} is not a repo on that machine. Run \`farhand repo add\` there.`);
+  if (existsSync(repoPath)) return repo;
+  throw new Failure(
+    'repo_not_found',
+    `The folder ${repoPath} is gone. Restore it, or add the repo again where it is now.`,
+  );
+}
+
 /** Adding a folder again changes the settings that are named and keeps the rest. An empty one clears it. */
 export function addRepo(home: string, settings: RepoSettings, env: NodeJS.ProcessEnv = process.env): LocalRepo {
   const path = realPath(settings.path);
@@ -84,7 +106,20 @@ export function addRepo(home: string, settings: RepoSettings, env: NodeJS.Proces
   const keep = (key: 'check' | 'setup' | 'mode'): string | undefined =>
     (settings[key] ?? before?.[key])?.trim() || undefined;
   const engine = named ?? before?.engine ?? defaultEngine(home, machine);
-  const repo = { path, name, engine, check: keep('check'), setup: keep('setup'), mode: keep('mode') };
+  const allowed = (kind: 'model' | 'mode'): LocalRepo['models'] => {
+    const list = settings[`${kind}s`];
+    return list === undefined ? before?.[`${kind}s`] : parseAllowed(kind, list, engine);
+  };
+  const commands = { check: keep('check'), setup: keep('setup') };
+  const repo = {
+    path,
+    name,
+    engine,
+    ...commands,
+    mode: keep('mode'),
+    modes: allowed('mode'),
+    models: allowed('model'),
+  };
   replaceFile(repoFile(home, path), `${JSON.stringify(repo, null, 2)}\n`);
   return repo;
 }

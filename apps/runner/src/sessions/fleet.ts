@@ -1,11 +1,15 @@
 import { rmSync, statSync } from 'node:fs';
 import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER } from '@farhand/protocol';
 import type { Logger } from 'pino';
+import { locateEngine } from '../engines/catalog.ts';
 import type { EndedAt } from '../engines/engine.ts';
 import type { SessionRecord } from '../host/contract.ts';
 import { Checks } from '../repos/checks.ts';
+import { choose } from '../repos/choices.ts';
+import { requireRepo } from '../repos/registry.ts';
 import { ifPresent } from '../state/files.ts';
 import { sessionFiles } from '../state/layout.ts';
+import { abandonWorktree, type OpenWorktree, openWorktree } from '../worktrees/open.ts';
 import { type LaunchParams, type Machine, prepareLaunch, startHost } from './launch.ts';
 import { readRecords } from './records.ts';
 import { removeRuntimesExcept } from './runtime.ts';
@@ -22,6 +26,8 @@ export class Fleet {
   readonly checks: Checks;
   readonly #log: Logger;
   readonly #sessions = new Map<string, Session>();
+  readonly #opening = new Map<string, Promise<Session>>();
+  readonly #turns = new Map<string, Promise<unknown>>();
 
   constructor(machine: Machine, log: Logger) {
     this.machine = machine;
@@ -39,7 +45,7 @@ export class Fleet {
   }
 
   ids(): string[] {
-    return [...this.#sessions.keys()];
+    return [...this.#sessions.keys(), ...this.#opening.keys()];
   }
 
   find(sessionId: string): Session | undefined {
@@ -57,10 +63,52 @@ export class Fleet {
       .sort((a, b) => a - b)
       .at(-1);
 
+  /** Any number of callers may ask for one session. */
+  async launch(params: LaunchParams): Promise<Session> {
+    const { sessionId, repoPath, worktree } = params;
+    const known = this.find(sessionId) ?? this.#opening.get(sessionId);
+    if (known || !worktree) return known ?? this.#start(params);
+    const opening = this.inTurn(repoPath, async () => {
+      // What would be refused anyway is refused before there is a branch to clear up.
+      choose(
+        requireRepo(this.machine.home, repoPath),
+        locateEngine(this.machine.home, params.engine, this.machine.env).engine,
+        params,
+      );
+      const opened = await openWorktree(this.machine, repoPath, worktree);
+      try {
+        return this.#start(params, opened);
+      } catch (error) {
+        if (worktree.create) await abandonWorktree(this.machine, repoPath, worktree.branch);
+        throw error;
+      }
+    });
+    this.#opening.set(sessionId, opening);
+    return opening.finally(() => this.#opening.delete(sessionId));
+  }
+
+  /** Set while the session's worktree is being checked out. */
+  opening(sessionId: string): Promise<Session> | undefined {
+    return this.#opening.get(sessionId);
+  }
+
+  /** A repo's worktrees change one at a time, so that none is removed as a session enters it. */
+  inTurn<Result>(repoPath: string, work: () => Promise<Result>): Promise<Result> {
+    const attempt = (this.#turns.get(repoPath) ?? Promise.resolve()).then(work);
+    this.#turns.set(repoPath, Promise.allSettled([attempt]));
+    return attempt;
+  }
+
+  #predecessor({ follows, conversationId }: LaunchParams): Session | undefined {
+    if (follows) return this.find(follows);
+    return [...this.#sessions.values()]
+      .filter((session) => conversationId && session.conversationId() === conversationId)
+      .sort((a, b) => a.record.createdAt - b.record.createdAt)
+      .at(-1);
+  }
+
   /** With no await in it, two launches can neither share an id nor resume one conversation. */
-  launch(params: LaunchParams): Session {
-    const known = this.find(params.sessionId);
-    if (known) return known;
+  #start(params: LaunchParams, opened?: OpenWorktree): Session {
     const running = this.running();
     if (running.length >= MAX_LIVE_SESSIONS_PER_RUNNER) {
       throw new Failure(
@@ -69,14 +117,14 @@ export class Fleet {
       );
     }
     const inUse = params.fork || running.some((session) => session.conversationId() === params.conversationId);
-    const launch = prepareLaunch(this.machine, params, inUse, this.endedAt);
-    const before = [...this.#sessions.values()]
-      .filter(
-        (session) => session.record.cwd === launch.record.cwd && session.conversationId() === params.conversationId,
-      )
-      .sort((a, b) => a.record.createdAt - b.record.createdAt)
-      .at(-1);
-    launch.record.base = before?.record.base ?? launch.record.base;
+    const before = this.#predecessor(params);
+    const worktree = opened && { ...opened, isNew: opened.isNew || before?.history().setupCutShort === true };
+    const launch = prepareLaunch(this.machine, params, {
+      inUse,
+      endedAt: this.endedAt,
+      worktree,
+      before: before?.record,
+    });
     const host = startHost(launch, (err) => this.#log.error({ err }, 'Could not start a session host.'));
     const session = this.#adopt(launch.record);
     host.on('close', () => {

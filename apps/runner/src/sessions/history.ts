@@ -18,6 +18,9 @@ export class History {
   host: ProcessId | undefined;
   engine: ProcessId | undefined;
   launched = false;
+  /** The worktree's setup command, while it runs. */
+  setup: { process: ProcessId; at: number } | undefined;
+  #hadSetup = false;
   exit: ExitEntry | undefined;
   /** The brief has been typed. */
   briefed = false;
@@ -35,6 +38,16 @@ export class History {
 
   constructor(files: SessionFiles) {
     this.#files = files;
+  }
+
+  /** It ended before its worktree was set up. */
+  get setupCutShort(): boolean {
+    return this.#hadSetup && this.exit !== undefined && !this.engine;
+  }
+
+  /** What runs in its terminal: the engine, or before it the setup command. */
+  get program(): ProcessId | undefined {
+    return this.engine ?? this.setup?.process;
   }
 
   catchUp(): this {
@@ -56,7 +69,7 @@ export class History {
       if (hostExited || Date.now() - createdAt > HOST_START_LIMIT_MS) startJournal(this.#files.journal, this.#loss());
     } else if (!isRunning(this.host) && !this.catchUp().exit) {
       // An engine that outlived its terminal is beyond reach, and could still write to its conversation.
-      if (this.engine) signalProcess(this.engine, 'SIGKILL');
+      if (this.program) signalProcess(this.program, 'SIGKILL');
       truncateSync(this.#files.journal, this.#offset);
       appendJournal(this.#files.journal, this.#loss());
     }
@@ -64,7 +77,7 @@ export class History {
   }
 
   #loss(): JournalBody {
-    if (this.launched) {
+    if (this.launched || this.setup) {
       const detail = 'Its host process was killed, or the machine restarted.';
       return { type: 'exit', reason: 'lost', exitCode: null, detail };
     }
@@ -74,6 +87,8 @@ export class History {
 
   #apply(entry: JournalEntry): void {
     if (entry.type === 'host') this.host = entry.host;
+    if (entry.type === 'setup') [this.setup, this.#hadSetup] = [entry, true];
+    if (entry.type === 'setupEnded') this.setup = undefined;
     if (entry.type === 'spawned') this.engine = entry.engine;
     if (entry.type === 'launched') this.launched = true;
     if (entry.type === 'hook') {

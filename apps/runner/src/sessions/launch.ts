@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Failure, type Params, type RunnerMethods } from '@farhand/protocol';
 import { locateEngine } from '../engines/catalog.ts';
@@ -10,11 +10,13 @@ import { socketPath } from '../host/socket-path.ts';
 import { redeemTicket } from '../local/tickets.ts';
 import { SESSION_VARIABLE } from '../processes/end-tree.ts';
 import { readCheckout } from '../repos/checkout.ts';
-import { requireInside } from '../repos/inside.ts';
-import { listRepos } from '../repos/registry.ts';
+import { choose } from '../repos/choices.ts';
+import { requireInside, within } from '../repos/inside.ts';
+import { requireRepo } from '../repos/registry.ts';
 import { replaceFile } from '../state/files.ts';
 import { sessionFiles, statePath } from '../state/layout.ts';
 import { taskServer } from '../tasks/server.ts';
+import type { OpenWorktree } from '../worktrees/open.ts';
 import type { ExitEntry } from './history.ts';
 
 /** A host makes little garbage that lives long, and the default young space would cost each 30 MB. */
@@ -35,28 +37,36 @@ export interface Launch {
   spec: HostSpec;
 }
 
+/** What the runner knows of a launch, besides what the server asked. */
+export interface Circumstances {
+  /** Fork the conversation that was asked for. */
+  inUse: boolean;
+  endedAt?: EndedAt;
+  worktree?: OpenWorktree;
+  /** The session that it goes on from. */
+  before?: SessionRecord;
+}
+
 /** Holds a request to what the machine's owner registered. Starts nothing, and writes nothing but to use up a ticket. */
-export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boolean, endedAt?: EndedAt): Launch {
+export function prepareLaunch(
+  machine: Machine,
+  params: LaunchParams,
+  { inUse, endedAt, worktree, before }: Circumstances,
+): Launch {
   const { home, runtime } = machine;
   const { sessionId, repoPath, conversationId, ticket } = params;
-  const repo = listRepos(home).find(({ path }) => path === repoPath);
-  if (!repo)
-    throw new Failure('repo_not_found', `${repoPath} is not a repo on that machine. Run \`farhand repo add\` there.`);
-  if (!existsSync(repoPath)) {
-    throw new Failure(
-      'repo_not_found',
-      `The folder ${repoPath} is gone. Restore it, or add the repo again where it is now.`,
-    );
-  }
+  const repo = requireRepo(home, repoPath);
   const local = ticket ? redeemTicket(home, ticket, params) : undefined;
-  const cwd = requireInside(repoPath, local?.cwd ?? repoPath);
+  const cwd =
+    worktree?.cwd ?? requireInside(repoPath, local?.cwd ?? (before && within(repoPath, before.cwd)) ?? repoPath);
   const env = local?.env ?? machine.env;
   const { engine, file } = locateEngine(home, params.engine, env);
   const files = sessionFiles(home, sessionId);
+  const { mode, modelArgs } = choose(repo, engine, params);
   const request = {
     cwd,
     env,
-    mode: repo.mode,
+    mode,
     hookPath: statePath(home, 'hook'),
     attachments: files.attachments,
     conversationId,
@@ -83,11 +93,15 @@ export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boo
     FARHAND_HOOK_NODE: process.execPath,
     FARHAND_HOOK_SHIM: join(runtime, 'hook.cjs'),
   };
+  const { gitDir, base } = readCheckout(cwd, env);
+  const setup =
+    worktree?.isNew && repo.setup ? { command: repo.setup, env: { FARHAND_REPO_PATH: repoPath } } : undefined;
   const createdAt = Date.now();
   return {
     record: {
       ...plan,
-      ...readCheckout(cwd, env),
+      gitDir,
+      base: (before?.cwd === cwd && before.base) || base,
       id: sessionId,
       engine: engine.name,
       cwd,
@@ -103,13 +117,14 @@ export function prepareLaunch(machine: Machine, params: LaunchParams, inUse: boo
       files,
       socket,
       file,
-      args: [...args, ...(engine.taskArgs?.(taskServer(runtime, socket)) ?? []), ...(local?.args ?? [])],
+      args: [...args, ...modelArgs, ...(engine.taskArgs?.(taskServer(runtime, socket)) ?? []), ...(local?.args ?? [])],
       size: local?.size,
       cwd,
       env: sessionEnv,
       launch: engine.launchRule,
       signals: engine.signals,
       statusFile,
+      setup,
     },
   };
 }

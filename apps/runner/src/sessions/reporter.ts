@@ -11,6 +11,7 @@ import {
 } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { Observation, Status } from '../engines/engine.ts';
+import { currentBranch } from '../repos/checkout.ts';
 import { ifPresent } from '../state/files.ts';
 import { TaskRelay } from '../tasks/relay.ts';
 import { toBatches } from '../timeline/batches.ts';
@@ -157,7 +158,11 @@ export class Reporter {
       status = { activity: 'unknown', hold: null };
     }
     this.#tasks.relay(seen?.state.taskCalls ?? []).catch((error: unknown) => this.#failed(error));
-    const { notice, ...shown } = { ...status, dialog: this.#dialog.screen };
+    const { notice, ...shown } = {
+      ...status,
+      dialog: this.#dialog.screen,
+      branch: currentBranch(this.#session.record),
+    };
     if (notice && !this.#session.history().noticeCodes.has(notice.code)) await this.#session.ask('notice', notice);
     if (seen) this.#takeBackLastMessage(seen);
     if (JSON.stringify(shown) !== this.#status) {

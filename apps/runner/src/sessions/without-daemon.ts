@@ -22,7 +22,7 @@ function historyOf(home: string, { id }: SessionRecord): History {
 
 export async function runnerStatus(home: string): Promise<RunnerStatus> {
   const sessions = readRecords(home).flatMap((record) => {
-    const { engine, exit } = historyOf(home, record);
+    const { program: engine, exit } = historyOf(home, record);
     if (exit || !engine || !isRunning(engine)) return [];
     return { id: record.id, engine: record.engine, pid: engine.pid, cwd: record.cwd };
   });
@@ -31,9 +31,9 @@ export async function runnerStatus(home: string): Promise<RunnerStatus> {
 
 async function stopSession(home: string, record: SessionRecord): Promise<boolean> {
   const history = historyOf(home, record);
-  const isStarting = (): boolean => !history.catchUp().engine && !history.exit;
+  const isStarting = (): boolean => !history.catchUp().program && !history.exit;
   while (isStarting() && Date.now() - record.createdAt < STOP_DEADLINE_MS) await sleep(POLL_MS);
-  const { host, engine, exit } = history;
+  const { host, program: engine, exit } = history;
   if (exit || !host || !engine || !(isRunning(host) || isRunning(engine))) return false;
 
   const client = new HostClient(record.socket);

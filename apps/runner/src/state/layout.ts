@@ -1,7 +1,16 @@
 import { join, resolve } from 'node:path';
 
 type Entry =
-  'pairing.json' | 'daemon.json' | 'link.json' | 'tickets' | 'engines' | 'hook' | 'repos' | 'runtime' | 'sessions';
+  | 'pairing.json'
+  | 'daemon.json'
+  | 'link.json'
+  | 'tickets'
+  | 'engines'
+  | 'hook'
+  | 'repos'
+  | 'runtime'
+  | 'sessions'
+  | 'worktrees';
 
 /** Everything that the runner keeps is one of these entries under `<home>/runner`. */
 export function statePath(home: string, entry: Entry): string {

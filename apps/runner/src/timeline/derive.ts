@@ -97,6 +97,14 @@ class Step {
     const progress = this.#progress;
     progress.journal = end;
     if (entry.type === 'spawned') progress.pid = entry.engine.pid;
+    if (entry.type === 'setup') {
+      const data = { command: maskSecrets(entry.command), cwd: record.cwd };
+      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'setup.started', data }));
+    }
+    if (entry.type === 'setupEnded') {
+      const data = { command: maskSecrets(entry.command), exitCode: entry.exitCode, output: maskSecrets(entry.output) };
+      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'setup.finished', data }));
+    }
     if (entry.type === 'typing') this.#receipts.began(entry, offset);
     if (entry.type === 'shown') this.#receipts.shown(entry, offset);
     if (entry.type === 'task') {

@@ -1,4 +1,4 @@
-import type { EngineInfo } from '@farhand/protocol';
+import type { Choices, EngineInfo } from '@farhand/protocol';
 import { index, integer, jsonb, pgTable, text, unique, uuid } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
 import { orgId, orgIsolation } from './tenant.ts';
@@ -33,6 +33,7 @@ export const repos = pgTable(
     path: text().notNull(),
     name: text().notNull(),
     engine: text().notNull(),
+    choices: jsonb().$type<Choices>().notNull().default({}),
     /** A repo taken off its machine keeps its row, for its sessions' sake. */
     removedAt: time(),
   },

@@ -8,6 +8,7 @@ import type {
   MessageState,
   Person,
   SessionState,
+  Shelf,
   Usage,
 } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
@@ -34,6 +35,10 @@ export interface LaunchRequest {
   fork?: boolean;
   brief?: string;
   ticket?: string;
+  worktree?: { branch: string; create: boolean };
+  model?: string;
+  mode?: string;
+  follows?: string;
 }
 
 export const sessions = pgTable(
@@ -66,6 +71,21 @@ export const sessions = pgTable(
     keyAt: bigint({ mode: 'number' }).notNull().default(0),
     /** The start of its first prompt; null while it has had none. */
     title: text(),
+    /** Given by a person, and shown in place of the title. */
+    name: text(),
+    pinned: boolean().notNull().default(false),
+    archived: boolean().notNull().default(false),
+    lastLine: text(),
+    branch: text(),
+    settingUp: boolean().notNull().default(false),
+    /** The session that resumed it. Cleared again if that one fails to launch. */
+    successorId: uuid(),
+    /** Stored, so that each list of the overview is one range of an index however many sessions have ended. */
+    shelf: text()
+      .$type<Shelf>()
+      .generatedAlwaysAs(
+        sql`case when state <> 'ended' then null when archived then 'archived' when end_reason in ('idle', 'lost') and successor_id is null and not watching then 'interrupted' when pinned then 'pinned' else 'ended' end`,
+      ),
     endReason: text().$type<EndReason>(),
     endDetail: text(),
     pid: integer(),
@@ -85,7 +105,8 @@ export const sessions = pgTable(
     uniqueIndex('sessions_one_primary').on(table.repoId).where(sql`is_primary and state <> 'ended'`),
     index('sessions_not_ended').on(table.orgId, table.runnerId).where(sql`state <> 'ended'`),
     index().on(table.ownerId, table.createdAt, table.id),
-    index().on(table.repoId, table.endedAt),
+    index().on(table.ownerId, table.shelf, table.endedAt, table.id),
+    index().on(table.repoId, table.shelf, table.endedAt, table.id),
   ],
 );
 export type SessionRow = typeof sessions.$inferSelect;
@@ -144,5 +165,9 @@ export const replyUsage = pgTable(
     cacheRead: bigint({ mode: 'number' }).notNull(),
     cacheWrite: bigint({ mode: 'number' }).notNull(),
   },
-  (table) => [orgIsolation(), primaryKey({ columns: [table.sessionId, table.replyId] })],
+  (table) => [
+    orgIsolation(),
+    primaryKey({ columns: [table.sessionId, table.replyId] }),
+    index().on(table.orgId, table.at),
+  ],
 );

@@ -3,7 +3,7 @@ import { SUPPORTS_ALL } from '../supports.ts';
 import { claudeConversations } from './conversations.ts';
 import { readHook } from './hooks.ts';
 import { claudeInputBox } from './input-box.ts';
-import { planLaunch } from './launch.ts';
+import { MODES, planLaunch } from './launch.ts';
 import { ownProcessFile, readStatus, runningJob } from './status.ts';
 import { taskArgs } from './task-args.ts';
 import { claudeTranscript } from './transcript.ts';
@@ -18,6 +18,7 @@ export const claude: Engine = {
   agent: true,
   supports: SUPPORTS_ALL,
   installHint: 'Install it with `npm install -g @anthropic-ai/claude-code`.',
+  modes: MODES,
   launchRule: { stillMs: 1000, limitMs: 8000, atPrompt: false },
   pollMs: 250,
   program: () => 'claude',

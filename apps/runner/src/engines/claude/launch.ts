@@ -14,6 +14,7 @@ import { obstacleTo, transcriptPath } from './transcript-place.ts';
 const HOOKS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure'];
 /** With no flag, Claude Code decides for itself what needs approval. */
 const ASK_FIRST_MODE = 'manual';
+export const MODES: string[] = [ASK_FIRST_MODE, 'plan', 'acceptEdits', 'auto', 'dontAsk', 'bypassPermissions'];
 
 export function configDirOf(cwd: string, env: Environment): string {
   return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude'));

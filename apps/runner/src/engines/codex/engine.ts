@@ -7,7 +7,7 @@ import type { ConversationStore, Engine, HookCall, HookMeaning } from '../engine
 import { SUPPORTS_ALL } from '../supports.ts';
 import { codexDraft } from './draft.ts';
 import { codexHomeOf, completeId, findRollout, runningTest } from './home.ts';
-import { planLaunch } from './launch.ts';
+import { MODES, planLaunch } from './launch.ts';
 import { BOX, readStatus, runningJob, SIGNALS } from './status.ts';
 import { taskArgs } from './task-args.ts';
 import { codexTranscript } from './transcript.ts';
@@ -51,6 +51,7 @@ export const codex: Engine = {
   agent: true,
   supports: SUPPORTS_ALL,
   installHint: 'Install it with `npm install -g @openai/codex`.',
+  modes: Object.keys(MODES),
   launchRule: { stillMs: 3000, limitMs: 8000, atPrompt: false },
   signals: SIGNALS,
   pollMs: 250,

@@ -10,7 +10,7 @@ const HEAD_BYTES = 16 * 1024;
 
 // A user's settings may hand approvals to a model.
 const ASKING = ['--ask-for-approval', 'on-request', '--config', 'approvals_reviewer="user"'];
-const MODES = {
+export const MODES: Record<string, string[]> = {
   'read-only': [...ASKING, '--sandbox', 'read-only'],
   'workspace-write': [...ASKING, '--sandbox', 'workspace-write'],
   'approve-for-me': ['--approve-for-me'],

@@ -70,6 +70,7 @@ export const gemini: Engine = {
   agent: true,
   supports: { ...SUPPORTS_NOTHING, timeline: true, activity: true },
   installHint: 'Install it with `npm install -g @google/gemini-cli`.',
+  modes: Object.keys(MODES),
   launchRule: { stillMs: 5000, limitMs: 15_000, atPrompt: false },
   signals: [
     { name: 'title', codes: [0, 2], pattern: `^([${Object.keys(ACTIVITIES).join('')}])` },

@@ -1,0 +1,81 @@
+import { type SessionRow, sessions, shares } from '@farhand/db';
+import { Failure } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import { noteUse } from '../notifications/quiet.ts';
+import { type MemberContext, type Tx, transact } from '../platform/context.ts';
+import { isAgent, type PlacedRepo, requireDrivable, visibleRepos } from '../repos/find.ts';
+import { requireOnline } from '../runners/connectivity.ts';
+import { briefFrom } from './brief.ts';
+import { getSessionToDrive, lockSession } from './find.ts';
+import { insertSession, lockRepo, type Wanted } from './launch.ts';
+import { keptFrom } from './predecessor.ts';
+import { launchAsked } from './start.ts';
+
+/** It opens a session, so a share of the session alone is not enough. */
+async function repoToReopen(ctx: MemberContext, { repoId }: SessionRow): Promise<PlacedRepo> {
+  const repo = (await visibleRepos(ctx)).find(({ id }) => id === repoId);
+  if (!repo) throw new Failure('conflict', 'Its repo was taken off the machine. Run `farhand repo add PATH` there.');
+  await requireOnline(ctx, requireDrivable(ctx, repo).runnerId);
+  return repo;
+}
+
+/** The newest of the sessions that went on from this one. */
+async function latestOf(tx: Tx, id: string): Promise<SessionRow> {
+  const session = await lockSession(tx, id);
+  const { successorId } = session;
+  return successorId && (await tx.$count(sessions, eq(sessions.id, successorId))) ? latestOf(tx, successorId) : session;
+}
+
+/** Unlike an automatic open, it asks for the same model and mode, and fails if they are no longer allowed. */
+async function sameAs(tx: Tx, repo: PlacedRepo, session: SessionRow): Promise<Omit<Wanted, 'isPrimary'>> {
+  const {
+    engine,
+    title,
+    conversationId,
+    launch: { model, mode },
+  } = session;
+  const kept = keptFrom(session, repo);
+  const wasUsed = isAgent(repo, engine) && title !== null && session.continuity !== null;
+  const conversation = wasUsed && {
+    conversationId: conversationId ?? undefined,
+    brief: await briefFrom(tx, session.id),
+  };
+  return { ...kept, engine, title, launch: { ...kept.launch, model, mode, ...conversation } };
+}
+
+/** Goes on from an ended session in a new one, and returns its id. Asked again, it gives the same one. */
+export async function resumeSession(ctx: MemberContext, id: string): Promise<string> {
+  const repo = await repoToReopen(ctx, await getSessionToDrive(ctx, id));
+  const session = await transact(ctx, async (tx) => {
+    const live = await lockRepo(tx, repo.id);
+    const before = await latestOf(tx, id);
+    if (before.state !== 'ended') return before;
+    const isPrimary = before.isPrimary && !live.some((other) => other.isPrimary);
+    const next = await insertSession(tx, ctx, repo, { ...(await sameAs(tx, repo, before)), isPrimary });
+    const given = await tx.select().from(shares).where(eq(shares.sessionId, before.id));
+    if (given.length > 0) await tx.insert(shares).values(given.map((share) => ({ ...share, sessionId: next.id })));
+    await noteUse(tx, next.id, ctx.userId);
+    return next;
+  });
+  return session.state === 'starting' ? launchAsked(ctx, session, repo) : session.id;
+}
+
+/** A new session with a copy of this one's conversation, in the same folder. It is shared with nobody. */
+export async function forkSession(ctx: MemberContext, id: string): Promise<string> {
+  const before = await getSessionToDrive(ctx, id);
+  const repo = await repoToReopen(ctx, before);
+  const forks = repo.runner.engines.some(({ name, supports }) => name === before.engine && supports?.fork);
+  if (!forks) throw new Failure('unsupported_engine', `A ${before.engine} session cannot be forked. Start a new one.`);
+  if (!before.conversationId || before.title === null)
+    throw new Failure('conflict', 'That session has no conversation to fork. Start a new one.');
+  const session = await transact(ctx, async (tx) => {
+    await lockRepo(tx, repo.id);
+    const same = await sameAs(tx, repo, before);
+    const name = `${before.name ?? before.title} (fork)`;
+    const launch = { ...same.launch, brief: undefined, fork: true };
+    const fork = await insertSession(tx, ctx, repo, { ...same, name, launch, pinned: false, isPrimary: false });
+    await noteUse(tx, fork.id, ctx.userId);
+    return fork;
+  });
+  return launchAsked(ctx, session, repo);
+}
