@@ -161,6 +161,7 @@ describe('with the runner offline', () => {
       drive: unless(drives, sees),
       own: unless(false, sees),
       'drive-repo': unless(drives && seesRepo, seesRepo),
+      'drive-both': unless(drives && seesRepo, sees),
       'own-repo': unless(false, seesRepo),
       private: 404,
     };

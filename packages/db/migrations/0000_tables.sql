@@ -209,6 +209,7 @@ CREATE TABLE "repos" (
 	"path" text NOT NULL,
 	"name" text NOT NULL,
 	"engine" text NOT NULL,
+	"choices" jsonb DEFAULT '{}'::jsonb NOT NULL,
 	"removed_at" timestamp (3) with time zone,
 	CONSTRAINT "repos_runnerId_path_unique" UNIQUE("runner_id","path")
 );
@@ -311,6 +312,14 @@ CREATE TABLE "sessions" (
 	"hold" text,
 	"key_at" bigint DEFAULT 0 NOT NULL,
 	"title" text,
+	"name" text,
+	"pinned" boolean DEFAULT false NOT NULL,
+	"archived" boolean DEFAULT false NOT NULL,
+	"last_line" text,
+	"branch" text,
+	"setting_up" boolean DEFAULT false NOT NULL,
+	"successor_id" uuid,
+	"shelf" text GENERATED ALWAYS AS (case when state <> 'ended' then null when archived then 'archived' when end_reason in ('idle', 'lost') and successor_id is null and not watching then 'interrupted' when pinned then 'pinned' else 'ended' end) STORED,
 	"end_reason" text,
 	"end_detail" text,
 	"pid" integer,
@@ -461,10 +470,12 @@ CREATE UNIQUE INDEX "runs_one_active" ON "runs" USING btree ("session_id") WHERE
 CREATE INDEX "runs_session_id_created_at_index" ON "runs" USING btree ("session_id","created_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_one_writer" ON "messages" USING btree ("session_id") WHERE state = 'delivering';--> statement-breakpoint
 CREATE INDEX "messages_session_id_state_position_index" ON "messages" USING btree ("session_id","state","position");--> statement-breakpoint
+CREATE INDEX "reply_usage_org_id_at_index" ON "reply_usage" USING btree ("org_id","at");--> statement-breakpoint
 CREATE UNIQUE INDEX "sessions_one_primary" ON "sessions" USING btree ("repo_id") WHERE is_primary and state <> 'ended';--> statement-breakpoint
 CREATE INDEX "sessions_not_ended" ON "sessions" USING btree ("org_id","runner_id") WHERE state <> 'ended';--> statement-breakpoint
 CREATE INDEX "sessions_owner_id_created_at_id_index" ON "sessions" USING btree ("owner_id","created_at","id");--> statement-breakpoint
-CREATE INDEX "sessions_repo_id_ended_at_index" ON "sessions" USING btree ("repo_id","ended_at");--> statement-breakpoint
+CREATE INDEX "sessions_owner_id_shelf_ended_at_id_index" ON "sessions" USING btree ("owner_id","shelf","ended_at","id");--> statement-breakpoint
+CREATE INDEX "sessions_repo_id_shelf_ended_at_id_index" ON "sessions" USING btree ("repo_id","shelf","ended_at","id");--> statement-breakpoint
 CREATE INDEX "audit_log_org_id_created_at_id_index" ON "audit_log" USING btree ("org_id","created_at","id");--> statement-breakpoint
 CREATE INDEX "shares_user_id_index" ON "shares" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "search_entries_timeline_id_index" ON "search_entries" USING btree ("timeline_id");--> statement-breakpoint
