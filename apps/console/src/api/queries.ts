@@ -1,4 +1,16 @@
-import type { Chat, Conversation, InboxAsk, Me, Message, Page, Repo, Runner, Screen, Session } from '@farhand/protocol';
+import type {
+  Chat,
+  Conversation,
+  InboxAsk,
+  Me,
+  Message,
+  Overview,
+  Page,
+  Repo,
+  Runner,
+  Screen,
+  Session,
+} from '@farhand/protocol';
 import {
   type InfiniteData,
   type UseInfiniteQueryResult,
@@ -19,7 +31,7 @@ function get<Result>(path: string, search: Record<string, string | null> = {}): 
 }
 
 /** For lists that the number of machines bounds. */
-async function getAll<Item>(path: string, search: Record<string, string> = {}): Promise<Item[]> {
+export async function getAll<Item>(path: string, search: Record<string, string> = {}): Promise<Item[]> {
   const items: Item[] = [];
   let after: string | null = null;
   do {
@@ -93,6 +105,10 @@ export function useLiveSessions(): UseQueryResult<Session[]> {
 
 export function useEndedSessions(): PagedQuery<Session> {
   return usePaged(['sessions', 'ended'], 'sessions', { state: 'ended' });
+}
+
+export function useOverview(): UseQueryResult<Overview> {
+  return useQuery({ queryKey: ['sessions', 'overview'], queryFn: () => get<Overview>('overview') });
 }
 
 export function useSession(id: string): UseQueryResult<Session> {

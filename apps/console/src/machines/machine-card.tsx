@@ -1,17 +1,20 @@
 import './machines.css';
 import type { Repo, Runner } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { Folder, History, Laptop, MessageSquare, Play } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Folder, GitBranch, History, Laptop, MessageSquare, Play } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useLiveSessions } from '../api/queries.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { useIsMe, useWhyViewOnly } from '../sharing/access.ts';
 import { ShareButton } from '../sharing/share-button.tsx';
-import { Button } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { RunnerRemedy, RunnerStatus } from './connectivity.tsx';
+
+const WorktreesDialog = lazy(async () => ({ default: (await import('./worktrees-dialog.tsx')).WorktreesDialog }));
 
 function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
   const whyViewOnly = useWhyViewOnly();
+  const [showsWorktrees, setShowsWorktrees] = useState(false);
   const open = useLiveSessions().data?.filter((session) => session.repoId === repo.id).length ?? 0;
   return (
     <li className="row">
@@ -40,6 +43,10 @@ function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
             <History />
             <span className="wide-only">Conversations</span>
           </Link>
+          <IconButton label={`Worktrees of ${repo.name}`} icon={GitBranch} onClick={() => setShowsWorktrees(true)} />
+          <Suspense>
+            {showsWorktrees && <WorktreesDialog repo={repo} onClose={() => setShowsWorktrees(false)} />}
+          </Suspense>
           <Link
             to="/chats"
             search={{ repo: repo.id }}

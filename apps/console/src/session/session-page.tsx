@@ -1,6 +1,6 @@
 import './session.css';
 import { useParams } from '@tanstack/react-router';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { useSession } from '../api/queries.ts';
 import { failedWith } from '../api/request.ts';
 import { useFresh } from '../api/use-fresh.ts';
@@ -13,6 +13,8 @@ import { Pending } from '../ui/empty.tsx';
 import { Page } from '../ui/page.tsx';
 import { Status } from '../ui/status.tsx';
 import { Workspace } from './workspace.tsx';
+
+const SessionMenu = lazy(async () => ({ default: (await import('../sessions/session-menu.tsx')).SessionMenu }));
 
 const PARENT = { to: '/sessions', label: 'Sessions' } as const;
 
@@ -37,6 +39,7 @@ export function SessionPage(): ReactNode {
         {session.repoName}{' '}
         <span className="wide-only">
           on {session.runnerName}
+          {[session.branch, session.model].map((fact) => fact && ` · ${fact}`)}
           {startedByWords(session)}
         </span>
       </span>
@@ -51,6 +54,9 @@ export function SessionPage(): ReactNode {
         />
         <DeleteSession session={session} />
         <StopSession session={session} />
+        <Suspense>
+          <SessionMenu session={session} />
+        </Suspense>
       </span>
     </>
   );

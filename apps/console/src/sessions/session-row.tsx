@@ -1,25 +1,54 @@
 import type { Session } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { Sparkles, SquareTerminal } from 'lucide-react';
+import { GitBranch, Pin, Play, Sparkles, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Age } from '../ui/age.tsx';
+import { Button } from '../ui/button.tsx';
+import { ErrorNote } from '../ui/callout.tsx';
 import { Status } from '../ui/status.tsx';
+import { useWaysOn } from './resume-buttons.tsx';
+import { SessionMenu } from './session-menu.tsx';
 import { engineLabel, sessionName, sessionStatus, startedByWords } from './session-words.ts';
 import { StopSession } from './stop-session.tsx';
+import type { Resuming } from './use-resume.ts';
 
-export function SessionRow({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
-  const { tone, label } = sessionStatus(session, fresh);
+export function SessionRow({
+  session,
+  fresh,
+  resuming,
+}: {
+  session: Session;
+  fresh: boolean;
+  resuming: Resuming;
+}): ReactNode {
+  const state = resuming.states[session.id];
+  const { tone, label } =
+    state === 'pending' ? ({ tone: 'busy', label: 'Resuming' } as const) : sessionStatus(session, fresh);
+  const { mayResume } = useWaysOn(session);
+  const lastLine = session.endReason === 'launch_failed' ? session.endDetail : session.lastLine;
   return (
-    <li className="row">
+    <li className="row session-row">
       {session.engine === 'shell' ? <SquareTerminal /> : <Sparkles />}
-      <Link className="row-main row-link" to="/sessions/$sessionId" params={{ sessionId: session.id }}>
-        <strong className="clip">{sessionName(session)}</strong>
-        <span className="clip">
-          {session.repoName} on {session.runnerName}
-          {session.title && ` · ${engineLabel(session.engine)}`}
-          {startedByWords(session)}
-          {session.access === 'view' && ' · view only'}
+      <Link className="row-link" to="/sessions/$sessionId" params={{ sessionId: session.id }}>
+        <span className="session-name">
+          <strong className="clip">{sessionName(session)}</strong>
+          {session.pinned && <Pin role="img" aria-hidden={false} aria-label="Pinned" />}
         </span>
+        <span className="session-where">
+          {session.branch && (
+            <span className="session-branch" title={session.worktree ? `In a worktree: ${session.cwd}` : undefined}>
+              <GitBranch />
+              <span className="clip">{session.branch}</span>
+            </span>
+          )}
+          <span className="clip">
+            {session.repoName} on {session.runnerName}
+            {session.title && ` · ${engineLabel(session.engine)}`}
+            {startedByWords(session)}
+            {session.access === 'view' && ' · view only'}
+          </span>
+        </span>
+        {lastLine && <span className="session-line clip">{lastLine}</span>}
       </Link>
       <div className="session-state">
         <Status tone={tone}>{label}</Status>
@@ -27,7 +56,20 @@ export function SessionRow({ session, fresh }: { session: Session; fresh: boolea
       </div>
       <div className="session-action">
         <StopSession session={session} />
+        {mayResume && (
+          <Button
+            look="quiet"
+            icon={Play}
+            aria-label={`Resume ${sessionName(session)}`}
+            disabled={state === 'pending'}
+            onClick={() => resuming.resume([session])}
+          >
+            <span className="wide-only">Resume</span>
+          </Button>
+        )}
+        <SessionMenu session={session} />
       </div>
+      {state instanceof Error && <ErrorNote error={state} />}
     </li>
   );
 }

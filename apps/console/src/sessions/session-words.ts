@@ -37,11 +37,13 @@ export function startedByWords({ startedBy }: Session): string {
 
 /** An ending is final. Anything else is claimed only while both the server and the machine are heard. */
 export function sessionStatus(session: Session, fresh: boolean): StatusWords {
+  if (session.state === 'ended' && session.successorId) return { tone: 'muted', label: 'Resumed' };
   if (session.state === 'ended') return ENDINGS[session.endReason ?? 'exited'];
   if (!fresh) return { tone: 'muted', label: 'Unknown' };
   if (session.connectivity === 'outdated') return { tone: 'muted', label: 'Machine outdated' };
   if (session.connectivity !== 'online') return { tone: 'muted', label: 'Machine offline' };
   if (session.watching) return { tone: 'good', label: 'Watching' };
+  if (session.settingUp) return { tone: 'busy', label: 'Setting up' };
   if (session.state === 'starting') return { tone: 'busy', label: 'Starting' };
-  return ACTIVITY[session.hold === 'dialog' ? 'waiting' : session.activity];
+  return ACTIVITY[session.hold === 'dialog' || session.needsYou ? 'waiting' : session.activity];
 }

@@ -1,65 +1,74 @@
 import './sessions.css';
-import { Plus } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
-import { useEndedSessions, useLiveSessions, useMe, useRunners } from '../api/queries.ts';
-import { refresh } from '../api/query-client.ts';
+import type { Session } from '@farhand/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { Archive, Play, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { getAll, useMe, useOverview, useRunners } from '../api/queries.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
-import { whyNeverDrives } from '../sharing/access.ts';
+import { useDrivableRepos, whyNeverDrives } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
+import { ErrorNote } from '../ui/callout.tsx';
 import { Pending } from '../ui/empty.tsx';
-import { More } from '../ui/more.tsx';
 import { Page } from '../ui/page.tsx';
 import { FirstSession } from './first-session.tsx';
-import { SessionRow } from './session-row.tsx';
-import { sessionStatus } from './session-words.ts';
+import { SessionGroup, ShelfGroup } from './session-group.tsx';
 import { openStartDialog } from './start-session.tsx';
+import { useResume } from './use-resume.ts';
 
 function Sessions(): ReactNode {
-  const live = useLiveSessions();
-  const ended = useEndedSessions();
+  const overview = useOverview();
   const runners = useRunners().data ?? [];
-  const fresh = useFresh(live);
+  const repos = useDrivableRepos() ?? [];
+  const shared = { fresh: useFresh(overview), resuming: useResume() };
+  const [showsArchived, setShowsArchived] = useState(false);
+  const mayResume = ({ repoId }: Session): boolean => repos.some(({ id }) => id === repoId);
+  const resumeAll = useMutation({
+    mutationFn: async () =>
+      shared.resuming.resume((await getAll<Session>('overview/ended', { shelf: 'interrupted' })).filter(mayResume)),
+  });
 
-  // Ended sessions are polled slowly, and one that leaves the first list belongs in the second at once.
-  const liveIds = live.data?.map(({ id }) => id).join();
-  useEffect(() => {
-    if (liveIds !== undefined) refresh('sessions', 'ended');
-  }, [liveIds]);
+  if (!overview.data) return <Pending error={overview.error} />;
+  const { open, shelves } = overview.data;
+  if (open.length === 0 && Object.values(shelves).every(({ items }) => items.length === 0)) return <FirstSession />;
 
-  if (!live.data || !ended.data) return <Pending error={live.error ?? ended.error} />;
-  if (live.data.length + ended.data.length === 0) return <FirstSession />;
-
-  const needed = live.data.filter((session) => sessionStatus(session, fresh).tone === 'warn');
-  const open = [...needed, ...live.data.filter((session) => !needed.includes(session))];
-  const hosts = runners.filter((runner) => open.some((session) => session.runnerId === runner.id));
+  const needed = open.filter(({ needsYou }) => needsYou);
+  const pinned = open.filter((session) => !session.needsYou && session.pinned);
+  const others = open.filter((session) => !session.needsYou && !session.pinned);
+  const hosts = runners.filter(({ id }) => open.some(({ runnerId }) => runnerId === id));
+  const resumeButton = shelves.interrupted.items.some(mayResume) && (
+    <Button icon={Play} disabled={resumeAll.isPending} onClick={() => resumeAll.mutate()}>
+      Resume all
+    </Button>
+  );
+  const nothingRuns =
+    open.length === 0 ? 'Nothing is running. Choose New session to start an agent or a shell.' : undefined;
   return (
     <div className="column">
-      {fresh && hosts.map((runner) => <RunnerRemedy key={runner.id} runner={runner} />)}
-      <section className="group" aria-label="Open">
-        <h2>
-          Open <small>{open.length}</small>
-        </h2>
-        <ul className="card">
-          {open.map((session) => (
-            <SessionRow key={session.id} session={session} fresh={fresh} />
-          ))}
-          {open.length === 0 && (
-            <li className="row row-note">Nothing is running. Choose New session to start an agent or a shell.</li>
-          )}
-        </ul>
-      </section>
-      {ended.data.length > 0 && (
-        <section className="group" aria-label="Ended">
-          <h2>Ended</h2>
-          <ul className="card">
-            {ended.data.map((session) => (
-              <SessionRow key={session.id} session={session} fresh={fresh} />
-            ))}
-          </ul>
-          <More query={ended} />
-        </section>
+      {shared.fresh && hosts.map((runner) => <RunnerRemedy key={runner.id} runner={runner} />)}
+      <ErrorNote error={resumeAll.error} />
+      <SessionGroup title="Needs you" sessions={needed} count={needed.length} {...shared} />
+      <ShelfGroup title="Pinned" shelf="pinned" first={shelves.pinned} live={pinned} {...shared} />
+      <SessionGroup title="Open" sessions={others} count={others.length} empty={nothingRuns} {...shared} />
+      <ShelfGroup
+        title="Reaped or lost"
+        shelf="interrupted"
+        first={shelves.interrupted}
+        action={resumeButton}
+        {...shared}
+      />
+      <ShelfGroup title="Ended" shelf="ended" first={shelves.ended} {...shared} />
+      {shelves.archived.items.length > 0 && (
+        <Button
+          look="quiet"
+          icon={Archive}
+          aria-expanded={showsArchived}
+          onClick={() => setShowsArchived(!showsArchived)}
+        >
+          {showsArchived ? 'Hide archived' : 'Show archived'}
+        </Button>
       )}
+      {showsArchived && <ShelfGroup title="Archived" shelf="archived" first={shelves.archived} {...shared} />}
     </div>
   );
 }

@@ -14,6 +14,7 @@ import { Choice } from '../ui/choice.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { isSubmitKey } from '../ui/keys.ts';
 import { Modal } from '../ui/modal.tsx';
+import { useStartOptions } from './start-options.tsx';
 import { PROMPT_DRAFT } from './start-session.tsx';
 import { useOpenSession } from './use-open-session.ts';
 
@@ -36,6 +37,8 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
     installed.find(({ name }) => name === repo?.engine) ??
     installed[0];
 
+  const { options, fields } = useStartOptions(repo, engine?.name);
+
   const start = useOpenSession('sessions', (body) => {
     if (body?.prompt) setPrompt('');
     onClose();
@@ -45,7 +48,12 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
     if (!ready) return;
-    start.mutate({ repoId: repo.id, engine: engine.name, prompt: engine.agent && prompt.trim() ? prompt : undefined });
+    start.mutate({
+      ...options,
+      repoId: repo.id,
+      engine: engine.name,
+      prompt: engine.agent && prompt.trim() ? prompt : undefined,
+    });
   }
 
   return (
@@ -82,6 +90,7 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
           />
         </label>
       )}
+      {fields}
       <ErrorNote error={start.error} />
       <footer>
         {repo && (

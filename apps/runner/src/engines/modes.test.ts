@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { codex } from './codex/engine.ts';
 
-const argsFor = (mode, isRepoEngine) => codex.plan({ cwd: '/app', env: { HOME: '/nowhere' }, hookPath: '/hook', mode, isRepoEngine }).args;
+const argsFor = (mode, isRepoEngine) =>
+  codex.plan({ cwd: '/app', env: { HOME: '/nowhere' }, hookPath: '/hook', mode, isRepoEngine }).args;
 
 it("takes the repo's mode in any letter case", () => {
   expect(argsFor('Workspace-Write', true)).toContain('workspace-write');
