@@ -63,10 +63,7 @@ export function attachmentsFor(path: string): Attachments {
   return attachments;
 }
 
-/**
- * A shell gets the paths as its command's last arguments. An agent gets each in backticks: Claude Code swaps a
- * bare image path in a paste for a placeholder, and its record would then not confirm the message.
- */
+/** A shell gets the paths as its command's last arguments. An agent gets each in backticks, as it may have spaces. */
 export function withPaths(text: string, files: Attached[], to: 'shell' | 'agent'): string {
   const paths = files.flatMap(({ path }) => path ?? []);
   if (paths.length === 0) return text;
