@@ -5,8 +5,9 @@ import { noteUse } from '../notifications/quiet.ts';
 import { type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { isAgent, type PlacedRepo, requireDrivable, visibleRepos } from '../repos/find.ts';
 import { requireOnline } from '../runners/connectivity.ts';
+import { noSuchSession } from '../sharing/access.ts';
 import { briefFrom } from './brief.ts';
-import { getSessionToDrive, lockSession } from './find.ts';
+import { getSessionToDrive } from './find.ts';
 import { insertSession, lockRepo, type Wanted } from './launch.ts';
 import { keptFrom } from './predecessor.ts';
 import { launchAsked } from './start.ts';
@@ -19,11 +20,10 @@ async function repoToReopen(ctx: MemberContext, { repoId }: SessionRow): Promise
   return repo;
 }
 
-/** The newest of the sessions that went on from this one. */
-async function latestOf(tx: Tx, id: string): Promise<SessionRow> {
-  const session = await lockSession(tx, id);
-  const { successorId } = session;
-  return successorId && (await tx.$count(sessions, eq(sessions.id, successorId))) ? latestOf(tx, successorId) : session;
+/** The newest of the sessions that went on from this one. It locks none, since a launch that fails locks them in reverse. */
+async function latestOf(tx: Tx, id: string): Promise<SessionRow | undefined> {
+  const [session] = await tx.select().from(sessions).where(eq(sessions.id, id));
+  return (session?.successorId && (await latestOf(tx, session.successorId))) || session;
 }
 
 /** Unlike an automatic open, it asks for the same model and mode, and fails if they are no longer allowed. */
@@ -35,7 +35,7 @@ async function sameAs(tx: Tx, repo: PlacedRepo, session: SessionRow): Promise<Om
     launch: { model, mode },
   } = session;
   const kept = keptFrom(session, repo);
-  const wasUsed = isAgent(repo, engine) && title !== null && session.continuity !== null;
+  const wasUsed = isAgent(repo, engine) && title !== null && (conversationId !== null || session.continuity !== null);
   const conversation = wasUsed && {
     conversationId: conversationId ?? undefined,
     brief: await briefFrom(tx, session.id),
@@ -49,6 +49,7 @@ export async function resumeSession(ctx: MemberContext, id: string): Promise<str
   const session = await transact(ctx, async (tx) => {
     const live = await lockRepo(tx, repo.id);
     const before = await latestOf(tx, id);
+    if (!before) throw noSuchSession();
     if (before.state !== 'ended') return before;
     const isPrimary = before.isPrimary && !live.some((other) => other.isPrimary);
     const next = await insertSession(tx, ctx, repo, { ...(await sameAs(tx, repo, before)), isPrimary });

@@ -1,0 +1,104 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, it } from 'vitest';
+import { driven, echo } from './support/claude-rig.ts';
+import { describeWithBinary } from './support/index.ts';
+import { suiteRig } from './support/rig.ts';
+import { claudeScratch, codexScratch } from './support/scratch.ts';
+
+function commit(cwd, env) {
+  const git = (...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8' }).trim();
+  git('-c', 'init.defaultBranch=main', 'init', '--quiet');
+  git('-c', 'user.name=T', '-c', 'user.email=t@example.com', 'commit', '--allow-empty', '--message=Work');
+  return git('rev-parse', 'HEAD');
+}
+
+describeWithBinary('claude', 'Claude Code in a worktree of a repo that it trusts', () => {
+  const startRig = suiteRig({
+    script(request) {
+      const file_path = request.prompt.match(/Read (\S+\.txt)$/m)?.[1];
+      return file_path ? { toolCalls: [{ name: 'Read', input: { file_path } }] } : echo(request);
+    },
+    scratch: claudeScratch,
+    repos: [
+      {
+        name: 'work',
+        engine: 'claude',
+        setup: 'touch ready',
+        check: 'test -e ready',
+        models: 'my-model',
+        modes: 'AcceptEdits',
+      },
+    ],
+  });
+  let rig;
+  let base;
+  beforeAll(async () => {
+    rig = await startRig();
+    base = commit(rig.scratch.cwd, rig.scratch.env);
+  });
+  const fileOf = ({ id }, name) => join(rig.stack.machine.home, 'runner/sessions', id, name);
+
+  it('starts with no dialog, and keeps its conversation, model, mode and base when resumed or forked', async () => {
+    const { api, repo } = rig.stack;
+    const { id, cwd, conversationId } = await api.startSession(repo.id, {
+      worktree: true,
+      prompt: 'Say first',
+      model: 'my-model',
+      mode: 'acceptedits',
+    });
+    const first = driven(rig.stack, id);
+    await expect.poll(first.view).toMatchObject({ lastLine: 'first', activity: 'idle' });
+    await api.post(`${first.path}/stop`);
+    commit(cwd, rig.scratch.env);
+
+    const resumed = driven(rig.stack, (await api.post(`${first.path}/resume`)).body.id);
+    await resumed.converse('second');
+    expect(await resumed.view()).toMatchObject({ cwd, conversationId, continuity: 'resumed', mode: 'acceptEdits' });
+    expect(await resumed.screen()).toContain('accept edits on');
+    expect(rig.model.requests.at(-1).body.model).toBe('my-model');
+    expect(JSON.parse(readFileSync(fileOf(resumed, 'record.json'), 'utf8')).base).toBe(base);
+
+    const fork = await api.post(`${resumed.path}/fork`);
+    expect(fork.body).toMatchObject({ cwd, continuity: 'forked', title: 'Say first (fork)', model: 'my-model' });
+    await Promise.all([fork.body, resumed].map((session) => api.post(`/v1/sessions/${session.id}/stop`)));
+  });
+
+  it("passes a run's check in the worktree, and reads an attachment without asking", async () => {
+    const { api } = rig.stack;
+    const { runId, sessionId } = await api.tool('start_work', { objective: 'Say done', worktree: 'run/one' });
+    await expect
+      .poll(async () => (await api.get(`/v1/runs/${runId}`)).body)
+      .toMatchObject({ state: 'done', verified: true });
+
+    const session = driven(rig.stack, sessionId);
+    expect(statSync(fileOf(session, 'attachments')).mode & 0o777).toBe(0o700);
+    writeFileSync(fileOf(session, 'attachments/note.txt'), 'pasted words');
+    await session.deliver(`Read ${fileOf(session, 'attachments/note.txt')}`);
+    await expect
+      .poll(() => session.dataOf('tool.result'))
+      .toMatchObject([{ output: expect.stringContaining('pasted words') }]);
+  });
+});
+
+describeWithBinary('codex', 'Codex in a worktree of a repo that it trusts', () => {
+  const startRig = suiteRig({
+    script: echo,
+    scratch: codexScratch,
+    repos: [{ name: 'work', engine: 'codex', setup: 'echo set up', models: 'my-model' }],
+  });
+
+  it('starts with no dialog, on the chosen model', async () => {
+    const { stack, scratch, model } = await startRig();
+    commit(scratch.cwd, scratch.env);
+    const { id } = await stack.api.startSession(stack.repo.id, {
+      worktree: true,
+      prompt: 'Say first',
+      model: 'my-model',
+    });
+    const session = driven(stack, id);
+    await expect.poll(session.view).toMatchObject({ lastLine: 'first' });
+    expect(model.requests.find(({ prompt }) => prompt.includes('Say first')).body.model).toBe('my-model');
+  });
+});
