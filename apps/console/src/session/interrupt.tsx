@@ -1,6 +1,6 @@
 import type { Session } from '@farhand/protocol';
 import { useMutation } from '@tanstack/react-query';
-import { Square } from 'lucide-react';
+import { Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { sessionPath } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
@@ -28,7 +28,7 @@ export function Interrupt({ session }: { session: Session }): ReactNode {
         </small>
       )}
       <Button
-        icon={Square}
+        icon={Pause}
         aria-label="Interrupt"
         title={`Press ${name} in the terminal`}
         disabled={press.isPending}

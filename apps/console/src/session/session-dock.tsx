@@ -7,6 +7,7 @@ import { Unsent } from '../composer/unsent.tsx';
 import type { ComposerState } from '../composer/use-composer.ts';
 import { RunCard } from '../runs/run-card.tsx';
 import { useSessionRun } from '../runs/use-session-run.ts';
+import { ResumeButtons } from '../sessions/resume-buttons.tsx';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { useDrivableRepos } from '../sharing/access.ts';
 import { ViewOnly } from '../sharing/people.tsx';
@@ -51,9 +52,12 @@ export function SessionDock({ session, composer, events, onSend }: Props): React
         <SessionComposer session={session} composer={composer} runs={runs} onSend={onSend} />
       )}
       {ended && mayStart && (
-        <Button icon={Plus} onClick={() => openStartDialog(session.repoId)}>
-          <span className="clip">New session in {session.repoName}</span>
-        </Button>
+        <div className="ways-on">
+          <ResumeButtons session={session} />
+          <Button icon={Plus} onClick={() => openStartDialog(session.repoId)}>
+            <span className="clip">New session in {session.repoName}</span>
+          </Button>
+        </div>
       )}
     </div>
   );

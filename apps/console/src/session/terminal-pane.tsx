@@ -34,7 +34,7 @@ export function TerminalPane({ session, onLeave }: { session: Session; onLeave()
       <Pending />
     </Blank>
   );
-  if (session.state === 'starting') return waiting;
+  if (session.state === 'starting' && !session.settingUp) return waiting;
   return (
     <Suspense fallback={waiting}>
       <LiveTerminal
