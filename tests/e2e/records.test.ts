@@ -70,8 +70,9 @@ describe('search', () => {
   });
 
   test('a snippet is the text as it was, with its matches given apart', async () => {
+    await stack.api.patch(`/v1/sessions/${id}`, { name: 'Renamed' });
     const [{ snippet, marks, ...hit }] = await hits('retry connection');
-    expect(hit).toMatchObject({ sessionId: id, seq: 5, type: 'assistant.message', repoName: 'scripted' });
+    expect(hit).toMatchObject({ sessionId: id, seq: 5, sessionTitle: 'Renamed', repoName: 'scripted' });
     expect(snippet).toContain('so <b>retry</b> with');
     expect(marks.map((mark) => snippet.slice(...mark))).toEqual(['Connection', 'retry', 'RETRY']);
   });

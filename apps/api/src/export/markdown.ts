@@ -46,6 +46,8 @@ function sectionOf({ type, data }: TimelineEvent): [heading: string, body?: stri
     case 'message.state':
       if (data.state !== 'returned' && data.state !== 'unconfirmed') return undefined;
       return [`Message ${data.state}`, data.reason && fenced(data.reason)];
+    case 'setup.finished':
+      return [`Setup ${inline(data.command)} (exit code ${data.exitCode})`, fenced(data.output)];
     case 'session.started':
       return [`Started (${data.continuity})`];
     case 'session.ended':

@@ -22,6 +22,7 @@ function partsOf({ type, data }: EventBody): unknown[] {
     case 'tool.call':
       return [data.name, ...valuesOf(data.input)];
     case 'tool.result':
+    case 'setup.finished':
       return [data.output];
     // An ask is stored again at each change, and should be found once.
     case 'ask.state':

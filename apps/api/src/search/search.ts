@@ -41,7 +41,7 @@ async function ownersSeenBy(tx: Tx, member: Member): Promise<string[]> {
 function leadsBefore(tx: Tx, member: Member, query: string, before: number, limit: number): Promise<Lead[]> {
   return tx.execute<Lead>(sql`
     select m.entry, m.timeline_id as "sessionId", m.seq, e.type, to_json(e.at) as at, e.data,
-      s.title as "sessionTitle", s.engine, r.name as "repoName"
+      coalesce(s.name, s.title) as "sessionTitle", s.engine, r.name as "repoName"
     from (
       select m.* from generate_series(${segmentOf(before - 1)}::int, 0, -1) segment,
         search_matches(replace(${query}, ${ANY_SEGMENT}, segment::text)::tsquery) m

@@ -23,7 +23,11 @@ export async function reportUsage(ctx: MemberContext, query: z.infer<typeof Usag
     tx
       .select({
         day: sql<number>`width_bucket(${replyUsage.at}, ${`{${starts}}`}::timestamptz[]) - 1`.as('day'),
-        session: { id: sessions.id, title: sessions.title, engine: sessions.engine },
+        session: {
+          id: sessions.id,
+          title: sql<string | null>`coalesce(${sessions.name}, ${sessions.title})`,
+          engine: sessions.engine,
+        },
         repo: { id: repos.id, name: repos.name },
         runnerName: runners.name,
         model: replyUsage.model,

@@ -13,6 +13,7 @@ const KINDS: Record<string, string> = {
   'tool.result': 'Tool result',
   'agent.error': 'Error',
   'ask.state': 'Ask',
+  'setup.finished': 'Setup',
   notice: 'Notice',
 };
 

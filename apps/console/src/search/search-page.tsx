@@ -1,5 +1,4 @@
 import './search.css';
-import { MAX_SEARCH_CHARACTERS } from '@farhand/protocol';
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import { Search, SearchX } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
@@ -94,7 +93,6 @@ export function SearchPage(): ReactNode {
             autoCapitalize="none"
             autoCorrect="off"
             spellCheck={false}
-            maxLength={MAX_SEARCH_CHARACTERS}
             value={draft ?? q}
             onChange={({ target }) => setDraft(target.value)}
           />

@@ -4,6 +4,7 @@ import { LazyAskEvent } from '../inbox/lazy-ask-event.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { isActive, RunCard } from '../runs/run-card.tsx';
 import { ENDINGS, engineLabel } from '../sessions/session-words.ts';
+import { SetupEvent } from '../sessions/setup-event.tsx';
 import { Fold } from '../timeline/fold.tsx';
 import { NoticeCard } from '../timeline/notice-card.tsx';
 import { RowFrame } from '../timeline/row-frame.tsx';
@@ -111,6 +112,9 @@ function draw({ row, context }: Props): ReactNode {
           <p className="text">{event.data.text}</p>
         </Callout>
       );
+    case 'setup.started':
+    case 'setup.finished':
+      return <SetupEvent event={event} />;
     case 'session.started':
       return <Divider at={event.at}>{`${engineLabel(event.data.engine)} ${STARTS[event.data.continuity]}`}</Divider>;
     case 'session.ended':
