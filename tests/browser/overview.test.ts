@@ -26,7 +26,7 @@ describeInChromium('the overview', (openPage) => {
     await expectText(page.getByRole('alert')).toContain('The branch main already exists');
     await page.getByLabel('Branch (optional)').fill('fix/cart');
     await button('Start Shell').click();
-    await expectText(page.getByRole('log')).toContain('Shell started');
+    await expectText(page.getByRole('log')).toMatch(/Setup ended with code 1[\s\S]*no network[\s\S]*Shell started/);
 
     await button('More for Shell').click();
     await page.getByRole('menuitem', { name: 'Rename' }).click();

@@ -17,7 +17,7 @@ function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
   const [showsWorktrees, setShowsWorktrees] = useState(false);
   const open = useLiveSessions().data?.filter((session) => session.repoId === repo.id).length ?? 0;
   return (
-    <li className="row">
+    <li className="row repo-row">
       <Folder />
       <div className="row-main">
         <strong className="clip">{repo.name}</strong>

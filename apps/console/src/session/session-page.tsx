@@ -1,10 +1,11 @@
 import './session.css';
 import { useParams } from '@tanstack/react-router';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { useSession } from '../api/queries.ts';
 import { failedWith } from '../api/request.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { DeleteSession } from '../sessions/delete-session.tsx';
+import { LazySessionMenu } from '../sessions/lazy-session-menu.tsx';
 import { sessionName, sessionStatus, startedByWords } from '../sessions/session-words.ts';
 import { StopSession } from '../sessions/stop-session.tsx';
 import { ShareButton } from '../sharing/share-button.tsx';
@@ -13,8 +14,6 @@ import { Pending } from '../ui/empty.tsx';
 import { Page } from '../ui/page.tsx';
 import { Status } from '../ui/status.tsx';
 import { Workspace } from './workspace.tsx';
-
-const SessionMenu = lazy(async () => ({ default: (await import('../sessions/session-menu.tsx')).SessionMenu }));
 
 const PARENT = { to: '/sessions', label: 'Sessions' } as const;
 
@@ -54,9 +53,7 @@ export function SessionPage(): ReactNode {
         />
         <DeleteSession session={session} />
         <StopSession session={session} />
-        <Suspense>
-          <SessionMenu session={session} />
-        </Suspense>
+        <LazySessionMenu key={session.id} session={session} />
       </span>
     </>
   );

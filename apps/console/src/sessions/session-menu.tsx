@@ -23,7 +23,7 @@ function Item({ icon: Icon, onSelect, children }: { icon: LucideIcon; onSelect()
   );
 }
 
-export function SessionMenu({ session }: { session: Session }): ReactNode {
+export function SessionMenu({ session, defaultOpen }: { session: Session; defaultOpen?: boolean }): ReactNode {
   const { id, pinned, archived } = session;
   const [renaming, setRenaming] = useState(false);
   const change = useMutation({ mutationFn: (changes: SessionChanges) => changeSession(id, changes) });
@@ -33,7 +33,7 @@ export function SessionMenu({ session }: { session: Session }): ReactNode {
   if (session.access === 'view') return null;
   return (
     <>
-      <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Root modal={false} defaultOpen={defaultOpen}>
         <DropdownMenu.Trigger asChild>
           <IconButton label={`More for ${sessionName(session)}`} icon={Ellipsis} disabled={fork.isPending} />
         </DropdownMenu.Trigger>
