@@ -9,23 +9,25 @@ import { WebSocketServer } from 'ws';
 import { createAuth } from './accounts/auth.ts';
 import { answerTurns } from './chat/answer-turns.ts';
 import { type App, createApp } from './http/app.ts';
+import { drainer } from './http/drain.ts';
 import { deliverNotification } from './notifications/deliver.ts';
+import { soleBackend } from './platform/backend.ts';
 import { Bus } from './platform/bus.ts';
 import type { ServerConfig } from './platform/config.ts';
 import { localUrlOf } from './platform/config.ts';
 import { inBackground, type Services } from './platform/context.ts';
-import { openJobs } from './platform/jobs.ts';
 import { serializeError } from './platform/log.ts';
-import { RateLimits } from './platform/rate-limits.ts';
-import { recordLastSeen } from './runners/last-seen.ts';
+import { reviewLinks } from './runners/last-seen.ts';
 import { Links } from './runners/links.ts';
 import { advanceRun } from './runs/advance.ts';
 import { Watchers } from './sharing/watchers.ts';
-import { resumeWork, sweep, sweepIntervalMs } from './sweep.ts';
+import { resumeWork, SWEPT_TOPIC, sweep, sweepIntervalMs } from './sweep.ts';
 
 export interface ServerOptions {
   config: ServerConfig;
   databaseUrl: string;
+  /** Makes this one of several nodes. */
+  redisUrl?: string;
   /** Signs cookies and link tokens. */
   secret: string;
   migrationsDir: string;
@@ -43,9 +45,11 @@ export interface RunningServer {
 
 /** Longer than a proxy's or a client's own, so that we never close a connection just as it is reused. */
 const KEEP_ALIVE_MS = 75_000;
+/** The WebSocket close code that tells a client to connect again. */
+const SERVICE_RESTART = 1012;
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { databaseUrl, secret } = options;
+  const { databaseUrl, redisUrl, secret } = options;
   const log = options.log.child({}, { serializers: { err: serializeError } });
   const stopping = new AbortController();
   // Each chat turn under way listens to it.
@@ -57,22 +61,29 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   };
 
   try {
-    const lock = await lockNode(databaseUrl);
+    const lock = await lockNode(databaseUrl, { secret, shared: redisUrl !== undefined });
     closers.push(lock.release);
     await migrateDatabase(databaseUrl, options.migrationsDir);
     const db = await openDatabase(databaseUrl);
     closers.push(db.close);
-    const jobs = await openJobs(databaseUrl, log);
-    closers.push(jobs.close);
+    const backend = redisUrl
+      ? await (await import('./cluster/backend.ts')).redisBackend(redisUrl, lock, stopping.signal, log)
+      : await soleBackend(databaseUrl, log);
+    const { jobs } = backend;
+    closers.push(backend.close, jobs.close);
 
-    // The app needs the port, which may be chosen only now. No request is read before it is assigned.
-    let app: App;
+    // The app needs the port, which may be chosen only now, and the other nodes' runners. Requests wait for it.
+    let serve!: (app: App) => void;
+    const app = new Promise<App>((resolve) => {
+      serve = resolve;
+    });
     const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_LINK_FRAME_BYTES });
     const server = createAdaptorServer({
-      fetch: (request, env) => app.fetch(request, env),
+      fetch: async (request, env) => (await app).fetch(request, env),
       websocket: { server: sockets },
       serverOptions: { keepAliveTimeout: KEEP_ALIVE_MS },
     }) as Server;
+    const drain = drainer(server);
     const config = await listen(server, options.config);
     const services: Services = {
       config,
@@ -83,21 +94,30 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       auth: createAuth(() => services, { db, config, secret, log }),
       bus: new Bus(),
       links: new Links(),
-      limits: new RateLimits(),
+      limits: backend.limits,
+      othersReachable: backend.reachable,
       watchers: new Watchers(),
       stopping: stopping.signal,
     };
     closers.push(async () => {
+      // The links stay until then, since a request that is being answered may need its runner.
+      await drain();
       const links = services.links.all();
-      server.close().closeAllConnections();
+      for (const link of links) link.close(SERVICE_RESTART);
+      for (const socket of sockets.clients) socket.close(SERVICE_RESTART);
+      server.closeAllConnections();
+      await reviewLinks(links).catch((err: unknown) => log.warn({ err }, 'saving when runners were last heard failed'));
       for (const socket of sockets.clients) socket.terminate();
-      await Promise.allSettled(links.map(recordLastSeen));
     });
-    app = createApp(services, options.consoleDir);
+    await backend.join(services);
+    serve(createApp(services, options.consoleDir));
 
+    services.bus.subscribe(SWEPT_TOPIC, () => {
+      inBackground(services, 'reviewing links', Promise.all([lock.renew(), reviewLinks(services.links.all())]));
+    });
     await jobs.start(
       {
-        sweep: () => lock.renew().then(() => sweep(services)),
+        sweep: () => sweep(services),
         chat: ({ orgId, id }) => answerTurns({ ...services, orgId }, id),
         push: ({ orgId, id }) => deliverNotification({ ...services, orgId }, id),
         run: ({ orgId, id }) => advanceRun({ ...services, orgId }, id),

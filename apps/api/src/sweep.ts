@@ -8,7 +8,6 @@ import { notifyOfOfflineMachines } from './notifications/offline.ts';
 import { applyRetention } from './orgs/erase.ts';
 import type { ServerConfig } from './platform/config.ts';
 import type { OrgContext, Services } from './platform/context.ts';
-import { recordLastSeen } from './runners/last-seen.ts';
 import { wakeActiveRuns } from './runs/wake.ts';
 import { indexInBackground } from './search/catch-up.ts';
 import { expireLaunches } from './sessions/expire-launches.ts';
@@ -18,6 +17,9 @@ import { handOverTasks } from './tasks/hand-over.ts';
 const LONGEST_INTERVAL_MS = 60_000;
 /** Leaves most database connections to requests, while one slow runner holds up no other org. */
 const ORGS_AT_ONCE = 4;
+
+/** One node sweeps, and each then reviews the links that it holds. */
+export const SWEPT_TOPIC = 'swept';
 
 type Step = (ctx: OrgContext) => Promise<void>;
 
@@ -42,10 +44,10 @@ export function sweepIntervalMs({ idleSeconds }: ServerConfig): number {
 /** Does what is due by the clock, and whatever a lost wake-up left undone. */
 export async function sweep(services: Services): Promise<void> {
   await inEachOrg(services, STEPS);
-  for (const link of services.links.all()) await recordLastSeen(link);
+  services.bus.wake(SWEPT_TOPIC);
 }
 
-/** At start, so that what the last server left half done does not wait for the first sweep. */
+/** At start and when a node goes, so that what it left half done does not wait for the first sweep. */
 export function resumeWork(services: Services): Promise<void> {
   return inEachOrg(services, [wakeOpenChats, wakeActiveRuns, wakeNotifications]);
 }

@@ -3,7 +3,7 @@ import { chatTurns } from '@farhand/db';
 import { Failure, type NewEvent } from '@farhand/protocol';
 import { not } from 'drizzle-orm';
 import { findMember } from '../accounts/authenticate.ts';
-import { type OrgContext, transact } from '../platform/context.ts';
+import { inBackground, type OrgContext, transact } from '../platform/context.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { currentTurn, isTurn, type OpenTurn } from './turn.ts';
 import { workTurn } from './work-turn.ts';
@@ -71,10 +71,15 @@ async function endTurn(ctx: OrgContext, { chat, turn }: OpenTurn, closing: NewEv
   });
 }
 
+/** The turn is stored by now, so a queue that is away delays it and fails nothing. */
+export function wakeChat(ctx: OrgContext, chatId: string): void {
+  inBackground(ctx, 'waking a chat', ctx.jobs.wake('chat', { orgId: ctx.orgId, id: chatId }));
+}
+
 /** Makes the jobs again for turns that still have no answer. */
 export async function wakeOpenChats(ctx: OrgContext): Promise<void> {
   const open = await transact(ctx, (tx) =>
     tx.selectDistinct({ id: chatTurns.chatId }).from(chatTurns).where(not(chatTurns.done)),
   );
-  for (const { id } of open) await ctx.jobs.wake('chat', { orgId: ctx.orgId, id });
+  for (const { id } of open) wakeChat(ctx, id);
 }

@@ -4,6 +4,7 @@ import { and, eq, isNull } from 'drizzle-orm';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { titleOf } from '../platform/wording.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
+import { wakeChat } from './answer-turns.ts';
 import { ownChat } from './chats.ts';
 import { dropWaitingTurn } from './steer.ts';
 
@@ -27,5 +28,5 @@ export async function postChatMessage(
       .set({ title: titleOf(text) })
       .where(and(eq(chats.id, chatId), isNull(chats.title)));
   });
-  await ctx.jobs.wake('chat', { orgId: ctx.orgId, id: chatId });
+  wakeChat(ctx, chatId);
 }

@@ -3,7 +3,7 @@ import { type ApprovalDecision, Failure } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
-import { stopTopic } from './answer-turns.ts';
+import { stopTopic, wakeChat } from './answer-turns.ts';
 import { ownChat } from './chats.ts';
 import { currentTurn, editSteps, findCall, isTurn, type OpenTurn, openTurnsOf } from './turn.ts';
 
@@ -33,7 +33,7 @@ export async function answerApproval(
     );
     if (decision === 'always') await tx.update(chats).set({ shellAllowed: true }).where(eq(chats.id, chatId));
   });
-  await ctx.jobs.wake('chat', { orgId: ctx.orgId, id: chatId });
+  wakeChat(ctx, chatId);
 }
 
 /** A person who says something new has moved on from a command that was waiting for them. */
@@ -49,5 +49,5 @@ export async function stopTurns(ctx: MemberContext, chatId: string): Promise<voi
     await tx.update(chatTurns).set({ stopRequested: true }).where(openTurnsOf(chatId));
     tx.wake(stopTopic(chatId));
   });
-  await ctx.jobs.wake('chat', { orgId: ctx.orgId, id: chatId });
+  wakeChat(ctx, chatId);
 }

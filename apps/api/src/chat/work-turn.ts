@@ -13,8 +13,8 @@ import { chooseModel, type ModelChoice } from './models/choose.ts';
 import type { ChatModel } from './models/model.ts';
 import { currentTurn, editSteps, findCall, type OpenTurn } from './turn.ts';
 
-/** A server that has just started has not heard from its runners yet. */
-const RECONNECT_GRACE_SECONDS = 15;
+/** For runners to come back after a node has started or gone. */
+const RECONNECT_GRACE_MS = 15_000;
 const RECONNECT_POLL_MS = 250;
 
 /**
@@ -66,7 +66,7 @@ export async function workTurn(ctx: MemberContext, chatId: string, signal: Abort
 async function awaitModel(ctx: MemberContext, signal: AbortSignal): Promise<ModelChoice> {
   for (;;) {
     const choice = await chooseModel(ctx);
-    if (!choice.mayReturn || process.uptime() > RECONNECT_GRACE_SECONDS) return choice;
+    if (!choice.mayReturn || Date.now() - ctx.links.disturbedAt > RECONNECT_GRACE_MS) return choice;
     await sleep(RECONNECT_POLL_MS, undefined, { signal });
   }
 }

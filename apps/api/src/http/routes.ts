@@ -1,6 +1,3 @@
-import { Failure } from '@farhand/protocol';
-import { sql } from 'drizzle-orm';
-import { z } from 'zod';
 import { accountRoutes } from '../accounts/routes.ts';
 import { signInRoutes } from '../accounts/sign-in-routes.ts';
 import { askRoutes } from '../asks/routes.ts';
@@ -9,6 +6,7 @@ import { auditRoutes } from '../audit/routes.ts';
 import { chatRoutes } from '../chat/routes.ts';
 import { conversationRoutes } from '../conversations/routes.ts';
 import { exportRoutes } from '../export/routes.ts';
+import { healthRoutes } from '../health/routes.ts';
 import { mcpRoutes } from '../mcp/routes.ts';
 import { messageRoutes } from '../messages/routes.ts';
 import { notificationRoutes } from '../notifications/routes.ts';
@@ -24,28 +22,13 @@ import { terminalRoutes } from '../terminal/routes.ts';
 import { toolRoutes } from '../tools/routes.ts';
 import { usageRoutes } from '../usage/routes.ts';
 import { describeRoutes } from './openapi.ts';
-import { openRoute, type Route, route } from './route.ts';
-import { acceptSocket } from './socket.ts';
-
-const Health = z.object({ ok: z.boolean(), service: z.string() });
-const healthy = { ok: true, service: 'farhand' };
+import { openRoute, type Route } from './route.ts';
 
 /** Every route that the server has. */
 export const routes: Route[] = [
-  openRoute({ method: 'get', path: '/healthz', summary: 'The process is up', result: Health }, async () => healthy),
-  openRoute({ method: 'get', path: '/readyz', summary: 'The database answers', result: Health }, async ({ db }) => {
-    await db.identity.execute(sql`select 1`).catch((cause: unknown) => {
-      throw new Failure('unavailable', 'The database is not answering. Check that Postgres is running.', { cause });
-    });
-    return healthy;
-  }),
+  ...healthRoutes,
   openRoute({ method: 'get', path: '/v1/openapi.json', summary: 'This document' }, async ({ config }) =>
     describeRoutes(routes, config.publicUrl),
-  ),
-  route(
-    { method: 'get', path: '/v1/ping/socket', summary: 'Proves that WebSockets get through', status: 101 },
-    (ctx, { http }) =>
-      acceptSocket(ctx, http, (socket) => socket.send(JSON.stringify(healthy), () => socket.close(1000))),
   ),
   ...signInRoutes,
   ...accountRoutes,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type MessageRow, messages } from '@farhand/db';
+import { type MessageRow, messages, sessions } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
-import { and, eq, lt, lte } from 'drizzle-orm';
+import { and, eq, inArray, lt, lte } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
 import { inBackground, type OrgContext, transact } from '../platform/context.ts';
 import { lockSession, reloadSession } from '../sessions/find.ts';
@@ -63,6 +63,19 @@ export function settleSoon(ctx: OrgContext, sessionId: string): void {
     }
   }
   inBackground(ctx, 'settling a delivery', keepTrying());
+}
+
+/** For runners that stayed connected while the node that was delivering to them went away. */
+export async function settleDeliveriesOf(ctx: OrgContext, runnerIds: string[]): Promise<void> {
+  const pending = await transact(ctx, (tx) =>
+    tx
+      .selectDistinct({ id: sessions.id, runnerId: sessions.runnerId })
+      .from(messages)
+      .innerJoin(sessions, eq(sessions.id, messages.sessionId))
+      .where(inArray(messages.state, ['queued', 'delivering'])),
+  );
+  const held = new Set(runnerIds);
+  for (const { id, runnerId } of pending) if (held.has(runnerId)) settleSoon(ctx, id);
 }
 
 /** Picks up what a failed wake-up left: a claim that nobody is typing, or a queued message that is free to go. */

@@ -1,8 +1,9 @@
-import { chats, events, orgs, sessions, timelines } from '@farhand/db';
-import { Failure, LINK_CLOSE } from '@farhand/protocol';
+import { chats, events, orgs, runners, sessions, timelines } from '@farhand/db';
+import { Failure } from '@farhand/protocol';
 import { and, eq, gte, inArray, lt, notExists, or } from 'drizzle-orm';
 import { audit } from '../audit/record.ts';
 import { type MemberContext, type OrgContext, transact } from '../platform/context.ts';
+import { revokedTopic } from '../runners/link.ts';
 import { getSession, lockSession } from '../sessions/find.ts';
 import { stopSession } from '../sessions/stop.ts';
 import { accessTopic } from '../sharing/stay-authorised.ts';
@@ -31,9 +32,10 @@ export async function deleteOrg(ctx: MemberContext, confirmation: string): Promi
   const { name } = await getOrg(ctx);
   if (confirmation.trim() !== name)
     throw new Failure('invalid_request', `To delete this org, give its name exactly: ${name}`);
+  const paired = await transact(ctx, (tx) => tx.select({ id: runners.id }).from(runners));
   await ctx.db.identity.delete(orgs).where(eq(orgs.id, ctx.orgId));
   ctx.bus.wake(accessTopic(ctx.orgId));
-  for (const link of ctx.links.all()) if (link.ctx.orgId === ctx.orgId) link.close(LINK_CLOSE.revoked);
+  for (const { id } of paired) ctx.bus.wake(revokedTopic(id));
 }
 
 /** Deletes the sessions that ended, and the chats last used, longer ago than the org keeps them. */

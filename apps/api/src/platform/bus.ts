@@ -3,9 +3,22 @@ import { EventEmitter } from 'node:events';
 /** Wake-ups, which carry no data: whoever is woken reads Postgres. A topic is a timeline's id. */
 export class Bus {
   readonly #emitter: EventEmitter = new EventEmitter().setMaxListeners(0);
+  readonly #watches = new Set<() => void>();
+  /** Passes a wake-up to the other nodes. */
+  elsewhere: ((topic: string) => void) | undefined;
 
   wake(topic: string): void {
+    this.wakeHere(topic);
+    this.elsewhere?.(topic);
+  }
+
+  wakeHere(topic: string): void {
     this.#emitter.emit(topic);
+  }
+
+  /** For when wake-ups may have been lost. A watch only reads again, so one too many does no harm. */
+  wakeWatches(): void {
+    for (const wake of this.#watches) wake();
   }
 
   /** Returns what unsubscribes. */
@@ -22,6 +35,7 @@ export class Bus {
     let wake: (() => void) | undefined;
     const listener = (): void => wake?.();
     const unsubscribe = this.subscribe(topic, listener);
+    this.#watches.add(listener);
     signal.addEventListener('abort', listener);
     const timer = setInterval(listener, intervalMs);
     try {
@@ -35,6 +49,7 @@ export class Bus {
     } finally {
       clearInterval(timer);
       unsubscribe();
+      this.#watches.delete(listener);
       signal.removeEventListener('abort', listener);
     }
   }

@@ -21,6 +21,8 @@ export interface Services {
   limits: RateLimits;
   watchers: Watchers;
   log: Logger;
+  /** False while a node that has Redis cannot use it. */
+  othersReachable(): Promise<boolean>;
   /** Aborts when the server starts to stop. */
   stopping: AbortSignal;
 }

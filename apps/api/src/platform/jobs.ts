@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createPostgresBackend, type Job, Queue, runMigrations, Worker } from 'bullmq';
-import pg from 'pg';
+import type { Job, Processor, Queue, Worker, WorkerOptions } from 'bullmq';
 import type { Logger } from 'pino';
 
 /** A job is only a wake-up: it names a row, and the sweep makes it again if it is lost. */
@@ -29,40 +28,39 @@ export interface Jobs {
   close(): Promise<void>;
 }
 
-const QUEUE = 'farhand';
-/** Jobs mostly wait, on a runner or a model. */
-const CONCURRENCY = 100;
-/** How long the job of a server that was killed stays locked before it is run again. */
-const LOCK_MS = 6000;
-const STALL_CHECK_MS = 2000;
-const FORGET = { removeOnComplete: true, removeOnFail: true };
-
-type Backend = ReturnType<typeof createPostgresBackend>;
-const FETCH_RETRY_MS = 500;
-
-/** BullMQ pauses only after a refused connection. After any other error, as from a Postgres that is starting, it spins. */
-class PatientWorker extends Worker<JobTarget, void, string, Backend, number, pg.Pool> {
-  protected override moveToActive(token: string, name?: string): Promise<Job<JobTarget, void, string, number>> {
-    return super.moveToActive(token, name).catch(async (error: unknown) => {
-      await sleep(FETCH_RETRY_MS);
-      throw error;
-    });
-  }
+/** Where BullMQ keeps its jobs: Postgres for one node, and Redis for several. */
+export interface JobStore {
+  queue: Pick<Queue, 'add' | 'upsertJobScheduler' | 'getJobScheduler' | 'close'>;
+  openWorker(
+    processor: Processor<JobTarget, void>,
+    options: Omit<WorkerOptions, 'connection'>,
+  ): Promise<Pick<Worker, 'run' | 'close' | 'waitUntilReady'> & NodeJS.EventEmitter>;
+  /** Whether the store can lose what it holds, as a Redis that is emptied does. */
+  forgetful: boolean;
+  close(): Promise<void>;
 }
 
-export async function openJobs(databaseUrl: string, log: Logger): Promise<Jobs> {
-  const logError = (err: unknown): void => log.warn({ err }, 'job queue error');
-  // One pool for queue and worker: left to themselves they open one each.
-  const connection = new pg.Pool({ connectionString: databaseUrl, max: 4, options: '-c search_path=bullmq' });
-  connection.on('error', logError).on('connect', (client) => client.on('error', logError));
-  const client = await connection.connect();
-  await runMigrations(client).finally(() => client.release());
+export const QUEUE = 'farhand';
+export const FORGET = { removeOnComplete: true, removeOnFail: true };
 
-  const queue = new Queue(QUEUE, { connection, defaultJobOptions: FORGET }, createPostgresBackend).on(
-    'error',
-    logError,
-  );
+const WORKER = {
+  autorun: false,
+  /** Jobs mostly wait, on a runner or a model. */
+  concurrency: 100,
+  /** How long the job of a server that was killed stays locked before it is run again. */
+  lockDuration: 6000,
+  stalledInterval: 2000,
+  maxStalledCount: 100,
+};
+const SCHEDULE_CHECK_MS = 2000;
+/** Jobs are told to stop before this starts. One that has not ended by then is taken up by the next node. */
+const CLOSE_DEADLINE_MS = 10_000;
+
+export function jobsIn(store: JobStore, log: Logger): Jobs {
+  const { queue } = store;
+  const logError = (err: unknown): void => log.warn({ err }, 'job queue error');
   let stopWorker: (() => Promise<void>) | undefined;
+  let scheduleCheck: NodeJS.Timeout | undefined;
 
   return {
     async wake(name, target) {
@@ -73,30 +71,27 @@ export async function openJobs(databaseUrl: string, log: Logger): Promise<Jobs> 
       await queue.add(name, target, { deduplication, delay: Math.max(0, at.getTime() - Date.now()) });
     },
     async start(handlers, sweepEveryMs) {
-      const worker = new PatientWorker(
-        QUEUE,
-        (job) => handlers[job.name as keyof JobHandlers](job.data),
-        {
-          connection,
-          autorun: false,
-          concurrency: CONCURRENCY,
-          lockDuration: LOCK_MS,
-          stalledInterval: STALL_CHECK_MS,
-          maxStalledCount: 100,
-        },
-        createPostgresBackend,
-      );
-      worker.on('error', logError).on('failed', (job, err) => log.error({ err, job: job?.name }, 'job failed'));
+      const worker = await store.openWorker((job) => handlers[job.name as keyof JobHandlers](job.data), WORKER);
+      worker.on('error', logError);
+      worker.on('failed', (job: Job | undefined, err: Error) => log.error({ err, job: job?.name }, 'job failed'));
       stopWorker = () => worker.close();
       // BullMQ remembers a failed first connection, and a running worker then spins on it and starves the server.
       await worker.waitUntilReady();
       worker.run().catch((err: unknown) => log.error({ err }, 'the job worker stopped'));
-      await queue.upsertJobScheduler('sweep', { every: sweepEveryMs }, { name: 'sweep', opts: FORGET });
+
+      const schedule = (): Promise<unknown> =>
+        queue.upsertJobScheduler('sweep', { every: sweepEveryMs }, { name: 'sweep', opts: FORGET });
+      await schedule();
+      // A new schedule sweeps at once, which makes every other lost job again.
+      const restore = async (): Promise<unknown> => (await queue.getJobScheduler('sweep')) ?? schedule();
+      const logMiss = (err: unknown): void => log.debug({ err }, 'the schedule could not be checked');
+      if (store.forgetful) scheduleCheck = setInterval(() => restore().catch(logMiss), SCHEDULE_CHECK_MS);
     },
     async close() {
-      await stopWorker?.();
-      await queue.close();
-      await connection.end();
+      clearInterval(scheduleCheck);
+      await Promise.race([stopWorker?.(), sleep(CLOSE_DEADLINE_MS, undefined, { ref: false })]);
+      await queue.close().catch(logError);
+      await store.close();
     },
   };
 }

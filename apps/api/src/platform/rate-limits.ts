@@ -1,5 +1,8 @@
 import { Failure, MAX_FAILED_SIGN_INS_PER_MINUTE, MAX_REQUESTS_PER_SECOND } from '@farhand/protocol';
-import { BurstyRateLimiter, RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
+import type { Redis } from 'ioredis';
+import { BurstyRateLimiter, RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
+
+type Limiter = RateLimiterMemory | RateLimiterRedis;
 
 /** A failure that is answered with 429 and `Retry-After`. */
 export class TryLater extends Failure {
@@ -25,12 +28,25 @@ async function consume(limiter: Pick<BurstyRateLimiter, 'consume'>, key: string,
 }
 
 export class RateLimits {
-  readonly #requests = new BurstyRateLimiter(
-    new RateLimiterMemory({ points: MAX_REQUESTS_PER_SECOND, duration: 1 }),
-    new RateLimiterMemory(BURST),
-  );
-  readonly #failures = new RateLimiterMemory({ points: MAX_FAILED_SIGN_INS_PER_MINUTE, duration: 60 });
-  readonly #starts = new RateLimiterMemory({ points: ANONYMOUS_STARTS_PER_MINUTE, duration: 60 });
+  readonly #requests: BurstyRateLimiter;
+  readonly #failures: Limiter;
+  readonly #starts: Limiter;
+
+  /** With Redis the counts are shared, and while it is away each node keeps its own. */
+  constructor(shared?: { redis: Redis; prefix: string }) {
+    const limiter = (name: string, points: number, duration: number): Limiter => {
+      const own = new RateLimiterMemory({ points, duration });
+      if (!shared) return own;
+      const store = { storeClient: shared.redis, keyPrefix: `${shared.prefix}:limit:${name}` };
+      return new RateLimiterRedis({ ...store, points, duration, insuranceLimiter: own, rejectIfRedisNotReady: true });
+    };
+    this.#requests = new BurstyRateLimiter(
+      limiter('requests', MAX_REQUESTS_PER_SECOND, 1),
+      limiter('burst', BURST.points, BURST.duration),
+    );
+    this.#failures = limiter('failures', MAX_FAILED_SIGN_INS_PER_MINUTE, 60);
+    this.#starts = limiter('starts', ANONYMOUS_STARTS_PER_MINUTE, 60);
+  }
 
   request(credential: string): Promise<void> {
     return consume(this.#requests, credential, `${MAX_REQUESTS_PER_SECOND} requests a second`);

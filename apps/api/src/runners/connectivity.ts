@@ -27,7 +27,7 @@ function remedyFor({ config }: Services, state: Connectivity): string | null {
 
 export function presentRunner(services: Services, runner: RunnerRow): Runner {
   const connectivity = connectivityOf(services, runner);
-  const heardAt = services.links.online(runner.id)?.peer.heardAt;
+  const heardAt = services.links.online(runner.id)?.heardAt;
   return {
     id: runner.id,
     name: runner.name,

@@ -2,23 +2,19 @@ import {
   LINK_CLOSE,
   LinkPeer,
   MAX_VIEWER_QUEUE_BYTES,
+  type Params,
+  type Result,
   RUNNER_METHODS,
   type RunnerMethods,
   SERVER_METHODS,
   type ServerMethods,
-  type ViewerLinkFrame,
 } from '@farhand/protocol';
 import type { WebSocket } from 'ws';
 import { inBackground, type OrgContext } from '../platform/context.ts';
 import { wakeActiveRuns } from '../runs/wake.ts';
-import { recordLastSeen } from './last-seen.ts';
+import { reviewLinks } from './last-seen.ts';
 import { reportHandlers } from './reports.ts';
-
-/** The server's end of a terminal viewer, as its link sees it. */
-export interface LinkViewer {
-  receive(frame: ViewerLinkFrame): void;
-  linkClosed(): void;
-}
+import type { LinkViewer, RequestOptions, RunnerLink, ViewerPort } from './runner-link.ts';
 
 /** A peer that will not finish the closing handshake is cut off after this long. */
 const CLOSE_GRACE_MS = 2000;
@@ -28,11 +24,11 @@ export function revokedTopic(runnerId: string): string {
 }
 
 /** One connection from one runner. It counts as the runner's link only once its greeting is accepted. */
-export class Link {
+export class Link implements RunnerLink {
   readonly runnerId: string;
   readonly connectedAt: number = Date.now();
-  readonly peer: LinkPeer<ServerMethods, RunnerMethods>;
-  readonly viewers = new Map<number, LinkViewer>();
+  readonly #peer: LinkPeer<ServerMethods, RunnerMethods>;
+  readonly #viewers = new Map<number, LinkViewer>();
   /** Who is listening to each headless model on this link. */
   readonly modelListeners = new Map<string, (text: string) => void>();
   readonly ctx: OrgContext;
@@ -44,16 +40,16 @@ export class Link {
     this.ctx = ctx;
     this.runnerId = runnerId;
     this.#socket = socket;
-    this.peer = new LinkPeer({
+    this.#peer = new LinkPeer({
       serves: SERVER_METHODS,
       calls: RUNNER_METHODS,
       handlers: reportHandlers(ctx, this),
       send: (data) => socket.send(data),
-      onViewerFrame: (frame) => this.viewers.get(frame.viewer)?.receive(frame),
+      onViewerFrame: (frame) => this.#viewers.get(frame.viewer)?.receive(frame),
       onSilence: () => this.close(1001),
       onError: (err) => ctx.log.error({ err, runnerId }, 'link error'),
     });
-    socket.on('message', (data: Buffer, isBinary) => this.peer.receive(isBinary ? data : data.toString()));
+    socket.on('message', (data: Buffer, isBinary) => this.#peer.receive(isBinary ? data : data.toString()));
     socket.on('close', () => this.close(1000));
     // From now and not from its greeting, which may be under way or never come.
     socket.on(
@@ -62,29 +58,51 @@ export class Link {
     );
   }
 
-  /** Stops reading from a viewer while the runner is behind, so that what it sends waits at its own end. */
-  pace(viewer: WebSocket): void {
-    if (viewer.isPaused || this.#socket.bufferedAmount <= MAX_VIEWER_QUEUE_BYTES) return;
-    viewer.pause();
-    // Called back once all that is ahead of it has been written, or the link has gone.
-    this.#socket.ping(undefined, undefined, () => viewer.resume());
+  get heardAt(): number {
+    return this.#peer.heardAt;
   }
 
-  addViewer(viewer: LinkViewer): number {
-    this.viewers.set(++this.#lastViewer, viewer);
-    return this.#lastViewer;
+  get unsentBytes(): number {
+    return this.#socket.bufferedAmount;
+  }
+
+  async request<Method extends keyof RunnerMethods>(
+    method: Method,
+    params: Params<RunnerMethods, Method>,
+    { deadlineMs, onText }: RequestOptions,
+  ): Promise<Result<RunnerMethods, Method>> {
+    const modelId = method === 'model.step' ? (params as Params<RunnerMethods, 'model.step'>).modelId : undefined;
+    if (modelId && onText) this.modelListeners.set(modelId, onText);
+    return this.#peer.request(method, params, deadlineMs).finally(() => modelId && this.modelListeners.delete(modelId));
+  }
+
+  attach(sessionId: string, listener: LinkViewer): ViewerPort {
+    const viewer = ++this.#lastViewer;
+    this.#viewers.set(viewer, listener);
+    this.#peer.send({ type: 'viewer.open', viewer, sessionId });
+    return {
+      send: (frame) => this.#viewers.has(viewer) && this.#peer.send({ ...frame, viewer }),
+      // A ping is called back once all that is ahead of it has been written, or the link has gone.
+      backlog: () =>
+        this.unsentBytes > MAX_VIEWER_QUEUE_BYTES
+          ? new Promise((resolve) => this.#socket.ping(undefined, undefined, resolve))
+          : undefined,
+      close: () => this.#viewers.delete(viewer) && this.#peer.send({ type: 'viewer.close', viewer }),
+    };
   }
 
   close(code: number): void {
     if (this.closed) return;
     this.closed = true;
-    this.peer.close();
+    this.#peer.close();
     this.ctx.links.remove(this);
-    for (const viewer of this.viewers.values()) viewer.linkClosed();
+    for (const viewer of this.#viewers.values()) viewer.linkClosed();
     this.#socket.close(code);
     setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS).unref();
     this.ctx.log.info({ runnerId: this.runnerId, code }, 'link closed');
-    inBackground(this.ctx, 'saving when a runner was last heard', recordLastSeen(this));
+    // A node that stops saves them all at once.
+    if (this.ctx.stopping.aborted) return;
+    inBackground(this.ctx, 'saving when a runner was last heard', reviewLinks([this]));
     inBackground(this.ctx, 'waking runs', wakeActiveRuns(this.ctx, this.runnerId));
   }
 }

@@ -8,13 +8,32 @@ import {
   Unanswered,
 } from '@farhand/protocol';
 import type { Link } from './link.ts';
+import type { RunnerLink } from './runner-link.ts';
 
-/** The runners that have greeted this server and are still connected. */
+const DEFAULT_DEADLINE_MS = 10_000;
+
+/** The links that other nodes hold. */
+export interface LinksElsewhere {
+  find(runnerId: string): RunnerLink[];
+  /** Null says that the link has closed. */
+  tell(runnerId: string, connectedAt: number | null): void;
+}
+
+/** An open socket alone proves nothing. */
+function isHeard(link: RunnerLink | undefined): boolean {
+  return link !== undefined && Date.now() - link.heardAt < SILENCE_LIMIT_MS;
+}
+
+/** The runners that have greeted a node and are still connected. */
 export class Links {
+  elsewhere: LinksElsewhere | undefined;
+  /** When this node started, or last lost another. Runners that are missing soon after may be on their way back. */
+  disturbedAt: number = Date.now();
   readonly #byRunner = new Map<string, Link>();
 
   isSuperseded(link: Link): boolean {
-    return (this.#byRunner.get(link.runnerId)?.connectedAt ?? 0) > link.connectedAt;
+    const rivals = [this.#byRunner.get(link.runnerId), ...(this.elsewhere?.find(link.runnerId) ?? [])];
+    return rivals.some((rival) => rival && rival.connectedAt > link.connectedAt);
   }
 
   /** A runner's newest connection wins, in whatever order their greetings end. */
@@ -25,20 +44,36 @@ export class Links {
     }
     const previous = this.#byRunner.get(link.runnerId);
     this.#byRunner.set(link.runnerId, link);
+    this.elsewhere?.tell(link.runnerId, link.connectedAt);
     if (previous !== link) previous?.close(LINK_CLOSE.replaced);
+  }
+
+  /** Another node holds a connection of this runner's. */
+  yieldTo(runnerId: string, connectedAt: number): void {
+    const link = this.#byRunner.get(runnerId);
+    if (link && link.connectedAt < connectedAt) link.close(LINK_CLOSE.replaced);
   }
 
   /** Keyed by connection, so that an old socket's close cannot remove its successor. */
   remove(link: Link): void {
-    if (this.#byRunner.get(link.runnerId) === link) this.#byRunner.delete(link.runnerId);
+    if (this.#byRunner.get(link.runnerId) !== link) return;
+    this.#byRunner.delete(link.runnerId);
+    this.elsewhere?.tell(link.runnerId, null);
   }
 
-  /** The runner's link, if it has been heard lately. An open socket alone proves nothing. */
-  online(runnerId: string): Link | undefined {
+  /** The runner's link, if it is on this node and has been heard lately. */
+  held(runnerId: string): Link | undefined {
     const link = this.#byRunner.get(runnerId);
-    return link && Date.now() - link.peer.heardAt < SILENCE_LIMIT_MS ? link : undefined;
+    return isHeard(link) ? link : undefined;
   }
 
+  /** The runner's link on any node, if it has been heard lately. */
+  online(runnerId: string): RunnerLink | undefined {
+    const newestFirst = (a: RunnerLink, b: RunnerLink): number => b.connectedAt - a.connectedAt;
+    return this.held(runnerId) ?? this.elsewhere?.find(runnerId).filter(isHeard).sort(newestFirst)[0];
+  }
+
+  /** This node's own. */
   all(): Link[] {
     return [...this.#byRunner.values()];
   }
@@ -48,12 +83,13 @@ export class Links {
     runnerId: string,
     method: Method,
     params: Params<RunnerMethods, Method>,
-    deadlineMs?: number,
+    deadlineMs: number = DEFAULT_DEADLINE_MS,
+    onText?: (text: string) => void,
   ): Promise<Result<RunnerMethods, Method>> {
     try {
       const link = this.online(runnerId);
       if (!link) throw new Unanswered('The runner is not connected.');
-      return await link.peer.request(method, params, deadlineMs);
+      return await link.request(method, params, { deadlineMs, onText });
     } catch (cause) {
       if (!(cause instanceof Unanswered)) throw cause;
       const message =

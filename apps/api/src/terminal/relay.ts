@@ -11,7 +11,7 @@ import {
 import type { WebSocket } from 'ws';
 import { auditAlone } from '../audit/record.ts';
 import { inBackground, type MemberContext } from '../platform/context.ts';
-import type { Link, LinkViewer } from '../runners/link.ts';
+import type { LinkViewer, RunnerLink, ViewerPort } from '../runners/runner-link.ts';
 import { attendSession } from '../sessions/touch.ts';
 import type { Seat } from './attach.ts';
 
@@ -23,22 +23,21 @@ const PONG_LIMIT_MS = 4 * SILENCE_LIMIT_MS;
 /** Passes frames between one viewer's socket and its session's host. The host paces the output by the viewer's acks. */
 export class TerminalRelay implements LinkViewer {
   readonly #ctx: MemberContext;
-  readonly #link: Link;
   readonly #socket: WebSocket;
   readonly #seat: Seat;
-  readonly #viewer: number;
+  readonly #port: ViewerPort;
+  #closed = false;
   #hasDriven = false;
   #visible = true;
   #typed = false;
   #heardAt: number = Date.now();
 
-  constructor(ctx: MemberContext, link: Link, seat: Seat, socket: WebSocket) {
+  constructor(ctx: MemberContext, link: RunnerLink, seat: Seat, socket: WebSocket) {
     const sessionId = seat.session.id;
     this.#seat = seat;
     this.#ctx = ctx;
-    this.#link = link;
     this.#socket = socket;
-    this.#viewer = link.addViewer(this);
+    this.#port = link.attach(sessionId, this);
 
     const touchEveryMs = Math.min(LONGEST_TOUCH_INTERVAL_MS, (ctx.config.idleSeconds * 1000) / 4);
     const timers = [
@@ -48,7 +47,7 @@ export class TerminalRelay implements LinkViewer {
     socket.on('message', (data: Buffer, isBinary) => {
       if (isBinary) this.#type(data);
       else this.#control(data.toString());
-      link.pace(socket);
+      this.#pace();
     });
     socket.on('pong', () => {
       this.#heardAt = Date.now();
@@ -58,9 +57,7 @@ export class TerminalRelay implements LinkViewer {
       this.#detach();
     });
 
-    link.peer.send({ type: 'viewer.open', viewer: this.#viewer, sessionId });
     this.#touch(sessionId);
-    if (link.closed) this.linkClosed();
   }
 
   receive(frame: ViewerLinkFrame): void {
@@ -82,7 +79,7 @@ export class TerminalRelay implements LinkViewer {
   }
 
   #type(bytes: Uint8Array): void {
-    if (!this.#seat.mayDrive || !this.#link.viewers.has(this.#viewer)) return;
+    if (!this.#seat.mayDrive || this.#closed) return;
     // A frame too large for the link would close it, for every session of the machine.
     if (bytes.length > MAX_VIEWER_QUEUE_BYTES) {
       this.close(MESSAGE_TOO_BIG);
@@ -96,14 +93,21 @@ export class TerminalRelay implements LinkViewer {
       );
     this.#hasDriven = true;
     this.#typed = true;
-    this.#link.peer.send({ type: 'viewer.bytes', viewer: this.#viewer, bytes });
+    this.#port.send({ type: 'viewer.bytes', bytes });
+  }
+
+  /** Stops reading from the viewer while the runner is behind, so that what it sends waits at its own end. */
+  #pace(): void {
+    const backlog = this.#socket.isPaused ? undefined : this.#port.backlog();
+    if (!backlog) return;
+    this.#socket.pause();
+    void backlog.then(() => this.#socket.resume());
   }
 
   #control(text: string): void {
     const frame = ViewerFrame.safeParse(parseJson(text)).data;
     if (frame?.type === 'visibility') this.#visible = frame.visible;
-    if (frame && (this.#seat.mayDrive || frame.type !== 'resize'))
-      this.#link.peer.send({ type: 'viewer.from', viewer: this.#viewer, frame });
+    if (frame && (this.#seat.mayDrive || frame.type !== 'resize')) this.#port.send({ type: 'viewer.from', frame });
   }
 
   /** A viewer that vanished without closing would otherwise keep its session from the reap for ever. */
@@ -127,6 +131,7 @@ export class TerminalRelay implements LinkViewer {
   }
 
   #detach(): void {
-    if (this.#link.viewers.delete(this.#viewer)) this.#link.peer.send({ type: 'viewer.close', viewer: this.#viewer });
+    this.#closed = true;
+    this.#port.close();
   }
 }

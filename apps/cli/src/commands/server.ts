@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { openHome } from '../home.ts';
 import { stopRequested } from '../lifetime.ts';
-import { givenDatabaseUrl } from '../server/files.ts';
+import { givenDatabaseUrl, givenRedisUrl } from '../server/files.ts';
 
 export function serverCommand(program: Command): void {
   program
@@ -11,7 +11,8 @@ export function serverCommand(program: Command): void {
       const stopped = stopRequested();
       const [{ whileServing }, { openLog }] = await Promise.all([import('../server/serve.ts'), import('../log.ts')]);
       const log = openLog();
-      await whileServing({ home: openHome(), databaseUrl: givenDatabaseUrl(), log }, async ({ url, localUrl }) => {
+      const setup = { home: openHome(), databaseUrl: givenDatabaseUrl(), redisUrl: givenRedisUrl(), log };
+      await whileServing(setup, async ({ url, localUrl }) => {
         log.info({ url, localUrl }, `Farhand is serving at ${url}`);
         await stopped;
       });

@@ -5,11 +5,11 @@ import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
 import { serverPath, serverSecret } from './files.ts';
 
 export type Serving = { url: string; localUrl: string; databaseUrl: string };
-type Setup = { home: string; databaseUrl?: string; publicUrl?: string; log: Logger };
+type Setup = { home: string; databaseUrl?: string; redisUrl?: string; publicUrl?: string; log: Logger };
 
 /** Serves for as long as `work` takes. With no `databaseUrl` it runs the home's own Postgres, which stops last. */
 export async function whileServing<Result>(
-  { home, databaseUrl, publicUrl, log }: Setup,
+  { home, databaseUrl, redisUrl, publicUrl, log }: Setup,
   work: (serving: Serving) => Promise<Result>,
 ): Promise<Result> {
   const config = readServerConfig({ ...process.env, ...(publicUrl && { FARHAND_PUBLIC_URL: publicUrl }) });
@@ -19,7 +19,7 @@ export async function whileServing<Result>(
     : await startEmbeddedPostgres(serverPath(home, 'postgres'));
   try {
     const folders = { migrationsDir: MIGRATIONS_DIR, consoleDir: CONSOLE_DIR };
-    const server = await startServer({ config, databaseUrl: database.url, secret, log, ...folders });
+    const server = await startServer({ config, databaseUrl: database.url, redisUrl, secret, log, ...folders });
     try {
       return await work({ url: server.url, localUrl: server.localUrl, databaseUrl: database.url });
     } finally {

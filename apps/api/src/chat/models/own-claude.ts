@@ -44,12 +44,10 @@ export function ownClaudeModel(ctx: OrgContext, runnerId: string): ChatModel {
         ? { modelId, output: history.at(-1)?.steps.at(-1)?.calls[0]?.output }
         : { modelId: randomUUID(), briefing: { system, prompt: toPrompt(history), tools: toolsForModels() } };
       modelId = next.modelId;
-      const listeners = ctx.links.online(runnerId)?.modelListeners.set(next.modelId, onText);
       signal.addEventListener('abort', close);
-      const answer = await attempt(ctx.links.ask(runnerId, 'model.step', next, STEP_LIMIT_MS)).finally(() => {
-        signal.removeEventListener('abort', close);
-        listeners?.delete(next.modelId);
-      });
+      const answer = await attempt(ctx.links.ask(runnerId, 'model.step', next, STEP_LIMIT_MS, onText)).finally(() =>
+        signal.removeEventListener('abort', close),
+      );
       if (!(answer instanceof Failure))
         return { text: answer.text, calls: answer.call ? [{ name: answer.call.name, input: answer.call.input }] : [] };
       close();

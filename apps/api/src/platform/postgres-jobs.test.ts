@@ -1,11 +1,13 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createDatabase } from '../../../../tests/support/database.ts';
-import { openJobs } from './jobs.ts';
+import { jobsIn } from './jobs.ts';
+import { postgresJobStore } from './postgres-jobs.ts';
 
 test('the worker pauses between fetches that fail', async () => {
   const database = await createDatabase();
   const failedAt: number[] = [];
-  const jobs = await openJobs(database.url, { warn: () => failedAt.push(performance.now()), error: vi.fn() } as never);
+  const log = { warn: () => failedAt.push(performance.now()), error: vi.fn() } as never;
+  const jobs = jobsIn(await postgresJobStore(database.url, log), log);
   onTestFinished(() => jobs.close().then(() => database.drop()));
   await database.sql`drop function bullmq.move_to_active`;
   await jobs.start({ sweep: vi.fn(), chat: vi.fn(), run: vi.fn(), push: vi.fn() }, 60_000);

@@ -1,0 +1,36 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure } from '@farhand/protocol';
+import { sql } from 'drizzle-orm';
+import { z } from 'zod';
+import { openRoute, type Route, route } from '../http/route.ts';
+import { acceptSocket } from '../http/socket.ts';
+import type { Services } from '../platform/context.ts';
+
+const Health = z.object({ ok: z.boolean(), service: z.string() });
+const healthy = { ok: true, service: 'farhand' };
+/** A database that is open and silent must fail the probe, and not hang it. */
+const PROBE_DEADLINE_MS = 3000;
+
+async function requireReady({ db, othersReachable, stopping }: Services): Promise<void> {
+  if (stopping.aborted) throw new Failure('unavailable', 'This node is stopping. Use another.');
+  const answers = db.identity.execute(sql`select 1`).then(Boolean, () => false);
+  const [postgres, redis] = await Promise.all([
+    Promise.race([answers, sleep(PROBE_DEADLINE_MS, false, { ref: false })]),
+    othersReachable(),
+  ]);
+  if (!postgres) throw new Failure('unavailable', 'The database is not answering. Check that Postgres is running.');
+  if (!redis) throw new Failure('unavailable', 'Redis is not answering. Check that it is running.');
+}
+
+export const healthRoutes: Route[] = [
+  openRoute({ method: 'get', path: '/healthz', summary: 'The process is up', result: Health }, async () => healthy),
+  openRoute(
+    { method: 'get', path: '/readyz', summary: 'Postgres answers, and so does Redis if there is one', result: Health },
+    (services) => requireReady(services).then(() => healthy),
+  ),
+  route(
+    { method: 'get', path: '/v1/ping/socket', summary: 'Proves that WebSockets get through', status: 101 },
+    (ctx, { http }) =>
+      acceptSocket(ctx, http, (socket) => socket.send(JSON.stringify(healthy), () => socket.close(1000))),
+  ),
+];

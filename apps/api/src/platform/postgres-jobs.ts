@@ -1,0 +1,36 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createPostgresBackend, type Job, Queue, runMigrations, Worker } from 'bullmq';
+import pg from 'pg';
+import type { Logger } from 'pino';
+import { FORGET, type JobStore, type JobTarget, QUEUE } from './jobs.ts';
+
+type Backend = ReturnType<typeof createPostgresBackend>;
+const FETCH_RETRY_MS = 500;
+
+/** BullMQ pauses only after a refused connection. After any other error, as from a Postgres that is starting, it spins. */
+class PatientWorker extends Worker<JobTarget, void, string, Backend, number, pg.Pool> {
+  protected override moveToActive(token: string, name?: string): Promise<Job<JobTarget, void, string, number>> {
+    return super.moveToActive(token, name).catch(async (error: unknown) => {
+      await sleep(FETCH_RETRY_MS);
+      throw error;
+    });
+  }
+}
+
+export async function postgresJobStore(databaseUrl: string, log: Logger): Promise<JobStore> {
+  const logError = (err: unknown): void => log.warn({ err }, 'job queue error');
+  // One pool for queue and worker: left to themselves they open one each.
+  const connection = new pg.Pool({ connectionString: databaseUrl, max: 4, options: '-c search_path=bullmq' });
+  connection.on('error', logError).on('connect', (client) => client.on('error', logError));
+  const client = await connection.connect();
+  await runMigrations(client).finally(() => client.release());
+
+  const queue = new Queue(QUEUE, { connection, defaultJobOptions: FORGET }, createPostgresBackend);
+  return {
+    queue: queue.on('error', logError) as unknown as JobStore['queue'],
+    openWorker: async (processor, options) =>
+      new PatientWorker(QUEUE, processor, { ...options, connection }, createPostgresBackend) as never,
+    forgetful: false,
+    close: () => connection.end(),
+  };
+}
