@@ -115,8 +115,9 @@ test('a database owner who is no superuser can run Farhand, or is told what is m
 });
 
 test('a second server is refused until the first has gone', async () => {
-  const lock = await lockNode(cluster.url);
-  await expect(lockNode(cluster.url)).rejects.toThrow(/Another Farhand server/);
+  const alone = { secret: 'one', shared: false };
+  const lock = await lockNode(cluster.url, alone);
+  await expect(lockNode(cluster.url, alone)).rejects.toThrow(/Another Farhand server/);
   await lock.release();
-  await (await lockNode(cluster.url)).release();
+  await (await lockNode(cluster.url, alone)).release();
 });

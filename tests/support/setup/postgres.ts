@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startEmbeddedPostgres } from '@farhand/db/embedded';
 import type { TestProject } from 'vitest/node';
+import { dockerRuns } from '../docker.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -18,14 +19,7 @@ function given(): Provided | undefined {
 }
 
 async function inDocker(): Promise<Provided | undefined> {
-  if (process.env.FARHAND_TEST_DOCKER === '0') return undefined;
-  const { getContainerRuntimeClient } = await import('testcontainers');
-  try {
-    await getContainerRuntimeClient();
-  } catch (error) {
-    console.info(`Using the embedded Postgres: ${(error as Error).message}. FARHAND_TEST_DOCKER=0 skips this check.`);
-    return undefined;
-  }
+  if (!(await dockerRuns())) return undefined;
   const { PostgreSqlContainer } = await import('@testcontainers/postgresql');
   const container = await new PostgreSqlContainer('postgres:17-alpine').start();
   return { url: container.getConnectionUri(), stop: () => container.stop() };

@@ -1,0 +1,107 @@
+import { readdirSync } from 'node:fs';
+import { MAX_FAILED_SIGN_INS_PER_MINUTE, SOCKET_CLOSE } from '@farhand/protocol';
+import { beforeAll, expect, it } from 'vitest';
+import { Api } from '../support/api.ts';
+import { openChat } from '../support/chat.ts';
+import { expectFailure, runCli } from '../support/cli.ts';
+import { twoNodes } from './support/pair.ts';
+import { describeWithRedis } from './support/redis.ts';
+
+describeWithRedis('two nodes, with the runner on the first', () => {
+  const pair = twoNodes();
+  let machine;
+  let sessionId;
+  beforeAll(async () => {
+    machine = await pair.site.addMachine({ repos: [{ name: 'demo' }] });
+  });
+  const connectivity = async ({ api }) => (await api.list('/v1/runners'))[0].connectivity;
+
+  it('migrated once, though they started together', async () => {
+    const files = readdirSync('packages/db/migrations').filter((name) => name.endsWith('.sql'));
+    expect(await pair.site.sql`select from drizzle.__drizzle_migrations`).toHaveLength(files.length);
+  });
+
+  it('start one process for opens that race on both', async () => {
+    const reads = await Promise.all(
+      [pair.a, pair.b, pair.a, pair.b, pair.b].map(({ api }) => api.tool('read_terminal', { repo: 'demo' })),
+    );
+    sessionId = reads[0].sessionId;
+    expect(reads).toMatchObject(reads.map(() => ({ ok: true, live: true, sessionId })));
+    expect(reads.flatMap(({ notices }) => notices)).toMatchObject([{ code: 'session_opened' }]);
+    expect(readdirSync(`${machine.home}/runner/sessions`)).toEqual([sessionId]);
+  });
+
+  it('serve the terminal and the chat from the second', async () => {
+    const viewer = await pair.b.api.terminal(sessionId);
+    viewer.type('seq 1 30000; echo typed-$((6 * 7))\r');
+    await expect.poll(viewer.screen).toContain('29999\n30000\ntyped-42');
+    await expect.poll(() => pair.a.api.list(`/v1/sessions/${sessionId}/watchers`)).toHaveLength(1);
+
+    const chat = await openChat(pair.b.api);
+    expect(await chat.run('/send echo sent-$((7 * 7))')).toMatchObject({ ok: true, sessionId });
+    await expect.poll(viewer.screen).toContain('sent-49');
+    expect((await chat.run('/read')).text).toContain('sent-49');
+    await viewer.close();
+    await expect.poll(() => pair.a.api.list(`/v1/sessions/${sessionId}/watchers`)).toEqual([]);
+  });
+
+  it("pass on a runner's own refusal", async () => {
+    const [repo] = await pair.b.api.list('/v1/repos');
+    const { body } = await pair.b.api.post('/v1/sessions', { repoId: repo.id, engine: 'shell', ticket: sessionId });
+    expect(body.error.code).toBe('forbidden');
+  });
+
+  it('close a socket on one when its token is revoked on the other', async () => {
+    const { id, token } = (await pair.a.api.post('/v1/tokens', { name: 'spare' })).body;
+    const viewer = await new Api(pair.b.api.url, token).terminal(sessionId);
+    let code;
+    viewer.closed.then((closed) => (code = closed));
+    await pair.a.api.delete(`/v1/tokens/${id}`);
+    // Without a wake-up, access is checked again only after 30 s.
+    await expect.poll(() => code, { timeout: 15_000 }).toBe(SOCKET_CLOSE.denied);
+  });
+
+  it('count failed sign-ins together', async () => {
+    const statuses = [];
+    for (let tries = 0; tries <= MAX_FAILED_SIGN_INS_PER_MINUTE; tries++) {
+      const api = new Api([pair.a, pair.b][tries % 2].api.url);
+      statuses.push((await api.post('/v1/sign-in', { email: 'owner@org1.example', password: 'wrong' })).status);
+    }
+    expect(statuses.slice(-2)).toEqual([401, 429]);
+  });
+
+  it('tell a node that starts later who is online before it answers', async () => {
+    await pair.b.process.stop();
+    await pair.b.start();
+    expect(await connectivity(pair.b)).toBe('online');
+  });
+
+  it.concurrent.each([
+    [{ FARHAND_SECRET: 'some other long secret' }, /different secret.*FARHAND_SECRET/],
+    [{ REDIS_URL: '' }, /Another Farhand server.*REDIS_URL/],
+    [{ REDIS_URL: 'localhost:6379' }, /REDIS_URL is not a Redis URL/],
+  ])('refuse a third with %o', async (change, line) => {
+    expectFailure(await runCli(['server'], { env: { ...pair.a.env, ...change } }), line);
+  });
+
+  it('refuse a third with the wrong Redis password, and do not print it', async () => {
+    const REDIS_URL = pair.redis.url.replace(pair.redis.password, 'mistyped');
+    const result = await runCli(['server'], { env: { ...pair.a.env, REDIS_URL } });
+    expectFailure(result, /Cannot use the Redis at 127.0.0.1.*WRONGPASS/);
+    expect(result.stdout + result.stderr).not.toContain('mistyped');
+  });
+
+  it('both say that a runner is offline once it stops, and close its viewers', async () => {
+    const viewer = await pair.b.api.terminal(sessionId);
+    await machine.killRunner();
+    expect([SOCKET_CLOSE.runnerOffline, SOCKET_CLOSE.detached]).toContain(await viewer.closed);
+    await expect.poll(() => connectivity(pair.b)).toBe('offline');
+    expect(await pair.b.api.tool('read_terminal', { repo: 'demo' })).toMatchObject({ code: 'runner_offline' });
+  });
+
+  it('stop a runner that is revoked on the node that does not hold it', async () => {
+    await machine.startRunner();
+    await pair.b.api.delete(`/v1/runners/${machine.runnerId}`);
+    expect((await machine.runner.exited).stderr).toContain('revoked');
+  });
+});
