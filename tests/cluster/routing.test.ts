@@ -8,7 +8,7 @@ import { twoNodes } from './support/pair.ts';
 import { describeWithRedis } from './support/redis.ts';
 
 describeWithRedis('two nodes, with the runner on the first', () => {
-  const pair = twoNodes();
+  const pair = twoNodes(() => ({ FARHAND_METRICS_TOKEN: 'for-the-scraper' }));
   let machine;
   let sessionId;
   beforeAll(async () => {
@@ -43,6 +43,17 @@ describeWithRedis('two nodes, with the runner on the first', () => {
     expect((await chat.run('/read')).text).toContain('sent-49');
     await viewer.close();
     await expect.poll(() => pair.a.api.list(`/v1/sessions/${sessionId}/watchers`)).toEqual([]);
+  });
+
+  it("each give their own metrics, to the operator's token alone", async () => {
+    const scrape = (node, token) => new Api(node.api.url, token).get('/metrics');
+    for (const token of [undefined, 'wrong', pair.a.api.token]) expect((await scrape(pair.a, token)).status).toBe(401);
+    const [a, b] = await Promise.all(
+      [pair.a, pair.b].map(async (node) => (await scrape(node, 'for-the-scraper')).body),
+    );
+    expect(a).toMatch(/^farhand_runners_connected 1$.*^farhand_events_reported_total [1-9]/ms);
+    expect(b).toMatch(/^farhand_runners_connected 0$.*route="\/v1\/sessions\/:id\/terminal"/ms);
+    expect(a + b).not.toContain(sessionId);
   });
 
   it("pass on a runner's own refusal", async () => {

@@ -10,7 +10,7 @@ import { REVIEW_RULES } from './access-rules-review.ts';
  */
 export const RULES = {
   open: `
-    GET /healthz, GET /readyz, GET /v1/openapi.json, GET /v1/sign-in-options, POST /v1/sign-in, POST /v1/sign-up,
+    GET /healthz, GET /readyz, GET /metrics, GET /v1/openapi.json, GET /v1/sign-in-options, POST /v1/sign-in, POST /v1/sign-up,
     POST /v1/sign-out, POST /v1/sign-in/oidc, GET /v1/auth/callback/oidc, POST /v1/invitations/preview,
     POST /v1/invitations/accept, POST /v1/device-logins, POST /v1/device-logins/token, POST /v1/link/token, GET /v1/link`,
   member: `

@@ -109,6 +109,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       await reviewLinks(links).catch((err: unknown) => log.warn({ err }, 'saving when runners were last heard failed'));
       for (const socket of sockets.clients) socket.terminate();
     });
+    if (config.metricsToken) services.metrics = new (await import('./health/metrics.ts')).Metrics(services);
     await backend.join(services);
     serve(createApp(services, options.consoleDir));
 

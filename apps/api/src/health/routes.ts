@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { z } from 'zod';
+import { bearerToken } from '../accounts/authenticate.ts';
+import { hashSecret } from '../accounts/secrets.ts';
 import { openRoute, type Route, route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
 import type { Services } from '../platform/context.ts';
@@ -22,7 +24,19 @@ async function requireReady({ db, othersReachable, stopping }: Services): Promis
   if (!redis) throw new Failure('unavailable', 'Redis is not answering. Check that it is running.');
 }
 
+async function scrape({ config, metrics }: Services, headers: Headers): Promise<Response> {
+  if (!metrics) throw new Failure('not_found', 'Metrics are off. Set FARHAND_METRICS_TOKEN to turn them on.');
+  if (hashSecret(bearerToken(headers) ?? '') !== hashSecret(config.metricsToken ?? ''))
+    throw new Failure('unauthorized', 'Send FARHAND_METRICS_TOKEN as the bearer token.');
+  const { registry } = metrics;
+  return new Response(await registry.metrics(), { headers: { 'content-type': registry.contentType } });
+}
+
 export const healthRoutes: Route[] = [
+  openRoute(
+    { method: 'get', path: '/metrics', summary: "This node's Prometheus metrics, for the operator's token" },
+    (services, { http }) => scrape(services, http.req.raw.headers),
+  ),
   openRoute({ method: 'get', path: '/healthz', summary: 'The process is up', result: Health }, async () => healthy),
   openRoute(
     { method: 'get', path: '/readyz', summary: 'Postgres answers, and so does Redis if there is one', result: Health },

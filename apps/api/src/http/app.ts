@@ -33,10 +33,11 @@ export function createApp(services: Services, consoleDir: string): App {
   app.use(async (http, next) => {
     const startedAt = performance.now();
     await next();
-    const ms = Math.round(performance.now() - startedAt);
+    const ms = performance.now() - startedAt;
     // The pattern, never the URL, which is the caller's text.
-    const entry = { method: http.req.method, route: routePath(http), status: http.res.status, ms };
-    log[http.req.method === 'GET' && http.res.ok ? 'debug' : 'info'](entry, 'request');
+    const entry = { method: http.req.method, route: routePath(http), status: http.res.status };
+    services.metrics?.requests.observe(entry, ms / 1000);
+    log[http.req.method === 'GET' && http.res.ok ? 'debug' : 'info']({ ...entry, ms: Math.round(ms) }, 'request');
   });
   app.use(safeHeaders, knownHost(config), ownOrigin(config));
 

@@ -11,6 +11,8 @@ type Guard = MiddlewareHandler<{ Bindings: HttpBindings }>;
 export function knownHost(config: ServerConfig): Guard {
   const names = new Set(['localhost', '127.0.0.1', '[::1]', new URL(config.publicUrl).hostname, config.host]);
   return (http, next) => {
+    // It is scraped by each node's own name, and takes a token that no page has.
+    if (http.req.path === '/metrics') return next();
     const { hostname } = new URL(http.req.url);
     const address = http.env.incoming.socket.localAddress?.replace(/^::ffff:/, '');
     if (names.has(hostname) || hostname === address || hostname === `[${address}]`) return next();

@@ -75,7 +75,11 @@ export async function settleDeliveriesOf(ctx: OrgContext, runnerIds: string[]): 
       .where(inArray(messages.state, ['queued', 'delivering'])),
   );
   const held = new Set(runnerIds);
-  for (const { id, runnerId } of pending) if (held.has(runnerId)) settleSoon(ctx, id);
+  for (const { id } of pending.filter(({ runnerId }) => held.has(runnerId))) {
+    // That node's last claim may still be committing, under this lock.
+    await attempt(transact(ctx, (tx) => lockSession(tx, id)));
+    settleSoon(ctx, id);
+  }
 }
 
 /** Picks up what a failed wake-up left: a claim that nobody is typing, or a queued message that is free to go. */

@@ -33,6 +33,8 @@ export interface ServerConfig {
   chat?: ChatConfig;
   /** How much of a chat its model is shown. */
   chatContextTokens: number;
+  /** Turns `/metrics` on. */
+  metricsToken?: string;
   /** The operator's price table. */
   pricesFile?: string;
 }
@@ -74,6 +76,7 @@ const Variables = z.object({
     .describe('an address such as http://127.0.0.1:11434/v1'),
   FARHAND_CHAT_API_KEY: z.string().optional(),
   FARHAND_CHAT_CONTEXT_TOKENS: z.coerce.number().int().min(4000).default(32_000).describe('a whole number from 4000'),
+  FARHAND_METRICS_TOKEN: z.string().optional(),
   FARHAND_PRICES: z.string().optional(),
 });
 
@@ -140,6 +143,7 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     oidc: oidcConfigOf(parsed.data),
     chat: chatConfigOf(parsed.data),
     chatContextTokens: parsed.data.FARHAND_CHAT_CONTEXT_TOKENS,
+    metricsToken: parsed.data.FARHAND_METRICS_TOKEN,
     pricesFile: parsed.data.FARHAND_PRICES?.replace(/^~(?=\/)/, homedir),
   };
 }

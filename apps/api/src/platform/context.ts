@@ -2,6 +2,7 @@ import type { Database, Transaction } from '@farhand/db';
 import type { Person, Role } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { Auth } from '../accounts/auth.ts';
+import type { Metrics } from '../health/metrics.ts';
 import type { Links } from '../runners/links.ts';
 import type { Watchers } from '../sharing/watchers.ts';
 import type { Bus } from './bus.ts';
@@ -21,6 +22,8 @@ export interface Services {
   limits: RateLimits;
   watchers: Watchers;
   log: Logger;
+  /** Kept only where the operator can read them. */
+  metrics?: Metrics;
   /** False while a node that has Redis cannot use it. */
   othersReachable(): Promise<boolean>;
   /** Aborts when the server starts to stop. */

@@ -29,7 +29,10 @@ export function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMeth
       link.modelListeners.get(modelId)?.(text);
       return {};
     },
-    'events.append': (batch) => done(() => recordEvents(ctx, runnerId, batch)),
+    'events.append': (batch) => {
+      ctx.metrics?.events.inc(batch.events.length);
+      return done(() => recordEvents(ctx, runnerId, batch));
+    },
     'session.status': (status) => done(() => recordStatus(ctx, runnerId, status)),
     'tasks.reply': (call) => inOrder(() => replyToCall(ctx, runnerId, call)),
     'screen.save': (screen) => done(() => saveScreen(ctx, runnerId, screen)),
