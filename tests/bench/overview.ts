@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { seedEndedSessions } from '../support/ended-sessions.ts';
 import { startStack } from '../support/stack.ts';
+import { median } from './measure.ts';
 
 const SIZES = [1000, 10_000];
 const WARM_UP = 20;
@@ -16,8 +17,6 @@ async function siteWith(ended: number) {
   await stack.api.put(`/v1/sessions/${first.id}/shares/${teammate.userId}`, { access: 'view' });
   return { owner: stack.api, teammate: teammate.api };
 }
-
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 test('the overview takes no more than twice as long with ten times the ended sessions', async () => {
   const sites = await Promise.all(SIZES.map(siteWith));

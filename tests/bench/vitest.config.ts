@@ -2,7 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['tests/bench/{page,overview,search}.ts'],
+    include: ['tests/bench/{page,overview,search}.ts', 'tests/bench/{terminal,server}/*.bench.ts'],
+    fileParallelism: false,
     globalSetup: ['tests/support/setup/build.ts', 'tests/support/setup/postgres.ts'],
     reporters: ['verbose'],
     testTimeout: 600_000,
