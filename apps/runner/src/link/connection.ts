@@ -20,7 +20,7 @@ import { Models } from './models.ts';
 import { Outbox } from './outbox.ts';
 import { ViewerRelay } from './viewers.ts';
 
-const GREETING_DEADLINE_MS = 15_000;
+export const GREETING_DEADLINE_MS = 15_000;
 const GOODBYE_MS = 1000;
 
 export interface ConnectionOptions {

@@ -1,17 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, LINK_CLOSE } from '@farhand/protocol';
 import type { Pairing } from '../state/pairing.ts';
+import { Backoff } from './backoff.ts';
 import { type Closure, Connection, type ConnectionOptions } from './connection.ts';
 import { dial } from './dial.ts';
 import { rootCause } from './network.ts';
-
-const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 5000;
-/** Two copies of one runner would otherwise push each other off without pause. */
-const REPLACED_RETRY_MS = 60_000;
-const LONGEST_REPLACED_RETRY_MS = 60 * REPLACED_RETRY_MS;
-/** A link that ends sooner than this counts as one more failed attempt. */
-const STEADY_MS = 2000;
 
 export type LinkState = { state: 'online' } | { state: 'offline'; reason: string };
 
@@ -53,7 +46,8 @@ export class Link {
 
   async #run(): Promise<Failure | undefined> {
     const { signal } = this.#stop;
-    for (let failures = 0, replacements = 0; !signal.aborted; failures++) {
+    const backoff = new Backoff();
+    while (!signal.aborted) {
       const { onlineMs, ...closure } = await this.#connectOnce();
       if (signal.aborted) break;
       const { code, error } = closure;
@@ -64,14 +58,8 @@ export class Link {
         );
       }
       this.#announce({ state: 'offline', reason: `No link to the server: ${explain(closure)}` });
-      if (onlineMs >= STEADY_MS) failures = 0;
-      // A rival would have come back by then.
-      if (onlineMs > LONGEST_REPLACED_RETRY_MS) replacements = 0;
-      const longestMs =
-        code === LINK_CLOSE.replaced
-          ? Math.min(LONGEST_REPLACED_RETRY_MS, REPLACED_RETRY_MS * 2 ** replacements++)
-          : Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
-      await sleep(longestMs * (0.5 + Math.random() / 2), undefined, { signal }).catch((interrupted: unknown) => {
+      const pauseMs = backoff.next(onlineMs, code === LINK_CLOSE.replaced);
+      await sleep(pauseMs, undefined, { signal }).catch((interrupted: unknown) => {
         if (!signal.aborted) throw interrupted;
       });
     }

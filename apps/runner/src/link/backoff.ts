@@ -1,0 +1,25 @@
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 5000;
+/** Two copies of one runner would otherwise push each other off without pause. */
+const REPLACED_RETRY_MS = 60_000;
+const LONGEST_REPLACED_RETRY_MS = 60 * REPLACED_RETRY_MS;
+/** A link that ends sooner than this counts as one more failed attempt. */
+const STEADY_MS = 2000;
+
+/** How long a runner waits between one attempt at a link and the next. */
+export class Backoff {
+  #failures = 0;
+  #replacements = 0;
+
+  /** The pause after a link that lasted `onlineMs`, which is zero if it never opened. */
+  next(onlineMs: number, wasReplaced: boolean): number {
+    if (onlineMs >= STEADY_MS) this.#failures = 0;
+    // A rival would have come back by then.
+    if (onlineMs > LONGEST_REPLACED_RETRY_MS) this.#replacements = 0;
+    const longestMs = wasReplaced
+      ? Math.min(LONGEST_REPLACED_RETRY_MS, REPLACED_RETRY_MS * 2 ** this.#replacements++)
+      : Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures);
+    this.#failures++;
+    return longestMs * (0.5 + Math.random() / 2);
+  }
+}
