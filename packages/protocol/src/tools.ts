@@ -30,11 +30,13 @@ export const ToolResult = z.object({
   text: z.string(),
   notices: z.array(Notice),
   code: ErrorCode.optional(),
-  /** The first part of `text` alone, for a client that draws `screen` itself. */
+  /** What to say in place of `text`, for a client that draws `screen` or `listed` itself. */
   summary: z.string().optional(),
   sessionId: z.uuid().optional(),
   /** The other live sessions of the same repo. */
   siblings: z.array(z.uuid()).optional(),
+  /** The sessions that `text` lists, for a client that links to them. */
+  listed: z.array(z.object({ sessionId: z.uuid(), name: z.string(), facts: z.string() })).optional(),
   /** Whether `screen` was read from the process just now. */
   live: z.boolean().optional(),
   screen: z.object({ text: z.string(), capturedAt: z.iso.datetime() }).optional(),

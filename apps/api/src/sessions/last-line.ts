@@ -3,6 +3,7 @@ import { excerpt } from '../platform/wording.ts';
 
 const LINE_CHARACTERS = 240;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
+const MARKDOWN_SPAN = /(`|\*\*)(.+?)\1/g;
 /** A shell that waits says only that. */
 const PROMPT = /([$#>❯]|\s%)$/;
 
@@ -14,7 +15,8 @@ function lastOf(lines: string[]): string | undefined {
 /** What an event shows of an agent's progress, if anything. */
 export function lastLineOf({ type, data }: NewEvent): string | undefined {
   if ('agentId' in data && data.agentId) return undefined;
-  if (type === 'assistant.message' || type === 'agent.error') return lastOf(data.text.split('\n'));
+  if (type === 'assistant.message') return lastOf(data.text.split('\n'))?.replace(MARKDOWN_SPAN, '$2');
+  if (type === 'agent.error') return lastOf(data.text.split('\n'));
   if (type === 'setup.started') return lastOf([`Setting up: ${data.command}`]);
   if (type === 'setup.finished') return data.exitCode === 0 ? 'Set up.' : `Setup failed with code ${data.exitCode}.`;
   if (type !== 'tool.call') return undefined;

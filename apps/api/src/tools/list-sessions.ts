@@ -7,7 +7,7 @@ import { defineTool, type Tool } from './tool.ts';
 
 const MOST_LISTED = 200;
 
-function describe(session: Session): string {
+function factsOf(session: Session): string {
   const heard = session.state === 'starting' ? 'starting' : `live, activity ${session.activity}`;
   const facts = [
     `${session.engine} in ${session.repoName}@${session.runnerName}`,
@@ -15,9 +15,12 @@ function describe(session: Session): string {
     session.primary && 'primary',
     session.worktree && `in a worktree${session.branch ? ` on ${session.branch}` : ''}`,
     session.watching && 'only watched',
-    session.title && `"${session.title}"`,
   ];
-  return `${session.id}: ${facts.filter(Boolean).join(', ')}`;
+  return facts.filter(Boolean).join(', ');
+}
+
+function describe(session: Session): string {
+  return `${session.id}: ${factsOf(session)}${session.title ? `, "${session.title}"` : ''}`;
 }
 
 export const listSessions: Tool = defineTool({
@@ -27,11 +30,16 @@ export const listSessions: Tool = defineTool({
   async run(ctx, { repo }) {
     const repoId = repo ? (await resolveRepo(ctx, repo)).id : undefined;
     const { items, next } = await listPage(ctx, { state: 'live', repoId, limit: MOST_LISTED });
-    const lines = [...items.map(describe), ...(next ? ['There are more. Name a repo to see its own.'] : [])];
+    if (items.length === 0) {
+      return { ok: true, notices: [], text: 'No session is live. Reading or sending to a repo opens one.' };
+    }
+    const more = next ? ['There are more. Name a repo to see its own.'] : [];
     return {
       ok: true,
       notices: [],
-      text: lines.join('\n') || 'No session is live. Reading or sending to a repo opens one.',
+      text: [...items.map(describe), ...more].join('\n'),
+      summary: more[0] ?? (items.length === 1 ? '1 session is live.' : `${items.length} sessions are live.`),
+      listed: items.map((each) => ({ sessionId: each.id, name: each.title ?? each.repoName, facts: factsOf(each) })),
     };
   },
 });

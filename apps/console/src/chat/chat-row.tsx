@@ -1,4 +1,5 @@
 import type { ToolResult } from '@farhand/protocol';
+import { Link } from '@tanstack/react-router';
 import { Check, Clock, Unplug } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { LazyAskEvent } from '../inbox/lazy-ask-event.tsx';
@@ -40,6 +41,18 @@ function ResultRow({ result }: { result: ToolResult }): ReactNode {
   return (
     <div className="result">
       <Outcome result={result} />
+      {result.listed && (
+        <ul className="listed">
+          {result.listed.map(({ sessionId, name, facts }) => (
+            <li key={sessionId}>
+              <Link className="link" to="/sessions/$sessionId" params={{ sessionId }}>
+                {name}
+              </Link>
+              <p className="hint text">{facts}</p>
+            </li>
+          ))}
+        </ul>
+      )}
       {result.screen && (
         <ScreenCard {...result.screen} wasLive={result.live === true}>
           <SessionLink sessionId={result.sessionId} />

@@ -35,12 +35,9 @@ export function SessionPage(): ReactNode {
   const actions = (
     <>
       <span className="row-note clip session-place" title={session.cwd ?? undefined}>
-        {session.repoName}{' '}
-        <span className="wide-only">
-          on {session.runnerName}
-          {[session.branch, session.model].map((fact) => fact && ` · ${fact}`)}
-          {startedByWords(session)}
-        </span>
+        {session.repoName} on {session.runnerName}
+        {[session.branch, session.model].map((fact) => fact && ` · ${fact}`)}
+        {startedByWords(session)}
       </span>
       <Status tone={tone}>{label}</Status>
       <span className="session-controls">

@@ -69,7 +69,12 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
   }
 
   return (
-    <div className="workspace" data-view={layout.view} style={{ '--share': `${layout.share}%` } as CSSProperties}>
+    <div
+      className="workspace"
+      data-view={layout.view}
+      data-ended={session.state === 'ended' || undefined}
+      style={{ '--share': `${layout.share}%` } as CSSProperties}
+    >
       <div className="workspace-alert">
         <SessionAlert session={session} fresh={fresh} showTerminal={showTerminal} />
       </div>

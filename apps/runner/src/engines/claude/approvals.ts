@@ -44,9 +44,11 @@ function questionsOf({ tool_name, tool_input }: PermissionRequest): Question[] |
   }));
 }
 
-function titleOf({ tool_name: name, tool_input: input }: PermissionRequest): string {
+function titleOf({ tool_name: name, tool_input: input, cwd }: PermissionRequest): string {
   if (name === 'ExitPlanMode') return 'Go ahead with the plan';
-  const subject = SUBJECTS.map((field) => input[field]).find((value) => typeof value === 'string');
+  const whole = SUBJECTS.map((field) => input[field]).find((value) => typeof value === 'string');
+  // The card shows the whole path. A command is never shortened, since that could change what it means.
+  const subject = !input.command && whole?.startsWith(`${cwd}/`) ? whole.slice(`${cwd}/`.length) : whole;
   return subject ? `${VERBS[name] ?? name} ${subject}` : `Use ${name}`;
 }
 

@@ -9,8 +9,9 @@ import { findClaudeSubagents } from './transcript-subagents.ts';
 /** Known, and never uploaded. Some hold whole API requests; `progress` repeats a subagent's own entries. */
 const BOOKKEEPING = new Set(
   `agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
-  atis-latch attribution-snapshot content-replacement cost-state custom-title file-history-delta file-history-snapshot
-  last-prompt mode permission-mode pr-link progress queue-operation summary tag tools-used worktree-state`.split(/\s+/),
+  atis-latch attribution-snapshot call-started content-replacement cost-state custom-title file-history-delta
+  file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation summary tag tools-used
+  worktree-state`.split(/\s+/),
 );
 
 interface ClaudeState extends SidechainState {
