@@ -31,4 +31,5 @@ function build() {
 }
 
 if (isInnerInstall && isGlobal) undoGlobalLink();
-else build();
+// npm 10 runs `prepare` for a pack even when it is told to run no scripts.
+else if (env.npm_config_ignore_scripts !== 'true') build();

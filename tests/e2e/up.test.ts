@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort } from '@farhand/db/embedded';
 import type { Session } from '@farhand/protocol';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { SIGN_IN_LINK, UpHome } from '../support/up.ts';
 import { isRunning } from '../support/wait.ts';
 
@@ -111,4 +111,22 @@ describe('farhand up, from its first start to its last', () => {
     expect((await scratch.cli(['runner', 'stop-sessions'])).stdout).toBe('Stopped 1 session.\n');
     await expect.poll(() => isRunning(session.pid)).toBe(false);
   });
+});
+
+it('under `npm start`, offers the folder that npm was run in, and keeps npm out of sessions', async () => {
+  const scratch = new UpHome();
+  onTestFinished(() => scratch.close());
+  const INIT_CWD = join(scratch.dir, 'typed-here');
+  mkdirSync(INIT_CWD);
+
+  const { api } = await scratch.up({
+    INIT_CWD,
+    npm_package_name: 'farhand',
+    npm_lifecycle_event: 'start',
+    npm_config_prefix: '/from-npm',
+    PATH: `/from-npm/node_modules/.bin:/from-npm/node-gyp-bin:${scratch.env.PATH}`,
+  });
+  expect(await api.list('/v1/repos')).toMatchObject([{ path: INIT_CWD }]);
+  await api.tool('send_to_cli', { repo: 'typed-here', text: 'echo leaks=$(env | grep -c from-npm)' });
+  await expect.poll(async () => (await api.tool('read_terminal', { repo: 'typed-here' })).text).toContain('leaks=0');
 });

@@ -42,3 +42,9 @@ export function givenRedisUrl(): string | undefined {
   }
   return new URL(url).href;
 }
+
+export function wantsBundledPostgres(): boolean {
+  const choice = process.env.FARHAND_POSTGRES?.trim().toLowerCase() || 'auto';
+  if (choice === 'auto' || choice === 'bundled') return choice === 'bundled';
+  throw new Failure('invalid_request', 'FARHAND_POSTGRES is neither auto nor bundled. Set it to one of them.');
+}

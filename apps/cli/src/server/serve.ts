@@ -2,7 +2,7 @@ import { readServerConfig, startServer } from '@farhand/api';
 import { startEmbeddedPostgres } from '@farhand/db/embedded';
 import type { Logger } from 'pino';
 import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
-import { serverPath, serverSecret } from './files.ts';
+import { serverPath, serverSecret, wantsBundledPostgres } from './files.ts';
 
 export type Serving = { url: string; localUrl: string; databaseUrl: string };
 type Setup = { home: string; databaseUrl?: string; redisUrl?: string; publicUrl?: string; log: Logger };
@@ -16,7 +16,7 @@ export async function whileServing<Result>(
   const secret = serverSecret(home);
   const database: { url: string; stop?(): Promise<void> } = databaseUrl
     ? { url: databaseUrl }
-    : await startEmbeddedPostgres(serverPath(home, 'postgres'));
+    : await startEmbeddedPostgres(serverPath(home, 'postgres'), wantsBundledPostgres() ? [] : undefined);
   try {
     const folders = { migrationsDir: MIGRATIONS_DIR, consoleDir: CONSOLE_DIR };
     const server = await startServer({ config, databaseUrl: database.url, redisUrl, secret, log, ...folders });

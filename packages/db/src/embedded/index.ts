@@ -20,7 +20,7 @@ export type EmbeddedPostgres = {
 
 /**
  * Runs a private Postgres in `dir`, or adopts the one that a killed process left running there.
- * `systemDirs` is where to look for the machine's own binaries.
+ * `systemDirs` is where to look for the machine's own binaries for a new cluster.
  */
 export async function startEmbeddedPostgres(dir: string, systemDirs = systemBinDirs()): Promise<EmbeddedPostgres> {
   const cluster = clusterIn(resolve(dir));

@@ -5,7 +5,7 @@ import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync, wri
 import { join } from 'node:path';
 import { Failure } from '@farhand/protocol';
 import { type Account, handOver, postgresAccount } from './account.ts';
-import { findBinaries } from './binaries.ts';
+import { findBinaries, systemBinDirs } from './binaries.ts';
 import { type Cluster, clusterMajor, SUPERUSER } from './cluster.ts';
 import { freePort } from './ports.ts';
 import { type Postmaster, settledPostmaster } from './postmaster.ts';
@@ -75,7 +75,8 @@ async function initialise(install: Install): Promise<void> {
 export async function launch(cluster: Cluster, systemDirs: string[]): Promise<Postmaster> {
   const account = postgresAccount(cluster.dataDir);
   const major = clusterMajor(cluster);
-  const install = { cluster, account, binDir: findBinaries({ dir: cluster.dir, account, major, systemDirs }) };
+  const search = { dir: cluster.dir, account, major, systemDirs: major ? systemBinDirs() : systemDirs };
+  const install = { cluster, account, binDir: findBinaries(search) };
   // The log covers one start, so it cannot grow across them.
   writeFileSync(cluster.logFile, '', { mode: 0o600 });
   if (!major) await initialise(install);

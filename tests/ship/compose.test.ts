@@ -1,0 +1,180 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { freePort } from '@farhand/db/embedded';
+import { Agent, fetch } from 'undici';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { WebSocket } from 'ws';
+import { isListening } from '../../packages/db/src/embedded/ports.ts';
+import { Api } from '../support/api.ts';
+import { CliProcess, type Env } from '../support/cli.ts';
+import { createDatabase } from '../support/database.ts';
+import { Stack } from '../support/stack.ts';
+import { until } from '../support/wait.ts';
+import { askShell } from './support/main-job.ts';
+import { followManual } from './support/manual.ts';
+import { CHECKOUT, describeIf, findProgram, INSTALL_TOOLS, run } from './support/programs.ts';
+
+const [COMPOSE, CADDY, REDIS] = ['docker-compose', 'caddy', 'redis-server'].map(findProgram);
+const DOCKERFILE = readFileSync(join(CHECKOUT, 'infra/Dockerfile'), 'utf8');
+
+/** Lays out what the Dockerfile's last stage copies, with this checkout as its build stage. */
+function layOutImage(root: string): void {
+  for (const [, line] of DOCKERFILE.matchAll(/^COPY --from=build (.+)$/gm)) {
+    const sources = line.replaceAll('/source/', '').split(' ');
+    const target = sources.pop();
+    for (const source of sources) {
+      const path = join(root, target, target.endsWith('/') ? basename(source) : '');
+      cpSync(join(CHECKOUT, source), path, { recursive: true });
+    }
+  }
+}
+
+// No container runs. Each service is a process on loopback, with the settings that Compose resolves for it.
+describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server, and run: ${INSTALL_TOOLS}`, () => {
+  const daemons: { child: ChildProcess; exited: Promise<unknown> }[] = [];
+  const nodes: { process: CliProcess; env: Env; url: string }[] = [];
+  let stack: Stack;
+  let [infra, image, url, ca] = ['', '', '', ''];
+  let config;
+
+  const resolveConfig = async () =>
+    JSON.parse(await run([COMPOSE, 'config', '--format=json'], { cwd: infra, env: stack.serverEnv }));
+  const isHealthy = (env: Env) =>
+    run(JSON.parse(DOCKERFILE.match(/^HEALTHCHECK .* CMD (.+)$/m)[1]), { cwd: image, env });
+  const throughProxy = (path: string) =>
+    fetch(url + path, {
+      dispatcher: new Agent({ connect: { ca } }),
+      headers: { authorization: `Bearer ${stack.org.token}` },
+    });
+
+  async function startDaemon(port: number, [file, ...args]: string[], env?: Env): Promise<void> {
+    const child = spawn(file, args, { cwd: stack.dir, env: { HOME: stack.dir, ...env } });
+    daemons.push({ child, exited: once(child, 'exit') });
+    let log = '';
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (log += text));
+    await until(`${file} to listen`, () => {
+      if (child.exitCode !== null) throw new Error(`${file} exited:\n${log}`);
+      return isListening(port);
+    });
+  }
+
+  async function startRedis(): Promise<string> {
+    const [port, file] = [await freePort(), join(stack.dir, 'redis.conf')];
+    writeFileSync(file, `${config.configs.redis.content}bind 127.0.0.1\nport ${port}\n`);
+    await startDaemon(port, [REDIS, file]);
+    return `127.0.0.1:${port}`;
+  }
+
+  async function startNode(name: string, redis: string) {
+    const { environment } = config.services[name];
+    const REDIS_URL = environment.REDIS_URL.replace('redis:6379', redis);
+    const env = { ...stack.serverEnv, ...environment, REDIS_URL, DATABASE_URL: stack.database.url };
+    const node = { env, url: '', process: new CliProcess(['server'], { env, bin: join(image, 'bin/farhand.js') }) };
+    nodes.push(node);
+    node.url = JSON.parse((await node.process.waitFor(/^.*Farhand is serving.*\n/m))[0]).localUrl;
+    env.FARHAND_PORT = new URL(node.url).port;
+  }
+
+  /** Returns the file of the authority that Caddy makes for `localhost`. */
+  async function startProxy(port: number): Promise<string> {
+    const onLoopback = 'default_bind 127.0.0.1\nskip_install_trust\nauto_https disable_redirects\nlocal_certs';
+    const caddyfile = readFileSync(join(infra, 'Caddyfile'), 'utf8')
+      .replace('admin off', `$&\n${onLoopback}`)
+      .replace(/node(\d):4780/g, (_, number) => new URL(nodes[number - 1].url).host);
+    writeFileSync(join(stack.dir, 'Caddyfile'), caddyfile);
+    await startDaemon(port, [CADDY, 'run'], { ...config.services.proxy.environment, XDG_DATA_HOME: stack.dir });
+    await until('a certificate', () =>
+      existsSync(join(stack.dir, 'caddy/certificates/local/localhost/localhost.json')),
+    );
+    return join(stack.dir, 'caddy/pki/authorities/local/root.crt');
+  }
+
+  beforeAll(async () => {
+    stack = new Stack(await createDatabase());
+    [infra, image] = [join(stack.dir, 'infra'), join(stack.dir, 'image')];
+    mkdirSync(infra);
+    for (const file of ['compose.yaml', 'Caddyfile']) cpSync(join(CHECKOUT, 'infra', file), join(infra, file));
+    await followManual('Compose', { cwd: stack.dir, env: stack.serverEnv });
+    const port = await freePort();
+    appendFileSync(join(infra, '.env'), `FARHAND_DOMAIN=localhost:${port}\n`);
+    url = `https://localhost:${port}`;
+    config = await resolveConfig();
+
+    layOutImage(image);
+    const redis = await startRedis();
+    await Promise.all(['node1', 'node2'].map((name) => startNode(name, redis)));
+    const authority = await startProxy(port);
+    ca = readFileSync(authority, 'utf8');
+    Object.assign(stack, { url: nodes[0].url, server: nodes[0].process });
+    stack.org = await stack.addOrg();
+    stack.machine = await stack.addMachine({ url, env: { NODE_EXTRA_CA_CERTS: authority }, repos: [{ name: 'demo' }] });
+    await stack.machine.listedRepo('demo');
+  });
+  afterAll(async () => {
+    for (const { child } of daemons) child.kill('SIGKILL');
+    await Promise.all([...nodes.map(({ process }) => process.stop('SIGKILL')), ...daemons.map(({ exited }) => exited)]);
+    if (stack) await Object.assign(stack, { killServer: () => {} }).close();
+  });
+
+  it('keeps secrets out of arguments, publishes only the proxy, and wants every secret', async () => {
+    const settings = readFileSync(join(infra, '.env'), 'utf8');
+    const secrets = [...settings.matchAll(/^(\w+)=([0-9a-f]{32,})$/gm)];
+    expect(secrets).toHaveLength(3);
+    const services = Object.entries(config.services);
+    const args = services.map(([, { command, entrypoint, healthcheck, build }]) => [
+      command,
+      entrypoint,
+      healthcheck,
+      build,
+    ]);
+    for (const [line, name, value] of secrets) {
+      expect(JSON.stringify(args)).not.toMatch(new RegExp(`${value}|${name}`));
+      writeFileSync(join(infra, '.env'), settings.replace(line, ''));
+      await expect(resolveConfig()).rejects.toThrow(new RegExp(`${name} is missing a value`));
+    }
+    expect(services.filter(([, { ports }]) => ports).map(([name]) => name)).toEqual(['proxy']);
+  });
+
+  it('carries a runner, a terminal and an event stream through TLS', async () => {
+    const { sessionId } = await askShell(stack.org.api, 'true');
+    const path = `/v1/sessions/${sessionId}`;
+    const stream = (await throughProxy(`${path}/events/stream`)).body.pipeThrough(new TextDecoderStream());
+    const terminal = new WebSocket(`${url}${path}/terminal`, {
+      ca,
+      headers: { authorization: `Bearer ${stack.org.token}` },
+    });
+    let [drawn, heard] = ['', ''];
+    terminal.on('message', (data) => (drawn += data));
+    await until('a snapshot', () => drawn.includes('snapshot'));
+
+    await stack.org.api.tool('send_to_cli', { text: 'echo streamed-$((6 * 7))' });
+    await until('the output', () => drawn.includes('streamed-42'));
+    terminal.terminate();
+    for await (const text of stream) {
+      heard += text;
+      if (heard.includes('streamed-')) break;
+    }
+    expect(heard).toContain('streamed-');
+  });
+
+  it('answers every request while a node stops, and is healthy only with its Redis', async () => {
+    await isHealthy(nodes[0].env);
+    const statuses = new Set();
+    nodes[0].process.stop();
+    for (let after = 0; after < 10; after += nodes[0].process.running ? 0 : 1) {
+      const response = await throughProxy('/healthz');
+      statuses.add(response.status);
+      await response.text();
+    }
+    expect([...statuses]).toEqual([200]);
+    const survivor = new Api(nodes[1].url, stack.org.token);
+    await expect.poll(() => survivor.tool('read_terminal')).toMatchObject({ ok: true, live: true });
+
+    daemons[0].child.kill('SIGKILL');
+    await expect
+      .poll(() => isHealthy(nodes[1].env).catch(({ stdout }) => `unhealthy ${stdout}`))
+      .toMatch(/^unhealthy.*redis/i);
+  });
+});
