@@ -44,3 +44,11 @@ ALTER TABLE audit_log FORCE ROW LEVEL SECURITY;
 ALTER TABLE shares FORCE ROW LEVEL SECURITY;
 ALTER TABLE events FORCE ROW LEVEL SECURITY;
 ALTER TABLE timelines FORCE ROW LEVEL SECURITY;
+--> statement-breakpoint
+-- A prepared statement keeps its plan, and one made while events were few would go on reading them all.
+CREATE FUNCTION stored_fingerprints(wanted uuid[]) RETURNS uuid[]
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET plan_cache_mode = force_generic_plan
+AS $$
+BEGIN
+  RETURN array(SELECT fingerprint FROM public.events WHERE fingerprint = ANY (wanted));
+END $$;

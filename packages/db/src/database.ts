@@ -1,10 +1,15 @@
 import { Failure } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
-import { drizzle, type PostgresJsDatabase } from 'drizzle-orm/postgres-js';
+import { drizzle, PostgresJsDatabase, PostgresJsSession } from 'drizzle-orm/postgres-js';
+import type postgres from 'postgres';
 import { connect } from './connect.ts';
+import { type Driven, dialect, prepared } from './prepared.ts';
 
-export type Connection = PostgresJsDatabase;
-export type Transaction = Parameters<Parameters<Connection['transaction']>[0]>[0];
+export type Connection = PostgresJsDatabase & Driven;
+export type Transaction = Connection & {
+  /** Lets the commit go in the same round trip as a prepared statement that is under way. If that fails, so does the commit. */
+  commitBehind(statement: Promise<unknown>): void;
+};
 
 export interface Database {
   /** Sees the identity tables and no tenant data. */
@@ -24,6 +29,42 @@ function unguarded(role: string): Failure {
     'unavailable',
     `The database role ${role} can bypass row-level security, so Farhand will not serve with it. Run: ALTER ROLE ${role} NOSUPERUSER NOBYPASSRLS;`,
   );
+}
+
+const DIVISION_BY_ZERO = '22012';
+
+/**
+ * Fails if row-level security does not bind, and Postgres then refuses the statements that were sent behind it. It is
+ * asked each time, since a role can be given the right to bypass while the server runs.
+ */
+const enterOrg = prepared<{ orgId: string }>(
+  ({ orgId }) =>
+    sql`select set_config('farhand.org_id', ${orgId}, true), 1 / row_security_active('public.sessions')::int`,
+);
+
+async function inOrg<Value>(
+  pool: postgres.Sql,
+  orgId: string,
+  work: (tx: Transaction) => Promise<Value>,
+): Promise<Value> {
+  let firstFailure: unknown;
+  const commitBehind = (statement: Promise<unknown>): void =>
+    void statement.catch((error: unknown) => {
+      firstFailure ??= error;
+    });
+  try {
+    return (await pool.begin(($client) => {
+      const session = new PostgresJsSession($client as never, dialect, undefined);
+      const tx = Object.assign(new PostgresJsDatabase(dialect, session as never, undefined), { $client, commitBehind });
+      enterOrg(tx, { orgId }).catch((error: { code?: string }) => {
+        firstFailure = error.code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
+      });
+      return work(tx as Transaction);
+    })) as Value;
+  } catch (error) {
+    // What follows a failed statement says only that the transaction is aborted.
+    throw error instanceof Failure ? error : (firstFailure ?? error);
+  }
 }
 
 /** The URL's own user, often a superuser, only migrates: each connection here takes a restricted role as it opens. */
@@ -46,18 +87,11 @@ export async function openDatabase(url: string): Promise<Database> {
     throw unguarded(bypassing.rolname);
   }
 
-  const tenant = drizzle(clients[0], { casing: 'snake_case' });
+  // Drizzle also sets the tenant pool's parsers to those that its columns expect.
+  const [, identity] = [drizzle(clients[0]), drizzle(clients[1], { casing: 'snake_case' })];
   return {
-    identity: drizzle(clients[1], { casing: 'snake_case' }),
-    withOrg: (orgId, work) =>
-      tenant.transaction(async (tx) => {
-        // Asked each time, since a role can be given the right to bypass while the server runs.
-        const [entered] = await tx.execute<{ guarded: boolean }>(
-          sql`select set_config('farhand.org_id', ${orgId}, true), row_security_active('public.sessions') as guarded`,
-        );
-        if (!entered?.guarded) throw unguarded('farhand_tenant');
-        return work(tx);
-      }),
+    identity,
+    withOrg: (orgId, work) => inOrg(clients[0], orgId, work),
     close,
   };
 }

@@ -8,7 +8,7 @@ const MEMBERS_PER_ORG = 10;
 
 /** The built server, with no process of a runner beside it. */
 export async function startSite(): Promise<Stack> {
-  const stack = await startStack({ repos: [] });
+  const stack = await startStack({ repos: [], serverEnv: { NODE_OPTIONS: process.env.FARHAND_BENCH_NODE_OPTIONS } });
   onTestFinished(() => stack.close());
   await stack.stopRunner();
   return stack;

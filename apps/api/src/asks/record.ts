@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { type AskRow, asks, type SessionRow } from '@farhand/db';
+import { type AskRow, asks, preparedRows, type SessionRow } from '@farhand/db';
 import { type AskKind, type NewEvent, storable } from '@farhand/protocol';
-import { and, eq, inArray, type SQL } from 'drizzle-orm';
+import { and, eq, inArray, type SQL, sql } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
 import { changeAsk, openAsk } from './store.ts';
 
@@ -32,9 +32,14 @@ export async function recordAskReport(tx: Tx, session: SessionRow, { type, at, d
   if (ask) await changeAsk(tx, ask, { state, answer, answeredBy, note });
 }
 
+const dialogOf = preparedRows(
+  asks,
+  ({ sessionId }) => sql`session_id = ${sessionId} and state = 'open' and kind = 'dialog'`,
+);
+
 /** A session has at most one open dialog, which follows its screen. */
 export async function recordDialog(tx: Tx, sessionId: string, screen: string | undefined): Promise<void> {
-  const [ask] = await openOf(tx, sessionId, ['dialog']);
+  const [ask] = await dialogOf(tx, { sessionId });
   if (screen === undefined) {
     if (ask) await changeAsk(tx, ask, { state: 'answered', note: 'The dialog has closed in the terminal.' });
   } else if (!ask) {

@@ -1,15 +1,17 @@
-import { type MessageRow, messages, type SessionRow } from '@farhand/db';
+import { type MessageRow, messages, preparedRows, type SessionRow } from '@farhand/db';
 import type { Message, WaitingFor } from '@farhand/protocol';
-import { and, desc, eq, inArray } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import type { Services, Tx } from '../platform/context.ts';
+
+const pendingOf = preparedRows(
+  messages,
+  ({ sessionId }) => sql`session_id = ${sessionId} and state in ('queued', 'delivering')
+    order by state = 'delivering' desc, now desc, position`,
+);
 
 /** The messages still on their way, in the order that they go: one being typed, those sent `now`, the rest. */
 export function pendingMessages(tx: Tx, sessionId: string): Promise<MessageRow[]> {
-  return tx
-    .select()
-    .from(messages)
-    .where(and(eq(messages.sessionId, sessionId), inArray(messages.state, ['queued', 'delivering'])))
-    .orderBy(desc(eq(messages.state, 'delivering')), desc(messages.now), messages.position);
+  return pendingOf(tx, { sessionId });
 }
 
 /** The one rule for whether a queued message may be typed, which is also what its sender is shown. */

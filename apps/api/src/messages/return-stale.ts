@@ -8,7 +8,7 @@ import { moveMessages } from './move.ts';
 
 export const STALE_REASON = `The runner was offline for ${duration(OFFLINE_MESSAGE_LIMIT_MS / 1000)}, so this was not typed. Send it again if it still applies.`;
 
-function staleBefore(): Date {
+export function staleBefore(): Date {
   return new Date(Date.now() - OFFLINE_MESSAGE_LIMIT_MS);
 }
 

@@ -1,14 +1,18 @@
 import { EventEmitter } from 'node:events';
+import type { TimelineEvent } from '@farhand/protocol';
 
-/** Wake-ups, which carry no data: whoever is woken reads Postgres. A topic is a timeline's id. */
+/**
+ * Wake-ups. A topic is a timeline's id. Whoever is woken reads Postgres, unless the wake-up is from this node and
+ * brings the very events that they lack.
+ */
 export class Bus {
   readonly #emitter: EventEmitter = new EventEmitter().setMaxListeners(0);
   readonly #watches = new Set<() => void>();
   /** Passes a wake-up to the other nodes. */
   elsewhere: ((topic: string) => void) | undefined;
 
-  wake(topic: string): void {
-    this.wakeHere(topic);
+  wake(topic: string, appended?: TimelineEvent[]): void {
+    this.#emitter.emit(topic, appended);
     this.elsewhere?.(topic);
   }
 
@@ -30,10 +34,16 @@ export class Bus {
   /**
    * Yields at once, then after each wake-up and every `intervalMs`, until `signal` aborts. A
    * wake-up that comes while the caller is busy is kept, so that none is missed between read and wait.
+   * It yields a wake-up's events only if no other came since the last yield, so it holds one batch at most.
    */
-  async *watch(topic: string, intervalMs: number, signal: AbortSignal): AsyncGenerator<void> {
+  async *watch(topic: string, intervalMs: number, signal: AbortSignal): AsyncGenerator<TimelineEvent[] | undefined> {
     let wake: (() => void) | undefined;
-    const listener = (): void => wake?.();
+    let wakeUps = 0;
+    let news: TimelineEvent[] | undefined;
+    const listener = (appended?: unknown): void => {
+      news = ++wakeUps === 1 && Array.isArray(appended) ? appended : undefined;
+      wake?.();
+    };
     const unsubscribe = this.subscribe(topic, listener);
     this.#watches.add(listener);
     signal.addEventListener('abort', listener);
@@ -43,7 +53,8 @@ export class Bus {
         const woken = new Promise<void>((resolve) => {
           wake = resolve;
         });
-        yield;
+        wakeUps = 0;
+        yield news;
         await woken;
       }
     } finally {

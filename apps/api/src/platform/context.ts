@@ -1,5 +1,5 @@
 import type { Database, Transaction } from '@farhand/db';
-import type { Person, Role } from '@farhand/protocol';
+import type { Person, Role, TimelineEvent } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { Auth } from '../accounts/auth.ts';
 import type { Metrics } from '../health/metrics.ts';
@@ -52,21 +52,20 @@ export function personOf({ userId, name }: Pick<Member, 'userId' | 'name'>): Per
 export interface MemberContext extends OrgContext, Member {}
 
 export type Tx = Transaction & {
-  /** Wakes the followers of this timeline once the transaction has committed. */
-  wake(timelineId: string): void;
+  /** Wakes the followers of this timeline once the transaction has committed, with what it appended, if anything. */
+  wake(timelineId: string, appended?: TimelineEvent[]): void;
   /** Queues a job for this time once the transaction has committed. */
   wakeJob(name: WakeName, id: string, at: Date): void;
 };
 
 /** One transaction in the context's org. */
 export async function transact<Value>(ctx: OrgContext, work: (tx: Tx) => Promise<Value>): Promise<Value> {
-  const topics = new Set<string>();
+  const topics = new Map<string, TimelineEvent[]>();
+  const wake: Tx['wake'] = (topic, appended = []) => void topics.set(topic, (topics.get(topic) ?? []).concat(appended));
   const jobs: Parameters<Tx['wakeJob']>[] = [];
   const wakeJob: Tx['wakeJob'] = (...job) => void jobs.push(job);
-  const value = await ctx.db.withOrg(ctx.orgId, (tx) =>
-    work(Object.assign(tx, { wake: topics.add.bind(topics), wakeJob })),
-  );
-  for (const topic of topics) ctx.bus.wake(topic);
+  const value = await ctx.db.withOrg(ctx.orgId, (tx) => work(Object.assign(tx, { wake, wakeJob })));
+  for (const [topic, appended] of topics) ctx.bus.wake(topic, appended);
   for (const [name, id, at] of jobs)
     inBackground(ctx, 'queueing a job', ctx.jobs.wakeAt(name, { orgId: ctx.orgId, id }, at));
   return value;

@@ -1,23 +1,33 @@
-import { repos, runners } from '@farhand/db';
+import { prepared, repos, runners } from '@farhand/db';
 import { type Inventory, mapStrings, storable } from '@farhand/protocol';
-import { and, eq, isNull, notInArray, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
+
+const saveEngines = prepared<{ runnerId: string; json: string }>(
+  ({ runnerId, json }) => sql`update ${runners} set engines = ${json} where id = ${runnerId}`,
+);
+
+/** A row that has not changed is not written again, since most greetings repeat the last. */
+const saveRepos = prepared<{ runnerId: string; json: string }>(
+  ({ runnerId, json }) => sql`
+    with given as (
+      select * from jsonb_to_recordset(${json}::jsonb) as given (path text, name text, engine text, choices jsonb)),
+    removed as (
+      update ${repos} set removed_at = now()
+      where runner_id = ${runnerId} and removed_at is null and path not in (select path from given))
+    insert into ${repos} (runner_id, path, name, engine, choices)
+    select ${runnerId}, path, name, engine, coalesce(choices, '{}') from given
+    on conflict (runner_id, path) do update
+    set name = excluded.name, engine = excluded.engine, choices = excluded.choices, removed_at = null
+    where (repos.name, repos.engine, repos.choices, repos.removed_at)
+      is distinct from (excluded.name, excluded.engine, excluded.choices, null)`,
+);
 
 /** The machine's owner decides what exists there; the server only keeps a copy. */
 export async function syncInventory(tx: Tx, runnerId: string, reported: Inventory): Promise<void> {
-  const inventory = mapStrings(reported, storable);
-  const paths = inventory.repos.map(({ path }) => path);
-  await tx.update(runners).set({ engines: inventory.engines }).where(eq(runners.id, runnerId));
-  await tx
-    .update(repos)
-    .set({ removedAt: new Date() })
-    .where(and(eq(repos.runnerId, runnerId), isNull(repos.removedAt), notInArray(repos.path, paths)));
-  if (paths.length === 0) return;
-  await tx
-    .insert(repos)
-    .values(inventory.repos.map((repo) => ({ ...repo, runnerId })))
-    .onConflictDoUpdate({
-      target: [repos.runnerId, repos.path],
-      set: { name: sql`excluded.name`, engine: sql`excluded.engine`, choices: sql`excluded.choices`, removedAt: null },
-    });
+  const json = (list: unknown[]): string => JSON.stringify(mapStrings(list, storable));
+  await Promise.all([
+    saveEngines(tx, { runnerId, json: json(reported.engines) }),
+    saveRepos(tx, { runnerId, json: json(reported.repos) }),
+  ]);
 }

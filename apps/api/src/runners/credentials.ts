@@ -1,7 +1,7 @@
-import { createHmac, randomUUID } from 'node:crypto';
-import { runnerSecrets, runners } from '@farhand/db';
+import { createHmac, randomUUID, webcrypto } from 'node:crypto';
+import { prepared, type RunnerRow, runnerSecrets, runners } from '@farhand/db';
 import { Failure, type RunnerCredential, storable } from '@farhand/protocol';
-import { and, eq, isNull } from 'drizzle-orm';
+import { isNull, sql } from 'drizzle-orm';
 import { jwtVerify, SignJWT } from 'jose';
 import { hashSecret, newSecret } from '../accounts/secrets.ts';
 import { audit } from '../audit/record.ts';
@@ -12,9 +12,18 @@ import { type MemberContext, type OrgContext, type Services, transact } from '..
 const LINK_TOKEN_LIFETIME = '60s';
 const AUDIENCE = 'farhand-link';
 
+/** Importing a key takes longer than signing with it. */
+const signingKeys = new Map<string, Promise<webcrypto.CryptoKey>>();
+
 /** Derived, so that nothing signed for a cookie can pass as a link token. */
-function signingKey({ secret }: Services): Uint8Array {
-  return createHmac('sha256', secret).update(AUDIENCE).digest();
+function signingKey({ secret }: Services): Promise<webcrypto.CryptoKey> {
+  let key = signingKeys.get(secret);
+  if (!key) {
+    const bytes = createHmac('sha256', secret).update(AUDIENCE).digest();
+    key = webcrypto.subtle.importKey('raw', bytes, { name: 'HMAC', hash: 'SHA-256' }, false, ['sign', 'verify']);
+    signingKeys.set(secret, key);
+  }
+  return key;
 }
 
 export async function pairRunner(ctx: MemberContext, name: string): Promise<RunnerCredential> {
@@ -30,9 +39,20 @@ export async function pairRunner(ctx: MemberContext, name: string): Promise<Runn
   return { runnerId, secret };
 }
 
-async function requireNotRevoked(ctx: OrgContext, runnerId: string): Promise<void> {
-  const [runner] = await transact(ctx, (tx) => tx.select().from(runners).where(eq(runners.id, runnerId)));
-  if (runner && !runner.revokedAt) return;
+const findOrg = prepared<{ runnerId: string; hash: string }, { orgId: string }>(
+  ({ runnerId, hash }) =>
+    sql`select org_id as "orgId" from ${runnerSecrets} where runner_id = ${runnerId} and hash = ${hash}`,
+);
+
+const findRunner = prepared<{ id: string }, { lastSeenAt: string | null }>(
+  ({ id }) => sql`select to_json(last_seen_at) as "lastSeenAt" from ${runners} where id = ${id} and revoked_at is null`,
+);
+
+type Admitted = Pick<RunnerRow, 'id' | 'lastSeenAt'>;
+
+async function requireNotRevoked(ctx: OrgContext, id: string): Promise<Admitted> {
+  const [runner] = await transact(ctx, (tx) => findRunner(tx, { id }));
+  if (runner) return { id, lastSeenAt: runner.lastSeenAt ? new Date(runner.lastSeenAt) : null };
   throw new Failure(
     'runner_revoked',
     `This runner was revoked. Pair it again with \`farhand login ${ctx.config.publicUrl}\`.`,
@@ -40,10 +60,7 @@ async function requireNotRevoked(ctx: OrgContext, runnerId: string): Promise<voi
 }
 
 export async function issueLinkToken(services: Services, { runnerId, secret }: RunnerCredential): Promise<string> {
-  const [found] = await services.db.identity
-    .select()
-    .from(runnerSecrets)
-    .where(and(eq(runnerSecrets.runnerId, runnerId), eq(runnerSecrets.hash, hashSecret(secret))));
+  const [found] = await findOrg(services.db.identity, { runnerId, hash: hashSecret(secret) });
   if (!found) {
     const remedy = `Pair it with \`farhand login ${services.config.publicUrl}\`.`;
     throw new Failure('unauthorized', `This server does not know this runner. ${remedy}`);
@@ -54,14 +71,14 @@ export async function issueLinkToken(services: Services, { runnerId, secret }: R
     .setSubject(runnerId)
     .setAudience(AUDIENCE)
     .setExpirationTime(LINK_TOKEN_LIFETIME)
-    .sign(signingKey(services));
+    .sign(await signingKey(services));
 }
 
 export async function verifyLinkToken(
   services: Services,
   token: string,
-): Promise<{ ctx: OrgContext; runnerId: string }> {
-  const { payload } = await jwtVerify<{ org: string; sub: string }>(token, signingKey(services), {
+): Promise<{ ctx: OrgContext; runner: Admitted }> {
+  const { payload } = await jwtVerify<{ org: string; sub: string }>(token, await signingKey(services), {
     audience: AUDIENCE,
     algorithms: ['HS256'],
   }).catch((cause: unknown) => {
@@ -70,6 +87,5 @@ export async function verifyLinkToken(
     });
   });
   const ctx = { ...services, orgId: payload.org };
-  await requireNotRevoked(ctx, payload.sub);
-  return { ctx, runnerId: payload.sub };
+  return { ctx, runner: await requireNotRevoked(ctx, payload.sub) };
 }

@@ -1,4 +1,4 @@
-import { runners, type SessionRow, sessions } from '@farhand/db';
+import { messages, prepared, runners, runs, type SessionRow, sessions } from '@farhand/db';
 import {
   Failure,
   LINK_CLOSE,
@@ -7,55 +7,93 @@ import {
   type Result,
   type ServerMethods,
 } from '@farhand/protocol';
-import { and, eq, inArray, isNull, or } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import { resumeWatches } from '../conversations/watch.ts';
-import { returnStaleMessages } from '../messages/return-stale.ts';
+import { returnStaleMessages, staleBefore } from '../messages/return-stale.ts';
 import { settleSoon } from '../messages/settle.ts';
 import { inBackground, type OrgContext, type Tx, transact } from '../platform/context.ts';
 import { syncInventory } from '../repos/sync-inventory.ts';
+import { isActive } from '../runs/store.ts';
 import { wakeActiveRuns } from '../runs/wake.ts';
 import { endSession } from '../sessions/end.ts';
-import { running } from '../sessions/find.ts';
+import { notEnded } from '../sessions/find.ts';
 import type { Link } from './link.ts';
 
 type Hello = Params<ServerMethods, 'hello'>;
 type Welcome = Result<ServerMethods, 'hello'>;
 
+type Known = Pick<SessionRow, 'id' | 'state' | 'cursors'>;
+
+const noteGreeting = prepared<{ runnerId: string; linkVersion: number; at: string }>(
+  ({ runnerId, linkVersion, at }) => sql`
+    update ${runners} set link_version = ${linkVersion}, last_seen_at = ${at}
+    where id = ${runnerId} and revoked_at is null returning id`,
+);
+
+/** Those that have a process or are getting one, and those that the runner lists. */
+const findSessions = prepared<{ runnerId: string; listed: string }, Known>(
+  ({ runnerId, listed }) => sql`
+    select id, state, cursors from ${sessions} where runner_id = ${runnerId} and ${notEnded} and not watching
+    union
+    select id, state, cursors from unnest(${listed}::text::uuid[]) listed, lateral (
+      select id, state, cursors, runner_id from ${sessions} where id = listed limit 1) found
+    where runner_id = ${runnerId}
+    order by id`,
+);
+
+const findWaiting = prepared<{ runnerId: string }, { runs: boolean; watches: boolean; messages: boolean }>(
+  ({ runnerId }) => sql`
+    select exists (select from ${runs} join ${sessions} on sessions.id = session_id where runner_id = ${runnerId} and ${isActive}) as runs,
+      exists (select from ${sessions} where runner_id = ${runnerId} and ${notEnded} and watching) as watches,
+      exists (
+        select from ${sessions} join ${messages} on session_id = sessions.id
+        where runner_id = ${runnerId} and ${notEnded} and messages.state in ('queued', 'delivering')) as messages`,
+);
+
 /** Brings the server's rows in line with what the runner has, and only then counts it as online. */
 export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<Welcome> {
-  const { runnerId } = link;
-  await returnStaleMessages(ctx, runnerId);
-  const [runner] = await transact(ctx, (tx) =>
-    tx
-      .update(runners)
-      .set({ linkVersion: hello.linkVersion, lastSeenAt: new Date() })
-      .where(and(eq(runners.id, runnerId), isNull(runners.revokedAt)))
-      .returning(),
-  );
-  if (!runner) throw refuse(link, LINK_CLOSE.revoked, new Failure('runner_revoked', 'This runner was revoked.'));
-  if (hello.linkVersion < OLDEST_LINK_VERSION) {
-    const message = 'This runner is too old for the server. Upgrade Farhand on this machine.';
-    throw refuse(link, LINK_CLOSE.outdated, new Failure('runner_outdated', message));
-  }
-
+  const { runnerId, lastSeenAt } = link;
+  if (lastSeenAt && lastSeenAt < staleBefore()) await returnStaleMessages(ctx, runnerId);
   const known = await transact(ctx, async (tx) => {
-    await syncInventory(tx, runnerId, hello);
-    const rows = await reconcile(tx, runnerId, hello.sessions);
+    const noted = await noteGreeting(tx, { runnerId, linkVersion: hello.linkVersion, at: new Date().toISOString() });
+    if (noted.length === 0) return 'revoked';
+    // Its version is kept, to say why it is not online.
+    if (hello.linkVersion < OLDEST_LINK_VERSION) return 'outdated';
+
+    const [, rows] = await Promise.all([
+      syncInventory(tx, runnerId, hello),
+      findSessions(tx, { runnerId, listed: `{${hello.sessions}}` }),
+    ]);
+    const listed = await reconcile(tx, rows, new Set(hello.sessions));
     // A greeting that was held up on its way knows nothing of the sessions that were started since.
     if (ctx.links.isSuperseded(link)) {
       throw refuse(link, LINK_CLOSE.replaced, new Failure('conflict', 'This runner has a newer link. Use that one.'));
     }
-    return rows;
+    return listed;
   });
+  if (known === 'revoked')
+    throw refuse(link, LINK_CLOSE.revoked, new Failure('runner_revoked', 'This runner was revoked.'));
+  if (known === 'outdated') {
+    const message = 'This runner is too old for the server. Upgrade Farhand on this machine.';
+    throw refuse(link, LINK_CLOSE.outdated, new Failure('runner_outdated', message));
+  }
   if (!link.closed) ctx.links.add(link);
   ctx.log.info({ runnerId, version: hello.version }, 'runner connected');
-
-  inBackground(ctx, 'waking runs', wakeActiveRuns(ctx, runnerId));
-  inBackground(ctx, 'resuming watches', resumeWatches(ctx, runnerId));
-  for (const { id, state } of known) {
-    if (state !== 'ended') settleSoon(ctx, id);
-  }
+  void resumeWaiting(ctx, runnerId, known);
   return { sessions: known.map(({ id, cursors }) => ({ sessionId: id, cursors })) };
+}
+
+/** Most runners have nothing waiting for them, which one look shows. If that look fails, everything is resumed. */
+async function resumeWaiting(ctx: OrgContext, runnerId: string, known: Known[]): Promise<void> {
+  const [waiting = { runs: true, watches: true, messages: true }] = await transact(ctx, (tx) =>
+    findWaiting(tx, { runnerId }),
+  ).catch((err: unknown) => {
+    ctx.log.warn({ err, runnerId }, 'looking for what waits for a runner failed');
+    return [];
+  });
+  if (waiting.runs) inBackground(ctx, 'waking runs', wakeActiveRuns(ctx, [runnerId]));
+  if (waiting.watches) inBackground(ctx, 'resuming watches', resumeWatches(ctx, runnerId));
+  if (waiting.messages) for (const { id, state } of known) if (state !== 'ended') settleSoon(ctx, id);
 }
 
 /** Closes the link once the failure has been sent as the answer. */
@@ -65,13 +103,8 @@ function refuse(link: Link, code: number, failure: Failure): Failure {
 }
 
 /** Ends the sessions that the runner has no record of, and returns the rows of those that it has. */
-async function reconcile(tx: Tx, runnerId: string, listed: string[]): Promise<SessionRow[]> {
-  const rows = await tx
-    .select()
-    .from(sessions)
-    .where(and(eq(sessions.runnerId, runnerId), or(running, inArray(sessions.id, listed))))
-    .orderBy(sessions.id);
-  for (const { id, state } of rows.filter((row) => !listed.includes(row.id))) {
+async function reconcile(tx: Tx, rows: Known[], listed: Set<string>): Promise<Known[]> {
+  for (const { id, state } of rows.filter((row) => !listed.has(row.id))) {
     await endSession(
       tx,
       id,
@@ -80,5 +113,5 @@ async function reconcile(tx: Tx, runnerId: string, listed: string[]): Promise<Se
         : { reason: 'lost', detail: 'The runner came back with no record of this session.' },
     );
   }
-  return rows.filter((row) => listed.includes(row.id));
+  return rows.filter((row) => listed.has(row.id));
 }

@@ -1,7 +1,9 @@
 import { runners } from '@farhand/db';
 import { LINK_CLOSE } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
-import { type OrgContext, transact } from '../platform/context.ts';
+import pLimit from 'p-limit';
+import { inBackground, type OrgContext, transact } from '../platform/context.ts';
+import { wakeActiveRuns } from '../runs/wake.ts';
 import type { Link } from './link.ts';
 
 export function linksByOrg(links: Link[]): [OrgContext, Link[]][] {
@@ -33,4 +35,27 @@ export async function reviewLinks(all: Link[]): Promise<void> {
     const allowed = new Set(rows.filter((row) => row.allowed).map(({ id }) => id));
     for (const link of links) if (!allowed.has(link.runnerId)) link.close(LINK_CLOSE.revoked);
   }
+}
+
+const closed: Link[] = [];
+/** One at a time, so that a proxy that drops every link costs a few transactions for each org, and one connection. */
+const inTurn = pLimit(1);
+
+/** Saves when its runner was last heard and tells that runner's runs, along with all that close in the meantime. */
+export function noteClosed(link: Link): void {
+  if (closed.push(link) > 1) return;
+  void inTurn(async () => {
+    for (const [ctx, links] of linksByOrg(closed.splice(0))) {
+      const [saved, woken] = [
+        reviewLinks(links),
+        wakeActiveRuns(
+          ctx,
+          links.map(({ runnerId }) => runnerId),
+        ),
+      ];
+      inBackground(ctx, 'saving when a runner was last heard', saved);
+      inBackground(ctx, 'waking runs', woken);
+      await Promise.allSettled([saved, woken]);
+    }
+  });
 }

@@ -1,3 +1,4 @@
+import type { RunnerRow } from '@farhand/db';
 import {
   LINK_CLOSE,
   LinkPeer,
@@ -10,9 +11,8 @@ import {
   type ServerMethods,
 } from '@farhand/protocol';
 import type { WebSocket } from 'ws';
-import { inBackground, type OrgContext } from '../platform/context.ts';
-import { wakeActiveRuns } from '../runs/wake.ts';
-import { reviewLinks } from './last-seen.ts';
+import type { OrgContext } from '../platform/context.ts';
+import { noteClosed } from './last-seen.ts';
 import { reportHandlers } from './reports.ts';
 import type { LinkViewer, RequestOptions, RunnerLink, ViewerPort } from './runner-link.ts';
 
@@ -26,6 +26,8 @@ export function revokedTopic(runnerId: string): string {
 /** One connection from one runner. It counts as the runner's link only once its greeting is accepted. */
 export class Link implements RunnerLink {
   readonly runnerId: string;
+  /** When the runner was last heard before this connection. */
+  readonly lastSeenAt: Date | null;
   readonly connectedAt: number = Date.now();
   readonly #peer: LinkPeer<ServerMethods, RunnerMethods>;
   readonly #viewers = new Map<number, LinkViewer>();
@@ -36,9 +38,10 @@ export class Link implements RunnerLink {
   readonly #socket: WebSocket;
   #lastViewer = 0;
 
-  constructor(ctx: OrgContext, runnerId: string, socket: WebSocket) {
+  constructor(ctx: OrgContext, { id: runnerId, lastSeenAt }: Pick<RunnerRow, 'id' | 'lastSeenAt'>, socket: WebSocket) {
     this.ctx = ctx;
     this.runnerId = runnerId;
+    this.lastSeenAt = lastSeenAt;
     this.#socket = socket;
     this.#peer = new LinkPeer({
       serves: SERVER_METHODS,
@@ -101,8 +104,6 @@ export class Link implements RunnerLink {
     setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS).unref();
     this.ctx.log.info({ runnerId: this.runnerId, code }, 'link closed');
     // A node that stops saves them all at once.
-    if (this.ctx.stopping.aborted) return;
-    inBackground(this.ctx, 'saving when a runner was last heard', reviewLinks([this]));
-    inBackground(this.ctx, 'waking runs', wakeActiveRuns(this.ctx, this.runnerId));
+    if (!this.ctx.stopping.aborted) noteClosed(this);
   }
 }

@@ -69,8 +69,8 @@ export const runnerRoutes: Route[] = [
       status: 101,
     },
     async (services, { http }) => {
-      const { ctx, runnerId } = await verifyLinkToken(services, bearerToken(http.req.raw.headers) ?? '');
-      return acceptSocket(ctx, http, (socket) => new Link(ctx, runnerId, socket));
+      const { ctx, runner } = await verifyLinkToken(services, bearerToken(http.req.raw.headers) ?? '');
+      return acceptSocket(ctx, http, (socket) => new Link(ctx, runner, socket));
     },
   ),
 ];

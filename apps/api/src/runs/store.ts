@@ -1,6 +1,6 @@
-import { type RunRow, runs } from '@farhand/db';
+import { preparedRows, type RunRow, runs } from '@farhand/db';
 import type { Run } from '@farhand/protocol';
-import { and, eq, type SQL, sql } from 'drizzle-orm';
+import { eq, type SQL, sql } from 'drizzle-orm';
 import { notifyOfRun } from '../notifications/occasions.ts';
 import type { Tx } from '../platform/context.ts';
 import { appendEvents, happened, tellChat } from '../timeline/append.ts';
@@ -12,12 +12,11 @@ export function presentRun({ id, sessionId, title, state, steps, maxSteps, reaso
   return { id, sessionId, title, state, steps, maxSteps, reason, paused, verified };
 }
 
+const activeOf = preparedRows(runs, ({ sessionId }) => sql`session_id = ${sessionId} and ${isActive}`);
+
 /** A session has at most one. */
 export async function activeRun(tx: Tx, sessionId: string): Promise<RunRow | undefined> {
-  const [run] = await tx
-    .select()
-    .from(runs)
-    .where(and(eq(runs.sessionId, sessionId), isActive));
+  const [run] = await activeOf(tx, { sessionId });
   return run;
 }
 

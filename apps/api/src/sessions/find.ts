@@ -1,4 +1,4 @@
-import { type SessionRow, sessions } from '@farhand/db';
+import { preparedRows, type SessionRow, sessions } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
 import { and, eq, type SQL, sql } from 'drizzle-orm';
 import { type Member, type MemberContext, type OrgContext, type Tx, transact } from '../platform/context.ts';
@@ -36,9 +36,11 @@ export function getSessionToDrive(ctx: MemberContext, id: string): Promise<Sessi
   return transact(ctx, (tx) => drivableSession(tx, ctx, id));
 }
 
+const lockById = preparedRows(sessions, ({ id }) => sql`id = ${id} for no key update`);
+
 /** Whatever changes a session, its messages or its timeline takes this lock first, so that none can deadlock. */
 export async function lockSession(tx: Tx, id: string): Promise<SessionRow> {
-  const [session] = await tx.select().from(sessions).where(eq(sessions.id, id)).for('no key update');
+  const [session] = await lockById(tx, { id });
   if (!session) throw noSuchSession();
   return session;
 }

@@ -1,4 +1,4 @@
-import { messages, type SessionRow, sessions } from '@farhand/db';
+import { messages, prepared, type SessionRow, sessions } from '@farhand/db';
 import {
   CONVERSATION_CHANGED_REASON,
   mapStrings,
@@ -7,7 +7,7 @@ import {
   type ServerMethods,
   storable,
 } from '@farhand/protocol';
-import { and, eq, isNull, lt } from 'drizzle-orm';
+import { and, eq, isNull, lt, sql } from 'drizzle-orm';
 import { isAskReport, recordAskReport } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { moveMessages, recordOutcome } from '../messages/move.ts';
@@ -20,6 +20,7 @@ import { wakeRun } from '../runs/wake.ts';
 import { applyTaskChange } from '../tasks/change.ts';
 import { followPrompt } from '../tasks/follow.ts';
 import { handOverTasks } from '../tasks/hand-over.ts';
+import { unfinishedTasks } from '../tasks/store.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { closeSession, type EndEvent } from './end.ts';
 import { lockRunnersSession } from './find.ts';
@@ -33,6 +34,19 @@ function isEnd(event: NewEvent): event is EndEvent {
   return event.type === 'session.ended';
 }
 
+function isPrompt(event: NewEvent): event is Extract<NewEvent, { type: 'user.message' }> {
+  return event.type === 'user.message';
+}
+
+type Headlines = { title: string | null; lastLine: string | null; activeAt: string };
+
+const saveProgress = prepared<Headlines & { sessionId: string; cursors: string; usage: string }>(
+  ({ sessionId, cursors, usage, title, lastLine, activeAt }) => sql`
+    update ${sessions} set cursors = ${cursors}, usage = ${usage}, title = ${title}, last_line = ${lastLine},
+      last_active_at = ${activeAt}
+    where id = ${sessionId}`,
+);
+
 /** A session's row follows from its events, and commits with them and with the runner's cursors. */
 export async function recordEvents(
   ctx: OrgContext,
@@ -40,29 +54,42 @@ export async function recordEvents(
   { sessionId, events, cursors }: Params<ServerMethods, 'events.append'>,
 ): Promise<void> {
   const { run, repoId } = await transact(ctx, async (tx) => {
-    const session = await lockRunnersSession(tx, runnerId, sessionId);
     await nameSenders(tx, sessionId, events);
-    const stored = await appendEvents(
-      tx,
-      sessionId,
-      events.filter((event) => !isEnd(event) && !isAskReport(event)),
-    );
+    // One round trip. If the session is not this runner's, nothing commits.
+    const [session, run, stored] = await Promise.all([
+      lockRunnersSession(tx, runnerId, sessionId),
+      activeRun(tx, sessionId),
+      appendEvents(
+        tx,
+        sessionId,
+        events.filter((event) => !isEnd(event) && !isAskReport(event)),
+      ),
+    ]);
     for (const report of events.filter(isAskReport)) await recordAskReport(tx, session, report);
 
-    const changes: Partial<SessionRow> = {
-      cursors: mapStrings(cursors, storable),
-      usage: await recordUsage(tx, session, stored),
-    };
+    const usage = await recordUsage(tx, session, stored);
+    // Only a person gives an answer, and under this lock, so a session with none gets none during the batch.
+    const hasAnswers = stored.some(isPrompt) && (await unfinishedTasks(tx, sessionId)).some(({ delivery }) => delivery);
+    const changes: Partial<SessionRow> = {};
     for (const event of stored) {
-      Object.assign(changes, changesFrom(event, { ...session, ...changes }));
+      Object.assign(changes, changesFrom(event, session));
       await actOn(tx, sessionId, event);
+      if (hasAnswers && isPrompt(event)) await followPrompt(tx, sessionId, event.data);
       if (event.type === 'task.requested') await applyTaskChange(tx, session, event.data);
     }
-    await tx.update(sessions).set(changes).where(eq(sessions.id, sessionId));
+    if (Object.keys(changes).length > 0) await tx.update(sessions).set(changes).where(eq(sessions.id, sessionId));
+    tx.commitBehind(
+      saveProgress(tx, {
+        sessionId,
+        cursors: JSON.stringify(mapStrings(cursors, storable)),
+        usage: JSON.stringify(usage),
+        ...headlines(stored, session),
+      }),
+    );
 
     const end = events.find(isEnd);
     if (end && session.state !== 'ended') await closeSession(tx, session, end);
-    return { run: await activeRun(tx, sessionId), repoId: session.repoId };
+    return { run, repoId: session.repoId };
   });
   if (run) wakeRun(ctx, sessionId);
   if (events.some(({ type }) => type === 'message.state' || type === 'user.message')) deliverSoon(ctx, sessionId);
@@ -74,7 +101,6 @@ const FORK_WARNING =
 
 async function actOn(tx: Tx, sessionId: string, { type, at, data }: NewEvent): Promise<void> {
   if (type === 'message.state') await recordOutcome(tx, sessionId, data);
-  if (type === 'user.message') await followPrompt(tx, sessionId, data);
   if (type === 'agent.error') await notifyOfError(tx, sessionId, data);
   if (type === 'session.started' && data.continuity === 'forked') {
     await appendEvents(tx, sessionId, [
@@ -96,30 +122,34 @@ async function nameSenders(tx: Tx, sessionId: string, events: NewEvent[]): Promi
   }
 }
 
-function changesFrom(event: NewEvent, session: SessionRow): Partial<SessionRow> {
-  const isActivity = event.type !== 'notice' && !('imported' in event.data && event.data.imported);
-  const line = lastLineOf(event);
-  const active = { ...(isActivity && { lastActiveAt: new Date() }), ...(line && { lastLine: storable(line) }) };
-  switch (event.type) {
+function isActivity({ type, data }: NewEvent): boolean {
+  return type !== 'notice' && !('imported' in data && data.imported);
+}
+
+/** What a list shows of the session after these events. */
+function headlines(events: NewEvent[], session: SessionRow): Headlines {
+  let title = session.title;
+  for (const event of events) if (isPrompt(event)) title ??= titleOf(event.data.text);
+  const telling = events.findLast(lastLineOf);
+  const line = telling && lastLineOf(telling);
+  return {
+    title,
+    lastLine: line ? storable(line) : session.lastLine,
+    activeAt: (events.some(isActivity) ? new Date() : session.lastActiveAt).toISOString(),
+  };
+}
+
+function changesFrom({ type, data }: NewEvent, { state }: SessionRow): Partial<SessionRow> | undefined {
+  switch (type) {
     case 'session.started': {
-      const { pid, cwd, conversationId, continuity } = event.data;
-      return {
-        ...active,
-        pid,
-        cwd,
-        conversationId,
-        continuity,
-        settingUp: false,
-        state: session.state === 'ended' ? 'ended' : 'live',
-      };
+      const { pid, cwd, conversationId, continuity } = data;
+      return { pid, cwd, conversationId, continuity, settingUp: false, state: state === 'ended' ? 'ended' : 'live' };
     }
     case 'setup.started':
-      return { ...active, cwd: event.data.cwd, settingUp: session.state !== 'ended' };
+      return { cwd: data.cwd, settingUp: state !== 'ended' };
     case 'conversation.changed':
-      return { ...active, conversationId: event.data.to };
-    case 'user.message':
-      return { ...active, title: session.title ?? titleOf(event.data.text) };
+      return { conversationId: data.to };
     default:
-      return active;
+      return undefined;
   }
 }

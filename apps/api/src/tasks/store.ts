@@ -1,4 +1,4 @@
-import { type AskRow, asks } from '@farhand/db';
+import { type AskRow, asks, preparedRows } from '@farhand/db';
 import { Failure, TaskKind } from '@farhand/protocol';
 import { and, eq, inArray, type SQL, sql } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
@@ -9,12 +9,13 @@ export const isTask: SQL = inArray(asks.kind, TaskKind.options);
 /** Open, or answered and not yet heard. Spelt as in the partial index. */
 export const unfinished: SQL = sql`(${asks.number} is not null and (${asks.state} = 'open' or ${asks.delivery} ->> 'state' <> 'delivered'))`;
 
+const unfinishedOf = preparedRows(
+  asks,
+  ({ sessionId }) => sql`session_id = ${sessionId} and ${unfinished} order by number`,
+);
+
 export function unfinishedTasks(tx: Tx, sessionId: string): Promise<AskRow[]> {
-  return tx
-    .select()
-    .from(asks)
-    .where(and(eq(asks.sessionId, sessionId), unfinished))
-    .orderBy(asks.number);
+  return unfinishedOf(tx, { sessionId });
 }
 
 export async function findTask(tx: Tx, filter: SQL | undefined): Promise<AskRow | undefined> {

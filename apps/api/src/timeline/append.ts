@@ -1,7 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { events, searchBacklog, timelines } from '@farhand/db';
-import { type EventBody, Failure, fitEvent, type NewEvent } from '@farhand/protocol';
-import { eq, sql } from 'drizzle-orm';
+import { hash, randomUUID } from 'node:crypto';
+import { events, prepared, searchBacklog, timelines } from '@farhand/db';
+import { type EventBody, Failure, fitEvent, type NewEvent, type TimelineEvent } from '@farhand/protocol';
+import { sql } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
 import type { Tx } from '../platform/context.ts';
 
@@ -16,41 +16,60 @@ export async function createTimeline(tx: Tx): Promise<string> {
   return id;
 }
 
+/** It begins as its timeline's id does, so that a batch touches few pages of the index however large that is. */
 function fingerprintOf(timelineId: string, key: string): string {
-  return createHash('sha256').update(timelineId).update(key).digest('hex').slice(0, 32);
+  return timelineId.slice(0, 8) + hash('sha256', timelineId + key).slice(0, 24);
+}
+
+const lockTimeline = prepared<{ id: string }, { head: number }>(
+  ({ id }) => sql`select head from ${timelines} where id = ${id} for no key update`,
+);
+
+const findStored = prepared<{ fingerprints: string }, { fingerprint: string }>(
+  ({ fingerprints }) => sql`select unnest(stored_fingerprints(${fingerprints}::text::uuid[])) as fingerprint`,
+);
+
+const insertEvents = prepared<{ id: string; first: number; last: number; json: string; size: number }>(
+  ({ id, first, last, json, size }) => sql`
+    with numbered as (update ${timelines} set head = ${last} where id = ${id}),
+    noted as (insert into ${searchBacklog} (timeline_id, first_seq, last_seq, size) values (${id}, ${first}, ${last}, ${size}))
+    insert into ${events} (timeline_id, seq, fingerprint, type, at, data)
+    select ${id}, * from jsonb_to_recordset(${json}::jsonb)
+      as batch (seq integer, fingerprint uuid, type text, at timestamptz, data jsonb)`,
+);
+
+/** As Postgres gives it back. */
+function toMilliseconds(at: string): string {
+  return at.length === 24 ? at : new Date(at).toISOString();
 }
 
 /** Numbers and stores the events whose keys this timeline does not have yet, and returns those. */
-export async function appendEvents(tx: Tx, timelineId: string, batch: NewEvent[]): Promise<NewEvent[]> {
+export async function appendEvents(tx: Tx, id: string, batch: NewEvent[]): Promise<NewEvent[]> {
   if (batch.length === 0) return [];
-  const [timeline] = await tx.select().from(timelines).where(eq(timelines.id, timelineId)).for('no key update');
-  if (!timeline) throw new Failure('not_found', 'That timeline has been deleted.');
-
   const fresh = new Map<string, NewEvent>();
   for (const event of batch) {
-    const fingerprint = fingerprintOf(timelineId, event.key);
+    const fingerprint = fingerprintOf(id, event.key);
     if (!fresh.has(fingerprint)) fresh.set(fingerprint, fitEvent(event));
   }
-  const stored = await tx
-    .select({ fingerprint: events.fingerprint })
-    .from(events)
-    .where(sql`${events.fingerprint} = any(${`{${[...fresh.keys()]}}`}::uuid[])`);
+  // Two statements, so that the second sees what the lock's last holder stored.
+  const [[timeline], stored] = await Promise.all([
+    lockTimeline(tx, { id }),
+    findStored(tx, { fingerprints: `{${[...fresh.keys()]}}` }),
+  ]);
+  if (!timeline) throw new Failure('not_found', 'That timeline has been deleted.');
   for (const { fingerprint } of stored) fresh.delete(fingerprint.replaceAll('-', ''));
   if (fresh.size === 0) return [];
 
-  const rows = [...fresh].map(([fingerprint, { type, at, data }], index) => {
-    return { seq: timeline.head + index + 1, fingerprint, type, at, data };
+  const first = timeline.head + 1;
+  const rows = Array.from(fresh, ([fingerprint, { type, at, data }], index) => {
+    return { seq: first + index, fingerprint, type, at: toMilliseconds(at), data };
   });
   const json = JSON.stringify(rows);
-  await tx.execute(sql`
-    with numbered as (update ${timelines} set head = head + ${rows.length} where id = ${timelineId}),
-    noted as (
-      insert into ${searchBacklog} (timeline_id, first_seq, last_seq, size)
-      values (${timelineId}, ${timeline.head + 1}, ${timeline.head + rows.length}, ${json.length}))
-    insert into ${events} (timeline_id, seq, fingerprint, type, at, data)
-    select ${timelineId}, * from jsonb_to_recordset(${json}::jsonb)
-      as batch (seq integer, fingerprint uuid, type text, at timestamptz, data jsonb)`);
-  tx.wake(timelineId);
+  tx.commitBehind(insertEvents(tx, { id, first, last: timeline.head + rows.length, json, size: json.length }));
+  tx.wake(
+    id,
+    rows.map(({ seq, type, at, data }) => ({ seq, type, at, data }) as TimelineEvent),
+  );
   return [...fresh.values()];
 }
 

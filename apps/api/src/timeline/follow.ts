@@ -19,7 +19,12 @@ export async function* followTimeline(
 ): AsyncGenerator<FollowFrame> {
   let cursor = after;
   let beatDueAt = performance.now();
-  for await (const _ of ctx.bus.watch(timelineId, BEAT_INTERVAL_MS, signal)) {
+  for await (const items of ctx.bus.watch(timelineId, BEAT_INTERVAL_MS, signal)) {
+    if (items?.[0]?.seq === cursor + 1 && items.length <= PAGE_EVENTS) {
+      cursor += items.length;
+      yield { type: 'events', items };
+      continue;
+    }
     for (let more = true; more && !signal.aborted; ) {
       const startedAt = performance.now();
       const page = await transact(ctx, (tx) => readEvents(tx, timelineId, { after: cursor, limit: PAGE_EVENTS }));

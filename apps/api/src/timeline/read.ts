@@ -1,6 +1,6 @@
-import { events, timelines } from '@farhand/db';
+import { events, preparedRows, timelines } from '@farhand/db';
 import { type EventType, Failure, type Page, type TimelineEvent } from '@farhand/protocol';
-import { and, between, desc, eq, inArray } from 'drizzle-orm';
+import { and, between, desc, eq, inArray, sql } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
 
 export interface Range {
@@ -16,13 +16,15 @@ function toEvent(row: { seq: number; type: string; at: Date; data: unknown }): T
   return { ...row, at: row.at.toISOString() } as TimelineEvent;
 }
 
+const findTimeline = preparedRows(timelines, ({ id }) => sql`id = ${id}`);
+
 /** Numbers have no gaps, so a page is a range of them, whatever the timeline's length. */
 export async function readEvents(
   tx: Tx,
   timelineId: string,
   range: Range,
 ): Promise<Page<TimelineEvent> & { head: number }> {
-  const [timeline] = await tx.select().from(timelines).where(eq(timelines.id, timelineId));
+  const [timeline] = await findTimeline(tx, { id: timelineId });
   if (!timeline) throw new Failure('not_found', 'That timeline has been deleted.');
   const { head } = timeline;
 

@@ -26,7 +26,7 @@ import {
 } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
 import { repos, runners } from './runners.ts';
-import { orgId, orgIsolation } from './tenant.ts';
+import { orgId, orgIsolation, parentsOrgId } from './tenant.ts';
 import { timelines } from './timelines.ts';
 
 /** What a launch asked for, kept so that repeating it asks for the same. */
@@ -155,7 +155,7 @@ export type MessageRow = typeof messages.$inferSelect;
 export const replyUsage = pgTable(
   'reply_usage',
   {
-    orgId,
+    orgId: parentsOrgId,
     sessionId,
     replyId: text().notNull(),
     model: text(),

@@ -11,6 +11,9 @@ export const orgId = uuid()
   .default(currentOrg)
   .references(() => orgs.id, { onDelete: 'cascade' });
 
+/** For rows that come by the thousand and go with their parent. A second foreign key is a second query for each. */
+export const parentsOrgId = uuid().notNull().default(currentOrg);
+
 /** Every tenant table has this policy. Its migration must also `FORCE` it, which a test checks. */
 export function orgIsolation(): PgPolicy {
   return pgPolicy('org_isolation', { using: sql`org_id = ${currentOrg}`, withCheck: sql`org_id = ${currentOrg}` });

@@ -1,6 +1,6 @@
 import { bigint, customType, index, integer, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
-import { orgId, orgIsolation } from './tenant.ts';
+import { orgId, orgIsolation, parentsOrgId } from './tenant.ts';
 
 /** A timeline has the id of its session or chat. */
 export const timelines = pgTable(
@@ -21,7 +21,7 @@ const timelineId = uuid()
 export const events = pgTable(
   'events',
   {
-    orgId,
+    orgId: parentsOrgId,
     timelineId,
     seq: integer().notNull(),
     /** A hash of timeline and key. As one column, the check for repeats stays quick as a timeline grows. */
@@ -37,7 +37,7 @@ export const events = pgTable(
 export const searchBacklog = pgTable(
   'search_backlog',
   {
-    orgId,
+    orgId: parentsOrgId,
     id: bigint({ mode: 'number' }).generatedAlwaysAsIdentity(),
     timelineId,
     firstSeq: integer().notNull(),
@@ -55,7 +55,7 @@ const tsvector = customType<{ data: string }>({ dataType: () => 'tsvector' });
 export const searchEntries = pgTable(
   'search_entries',
   {
-    orgId,
+    orgId: parentsOrgId,
     /** Counts an org's entries, in the order that their events were stored. */
     position: bigint({ mode: 'number' }).notNull(),
     timelineId,

@@ -1,0 +1,57 @@
+import { fillPlaceholders, getTableColumns, type Placeholder, type Query, type SQL, sql } from 'drizzle-orm';
+import { PgDialect, type PgTable } from 'drizzle-orm/pg-core';
+import type postgres from 'postgres';
+
+/** A pool, or one transaction's connection. */
+export interface Driven {
+  $client: Pick<postgres.Sql, 'unsafe'>;
+}
+
+/** It is sent when it is called, so statements that are called together share one round trip, in that order. */
+export type Statement<Values, Row> = (db: Driven, values: Values) => Promise<Row[]>;
+type Slots<Values> = { [Name in keyof Values]-?: Placeholder };
+
+export const dialect: PgDialect = new PgDialect({ casing: 'snake_case' });
+
+function compile<Values>(
+  write: (slots: Slots<Values>) => SQL,
+): (db: Driven, values: Values) => postgres.PendingQuery<postgres.Row[]> {
+  const slots = new Proxy({} as Slots<Values>, { get: (_, name: string) => sql.placeholder(name) });
+  // At first use, since modules that import each other may not have finished loading before then.
+  let query: Query | undefined;
+  return ({ $client }, values) => {
+    query ??= dialect.sqlToQuery(write(slots));
+    const params = fillPlaceholders(query.params, values as Record<string, unknown>);
+    return $client.unsafe(query.sql, params as never[], { prepare: true, simple: false });
+  };
+}
+
+/**
+ * A statement that is written once and planned once for each connection, for paths that run thousands of times a second.
+ * One plan serves all values, so it should find its rows by a key.
+ */
+export function prepared<Values, Row = never>(write: (slots: Slots<Values>) => SQL): Statement<Values, Row> {
+  const run = compile(write);
+  return (db, values) => run(db, values).execute() as Promise<unknown> as Promise<Row[]>;
+}
+
+/** The same for whole rows of one table, as Drizzle gives them. `write` gives what follows `where`. */
+export function preparedRows<Table extends PgTable, Name extends string>(
+  table: Table,
+  write: (slots: Record<Name, Placeholder>) => SQL,
+): Statement<Record<Name, unknown>, Table['$inferSelect']> {
+  const fields = Object.entries(getTableColumns(table));
+  const columns = sql.join(
+    fields.map(([, column]) => column),
+    sql`, `,
+  );
+  const run = compile<Record<Name, unknown>>((slots) => sql`select ${columns} from ${table} where ${write(slots)}`);
+  function toRow(cells: unknown[]): Table['$inferSelect'] {
+    const row: Record<string, unknown> = {};
+    fields.forEach(([name, column], index) => {
+      row[name] = cells[index] === null ? null : column.mapFromDriverValue(cells[index]);
+    });
+    return row;
+  }
+  return async (db, values) => (await run(db, values).values().execute()).map(toRow);
+}
