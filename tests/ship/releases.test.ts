@@ -1,0 +1,133 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import postgres from 'postgres';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { drive } from '../engines/support/driver.ts';
+import { Api } from '../support/api.ts';
+import { createDatabase } from '../support/database.ts';
+import { Machine } from '../support/machine.ts';
+import { Stack } from '../support/stack.ts';
+import {
+  copyRewritten,
+  FIXTURES,
+  filesIn,
+  migrations,
+  moveRoot,
+  PASSWORD,
+  ROOT,
+  repoIn,
+  runnerIn,
+  TOKENS,
+} from './fixtures/release.ts';
+import { askShell } from './support/main-job.ts';
+import { CHECKOUT, run } from './support/programs.ts';
+
+const RELEASES = readdirSync(FIXTURES).filter((name) => /^\d/.test(name));
+
+async function restore(url: string, dump: string): Promise<void> {
+  const sql = postgres(url, { max: 1, onnotice: () => {} });
+  for (const role of ['farhand_tenant', 'farhand_identity']) {
+    await sql.unsafe(`do $$ begin create role ${role};
+      exception when duplicate_object or unique_violation then null; end $$`);
+  }
+  await sql
+    .unsafe(dump)
+    .simple()
+    .finally(() => sql.end());
+}
+
+it('has fixtures of this version, which `npm run fixtures` makes', () => {
+  expect(RELEASES).toContain(JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8')).version);
+});
+
+describe.each(RELEASES)('what version %s left behind', (version) => {
+  const root = mkdtempSync('/tmp/farhand-test-');
+  const moveHere = (text: string) => moveRoot(text, ROOT, root);
+  const read = (file: string) => moveHere(readFileSync(join(FIXTURES, version, file), 'utf8'));
+  const { answers, sessions, migrations: released } = JSON.parse(read('expected.json'));
+  const worktree = answers['/v1/sessions'].find(({ id }) => id === sessions.parrot).cwd;
+  let stack: Stack;
+  let api: Api;
+
+  /** Git's own files are no part of the fixture. */
+  async function makeCheckouts({ env }: Machine): Promise<void> {
+    const git = (...args: string[]) => run(['git', ...args], { cwd: repoIn(root), env });
+    mkdirSync(repoIn(root), { recursive: true });
+    await git('init');
+    await git(
+      '-c',
+      'user.name=Test',
+      '-c',
+      'user.email=test@example.com',
+      'commit',
+      '--allow-empty',
+      '--message=Start',
+    );
+    await git('worktree', 'add', '-b', 'feathers', worktree);
+  }
+
+  beforeAll(async () => {
+    stack = new Stack(await createDatabase());
+    await restore(stack.database.url, read('database.sql'));
+    await stack.startServer();
+    api = new Api(stack.url, TOKENS.owner);
+  });
+  afterAll(async () => {
+    await stack?.close();
+    rmSync(root, { recursive: true, force: true });
+  });
+
+  it('has its migrations unchanged, with any new ones after them', () => {
+    expect(migrations().slice(0, released.length)).toEqual(released);
+    for (const { when } of migrations().slice(released.length)) expect(when).toBeGreaterThan(released.at(-1).when);
+  });
+
+  it('answers with all that it answered then', async () => {
+    for (const [path, items] of Object.entries(answers)) expect(await api.list(path), path).toMatchObject(items);
+    expect(answers['/v1/runs']).toMatchObject([{ state: 'done', verified: true }]);
+    await expect.poll(() => api.list('/v1/search?q=marmalade')).toMatchObject([{ sessionId: sessions.shell }]);
+    await expect.poll(() => api.list('/v1/search?q=hello')).toMatchObject([{ sessionId: sessions.parrot }]);
+  });
+
+  it('keeps its passwords, tokens and shares', async () => {
+    const signIn = await fetch(`${api.url}/v1/sign-in`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', origin: api.url },
+      body: JSON.stringify({ email: 'vic@org1.example', password: PASSWORD }),
+    });
+    expect(signIn.status).toBe(200);
+    const [member, readOnly] = [TOKENS.member, TOKENS.readOnly].map((token) => new Api(api.url, token));
+    expect(await member.list('/v1/sessions')).toMatchObject([{ id: sessions.claude }]);
+    expect([(await readOnly.get('/v1/chats')).status, (await readOnly.post('/v1/chats')).status]).toEqual([200, 403]);
+  });
+
+  it('is taken up by a runner, which sends what the server lacked and repeats nothing', async () => {
+    const saved = join(FIXTURES, version, 'runner');
+    const here = (text: string) => moveHere(text).replace(/"url": ".*"/, `"url": "${stack.url}"`);
+    copyRewritten(filesIn(saved), saved, runnerIn(root), here);
+    const machine = new Machine(join(root, 'machine1'), api);
+    stack.machines.push(machine);
+    machine.runnerId = answers['/v1/repos'][0].runnerId;
+    await makeCheckouts(machine);
+    await machine.startRunner();
+
+    for (const [name, reason] of [['shell', 'exited'], ['parrot', 'lost'], ['claude']]) {
+      await drive(api, sessions[name]).reaches({ state: 'ended' });
+      const news = reason ? [{ type: 'session.ended', data: { reason } }] : [];
+      const before = answers[`/v1/sessions/${sessions[name]}/events`];
+      expect(await api.events(sessions[name]), name).toMatchObject([...before, ...news]);
+    }
+  });
+
+  it('goes on with its repo, its worktree and its own engine', async () => {
+    const [repo] = await api.list('/v1/repos');
+    expect(repo).toMatchObject({ id: answers['/v1/repos'][0].id, path: repoIn(root) });
+    expect((await askShell(api, 'basename $PWD')).output).toBe('demo');
+    expect(await api.list(`/v1/repos/${repo.id}/worktrees`)).toMatchObject([{ path: worktree, branch: 'feathers' }]);
+
+    const parrot = drive(api, (await api.post(`/v1/sessions/${sessions.parrot}/resume`)).body.id);
+    await parrot.deliver('again');
+    await expect.poll(parrot.screen).toContain('heard <again>');
+    expect((await parrot.session()).cwd).toBe(worktree);
+  });
+});
