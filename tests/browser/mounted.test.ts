@@ -41,5 +41,16 @@ describeInChromium('a long chat, on a server mounted under a path', (openPage) =
     await say(page, '/repos');
     await expectText(log).toContain('demo');
     await expect.poll(() => fromEnd(page)).toBeLessThan(2);
+
+    // Within one frame a row goes, which pulls the position up, and a taller one comes.
+    await log
+      .locator('.feed-rows > *')
+      .first()
+      .evaluate((row) => {
+        row.style.display = 'none';
+        row.getBoundingClientRect();
+        row.style.cssText = 'padding-bottom: 100px';
+      });
+    await expect.poll(() => fromEnd(page)).toBeLessThan(2);
   });
 });

@@ -121,6 +121,7 @@ describeInChromium("a session's timeline", (openPage) => {
     }
     await expectText(linkStatus(page)).toBe('Following');
     await expect.poll(lines).toEqual(range(51, 470));
+    await page.getByRole('alert').waitFor({ state: 'detached' });
     expect(await drift()).toBeLessThan(1.5);
     expect(await page.evaluate('window.sameDocument')).toBe(true);
 

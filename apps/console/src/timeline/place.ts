@@ -9,12 +9,17 @@ const ROUNDING_PX = 1.5;
 /** An older page can absorb a row, such as a result whose call it brings, so more than one is remembered. */
 const ANCHOR_ROWS = 8;
 
+function sizesOf({ scrollHeight, clientHeight }: HTMLElement): string {
+  return `${scrollHeight} in ${clientHeight}`;
+}
+
 /** Keeps the reader's place as rows come, go and change size: the end, or the rows that they are looking at. */
 export class Place {
   readonly #timeline: Timeline;
   readonly #box: HTMLElement;
   readonly #rows: HTMLElement;
   #top = 0;
+  #sizes = '';
   #revealed: Hit | undefined;
   #anchors: { row: HTMLElement; offset: number }[] = [];
 
@@ -39,7 +44,9 @@ export class Place {
     // Rows that shrink pull the position up with them, which is no move of the reader's.
     const from = Math.min(this.#top, end);
     const moved = box.scrollTop - from;
-    const up = moved < 0 && end - box.scrollTop > ROUNDING_PX;
+    // They may also have grown again since. So after a change of size, only a long move is taken for the reader's.
+    const pulled = state.atEnd && this.#sizes !== sizesOf(box) && -moved < box.clientHeight / 2;
+    const up = moved < 0 && !pulled && end - box.scrollTop > ROUNDING_PX;
 
     if (state.atEnd && !up) box.scrollTop = end;
     else {
@@ -58,6 +65,7 @@ export class Place {
 
   #remember(): void {
     this.#top = this.#box.scrollTop;
+    this.#sizes = sizesOf(this.#box);
     const rows = [...this.#rows.children] as HTMLElement[];
     const first = rows.findLastIndex((row) => row.offsetTop <= this.#top);
     this.#anchors = rows.slice(Math.max(0, first), first + ANCHOR_ROWS).map((row) => ({ row, offset: row.offsetTop }));
