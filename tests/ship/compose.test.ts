@@ -4,7 +4,7 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, writeFileS
 import { basename, join } from 'node:path';
 import { freePort } from '@farhand/db/embedded';
 import { Agent, fetch } from 'undici';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
 import { WebSocket } from 'ws';
 import { isListening } from '../../packages/db/src/embedded/ports.ts';
 import { Api } from '../support/api.ts';
@@ -112,6 +112,7 @@ describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server,
     stack.machine = await stack.addMachine({ url, env: { NODE_EXTRA_CA_CERTS: authority }, repos: [{ name: 'demo' }] });
     await stack.machine.listedRepo('demo');
   });
+  beforeEach(({ onTestFailed }) => onTestFailed(() => stack.printLogs()));
   afterAll(async () => {
     for (const { child } of daemons) child.kill('SIGKILL');
     await Promise.all([...nodes.map(({ process }) => process.stop('SIGKILL')), ...daemons.map(({ exited }) => exited)]);

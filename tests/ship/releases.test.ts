@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import postgres from 'postgres';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { drive } from '../engines/support/driver.ts';
 import { Api } from '../support/api.ts';
 import { createDatabase } from '../support/database.ts';
@@ -72,6 +72,7 @@ describe.each(RELEASES)('what version %s left behind', (version) => {
     await stack.startServer();
     api = new Api(stack.url, TOKENS.owner);
   });
+  beforeEach(({ onTestFailed }) => onTestFailed(() => stack.printLogs()));
   afterAll(async () => {
     await stack?.close();
     rmSync(root, { recursive: true, force: true });
