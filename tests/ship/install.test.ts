@@ -94,7 +94,9 @@ describe('installed from a tarball', () => {
     const server = new CliProcess(['server'], { bin: machine.bin, env: { ...machine.env, FARHAND_PORT: 'none' } });
     expect((await server.exited).stderr).toContain('Cannot find module');
 
-    machine.runnerId = JSON.parse((await cli('login', api.url, '--token', '-', '--json')).stdout).runnerId;
+    const login = await cli('login', api.url, '--token', '-', '--json');
+    expect(login.stderr).toBe('');
+    machine.runnerId = JSON.parse(login.stdout).runnerId;
     expect(await cli('repo', 'add', machine.dir, '--name', 'bare', '--engine', 'shell')).toMatchObject({ code: 0 });
     await machine.startRunner();
     await machine.listedRepo('bare');
