@@ -8,6 +8,8 @@ export default defineConfig(
     platform: 'node' as const,
     target: 'node20',
     dts: false,
+    // Each host holds its source in memory. Minified, that is 2 MB less.
+    minify: name === 'host',
     inputOptions: { resolve: { mainFields: ['main'] } },
     deps: { neverBundle: ['node-pty'], alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/], onlyBundle: false as const },
   })),

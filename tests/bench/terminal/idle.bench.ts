@@ -6,10 +6,10 @@ import { median, ROUNDS, report } from '../measure.ts';
 import { cpuMs, proportionalMb, WITHOUT_PROC } from './usage.ts';
 
 const SESSIONS = 20;
-/** Until the daemon takes the last session for quiet. */
-const SETTLE_MS = 6000;
-/** Every periodic job of the daemon falls in each round. */
-const ROUND_MS = 6000;
+/** Until the last session counts as quiet, and V8 has compacted its new host. */
+const SETTLE_MS = 10_000;
+/** Every periodic job of the daemon falls once in each round. */
+const ROUND_MS = 5000;
 
 test('the daemon and the hosts of 20 idle sessions', async ({ skip }) => {
   if (WITHOUT_PROC) return skip(WITHOUT_PROC);

@@ -23,8 +23,10 @@ export function searchFolders(program: string, env: Environment): string[] {
 
 function isRunnable(path: string): boolean {
   try {
+    // Most are missing, and an idle daemon would spend more on the errors than on the looks.
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
+    return true;
   } catch {
     return false;
   }

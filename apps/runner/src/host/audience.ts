@@ -7,6 +7,8 @@ import { Viewer, type ViewerOutlet } from './viewer.ts';
 const COALESCE_MS = 4;
 const COALESCE_LENGTH = 32 * 1024;
 const SETTLE_MS = 300;
+/** A flood that is past a viewer's allowance is shown as screens, this far apart. */
+const FLOOD_SCREEN_MS = 40;
 
 /** All the viewers of one screen. The one who typed last owns its size. */
 export class Audience {
@@ -18,6 +20,7 @@ export class Audience {
   #unsent = '';
   #sentAt = 0;
   #timer: NodeJS.Timeout | undefined;
+  #resumption: NodeJS.Timeout | undefined;
   #exit: { code: number | null } | undefined;
 
   constructor(screen: Screen, resizeProgram: (size: TerminalSize) => void) {
@@ -35,11 +38,12 @@ export class Audience {
     return viewer;
   }
 
-  /** Takes whole sequences that the screen has already parsed. */
+  /** Takes whole sequences that the screen already has. */
   output(text: string): void {
     if (this.viewers.size === 0) return;
-    this.#unsent += text;
     this.#settle.refresh();
+    if (this.#allAwaitSnapshots()) return;
+    this.#unsent += text;
     if (this.#unsent.length >= COALESCE_LENGTH || performance.now() - this.#sentAt >= COALESCE_MS) this.#flush();
     else this.#timer ??= setTimeout(() => this.#flush(), COALESCE_MS);
   }
@@ -47,7 +51,7 @@ export class Audience {
   receive(viewer: Viewer, frame: ViewerFrame): void {
     if (frame.type === 'ack') {
       // An acknowledgement may bring a snapshot, which already holds what is unsent.
-      this.#flush();
+      if (viewer.isOwedSnapshot) this.#flush();
       viewer.acknowledge(frame.bytes);
     }
     if (frame.type === 'visibility') viewer.visible = frame.visible;
@@ -78,6 +82,11 @@ export class Audience {
     this.#each((viewer) => viewer.redraw('full'));
   }
 
+  #allAwaitSnapshots(): boolean {
+    for (const viewer of this.viewers) if (!viewer.isOwedSnapshot) return false;
+    return true;
+  }
+
   #each(act: (viewer: Viewer) => void): void {
     this.#flush();
     for (const viewer of this.viewers) act(viewer);
@@ -90,6 +99,14 @@ export class Audience {
     const bytes = Buffer.from(withoutQueries(this.#unsent));
     this.#unsent = '';
     this.#sentAt = performance.now();
-    for (const viewer of this.viewers) viewer.output(bytes);
+    for (const viewer of this.viewers) {
+      viewer.output(bytes);
+      if (viewer.paused) this.#resumption ??= setTimeout(() => this.#resume(), FLOOD_SCREEN_MS);
+    }
+  }
+
+  #resume(): void {
+    this.#each((viewer) => viewer.resume());
+    this.#resumption = undefined;
   }
 }

@@ -44,8 +44,10 @@ export class HostClient {
   }
 
   #connect(): Channel<FromHost, ToHost> {
+    let hasSpoken = false;
     const channel = new Channel<FromHost, ToHost>(connect(this.#socket), {
       onFrame: (frame) => {
+        hasSpoken = true;
         if (frame instanceof Uint8Array) return;
         if (frame.type === 'changed') this.#onChange?.();
         if (frame.type === 'answer') this.#pending.get(frame.id)?.(frame.error ? new Error(frame.error) : frame);
@@ -53,6 +55,8 @@ export class HostClient {
       onClose: (error) => {
         this.#channel = undefined;
         for (const settle of this.#pending.values()) settle(new HostUnreachable(error?.message ?? 'it hung up'));
+        // It may have died. A connection that failed is no news, or each look would bring on the next.
+        if (hasSpoken) this.#onChange?.();
       },
     });
     if (this.#onChange) channel.send({ type: 'subscribe' });

@@ -9,6 +9,7 @@ import { type HostMethods, type HostSpec, type HostState, STATUS_FILE_HOOK, type
 import { InputLine } from './input-line.ts';
 import { JournalWriter } from './journal-writer.ts';
 import { Keyboard } from './keyboard.ts';
+import type { News } from './news.ts';
 import { Program } from './program.ts';
 import { Screen } from './screen.ts';
 import { WholeSequences } from './sequences.ts';
@@ -33,11 +34,11 @@ export class HostedSession {
   /** Settles once the journal has the exit. */
   readonly ended: Promise<void>;
   readonly #spec: HostSpec;
-  readonly #onChange: () => void;
+  readonly #news: News;
   readonly #screen = new Screen();
   readonly #sequences = new WholeSequences();
   readonly #keyboard = new Keyboard();
-  readonly #line = new InputLine(this.#screen.terminal);
+  readonly #line = new InputLine(this.#screen);
   readonly #startedAt = Date.now();
   readonly #messageIds = new Set<string>();
   readonly #asks: Asks;
@@ -57,12 +58,12 @@ export class HostedSession {
   #heldKeys: Buffer = Buffer.alloc(0);
   #stop: { cause: StopCause; done: Promise<void> } | undefined;
 
-  constructor(spec: HostSpec, onChange: () => void) {
+  constructor(spec: HostSpec, news: News) {
     this.#spec = spec;
-    this.#onChange = onChange;
+    this.#news = news;
     if (spec.size) this.#screen.terminal.resize(spec.size.cols, spec.size.rows);
-    this.#journal = new JournalWriter(spec.files.journal, onChange);
-    this.#tasks = new TaskDesk(this.#journal, this.#messageIds, onChange);
+    this.#journal = new JournalWriter(spec.files.journal, () => news.ofRecord());
+    this.#tasks = new TaskDesk(this.#journal, this.#messageIds, () => news.ofRecord());
     this.#asks = new Asks(this.#journal);
     this.audience = new Audience(this.#screen, (size) => this.#program.resize(size));
     this.#screen.terminal.onData((answer) => this.#program.write(answer));
@@ -103,7 +104,7 @@ export class HostedSession {
     if (!this.#typing) this.#program.write(bytes);
     else if (this.#heldKeys.length < MAX_HELD_KEY_BYTES) this.#heldKeys = Buffer.concat([this.#heldKeys, bytes]);
     else console.error(`Dropped ${bytes.length} bytes of keys that came while a message was typed.`);
-    this.#onChange();
+    this.#news.ofTerminal();
   }
 
   type({ message, typing, keyAt }: HostMethods['type']['params']): { taken: boolean } {
@@ -130,7 +131,7 @@ export class HostedSession {
     this.#program.write(keys);
     this.#inputAt = Date.now();
     this.#keyboard.forgetLine();
-    this.#onChange();
+    this.#news.ofTerminal();
     return { taken: true };
   }
 
@@ -233,7 +234,7 @@ export class HostedSession {
     this.#screen.write(whole);
     this.audience.output(whole);
     this.#hasPrompted ||= this.#screen.bracketedPaste;
-    this.#onChange();
+    this.#news.ofTerminal();
   }
 
   #isFree(keyAt: number): boolean {

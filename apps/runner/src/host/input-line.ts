@@ -1,26 +1,27 @@
-import type { IMarker, Terminal } from '@xterm/headless';
+import type { IMarker } from '@xterm/headless';
+import type { Screen } from './screen.ts';
 
 /** Reads what a person has typed at a prompt from the screen, where completion and history have had their say. */
 export class InputLine {
-  readonly #terminal: Terminal;
+  readonly #screen: Screen;
   #start: IMarker | undefined;
   #prompt = '';
 
-  constructor(terminal: Terminal) {
-    this.#terminal = terminal;
+  constructor(screen: Screen) {
+    this.#screen = screen;
   }
 
   /** Call it before the line's first key. */
   begin(): void {
-    const { active } = this.#terminal.buffer;
+    const { active } = this.#screen.terminal.buffer;
     this.#start?.dispose();
-    this.#start = this.#terminal.registerMarker();
+    this.#start = this.#screen.terminal.registerMarker();
     this.#prompt = active.getLine(active.baseY + active.cursorY)?.translateToString(false, 0, active.cursorX) ?? '';
   }
 
   /** If the screen was redrawn meanwhile, this may hold more than was typed. */
   text(): string {
-    const { active } = this.#terminal.buffer;
+    const { active } = this.#screen.terminal.buffer;
     const cursorRow = active.baseY + active.cursorY;
     const startRow = this.#start && !this.#start.isDisposed ? Math.min(this.#start.line, cursorRow) : active.baseY;
     let text = '';

@@ -7,11 +7,11 @@ import { identify } from '../processes/table.ts';
 import { HOST_VERSION, type HostSpec } from './contract.ts';
 import { HostedSession } from './hosted-session.ts';
 import { startJournal } from './journal.ts';
+import { News } from './news.ts';
 import { type HostChannel, serve } from './serve.ts';
 import { secureSocketFolder } from './socket-path.ts';
 
-/** However busy the program is, the daemon is woken no more often than this. */
-const NOTIFY_MS = 25;
+const VIEWER_POLL_MS = 25;
 const SOCKET_CHECK_MS = 10_000;
 /** How long a slow viewer has to draw the last output. */
 const LINGER_MS = 5000;
@@ -22,11 +22,9 @@ async function main(): Promise<void> {
   if (!startJournal(spec.files.journal, { type: 'host', version: HOST_VERSION, host: identify(process.pid) })) return;
 
   const subscribers = new Set<HostChannel>();
-  let notice: NodeJS.Timeout | undefined;
-  const notify = (): void => {
-    notice = undefined;
+  const news = new News(() => {
     for (const subscriber of subscribers) subscriber.send({ type: 'changed' });
-  };
+  });
   const listen = (): Server => {
     secureSocketFolder(spec.socket);
     rmSync(spec.socket, { force: true });
@@ -35,9 +33,7 @@ async function main(): Promise<void> {
 
   let server = listen();
   await once(server, 'listening');
-  const session = new HostedSession(spec, () => {
-    if (!notice) notice = setTimeout(notify, NOTIFY_MS);
-  });
+  const session = new HostedSession(spec, news);
   // From here on the host's own faults must not take the engine down with it.
   process.on('uncaughtException', (error) => console.error(error));
   process.stderr.on('error', () => process.stderr.destroy());
@@ -50,10 +46,10 @@ async function main(): Promise<void> {
   }, SOCKET_CHECK_MS);
 
   await session.ended;
-  notify();
+  news.tell();
   server.close();
   const deadline = Date.now() + LINGER_MS;
-  while (session.audience.viewers.size > 0 && Date.now() < deadline) await sleep(NOTIFY_MS);
+  while (session.audience.viewers.size > 0 && Date.now() < deadline) await sleep(VIEWER_POLL_MS);
   for (const viewer of session.audience.viewers) viewer.dismiss();
   await sleep(PARTING_MS);
 }

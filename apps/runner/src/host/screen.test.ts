@@ -55,3 +55,10 @@ it('joins a wrapped line in the text of the screen', () => {
   screen.write(`${'word '.repeat(50)}end\r\nnext`);
   expect(screen.text()).toBe(`${'word '.repeat(50)}end\nnext`);
 });
+
+it.each(['1J', '?1J'])('goes on drawing after %s from the last cell', (erase) => {
+  const screen = new Screen();
+  screen.write(`old\x1b[32;120H\x1b[${erase}\x1b[Hx`);
+  screen.write('y');
+  expect(screen.text()).toBe('xy');
+});

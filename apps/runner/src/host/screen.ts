@@ -3,6 +3,8 @@ import { SerializeAddon } from '@xterm/addon-serialize';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type IBufferLine, type Terminal } from '@xterm/headless';
 import type { HostState } from './contract.ts';
+import { writeCellsDirectly } from './fast-cells.ts';
+import { isPlain, PlainLines } from './plain-lines.ts';
 
 const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 32 };
 /** Each thousand lines cost a host about 2.5 MB, and a snapshot about 30 ms. */
@@ -10,13 +12,19 @@ const SCROLLBACK_LINES = 2000;
 
 /** What xterm knows and its public interface leaves out. The snapshot tests hold it to the pinned version. */
 interface Core {
-  _writeBuffer: { writeSync(data: string): void };
+  _inputHandler: {
+    parse(data: string): void;
+    eraseInDisplay(how: { params: number[] }, sparesProtected: boolean): boolean;
+    _parser: { currentState: number };
+  };
   buffer: { scrollTop: number; scrollBottom: number; savedX: number; savedY: number; ybase: number };
   _charsetService: { glevel: number; _charsets: (Record<string, string> | undefined)[] };
   coreService: { isCursorHidden: boolean };
   coreMouseService: { activeEncoding: string };
 }
 
+/** The parser's state between sequences. */
+const GROUND = 0;
 const MOUSE_ENCODINGS: Record<string, string> = { SGR: '\x1b[?1006h', SGR_PIXELS: '\x1b[?1016h' };
 /** What names each of the four character set slots, and what switches to it. */
 const SLOT_MARKS = ['(', ')', '*', '+'];
@@ -28,33 +36,59 @@ function characterSets({ glevel, _charsets }: Core['_charsetService']): string {
   return drawing.map((mark) => `\x1b${mark}0`).join('') + SLOT_SHIFTS[glevel];
 }
 
-/** The program's terminal. Output is parsed as it is written, so a snapshot is never behind the stream. */
+/** The program's terminal. Whatever reads it first has all output parsed, so a snapshot is never behind the stream. */
 export class Screen {
-  readonly terminal: Terminal = new xterm.Terminal({
+  readonly #terminal: Terminal = new xterm.Terminal({
     ...DEFAULT_SIZE,
     scrollback: SCROLLBACK_LINES,
     allowProposedApi: true,
     logLevel: 'off',
   });
-  readonly #core = (this.terminal as unknown as { _core: Core })._core;
+  readonly #core = (this.#terminal as unknown as { _core: Core })._core;
   readonly #serializer = new SerializeAddon();
+  readonly #plain = new PlainLines((output) => this.#parse(output));
+  /** As last read, until the screen changes. The daemon asks even while nothing does. */
+  #stillRows: HostState['rows'] | undefined;
 
   constructor() {
-    this.terminal.loadAddon(this.#serializer);
-    this.terminal.loadAddon(new Unicode11Addon());
-    this.terminal.unicode.activeVersion = '11';
+    this.#terminal.loadAddon(this.#serializer);
+    this.#terminal.loadAddon(new Unicode11Addon());
+    this.#terminal.unicode.activeVersion = '11';
+    writeCellsDirectly(this.#terminal);
+    for (const prefix of [undefined, '?']) {
+      this.#terminal.parser.registerCsiHandler(
+        { prefix, final: 'J' },
+        ([how]) => how === 1 && this.#eraseFromCorner(!!prefix),
+      );
+    }
+    this.#terminal.onResize(() => {
+      this.#stillRows = undefined;
+    });
+  }
+
+  /** Brought up to date. Ask again after any output. */
+  get terminal(): Terminal {
+    this.#plain.release();
+    return this.#terminal;
   }
 
   get size(): TerminalSize {
-    return { cols: this.terminal.cols, rows: this.terminal.rows };
+    return { cols: this.#terminal.cols, rows: this.#terminal.rows };
   }
 
   get bracketedPaste(): boolean {
-    return this.terminal.modes.bracketedPasteMode;
+    return this.#terminal.modes.bracketedPasteMode;
   }
 
   write(output: string): void {
-    this.#core._writeBuffer.writeSync(output);
+    this.#stillRows = undefined;
+    if (this.#core._inputHandler._parser.currentState === GROUND && !this.#hasRegion() && isPlain(output)) {
+      // One screenful brings the cursor to the bottom, and from there every line is a new one.
+      this.#plain.hold(output, SCROLLBACK_LINES + 2 * this.#terminal.rows);
+    } else {
+      this.#plain.release();
+      this.#parse(output);
+    }
   }
 
   /** Redraws a reset terminal of the same size, and leaves it in the same modes. */
@@ -62,7 +96,7 @@ export class Screen {
     const { buffer, coreService, coreMouseService } = this.#core;
     const { cursorX, cursorY } = this.terminal.buffer.active;
     const { originMode } = this.terminal.modes;
-    const hasRegion = buffer.scrollTop > 0 || buffer.scrollBottom < this.terminal.rows - 1;
+    const hasRegion = this.#hasRegion();
     // Past the last column a wrap is pending, which no cursor movement can restore.
     const placesCursor = hasRegion || originMode || cursorX < this.terminal.cols;
     const drawing = this.#serializer.serialize(withScrollback ? {} : { scrollback: 0 });
@@ -90,6 +124,28 @@ export class Screen {
   }
 
   rows(): HostState['rows'] {
+    this.#stillRows ??= this.#readRows();
+    return this.#stillRows;
+  }
+
+  #parse(output: string): void {
+    this.#core._inputHandler.parse(output);
+  }
+
+  /** xterm throws if it erases up to the last cell before anything has scrolled. Erasing the whole screen is the same. */
+  #eraseFromCorner(sparesProtected: boolean): boolean {
+    const { cols, rows, buffer } = this.#terminal;
+    const { cursorX, cursorY, baseY } = buffer.active;
+    if (baseY > 0 || cursorY < rows - 1 || cursorX < cols - 1) return false;
+    return this.#core._inputHandler.eraseInDisplay({ params: [2] }, sparesProtected);
+  }
+
+  #hasRegion(): boolean {
+    const { scrollTop, scrollBottom } = this.#core.buffer;
+    return scrollTop > 0 || scrollBottom < this.#terminal.rows - 1;
+  }
+
+  #readRows(): HostState['rows'] {
     const cell = this.terminal.buffer.active.getNullCell();
     return this.#rows().map((row) => {
       let text = '';

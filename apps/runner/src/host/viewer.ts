@@ -1,4 +1,5 @@
 import type { ScreenFrame, TerminalSize } from '@farhand/protocol';
+import { Allowance } from './allowance.ts';
 import type { Screen } from './screen.ts';
 import { AckWindow } from './window.ts';
 
@@ -6,6 +7,15 @@ import { AckWindow } from './window.ts';
 export const MAX_UNACKNOWLEDGED_BYTES = 768 * 1024;
 /** Small enough that a beat, or another session's key, is soon through the shared link. */
 const FRAME_BYTES = 32 * 1024;
+/** This much waits for room, however small the window. Once a viewer has skipped, only a window does. */
+const BACKLOG_BYTES = 128 * 1024;
+
+/** The first offset from `wanted` on that is not inside a character. xterm loses some characters that come in parts. */
+function characterBoundary(bytes: Buffer, wanted: number): number {
+  let at = wanted;
+  while (((bytes[at] ?? 0) & 0xc0) === 0x80) at++;
+  return at;
+}
 
 export interface ViewerOutlet {
   send(frame: ScreenFrame | Uint8Array): void;
@@ -17,10 +27,13 @@ export class Viewer {
   visible = true;
   /** A person's own terminal cannot be reset, so scrollback that it was sent again would show twice. */
   keepsScrollback = false;
+  /** It has used up its allowance, and gets no snapshot until `resume`. */
+  paused = false;
   wantedSize: TerminalSize | undefined;
   readonly #outlet: ViewerOutlet;
   readonly #screen: Screen;
   readonly #window = new AckWindow();
+  readonly #allowance = new Allowance();
   #snapshot: Buffer = Buffer.alloc(0);
   #backlog: Buffer[] = [];
   #backlogBytes = 0;
@@ -35,13 +48,24 @@ export class Viewer {
     this.#flush();
   }
 
-  /** Takes output that the screen has already parsed. */
+  get isOwedSnapshot(): boolean {
+    return this.#owed !== undefined;
+  }
+
+  /** Takes output that the screen already has. */
   output(bytes: Buffer): void {
     if (this.#owed) return;
+    // Output to a person's own terminal is not relayed, and its scrollback may be of any length.
+    if (!this.keepsScrollback && !this.#allowance.spend(bytes.length, performance.now())) {
+      this.paused = true;
+      this.redraw('screen');
+      return;
+    }
     this.#backlog.push(bytes);
     this.#backlogBytes += bytes.length;
     this.#flush();
-    if (this.#backlogBytes > this.#window.size) this.redraw('screen');
+    if (this.#backlogBytes > Math.max(this.#window.size, this.#lacksScrollback ? 0 : BACKLOG_BYTES))
+      this.redraw('screen');
   }
 
   acknowledge(total: number): void {
@@ -49,10 +73,16 @@ export class Viewer {
     this.#flush();
   }
 
+  resume(): void {
+    this.paused = false;
+    this.#flush();
+  }
+
   redraw(extent: 'full' | 'screen'): void {
     this.#owed = this.keepsScrollback && !this.#lacksScrollback ? 'screen' : extent;
+    // In a flood a screen is sent to its end, or one larger than the window would never be seen whole.
+    if (extent === 'full' || !this.#lacksScrollback) this.#snapshot = Buffer.alloc(0);
     this.#lacksScrollback = extent === 'screen';
-    this.#snapshot = Buffer.alloc(0);
     this.#backlog = [];
     this.#backlogBytes = 0;
     this.#flush();
@@ -82,15 +112,16 @@ export class Viewer {
   }
 
   #flush(): void {
-    if (this.#owed && this.#window.room > 0) {
-      this.#snapshot = Buffer.from(this.#screen.snapshot(this.#owed === 'full'));
+    this.#snapshot = this.#sendPart(this.#snapshot);
+    if (this.#owed && !this.paused && this.#window.room > 0) {
+      const snapshot = Buffer.from(this.#screen.snapshot(this.#owed === 'full'));
       this.#owed = undefined;
       this.#outlet.send({ type: 'snapshot', ...this.#screen.size });
+      this.#snapshot = this.#sendPart(snapshot);
     }
-    this.#snapshot = this.#sendPart(this.#snapshot);
     if (this.#backlogBytes > 0 && this.#window.room > 0) {
       const rest = this.#sendPart(Buffer.concat(this.#backlog));
-      this.#backlog = [rest];
+      this.#backlog = rest.length > 0 ? [rest] : [];
       this.#backlogBytes = rest.length;
     }
     if (!this.#owed && this.#snapshot.length + this.#backlogBytes === 0) this.#sendExit();
@@ -100,7 +131,7 @@ export class Viewer {
   #sendPart(bytes: Buffer): Buffer {
     let rest = bytes;
     while (rest.length > 0 && this.#window.room > 0) {
-      const frame = rest.subarray(0, Math.min(FRAME_BYTES, this.#window.room));
+      const frame = rest.subarray(0, characterBoundary(rest, Math.min(FRAME_BYTES, this.#window.room)));
       this.#window.sent(frame.length, performance.now());
       this.#outlet.send(frame);
       rest = rest.subarray(frame.length);

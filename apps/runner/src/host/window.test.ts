@@ -16,7 +16,7 @@ function settledSize(roundTripMs: number, bytesPerMs: number) {
 
 it('opens for a distant fast reader and closes for a slow one', () => {
   expect(settledSize(200, 50_000)).toBe(512 * 1024);
-  expect(settledSize(1, 100)).toBe(64 * 1024);
+  expect(settledSize(1, 100)).toBe(16 * 1024);
 });
 
 it('gains no room from an acknowledgement of more than was sent', () => {

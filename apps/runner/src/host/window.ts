@@ -1,10 +1,13 @@
 const KIB = 1024;
-const MIN_WINDOW_BYTES = 64 * KIB;
+const MIN_WINDOW_BYTES = 16 * KIB;
 const FIRST_WINDOW_BYTES = 256 * KIB;
 /** With a parting screen on top, this stays under the bound that the API's relay depends on. */
 const MAX_WINDOW_BYTES = 512 * KIB;
-/** How much longer than the quickest round trip bytes may take. It is about what Ctrl-C then lags by. */
-const QUEUEING_LIMIT_MS = 100;
+/**
+ * Bytes may queue for as long as the quickest round trip, within these limits, since a long link also varies more.
+ * It is about what Ctrl-C then lags by.
+ */
+const QUEUEING_MS = { least: 15, most: 100 };
 
 /** How many bytes one viewer may have unacknowledged: more on a long link, fewer for a slow reader. */
 export class AckWindow {
@@ -36,7 +39,8 @@ export class AckWindow {
     const tookMs = now - this.#probe.at;
     this.#quickestMs = Math.min(this.#quickestMs, tookMs);
     if (this.#wasFull) {
-      const factor = tookMs > this.#quickestMs + QUEUEING_LIMIT_MS ? 0.5 : 1.5;
+      const allowedMs = Math.min(QUEUEING_MS.most, Math.max(QUEUEING_MS.least, this.#quickestMs));
+      const factor = tookMs > this.#quickestMs + allowedMs ? 0.5 : 1.5;
       this.size = Math.min(MAX_WINDOW_BYTES, Math.max(MIN_WINDOW_BYTES, Math.round(this.size * factor)));
     }
     this.#wasFull = false;

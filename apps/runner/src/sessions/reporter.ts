@@ -21,6 +21,7 @@ import { addBlockReason } from './block-reason.ts';
 import { Chore } from './chore.ts';
 import { DialogWatch } from './dialog-watch.ts';
 import { holdsLastMessage } from './drafts.ts';
+import { Poll } from './poll.ts';
 import type { Session } from './session.ts';
 
 const SCREEN_SETTLE_MS = 300;
@@ -28,9 +29,6 @@ const SCREEN_SETTLE_MS = 300;
 const SCREEN_INTERVAL_MS = 5000;
 const APPEND_DEADLINE_MS = 30_000;
 const RETRY_MS = 2000;
-/** A session whose host has had no news for this long is looked at only every `QUIET_POLL_MS`. */
-const QUIET_AFTER_MS = 5000;
-const QUIET_POLL_MS = 3000;
 
 export type Server = Pick<LinkPeer<RunnerMethods, ServerMethods>, 'request'>;
 
@@ -44,14 +42,12 @@ export class Reporter {
   readonly #presence = new Chore(() => this.#sendPresence());
   readonly #tasks: TaskRelay;
   readonly #dialog: DialogWatch;
-  readonly #poll: NodeJS.Timeout;
+  readonly #poll: Poll;
   #progress: Progress;
   #status: string | undefined;
   #screen = { text: '', outputAt: 0, at: Date.now() };
   #screenTimer: NodeJS.Timeout | undefined;
   #retryAt = 0;
-  #wokenAt = 0;
-  #lookedAt = 0;
   #takenBackId: string | undefined;
   #closed = false;
 
@@ -62,7 +58,7 @@ export class Reporter {
     this.#log = log.child({ sessionId: session.record.id });
     this.#progress = Progress.parse(cursors);
     this.#tasks = new TaskRelay(session, server, () => this.sync());
-    this.#poll = setInterval(() => this.#tick(), session.engine.pollMs);
+    this.#poll = new Poll(session.engine.pollMs, () => this.#look());
     this.wake();
   }
 
@@ -87,24 +83,18 @@ export class Reporter {
   }
 
   wake(): void {
-    this.#wokenAt = Date.now();
+    this.#poll.heardNews();
     this.#look();
   }
 
   close(): void {
     this.#closed = true;
-    clearInterval(this.#poll);
+    this.#poll.stop();
     clearTimeout(this.#screenTimer);
-  }
-
-  #tick(): void {
-    const now = Date.now();
-    if (now - this.#wokenAt < QUIET_AFTER_MS || now - this.#lookedAt >= QUIET_POLL_MS) this.#look();
   }
 
   #look(): void {
     if (this.#closed || Date.now() < this.#retryAt) return;
-    this.#lookedAt = Date.now();
     for (const chore of [this.#events, this.#presence]) chore.run().catch((error: unknown) => this.#failed(error));
   }
 

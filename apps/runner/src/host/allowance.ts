@@ -1,0 +1,20 @@
+const MIB = 1024 * 1024;
+/** More than a viewer's scrollback holds. */
+const BURST_BYTES = 2 * MIB;
+/** A screenful every few milliseconds. Past this, relaying it all would only slow the other sessions. */
+const BYTES_PER_MS = MIB / 1000;
+
+/** How much output is worth relaying to one viewer: any burst, but not a flood that goes on. */
+export class Allowance {
+  #bytes = BURST_BYTES;
+  #at = 0;
+
+  /** False, with nothing spent, if there is not that much left. */
+  spend(bytes: number, now: number): boolean {
+    this.#bytes = Math.min(BURST_BYTES, this.#bytes + (now - this.#at) * BYTES_PER_MS);
+    this.#at = now;
+    if (bytes > this.#bytes) return false;
+    this.#bytes -= bytes;
+    return true;
+  }
+}
