@@ -166,3 +166,15 @@ test('commits survive a worktree, and resuming checks them out again', async () 
     await api.post(`/v1/sessions/${resumed.id}/stop`);
   }
 });
+
+test('the command line starts, names, pins, archives and resumes a session in a worktree', async () => {
+  const cli = async (...args) => JSON.parse((await stack.cli([...args, '--json'])).stdout);
+  const { id, cwd } = await cli('start', '--repo', 'SHOP', '--branch', 'by/hand');
+  const short = id.slice(0, 8);
+  await Promise.all([cli('session', 'rename', short, 'By', 'hand'), cli('session', 'pin', short)]);
+  await api.post(`/v1/sessions/${id}/stop`);
+  const resumed = await cli('session', 'resume', short);
+  expect(resumed).toMatchObject({ cwd, title: 'By hand', pinned: true, state: 'live' });
+  await api.post(`/v1/sessions/${resumed.id}/stop`);
+  expect(await cli('session', 'archive', resumed.id)).toMatchObject({ archived: true });
+});
