@@ -8,6 +8,7 @@ import type { Logger } from 'pino';
 import { WebSocketServer } from 'ws';
 import { createAuth } from './accounts/auth.ts';
 import { answerTurns } from './chat/answer-turns.ts';
+import { countAcceptStreak } from './http/accept-queue.ts';
 import { type App, createApp } from './http/app.ts';
 import { drainer } from './http/drain.ts';
 import { deliverNotification } from './notifications/deliver.ts';
@@ -17,6 +18,7 @@ import type { ServerConfig } from './platform/config.ts';
 import { localUrlOf } from './platform/config.ts';
 import { inBackground, type Services } from './platform/context.ts';
 import { serializeError } from './platform/log.ts';
+import { Admissions } from './runners/admissions.ts';
 import { reviewLinks } from './runners/last-seen.ts';
 import { Links } from './runners/links.ts';
 import { advanceRun } from './runs/advance.ts';
@@ -45,6 +47,8 @@ export interface RunningServer {
 
 /** Longer than a proxy's or a client's own, so that we never close a connection just as it is reused. */
 const KEEP_ALIVE_MS = 75_000;
+/** Linux's own ceiling. Past the backlog a connection is dropped, and its client waits seconds to try again. */
+const ACCEPT_BACKLOG = 4096;
 /** The WebSocket close code that tells a client to connect again. */
 const SERVICE_RESTART = 1012;
 
@@ -94,6 +98,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       auth: createAuth(() => services, { db, config, secret, log }),
       bus: new Bus(),
       links: new Links(),
+      admissions: new Admissions(countAcceptStreak(server)),
       limits: backend.limits,
       othersReachable: backend.reachable,
       watchers: new Watchers(),
@@ -136,13 +141,15 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 /** Returns the configuration with the port that was taken. */
 async function listen(server: Server, config: ServerConfig): Promise<ServerConfig> {
   const { host } = config;
-  await once(server.listen(config.port, host), 'listening').catch((cause: NodeJS.ErrnoException) => {
-    const message =
-      cause.code === 'EADDRINUSE'
-        ? `Port ${config.port} on ${host} is in use. Stop what is using it, or set FARHAND_PORT to another.`
-        : `Cannot listen on ${host}:${config.port} (${cause.code}). Check FARHAND_HOST and FARHAND_PORT.`;
-    throw new Failure('unavailable', message, { cause });
-  });
+  await once(server.listen({ port: config.port, host, backlog: ACCEPT_BACKLOG }), 'listening').catch(
+    (cause: NodeJS.ErrnoException) => {
+      const message =
+        cause.code === 'EADDRINUSE'
+          ? `Port ${config.port} on ${host} is in use. Stop what is using it, or set FARHAND_PORT to another.`
+          : `Cannot listen on ${host}:${config.port} (${cause.code}). Check FARHAND_HOST and FARHAND_PORT.`;
+      throw new Failure('unavailable', message, { cause });
+    },
+  );
   const { port } = server.address() as AddressInfo;
   const isDerived = config.publicUrl === localUrlOf(host, config.port);
   return { ...config, port, publicUrl: isDerived ? localUrlOf(host, port) : config.publicUrl };

@@ -7,7 +7,17 @@ import { sql } from 'drizzle-orm';
 import postgres from 'postgres';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startEmbeddedPostgres } from './embedded/index.ts';
-import { events, lockNode, migrateDatabase, openDatabase, orgs, runners, searchEntries, timelines } from './index.ts';
+import {
+  events,
+  lockNode,
+  migrateDatabase,
+  openDatabase,
+  orgs,
+  prepared,
+  runners,
+  searchEntries,
+  timelines,
+} from './index.ts';
 
 const migrations = fileURLToPath(new URL('../migrations', import.meta.url));
 const [first, second] = [randomUUID(), randomUUID()];
@@ -34,6 +44,7 @@ afterAll(async () => {
 });
 
 const denied = { cause: { code: '42501' } };
+const listRunners = prepared(() => sql`select name from ${runners}`);
 
 test('every tenant table has an org and a forced policy', async () => {
   const tables = await owner`
@@ -50,6 +61,22 @@ test('a query that forgets its filter sees and changes only its own org', async 
   expect(await db.withOrg(second, (tx) => tx.update(runners).set({ name: 'taken' }).returning())).toEqual([]);
   expect(await db.withOrg(second, (tx) => tx.delete(runners).returning())).toEqual([]);
   expect(await db.withOrg(first, (tx) => tx.select().from(runners))).toMatchObject([{ name: 'laptop' }]);
+});
+
+test('a lone read sees only its own org', async () => {
+  expect([...(await db.readInOrg(first, listRunners, {}))]).toEqual([{ name: 'laptop' }]);
+  expect(await db.readInOrg(second, listRunners, {})).toHaveLength(0);
+});
+
+test('a statement that nobody waited for fails its transaction, with its own error', async () => {
+  const addTimeline = prepared(({ id }) => sql`insert into ${timelines} (id) values (${id})`);
+  const id = randomUUID();
+  const twice = db.withOrg(first, async (tx) => {
+    await addTimeline(tx, { id });
+    tx.commitBehind(addTimeline(tx, { id }));
+  });
+  await expect(twice).rejects.toMatchObject({ code: '23505' });
+  expect(await owner`select from timelines where id = ${id}`).toHaveLength(0);
 });
 
 test('a row cannot be written into another org', async () => {
@@ -73,6 +100,12 @@ test.each(['BYPASSRLS', 'SUPERUSER'])('a tenant role with %s serves nothing, at 
   onTestFinished(() => owner.unsafe(`alter role farhand_tenant no${right}`));
   await expect(openDatabase(cluster.url)).rejects.toThrow(/can bypass row-level security/);
   await expect(db.withOrg(second, (tx) => tx.select().from(runners))).rejects.toThrow(/can bypass row-level security/);
+  await expect(db.readInOrg(second, listRunners, {})).rejects.toThrow(/can bypass row-level security/);
+  const seen = [];
+  await expect(db.withOrg(second, async (tx) => seen.push(...(await listRunners(tx, {}))))).rejects.toThrow(
+    /can bypass/,
+  );
+  expect(seen).toEqual([]);
 });
 
 test('a backend killed inside a transaction fails that transaction alone', async () => {

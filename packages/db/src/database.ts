@@ -3,7 +3,7 @@ import { sql } from 'drizzle-orm';
 import { drizzle, PostgresJsDatabase, PostgresJsSession } from 'drizzle-orm/postgres-js';
 import type postgres from 'postgres';
 import { connect } from './connect.ts';
-import { type Driven, dialect, prepared } from './prepared.ts';
+import { type Driven, dialect, prepared, type Statement } from './prepared.ts';
 
 export type Connection = PostgresJsDatabase & Driven;
 export type Transaction = Connection & {
@@ -16,6 +16,8 @@ export interface Database {
   identity: Connection;
   /** Runs one transaction that can see and write only this org's rows. Never wait on a runner inside it. */
   withOrg<Value>(orgId: string, work: (tx: Transaction) => Promise<Value>): Promise<Value>;
+  /** The same for a transaction of one statement that takes no lock, in one round trip. */
+  readInOrg<Values, Row>(orgId: string, statement: Statement<Values, Row>, values: Values): Promise<Row[]>;
   close(): Promise<void>;
 }
 
@@ -42,6 +44,10 @@ const enterOrg = prepared<{ orgId: string }>(
     sql`select set_config('farhand.org_id', ${orgId}, true), 1 / row_security_active('public.sessions')::int`,
 );
 
+function explain(error: { code?: string }): unknown {
+  return error.code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
+}
+
 async function inOrg<Value>(
   pool: postgres.Sql,
   orgId: string,
@@ -56,8 +62,8 @@ async function inOrg<Value>(
     return (await pool.begin(($client) => {
       const session = new PostgresJsSession($client as never, dialect, undefined);
       const tx = Object.assign(new PostgresJsDatabase(dialect, session as never, undefined), { $client, commitBehind });
-      enterOrg(tx, { orgId }).catch((error: { code?: string }) => {
-        firstFailure = error.code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
+      enterOrg(tx, { orgId }).catch((error) => {
+        firstFailure = explain(error);
       });
       return work(tx as Transaction);
     })) as Value;
@@ -87,11 +93,17 @@ export async function openDatabase(url: string): Promise<Database> {
     throw unguarded(bypassing.rolname);
   }
 
-  // Drizzle also sets the tenant pool's parsers to those that its columns expect.
-  const [, identity] = [drizzle(clients[0]), drizzle(clients[1], { casing: 'snake_case' })];
+  // Drizzle also sets the pool's parsers to those that its columns expect.
+  const tenant = drizzle(clients[0]);
   return {
-    identity,
-    withOrg: (orgId, work) => inOrg(clients[0], orgId, work),
+    identity: drizzle(clients[1], { casing: 'snake_case' }),
+    async readInOrg(orgId, statement, values) {
+      const [, result] = await tenant.$client
+        .batch([enterOrg.query(tenant, { orgId }), statement.query(tenant, values)])
+        .catch((error) => Promise.reject(explain(error)));
+      return statement.read(result);
+    },
+    withOrg: (orgId, work) => inOrg(tenant.$client, orgId, work),
     close,
   };
 }

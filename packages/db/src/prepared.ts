@@ -7,15 +7,18 @@ export interface Driven {
   $client: Pick<postgres.Sql, 'unsafe'>;
 }
 
-/** It is sent when it is called, so statements that are called together share one round trip, in that order. */
-export type Statement<Values, Row> = (db: Driven, values: Values) => Promise<Row[]>;
+export interface Statement<Values, Row> {
+  /** It is sent when it is called, so statements that are called together share one round trip, in that order. */
+  (db: Driven, values: Values): Promise<Row[]>;
+  /** The two halves of a call, for a caller that sends it in a batch. */
+  query(db: Driven, values: Values): postgres.PendingQuery<postgres.Row[]>;
+  read(result: unknown[]): Row[];
+}
 type Slots<Values> = { [Name in keyof Values]-?: Placeholder };
 
 export const dialect: PgDialect = new PgDialect({ casing: 'snake_case' });
 
-function compile<Values>(
-  write: (slots: Slots<Values>) => SQL,
-): (db: Driven, values: Values) => postgres.PendingQuery<postgres.Row[]> {
+function compile<Values>(write: (slots: Slots<Values>) => SQL): Statement<Values, never>['query'] {
   const slots = new Proxy({} as Slots<Values>, { get: (_, name: string) => sql.placeholder(name) });
   // At first use, since modules that import each other may not have finished loading before then.
   let query: Query | undefined;
@@ -26,13 +29,20 @@ function compile<Values>(
   };
 }
 
+function statement<Values, Row>(
+  query: Statement<Values, Row>['query'],
+  read: Statement<Values, Row>['read'],
+): Statement<Values, Row> {
+  const call = (db: Driven, values: Values): Promise<Row[]> => query(db, values).execute().then(read);
+  return Object.assign(call, { query, read });
+}
+
 /**
  * A statement that is written once and planned once for each connection, for paths that run thousands of times a second.
  * One plan serves all values, so it should find its rows by a key.
  */
 export function prepared<Values, Row = never>(write: (slots: Slots<Values>) => SQL): Statement<Values, Row> {
-  const run = compile(write);
-  return (db, values) => run(db, values).execute() as Promise<unknown> as Promise<Row[]>;
+  return statement(compile(write), (result) => result as Row[]);
 }
 
 /** The same for whole rows of one table, as Drizzle gives them. `write` gives what follows `where`. */
@@ -53,5 +63,8 @@ export function preparedRows<Table extends PgTable, Name extends string>(
     });
     return row;
   }
-  return async (db, values) => (await run(db, values).values().execute()).map(toRow);
+  return statement(
+    (db, values) => run(db, values).values() as never,
+    (result) => (result as unknown[][]).map(toRow),
+  );
 }

@@ -48,13 +48,20 @@ function fits(data: unknown): boolean {
   return json.length <= MAX_EVENT_BYTES && byteLength(json) <= MAX_EVENT_BYTES;
 }
 
+function isStorable(value: unknown): boolean {
+  if (typeof value === 'string') return storable(value) === value;
+  if (value === null || typeof value !== 'object') return true;
+  for (const key in value) if (!isStorable(key) || !isStorable(value[key as keyof object])) return false;
+  return true;
+}
+
 /** Short enough that ids and names are never cut. */
 const SHORTEST_CUT = 256;
 
 /** Makes an event storable: cleaned, and with its longest strings cut until it is within the limit. */
 export function fitEvent<Event extends EventBody>(event: Event): Event {
-  const clean = mapStrings(event.data, storable);
-  if (fits(clean)) return { ...event, data: clean };
+  const clean = isStorable(event.data) ? event.data : mapStrings(event.data, storable);
+  if (fits(clean)) return clean === event.data ? event : { ...event, data: clean };
 
   for (let length = MAX_EVENT_BYTES - 1024; length >= SHORTEST_CUT; length = Math.floor(length * 0.75)) {
     const data = { ...mapStrings(clean, (text) => cut(text, length)), truncated: true };

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LINK_CLOSE } from '@farhand/protocol';
 import { Backoff } from '../../../apps/runner/src/link/backoff.ts';
+import { TurnedAway } from '../../../apps/runner/src/link/dial.ts';
 import { turn } from './conversation.ts';
 import { connectRunner, type Identity } from './simulated-runner.ts';
 
@@ -17,9 +18,10 @@ function countFailure({ code, message }: NodeJS.ErrnoException) {
 
 async function stayConnected(url: string, identity: Identity) {
   for (const backoff = new Backoff(); ; ) {
-    const link = await connectRunner(url, identity).catch(countFailure);
-    if (!link) {
-      await sleep(backoff.next(0, false));
+    const link = await connectRunner(url, identity).catch((error: Error) => error);
+    if (link instanceof Error) {
+      countFailure(link);
+      await sleep(link instanceof TurnedAway ? backoff.asked(link.seconds) : backoff.next(0, false));
       continue;
     }
     const since = Date.now();

@@ -25,7 +25,6 @@ export async function startFleet({ dir, url }: Stack, runners: Identity[]) {
   child.send({ url, runners });
   return {
     counts,
-    pid: child.pid,
     talk: (talking: string[], eventsPerSecond: number, total: number) =>
       child.send({ talking, eventsPerSecond, total }),
   };

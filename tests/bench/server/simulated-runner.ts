@@ -5,6 +5,7 @@ import { LINK_VERSION, LinkPeer, type NewEvent, RUNNER_METHODS, SERVER_METHODS }
 import { WebSocket } from 'ws';
 import { SUPPORTS_ALL } from '../../../apps/runner/src/engines/supports.ts';
 import { GREETING_DEADLINE_MS } from '../../../apps/runner/src/link/connection.ts';
+import { TurnedAway } from '../../../apps/runner/src/link/dial.ts';
 import { HANDSHAKE_DEADLINE_MS } from '../../../apps/runner/src/link/open-socket.ts';
 
 export type Identity = { runnerId: string; secret: string; sessionId: string };
@@ -28,6 +29,7 @@ async function fetchToken(url: string, { runnerId, secret }: Identity): Promise<
   try {
     const [response] = await once(asking.end(JSON.stringify({ runnerId, secret })), 'response');
     const body = await text(response);
+    if (response.statusCode === 429) throw new TurnedAway(Number(response.headers['retry-after']));
     if (response.statusCode !== 200) throw new Error(`HTTP ${response.statusCode}`);
     return JSON.parse(body).token;
   } finally {

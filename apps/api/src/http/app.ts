@@ -7,7 +7,7 @@ import { basePathOf } from '../platform/config.ts';
 import type { Services } from '../platform/context.ts';
 import { TryLater } from '../platform/rate-limits.ts';
 import { consoleApp } from './console.ts';
-import { boundedBody, closeIfRefused, knownHost, ownOrigin, safeHeaders } from './guards.ts';
+import { boundedBody, closeIfRefused, deferWhenCrowded, knownHost, ownOrigin, safeHeaders } from './guards.ts';
 import type { HttpContext } from './route.ts';
 import { routes } from './routes.ts';
 
@@ -30,6 +30,7 @@ export function createApp(services: Services, consoleDir: string): App {
     },
   });
 
+  app.post('/v1/link/token', deferWhenCrowded(services));
   app.use(async (http, next) => {
     const startedAt = performance.now();
     await next();

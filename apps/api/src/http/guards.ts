@@ -1,9 +1,10 @@
-import { Failure, MAX_REQUEST_BYTES } from '@farhand/protocol';
+import { ERROR_STATUS, type ErrorBody, Failure, MAX_REQUEST_BYTES } from '@farhand/protocol';
 import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ServerConfig } from '../platform/config.ts';
+import type { Services } from '../platform/context.ts';
 
 type Guard = MiddlewareHandler<{ Bindings: HttpBindings }>;
 
@@ -37,7 +38,7 @@ export function ownOrigin(config: ServerConfig): Guard {
   };
 }
 
-export const boundedBody: Guard = bodyLimit({
+const countedBody: Guard = bodyLimit({
   maxSize: MAX_REQUEST_BYTES,
   onError: (http) => {
     // The rest of the body is never read, so the connection cannot carry another request.
@@ -45,6 +46,27 @@ export const boundedBody: Guard = bodyLimit({
     throw new Failure('too_large', `The request body is over the limit of ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`);
   },
 });
+
+/** A body that declares a fitting length needs no counting, and so no stream, which is slow to make. */
+export const boundedBody: Guard = (http, next) => {
+  const { 'content-length': length = 0, 'transfer-encoding': encoding } = http.env.incoming.headers;
+  return !encoding && Number(length) <= MAX_REQUEST_BYTES ? next() : countedBody(http, next);
+};
+
+/** It comes before all else, the log included, since it answers thousands a second. */
+export function deferWhenCrowded({ admissions, metrics }: Services): Guard {
+  return async (http, next) => {
+    const seconds = admissions.defer();
+    if (seconds === undefined) return next();
+    const status = ERROR_STATUS.rate_limited;
+    metrics?.requests.observe({ method: 'POST', route: http.req.path, status }, 0);
+    const message = `Many runners are connecting at once. Try again in ${seconds} s.`;
+    return new Response(JSON.stringify({ error: { code: 'rate_limited', message } } satisfies ErrorBody), {
+      status,
+      headers: { 'Content-Type': 'application/json', 'Retry-After': `${seconds}` },
+    });
+  };
+}
 
 /** An upload is refused without being read, so its connection cannot carry another request. */
 export const closeIfRefused: Guard = async (http, next) => {

@@ -4,19 +4,30 @@ import type { WebSocket } from 'ws';
 import type { Services } from '../platform/context.ts';
 import type { HttpContext } from './route.ts';
 
+type Serve = (socket: WebSocket, closed: AbortSignal) => void;
+
 /** Upgrades a request that has already been authorised. `closed` aborts when the socket has gone. */
-export function acceptSocket(
-  services: Services,
-  http: HttpContext,
-  serve: (socket: WebSocket, closed: AbortSignal) => void,
-): Promise<Response> {
+export function acceptSocket(services: Services, http: HttpContext, serve: Serve): Promise<Response> {
   if (http.req.header('upgrade')?.toLowerCase() !== 'websocket') {
     throw new Failure('invalid_request', 'This route is a WebSocket. Connect with a WebSocket client.');
   }
-  const closed = new AbortController();
-  return upgradeWebSocket(http, {
-    onOpen: (_, { raw }) => serve(raw as WebSocket, closed.signal),
-    onClose: () => closed.abort(),
-    onError: (event) => services.log.debug({ err: 'error' in event && event.error }, 'socket error'),
+  return upgradeWebSocket(http, { onOpen: (_, { raw }) => takeOver(services, raw as WebSocket, serve) });
+}
+
+/** Hono's listeners would keep the whole request in memory for as long as the socket lasts, and copy each message. */
+function takeOver({ log }: Services, socket: WebSocket, serve: Serve): void {
+  const serversOwn = socket.listeners('close') as (() => void)[];
+  // It adds them as soon as this returns.
+  queueMicrotask(() => {
+    for (const event of ['message', 'close', 'error']) socket.removeAllListeners(event);
+    for (const listener of serversOwn) socket.on('close', listener);
+    const closed = new AbortController();
+    socket.on('close', () => closed.abort()).on('error', (err) => log.debug({ err }, 'socket error'));
+    try {
+      serve(socket, closed.signal);
+    } catch (err) {
+      log.error({ err }, 'serving a socket failed');
+      socket.terminate();
+    }
   });
 }

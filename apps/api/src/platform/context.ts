@@ -3,6 +3,7 @@ import type { Person, Role, TimelineEvent } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { Auth } from '../accounts/auth.ts';
 import type { Metrics } from '../health/metrics.ts';
+import type { Admissions } from '../runners/admissions.ts';
 import type { Links } from '../runners/links.ts';
 import type { Watchers } from '../sharing/watchers.ts';
 import type { Bus } from './bus.ts';
@@ -19,6 +20,7 @@ export interface Services {
   bus: Bus;
   jobs: Jobs;
   links: Links;
+  admissions: Admissions;
   limits: RateLimits;
   watchers: Watchers;
   log: Logger;

@@ -51,7 +51,7 @@ const findRunner = prepared<{ id: string }, { lastSeenAt: string | null }>(
 type Admitted = Pick<RunnerRow, 'id' | 'lastSeenAt'>;
 
 async function requireNotRevoked(ctx: OrgContext, id: string): Promise<Admitted> {
-  const [runner] = await transact(ctx, (tx) => findRunner(tx, { id }));
+  const [runner] = await ctx.admissions.inTurn(() => ctx.db.readInOrg(ctx.orgId, findRunner, { id }));
   if (runner) return { id, lastSeenAt: runner.lastSeenAt ? new Date(runner.lastSeenAt) : null };
   throw new Failure(
     'runner_revoked',

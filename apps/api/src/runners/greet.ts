@@ -50,11 +50,15 @@ const findWaiting = prepared<{ runnerId: string }, { runs: boolean; watches: boo
         where runner_id = ${runnerId} and ${notEnded} and messages.state in ('queued', 'delivering')) as messages`,
 );
 
+function admit<Value>(ctx: OrgContext, work: (tx: Tx) => Promise<Value>): Promise<Value> {
+  return ctx.admissions.inTurn(() => transact(ctx, work));
+}
+
 /** Brings the server's rows in line with what the runner has, and only then counts it as online. */
 export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<Welcome> {
   const { runnerId, lastSeenAt } = link;
   if (lastSeenAt && lastSeenAt < staleBefore()) await returnStaleMessages(ctx, runnerId);
-  const known = await transact(ctx, async (tx) => {
+  const known = await admit(ctx, async (tx) => {
     const noted = await noteGreeting(tx, { runnerId, linkVersion: hello.linkVersion, at: new Date().toISOString() });
     if (noted.length === 0) return 'revoked';
     // Its version is kept, to say why it is not online.
@@ -85,12 +89,12 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
 
 /** Most runners have nothing waiting for them, which one look shows. If that look fails, everything is resumed. */
 async function resumeWaiting(ctx: OrgContext, runnerId: string, known: Known[]): Promise<void> {
-  const [waiting = { runs: true, watches: true, messages: true }] = await transact(ctx, (tx) =>
-    findWaiting(tx, { runnerId }),
-  ).catch((err: unknown) => {
-    ctx.log.warn({ err, runnerId }, 'looking for what waits for a runner failed');
-    return [];
-  });
+  const [waiting = { runs: true, watches: true, messages: true }] = await ctx.db
+    .readInOrg(ctx.orgId, findWaiting, { runnerId })
+    .catch((err: unknown) => {
+      ctx.log.warn({ err, runnerId }, 'looking for what waits for a runner failed');
+      return [];
+    });
   if (waiting.runs) inBackground(ctx, 'waking runs', wakeActiveRuns(ctx, [runnerId]));
   if (waiting.watches) inBackground(ctx, 'resuming watches', resumeWatches(ctx, runnerId));
   if (waiting.messages) for (const { id, state } of known) if (state !== 'ended') settleSoon(ctx, id);

@@ -1,11 +1,18 @@
 import { BEAT_INTERVAL_MS, type FollowFrame } from '@farhand/protocol';
 import { type OrgContext, transact } from '../platform/context.ts';
-import { readEvents } from './read.ts';
+import { findTimeline, readEvents } from './read.ts';
 
 /** Bounds what one slow follower holds in memory. */
 const PAGE_EVENTS = 200;
 /** Timers fire a little early or late; a beat this close to due goes now and not a whole interval on. */
 const BEAT_SLACK_MS = 500;
+
+/** Most looks find nothing new, and take one round trip. */
+async function readOn(ctx: OrgContext, id: string, after: number): ReturnType<typeof readEvents> {
+  const [timeline] = await ctx.db.readInOrg(ctx.orgId, findTimeline, { id });
+  if (timeline && timeline.head <= after) return { items: [], next: null, head: timeline.head };
+  return transact(ctx, (tx) => readEvents(tx, id, { after, limit: PAGE_EVENTS }));
+}
 
 /**
  * A timeline from `after` on, until `signal` aborts. The follower sets the pace. A beat comes only
@@ -27,7 +34,7 @@ export async function* followTimeline(
     }
     for (let more = true; more && !signal.aborted; ) {
       const startedAt = performance.now();
-      const page = await transact(ctx, (tx) => readEvents(tx, timelineId, { after: cursor, limit: PAGE_EVENTS }));
+      const page = await readOn(ctx, timelineId, cursor);
       if (startedAt >= beatDueAt) {
         beatDueAt = startedAt + BEAT_INTERVAL_MS - BEAT_SLACK_MS;
         yield { type: 'beat', head: page.head };

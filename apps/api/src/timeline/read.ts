@@ -16,7 +16,7 @@ function toEvent(row: { seq: number; type: string; at: Date; data: unknown }): T
   return { ...row, at: row.at.toISOString() } as TimelineEvent;
 }
 
-const findTimeline = preparedRows(timelines, ({ id }) => sql`id = ${id}`);
+export const findTimeline = preparedRows(timelines, ({ id }) => sql`id = ${id}`);
 
 /** Numbers have no gaps, so a page is a range of them, whatever the timeline's length. */
 export async function readEvents(

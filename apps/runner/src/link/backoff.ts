@@ -6,10 +6,18 @@ const LONGEST_REPLACED_RETRY_MS = 60 * REPLACED_RETRY_MS;
 /** A link that ends sooner than this counts as one more failed attempt. */
 const STEADY_MS = 2000;
 
+/** A proxy's or a server's longer `Retry-After` must not keep a machine offline for hours. */
+const LONGEST_ASKED_MS = 60_000;
+
 /** How long a runner waits between one attempt at a link and the next. */
 export class Backoff {
   #failures = 0;
   #replacements = 0;
+
+  /** The pause that a busy server asked for. It comes in whole seconds, so the runners of one second spread over the next. */
+  asked(seconds: number): number {
+    return Math.min(LONGEST_ASKED_MS, seconds * 1000) + Math.random() * 1000;
+  }
 
   /** The pause after a link that lasted `onlineMs`, which is zero if it never opened. */
   next(onlineMs: number, wasReplaced: boolean): number {

@@ -4,6 +4,16 @@ import type { Pairing } from '../state/pairing.ts';
 import { proxiedFetch } from './network.ts';
 import { HANDSHAKE_DEADLINE_MS, openSocket } from './open-socket.ts';
 
+/** The server is letting many runners in, and has said when this one should return. */
+export class TurnedAway extends Error {
+  readonly seconds: number;
+
+  constructor(seconds: number) {
+    super('it is busy letting other runners in');
+    this.seconds = seconds;
+  }
+}
+
 async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSignal): Promise<string> {
   const attempt = new AbortController();
   const abort = (): void => attempt.abort(new Error(`no answer in ${HANDSHAKE_DEADLINE_MS / 1000} s`));
@@ -21,6 +31,8 @@ async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSign
     const body = parseJson(await response.text());
     const token = LinkToken.safeParse(body).data?.token;
     if (response.ok && token) return token;
+    const seconds = Number(response.headers.get('retry-after'));
+    if (response.status === 429 && seconds > 0) throw new TurnedAway(seconds);
     const refusal = ErrorBody.safeParse(body).data?.error;
     throw refusal ? new Failure(refusal.code, refusal.message) : new Error(`it answered HTTP ${response.status}`);
   } finally {

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LINK_CLOSE } from '@farhand/protocol';
@@ -52,6 +54,20 @@ it('comes back after twenty refusals, never pausing for more than five seconds',
   expect(pauses[0]).toBeLessThanOrEqual(100);
   expect(Math.max(...pauses)).toBeLessThanOrEqual(5000);
   expect(Math.min(...pauses.slice(10))).toBeGreaterThanOrEqual(2500);
+});
+
+it('returns when a busy server says, though within a minute', async () => {
+  const { server, closeWith } = await startLink();
+  const [{ url }, waits] = [server, ['20', '86400']];
+  const busy = createServer((_, response) => {
+    response.writeHead(429, { 'retry-after': waits.shift() }).end();
+    if (waits.length === 0) server.url = url;
+  });
+  onTestFinished(() => void busy.close());
+  await once(busy.listen(0, '127.0.0.1'), 'listening');
+  server.url = `http://127.0.0.1:${busy.address().port}`;
+  await closeWith(1012);
+  expect(pauses.map((ms) => Math.floor(ms / 1000))).toEqual([0, 20, 60]);
 });
 
 it('stays away longer each time that a copy of itself takes its place, and says so', async () => {

@@ -3,7 +3,7 @@ import { Failure, LINK_CLOSE } from '@farhand/protocol';
 import type { Pairing } from '../state/pairing.ts';
 import { Backoff } from './backoff.ts';
 import { type Closure, Connection, type ConnectionOptions } from './connection.ts';
-import { dial } from './dial.ts';
+import { dial, TurnedAway } from './dial.ts';
 import { rootCause } from './network.ts';
 
 export type LinkState = { state: 'online' } | { state: 'offline'; reason: string };
@@ -58,7 +58,10 @@ export class Link {
         );
       }
       this.#announce({ state: 'offline', reason: `No link to the server: ${explain(closure)}` });
-      const pauseMs = backoff.next(onlineMs, code === LINK_CLOSE.replaced);
+      const pauseMs =
+        error instanceof TurnedAway
+          ? backoff.asked(error.seconds)
+          : backoff.next(onlineMs, code === LINK_CLOSE.replaced);
       await sleep(pauseMs, undefined, { signal }).catch((interrupted: unknown) => {
         if (!signal.aborted) throw interrupted;
       });

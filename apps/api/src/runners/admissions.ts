@@ -1,0 +1,33 @@
+import pLimit from 'p-limit';
+
+/** Half of the database connections, so that requests and reports keep the rest. */
+const STEPS_AT_ONCE = 5;
+/** A fraction of a second's work: no runner's deadline passes while it waits, so none of that work is wasted. */
+const MOST_WAITING = 200;
+/** About what a node takes to admit one runner. One that is slower turns some away twice. */
+const SLOT_MS = 2;
+const LONGEST_WAIT_MS = 60_000;
+
+/** After a restart every runner dials at once. They are let in a few at a time, and the rest are told when to return. */
+export class Admissions {
+  readonly #limit = pLimit(STEPS_AT_ONCE);
+  readonly #acceptStreak: () => number;
+  #lastSlotAt = 0;
+
+  constructor(acceptStreak: () => number) {
+    this.#acceptStreak = acceptStreak;
+  }
+
+  /** Runs a step of letting a runner in. Only one that has proved who it is gets a turn. */
+  inTurn<Value>(step: () => Promise<Value>): Promise<Value> {
+    return this.#limit(step);
+  }
+
+  /** While too many wait, here or in the kernel, gives the caller the next free time, in seconds from now. */
+  defer(): number | undefined {
+    if (Math.max(this.#limit.pendingCount, this.#acceptStreak()) < MOST_WAITING) return undefined;
+    const now = performance.now();
+    this.#lastSlotAt = Math.min(Math.max(this.#lastSlotAt, now) + SLOT_MS, now + LONGEST_WAIT_MS);
+    return Math.ceil((this.#lastSlotAt - now) / 1000);
+  }
+}

@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { follow } from '../bench/server/follower.ts';
+import { reply, seeder, usage } from '../support/seed.ts';
+import { startStack } from '../support/stack.ts';
+
+const stack = await startStack();
+afterAll(() => stack.close());
+const shell = await stack.api.startSession(stack.repo.id);
+const { runner, session, append } = await seeder(stack);
+
+const event = (key: string, text: string, at = new Date().toISOString()) => ({
+  key,
+  at,
+  type: 'assistant.message',
+  data: { text },
+});
+const send = (sessionId: string, ...events) =>
+  runner.link.peer.request('events.append', { sessionId, events, cursors: {} });
+
+test('a follower gets exactly what is stored, even past an event whose wake-up was lost', async () => {
+  const sessionId = await session();
+  const heard = [];
+  const socket = await follow(stack.url, { sessionId, token: stack.org.token }, (item) => heard.push(item));
+  onTestFinished(() => socket.terminate());
+  await send(sessionId, event('a', 'nul \0 and half \ud83d', '2026-01-02T03:04:05.6789Z'), event('a', 'twin'));
+  await send(sessionId, event('a', 'repeat'), event('b', 'whole seconds', '2026-01-02T03:04:06Z'));
+  await expect.poll(() => heard.length).toBe(3);
+  await stack.sql`
+    with timeline as (update timelines set head = head + 1 where id = ${sessionId} returning *)
+    insert into events select org_id, id, head, gen_random_uuid(), 'turn.interrupted', now(), '{}' from timeline`;
+  await send(sessionId, event('c', 'last'));
+  await expect.poll(() => heard.at(-1).data.text).toBe('last');
+  expect(heard.map(({ seq }) => seq)).toEqual([1, 2, 3, 4, 5]);
+  expect(heard).toEqual(await stack.api.events(sessionId));
+});
+
+test("a reply's later figures replace its earlier ones in the session's totals", async () => {
+  const sessionId = await session(usage('m', { replyId: 'r', output: 5 }), usage('m', { input: 1, output: 100 }));
+  await append(sessionId, [usage('m', { replyId: 'r', output: 7, cacheRead: 2 }), reply('Done.')]);
+  expect((await stack.api.get(`/v1/sessions/${sessionId}`)).body).toMatchObject({
+    usage: { input: 1, output: 107, cacheRead: 2, cacheWrite: 0 },
+    lastLine: 'Done.',
+  });
+});
+
+test("a report on another runner's session stores nothing", async () => {
+  const { runnerId } = (await stack.api.post('/v1/runners', { name: 'other' })).body;
+  await stack.sql`update sessions set runner_id = ${runnerId} where id = ${shell.id}`;
+  const before = await stack.api.events(shell.id);
+  await expect(send(shell.id, event(randomUUID(), 'mine'))).rejects.toMatchObject({ code: 'not_found' });
+  expect(await stack.api.events(shell.id)).toEqual(before);
+});
+
+test("an org's events, usage and search entries go with it", async () => {
+  await session(usage('m', { output: 1 }), reply('Indexed.'));
+  await stack.api.get('/v1/search?q=indexed');
+  await session(reply('In the backlog.'));
+  const tables = ['events', 'reply_usage', 'search_entries'];
+  const hasRows = (table) => stack.sql`select from ${stack.sql(table)} limit 1`.then(({ length }) => length > 0);
+  expect(await Promise.all(tables.map(hasRows))).toEqual([true, true, true]);
+  await stack.sql`delete from identity.orgs`;
+  expect(await Promise.all([...tables, 'search_backlog'].map(hasRows))).not.toContain(true);
+});
