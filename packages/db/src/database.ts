@@ -53,23 +53,25 @@ async function inOrg<Value>(
   orgId: string,
   work: (tx: Transaction) => Promise<Value>,
 ): Promise<Value> {
-  let firstFailure: unknown;
+  const failures: Promise<unknown>[] = [];
   const commitBehind = (statement: Promise<unknown>): void =>
-    void statement.catch((error: unknown) => {
-      firstFailure ??= error;
-    });
+    void failures.push(
+      statement.then(
+        () => undefined,
+        (error: unknown) => error,
+      ),
+    );
   try {
     return (await pool.begin(($client) => {
       const session = new PostgresJsSession($client as never, dialect, undefined);
       const tx = Object.assign(new PostgresJsDatabase(dialect, session as never, undefined), { $client, commitBehind });
-      enterOrg(tx, { orgId }).catch((error) => {
-        firstFailure = explain(error);
-      });
+      failures.push(enterOrg(tx, { orgId }).then(() => undefined, explain));
       return work(tx as Transaction);
     })) as Value;
   } catch (error) {
+    if (error instanceof Failure) throw error;
     // What follows a failed statement says only that the transaction is aborted.
-    throw error instanceof Failure ? error : (firstFailure ?? error);
+    throw (await Promise.all(failures)).find(Boolean) ?? error;
   }
 }
 
