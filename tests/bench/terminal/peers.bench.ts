@@ -12,8 +12,6 @@ import { MB, residentMb, WITHOUT_PROC } from './usage.ts';
 import * as work from './workloads.ts';
 
 const WARM_UP_KEYS = 500;
-/** How many times a file of 10 MB is printed. */
-const [RATE_FILES, STALL_FILES] = [4, 10];
 
 let stack: Stack;
 let log: string;
@@ -85,11 +83,11 @@ test.for(['log', 'redraw'] as const)('output rate while watched: %s', async (kin
   const { farhand, ttyd } = await interleaved({
     farhand: () =>
       using(ours, async (client) => {
-        const rate = await work.outputMbPerSecond(client, file, RATE_FILES);
-        shares.push(client.received / (RATE_FILES * 10 * MB));
+        const rate = await work.outputMbPerSecond(client, file);
+        shares.push(client.received / (work.OUTPUT_MB * MB));
         return rate;
       }),
-    ttyd: () => using(theirs, (client) => work.outputMbPerSecond(client, file, RATE_FILES)),
+    ttyd: () => using(theirs, (client) => work.outputMbPerSecond(client, file)),
   });
   const detail = `${farhand.toFixed(1)} MB/s, ${ttyd.toFixed(1)} MB/s; the viewer got ${(100 * median(shares)).toFixed(0)}% as many bytes`;
   report(`output rate while watched (${kind}), against ttyd`, farhand / ttyd, { atLeast: 0.4, aim: 0.8 }, detail);
@@ -115,16 +113,16 @@ test('a stalled viewer', async ({ skip }) => {
       async (client) => {
         const pids = [stack.server.child.pid, stack.machine.runner?.child.pid, parentOf(client.pid)].map(Number);
         const sizes = [residentMb(pids)];
-        const finished = await work.outrunsStall(client, log, STALL_FILES, () => sizes.push(residentMb(pids)));
+        const finished = await work.outrunsStall(client, log, () => sizes.push(residentMb(pids)));
         expect(finished, 'the program ran to its end').toBe(true);
         growths.push(Math.max(...sizes) - sizes[0]);
       },
     );
   }
-  const outcomes = [`the program printed all ${STALL_FILES * 10} MB`];
+  const outcomes = [`the program printed all ${work.OUTPUT_MB} MB`];
   for (const [name, peer] of Object.entries(peers)) {
     if (peer.missing !== undefined) continue;
-    const finished = await using(peer.open, (client) => work.outrunsStall(client, log, STALL_FILES));
+    const finished = await using(peer.open, (client) => work.outrunsStall(client, log));
     outcomes.push(`${name} ${finished ? 'let it finish' : 'blocked it'}`);
   }
   report('a stalled viewer, MB of growth', median(growths), { atMost: 64, aim: 32 }, outcomes.join('; '));

@@ -8,7 +8,9 @@ import { MB } from './usage.ts';
 const KEYS = 100;
 /** Long enough that every process on the path has gone back to sleep, as it has between a person's keys. */
 const KEY_GAP_MS = 10;
+export const OUTPUT_MB = 100;
 const FILE_MB = 10;
+const FILES = OUTPUT_MB / FILE_MB;
 const FLOOD_BEFORE_INTERRUPT_MS = 1000;
 /** A program that has not got through one more file in this long is blocked. */
 const BLOCKED_MS = 1500;
@@ -48,9 +50,9 @@ export async function echoMs(client: Client, keys = KEYS, gapMs = KEY_GAP_MS): P
 }
 
 /** From Enter until the viewer has the text that follows the output. */
-export async function outputMbPerSecond(client: Client, file: string, times: number): Promise<number> {
-  const ms = await client.time(`cat ${`${file} `.repeat(times)}; echo done$((1 + 1))\r`, 'done2');
-  return (FILE_MB * times) / (ms / 1000);
+export async function outputMbPerSecond(client: Client, file: string): Promise<number> {
+  const ms = await client.time(`cat ${`${file} `.repeat(FILES)}; echo done$((1 + 1))\r`, 'done2');
+  return OUTPUT_MB / (ms / 1000);
 }
 
 /** The flood is one process, so that Ctrl-C always ends it. Only the prompt after it says `calm2`. */
@@ -69,12 +71,12 @@ export async function interruptMs(client: Client, file: string): Promise<number>
 }
 
 /** Whether a program gets to the end of its output while its viewer reads nothing. `sample` is called throughout. */
-export async function outrunsStall(client: Client, file: string, times: number, sample = () => {}): Promise<boolean> {
+export async function outrunsStall(client: Client, file: string, sample = () => {}): Promise<boolean> {
   const progress = `${file}.progress`;
   writeFileSync(progress, '');
   client.stall();
-  client.type(`for n in $(seq ${times}); do cat ${file} && printf . >> ${progress}; done\r`);
-  for (let done = 0, movedAt = performance.now(); done < times; await sleep(10)) {
+  client.type(`for n in $(seq ${FILES}); do cat ${file} && printf . >> ${progress}; done\r`);
+  for (let done = 0, movedAt = performance.now(); done < FILES; await sleep(10)) {
     sample();
     const { length } = readFileSync(progress);
     if (length > done) [done, movedAt] = [length, performance.now()];
