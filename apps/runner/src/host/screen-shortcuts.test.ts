@@ -88,6 +88,10 @@ it('prints and erases exactly as xterm does', () => {
   fc.assert(fc.property(some(ANYTHING, 40), expectSameAsXterm), { seed: 9, numRuns: 500 });
 });
 
+it('spares protected text in a selective erase', () => {
+  expectSameAsXterm(['ab\x1b[1"qkept\x1b[0"qcd\r\x1b[?K']);
+});
+
 it('is left exactly as xterm is by more lines than the scrollback holds', () => {
   const plain = some([...TEXT, ...STYLES], 12);
   const lines = fc.integer({ min: 1995, max: 2030 });
@@ -99,10 +103,11 @@ it('is left exactly as xterm is by more lines than the scrollback holds', () => 
 });
 
 it.each([
-  ['rows below the cursor', 'old text\r\n'.repeat(4).concat('old text', '\x1b[H')],
-  ['a cursor above the scroll region', '\x1b[3;5r'],
+  ['rows below the cursor', ['old text\r\n'.repeat(4), 'old text\x1b[H']],
+  ['a cursor above the scroll region', ['\x1b[3;5r']],
+  ['an unfinished title', ['\x1b]0;unfinished', '\x1b[K']],
 ])('keeps no trace, and loses no line, of a flood over %s', (_, before) => {
-  expectSameAsXterm([before, ...Array.from({ length: 2100 }, (_, line) => `${line}\r\n`)]);
+  expectSameAsXterm([...before, ...Array.from({ length: 2100 }, (_, line) => `${line}\r\n`)]);
 });
 
 it('parses little of a flood that nobody looks at', () => {

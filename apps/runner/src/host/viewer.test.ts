@@ -105,6 +105,19 @@ it('shows nothing twice to a viewer that resumes while output waits for another'
   expect(remote.screen.text()).toBe(screen.text());
 });
 
+it('shows nothing twice to a viewer whose acknowledgement brings a snapshot', () => {
+  const { screen, print, join } = theatre();
+  const [slow, quick] = [join(), join()];
+  for (let number = 0; number < 20; number++) {
+    print(part(number));
+    quick.acknowledge();
+  }
+  print('waits for more\r\n');
+  slow.acknowledge();
+  vi.advanceTimersByTime(10);
+  expect(slow.screen.text()).toBe(screen.text());
+});
+
 it('shows a slow viewer whole screens in a flood, even if one is larger than its window', () => {
   const { print, join } = theatre();
   const viewer = join();
