@@ -3,7 +3,16 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { CliProcess, type Env, runCli, scratchEnv, scratchFolder } from '../support/cli.ts';
-import { describeInChromium, expectText, say, terminalRows, terminalStatus, typeInTerminal } from './browser.ts';
+import { audit } from './audit.ts';
+import {
+  describeInChromium,
+  expectText,
+  linkStatus,
+  say,
+  terminalRows,
+  terminalStatus,
+  typeInTerminal,
+} from './browser.ts';
 
 describeInChromium('from `farhand up` to a chat that drives a terminal', (openPage) => {
   let dir: string;
@@ -31,12 +40,19 @@ describeInChromium('from `farhand up` to a chat that drives a terminal', (openPa
     const page = await openPage();
     await page.goto(String(link));
 
+    await page.getByRole('button', { name: 'Start in shop' }).waitFor();
+    await audit(page, 'first-session');
     await page.getByRole('button', { name: 'Start in shop' }).click();
     expect(page.url()).not.toContain('code=');
     await page.getByRole('radio', { name: 'Shell' }).check();
     await page.getByRole('button', { name: 'Start Shell' }).click();
     await typeInTerminal(page, 'echo typed-$((6 * 7))');
     await expectText(terminalRows(page)).toContain('typed-42');
+    const [status, terminal] = await Promise.all(
+      [linkStatus(page), page.locator('.screen')].map((it) => it.boundingBox()),
+    );
+    expect(status.x + status.width).toBeLessThan(terminal.x);
+    await audit(page, 'shell');
     const sessionUrl = page.url();
 
     await page.getByRole('link', { name: 'Chat', exact: true }).click();
