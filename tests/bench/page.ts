@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { describeInChromium, expectText, linkStatus, signIn, timeline } from '../browser/browser.ts';
 import { Transcript } from '../browser/transcript.ts';
 import { type Stack, startStack } from '../support/stack.ts';
+import { median } from './measure.ts';
 
 const EVENTS_PER_TURN = 8;
 const [SHORT_EVENTS, LONG_EVENTS, STEP_EVENTS] = [1000, 100_000, 9000];
@@ -30,8 +31,6 @@ async function weigh(page: Page): Promise<{ elements: number; heapMb: number }> 
   const elements = await page.evaluate(() => document.querySelectorAll('*').length);
   return { elements, heapMb: Math.round(usedSize / 1e5) / 10 };
 }
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
 
 describeInChromium('the session page', (openPage) => {
   let stack: Stack;

@@ -2,6 +2,7 @@ import { loadavg } from 'node:os';
 import { afterAll, expect, it } from 'vitest';
 import { call, prompt, reply, result, seeder, usage } from '../support/seed.ts';
 import { type Stack, startStack } from '../support/stack.ts';
+import { median } from './measure.ts';
 
 const [SMALL_EVENTS, LARGE_EVENTS] = [100_000, 1_000_000];
 const [SESSION_EVENTS, BATCH_EVENTS, TURN_EVENTS] = [2000, 500, 5];
@@ -67,8 +68,6 @@ async function filled(total: number): Promise<Stack> {
   console.info({ total, eventsPerSecond: rates, megabytes });
   return stack;
 }
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
 
 it('searches a million events in no more than twice the time of 100,000', { timeout: 1_800_000 }, async () => {
   const pair = [await filled(SMALL_EVENTS), await filled(LARGE_EVENTS)];
