@@ -79,6 +79,17 @@ test('a statement that nobody waited for fails its transaction, with its own err
   expect(await owner`select from timelines where id = ${id}`).toHaveLength(0);
 });
 
+test('a transaction commits nothing after a failure that its work ignored, and runs nothing once it has ended', async () => {
+  const id = randomUUID();
+  const careless = db.withOrg(first, async (tx) => {
+    await tx.insert(timelines).values({ id });
+    await Promise.allSettled([tx.insert(timelines).values({ id })]);
+  });
+  await expect(careless).rejects.toThrow(/rolled back/);
+  const { kept } = await db.withOrg(first, async (tx) => ({ kept: tx }));
+  await expect(listRunners(kept, {})).rejects.toThrow(/has ended/);
+});
+
 test('a row cannot be written into another org', async () => {
   const planted = db.withOrg(second, (tx) =>
     tx.insert(runners).values({ orgId: first, ownerId: randomUUID(), name: 'x' }),

@@ -3,6 +3,7 @@ import { sql } from 'drizzle-orm';
 import { drizzle, PostgresJsDatabase, PostgresJsSession } from 'drizzle-orm/postgres-js';
 import type postgres from 'postgres';
 import { connect } from './connect.ts';
+import { Pipeline } from './pipeline.ts';
 import { type Driven, dialect, prepared, type Statement } from './prepared.ts';
 
 export type Connection = PostgresJsDatabase & Driven;
@@ -44,34 +45,49 @@ const enterOrg = prepared<{ orgId: string }>(
     sql`select set_config('farhand.org_id', ${orgId}, true), 1 / row_security_active('public.sessions')::int`,
 );
 
-function explain(error: { code?: string }): unknown {
-  return error.code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
+function explain(error: unknown): unknown {
+  return (error as { code?: string }).code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
 }
 
+const begin = prepared<object>(() => sql`begin`);
+const commit = prepared<object>(() => sql`commit`);
+
+/** The pipeline keeps the statement's failure, and the commit then fails with it. */
+function commitBehind(statement: Promise<unknown>): void {
+  statement.catch(() => {});
+}
+
+/** The driver's own `begin` would take a round trip to itself, and a packet for each statement. */
 async function inOrg<Value>(
   pool: postgres.Sql,
   orgId: string,
   work: (tx: Transaction) => Promise<Value>,
 ): Promise<Value> {
-  const failures: Promise<unknown>[] = [];
-  const commitBehind = (statement: Promise<unknown>): void =>
-    void failures.push(
-      statement.then(
-        () => undefined,
-        (error: unknown) => error,
-      ),
-    );
+  const $client = await pool.reserve();
+  const pipeline = new Pipeline($client);
   try {
-    return (await pool.begin(($client) => {
-      const session = new PostgresJsSession($client as never, dialect, undefined);
-      const tx = Object.assign(new PostgresJsDatabase(dialect, session as never, undefined), { $client, commitBehind });
-      failures.push(enterOrg(tx, { orgId }).then(() => undefined, explain));
-      return work(tx as Transaction);
-    })) as Value;
+    const session = new PostgresJsSession(pipeline as never, dialect, undefined);
+    const tx = Object.assign(new PostgresJsDatabase(dialect, session as never, undefined), {
+      $client,
+      pipeline,
+      commitBehind,
+    });
+    commitBehind(begin(tx, {}));
+    commitBehind(enterOrg(tx, { orgId }));
+    const value = await work(tx as Transaction);
+    const committing = commit(tx, {});
+    pipeline.close();
+    const { command } = (await committing) as unknown as { command: string };
+    if (command !== 'COMMIT')
+      throw new Error('The transaction was rolled back, since one of its statements had failed.');
+    return value;
   } catch (error) {
-    if (error instanceof Failure) throw error;
-    // What follows a failed statement says only that the transaction is aborted.
-    throw (await Promise.all(failures)).find(Boolean) ?? error;
+    pipeline.close();
+    // If this fails too, the pool closes the connection, which rolls it back.
+    await Promise.allSettled([$client.unsafe('rollback')]);
+    throw error instanceof Failure ? error : explain(pipeline.failure ?? error);
+  } finally {
+    $client.release();
   }
 }
 

@@ -1,14 +1,16 @@
 import { fillPlaceholders, getTableColumns, type Placeholder, type Query, type SQL, sql } from 'drizzle-orm';
 import { PgDialect, type PgTable } from 'drizzle-orm/pg-core';
 import type postgres from 'postgres';
+import type { Pipeline } from './pipeline.ts';
 
 /** A pool, or one transaction's connection. */
 export interface Driven {
   $client: Pick<postgres.Sql, 'unsafe'>;
+  pipeline?: Pipeline;
 }
 
 export interface Statement<Values, Row> {
-  /** It is sent when it is called, so statements that are called together share one round trip, in that order. */
+  /** Statements that are called together in a transaction share one round trip, in that order. */
   (db: Driven, values: Values): Promise<Row[]>;
   /** The two halves of a call, for a caller that sends it in a batch. */
   query(db: Driven, values: Values): postgres.PendingQuery<postgres.Row[]>;
@@ -33,7 +35,8 @@ function statement<Values, Row>(
   query: Statement<Values, Row>['query'],
   read: Statement<Values, Row>['read'],
 ): Statement<Values, Row> {
-  const call = (db: Driven, values: Values): Promise<Row[]> => query(db, values).execute().then(read);
+  const call = (db: Driven, values: Values): Promise<Row[]> =>
+    (db.pipeline?.send(query(db, values)) ?? query(db, values).execute()).then(read);
   return Object.assign(call, { query, read });
 }
 
