@@ -3,11 +3,17 @@ const MIB = 1024 * 1024;
 const BURST_BYTES = 2 * MIB;
 /** A screenful every few milliseconds. Past this, relaying it all would only slow the other sessions. */
 const BYTES_PER_MS = MIB / 1000;
+/** More than a terminal buffers, so that the answer to a key gets through behind it. */
+const ANSWER_BYTES = MIB / 4;
 
 /** How much output is worth relaying to one viewer: any burst, but not a flood that goes on. */
 export class Allowance {
   #bytes = BURST_BYTES;
   #at = 0;
+
+  makeRoomForAnswer(): void {
+    this.#bytes = Math.max(this.#bytes, ANSWER_BYTES);
+  }
 
   /** False, with nothing spent, if there is not that much left. */
   spend(bytes: number, now: number): boolean {

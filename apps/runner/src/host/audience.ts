@@ -65,6 +65,8 @@ export class Audience {
   typed(viewer: Viewer): void {
     this.#owner = viewer;
     this.#applySize();
+    this.#flush();
+    viewer.typed();
     this.#sentAt = 0;
   }
 

@@ -48,7 +48,14 @@ function theatre() {
     audience.output(output);
   }
   function join(ownTerminal?) {
-    const seen = { screen: new Screen(), screens: [], bytes: 0, frames: [], acknowledge };
+    const seen = {
+      screen: new Screen(),
+      screens: [],
+      bytes: 0,
+      frames: [],
+      acknowledge,
+      type: () => audience.typed(viewer),
+    };
     function send(frame) {
       if (frame.type === 'snapshot') {
         seen.screens.push(seen.screen.text());
@@ -116,6 +123,19 @@ it('shows nothing twice to a viewer whose acknowledgement brings a snapshot', ()
   slow.acknowledge();
   vi.advanceTimersByTime(10);
   expect(slow.screen.text()).toBe(screen.text());
+});
+
+it('answers a key at once in a flood that is past the allowance', () => {
+  const { screen, print, join } = theatre();
+  const viewer = join();
+  for (let number = 0; number < 70; number++) {
+    print(part(number));
+    viewer.acknowledge();
+  }
+  expect(viewer.screen.text()).not.toBe(screen.text());
+  viewer.type();
+  print(`${part(70)}prompt`);
+  expect(viewer.screen.text()).toBe(screen.text());
 });
 
 it('shows a slow viewer whole screens in a flood, even if one is larger than its window', () => {

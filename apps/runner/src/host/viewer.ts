@@ -73,6 +73,12 @@ export class Viewer {
     this.#flush();
   }
 
+  /** What a key brings about, such as the prompt after Ctrl-C, does not wait for the allowance. */
+  typed(): void {
+    this.#allowance.makeRoomForAnswer();
+    this.resume();
+  }
+
   resume(): void {
     this.paused = false;
     this.#flush();

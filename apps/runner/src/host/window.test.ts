@@ -19,6 +19,23 @@ it('opens for a distant fast reader and closes for a slow one', () => {
   expect(settledSize(1, 100)).toBe(16 * 1024);
 });
 
+it('closes for a slow reader before it is ever full, but not for a late echo', () => {
+  const window = new AckWindow();
+  const sizes = [];
+  let total = 0;
+  for (const [bytes, tookMs] of [
+    [1, 1],
+    [1, 200],
+    [32_000, 32],
+  ]) {
+    total += bytes;
+    window.sent(bytes, 0);
+    window.acknowledge(total, tookMs);
+    sizes.push(window.size / 1024);
+  }
+  expect(sizes).toEqual([256, 256, 128]);
+});
+
 it('gains no room from an acknowledgement of more than was sent', () => {
   const window = new AckWindow();
   window.acknowledge(10 ** 9, 0);

@@ -16,8 +16,8 @@ export class AckWindow {
   #acknowledged = 0;
   #quickestMs = Number.POSITIVE_INFINITY;
   #wasFull = false;
-  /** One position in the stream is timed at a time. */
-  #probe: { position: number; at: number } | undefined;
+  /** One position in the stream is timed at a time. If few bytes were `queued` up to it, a delay is not their doing. */
+  #probe: { position: number; at: number; queued: number } | undefined;
 
   get inFlight(): number {
     return this.#sent - this.#acknowledged;
@@ -29,7 +29,7 @@ export class AckWindow {
 
   sent(bytes: number, now: number): void {
     this.#sent += bytes;
-    this.#probe ??= { position: this.#sent, at: now };
+    this.#probe ??= { position: this.#sent, at: now, queued: this.inFlight };
     if (this.room === 0) this.#wasFull = true;
   }
 
@@ -38,10 +38,11 @@ export class AckWindow {
     if (!this.#probe || this.#acknowledged < this.#probe.position) return;
     const tookMs = now - this.#probe.at;
     this.#quickestMs = Math.min(this.#quickestMs, tookMs);
-    if (this.#wasFull) {
-      const allowedMs = Math.min(QUEUEING_MS.most, Math.max(QUEUEING_MS.least, this.#quickestMs));
-      const factor = tookMs > this.#quickestMs + allowedMs ? 0.5 : 1.5;
-      this.size = Math.min(MAX_WINDOW_BYTES, Math.max(MIN_WINDOW_BYTES, Math.round(this.size * factor)));
+    const allowedMs = Math.min(QUEUEING_MS.most, Math.max(QUEUEING_MS.least, this.#quickestMs));
+    if (tookMs <= this.#quickestMs + allowedMs) {
+      if (this.#wasFull) this.size = Math.min(MAX_WINDOW_BYTES, Math.round(this.size * 1.5));
+    } else if (this.#wasFull || this.#probe.queued >= MIN_WINDOW_BYTES) {
+      this.size = Math.max(MIN_WINDOW_BYTES, Math.round(this.size / 2));
     }
     this.#wasFull = false;
     this.#probe = undefined;
