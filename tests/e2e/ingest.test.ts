@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { byFingerprint } from '../../apps/api/src/timeline/append.ts';
 import { follow } from '../bench/server/follower.ts';
 import { reply, seeder, usage } from '../support/seed.ts';
 import { startStack } from '../support/stack.ts';
@@ -33,6 +34,25 @@ test('a follower gets exactly what is stored, even past an event whose wake-up w
   await expect.poll(() => heard.at(-1).data.text).toBe('last');
   expect(heard.map(({ seq }) => seq)).toEqual([1, 2, 3, 4, 5]);
   expect(heard).toEqual(await stack.api.events(sessionId));
+});
+
+test('an event that another writer stores while a batch waits for the lock is stored once', async () => {
+  const sessionId = await session();
+  const [fingerprint] = byFingerprint(sessionId, [event('raced', '')]).keys();
+  const { sent } = await stack.sql.begin(async (sql) => {
+    await sql`select from sessions where id = ${sessionId} for no key update`;
+    const pending = { sent: send(sessionId, event('raced', 'second'), event('next', 'next')) };
+    await stack.untilBlocked('%numbered%');
+    await sql`with timeline as (update timelines set head = head + 1 where id = ${sessionId} returning *)
+      insert into events select org_id, id, head, ${fingerprint}, 'assistant.message', now(), '{"text": "first"}' from timeline`;
+    return pending;
+  });
+  await sent;
+  const stored = (await stack.api.events(sessionId)).map(({ seq, data }) => [seq, data.text]);
+  expect(stored.slice(1)).toEqual([
+    [2, 'first'],
+    [3, 'next'],
+  ]);
 });
 
 test("a reply's later figures replace its earlier ones in the session's totals", async () => {

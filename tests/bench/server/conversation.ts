@@ -20,7 +20,7 @@ export function event(type: string, data: object): NewEvent {
 
 export const reply = () => event('assistant.message', { text: prose(400) });
 
-function usage() {
+export function usage() {
   const tokens = { input: 12, output: randomInt(900), cacheRead: randomInt(90_000), cacheWrite: randomInt(2000) };
   return event('usage', { ...tokens, replyId: `msg_${randomUUID()}`, model: 'claude-sonnet-4-5' });
 }

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { interleaved, median, report } from '../measure.ts';
-import { reply } from './conversation.ts';
+import { reply, usage } from './conversation.ts';
 import { follow } from './follower.ts';
 import { populate, startSite } from './population.ts';
 import { connectRunner } from './simulated-runner.ts';
@@ -38,18 +38,20 @@ test('an event reaches a follower', async () => {
   await sql.listen('bare', () => arrivals.emit('event', performance.now()));
 
   const throughFarhand = (event) => link.append([event]);
+  const withUsage = (event) => link.append([usage(), event]);
   const insertAndNotify = (event) => sql`
     with stored as (insert into bare (data) values (${sql.json(event)}) returning data)
     select pg_notify('bare', data::text) from stored`;
-  for (const send of [throughFarhand, insertAndNotify]) await latency(arrivals, send, WARM_UP_EVENTS);
-  const { farhand, bare } = await interleaved({
+  for (const send of [throughFarhand, withUsage, insertAndNotify]) await latency(arrivals, send, WARM_UP_EVENTS);
+  const { farhand, costed, bare } = await interleaved({
     farhand: () => latency(arrivals, throughFarhand),
+    costed: () => latency(arrivals, withUsage),
     bare: () => latency(arrivals, insertAndNotify),
   });
   report(
     'Event to a follower, against a bare insert and notify',
     farhand / bare,
     { atMost: 4, aim: 2 },
-    `${farhand.toFixed(2)} ms against ${bare.toFixed(2)} ms`,
+    `${farhand.toFixed(2)} ms against ${bare.toFixed(2)} ms; ${costed.toFixed(2)} ms in a batch with its usage`,
   );
 });

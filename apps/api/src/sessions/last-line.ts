@@ -1,4 +1,4 @@
-import { maskSecrets, type NewEvent } from '@farhand/protocol';
+import { maskSecrets, type NewEvent, storable } from '@farhand/protocol';
 import { excerpt } from '../platform/wording.ts';
 
 const LINE_CHARACTERS = 240;
@@ -13,7 +13,7 @@ function lastOf(lines: string[]): string | undefined {
 }
 
 /** What an event shows of an agent's progress, if anything. */
-export function lastLineOf({ type, data }: NewEvent): string | undefined {
+function lastLineOf({ type, data }: NewEvent): string | undefined {
   if ('agentId' in data && data.agentId) return undefined;
   if (type === 'assistant.message') return lastOf(data.text.split('\n'))?.replace(MARKDOWN_SPAN, '$2');
   if (type === 'agent.error') return lastOf(data.text.split('\n'));
@@ -22,6 +22,14 @@ export function lastLineOf({ type, data }: NewEvent): string | undefined {
   if (type !== 'tool.call') return undefined;
   const subject = Object.values(data.input ?? {}).find((value) => typeof value === 'string') ?? '';
   return lastOf([`${data.name} ${subject}`]);
+}
+
+export function latestLineOf(events: NewEvent[]): string | undefined {
+  for (const event of events.toReversed()) {
+    const line = lastLineOf(event);
+    if (line) return storable(line);
+  }
+  return undefined;
 }
 
 /** For an engine that keeps no record. */

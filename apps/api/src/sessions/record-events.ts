@@ -24,7 +24,8 @@ import { unfinishedTasks } from '../tasks/store.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { closeSession, type EndEvent } from './end.ts';
 import { lockRunnersSession } from './find.ts';
-import { lastLineOf } from './last-line.ts';
+import { latestLineOf } from './last-line.ts';
+import { recordPlainEvents } from './record-plain.ts';
 import { recordUsage } from './usage.ts';
 
 /** After one of these, an ended session may have a successor. */
@@ -53,6 +54,7 @@ export async function recordEvents(
   runnerId: string,
   { sessionId, events, cursors }: Params<ServerMethods, 'events.append'>,
 ): Promise<void> {
+  if (await recordPlainEvents(ctx, runnerId, { sessionId, events, cursors })) return;
   const { run, repoId } = await transact(ctx, async (tx) => {
     await nameSenders(tx, sessionId, events);
     // One round trip. If the session is not this runner's, nothing commits.
@@ -130,11 +132,9 @@ function isActivity({ type, data }: NewEvent): boolean {
 function headlines(events: NewEvent[], session: SessionRow): Headlines {
   let title = session.title;
   for (const event of events) if (isPrompt(event)) title ??= titleOf(event.data.text);
-  const telling = events.findLast(lastLineOf);
-  const line = telling && lastLineOf(telling);
   return {
     title,
-    lastLine: line ? storable(line) : session.lastLine,
+    lastLine: latestLineOf(events) ?? session.lastLine,
     activeAt: (events.some(isActivity) ? new Date() : session.lastActiveAt).toISOString(),
   };
 }

@@ -43,14 +43,28 @@ function toMilliseconds(at: string): string {
   return at.length === 24 ? at : new Date(at).toISOString();
 }
 
+/** Each key's first event, made storable. */
+export function byFingerprint(timelineId: string, batch: NewEvent[]): Map<string, NewEvent> {
+  const fitted = new Map<string, NewEvent>();
+  for (const event of batch) {
+    const fingerprint = fingerprintOf(timelineId, event.key);
+    if (!fitted.has(fingerprint)) fitted.set(fingerprint, fitEvent(event));
+  }
+  return fitted;
+}
+
+type Row = { seq: number; fingerprint: string; type: string; at: string; data: unknown };
+
+export function toRows(fitted: Map<string, NewEvent>, first: number): Row[] {
+  return Array.from(fitted, ([fingerprint, { type, at, data }], index) => {
+    return { seq: first + index, fingerprint, type, at: toMilliseconds(at), data };
+  });
+}
+
 /** Numbers and stores the events whose keys this timeline does not have yet, and returns those. */
 export async function appendEvents(tx: Tx, id: string, batch: NewEvent[]): Promise<NewEvent[]> {
   if (batch.length === 0) return [];
-  const fresh = new Map<string, NewEvent>();
-  for (const event of batch) {
-    const fingerprint = fingerprintOf(id, event.key);
-    if (!fresh.has(fingerprint)) fresh.set(fingerprint, fitEvent(event));
-  }
+  const fresh = byFingerprint(id, batch);
   // Two statements, so that the second sees what the lock's last holder stored.
   const [[timeline], stored] = await Promise.all([
     lockTimeline(tx, { id }),
@@ -61,9 +75,7 @@ export async function appendEvents(tx: Tx, id: string, batch: NewEvent[]): Promi
   if (fresh.size === 0) return [];
 
   const first = timeline.head + 1;
-  const rows = Array.from(fresh, ([fingerprint, { type, at, data }], index) => {
-    return { seq: first + index, fingerprint, type, at: toMilliseconds(at), data };
-  });
+  const rows = toRows(fresh, first);
   const json = JSON.stringify(rows);
   tx.commitBehind(insertEvents(tx, { id, first, last: timeline.head + rows.length, json, size: json.length }));
   tx.wake(
