@@ -114,7 +114,7 @@ describeInChromium('the console', (openPage) => {
     await expectText(page.locator('main')).toMatch(/The session was stopped.*Old screen, saved.*columns-4/s);
   });
 
-  it('resizes the session only for a viewer who asks', async () => {
+  it('resizes the session only for a viewer who asks, and draws on after an erase from the corner', async () => {
     const id = await visitShell();
     await say(page, 'echo before-$(tput cols)');
     await expectText(terminalRows(page)).toContain('before-120');
@@ -122,6 +122,10 @@ describeInChromium('the console', (openPage) => {
     await expectText(page.locator('.screen-facts')).not.toContain('120×');
     await stack.api.tool('send_to_cli', { repo: 'demo', session: id, text: 'echo after-$(tput cols)' });
     await expectText(terminalRows(page)).toMatch(/after-\d\d\b/);
+
+    // Erasing from the last cell, before anything has scrolled, makes xterm itself throw.
+    await say(page, String.raw`printf '\e[999;999H\e[1J\e[H'; echo erased-$((1 + 1))`);
+    await expectText(terminalRows(page)).toMatch(/^erased-2/);
   });
 
   it.each(['request', 'response'])('types a message once when its %s is lost and the page reloads', async (lost) => {

@@ -2,6 +2,7 @@ import '@xterm/xterm/css/xterm.css';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { type ITheme, Terminal } from '@xterm/xterm';
 import { FONT_PX } from './fit.ts';
+import { guardErase } from './guard-erase.ts';
 import { muteReplies } from './mute-replies.ts';
 
 const SCROLLBACK_LINES = 5000;
@@ -36,6 +37,7 @@ export function createXterm(parent: HTMLElement, onLeave: () => void): Terminal 
   xterm.loadAddon(new Unicode11Addon());
   xterm.unicode.activeVersion = '11';
   muteReplies(xterm);
+  guardErase(xterm);
   xterm.attachCustomKeyEventHandler((event) => {
     if (event.key !== 'F6') return true;
     event.preventDefault();
