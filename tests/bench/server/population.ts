@@ -50,7 +50,7 @@ export async function populate({ sql }: Stack, runnerCount: number) {
       insert into identity.runner_secrets (runner_id, org_id, hash) select runner, org, secret from given;
       insert into runners (id, org_id, owner_id, name) select runner, org, person, 'laptop' from given;
       insert into repos (id, org_id, runner_id, path, name, engine)
-        select runner, org, runner, '/work/app', 'app', 'claude' from given;
+        select runner, org, runner, '/code/app', 'app', 'claude' from given;
       insert into timelines (id, org_id) select session, org from given;
       insert into sessions (id, org_id, owner_id, runner_id, repo_id, engine, state)
         select session, org, person, runner, runner, 'claude', 'live' from given`);
