@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { byFingerprint } from '../../apps/api/src/timeline/append.ts';
 import { follow } from '../bench/server/follower.ts';
-import { reply, seeder, usage } from '../support/seed.ts';
+import { prompt, reply, seeder, usage } from '../support/seed.ts';
 import { startStack } from '../support/stack.ts';
 
 const stack = await startStack();
@@ -55,21 +55,52 @@ test('an event that another writer stores while a batch waits for the lock is st
   ]);
 });
 
-test("a reply's later figures replace its earlier ones in the session's totals", async () => {
+const cost = (key: string, tokens: object) => ({ ...event(key, ''), type: 'usage', data: usage('m', tokens)[1] });
+const totals = async (sessionId: string) => (await stack.api.get(`/v1/sessions/${sessionId}`)).body.usage;
+
+test.each([
+  ['in mid-turn', []],
+  ['beside a prompt', [prompt('Go on.')]],
+])("a reply's later figures replace its earlier ones in the session's totals, %s", async (_, others) => {
   const sessionId = await session(usage('m', { replyId: 'r', output: 5 }), usage('m', { input: 1, output: 100 }));
-  await append(sessionId, [usage('m', { replyId: 'r', output: 7, cacheRead: 2 }), reply('Done.')]);
+  await append(sessionId, [...others, usage('m', { replyId: 'r', output: 7, cacheRead: 2 }), reply('Done.')]);
   expect((await stack.api.get(`/v1/sessions/${sessionId}`)).body).toMatchObject({
     usage: { input: 1, output: 107, cacheRead: 2, cacheWrite: 0 },
     lastLine: 'Done.',
   });
+  const saved = await stack.sql`select output::int from reply_usage where session_id = ${sessionId} order by 1`;
+  expect(saved.map(({ output }) => output)).toEqual([7, 100]);
+});
+
+test('earlier figures that are sent again do not replace later ones', async () => {
+  const sessionId = await session();
+  const earlier = cost('earlier', { replyId: 'r', output: 5 });
+  for (const each of [earlier, cost('later', { replyId: 'r', output: 9 }), earlier]) await send(sessionId, each);
+  expect(await totals(sessionId)).toMatchObject({ output: 9 });
+});
+
+test('figures that another writer saves while a batch waits for the lock are replaced, not added to', async () => {
+  const sessionId = await session();
+  const { sent } = await stack.sql.begin(async (sql) => {
+    await sql`update sessions set usage = usage || '{"output": 5}' where id = ${sessionId}`;
+    const pending = { sent: send(sessionId, cost('later', { replyId: 'r', output: 9 })) };
+    await stack.untilBlocked('%sessions%');
+    await sql`insert into reply_usage select org_id, id, 'r', 'm', now(), 0, 5, 0, 0 from sessions where id = ${sessionId}`;
+    return pending;
+  });
+  await sent;
+  expect(await totals(sessionId)).toMatchObject({ output: 9 });
 });
 
 test("a report on another runner's session stores nothing", async () => {
   const { runnerId } = (await stack.api.post('/v1/runners', { name: 'other' })).body;
   await stack.sql`update sessions set runner_id = ${runnerId} where id = ${shell.id}`;
   const before = await stack.api.events(shell.id);
-  await expect(send(shell.id, event(randomUUID(), 'mine'))).rejects.toMatchObject({ code: 'not_found' });
+  for (const each of [event(randomUUID(), 'mine'), cost(randomUUID(), { output: 1 })]) {
+    await expect(send(shell.id, each)).rejects.toMatchObject({ code: 'not_found' });
+  }
   expect(await stack.api.events(shell.id)).toEqual(before);
+  expect(await stack.sql`select from reply_usage where session_id = ${shell.id}`).toHaveLength(0);
 });
 
 test("an org's events, usage and search entries go with it", async () => {

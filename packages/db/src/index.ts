@@ -1,5 +1,5 @@
 export * from './database.ts';
 export * from './migrate.ts';
 export * from './node-lock.ts';
-export { prepared, preparedRows } from './prepared.ts';
+export { prepared, preparedRows, type Statement } from './prepared.ts';
 export * from './schema/index.ts';

@@ -41,10 +41,9 @@ function isPrompt(event: NewEvent): event is Extract<NewEvent, { type: 'user.mes
 
 type Headlines = { title: string | null; lastLine: string | null; activeAt: string };
 
-const saveProgress = prepared<Headlines & { sessionId: string; cursors: string; usage: string }>(
-  ({ sessionId, cursors, usage, title, lastLine, activeAt }) => sql`
-    update ${sessions} set cursors = ${cursors}, usage = ${usage}, title = ${title}, last_line = ${lastLine},
-      last_active_at = ${activeAt}
+const saveProgress = prepared<Headlines & { sessionId: string; cursors: string }>(
+  ({ sessionId, cursors, title, lastLine, activeAt }) => sql`
+    update ${sessions} set cursors = ${cursors}, title = ${title}, last_line = ${lastLine}, last_active_at = ${activeAt}
     where id = ${sessionId}`,
 );
 
@@ -69,7 +68,7 @@ export async function recordEvents(
     ]);
     for (const report of events.filter(isAskReport)) await recordAskReport(tx, session, report);
 
-    const usage = await recordUsage(tx, session, stored);
+    recordUsage(tx, sessionId, stored);
     // Only a person gives an answer, and under this lock, so a session with none gets none during the batch.
     const hasAnswers = stored.some(isPrompt) && (await unfinishedTasks(tx, sessionId)).some(({ delivery }) => delivery);
     const changes: Partial<SessionRow> = {};
@@ -84,7 +83,6 @@ export async function recordEvents(
       saveProgress(tx, {
         sessionId,
         cursors: JSON.stringify(mapStrings(cursors, storable)),
-        usage: JSON.stringify(usage),
         ...headlines(stored, session),
       }),
     );

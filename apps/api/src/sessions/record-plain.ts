@@ -1,4 +1,4 @@
-import { events, prepared, searchBacklog, sessions, timelines } from '@farhand/db';
+import { events, prepared, type Statement, searchBacklog, sessions, timelines } from '@farhand/db';
 import { mapStrings, type Params, type ServerMethods, storable, type TimelineEvent } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { type OrgContext, transact } from '../platform/context.ts';
@@ -6,31 +6,40 @@ import { activeRun } from '../runs/store.ts';
 import { wakeRun } from '../runs/wake.ts';
 import { byFingerprint, toRows } from '../timeline/append.ts';
 import { latestLineOf } from './last-line.ts';
+import { repliesIn, saveReplies, setTotals } from './usage.ts';
 
-/** These change nothing of a session but its last line and when it was last active. */
-const PLAIN_TYPES = ['assistant.message', 'assistant.thinking', 'tool.call', 'tool.result'];
+/** These change nothing of a session but its last line, its tokens and when it was last active. */
+const PLAIN_TYPES = ['assistant.message', 'assistant.thinking', 'tool.call', 'tool.result', 'usage'];
 const UNIQUE_VIOLATION = '23505';
 
-type Slot = 'id' | 'runnerId' | 'cursors' | 'line' | 'at' | 'fingerprints' | 'json' | 'count' | 'size';
+type Slot = 'id' | 'runnerId' | 'cursors' | 'line' | 'at' | 'fingerprints' | 'json' | 'count' | 'size' | 'replies';
 
 /** Does nothing, and gives no row, if the session is not this runner's or any of the events is stored already. */
-const storePlain = prepared<Record<Slot, unknown>, { before: number }>(
-  ({ id, runnerId, cursors, line, at, fingerprints, json, count, size }) => sql`
-    with session as (
-      update ${sessions} set cursors = ${cursors}, last_line = coalesce(${line}, last_line), last_active_at = ${at}
-      where id = ${id} and runner_id = ${runnerId} and stored_fingerprints(${fingerprints}::text::uuid[]) = '{}'
-      returning id),
-    numbered as (
-      update ${timelines} set head = head + ${count} where id = (select id from session)
-      returning id, head, head - ${count} as before),
-    noted as (
-      insert into ${searchBacklog} (timeline_id, first_seq, last_seq, size) select id, before + 1, head, ${size} from numbered),
-    stored as (
-      insert into ${events} (timeline_id, seq, fingerprint, type, at, data)
-      select id, before + seq, fingerprint, type, at, data from numbered,
-        jsonb_to_recordset(${json}::jsonb) as batch (seq integer, fingerprint uuid, type text, at timestamptz, data jsonb))
-    select before from numbered`,
-);
+function store({ withUsage }: { withUsage: boolean }): Statement<Record<Slot, unknown>, { before: number }> {
+  return prepared(
+    ({ id, runnerId, cursors, line, at, fingerprints, json, count, size, replies }) => sql`
+      with session as (
+        update ${sessions} set cursors = ${cursors}, last_line = coalesce(${line}, last_line), last_active_at = ${at}
+          ${sql`, ${setTotals(replies)}`.if(withUsage)}
+        where id = ${id} and runner_id = ${runnerId} and stored_fingerprints(${fingerprints}::text::uuid[]) = '{}'
+        returning id),
+      ${sql`saved as (${saveReplies(replies)}),`.if(withUsage)}
+      numbered as (
+        update ${timelines} set head = head + ${count} where id = (select id from session)
+        returning id, head, head - ${count} as before),
+      noted as (
+        insert into ${searchBacklog} (timeline_id, first_seq, last_seq, size) select id, before + 1, head, ${size} from numbered),
+      stored as (
+        insert into ${events} (timeline_id, seq, fingerprint, type, at, data)
+        select id, before + seq, fingerprint, type, at, data from numbered,
+          jsonb_to_recordset(${json}::jsonb) as batch (seq integer, fingerprint uuid, type text, at timestamptz, data jsonb))
+      select before from numbered`,
+  );
+}
+
+const storePlain = store({ withUsage: false });
+const storeWithUsage = store({ withUsage: true });
+const takeLock = prepared<{ id: string }>(({ id }) => sql`select from ${sessions} where id = ${id} for no key update`);
 
 /** Stores what an agent says and does in mid-turn in one round trip. False, with nothing stored, for any other batch. */
 export async function recordPlainEvents(
@@ -53,9 +62,11 @@ export async function recordPlainEvents(
     json,
     count: rows.length,
     size: json.length,
+    replies: repliesIn(fitted.values()),
   };
   const sent = await transact(ctx, async (tx) => {
-    const answers = Promise.all([storePlain(tx, values), activeRun(tx, id)]);
+    if (values.replies) tx.commitBehind(takeLock(tx, { id }));
+    const answers = Promise.all([(values.replies ? storeWithUsage : storePlain)(tx, values), activeRun(tx, id)]);
     tx.commitBehind(answers);
     return { answers };
   }).catch((error: { code?: string }) => {

@@ -1,40 +1,54 @@
-import { prepared, replyUsage, type SessionRow } from '@farhand/db';
-import type { EventData, NewEvent, Usage } from '@farhand/protocol';
-import { sql } from 'drizzle-orm';
+import { prepared, replyUsage, sessions } from '@farhand/db';
+import type { EventData, NewEvent } from '@farhand/protocol';
+import { type Placeholder, type SQL, sql } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
 
-const COUNTS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
+const COLUMNS = { input: 'input', output: 'output', cacheRead: 'cache_read', cacheWrite: 'cache_write' };
 
-/** Returns the figures that it replaced. */
-const saveReplies = prepared<{ sessionId: string; json: string }, Record<keyof Usage, string>>(
-  ({ sessionId, json }) => sql`
-    with given as (
-      select * from json_to_recordset(${json}::json) as given (
-        "replyId" text, model text, at timestamptz, input bigint, output bigint, "cacheRead" bigint, "cacheWrite" bigint)),
-    saved as (
-      insert into ${replyUsage} (session_id, reply_id, model, at, input, output, cache_read, cache_write)
-      select ${sessionId}, * from given
-      on conflict (session_id, reply_id) do update set input = excluded.input, output = excluded.output,
-        cache_read = excluded.cache_read, cache_write = excluded.cache_write)
-    select earlier.* from given, lateral (
-      select input, output, cache_read as "cacheRead", cache_write as "cacheWrite" from ${replyUsage}
-      where session_id = ${sessionId} and reply_id = given."replyId" limit 1) earlier`,
-);
-
-/** Returns the session's totals. A reply's later figures replace its earlier ones, and history costs nothing. */
-export async function recordUsage(tx: Tx, session: SessionRow, events: NewEvent[]): Promise<Usage> {
+/** Each reply's last figures, as JSON, if there are any. History costs nothing. */
+export function repliesIn(events: Iterable<NewEvent>): string | undefined {
   const latest = new Map<string, EventData<'usage'> & { at: string }>();
   for (const { type, at, data } of events) {
     if (type === 'usage' && !data.imported) latest.set(data.replyId, { ...data, at });
   }
-  if (latest.size === 0) return session.usage;
+  return latest.size > 0 ? JSON.stringify([...latest.values()]) : undefined;
+}
 
-  const replies = [...latest.values()];
-  const replaced = await saveReplies(tx, { sessionId: session.id, json: JSON.stringify(replies) });
-  const totals = { ...session.usage };
-  for (const count of COUNTS) {
-    for (const reply of replies) totals[count] += reply[count];
-    for (const reply of replaced) totals[count] -= Number(reply[count]);
-  }
-  return totals;
+function given(replies: Placeholder): SQL {
+  return sql`json_to_recordset(${replies}::json) as given (
+    "replyId" text, model text, at timestamptz, input bigint, output bigint, "cacheRead" bigint, "cacheWrite" bigint)`;
+}
+
+/**
+ * An assignment for an update of a session. A reply's later figures replace its earlier ones, so an earlier statement must
+ * have taken the session's lock: this one then sees what the lock's last holder saved.
+ */
+export function setTotals(replies: Placeholder): SQL {
+  const totals = Object.entries(COLUMNS).map(
+    ([name, column]) =>
+      `'${name}', (usage->>'${name}')::bigint + sum(given."${name}" - coalesce(earlier.${column}, 0))`,
+  );
+  return sql`usage = (
+    select jsonb_build_object(${sql.raw(totals.join())}) from ${given(replies)} left join lateral (
+      select * from ${replyUsage} where session_id = ${sessions}.id and reply_id = given."replyId" limit 1) earlier on true)`;
+}
+
+/** The other half, for the same statement, in which `session` gives the id of the row that was updated. */
+export function saveReplies(replies: Placeholder): SQL {
+  return sql`
+    insert into ${replyUsage} (session_id, reply_id, model, at, input, output, cache_read, cache_write)
+    select session.id, given.* from session, ${given(replies)}
+    on conflict (session_id, reply_id) do update set input = excluded.input, output = excluded.output,
+      cache_read = excluded.cache_read, cache_write = excluded.cache_write`;
+}
+
+const addUsage = prepared<{ id: string; replies: string }>(
+  ({ id, replies }) => sql`
+    with session as (update ${sessions} set ${setTotals(replies)} where id = ${id} returning id) ${saveReplies(replies)}`,
+);
+
+/** The caller holds the session's lock. */
+export function recordUsage(tx: Tx, id: string, events: NewEvent[]): void {
+  const replies = repliesIn(events);
+  if (replies) tx.commitBehind(addUsage(tx, { id, replies }));
 }
