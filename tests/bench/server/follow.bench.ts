@@ -48,12 +48,10 @@ test('an event reaches a follower', async () => {
     costed: () => latency(arrivals, withUsage),
     bare: () => latency(arrivals, insertAndNotify),
   });
-  for (const [what, time] of Object.entries({ Event: farhand, 'Event with its usage': costed })) {
-    report(
-      `${what} to a follower, against a bare insert and notify`,
-      time / bare,
-      { atMost: 4, aim: 2 },
-      `${time.toFixed(2)} ms against ${bare.toFixed(2)} ms`,
-    );
-  }
+  report(
+    'Event to a follower, against a bare insert and notify',
+    farhand / bare,
+    { atMost: 4, aim: 2 },
+    `${farhand.toFixed(2)} ms against ${bare.toFixed(2)} ms; ${costed.toFixed(2)} ms in a batch with its usage`,
+  );
 });

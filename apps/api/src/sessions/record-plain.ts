@@ -39,7 +39,10 @@ function store({ withUsage }: { withUsage: boolean }): Statement<Record<Slot, un
 
 const storePlain = store({ withUsage: false });
 const storeWithUsage = store({ withUsage: true });
-const takeLock = prepared<{ id: string }>(({ id }) => sql`select from ${sessions} where id = ${id} for no key update`);
+/** The statement after this keeps its plan, and one made while replies were few would go on reading them all. */
+const takeLock = prepared<{ id: string }>(
+  ({ id }) => sql`select set_config('enable_seqscan', 'off', true) from ${sessions} where id = ${id} for no key update`,
+);
 
 /** Stores what an agent says and does in mid-turn in one round trip. False, with nothing stored, for any other batch. */
 export async function recordPlainEvents(
