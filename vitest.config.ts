@@ -17,7 +17,14 @@ export default defineConfig({
     projects: [
       { name: 'unit', include: [BESIDE_SOURCE], exclude: [...defaultExclude, ...WITH_DATABASE] },
       { name: 'database', include: WITH_DATABASE, globalSetup: [POSTGRES] },
-      { name: 'system', include: ['tests/**/*.test.ts'], globalSetup: ['tests/support/setup/build.ts', POSTGRES] },
+      {
+        name: 'system',
+        include: ['tests/**/*.test.ts'],
+        globalSetup: ['tests/support/setup/build.ts', POSTGRES, 'tests/support/setup/shared-server.ts'],
+        setupFiles: ['tests/support/setup/print-logs.ts'],
+        // These files mock nothing, so a worker can load the helpers once for all of them.
+        isolate: false,
+      },
     ].map((test) => ({ extends: true, test })),
   },
 });

@@ -16,6 +16,8 @@ export default defineConfig({
   shims: true,
   dts: false,
   report: false,
+  // Every command would scan them as it starts.
+  outputOptions: { comments: { jsdoc: false, annotation: false } },
   deps: { alwaysBundle: (id) => id !== 'node-pty', neverBundle: ['node-pty'], onlyBundle: false },
   hooks: {
     'build:done'(): void {

@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { claudeScratch, describeWithBinary, openCli, startModelServer } from '../engines/support/index.ts';
-import { type Stack, startStack } from '../support/stack.ts';
+import { startTenant, type Tenant } from '../support/tenant.ts';
 import {
   composer,
   describeInChromium,
@@ -20,7 +20,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
     let model;
     let scratch;
     let outside;
-    let stack: Stack;
+    let tenant: Tenant;
     let page: Page;
 
     beforeAll(async () => {
@@ -28,13 +28,13 @@ describeWithBinary('claude', 'with Claude Code', () => {
       const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: REFUSING_HOOK }] }] };
       scratch = claudeScratch({ modelUrl: model.url, settings: { hooks } });
       outside = openCli(scratch, 'claude', ['question one']);
-      stack = await startStack({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd }] });
+      tenant = await startTenant({ runnerEnv: scratch.env, repos: [{ name: 'app', path: scratch.cwd }] });
       page = await openPage();
-      await signIn(page, stack);
+      await signIn(page, tenant);
     });
     afterAll(async () => {
       await outside?.kill();
-      await stack?.close();
+      await tenant?.close();
       await model.close();
       scratch.remove();
     });
@@ -59,7 +59,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
 
     it('is continued once it has ended, with its history set apart', async () => {
       await outside.kill();
-      await page.goto(`${stack.url}/repos/${stack.repo.id}/conversations`);
+      await page.goto(`${tenant.url}/repos/${tenant.repo.id}/conversations`);
       await button('Continue').click();
       await button('Continue conversation').click();
       await expectText(timeline(page)).toContain('Earlier history');

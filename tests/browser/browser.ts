@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import type { Stack } from '../support/stack.ts';
+import type { Tenant } from '../support/tenant.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
@@ -43,7 +43,7 @@ export function describeInChromium(name: string, suite: (openPage: OpenPage) => 
         reducedMotion: 'reduce',
         ...options,
       });
-      context.on('weberror', (fault) => faults.push(String(fault.error().stack)));
+      context.on('weberror', (fault) => faults.push(String(fault.error().tenant)));
       context.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
       return context.newPage();
     });
@@ -55,8 +55,8 @@ export function expectText(locator: Locator) {
   return expect.poll(async () => (await locator.allInnerTexts()).join('\n').replaceAll('\u00a0', ' '));
 }
 
-export async function signIn(page: Page, stack: Stack): Promise<void> {
-  await page.goto((await stack.api.post('/v1/sign-in-links')).body.url);
+export async function signIn(page: Page, tenant: Tenant): Promise<void> {
+  await page.goto((await tenant.api.post('/v1/sign-in-links')).body.url);
   await page.waitForURL('**/inbox');
 }
 

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { call, prompt, reply, result, seeder, usage } from '../support/seed.ts';
-import { startStack } from '../support/stack.ts';
+import { startTenant } from '../support/tenant.ts';
 import { composer, describeInChromium, expectText, signIn, terminalRows, typeInTerminal } from './browser.ts';
 
 describeInChromium('search, usage and the keyboard', (openPage) => {
-  let stack;
+  let tenant;
   let seed;
   let page;
   let long;
@@ -12,22 +12,22 @@ describeInChromium('search, usage and the keyboard', (openPage) => {
   let shell;
 
   beforeAll(async () => {
-    stack = await startStack({ repos: [] });
-    seed = await seeder(stack);
+    tenant = await startTenant({ repos: [] });
+    seed = await seeder(tenant);
     const lines = (count) => Array.from({ length: count }, (_, index) => reply(`filler ${index}`));
     const output = `${'noise\n'.repeat(200)}<img src=x> in /shop/src/needle.ts\n${'noise\n'.repeat(200)}`;
     long = await seed.session(prompt('Mend the till'), ...lines(300), call('Grep', {}), result(output), ...lines(1500));
     await seed.append(long, [usage('claude-opus-5', { input: 1e6 })]);
     unpriced = await seed.session(prompt('Unpriced work'), usage('house-model', { input: 5000 }));
-    const machine = await stack.addMachine({ repos: [{ name: 'demo' }] });
-    shell = (await stack.api.startSession((await machine.listedRepo('demo')).id)).id;
+    const machine = await tenant.addMachine({ repos: [{ name: 'demo' }] });
+    shell = (await tenant.api.startSession((await machine.listedRepo('demo')).id)).id;
     page = await openPage();
-    await signIn(page, stack);
+    await signIn(page, tenant);
     await page.getByRole('heading', { name: 'Inbox' }).waitFor();
   });
   afterAll(async () => {
     seed?.runner.cut();
-    await stack?.close();
+    await tenant?.close();
   });
 
   async function command(words, option = words) {
@@ -77,14 +77,14 @@ describeInChromium('search, usage and the keyboard', (openPage) => {
   });
 
   it('takes no key from the terminal or a text box', async () => {
-    await page.goto(`${stack.url}/sessions/${shell}`);
+    await page.goto(`${tenant.url}/sessions/${shell}`);
     await typeInTerminal(page, "cat -v; echo 'ended'");
     await page.keyboard.type('gi?/c');
     await page.keyboard.press('Control+k');
     await expectText(terminalRows(page)).toContain('gi?/c^K');
     await composer(page).pressSequentially('gi?/c[]');
     expect(await composer(page).inputValue()).toBe('gi?/c[]');
-    expect([page.url(), await page.getByRole('dialog').count()]).toEqual([`${stack.url}/sessions/${shell}`, 0]);
+    expect([page.url(), await page.getByRole('dialog').count()]).toEqual([`${tenant.url}/sessions/${shell}`, 0]);
 
     await composer(page).blur();
     await page.keyboard.press('?');

@@ -102,11 +102,15 @@ describeInChromium("a session's timeline", (openPage) => {
     await expect.poll(() => fromEnd(page)).toBeLessThan(2);
     expect(await lines()).toEqual(range(251, 460));
 
-    const before = await line(252).evaluate((row) => {
-      row.closest('[role=log]')?.scrollTo(0, 0);
-      return row.getBoundingClientRect().y;
-    });
-    const drift = async () => Math.abs(Number((await line(252).boundingBox())?.y) - before);
+    // From the top of the feed, which a notice about the server or the runner pushes down.
+    const offset = ({ toTop = false } = {}) =>
+      line(252).evaluate((row, toTop) => {
+        const feed = row.closest('[role=log]');
+        if (toTop) feed.scrollTo(0, 0);
+        return row.getBoundingClientRect().y - feed.getBoundingClientRect().y;
+      }, toTop);
+    const before = await offset({ toTop: true });
+    const drift = async () => Math.abs((await offset()) - before);
     await line(51).waitFor();
     expect(await drift()).toBeLessThan(1.5);
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Stack } from '../support/stack.ts';
+import type { Tenant } from '../support/tenant.ts';
 import { until } from '../support/wait.ts';
 
 const USAGE = { input_tokens: 100, output_tokens: 20, cache_read_input_tokens: 1000, cache_creation_input_tokens: 0 };
@@ -9,16 +9,16 @@ const USAGE = { input_tokens: 100, output_tokens: 20, cache_read_input_tokens: 1
 /** A Claude Code transcript in the first repo, written by hand: a rich timeline with no CLI. */
 export class Transcript {
   readonly id: string;
-  readonly stack: Stack;
+  readonly tenant: Tenant;
   file: string;
   private parentUuid: string | null = null;
   private extra = {};
 
-  constructor(stack: Stack, id: string = randomUUID()) {
-    const { CLAUDE_CONFIG_DIR, HOME } = stack.machine.env;
-    const project = stack.repo.path.replace(/[^a-z0-9]/gi, '-');
+  constructor(tenant: Tenant, id: string = randomUUID()) {
+    const { CLAUDE_CONFIG_DIR, HOME } = tenant.machine.env;
+    const project = tenant.repo.path.replace(/[^a-z0-9]/gi, '-');
     this.id = id;
-    this.stack = stack;
+    this.tenant = tenant;
     this.file = join(CLAUDE_CONFIG_DIR ?? `${HOME}/.claude`, 'projects', project, `${id}.jsonl`);
     mkdirSync(dirname(this.file), { recursive: true });
   }
@@ -26,7 +26,7 @@ export class Transcript {
   write(entry: object): this {
     const { parentUuid, id: sessionId } = this;
     const uuid = randomUUID();
-    const place = { uuid, parentUuid, sessionId, cwd: this.stack.repo.path, timestamp: new Date().toISOString() };
+    const place = { uuid, parentUuid, sessionId, cwd: this.tenant.repo.path, timestamp: new Date().toISOString() };
     appendFileSync(this.file, `${JSON.stringify({ ...place, ...this.extra, ...entry })}\n`);
     this.parentUuid = uuid;
     return this;
@@ -46,7 +46,7 @@ export class Transcript {
   }
 
   subagent(toolUseId: string): Transcript {
-    const agent = new Transcript(this.stack, this.id);
+    const agent = new Transcript(this.tenant, this.id);
     agent.file = join(dirname(this.file), this.id, 'subagents', `agent-${toolUseId}.jsonl`);
     agent.extra = { isSidechain: true, agentId: toolUseId };
     mkdirSync(dirname(agent.file), { recursive: true });
@@ -56,7 +56,7 @@ export class Transcript {
 
   /** The id of the session that watches it, once the server has at least this many events. */
   async watch(events = 1): Promise<string> {
-    const { api, repo } = this.stack;
+    const { api, repo } = this.tenant;
     const { id } = (await api.post(`/v1/repos/${repo.id}/conversations/${this.id}/watch`)).body;
     await until(`${events} events`, async () => {
       return (await api.get(`/v1/sessions/${id}/events?after=${events - 1}&limit=1`)).body.items.length > 0;

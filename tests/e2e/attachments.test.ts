@@ -5,31 +5,31 @@ import { basename, dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { MAX_ATTACHMENT_BYTES } from '@farhand/protocol';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type Stack, startStack } from '../support/stack.ts';
+import { startTenant, type Tenant } from '../support/tenant.ts';
 
-let stack: Stack;
+let tenant: Tenant;
 let path: string;
 let folder: string;
 
 beforeAll(async () => {
-  stack = await startStack();
-  const { id } = await stack.api.startSession(stack.repo.id);
+  tenant = await startTenant();
+  const { id } = await tenant.api.startSession(tenant.repo.id);
   path = `/v1/sessions/${id}`;
-  folder = join(stack.machine.home, 'runner/sessions', id, 'attachments');
+  folder = join(tenant.machine.home, 'runner/sessions', id, 'attachments');
 });
-afterAll(() => stack?.close());
+afterAll(() => tenant?.close());
 
 async function attach(name: string, body: BodyInit) {
   return (
-    await stack.api.fetch(`${path}/attachments?${new URLSearchParams({ name })}`, { method: 'POST', body })
+    await tenant.api.fetch(`${path}/attachments?${new URLSearchParams({ name })}`, { method: 'POST', body })
   ).json();
 }
 
 /** An upload whose body is the test's to write, and is never ended. */
 function openUpload(headers = {}) {
-  const upload = request(`${stack.url}${path}/attachments`, {
+  const upload = request(`${tenant.url}${path}/attachments`, {
     method: 'POST',
-    headers: { authorization: `Bearer ${stack.org.token}`, ...headers },
+    headers: { authorization: `Bearer ${tenant.org.token}`, ...headers },
   });
   upload.flushHeaders();
   const answer = new Promise((resolve) =>
@@ -82,6 +82,6 @@ test('an upload that breaks off leaves nothing', async () => {
 
 test('a form, and a session that has ended, are told so', async () => {
   expect((await attach('a', new FormData())).error.message).toContain('not as a form');
-  await stack.api.post(`${path}/stop`);
+  await tenant.api.post(`${path}/stop`);
   expect((await attach('a', 'a')).error.code).toBe('session_ended');
 });

@@ -3,34 +3,34 @@ import { join } from 'node:path';
 import { MAX_MESSAGE_BYTES, type Session } from '@farhand/protocol';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { cliJson, expectFailure } from '../support/cli.ts';
-import { type Stack, startStack } from '../support/stack.ts';
+import { startTenant, type Tenant } from '../support/tenant.ts';
 import { isRunning } from '../support/wait.ts';
 
-let stack: Stack;
+let tenant: Tenant;
 beforeAll(async () => {
-  stack = await startStack();
+  tenant = await startTenant();
 });
-afterAll(() => stack?.close());
+afterAll(() => tenant?.close());
 
-const json = (...args) => cliJson(args, { env: stack.machine.env });
-const output = async (...args) => (await stack.cli(args)).stdout;
-const pairing = () => readFileSync(join(stack.machine.home, 'runner/pairing.json'), 'utf8');
+const json = (...args) => cliJson(args, { env: tenant.machine.env });
+const output = async (...args) => (await tenant.cli(args)).stdout;
+const pairing = () => readFileSync(join(tenant.machine.home, 'runner/pairing.json'), 'utf8');
 
 describe('pairing', () => {
   it('keeps the runner when the same person signs in again, however the address and token are pasted', async () => {
-    const input = ` ${stack.org.token}\r\n`;
-    const { stdout } = await stack.cli(['login', ` ${stack.url}/ `, '--token', '-'], { input });
+    const input = ` ${tenant.org.token}\r\n`;
+    const { stdout } = await tenant.cli(['login', ` ${tenant.url}/ `, '--token', '-'], { input });
     expect(stdout).toMatch(/still paired as machine1/);
-    expect(await stack.api.list('/v1/runners')).toMatchObject([{ id: stack.machine.runnerId }]);
+    expect(await tenant.api.list('/v1/runners')).toMatchObject([{ id: tenant.machine.runnerId }]);
   });
 
   it('survives a wrong token, another org’s token, a second runner, and `up`', async () => {
     const before = pairing();
-    const login = (token) => stack.cli(['login', stack.url, '--token', token]);
+    const login = (token) => tenant.cli(['login', tenant.url, '--token', token]);
     expectFailure(await login('wrong'), /does not accept this token.*farhand login/);
-    expectFailure(await login((await stack.addOrg()).token), /runner is running.*farhand runner stop/);
-    expectFailure(await stack.cli(['runner']), /already/);
-    expectFailure(await stack.cli(['up'], { env: { FARHAND_PORT: '0' } }), /is paired with http.*FARHAND_HOME/);
+    expectFailure(await login((await tenant.addOrg()).token), /runner is running.*farhand runner stop/);
+    expectFailure(await tenant.cli(['runner']), /already/);
+    expectFailure(await tenant.cli(['up'], { env: { FARHAND_PORT: '0' } }), /is paired with http.*FARHAND_HOME/);
     expect(pairing()).toBe(before);
   });
 
@@ -40,14 +40,14 @@ describe('pairing', () => {
 });
 
 it('adds, lists and removes a repo, and the server follows', async () => {
-  const path = join(stack.machine.env.HOME, 'my notes');
+  const path = join(tenant.machine.env.HOME, 'my notes');
   mkdirSync(path);
-  const names = async () => (await stack.api.list('/v1/repos')).map(({ name }) => name).sort();
+  const names = async () => (await tenant.api.list('/v1/repos')).map(({ name }) => name).sort();
 
   expect(await json('repo', 'add', '~/my notes/', '--name', 'notes')).toMatchObject({ path, engine: 'shell' });
   expect(await output('repo', 'ls')).toMatch(/^notes +shell +.*my notes$/m);
   await expect.poll(names).toEqual(['demo', 'notes']);
-  await stack.cli(['repo', 'remove', 'NOTES']);
+  await tenant.cli(['repo', 'remove', 'NOTES']);
   await expect.poll(names).toEqual(['demo']);
 });
 
@@ -56,7 +56,7 @@ describe('sessions', () => {
   const short = () => session.id.slice(0, 8);
 
   it('sends to a repo, with the notice apart from the result', async () => {
-    const sent = await stack.cli(['send', 'Demo', 'echo', 'sum=$((20+22))']);
+    const sent = await tenant.cli(['send', 'Demo', 'echo', 'sum=$((20+22))']);
     expect(sent).toMatchObject({ code: 0, stderr: expect.stringMatching(/opened/i) });
     await expect.poll(() => output('read', 'demo')).toContain('sum=42');
     [session] = (await json('ls')).items;
@@ -64,26 +64,26 @@ describe('sessions', () => {
   });
 
   it('sends standard input to a session by its short id, up to the limit', async () => {
-    const send = (input) => stack.cli(['send', short(), '-'], { input });
+    const send = (input) => tenant.cli(['send', short(), '-'], { input });
     expect((await send('echo é$((1+1))\n')).stdout).toMatch(/is delivered/);
     await expect.poll(() => output('read', short())).toContain('é2');
     expectFailure(await send('x'.repeat(MAX_MESSAGE_BYTES + 1)), /limit of 256 KiB/);
   });
 
   it('never shows an old screen as live', async () => {
-    await stack.stopRunner();
-    await stack.machine.waitUntil('offline');
-    const byRepo = await stack.cli(['read', 'demo']);
+    await tenant.stopRunner();
+    await tenant.machine.waitUntil('offline');
+    const byRepo = await tenant.cli(['read', 'demo']);
     expectFailure(byRepo, /offline/);
     expect(byRepo.stdout).toContain('sum=42');
-    expect((await stack.cli(['read', short()])).stderr).toMatch(/^Not live: this screen was saved at/);
+    expect((await tenant.cli(['read', short()])).stderr).toMatch(/^Not live: this screen was saved at/);
     expect(await output('ls')).toContain('runner offline');
-    await stack.startRunner();
+    await tenant.startRunner();
   });
 
   it('stops a repo’s session only when there is no doubt which', async () => {
-    const second = await stack.api.startSession(stack.repo.id);
-    expectFailure(await stack.cli(['stop', 'demo']), /several sessions/);
+    const second = await tenant.api.startSession(tenant.repo.id);
+    expectFailure(await tenant.cli(['stop', 'demo']), /several sessions/);
     expect(await json('stop', second.id)).toMatchObject({ state: 'ended', endReason: 'stopped' });
     expect(isRunning(session.pid)).toBe(true);
 

@@ -1,25 +1,25 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startStack } from '../support/stack.ts';
+import { startTenant } from '../support/tenant.ts';
 
-let stack;
+let tenant;
 
 beforeAll(async () => {
-  stack = await startStack();
+  tenant = await startTenant();
 });
-afterAll(() => stack?.close());
+afterAll(() => tenant?.close());
 
 async function connect(token) {
   const client = new Client({ name: 'test', version: '1' });
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL(`${stack.url}/mcp`), { requestInit }));
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${tenant.url}/mcp`), { requestInit }));
   onTestFinished(() => client.close());
   return client;
 }
 
 test('the official client gets the same tools, with notices in the text and in the structure', async () => {
-  const client = await connect(stack.org.token);
-  const { paths } = (await stack.api.get('/v1/openapi.json')).body;
+  const client = await connect(tenant.org.token);
+  const { paths } = (await tenant.api.get('/v1/openapi.json')).body;
   const overHttp = Object.keys(paths).flatMap((path) => path.match(/^\/v1\/tools\/(.*)/)?.[1] ?? []);
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(overHttp);
 
@@ -32,8 +32,8 @@ test('the official client gets the same tools, with notices in the text and in t
 });
 
 test("a token's own org is all that it reaches, and a wrong one connects to nothing", async () => {
-  const outsider = await connect((await stack.addOrg()).token);
-  const result = await outsider.callTool({ name: 'read_terminal', arguments: { repo: stack.repo.id } });
+  const outsider = await connect((await tenant.addOrg()).token);
+  const result = await outsider.callTool({ name: 'read_terminal', arguments: { repo: tenant.repo.id } });
   expect(result).toMatchObject({ isError: true, structuredContent: { code: 'runner_never_paired' } });
   await expect(connect('fh_wrong')).rejects.toThrow();
 });

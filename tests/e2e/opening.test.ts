@@ -1,30 +1,30 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startStack } from '../support/stack.ts';
+import { startTenant } from '../support/tenant.ts';
 import { isRunning, parentOf } from '../support/wait.ts';
 
-let stack;
+let tenant;
 let api;
 const codes = (result) => result.notices.map((notice) => notice.code);
 const sessionsOf = (repo) => api.list(`/v1/sessions?repoId=${repo.id}`);
 
 beforeAll(async () => {
-  stack = await startStack();
-  api = stack.api;
+  tenant = await startTenant();
+  api = tenant.api;
 });
-afterAll(() => stack?.close());
+afterAll(() => tenant?.close());
 
 /** A machine whose shell is a script, which can count its launches or fail. */
 async function machineWithShell(name, script) {
-  const SHELL = join(stack.dir, `${name}.sh`);
+  const SHELL = join(tenant.dir, `${name}.sh`);
   writeFileSync(SHELL, `#!/bin/sh\n${script}\nexec /bin/bash "$@"\n`, { mode: 0o755 });
-  const machine = await stack.addMachine({ env: { SHELL }, repos: [{ name }] });
+  const machine = await tenant.addMachine({ env: { SHELL }, repos: [{ name }] });
   return machine.listedRepo(name);
 }
 
 test('20 reads at once start one process, and exactly one says so', async () => {
-  const launches = join(stack.dir, 'launches');
+  const launches = join(tenant.dir, 'launches');
   const repo = await machineWithShell('race', `echo $$ >> '${launches}'`);
 
   const results = await Promise.all(Array.from({ length: 20 }, () => api.tool('read_terminal', { repo: 'race' })));
@@ -43,7 +43,7 @@ test('20 reads at once start one process, and exactly one says so', async () => 
 });
 
 test("a failed launch leaves no live row and gives the engine's own error", async () => {
-  const broken = join(stack.dir, 'broken');
+  const broken = join(tenant.dir, 'broken');
   writeFileSync(broken, '');
   const repo = await machineWithShell('flaky', `if [ -e '${broken}' ]; then echo 'licence expired'; exit 7; fi`);
 
@@ -66,12 +66,12 @@ test("a failed launch leaves no live row and gives the engine's own error", asyn
 });
 
 test('a failed re-attach still offers the saved screen, and ends nothing', async () => {
-  const repo = await stack.addRepo({ name: 'frozen' });
+  const repo = await tenant.addRepo({ name: 'frozen' });
   await api.tool('send_to_cli', { repo: 'frozen', text: 'echo $((6 * 7))' });
   const read = () => api.tool('read_terminal', { repo: 'frozen' });
   await expect.poll(async () => (await read()).screen.text).toContain('42');
 
-  const daemon = stack.machine.runner.child;
+  const daemon = tenant.machine.runner.child;
   daemon.kill('SIGSTOP');
   onTestFinished(() => daemon.kill('SIGCONT'));
   const result = await read();
@@ -85,7 +85,7 @@ test('a failed re-attach still offers the saved screen, and ends nothing', async
 });
 
 test('a session whose host was killed is ended as lost, and the next read says so', async () => {
-  const repo = await stack.addRepo({ name: 'lost' });
+  const repo = await tenant.addRepo({ name: 'lost' });
   const first = await api.startSession(repo.id);
   process.kill(parentOf(first.pid), 'SIGKILL');
   await expect.poll(() => isRunning(first.pid)).toBe(false);
@@ -96,7 +96,7 @@ test('a session whose host was killed is ended as lost, and the next read says s
 });
 
 test('with no primary, several live sessions are listed and one alone is promoted', async () => {
-  const repo = await stack.addRepo({ name: 'crowd' });
+  const repo = await tenant.addRepo({ name: 'crowd' });
   const [a, b, c] = [await api.startSession(repo.id), await api.startSession(repo.id), await api.startSession(repo.id)];
   expect([a, b, c].map((session) => session.primary)).toEqual([true, false, false]);
   expect(await api.tool('read_terminal', { repo: 'crowd' })).toMatchObject({ sessionId: a.id, siblings: [b.id, c.id] });
@@ -118,14 +118,14 @@ test('with no primary, several live sessions are listed and one alone is promote
 });
 
 test('a repo is named by id, by name in any case, or with its machine, and never guessed', async () => {
-  const other = await stack.addMachine({ name: 'Desk', repos: [{ name: 'Demo' }] });
+  const other = await tenant.addMachine({ name: 'Desk', repos: [{ name: 'Demo' }] });
   const twin = await other.listedRepo('Demo');
 
   const unclear = await api.tool('read_terminal', { repo: 'demo' });
   expect(unclear).toMatchObject({ ok: false, code: 'ambiguous' });
   expect(unclear.text).toMatch(/Demo@Desk/);
   expect(await api.tool('read_terminal', { repo: 'nope' })).toMatchObject({ ok: false, code: 'repo_not_found' });
-  expect([await sessionsOf(twin), await sessionsOf(stack.repo)]).toEqual([[], []]);
+  expect([await sessionsOf(twin), await sessionsOf(tenant.repo)]).toEqual([[], []]);
 
   const { sessionId } = await api.tool('read_terminal', { repo: ' DEMO@desk ' });
   expect(await sessionsOf(twin)).toMatchObject([{ id: sessionId }]);
@@ -135,7 +135,7 @@ test('a repo is named by id, by name in any case, or with its machine, and never
 });
 
 test('an engine that the machine does not have is refused, with those that it has', async () => {
-  const { status, body } = await api.post('/v1/sessions', { repoId: stack.repo.id, engine: 'emacs' });
+  const { status, body } = await api.post('/v1/sessions', { repoId: tenant.repo.id, engine: 'emacs' });
   expect([status, body.error.code]).toEqual([409, 'unsupported_engine']);
   expect(body.error.message).toContain('shell');
 });

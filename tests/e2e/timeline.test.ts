@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openChat } from '../support/chat.ts';
-import { startStack } from '../support/stack.ts';
+import { startTenant } from '../support/tenant.ts';
 
-let stack;
+let tenant;
 let api;
 
 beforeAll(async () => {
-  stack = await startStack();
-  api = stack.api;
+  tenant = await startTenant();
+  api = tenant.api;
 });
-afterAll(() => stack?.close());
+afterAll(() => tenant?.close());
 
 const seqs = (events) => events.map(({ seq }) => seq);
 const range = (from, to) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
@@ -35,7 +35,7 @@ async function follow(path, headers) {
 }
 
 test('racing and repeated sends are each typed once, and a follower sees every event in order', async () => {
-  const { id } = await api.startSession(stack.repo.id);
+  const { id } = await api.startSession(tenant.repo.id);
   const records = await follow(`/v1/sessions/${id}/events/stream`);
   const messages = range(1, 12).map((n) => ({ id: randomUUID(), text: `echo ${n} >> typed` }));
 

@@ -3,27 +3,27 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { drive } from '../engines/support/driver.ts';
-import { startStack } from '../support/stack.ts';
+import { startTenant } from '../support/tenant.ts';
 
 /** What it does is up to each test, through a file in the repo's own folder. */
 const SETUP = 'echo "installing in $PWD"; . "$FARHAND_REPO_PATH/.git/setup"';
 
-let stack;
+let tenant;
 let api;
 let repo;
 
 beforeAll(async () => {
-  stack = await startStack({ repos: [{ name: 'shop', setup: SETUP }] });
-  ({ api, repo } = stack);
+  tenant = await startTenant({ repos: [{ name: 'shop', setup: SETUP }] });
+  ({ api, repo } = tenant);
   setUpWith('true');
 });
-afterAll(() => stack?.close());
+afterAll(() => tenant?.close());
 
 const setUpWith = (script) => writeFileSync(join(repo.path, '.git/setup'), script);
 const git = (cwd, ...args) =>
   execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], {
     cwd,
-    env: stack.machine.env,
+    env: tenant.machine.env,
     encoding: 'utf8',
   }).trim();
 const worktrees = () => api.list(`/v1/repos/${repo.id}/worktrees`);
@@ -62,8 +62,8 @@ test('a slow setup shows its output, outlives the runner, and holds the prompt b
     prompt: 'echo once >> prompted',
   });
   expect(started).toMatchObject({ state: 'starting', settingUp: true });
-  await stack.machine.killRunner();
-  await stack.machine.startRunner();
+  await tenant.machine.killRunner();
+  await tenant.machine.startRunner();
 
   const session = drive(api, id);
   const terminal = await api.terminal(id);
@@ -95,12 +95,12 @@ test('a session stopped during setup gives its prompt back, and sets up again wh
 });
 
 test('what cannot have a worktree says why, and leaves no session or branch behind', async () => {
-  const [plain, empty] = ['plain', 'empty'].map((name) => join(stack.machine.dir, name));
+  const [plain, empty] = ['plain', 'empty'].map((name) => join(tenant.machine.dir, name));
   for (const folder of [plain, empty]) mkdirSync(folder);
   git(empty, 'init', '--quiet');
   const others = await Promise.all([
-    stack.machine.addRepo({ name: 'plain', path: plain }),
-    stack.machine.addRepo({ name: 'empty', path: empty }),
+    tenant.machine.addRepo({ name: 'plain', path: plain }),
+    tenant.machine.addRepo({ name: 'empty', path: empty }),
   ]);
   const before = [await api.list('/v1/sessions'), git(repo.path, 'branch')];
   for (const [body, status, words] of [
@@ -120,7 +120,7 @@ test('what cannot have a worktree says why, and leaves no session or branch behi
 });
 
 test('an engine that fails to start frees the branch name again', async () => {
-  await stack.machine.cli(['engine', 'add', 'broken', '--', 'false']);
+  await tenant.machine.cli(['engine', 'add', 'broken', '--', 'false']);
   const start = async () =>
     (await api.post('/v1/sessions', { repoId: repo.id, engine: 'broken', worktree: 'again' })).body;
   await expect.poll(start).toMatchObject({ error: { code: 'launch_failed' } });
@@ -144,7 +144,7 @@ test('a worktree is not removed while in use, nor with uncommitted work unless t
   expect((await remove({ name: '../../..' })).status).toBe(404);
   expect(readFileSync(join(cwd, 'notes.txt'), 'utf8')).toBe('mine');
 
-  const removal = await stack.machine.cli(['worktree', 'remove', 'work/dirty', '--repo', 'shop', '--discard']);
+  const removal = await tenant.machine.cli(['worktree', 'remove', 'work/dirty', '--repo', 'shop', '--discard']);
   expect(removal.stdout).toContain('Removed');
   expect(existsSync(cwd)).toBe(false);
 });
@@ -168,7 +168,7 @@ test('commits survive a worktree, and resuming checks them out again', async () 
 });
 
 test('the command line starts, names, pins, archives and resumes a session in a worktree', async () => {
-  const cli = async (...args) => JSON.parse((await stack.cli([...args, '--json'])).stdout);
+  const cli = async (...args) => JSON.parse((await tenant.cli([...args, '--json'])).stdout);
   const { id, cwd } = await cli('start', '--repo', 'SHOP', '--branch', 'by/hand');
   const short = id.slice(0, 8);
   await Promise.all([cli('session', 'rename', short, 'By', 'hand'), cli('session', 'pin', short)]);

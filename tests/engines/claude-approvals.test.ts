@@ -20,7 +20,7 @@ const choice = (question, ...labels) => ({
 });
 
 describeWithBinary('claude', "Claude Code's approvals and questions", () => {
-  const rig = claudeRig();
+  const rig = claudeRig({ serverEnv: {} });
   let claude: Driver;
   let inbox: ReturnType<typeof inboxOf>;
   const made = (name) => existsSync(join(rig.scratch.cwd, name));

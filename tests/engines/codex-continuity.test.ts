@@ -15,6 +15,7 @@ describeWithBinary('codex', 'a Codex conversation that outlives its process', ()
   let codex;
 
   const startRig = suiteRig({
+    serverEnv: {},
     script: ({ prompt }) => `Answer ${prompt.match(/question (\w+)\s*$/)?.[1]}.`,
     scratch: codexScratch,
     repos: [{ name: 'app', engine: 'codex' }],

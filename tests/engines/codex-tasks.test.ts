@@ -11,7 +11,7 @@ describeWithBinary('codex', "Codex's tasks for the person", () => {
   let tasks: ReturnType<typeof taskDriver>;
   const start = async (options = {}) => drive(stack.api, (await stack.api.startSession(stack.repo.id, options)).id);
 
-  const startRig = suiteRig({ scratch: codexScratch, repos: [{ name: 'app', engine: 'codex' }] });
+  const startRig = suiteRig({ serverEnv: {}, scratch: codexScratch, repos: [{ name: 'app', engine: 'codex' }] });
   beforeAll(async () => {
     ({ model, stack } = await startRig());
     tasks = taskDriver(stack.api, model, (name) => ({ name, namespace: 'mcp__farhand_tasks' }));

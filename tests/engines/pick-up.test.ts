@@ -15,6 +15,7 @@ describeWithBinary('claude', 'a Claude Code conversation that Farhand did not st
   let watch;
 
   const startRig = suiteRig({
+    serverEnv: {},
     script: ({ prompt }) => `Answer to ${prompt.match(/question (one|two|three|forked)/)?.[0]}.`,
     scratch: claudeScratch,
     // The repo's own engine is the shell, so a conversation's engine has to come from the conversation.

@@ -13,6 +13,7 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
   let api;
 
   const startRig = suiteRig({
+    serverEnv: {},
     scratch: claudeScratch,
     repos: [{ name: 'api', engine: 'claude', mode: 'acceptEdits' }],
   });
@@ -33,7 +34,7 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
     await expect
       .poll(() => run(id))
       .toMatchObject({ state: 'done', verified: false, steps: 1, reason: expect.stringContaining('unverified') });
-    await stack.machine.registerRepo({ name: 'api', path: scratch.cwd, engine: 'claude', check: 'sh check.sh' });
+    stack.machine.registerRepo({ name: 'api', path: scratch.cwd, engine: 'claude', check: 'sh check.sh' });
   });
 
   it('fixes a failing check on its second step, though the server and the runner are killed in between', async () => {

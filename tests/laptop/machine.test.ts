@@ -3,28 +3,28 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { CliProcess, expectFailure } from '../support/cli.ts';
 import { Machine } from '../support/machine.ts';
-import { type Stack, startStack } from '../support/stack.ts';
+import { startTenant, type Tenant } from '../support/tenant.ts';
 import { standIn } from './support/stand-in.ts';
 
-let stack: Stack;
+let tenant: Tenant;
 beforeAll(async () => {
-  stack = await startStack();
+  tenant = await startTenant();
 });
-afterAll(() => stack?.close());
+afterAll(() => tenant?.close());
 
 it('finds an agent under nvm from a bare PATH, and runs it with the node beside it', async () => {
-  const bin = join(stack.machine.env.HOME, '.nvm/versions/node/v22.1.0/bin');
+  const bin = join(tenant.machine.env.HOME, '.nvm/versions/node/v22.1.0/bin');
   standIn(bin, 'nvm-node', 'echo "agent 1.2 under nvm"; [ "$2" = --version ] || exec cat');
   writeFileSync(join(bin, 'codex'), '#!/usr/bin/env nvm-node\n', { mode: 0o755 });
-  const { id } = await stack.api.startSession(stack.repo.id, { engine: 'codex' });
-  expect((await stack.api.get(`/v1/sessions/${id}/screen`)).body.text).toContain('agent 1.2 under nvm');
-  const { error } = (await stack.api.post('/v1/sessions', { repoId: stack.repo.id, engine: 'gemini' })).body;
+  const { id } = await tenant.api.startSession(tenant.repo.id, { engine: 'codex' });
+  expect((await tenant.api.get(`/v1/sessions/${id}/screen`)).body.text).toContain('agent 1.2 under nvm');
+  const { error } = (await tenant.api.post('/v1/sessions', { repoId: tenant.repo.id, engine: 'gemini' })).body;
   expect(error.message).toContain(bin);
 });
 
 it('passes a healthy machine, without disturbing its runner', async () => {
-  const said = stack.machine.runner.stdout;
-  const { code, stdout } = await stack.cli(['doctor']);
+  const said = tenant.machine.runner.stdout;
+  const { code, stdout } = await tenant.cli(['doctor']);
   const checks = [
     'terminal',
     'hooks',
@@ -40,18 +40,18 @@ it('passes a healthy machine, without disturbing its runner', async () => {
   ];
   expect(stdout.match(/^\S+ \w+/gm)).toEqual(checks.map((check) => `✓ ${check}`));
   expect(code).toBe(0);
-  expect(stack.machine.runner.stdout).toBe(said);
-  expect(readdirSync(stack.machine.home).sort()).toEqual(['logs', 'runner']);
+  expect(tenant.machine.runner.stdout).toBe(said);
+  expect(readdirSync(tenant.machine.home).sort()).toEqual(['logs', 'runner']);
 });
 
 it('names the fix for a wrong clock, a broken agent, hooks that are off and a missing folder', async () => {
-  const { HOME } = stack.machine.env;
+  const { HOME } = tenant.machine.env;
   standIn(join(HOME, '.local/bin'), 'claude', 'echo "bad install" >&2; exit 1');
   mkdirSync(join(HOME, '.claude'));
   writeFileSync(join(HOME, '.claude/settings.json'), '{"disableAllHooks": true}');
-  rmSync((await stack.addRepo({ name: 'gone' })).path, { recursive: true });
+  rmSync((await tenant.addRepo({ name: 'gone' })).path, { recursive: true });
   const ahead = '--import=data:text/javascript,{const{now}=Date;Date.now=()=>now()+6e5}';
-  const result = await stack.cli(['doctor'], { env: { NODE_OPTIONS: ahead } });
+  const result = await tenant.cli(['doctor'], { env: { NODE_OPTIONS: ahead } });
   expectFailure(result, /Failed: claude, repos, clock\./);
   expect(result.stdout).toMatch(/! hooks .*settings\.json turns.*\n +Fix: Remove/);
   expect(result.stdout).toMatch(/✗ claude .*bad install\n +Fix: .*npm install/);
@@ -59,18 +59,18 @@ it('names the fix for a wrong clock, a broken agent, hooks that are off and a mi
 });
 
 async function startLogin(machine) {
-  const login = new CliProcess(['login', stack.url, '--name', 'second'], { env: machine.env });
+  const login = new CliProcess(['login', tenant.url, '--name', 'second'], { env: machine.env });
   onTestFinished(async () => void (await login.stop()));
   await expect.poll(() => login.stderr).toMatch(/Open http.*Waiting/s);
   const userCode = login.stderr.match(/the code (\S+)\./)[1];
   return async (approve) => {
-    expect((await stack.api.post('/v1/device-logins/confirm', { userCode, approve })).status).toBeLessThan(300);
+    expect((await tenant.api.post('/v1/device-logins/confirm', { userCode, approve })).status).toBeLessThan(300);
     return login.exited;
   };
 }
 
 it('signs in once its code is confirmed, keeps the secrets private, and signs out', async () => {
-  const machine = new Machine(join(stack.dir, 'second'), stack.api);
+  const machine = new Machine(join(tenant.dir, 'second'), tenant.api);
   const pairing = join(machine.home, 'runner/pairing.json');
   const [deny, approve] = await Promise.all([startLogin(machine), startLogin(machine)]);
   expect(await deny(false)).toMatchObject({ code: 1, stderr: expect.stringMatching(/denied, or has expired/) });
@@ -80,14 +80,14 @@ it('signs in once its code is confirmed, keeps the secrets private, and signs ou
 
   expect(await machine.cli(['logout'])).toMatchObject({ code: 0, stderr: '' });
   expect(existsSync(pairing)).toBe(false);
-  expect(await stack.api.list('/v1/runners')).toContainEqual(
+  expect(await tenant.api.list('/v1/runners')).toContainEqual(
     expect.objectContaining({ name: 'second', connectivity: 'revoked' }),
   );
-  expectFailure(await stack.cli(['logout']), /cut 1 session off.*stop-sessions/);
+  expectFailure(await tenant.cli(['logout']), /cut 1 session off.*stop-sessions/);
 });
 
 it('refuses plain HTTP to another machine before it dials', async () => {
   // Were the refusal to fail, the request would go to this server and no further.
-  const env = { HTTP_PROXY: stack.url };
-  expectFailure(await stack.cli(['login', 'http://farhand.invalid'], { env }), /plain HTTP.*--allow-http/);
+  const env = { HTTP_PROXY: tenant.url };
+  expectFailure(await tenant.cli(['login', 'http://farhand.invalid'], { env }), /plain HTTP.*--allow-http/);
 });

@@ -2,6 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '@farhand/protocol';
+import { addRepo } from '../../apps/runner/src/repos/registry.ts';
+import { stopSessions } from '../../apps/runner/src/sessions/without-daemon.ts';
+import { savePairing } from '../../apps/runner/src/state/pairing.ts';
 import type { Api } from './api.ts';
 import { type CliOptions, CliProcess, cliJson, type Env, runCli, scratchEnv } from './cli.ts';
 import { until } from './wait.ts';
@@ -34,6 +37,7 @@ export class Machine {
     this.api = api;
     this.env = scratchEnv(dir, env);
     this.home = String(this.env.FARHAND_HOME);
+    mkdirSync(this.home, { recursive: true, mode: 0o700 });
   }
 
   cli(args: string[], options: CliOptions = {}) {
@@ -45,15 +49,21 @@ export class Machine {
     this.runnerId = (await cliJson(['login', url, '--token', '-', '--name', name], options)).runnerId;
   }
 
+  /** Leaves the machine as `login` does, without the time that it takes to start. */
+  async pair(url: string, name: string): Promise<void> {
+    const { runnerId, secret } = (await this.api.post('/v1/runners', { name })).body;
+    savePairing(this.home, { runnerId, secret, url, token: this.api.token, name });
+    this.runnerId = runnerId;
+  }
+
   /** Registers a repo, without waiting for the server to hear of it. */
-  async registerRepo({ path, ...settings }: RepoOptions): Promise<void> {
-    const flags = Object.entries({ engine: 'shell', ...settings }).flatMap(([key, value]) => [`--${key}`, value]);
-    await cliJson(['repo', 'add', path ?? this.makeGitRepo(settings.name), ...flags], { env: this.env });
+  registerRepo({ path, ...settings }: RepoOptions): void {
+    addRepo(this.home, { engine: 'shell', ...settings, path: path ?? this.makeGitRepo(settings.name) }, this.env);
   }
 
   /** Registers a repo while the runner is online, and returns it as the server lists it. */
   async addRepo(options: RepoOptions): Promise<Repo> {
-    await this.registerRepo(options);
+    this.registerRepo(options);
     return this.listedRepo(options.name);
   }
 
@@ -88,8 +98,7 @@ export class Machine {
 
   async close(): Promise<void> {
     await this.killRunner();
-    const { code, stderr } = await this.cli(['runner', 'stop-sessions']);
-    if (code !== 0) throw new Error(`Sessions were left running: ${stderr}`);
+    await stopSessions(this.home);
   }
 
   private makeGitRepo(name: string): string {

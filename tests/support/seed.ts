@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
-import type { Stack } from './stack.ts';
+import type { Tenant } from './tenant.ts';
 
-/** Puts a scripted runner in place of the stack's own, to fill timelines through the real link. */
-export async function seeder(stack: Stack) {
-  await stack.stopRunner();
-  const runner = new ScriptedRunner(readPairing(stack.machine.home));
+/** Puts a scripted runner in place of the tenant's own, to fill timelines through the real link. */
+export async function seeder(tenant: Tenant) {
+  await tenant.stopRunner();
+  const runner = new ScriptedRunner(readPairing(tenant.machine.home));
   await runner.connect();
-  const repoId = (await stack.machine.listedRepo('scripted')).id;
+  const repoId = (await tenant.machine.listedRepo('scripted')).id;
 
   /** Each event is `[type, data, at?]`. */
   async function append(sessionId: string, events) {
@@ -19,7 +19,7 @@ export async function seeder(stack: Stack) {
 
   /** A new session. Its first event is `session.started`, so these are numbered from 2. */
   async function session(...events): Promise<string> {
-    const { id } = await stack.api.startSession(repoId, { engine: 'claude' });
+    const { id } = await tenant.api.startSession(repoId, { engine: 'claude' });
     await append(id, events);
     return id;
   }

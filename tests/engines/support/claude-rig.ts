@@ -32,7 +32,7 @@ export function driven({ api }: Stack, id: string) {
 export const echo = ({ prompt }) => [...prompt.matchAll(/Say (\S+)$/gm)].at(-1)?.[1] ?? 'Done.';
 
 /** A stack with the real Claude Code for the enclosing suite. `settings` are the user's own. */
-export function claudeRig({ settings = {}, serverEnv = {} } = {}) {
+export function claudeRig({ settings = {}, serverEnv } = {}) {
   const rig = {
     model: undefined as unknown as ModelServer,
     scratch: undefined as unknown as Scratch,

@@ -1,15 +1,15 @@
 import { afterAll } from 'vitest';
-import { type Stack, startStack } from '../../support/stack.ts';
+import { type Stack, type StackOptions, startStack } from '../../support/stack.ts';
+import { startTenant } from '../../support/tenant.ts';
 import { type ModelServer, startModelServer } from './model-server.ts';
 import type { Scratch } from './scratch.ts';
-
-type StackOptions = NonNullable<Parameters<typeof startStack>[0]>;
 
 export interface RigOptions {
   script?: Parameters<typeof startModelServer>[0];
   scratch(settings: { modelUrl: string }): Scratch;
   /** The first is the scratch `cwd`, which the CLI trusts. */
   repos?: StackOptions['repos'];
+  /** With this, even if it is empty, the suite has a server of its own. Without it, `stack` is only a tenant. */
   serverEnv?: StackOptions['serverEnv'];
 }
 
@@ -28,7 +28,8 @@ export function suiteRig(options: RigOptions): () => Promise<{ model: ModelServe
     scratch = options.scratch({ modelUrl: model.url });
     const { cwd: path, env: runnerEnv } = scratch;
     const repos = options.repos?.map((repo, index) => (index === 0 ? { ...repo, path } : repo));
-    stack = await startStack({ runnerEnv, serverEnv: options.serverEnv, repos });
+    const { serverEnv } = options;
+    stack = await (serverEnv ? startStack({ runnerEnv, serverEnv, repos }) : startTenant({ runnerEnv, repos }));
     return { model, scratch, stack };
   };
 }

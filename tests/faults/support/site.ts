@@ -63,10 +63,8 @@ export class Site extends Stack {
     this.machines.push(laptop);
     if (smallDisk) laptop.disk = await mountSmallDisk(laptop.home);
     if (ownInstall) laptop.upgrade();
-    await Promise.all([
-      laptop.login(`http://127.0.0.1:${laptop.proxy.port}`, name),
-      laptop.registerRepo({ name: 'demo', ...repo }),
-    ]);
+    await laptop.pair(`http://127.0.0.1:${laptop.proxy.port}`, name);
+    laptop.registerRepo({ name: 'demo', ...repo });
     await laptop.startRunner();
     laptop.repo = await laptop.listedRepo('demo');
     return laptop;
