@@ -56,12 +56,17 @@ describeInChromium(
       await devtools.send('ServiceWorker.enable');
       const { registrationId } = await registered;
       const data = JSON.stringify(phone.received[0]);
-      await devtools.send('ServiceWorker.deliverPushMessage', { origin: stack.url, registrationId, data });
       const [worker] = page.context().serviceWorkers();
-      await expect
-        .poll(() => worker.evaluate('registration.getNotifications().then((all) => all[0]?.title)'))
-        .toBe('demo: session lost');
-      await worker.evaluate(`registration.getNotifications().then(([notification]) => {
+      // Chromium forgets a notification that is listed before it is on show, so the list is read only afterwards.
+      await worker.evaluate(`void (self.shown = new Promise((resolve) => {
+        const show = registration.showNotification.bind(registration);
+        registration.showNotification = (...args) => show(...args).then(() => resolve(registration.getNotifications()));
+      }))`);
+      await devtools.send('ServiceWorker.deliverPushMessage', { origin: stack.url, registrationId, data });
+      expect(await worker.evaluate('shown.then((all) => all.map(({ title }) => title))')).toEqual([
+        'demo: session lost',
+      ]);
+      await worker.evaluate(`shown.then(([notification]) => {
       const click = new NotificationEvent('notificationclick', { notification });
       // Only a real click may take the focus.
       click.waitUntil = (opening) => opening.catch(console.warn);
