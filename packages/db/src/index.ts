@@ -1,5 +1,5 @@
 export * from './database.ts';
 export * from './migrate.ts';
 export * from './node-lock.ts';
-export { prepared, preparedRows, type Statement } from './prepared.ts';
+export { PLAN_BY_KEYS, prepared, preparedRows, type Statement } from './prepared.ts';
 export * from './schema/index.ts';

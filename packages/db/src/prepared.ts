@@ -20,6 +20,13 @@ type Slots<Values> = { [Name in keyof Values]-?: Placeholder };
 
 export const dialect: PgDialect = new PgDialect({ casing: 'snake_case' });
 
+/**
+ * Columns for a select, after which the transaction finds rows by their keys. Prepared statements and foreign key checks
+ * keep their plans, and one made while a table was small would go on reading all of it. A scan that cannot be avoided
+ * then looks dear enough to compile, so that is off too.
+ */
+export const PLAN_BY_KEYS: SQL = sql`set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
+
 function compile<Values>(write: (slots: Slots<Values>) => SQL): Statement<Values, never>['query'] {
   const slots = new Proxy({} as Slots<Values>, { get: (_, name: string) => sql.placeholder(name) });
   // At first use, since modules that import each other may not have finished loading before then.

@@ -13,6 +13,8 @@ const RUNNERS = Number(process.env.FARHAND_BENCH_RUNNERS ?? 10_000);
 /** Four times the silence limit, and long enough for a sweep. */
 const HOLD_SECONDS = Number(process.env.FARHAND_BENCH_HOLD_SECONDS ?? 60);
 const EVENTS_PER_SECOND = 100;
+/** Far past the target, so that a miss is reported with its figure. */
+const RETURN_DEADLINE_MS = 300_000;
 const PROBE_INTERVAL_MS = 250;
 /** A slower answer counts as none. */
 const PROBE_DEADLINE_MS = 5000;
@@ -47,7 +49,7 @@ function spread(times: number[]) {
   return `${Math.round(median(times))} ms at the median and ${Math.round(Math.max(...times))} ms at worst`;
 }
 
-test('one node holds a fleet, and takes it back after a restart', { timeout: 900_000 }, async ({ skip }) => {
+test('one node holds a fleet, and takes it back after a restart', { timeout: 2_400_000 }, async ({ skip }) => {
   skip(process.platform !== 'linux', 'memory is read from /proc');
   const openFiles = Number(/Max open files\s+(\d+)/.exec(readFileSync('/proc/self/limits', 'utf8'))[1]);
   skip(openFiles < RUNNERS * 1.5, `the limit on open files is ${openFiles}: raise it with ulimit -n`);
@@ -55,7 +57,12 @@ test('one node holds a fleet, and takes it back after a restart', { timeout: 900
   const { runners, ofEachMember: followed, ofEachOrg: admins } = await populate(site, RUNNERS);
   const { counts, talk } = await startFleet(site, runners);
   const allBackSince = (connected: number) =>
-    expect.poll(() => counts.connected >= connected + RUNNERS && counts.online, { interval: 50 }).toBe(RUNNERS);
+    expect
+      .poll(() => counts.connected >= connected + RUNNERS && counts.online, {
+        interval: 50,
+        timeout: RETURN_DEADLINE_MS,
+      })
+      .toBe(RUNNERS);
   await allBackSince(0);
 
   const delays = [];

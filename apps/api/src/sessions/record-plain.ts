@@ -1,4 +1,4 @@
-import { events, prepared, type Statement, searchBacklog, sessions, timelines } from '@farhand/db';
+import { events, PLAN_BY_KEYS, prepared, type Statement, searchBacklog, sessions, timelines } from '@farhand/db';
 import { mapStrings, type Params, type ServerMethods, storable, type TimelineEvent } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { type OrgContext, transact } from '../platform/context.ts';
@@ -39,9 +39,8 @@ function store({ withUsage }: { withUsage: boolean }): Statement<Record<Slot, un
 
 const storePlain = store({ withUsage: false });
 const storeWithUsage = store({ withUsage: true });
-/** The statement after this keeps its plan, and one made while replies were few would go on reading them all. */
 const takeLock = prepared<{ id: string }>(
-  ({ id }) => sql`select set_config('enable_seqscan', 'off', true) from ${sessions} where id = ${id} for no key update`,
+  ({ id }) => sql`select ${PLAN_BY_KEYS} from ${sessions} where id = ${id} for no key update`,
 );
 
 /** Stores what an agent says and does in mid-turn in one round trip. False, with nothing stored, for any other batch. */

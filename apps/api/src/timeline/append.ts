@@ -1,5 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
-import { events, prepared, searchBacklog, timelines } from '@farhand/db';
+import { events, PLAN_BY_KEYS, prepared, searchBacklog, timelines } from '@farhand/db';
 import { type EventBody, Failure, fitEvent, type NewEvent, type TimelineEvent } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
@@ -22,7 +22,7 @@ function fingerprintOf(timelineId: string, key: string): string {
 }
 
 const lockTimeline = prepared<{ id: string }, { head: number }>(
-  ({ id }) => sql`select head from ${timelines} where id = ${id} for no key update`,
+  ({ id }) => sql`select head, ${PLAN_BY_KEYS} from ${timelines} where id = ${id} for no key update`,
 );
 
 const findStored = prepared<{ fingerprints: string }, { fingerprint: string }>(
