@@ -132,7 +132,8 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
     const { conversationId: first } = await codex.session();
     await codex.deliver('/compact');
     await expect.poll(() => codex.dataOf('conversation.compacted')).toHaveLength(1);
-    await codex.deliver('/new');
+    // The second waits behind the first, so it would be typed while Codex is between conversations.
+    const renewal = await codex.send('/new');
     await turn(codex, 'A new start');
     const { conversationId: second } = await codex.session();
     const before = await codex.said();
@@ -142,7 +143,7 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
     await stack.startRunner();
     await turn(codex, 'Back again');
     expect((await codex.dataOf('conversation.changed')).slice(1)).toMatchObject([
-      { from: first, to: second, cause: 'new' },
+      { from: first, to: second, cause: 'new', messageId: (await renewal()).id },
       { from: second, to: first, cause: 'switch' },
     ]);
     expect(await codex.said()).toEqual([...before, `/resume ${first}`, 'Back again', 'Done.']);

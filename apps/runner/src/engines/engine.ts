@@ -53,6 +53,8 @@ export interface Observation {
   state: HostState;
   /** The latest call of each hook. */
   hooks: ReadonlyMap<string, HookCall>;
+  /** The last message that Farhand began to type. */
+  lastMessage?: { text: string; at: number; command?: boolean; refused?: boolean };
   now: number;
 }
 

@@ -111,6 +111,8 @@ export interface Typing {
   box?: InputBox;
   /** The engine will not record this command. It has entered once the box lets go of it. */
   unrecorded?: boolean;
+  /** The box may keep this command for as long as it takes to load a conversation. */
+  slow?: boolean;
   /** Checked before each write. Typing stops if the file matches the pattern. */
   abortIf?: { file: string; pattern: string; reason: string };
 }

@@ -5,6 +5,7 @@ import type { Screen } from './screen.ts';
 /** A program on a busy machine can take seconds to draw a large paste. */
 const DRAW_LIMIT_MS = 10_000;
 const COMMAND_LIMIT_MS = 5000;
+const SLOW_COMMAND_LIMIT_MS = 20_000;
 /** A screen that lacks the box for this long is not merely half drawn. */
 const ABSENT_LIMIT_MS = 1000;
 const POLL_MS = 10;
@@ -43,7 +44,7 @@ export async function boxRefusal(box: InputBox, screen: Screen, isEnter: boolean
 }
 
 /** After Enter, a program keeps in its box a command that it does not know. */
-export async function commandRefusal(box: InputBox, screen: Screen): Promise<string | undefined> {
-  const state = await awaitBox(box, screen, ['empty', 'absent'], COMMAND_LIMIT_MS);
+export async function commandRefusal(box: InputBox, screen: Screen, isSlow = false): Promise<string | undefined> {
+  const state = await awaitBox(box, screen, ['empty', 'absent'], isSlow ? SLOW_COMMAND_LIMIT_MS : COMMAND_LIMIT_MS);
   return state === 'filled' ? 'The agent did not take that command. Check its name.' : undefined;
 }

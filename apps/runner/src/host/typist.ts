@@ -49,5 +49,5 @@ export async function typeMessage(typing: Typing, program: Program, screen: Scre
     program.discardUnwritten();
     return 'The program stopped reading its input part of the way through. Look at the terminal, then send it again.';
   }
-  return typing.box && typing.unrecorded ? commandRefusal(typing.box, screen) : undefined;
+  return typing.box && typing.unrecorded ? commandRefusal(typing.box, screen, typing.slow) : undefined;
 }

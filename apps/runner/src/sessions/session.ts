@@ -66,7 +66,8 @@ export class Session {
     if (exit) throw this.#ended();
     if (!launched || !engine) return undefined;
     const state = await this.ask('state', {});
-    return { record: this.record, process: engine, state, hooks: this.#history.catchUp().hooks, now: Date.now() };
+    const { hooks, lastMessage } = this.#history.catchUp();
+    return { record: this.record, process: engine, state, hooks, lastMessage, now: Date.now() };
   }
 
   status(seen: Observation | undefined): Status {

@@ -8,7 +8,7 @@ import { SUPPORTS_ALL } from '../supports.ts';
 import { codexDraft } from './draft.ts';
 import { codexHomeOf, completeId, findRollout, runningTest } from './home.ts';
 import { MODES, planLaunch } from './launch.ts';
-import { BOX, readStatus, runningJob, SIGNALS } from './status.ts';
+import { BOX, readStatus, runningJob, SIGNALS, SWITCH_COMMAND } from './status.ts';
 import { taskArgs } from './task-args.ts';
 import { codexTranscript } from './transcript.ts';
 import { blockReason } from './transcript-blocked.ts';
@@ -31,7 +31,7 @@ function typing(text: string, origin: MessageOrigin): Typing {
   // A space before `!` or `/` makes it text. One after the last word keeps Enter from completing an `@file`.
   const before = origin === 'tool' && /^[!/]/.test(text) ? ' ' : '';
   const unrecorded = origin === 'person' && SLASH_COMMAND.test(text);
-  return { pastes: [`${before}${text} `], pauseMs: 0, box: BOX, unrecorded };
+  return { pastes: [`${before}${text} `], pauseMs: 0, box: BOX, unrecorded, slow: SWITCH_COMMAND.test(text) };
 }
 
 const conversations: ConversationStore = {

@@ -25,11 +25,22 @@ const ACTIVITIES: Record<string, Activity> = {
   blocked: 'waiting',
 };
 
+export const SWITCH_COMMAND = /^\/(?:new|clear|resume|fork)(?:\s|$)/;
+/** A command that fails, such as a resume of an unknown id, names no new conversation. */
+const SWITCH_LIMIT_MS = 10_000;
+
+/** While Codex changes conversation, it keeps what is typed and drops the Enter after it. */
+function isSwitching({ lastMessage, hooks, state, now }: Observation): boolean {
+  if (!lastMessage?.command || lastMessage.refused || !SWITCH_COMMAND.test(lastMessage.text)) return false;
+  const { at } = lastMessage;
+  return at > Math.max(hooks.get('thread')?.at ?? 0, state.keyAt, now - SWITCH_LIMIT_MS);
+}
+
 export function readStatus(seen: Observation): Status {
   const { hooks } = seen;
   const isAtDoor = hooks.get('startup')?.payload.value === 'blocked';
   const activity = isAtDoor ? 'waiting' : (ACTIVITIES[String(hooks.get('status')?.payload.value)] ?? 'unknown');
-  return boxStatus(seen, BOX, { activity, readyAt: hooks.get('thread')?.at });
+  return boxStatus(seen, BOX, { activity, readyAt: isSwitching(seen) ? undefined : hooks.get('thread')?.at });
 }
 
 export function runningJob({ state }: Observation): string | undefined {
