@@ -2,7 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { lockNode, migrateDatabase, openDatabase } from '@farhand/db';
-import { Failure, MAX_LINK_FRAME_BYTES } from '@farhand/protocol';
+import { Failure, LINK_CLOSE, MAX_LINK_FRAME_BYTES } from '@farhand/protocol';
 import { createAdaptorServer } from '@hono/node-server';
 import type { Logger } from 'pino';
 import { WebSocketServer } from 'ws';
@@ -18,7 +18,7 @@ import type { ServerConfig } from './platform/config.ts';
 import { localUrlOf } from './platform/config.ts';
 import { inBackground, type Services } from './platform/context.ts';
 import { serializeError } from './platform/log.ts';
-import { Admissions } from './runners/admissions.ts';
+import { Admissions, dismiss } from './runners/admissions.ts';
 import { reviewLinks } from './runners/last-seen.ts';
 import { Links } from './runners/links.ts';
 import { advanceRun } from './runs/advance.ts';
@@ -49,8 +49,6 @@ export interface RunningServer {
 const KEEP_ALIVE_MS = 75_000;
 /** Linux's own ceiling. Past the backlog a connection is dropped, and its client waits seconds to try again. */
 const ACCEPT_BACKLOG = 4096;
-/** The WebSocket close code that tells a client to connect again. */
-const SERVICE_RESTART = 1012;
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { databaseUrl, redisUrl, secret } = options;
@@ -108,8 +106,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       // The links stay until then, since a request that is being answered may need its runner.
       await drain();
       const links = services.links.all();
-      for (const link of links) link.close(SERVICE_RESTART);
-      for (const socket of sockets.clients) socket.close(SERVICE_RESTART);
+      dismiss(links);
+      for (const socket of sockets.clients) socket.close(LINK_CLOSE.restart);
       server.closeAllConnections();
       await reviewLinks(links).catch((err: unknown) => log.warn({ err }, 'saving when runners were last heard failed'));
       for (const socket of sockets.clients) socket.terminate();

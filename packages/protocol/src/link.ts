@@ -25,7 +25,11 @@ export const LINK_VERSION = 1;
 export const OLDEST_LINK_VERSION = 1;
 
 /** Why the server closed a link. The runner redials after all but `revoked`. */
-export const LINK_CLOSE = { revoked: 4401, replaced: 4409, outdated: 4426 } as const;
+export const LINK_CLOSE = { restart: 1012, revoked: 4401, replaced: 4409, outdated: 4426 } as const;
+
+/** The reason of a `restart` close, as JSON. It gives each runner its own time, so that they do not all dial at once. */
+export const RestartReason = z.object({ retryAfterMs: z.number().nonnegative() });
+export type RestartReason = z.infer<typeof RestartReason>;
 
 /** What the machine's owner registered. A repo's real path identifies it on its runner. */
 export const Inventory = z.object({

@@ -1,6 +1,5 @@
 /** All the simulated runners, in a process of their own so that their work does not delay what measures the server. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LINK_CLOSE } from '@farhand/protocol';
 import { Backoff } from '../../../apps/runner/src/link/backoff.ts';
 import { TurnedAway } from '../../../apps/runner/src/link/dial.ts';
 import { turn } from './conversation.ts';
@@ -21,16 +20,16 @@ async function stayConnected(url: string, identity: Identity) {
     const link = await connectRunner(url, identity).catch((error: Error) => error);
     if (link instanceof Error) {
       countFailure(link);
-      await sleep(link instanceof TurnedAway ? backoff.asked(link.seconds) : backoff.next(0, false));
+      await sleep(link instanceof TurnedAway ? backoff.asked(link.seconds) : backoff.next(0));
       continue;
     }
     const since = Date.now();
     links.set(identity.sessionId, link);
     counts.connected++;
-    const code = await link.closed;
+    const [code, reason] = await link.closed;
     links.delete(identity.sessionId);
     counts.dropped++;
-    await sleep(backoff.next(Date.now() - since, code === LINK_CLOSE.replaced));
+    await sleep(backoff.next(Date.now() - since, code, reason));
   }
 }
 

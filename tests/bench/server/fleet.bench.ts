@@ -95,29 +95,35 @@ test('one node holds a fleet, and takes it back after a restart', { timeout: 2_4
     `${held.answers.length} listings of an org in ${HOLD_SECONDS} s`,
   );
 
-  const restarts = [];
-  for (let round = 0; round < ROUNDS; round++) {
+  async function restart(stop: () => Promise<unknown>) {
     const [start, { connected, dropped }] = [performance.now(), counts];
-    await site.stopServer();
+    await stop();
     await site.startServer();
     const back = allBackSince(connected).then(() => (performance.now() - start) / 1000);
     const probed = await probeDuring(back, site.url, admins);
     const { pid } = site.server.child;
-    restarts.push({ ...probed, seconds: await back, cpu: cpuSeconds(pid), peak: peakMegabytes(pid) });
     expect.soft(counts.dropped - dropped, 'links dropped, once each by the restart').toBe(RUNNERS);
+    return { ...probed, seconds: await back, cpu: cpuSeconds(pid), peak: peakMegabytes(pid) };
   }
-  const all = (name: string) => restarts.flatMap((restart) => restart[name]);
-  report(
-    `Seconds from SIGTERM until ${RUNNERS.toLocaleString('en')} runners are back`,
-    median(all('seconds')),
-    { atMost: 60, aim: 20 },
-    `the slowest took ${Math.max(...all('seconds')).toFixed(1)} s; the server used ${median(all('cpu'))} s of CPU and at most ${Math.round(Math.max(...all('peak')))} MB`,
-  );
-  report(
-    `API requests meanwhile with no answer in ${PROBE_DEADLINE_MS / 1000} s`,
-    all('unanswered').reduce((sum, count) => sum + count),
-    { atMost: 0 },
-    `${all('answers').length} were answered, in ${spread(all('answers').map(({ ms }) => ms))}`,
-  );
+  const restarts = { SIGTERM: [], SIGKILL: [] };
+  for (let round = 0; round < ROUNDS; round++) {
+    restarts.SIGTERM.push(await restart(site.stopServer));
+    restarts.SIGKILL.push(await restart(site.killServer));
+  }
+  for (const [signal, rounds] of Object.entries(restarts)) {
+    const all = (name: string) => rounds.flatMap((round) => round[name]);
+    report(
+      `Seconds from ${signal} until ${RUNNERS.toLocaleString('en')} runners are back`,
+      median(all('seconds')),
+      { atMost: 60, aim: 20 },
+      `the slowest took ${Math.max(...all('seconds')).toFixed(1)} s; the server used ${median(all('cpu'))} s of CPU and at most ${Math.round(Math.max(...all('peak')))} MB`,
+    );
+    report(
+      `API requests meanwhile with no answer in ${PROBE_DEADLINE_MS / 1000} s`,
+      all('unanswered').reduce((sum, count) => sum + count),
+      { atMost: 0 },
+      `${all('answers').length} were answered, in ${spread(all('answers').map(({ ms }) => ms))}`,
+    );
+  }
   console.log(`Attempts that failed and were made again: ${JSON.stringify(counts.failures)}`);
 });

@@ -57,7 +57,9 @@ export async function connectRunner(url: string, identity: Identity) {
     onError: console.error,
   });
   socket.on('message', (data) => peer.receive(data.toString())).on('error', cut);
-  const closed = new Promise<number>((resolve) => socket.on('close', resolve)).finally(() => peer.close());
+  const closed = new Promise<[number, string]>((resolve) =>
+    socket.on('close', (code, reason) => resolve([code, reason.toString()])),
+  ).finally(() => peer.close());
   try {
     const hello = { ...INVENTORY, linkVersion: LINK_VERSION, version: '0.1.0', sessions: [sessionId] };
     await peer.request('hello', hello, GREETING_DEADLINE_MS);

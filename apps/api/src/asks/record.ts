@@ -37,9 +37,18 @@ const dialogOf = preparedRows(
   ({ sessionId }) => sql`session_id = ${sessionId} and state = 'open' and kind = 'dialog'`,
 );
 
-/** A session has at most one open dialog, which follows its screen. */
-export async function recordDialog(tx: Tx, sessionId: string, screen: string | undefined): Promise<void> {
-  const [ask] = await dialogOf(tx, { sessionId });
+/** A session has at most one. */
+export async function openDialog(tx: Tx, sessionId: string): Promise<AskRow | undefined> {
+  return (await dialogOf(tx, { sessionId }))[0];
+}
+
+/** Makes `ask`, the session's open dialog as read under its lock, follow its screen. */
+export async function recordDialog(
+  tx: Tx,
+  sessionId: string,
+  ask: AskRow | undefined,
+  screen: string | undefined,
+): Promise<void> {
   if (screen === undefined) {
     if (ask) await changeAsk(tx, ask, { state: 'answered', note: 'The dialog has closed in the terminal.' });
   } else if (!ask) {

@@ -1,14 +1,24 @@
+import { LINK_CLOSE } from '@farhand/protocol';
 import pLimit from 'p-limit';
+import type { Link } from './link.ts';
 
 /** Half of the database connections, so that requests and reports keep the rest. */
 const STEPS_AT_ONCE = 5;
 /** A fraction of a second's work: no runner's deadline passes while it waits, so none of that work is wasted. */
 const MOST_WAITING = 200;
 /** About what a node takes to admit one runner. One that is slower turns some away twice. */
-const SLOT_MS = 2;
+const SLOT_MS = 3;
 const LONGEST_WAIT_MS = 60_000;
 
-/** After a restart every runner dials at once. They are let in a few at a time, and the rest are told when to return. */
+/** For a node that stops. Each runner is told its own time to return, and those that someone is using come first. */
+export function dismiss(links: Link[]): void {
+  const inOrder = links.toSorted((a, b) => Number(b.isWatched) - Number(a.isWatched) || b.workedAt - a.workedAt);
+  const slotMs = Math.min(SLOT_MS, LONGEST_WAIT_MS / links.length);
+  for (const [place, link] of inOrder.entries())
+    link.close(LINK_CLOSE.restart, { retryAfterMs: Math.round(place * slotMs) });
+}
+
+/** After a crash every runner dials at once. They are let in a few at a time, and the rest are told when to return. */
 export class Admissions {
   readonly #limit = pLimit(STEPS_AT_ONCE);
   readonly #acceptStreak: () => number;

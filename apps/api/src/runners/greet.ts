@@ -30,13 +30,16 @@ const noteGreeting = prepared<{ runnerId: string; linkVersion: number; at: strin
     where id = ${runnerId} and revoked_at is null returning id`,
 );
 
-/** Those that have a process or are getting one, and those that the runner lists. */
+/**
+ * Those that have a process or are getting one, and those that the runner lists. The list is JSON, since Postgres would
+ * make a new plan for each array.
+ */
 const findSessions = prepared<{ runnerId: string; listed: string }, Known>(
   ({ runnerId, listed }) => sql`
     select id, state, cursors from ${sessions} where runner_id = ${runnerId} and ${notEnded} and not watching
     union
-    select id, state, cursors from unnest(${listed}::text::uuid[]) listed, lateral (
-      select id, state, cursors, runner_id from ${sessions} where id = listed limit 1) found
+    select id, state, cursors from jsonb_array_elements_text(${listed}::jsonb) listed, lateral (
+      select id, state, cursors, runner_id from ${sessions} where id = listed::uuid limit 1) found
     where runner_id = ${runnerId}
     order by id`,
 );
@@ -59,15 +62,15 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
   const { runnerId, lastSeenAt } = link;
   if (lastSeenAt && lastSeenAt < staleBefore()) await returnStaleMessages(ctx, runnerId);
   const known = await admit(ctx, async (tx) => {
-    const noted = await noteGreeting(tx, { runnerId, linkVersion: hello.linkVersion, at: new Date().toISOString() });
+    const [noted, rows] = await Promise.all([
+      noteGreeting(tx, { runnerId, linkVersion: hello.linkVersion, at: new Date().toISOString() }),
+      findSessions(tx, { runnerId, listed: JSON.stringify(hello.sessions) }),
+    ]);
     if (noted.length === 0) return 'revoked';
     // Its version is kept, to say why it is not online.
     if (hello.linkVersion < OLDEST_LINK_VERSION) return 'outdated';
 
-    const [, rows] = await Promise.all([
-      syncInventory(tx, runnerId, hello),
-      findSessions(tx, { runnerId, listed: `{${hello.sessions}}` }),
-    ]);
+    tx.commitBehind(syncInventory(tx, runnerId, hello));
     const listed = await reconcile(tx, rows, new Set(hello.sessions));
     // A greeting that was held up on its way knows nothing of the sessions that were started since.
     if (ctx.links.isSuperseded(link)) {

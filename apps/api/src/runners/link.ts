@@ -4,6 +4,7 @@ import {
   LinkPeer,
   MAX_VIEWER_QUEUE_BYTES,
   type Params,
+  type RestartReason,
   type Result,
   RUNNER_METHODS,
   type RunnerMethods,
@@ -35,6 +36,8 @@ export class Link implements RunnerLink {
   readonly modelListeners = new Map<string, (text: string) => void>();
   readonly ctx: OrgContext;
   closed = false;
+  /** When it last carried a request to its runner, or a session's events. */
+  workedAt = 0;
   readonly #socket: WebSocket;
   #lastViewer = 0;
 
@@ -65,6 +68,10 @@ export class Link implements RunnerLink {
     return this.#peer.heardAt;
   }
 
+  get isWatched(): boolean {
+    return this.#viewers.size > 0;
+  }
+
   get unsentBytes(): number {
     return this.#socket.bufferedAmount;
   }
@@ -74,6 +81,7 @@ export class Link implements RunnerLink {
     params: Params<RunnerMethods, Method>,
     { deadlineMs, onText }: RequestOptions,
   ): Promise<Result<RunnerMethods, Method>> {
+    this.workedAt = Date.now();
     const modelId = method === 'model.step' ? (params as Params<RunnerMethods, 'model.step'>).modelId : undefined;
     if (modelId && onText) this.modelListeners.set(modelId, onText);
     return this.#peer.request(method, params, deadlineMs).finally(() => modelId && this.modelListeners.delete(modelId));
@@ -94,13 +102,13 @@ export class Link implements RunnerLink {
     };
   }
 
-  close(code: number): void {
+  close(code: number, reason?: RestartReason): void {
     if (this.closed) return;
     this.closed = true;
     this.#peer.close();
     this.ctx.links.remove(this);
     for (const viewer of this.#viewers.values()) viewer.linkClosed();
-    this.#socket.close(code);
+    this.#socket.close(code, JSON.stringify(reason));
     setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS).unref();
     this.ctx.log.info({ runnerId: this.runnerId, code }, 'link closed');
     // A node that stops saves them all at once.

@@ -30,6 +30,7 @@ export function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMeth
       return {};
     },
     'events.append': (batch) => {
+      link.workedAt = Date.now();
       ctx.metrics?.events.inc(batch.events.length);
       return done(() => recordEvents(ctx, runnerId, batch));
     },

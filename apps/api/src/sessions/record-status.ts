@@ -1,7 +1,7 @@
 import { prepared, sessions } from '@farhand/db';
 import { type SessionStatus, storable } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
-import { recordDialog } from '../asks/record.ts';
+import { openDialog, recordDialog } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
 import { pendingMessages } from '../messages/queue.ts';
 import { notifyOfActivity } from '../notifications/occasions.ts';
@@ -25,18 +25,19 @@ export async function recordStatus(
   { sessionId, activity, hold, keyAt = 0, dialog, branch }: SessionStatus,
 ): Promise<void> {
   const { session, run, mayDeliver } = await transact(ctx, async (tx) => {
-    const [found, run, pending, tasks] = await Promise.all([
+    const [found, run, pending, tasks, ask] = await Promise.all([
       lockRunnersSession(tx, runnerId, sessionId),
       activeRun(tx, sessionId),
       pendingMessages(tx, sessionId),
       unfinishedTasks(tx, sessionId),
+      openDialog(tx, sessionId),
     ]);
     if (found.state === 'ended') return { session: found };
     tx.commitBehind(saveStatus(tx, { sessionId, activity, hold, branch: branch ? storable(branch) : null, keyAt }));
     if (keyAt > found.keyAt) await noteUse(tx, sessionId, found.ownerId);
     // A run's turns are told as one, at its end.
     if (run?.paused !== false) await notifyOfActivity(tx, found, activity);
-    await recordDialog(tx, sessionId, dialog);
+    await recordDialog(tx, sessionId, ask, dialog);
     // A key pressed at a dialog answers what the run was waiting for, and is no taking over.
     if (keyAt > found.keyAt && found.hold !== 'dialog') await pauseRun(tx, sessionId, 'someone typed in the terminal');
     tx.wake(sessionId);

@@ -1,3 +1,5 @@
+import { LINK_CLOSE, parseJson, RestartReason } from '@farhand/protocol';
+
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
 /** Two copies of one runner would otherwise push each other off without pause. */
@@ -19,15 +21,17 @@ export class Backoff {
     return Math.min(LONGEST_ASKED_MS, seconds * 1000) + Math.random() * 1000;
   }
 
-  /** The pause after a link that lasted `onlineMs`, which is zero if it never opened. */
-  next(onlineMs: number, wasReplaced: boolean): number {
+  /** The pause after a link that lasted `onlineMs`, which is zero if it never opened, and closed with this code and reason. */
+  next(onlineMs: number, code = 0, reason = ''): number {
     if (onlineMs >= STEADY_MS) this.#failures = 0;
     // A rival would have come back by then.
     if (onlineMs > LONGEST_REPLACED_RETRY_MS) this.#replacements = 0;
-    const longestMs = wasReplaced
-      ? Math.min(LONGEST_REPLACED_RETRY_MS, REPLACED_RETRY_MS * 2 ** this.#replacements++)
-      : Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures);
+    const longestMs =
+      code === LINK_CLOSE.replaced
+        ? Math.min(LONGEST_REPLACED_RETRY_MS, REPLACED_RETRY_MS * 2 ** this.#replacements++)
+        : Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures);
     this.#failures++;
-    return longestMs * (0.5 + Math.random() / 2);
+    const askedMs = RestartReason.safeParse(parseJson(reason)).data?.retryAfterMs ?? 0;
+    return Math.min(LONGEST_ASKED_MS, askedMs) + longestMs * (0.5 + Math.random() / 2);
   }
 }

@@ -32,6 +32,7 @@ export interface ConnectionOptions {
 
 export interface Closure {
   code: number;
+  reason?: string;
   /** What went wrong at this end, if anything did. */
   error: unknown;
 }
@@ -74,10 +75,10 @@ export class Connection {
     socket.on('message', (data: Buffer, isBinary) => this.#peer.receive(isBinary ? data : data.toString()));
     socket.on('error', (error) => this.#abandon(error));
     this.closed = new Promise((resolve) => {
-      socket.on('close', (code) => {
+      socket.on('close', (code, reason) => {
         this.#open = false;
         for (const part of [this.#peer, viewers, watches, models, ...this.#reporters.values()]) part.close();
-        resolve({ code, error: this.#error });
+        resolve({ code, reason: reason.toString(), error: this.#error });
       });
     });
     socket.resume();

@@ -15,6 +15,7 @@ export interface LinkOptions extends ConnectionOptions {
 }
 
 function explain({ code, error }: Closure): string {
+  if (code === LINK_CLOSE.restart) return 'it is restarting';
   if (code === LINK_CLOSE.replaced)
     return 'another runner connected as this machine; run `farhand login` on one of them';
   if (code === LINK_CLOSE.outdated || (error instanceof Failure && error.code === 'runner_outdated'))
@@ -50,7 +51,7 @@ export class Link {
     while (!signal.aborted) {
       const { onlineMs, ...closure } = await this.#connectOnce();
       if (signal.aborted) break;
-      const { code, error } = closure;
+      const { code, reason, error } = closure;
       if (code === LINK_CLOSE.revoked || (error instanceof Failure && error.code === 'runner_revoked')) {
         return new Failure(
           'runner_revoked',
@@ -58,10 +59,7 @@ export class Link {
         );
       }
       this.#announce({ state: 'offline', reason: `No link to the server: ${explain(closure)}` });
-      const pauseMs =
-        error instanceof TurnedAway
-          ? backoff.asked(error.seconds)
-          : backoff.next(onlineMs, code === LINK_CLOSE.replaced);
+      const pauseMs = error instanceof TurnedAway ? backoff.asked(error.seconds) : backoff.next(onlineMs, code, reason);
       await sleep(pauseMs, undefined, { signal }).catch((interrupted: unknown) => {
         if (!signal.aborted) throw interrupted;
       });
