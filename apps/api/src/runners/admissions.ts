@@ -28,7 +28,7 @@ export class Admissions {
     this.#acceptStreak = acceptStreak;
   }
 
-  /** Runs a step of letting a runner in. Only one that has proved who it is gets a turn. */
+  /** Runs a step of letting a runner in. It must wait on the database alone, and never on the caller. */
   inTurn<Value>(step: () => Promise<Value>): Promise<Value> {
     return this.#limit(step);
   }

@@ -60,7 +60,10 @@ async function requireNotRevoked(ctx: OrgContext, id: string): Promise<Admitted>
 }
 
 export async function issueLinkToken(services: Services, { runnerId, secret }: RunnerCredential): Promise<string> {
-  const [found] = await findOrg(services.db.identity, { runnerId, hash: hashSecret(secret) });
+  // In turn, or thousands that arrive together would all be past the gate before the first was counted.
+  const [found] = await services.admissions.inTurn(() =>
+    findOrg(services.db.identity, { runnerId, hash: hashSecret(secret) }),
+  );
   if (!found) {
     const remedy = `Pair it with \`farhand login ${services.config.publicUrl}\`.`;
     throw new Failure('unauthorized', `This server does not know this runner. ${remedy}`);

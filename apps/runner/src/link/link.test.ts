@@ -36,9 +36,9 @@ async function startLink() {
     rmSync(home, { recursive: true });
   });
   const online = () => expect.poll(() => states.at(-1)?.state).toBe('online');
-  async function closeWith(code) {
+  async function closeWith(code, reason) {
     states.length = 0;
-    server.socket.close(code);
+    server.socket.close(code, reason);
     await online();
   }
   await online();
@@ -68,6 +68,14 @@ it('returns when a busy server says, though within a minute', async () => {
   server.url = `http://127.0.0.1:${busy.address().port}`;
   await closeWith(1012);
   expect(pauses.map((ms) => Math.floor(ms / 1000))).toEqual([0, 20, 60]);
+});
+
+it('returns when a stopping server says, though within a minute, and at once if it says nothing readable', async () => {
+  const { states, closeWith } = await startLink();
+  for (const reason of ['{"retryAfterMs":20000}', '{"retryAfterMs":1e9}', '{"retryAfterMs":"soon"}', 'Going away'])
+    await closeWith(LINK_CLOSE.restart, reason);
+  expect(states[0].reason).toMatch(/it is restarting/);
+  expect(pauses.map((ms) => Math.floor(ms / 1000))).toEqual([20, 60, 0, 0]);
 });
 
 it('stays away longer each time that a copy of itself takes its place, and says so', async () => {
