@@ -29,7 +29,8 @@ test('runners that arrive faster than the database answers are told when to retu
 });
 
 test('a server that stops gives each runner its own time to return, the watched first and then the busy', async () => {
-  const links = await Promise.all(runners.map((runner) => connectRunner(stack.url, runner)));
+  const links = [];
+  for (const runner of runners) links.push(await connectRunner(stack.url, runner));
   const shell = await stack.api.startSession(stack.repo.id);
   const terminal = await stack.api.terminal(shell.id);
   await expect.poll(terminal.screen).not.toBe('');
