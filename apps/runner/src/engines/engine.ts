@@ -87,6 +87,8 @@ export interface Binding {
   hasHistory: boolean;
   /** When those turns end, if that is well before this call. */
   since?: number;
+  /** When the engine moved to it, if this call may be an old report. */
+  enteredAt?: number;
   /** Weaker evidence, which counts only in a session that has had no other. */
   fallback?: boolean;
 }

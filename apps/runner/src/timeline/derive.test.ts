@@ -105,6 +105,19 @@ it("takes a dialog as proof of the command before it, and hides no other command
   expect(summary(await drain())).toEqual(['/help', 'delivered', '/context']);
 });
 
+it('stays in a resumed conversation while the status file names the one before, and follows a later change', async () => {
+  const statusFile = (sessionId, sessionSince) => {
+    const payload = { pid: 1, cwd: '/', folder, sessionId, sessionSince, promptedAt: sessionSince + 1 };
+    journal({ type: 'hook', name: 'StatusFile', payload });
+  };
+  const moves = async () => (await drain()).map(({ data }) => [data.to, data.cause]);
+  bind('b', 'resume');
+  statusFile('a', AT - 5000);
+  expect(await moves()).toEqual([['b', 'resume']]);
+  statusFile('a', AT + 5000);
+  expect(await moves()).toEqual([['a', 'unknown']]);
+});
+
 it('does not return a message for a refusal that came before it was typed', async () => {
   const [refused, next] = [type('Forbidden'), randomUUID()];
   const promptSubmitEnding = { ending: { kind: 'blocked_by_hook' } };

@@ -83,9 +83,11 @@ class Step {
   /** The binding, if this call moves the session to another file. */
   #moveIn(call: HookEntry): Binding | undefined {
     const { engine, record } = this.#sources;
-    const { conversation, firmlyBound, command } = this.#progress;
+    const { conversation, firmlyBound, firmlyBoundAt = 0, command } = this.#progress;
     const binding = engine.record?.readHook(call, record).binding;
     if (!binding || binding.file === conversation?.file) return undefined;
+    // After a hook has named the next conversation, an engine may go on reporting the one that it is leaving.
+    if (binding.enteredAt !== undefined && binding.enteredAt < firmlyBoundAt) return undefined;
     if (!binding.fallback) return binding;
     // While it starts, an engine may name a conversation that it is about to leave for the one it was given.
     const isPassing = binding.conversationId !== record.conversationId && !call.keyAt && !command && !conversation;
@@ -135,7 +137,8 @@ class Step {
       if (commandDialog) this.#receipts.claimDialog(entry.at, entry.keyAt ?? 0);
       const move = this.#moveIn(entry);
       if (move) this.#bind(move, entry, offset);
-      if (binding && !binding.fallback && binding.since === undefined) progress.firmlyBound = true;
+      if (binding && !binding.fallback && binding.since === undefined)
+        Object.assign(progress, { firmlyBound: true, firmlyBoundAt: entry.at });
     }
     if (entry.type === 'exit') {
       const { reason, exitCode, idleSeconds } = entry;

@@ -42,6 +42,8 @@ export const Progress = z.object({
   changedByHandAt: z.number().optional(),
   /** There has been better evidence of the conversation than a fallback. */
   firmlyBound: z.boolean().optional(),
+  /** When it last came. */
+  firmlyBoundAt: z.number().optional(),
   inTurn: z.boolean().optional(),
   /** When `inTurn` was last reported. */
   inTurnAt: z.number().optional(),

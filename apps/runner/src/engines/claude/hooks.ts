@@ -16,7 +16,7 @@ function bindingFrom(status: ProcessFile, configDir: string): Binding | undefine
   const since = sessionSince === undefined ? startedAt : Math.max(startedAt ?? 0, sessionSince - COMMAND_LEAD_MS);
   // SessionStart comes before any prompt. If a prompt has come and no hook has, hooks were turned off on the way.
   const fallback = sessionSince === undefined || promptedAt <= sessionSince;
-  return { conversationId, file, cause: 'unknown', hasHistory: true, since, fallback };
+  return { conversationId, file, cause: 'unknown', hasHistory: true, since, enteredAt: sessionSince, fallback };
 }
 
 export function readHook({ name, payload }: HookCall): HookMeaning {
