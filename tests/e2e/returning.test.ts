@@ -40,6 +40,6 @@ test('a server that stops gives each runner its own time to return, the watched 
   const closes = await Promise.all(links.map(({ closed }) => closed));
   expect(closes.map(([code]) => code)).toEqual([1012, 1012, 1012, 1012]);
   const waits = closes.map(([, reason]) => JSON.parse(reason).retryAfterMs);
-  expect(waits[2]).toBe(3);
-  expect(waits.toSorted((a, b) => a - b)).toEqual([3, 6, 9, 12]);
+  expect(waits[2]).toBe(4);
+  expect(waits.toSorted((a, b) => a - b)).toEqual([4, 8, 12, 16]);
 });

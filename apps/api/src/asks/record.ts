@@ -32,23 +32,13 @@ export async function recordAskReport(tx: Tx, session: SessionRow, { type, at, d
   if (ask) await changeAsk(tx, ask, { state, answer, answeredBy, note });
 }
 
-const dialogOf = preparedRows(
-  asks,
-  ({ sessionId }) => sql`session_id = ${sessionId} and state = 'open' and kind = 'dialog'`,
-);
+export const isOpenDialog: SQL = sql`state = 'open' and kind = 'dialog'`;
 
-/** A session has at most one. */
-export async function openDialog(tx: Tx, sessionId: string): Promise<AskRow | undefined> {
-  return (await dialogOf(tx, { sessionId }))[0];
-}
+const dialogOf = preparedRows(asks, ({ sessionId }) => sql`session_id = ${sessionId} and ${isOpenDialog}`);
 
-/** Makes `ask`, the session's open dialog as read under its lock, follow its screen. */
-export async function recordDialog(
-  tx: Tx,
-  sessionId: string,
-  ask: AskRow | undefined,
-  screen: string | undefined,
-): Promise<void> {
+/** A session has at most one open dialog, which follows its screen. */
+export async function recordDialog(tx: Tx, sessionId: string, screen: string | undefined): Promise<void> {
+  const [ask] = await dialogOf(tx, { sessionId });
   if (screen === undefined) {
     if (ask) await changeAsk(tx, ask, { state: 'answered', note: 'The dialog has closed in the terminal.' });
   } else if (!ask) {

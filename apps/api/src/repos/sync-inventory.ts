@@ -4,10 +4,10 @@ import { sql } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
 
 const saveEngines = prepared<{ runnerId: string; json: string }>(
-  ({ runnerId, json }) => sql`update ${runners} set engines = ${json} where id = ${runnerId}`,
+  ({ runnerId, json }) => sql`update ${runners} set engines = ${json} where id = ${runnerId} and engines <> ${json}`,
 );
 
-/** A row that has not changed is not written again, since most greetings repeat the last. */
+/** A row that has not changed is neither written nor locked, since most greetings repeat the last. */
 const saveRepos = prepared<{ runnerId: string; json: string }>(
   ({ runnerId, json }) => sql`
     with given as (
@@ -16,11 +16,10 @@ const saveRepos = prepared<{ runnerId: string; json: string }>(
       update ${repos} set removed_at = now()
       where runner_id = ${runnerId} and removed_at is null and path not in (select path from given))
     insert into ${repos} (runner_id, path, name, engine, choices)
-    select ${runnerId}, path, name, engine, coalesce(choices, '{}') from given
+    select ${runnerId}::uuid, path, name, engine, coalesce(choices, '{}') from given
+    except select runner_id, path, name, engine, choices from ${repos} where runner_id = ${runnerId} and removed_at is null
     on conflict (runner_id, path) do update
-    set name = excluded.name, engine = excluded.engine, choices = excluded.choices, removed_at = null
-    where (repos.name, repos.engine, repos.choices, repos.removed_at)
-      is distinct from (excluded.name, excluded.engine, excluded.choices, null)`,
+    set name = excluded.name, engine = excluded.engine, choices = excluded.choices, removed_at = null`,
 );
 
 /** The machine's owner decides what exists there; the server only keeps a copy. */

@@ -13,7 +13,7 @@ it('gives each runner a later time while many wait, up to a minute, and none onc
   const answered = once(database, 'answer');
   const steps = Array.from({ length: 300 }, () => admissions.inTurn(() => answered));
   const waits = Array.from({ length: 40_000 }, () => admissions.defer());
-  expect([waits[0], waits[9999], waits.at(-1)]).toEqual([1, 30, 60]);
+  expect([waits[0], waits[9999], waits.at(-1)]).toEqual([1, 40, 60]);
   database.dispatchEvent(new Event('answer'));
   await Promise.all(steps);
   expect(admissions.defer()).toBeUndefined();

@@ -7,7 +7,7 @@ const STEPS_AT_ONCE = 5;
 /** A fraction of a second's work: no runner's deadline passes while it waits, so none of that work is wasted. */
 const MOST_WAITING = 200;
 /** About what a node takes to admit one runner. One that is slower turns some away twice. */
-const SLOT_MS = 3;
+const SLOT_MS = 4;
 const LONGEST_WAIT_MS = 60_000;
 
 /** For a node that stops. Each runner is told its own time to return, and those that someone is using come first. */

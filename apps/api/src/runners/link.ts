@@ -110,8 +110,9 @@ export class Link implements RunnerLink {
     for (const viewer of this.#viewers.values()) viewer.linkClosed();
     this.#socket.close(code, JSON.stringify(reason));
     setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS).unref();
-    this.ctx.log.info({ runnerId: this.runnerId, code }, 'link closed');
     // A node that stops saves them all at once.
-    if (!this.ctx.stopping.aborted) noteClosed(this);
+    if (this.ctx.stopping.aborted) return;
+    this.ctx.log.info({ runnerId: this.runnerId, code }, 'link closed');
+    noteClosed(this);
   }
 }
