@@ -24,7 +24,7 @@ export class DialogWatch {
   }
 
   async look(seen: Observation | undefined): Promise<void> {
-    const { openAsks, handedOverAt } = this.#session.history();
+    const { openAsks, settledAt, handedOverAt } = this.#session.history();
     if (!seen || openAsks.size > 0 || this.#session.engine.status(seen).activity !== 'waiting') {
       this.#absentAt = Date.now();
       this.#shown = undefined;
@@ -33,7 +33,7 @@ export class DialogWatch {
     const [{ now }, { outputAt }] = [seen, seen.state];
     const isDue = this.#shown
       ? outputAt !== this.#shown.outputAt && now - outputAt >= STILL_MS
-      : now - this.#absentAt >= HOOK_GRACE_MS || now - handedOverAt < HOOK_GRACE_MS;
+      : now - Math.max(this.#absentAt, settledAt) >= HOOK_GRACE_MS || now - handedOverAt < HOOK_GRACE_MS;
     if (!isDue) return;
     const { text } = await this.#session.screen(0);
     this.#shown = { screen: maskSecrets(text).replace(/\n{3,}/g, '\n\n'), outputAt };

@@ -31,6 +31,8 @@ export class History {
   readonly messageIds = new Set<string>();
   /** The ids of the asks whose hooks are waiting. */
   readonly openAsks = new Set<string>();
+  /** When an ask was last closed. */
+  settledAt = 0;
   /** When an ask was last left to the terminal. */
   handedOverAt = 0;
   readonly #files: SessionFiles;
@@ -99,8 +101,11 @@ export class History {
     if (entry.type === 'typed' && entry.refused && this.lastMessage) this.lastMessage.refused = true;
     if (entry.type === 'shown') this.messageIds.add(entry.id);
     if (entry.type === 'ask') this.openAsks.add(entry.id);
-    if (entry.type === 'settled') this.openAsks.delete(entry.id);
-    if (entry.type === 'settled' && entry.handedOver) this.handedOverAt = entry.at;
+    if (entry.type === 'settled') {
+      this.openAsks.delete(entry.id);
+      this.settledAt = entry.at;
+      if (entry.handedOver) this.handedOverAt = entry.at;
+    }
     if (entry.type === 'exit') this.exit = entry;
     if (entry.type === 'typing') {
       this.messageIds.add(entry.id);
