@@ -84,7 +84,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expectText(page.getByRole('article').locator('ins')).toBe('<b>bold</b>');
       await page.getByRole('article').getByRole('link', { name: 'View session' }).click();
 
-      await button('Deny…').click();
+      // The chat and its card stay until the session's page has loaded.
+      await button('Deny…', page.getByRole('log', { name: 'Timeline' })).click();
       await page.keyboard.type('Not that file\n');
       await expect.poll(heard).toContain('Not that file');
       await expectText(timeline(page).getByRole('article', { name: 'note' })).toMatch(/Denied by \w+\s+Not that file$/);
