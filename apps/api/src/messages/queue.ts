@@ -1,11 +1,13 @@
 import { type MessageRow, messages, preparedRows, type SessionRow } from '@farhand/db';
 import type { Message, WaitingFor } from '@farhand/protocol';
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import type { Services, Tx } from '../platform/context.ts';
+
+export const isPending: SQL = sql`${messages.state} in ('queued', 'delivering')`;
 
 const pendingOf = preparedRows(
   messages,
-  ({ sessionId }) => sql`session_id = ${sessionId} and state in ('queued', 'delivering')
+  ({ sessionId }) => sql`session_id = ${sessionId} and ${isPending}
     order by state = 'delivering' desc, now desc, position`,
 );
 

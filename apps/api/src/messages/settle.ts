@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type MessageRow, messages, sessions } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
-import { and, eq, inArray, lt, lte } from 'drizzle-orm';
+import { and, eq, lt, lte } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
 import { inBackground, type OrgContext, transact } from '../platform/context.ts';
 import { lockSession, reloadSession } from '../sessions/find.ts';
 import { deliverSoon, TYPING_DEADLINE_MS } from './deliver.ts';
 import { moveMessages } from './move.ts';
-import { pendingMessages } from './queue.ts';
+import { isPending, pendingMessages } from './queue.ts';
 import { isStale, STALE_REASON } from './return-stale.ts';
 
 const SETTLE_RETRY_MS = 1000;
@@ -72,7 +72,7 @@ export async function settleDeliveriesOf(ctx: OrgContext, runnerIds: string[]): 
       .selectDistinct({ id: sessions.id, runnerId: sessions.runnerId })
       .from(messages)
       .innerJoin(sessions, eq(sessions.id, messages.sessionId))
-      .where(inArray(messages.state, ['queued', 'delivering'])),
+      .where(isPending),
   );
   const held = new Set(runnerIds);
   for (const { id } of pending.filter(({ runnerId }) => held.has(runnerId))) {

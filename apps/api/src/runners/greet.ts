@@ -9,6 +9,7 @@ import {
 } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { resumeWatches } from '../conversations/watch.ts';
+import { isPending } from '../messages/queue.ts';
 import { returnStaleMessages, staleBefore } from '../messages/return-stale.ts';
 import { settleSoon } from '../messages/settle.ts';
 import { inBackground, type OrgContext, type Tx, transact } from '../platform/context.ts';
@@ -50,7 +51,7 @@ const findWaiting = prepared<{ runnerId: string }, { runs: boolean; watches: boo
       exists (select from ${sessions} where runner_id = ${runnerId} and ${notEnded} and watching) as watches,
       exists (
         select from ${sessions} join ${messages} on session_id = sessions.id
-        where runner_id = ${runnerId} and ${notEnded} and messages.state in ('queued', 'delivering')) as messages`,
+        where runner_id = ${runnerId} and ${notEnded} and ${isPending}) as messages`,
 );
 
 function admit<Value>(ctx: OrgContext, work: (tx: Tx) => Promise<Value>): Promise<Value> {

@@ -3,6 +3,7 @@ import { type SessionStatus, storable } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { isOpenDialog, recordDialog } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
+import { isPending } from '../messages/queue.ts';
 import { notifyOfActivity } from '../notifications/occasions.ts';
 import { noteUse } from '../notifications/quiet.ts';
 import { inBackground, type OrgContext, transact } from '../platform/context.ts';
@@ -23,7 +24,7 @@ const findWaiting = prepared<{ sessionId: string }, Record<'hasRun' | 'hasDialog
   ({ sessionId }) => sql`
     select exists (select from ${runs} where session_id = ${sessionId} and ${isActive}) as "hasRun",
       exists (select from ${asks} where session_id = ${sessionId} and ${isOpenDialog}) as "hasDialog",
-      exists (select from ${messages} where session_id = ${sessionId} and state in ('queued', 'delivering'))
+      exists (select from ${messages} where session_id = ${sessionId} and ${isPending})
         or exists (select from ${asks} where session_id = ${sessionId} and ${unfinished}) as "mayDeliver"`,
 );
 
