@@ -6,13 +6,15 @@ import { expect, onTestFinished, test } from 'vitest';
 import { toBatches } from '../../../apps/runner/src/timeline/batches.ts';
 import { systemBinDirs } from '../../../packages/db/src/embedded/binaries.ts';
 import type { Stack } from '../../support/stack.ts';
-import { interleaved, ROUNDS, report } from '../measure.ts';
+import { interleaved, median, ROUNDS, report } from '../measure.ts';
 import { conversation, reply } from './conversation.ts';
 import { populate, startSite } from './population.ts';
-import { connectRunner } from './simulated-runner.ts';
+import { connectRunner, type Identity } from './simulated-runner.ts';
 
 const HISTORY_EVENTS = Number(process.env.FARHAND_BENCH_EVENTS ?? 1_000_000);
 const EVENTS_PER_ROUND = 20_000;
+/** Two equal contenders differ by up to a tenth. */
+const NO_SLOWER = { atLeast: 0.9 };
 const PGBENCH_ROWS = 3000;
 const PGBENCH = systemBinDirs()
   .map((dir) => join(dir, 'pgbench'))
@@ -37,39 +39,61 @@ async function lengthen({ sql }: Stack, id: string, length: number) {
   await sql`vacuum analyze`;
 }
 
-/** A site with one runner, which sends one session's events as a real one does: a batch at a time. */
-async function startUpload(historyEvents = 0) {
-  const site = await startSite();
-  const [runner] = (await populate(site, 100)).runners;
+/** A runner that sends one session's events as a real one does: a batch at a time. */
+async function startUpload(site: Stack, runner: Identity & { token: string }) {
   const link = await connectRunner(site.url, runner);
   onTestFinished(link.cut);
   const head = async () => (await site.sql`select head from timelines where id = ${runner.sessionId}`)[0].head;
+  const countAfter = async (seq: number) =>
+    (await site.sql`select count(*)::int from events where timeline_id = ${runner.sessionId} and seq > ${seq}`)[0]
+      .count;
+  return { site, runner, append: link.append, head, countAfter };
+}
+type Upload = Awaited<ReturnType<typeof startUpload>>;
 
-  async function send() {
-    const [batches, before] = [toBatches(conversation(EVENTS_PER_ROUND)), await head()];
+async function startUploads(count: number) {
+  const site = await startSite();
+  const { runners } = await populate(site, 100);
+  return Promise.all(runners.slice(0, count).map((runner) => startUpload(site, runner)));
+}
+
+/** Each upload's events a second. They take turns by the batch, since a machine's speed drifts within a second. */
+async function send(uploads: Upload[]) {
+  const before = await Promise.all(uploads.map(({ head }) => head()));
+  const unsent = uploads.map(() => toBatches(conversation(EVENTS_PER_ROUND)));
+  const seconds = uploads.map(() => 0);
+  for (let turn = 0; unsent.some(({ length }) => length > 0); turn++) {
+    const index = turn % uploads.length;
+    const batch = unsent[index].shift();
+    if (!batch) continue;
     const start = performance.now();
-    for (const batch of batches) await link.append(batch);
-    const seconds = (performance.now() - start) / 1000;
-    const [{ stored }] = await site.sql`
-      select count(*)::int as stored from events where timeline_id = ${runner.sessionId} and seq > ${before}`;
-    expect([stored, await head()]).toEqual([EVENTS_PER_ROUND, before + EVENTS_PER_ROUND]);
-    return EVENTS_PER_ROUND / seconds;
+    await uploads[index].append(batch);
+    seconds[index] += (performance.now() - start) / 1000;
   }
-  /** Search would otherwise index this round during another contender's. */
-  const round = () => send().finally(() => site.sql`delete from search_backlog`);
-
-  /** A search makes the indexer run without giving way. */
-  async function indexingRate() {
-    await send();
-    const start = performance.now();
-    await site.api.fetch('/v1/search?q=con', { headers: { authorization: `Bearer ${runner.token}` } });
-    await expect.poll(() => site.sql`select from search_backlog limit 1`, { interval: 50 }).toHaveLength(0);
-    return EVENTS_PER_ROUND / ((performance.now() - start) / 1000);
+  for (const [index, { head, countAfter }] of uploads.entries()) {
+    expect([await countAfter(before[index]), await head()]).toEqual([
+      EVENTS_PER_ROUND,
+      before[index] + EVENTS_PER_ROUND,
+    ]);
   }
+  return seconds.map((spent) => EVENTS_PER_ROUND / spent);
+}
 
-  await round();
-  if (historyEvents > 0) await lengthen(site, runner.sessionId, historyEvents);
-  return { site, round, indexingRate };
+/** Search would otherwise index this round during the next. */
+async function round(...uploads: Upload[]) {
+  const rates = await send(uploads);
+  for (const { site } of uploads) await site.sql`delete from search_backlog`;
+  return rates;
+}
+
+/** A search makes the indexer run without giving way. */
+async function indexingRate(upload: Upload) {
+  const { site, runner } = upload;
+  await send([upload]);
+  const start = performance.now();
+  await site.api.fetch('/v1/search?q=con', { headers: { authorization: `Bearer ${runner.token}` } });
+  await expect.poll(() => site.sql`select from search_backlog limit 1`, { interval: 50 }).toHaveLength(0);
+  return EVENTS_PER_ROUND / ((performance.now() - start) / 1000);
 }
 
 /** One client, as the runner is one, with a prepared insert of one event of the usual size. */
@@ -84,24 +108,40 @@ async function pgbenchOn(site: Stack) {
   return async () => Number(/^tps = ([\d.]+)/m.exec((await promisify(execFile)(PGBENCH, args, { env })).stdout)[1]);
 }
 
+const perSecond = (rate: number) => `${Math.round(rate).toLocaleString('en')} a second`;
+
 test('events are stored', async ({ skip }) => {
   skip(!PGBENCH, 'pgbench is not installed');
-  const [short, long] = [await startUpload(), await startUpload(HISTORY_EVENTS)];
-  await short.site.sql`checkpoint`;
-  const rates = await interleaved({ pgbench: await pgbenchOn(short.site), short: short.round, long: long.round });
-  const perSecond = (rate: number) => `${Math.round(rate).toLocaleString('en')} a second`;
+  const [upload] = await startUploads(1);
+  await round(upload);
+  const rates = await interleaved({
+    pgbench: await pgbenchOn(upload.site),
+    farhand: async () => (await round(upload))[0],
+  });
   report(
     'Events stored per second, against pgbench single-row inserts',
-    rates.short / rates.pgbench,
+    rates.farhand / rates.pgbench,
     { atLeast: 3, aim: 8 },
-    `${perSecond(rates.short)} against ${perSecond(rates.pgbench)}`,
+    `${perSecond(rates.farhand)} against ${perSecond(rates.pgbench)}`,
   );
-  report(
-    `The same after ${HISTORY_EVENTS.toLocaleString('en')} events, against a new session`,
-    rates.long / rates.short,
-    // Two equal contenders differ by up to a tenth.
-    { atLeast: 0.9 },
-    `${perSecond(rates.long)}, over ${ROUNDS} rounds of ${EVENTS_PER_ROUND.toLocaleString('en')}`,
-  );
-  console.log(`Search then indexes ${perSecond(await short.indexingRate())}.`);
+  console.log(`Search then indexes ${perSecond(await indexingRate(upload))}.`);
+});
+
+test('events are stored as quickly after a million', async () => {
+  // Both servers do the same work, so that neither is the warmer. The twin shows how far equals differ.
+  const [base, twin] = await startUploads(2);
+  const [beside, long] = await startUploads(2);
+  await round(base, beside, twin, long);
+  await lengthen(long.site, long.runner.sessionId, HISTORY_EVENTS);
+  await base.site.sql`checkpoint`;
+  const rounds = [];
+  while (rounds.length < ROUNDS) rounds.push(await round(base, beside, twin, long));
+
+  const ratio = (index: number) => median(rounds.map((rates) => rates[index] / rates[0]));
+  const detail = (index: number) =>
+    `by round: ${rounds.map((rates) => (rates[index] / rates[0]).toFixed(2)).join(', ')}`;
+  const history = `${HISTORY_EVENTS.toLocaleString('en')} events`;
+  report(`The same with ${history} in the database, against a new database`, ratio(1), NO_SLOWER, detail(1));
+  report(`The same with ${history} in that one session, against a new database`, ratio(3), NO_SLOWER, detail(3));
+  console.log(`Two equal sessions: ${ratio(2).toFixed(2)}, ${detail(2)}`);
 });
