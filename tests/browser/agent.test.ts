@@ -68,13 +68,17 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expectText(timeline(page)).toContain('resumed its conversation');
     });
 
-    it('gives a message that a hook refused back for editing', async () => {
-      await say(page, 'question forbidden');
-      await expectText(timeline(page).getByRole('note')).toMatch(/Message returned.*Not in this repo/s);
+    it('gives a message that a hook refused back for editing, with the secret that its timeline masks', async () => {
+      const secret = `ghp_${'a'.repeat(36)}`;
+      await say(page, `question forbidden ${secret}`);
+      await expectText(timeline(page).getByRole('note')).toMatch(/Message returned.*\[masked\].*Not in this repo/s);
+      const events = await tenant.api.events(page.url().split('/').at(-1));
+      expect(JSON.stringify(events)).toMatch(/question forbidden \[masked\]/);
+      expect(JSON.stringify(events)).not.toContain(secret);
       expect((await timeline(page).innerText()).split('Not in this repo')).toHaveLength(2);
       await page.reload();
       await button('Edit and send again').click();
-      await expect.poll(() => composer(page).inputValue()).toBe('question forbidden');
+      await expect.poll(() => composer(page).inputValue()).toBe(`question forbidden ${secret}`);
       await say(page, 'question allowed');
       await expectText(timeline(page)).toContain('Answer to question allowed.');
     });

@@ -50,7 +50,7 @@ export const EVENT_DATA = {
     messageId: z.uuid().optional(),
   }),
   'conversation.compacted': entry.extend({ trigger: z.string().optional() }),
-  /** A message's first `queued` event carries its text, so that a follower can draw it. */
+  /** A message's first `queued` event carries its text, with secrets masked, so that a follower can draw it. */
   'message.state': z.object({
     id: z.uuid(),
     state: MessageState,

@@ -1,5 +1,5 @@
 import { type MessageRow, messages, sessions } from '@farhand/db';
-import { Failure, type MessageOrigin, type SendMessage, storable } from '@farhand/protocol';
+import { Failure, type MessageOrigin, maskSecrets, type SendMessage, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { audit } from '../audit/record.ts';
 import { noteUse } from '../notifications/quiet.ts';
@@ -45,9 +45,8 @@ export async function queueMessage(
     .onConflictDoNothing()
     .returning();
   if (!message) throw new Failure('conflict', 'That id belongs to a message of another session. Make a new one.');
-  await appendEvents(tx, sessionId, [
-    happened({ type: 'message.state', data: { id, state: 'queued', text, sender: personOf(sender) } }),
-  ]);
+  const data = { id, state: 'queued', text: maskSecrets(text), sender: personOf(sender) } as const;
+  await appendEvents(tx, sessionId, [happened({ type: 'message.state', data })]);
   await audit(tx, sender, 'message.sent', sessionId, { messageId: id, origin });
   await tx.update(sessions).set({ lastActiveAt: new Date() }).where(eq(sessions.id, sessionId));
   return message;

@@ -10,12 +10,11 @@ import { Prose } from '../ui/prose.tsx';
 
 type Props = { sessionId: string; message: EventData<'message.state'>; text?: string; onEdit?(text: string): void };
 
-/** A message that came back or is unconfirmed. Its text is fetched if it was queued on an older page, or cut. */
+/** A message that came back or is unconfirmed. Its text is fetched for editing, since the timeline's is masked. */
 export function StrayMessage({ sessionId, message, text, onEdit }: Props): ReactNode {
   const edit = useMutation({
-    mutationFn: async () =>
-      text ?? (await request<Message>('GET', `${sessionPath(sessionId)}/messages/${message.id}`)).text,
-    onSuccess: (whole) => onEdit?.(whole),
+    mutationFn: () => request<Message>('GET', `${sessionPath(sessionId)}/messages/${message.id}`),
+    onSuccess: (whole) => onEdit?.(whole.text),
   });
   const title = message.state === 'returned' ? 'Message returned' : 'Message typed, but not confirmed';
   return (
