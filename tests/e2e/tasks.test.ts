@@ -111,7 +111,7 @@ test('a blocked answer waits for a prompt, however often the agent is idle', asy
   await delivery(blocked).toBe('delivered');
 });
 
-test("an answer that is still in the engine's own queue is not sent again", async () => {
+test("an answer that is still in the engine's own queue is not sent again, however often it is hurried", async () => {
   const session = await start();
   const id = await assign(session);
   await runner.report(session, { busy: true });
@@ -119,7 +119,12 @@ test("an answer that is still in the engine's own queue is not sent again", asyn
   await answer(id, true);
   await delivery(id).toBe('held');
   await stack.api.post(`/v1/asks/${id}/send-now`);
-  await runner.report(session);
+  await stack.api.post(`/v1/asks/${id}/send-now`);
+  await prompt(session);
+  // Hurried answers go in order, so the first would have gone before this one.
+  const later = await assign(session);
+  await answer(later, true);
+  await delivery(later).toBe('delivered');
 
   const [message] = await stack.sql`select id from messages where ${id} = any(ask_ids) order by position`;
   await runner.happen(session, 'message.state', { id: message.id, state: 'delivered' });

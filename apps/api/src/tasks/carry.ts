@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type AskRow, asks, type MessageRow, messages, type SessionRow } from '@farhand/db';
 import { maskSecrets, type TaskReply } from '@farhand/protocol';
-import { and, eq, inArray } from 'drizzle-orm';
+import { and, arrayContains, eq, inArray } from 'drizzle-orm';
 import { changeAsk } from '../asks/store.ts';
 import { moveMessages } from '../messages/move.ts';
 import { pendingMessages } from '../messages/queue.ts';
@@ -60,13 +60,20 @@ export async function claimAnswers(tx: Tx, session: SessionRow): Promise<TaskRep
   return { id: message.id, text: message.text };
 }
 
+/** An answer that is merely unconfirmed may be in the engine's own queue, which is empty once the turn ends. */
+async function mayBeQueuedInEngine(tx: Tx, { id, sessionId }: AskRow): Promise<boolean> {
+  const unconfirmed = and(eq(messages.sessionId, sessionId), eq(messages.state, 'unconfirmed'));
+  return (await tx.$count(messages, and(unconfirmed, arrayContains(messages.askIds, [id])))) > 0;
+}
+
 /** Lets an answer go without waiting for the turn to end. A held one will be a new message. */
 export async function hurryAnswer(tx: Tx, task: AskRow): Promise<void> {
+  const now = !(await mayBeQueuedInEngine(tx, task));
   if (task.delivery?.state === 'held') {
-    // One that is merely unconfirmed may be in the engine's own queue, which is empty once the turn ends.
-    await changeAsk(tx, task, { delivery: { state: 'waiting' }, messageId: null, blocked: false, now: task.blocked });
+    await changeAsk(tx, task, { delivery: { state: 'waiting' }, messageId: null, blocked: false, now });
     return;
   }
+  if (!now) return;
   await tx.update(asks).set({ now: true }).where(eq(asks.id, task.id));
   if (!task.messageId) return;
   await tx
