@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { CliProcess, expectFailure } from '../support/cli.ts';
 import { Machine } from '../support/machine.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
@@ -78,12 +79,22 @@ it('signs in once its code is confirmed, keeps the secrets private, and signs ou
   expect(await approve(true)).toMatchObject({ code: 0, stdout: expect.stringMatching(/now paired as second/) });
   expect(statSync(pairing).mode & 0o777).toBe(0o600);
 
+  const headers = { authorization: `Bearer ${readPairing(machine.home).token}` };
   expect(await machine.cli(['logout'])).toMatchObject({ code: 0, stderr: '' });
   expect(existsSync(pairing)).toBe(false);
+  expect((await tenant.api.fetch('/v1/me', { headers })).status).toBe(401);
   expect(await tenant.api.list('/v1/runners')).toContainEqual(
     expect.objectContaining({ name: 'second', connectivity: 'revoked' }),
   );
   expectFailure(await tenant.cli(['logout']), /cut 1 session off.*stop-sessions/);
+});
+
+it('leaves a token that it was given working when it signs out', async () => {
+  const machine = new Machine(join(tenant.dir, 'third'), tenant.api);
+  const { token } = (await tenant.api.post('/v1/tokens', { name: 'shared' })).body;
+  expect((await machine.cli(['login', tenant.url, '--token', token])).code).toBe(0);
+  expect((await machine.cli(['logout'])).stdout).toContain('works until you revoke it');
+  expect((await tenant.api.fetch('/v1/me', { headers: { authorization: `Bearer ${token}` } })).status).toBe(200);
 });
 
 it('refuses plain HTTP to another machine before it dials', async () => {

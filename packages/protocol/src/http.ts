@@ -40,6 +40,8 @@ export const Me = z.object({
   org: z.object({ id: z.uuid(), name: z.string() }),
   role: Role,
   readOnly: z.boolean(),
+  /** The token that this request came with, or that signed this browser in. */
+  tokenId: z.uuid().optional(),
   hasPassword: z.boolean(),
   /** The address that a machine passes to `farhand login`. */
   publicUrl: z.string(),

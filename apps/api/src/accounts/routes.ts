@@ -28,6 +28,7 @@ export const accountRoutes: Route[] = [
       org: { id, name },
       role: ctx.role,
       readOnly: ctx.token?.readOnly ?? false,
+      tokenId: ctx.token?.id,
       hasPassword: await hasPassword(ctx, ctx.userId),
       publicUrl: ctx.config.publicUrl,
     };

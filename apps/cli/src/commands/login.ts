@@ -46,7 +46,7 @@ async function login(address: string, options: Options): Promise<void> {
     throw new Failure('conflict', `This machine's runner is running for ${before?.url}. ${remedy}`);
   }
   const pairing = kept ?? (await newPairing(client, options.name));
-  savePairing(home, pairing);
+  savePairing(home, { ...pairing, ownTokenId: options.token === undefined ? me.tokenId : undefined });
 
   const { runnerId, name } = pairing;
   const lines = [

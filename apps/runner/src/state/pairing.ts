@@ -10,6 +10,8 @@ const Pairing = z.object({
   secret: z.string(),
   /** The person's API token, for the CLI. The daemon does not use it. */
   token: z.string(),
+  /** Set if that token was made for this machine. One that was given to it may be in use elsewhere. */
+  ownTokenId: z.string().optional(),
   name: z.string(),
 });
 export type Pairing = z.infer<typeof Pairing>;
