@@ -191,13 +191,16 @@ describe('usage', () => {
 });
 
 describe('export', () => {
-  test('JSON Lines is the timeline exactly, over several pages', async () => {
+  test('JSON Lines is the timeline exactly, over several pages, and is audited', async () => {
     const id = await seed.session(...Array.from({ length: 450 }, (_, index) => reply(`line\n${index}`)));
     const response = await stack.api.fetch(`/v1/sessions/${id}/export?format=JSONL`);
     expect(response.headers.get('content-disposition')).toMatch(/^attachment; filename="[\w-]+\.jsonl"$/);
     const lines = (await response.text()).trimEnd().split('\n');
     expect(lines.map((line) => JSON.parse(line))).toEqual(await stack.api.events(id));
     expect((await stack.api.get(`/v1/sessions/${id}/export?format=pdf`)).status).toBe(400);
+    expect(await stack.api.list(`/v1/audit?action=session.exported&targetId=${id}`)).toMatchObject([
+      { detail: { format: 'jsonl' } },
+    ]);
   });
 
   test('in Markdown, no text leaves its fence', async () => {

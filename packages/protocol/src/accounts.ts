@@ -127,6 +127,7 @@ export const AuditAction = z.enum([
   'session.watched',
   'session.stopped',
   'session.deleted',
+  'session.exported',
   'worktree.removed',
   'message.sent',
   'terminal.controlled',

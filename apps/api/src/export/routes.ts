@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { auditAlone } from '../audit/record.ts';
 import { download, downloadLines } from '../http/download.ts';
 import { type Route, route } from '../http/route.ts';
 import { shortId } from '../platform/wording.ts';
@@ -25,6 +26,7 @@ export const exportRoutes: Route[] = [
     },
     async (ctx, { id, query, http }) => {
       const session = await presentSession(ctx, id());
+      await auditAlone(ctx, 'session.exported', session.id, { format: query.format });
       const [name, events] = [`farhand-session-${shortId(session.id)}`, exportEvents(ctx, session.id)];
       if (query.format === 'jsonl') return downloadLines(ctx, http, name, events);
       return download(ctx, http, { name, extension: 'md', pieces: toMarkdown(session, events) });

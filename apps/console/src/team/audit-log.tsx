@@ -22,6 +22,7 @@ const ACTIONS: Record<AuditAction, string> = {
   'session.watched': 'Watched a conversation',
   'session.stopped': 'Stopped a session',
   'session.deleted': 'Deleted a session',
+  'session.exported': 'Exported a session',
   'worktree.removed': 'Removed a worktree',
   'message.sent': 'Sent a message',
   'terminal.controlled': 'Typed in a terminal',
