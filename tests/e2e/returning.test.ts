@@ -28,6 +28,17 @@ test('runners that arrive faster than the database answers are told when to retu
   expect((await ask()).status).toBe(200);
 });
 
+test('a runner that returns with nothing new rewrites neither its repos nor its session', async () => {
+  const { runnerId, sessionId } = runners[1];
+  const versions = () => stack.sql`select xmin::text from repos where runner_id = ${runnerId}
+    union all select xmin::text from sessions where id = ${sessionId} order by 1`;
+  (await connectRunner(stack.url, runners[1])).cut();
+  const before = await versions();
+  expect(before.length).toBeGreaterThan(3);
+  (await connectRunner(stack.url, runners[1])).cut();
+  expect(await versions()).toEqual(before);
+});
+
 test('a server that stops gives each runner its own time to return, the watched first and then the busy', async () => {
   const links = [];
   for (const runner of runners) links.push(await connectRunner(stack.url, runner));
