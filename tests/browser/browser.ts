@@ -43,7 +43,7 @@ export function describeInChromium(name: string, suite: (openPage: OpenPage) => 
         reducedMotion: 'reduce',
         ...options,
       });
-      context.on('weberror', (fault) => faults.push(String(fault.error().tenant)));
+      context.on('weberror', (fault) => faults.push(String(fault.error().stack)));
       context.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()));
       return context.newPage();
     });

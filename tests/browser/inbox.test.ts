@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Page } from 'playwright-core';
+import type { Page, Route } from 'playwright-core';
 import { beforeAll, expect, it } from 'vitest';
 import { claudeRig } from '../engines/support/claude-rig.ts';
 import { describeWithBinary, heldReply } from '../engines/support/index.ts';
 import { openChat } from '../support/chat.ts';
-import { describeInChromium, expectText, signIn, timeline } from './browser.ts';
+import { describeInChromium, expectText, signIn, terminalStatus, timeline } from './browser.ts';
 
 const bash = (command) => ({ name: 'Bash', input: { command } });
 const task = (title, more) => ({
@@ -82,10 +82,16 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await page.goto(`${rig.stack.url}/chats/${chat.id}`);
       (await calls({ name: 'Write', input: { file_path: join(rig.scratch.cwd, 'note'), content: '<b>bold</b>' } }))();
       await expectText(page.getByRole('article').locator('ins')).toBe('<b>bold</b>');
+      const terminalScript = new Promise<Route>((resolve) =>
+        page.route('**/live-terminal-*.js', resolve, { times: 1 }),
+      );
       await page.getByRole('article').getByRole('link', { name: 'View session' }).click();
 
-      // The chat and its card stay until the session's page has loaded.
-      await button('Deny…', page.getByRole('log', { name: 'Timeline' })).click();
+      // The chat and its card stay until the session's page has loaded. Its terminal loads later, and leaves the focus.
+      await button('Deny…', page.getByRole('log', { name: 'Timeline' })).focus();
+      await (await terminalScript).continue();
+      await expectText(terminalStatus(page)).toBe('Live');
+      await page.keyboard.press('Enter');
       await page.keyboard.type('Not that file\n');
       await expect.poll(heard).toContain('Not that file');
       await expectText(timeline(page).getByRole('article', { name: 'note' })).toMatch(/Denied by \w+\s+Not that file$/);

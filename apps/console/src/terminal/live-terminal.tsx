@@ -12,6 +12,9 @@ import { createXterm } from './create-xterm.ts';
 import { KeyBar } from './key-bar.tsx';
 import { Viewer, type ViewerState } from './viewer.ts';
 
+/** The terminal loads late. An Enter meant for a card's Deny would choose Yes in the agent's own dialog. */
+const KEEPS_FOCUS = 'input, textarea, select, [data-keeps-keys], [role="log"], [role="dialog"], .dock';
+
 function ViewerStatus({ state }: { state: ViewerState }): ReactNode {
   if (state.link === 'live') return <Status tone="good">Live</Status>;
   if (state.link === 'connecting') return <Status tone="muted">Connecting…</Status>;
@@ -42,8 +45,7 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
     const viewer = new Viewer(`${sessionPath(sessionId)}/terminal`, xterm, parent, setState);
     viewing.current = viewer;
     terminal.current = xterm;
-    if (!viewOnly && hasKeyboard() && !document.activeElement?.matches('input, textarea, [data-keeps-keys]'))
-      xterm.focus();
+    if (!viewOnly && hasKeyboard() && !document.activeElement?.closest(KEEPS_FOCUS)) xterm.focus();
     return () => {
       viewer.close();
       xterm.dispose();
