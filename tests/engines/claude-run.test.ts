@@ -55,4 +55,18 @@ describeWithBinary('claude', 'Claude Code under `farhand run`', () => {
     await window.shows(/Say again/);
     expect(await second.view()).toMatchObject({ conversationId });
   });
+
+  it('refuses to be a second writer of an open conversation, and forks it on request', async () => {
+    const { machine, repo } = rig.stack;
+    const open = await rig.start();
+    await open.converse('first');
+    const { conversationId } = await open.view();
+    const runs = ['-c', `--resume=${conversationId}`, '-c --fork-session'].map((args) => `farhand run -- ${args}`);
+    const window = openWindow(runs.join('; '), { env: machine.env, cwd: repo.path });
+    let drawn = '';
+    window.terminal.onWriteParsed(() => (drawn += window.text()));
+    await window.shows(/Say first/);
+    expect(drawn).toMatch(/(is open in another Claude Code.*){2}/s);
+    expect(window.text()).not.toContain('also open in another terminal');
+  });
 });

@@ -6,7 +6,7 @@ import { hookCommand } from '../../hook/command.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import type { Environment } from '../environment.ts';
 import { CLAUDE_APPROVAL_HOOK, CLAUDE_FINISH_HOOKS } from './approvals.ts';
-import { choosesConversation } from './own-args.ts';
+import { choosesConversation, refuseSecondWriter } from './own-args.ts';
 import { statusFileIn } from './process-file.ts';
 import { isRunning } from './running.ts';
 import { obstacleTo, transcriptPath } from './transcript-place.ts';
@@ -45,7 +45,10 @@ export function planLaunch(request: LaunchRequest): LaunchPlan {
     ...(ownArgs ? [] : [`--permission-mode=${mode ?? ASK_FIRST_MODE}`]),
   ];
   const place = { engineHome, statusFile: statusFileIn(engineHome) };
-  if (choosesConversation(request)) return { ...place, args: common, conversationId: null, continuity: 'fresh' };
+  if (choosesConversation(request)) {
+    refuseSecondWriter(engineHome, request);
+    return { ...place, args: common, conversationId: null, continuity: 'fresh' };
+  }
   const newId = randomUUID();
   const blocked = conversationId ? obstacleTo(engineHome, cwd, conversationId) : {};
   if (!conversationId || blocked.obstacle) {

@@ -31,6 +31,15 @@ export function transcriptPath(configDir: string, cwd: string, conversationId: s
   return name.length > PROJECT_NAME_LENGTH ? undefined : join(configDir, 'projects', name, `${conversationId}.jsonl`);
 }
 
+/** The conversation that `claude --continue` would take up. */
+export function latestConversation(configDir: string, cwd: string): string | undefined {
+  const project = join(configDir, 'projects', projectName(cwd));
+  return listFolder(project)
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => ({ id: basename(name, '.jsonl'), writtenAt: statSync(join(project, name)).mtimeMs }))
+    .sort((a, b) => b.writtenAt - a.writtenAt)[0]?.id;
+}
+
 /** Paths such as `a-b/c` and `a/b-c` share a project folder, so the first entry that names a folder decides. */
 function namesAnotherFolder(head: string, cwd: string): boolean {
   const heldIn = head
