@@ -68,7 +68,10 @@ export function SessionComposer({ session, composer, runs: { canStart, start }, 
         </Button>
       ) : (
         <span className="hint clip wide-only">
-          <kbd>Enter</kbd> sends, <kbd>Shift Enter</kbd> adds a line
+          <kbd>Enter</kbd> sends
+          <span className="roomy-only">
+            , <kbd>Shift Enter</kbd> adds a line
+          </span>
         </span>
       )}
       <Interrupt session={session} />

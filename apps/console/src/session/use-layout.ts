@@ -17,7 +17,7 @@ export type Layout = {
 const ROOM_FOR_BOTH = matchMedia('(min-width: 1041px)');
 const DEFAULTS = {
   agent: { wide: 'both' as View, narrow: 'timeline' as View, share: 50 },
-  shell: { wide: 'both' as View, narrow: 'terminal' as View, share: 32 },
+  shell: { wide: 'both' as View, narrow: 'terminal' as View, share: 36 },
 };
 
 function watchRoom(listener: () => void): () => void {

@@ -1,4 +1,5 @@
 import type { Session, Usage } from '@farhand/protocol';
+import { Gauge } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Watchers } from '../sharing/people.tsx';
 import { LinkStatus } from '../timeline/link-status.tsx';
@@ -21,7 +22,9 @@ function TokenUsage({ usage }: { usage: Usage }): ReactNode {
   if (total === 0) return null;
   return (
     <details className="usage" onBlur={({ currentTarget }) => currentTarget.removeAttribute('open')}>
-      <summary>{COMPACT.format(total)} tokens</summary>
+      <summary aria-label={`${COMPACT.format(total)} tokens`}>
+        <Gauge /> <span className="wide-only">{COMPACT.format(total)} tokens</span>
+      </summary>
       <dl>
         {TOKENS.map(([key, label]) => (
           <div key={key}>
