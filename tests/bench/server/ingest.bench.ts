@@ -134,14 +134,16 @@ test('events are stored as quickly after a million', async () => {
   await round(base, beside, twin, long);
   await lengthen(long.site, long.runner.sessionId, HISTORY_EVENTS);
   await base.site.sql`checkpoint`;
-  const rounds = [];
-  while (rounds.length < ROUNDS) rounds.push(await round(base, beside, twin, long));
+  const ratios = { beside: [], twin: [], long: [] };
+  while (ratios.long.length < ROUNDS) {
+    const [baseRate, ...rates] = await round(base, beside, twin, long);
+    for (const [index, list] of Object.values(ratios).entries()) list.push(rates[index] / baseRate);
+  }
 
-  const ratio = (index: number) => median(rounds.map((rates) => rates[index] / rates[0]));
-  const detail = (index: number) =>
-    `by round: ${rounds.map((rates) => (rates[index] / rates[0]).toFixed(2)).join(', ')}`;
+  const detail = (list: number[]) => `by round: ${list.map((ratio) => ratio.toFixed(2)).join(', ')}`;
   const history = `${HISTORY_EVENTS.toLocaleString('en')} events`;
-  report(`The same with ${history} in the database, against a new database`, ratio(1), NO_SLOWER, detail(1));
-  report(`The same with ${history} in that one session, against a new database`, ratio(3), NO_SLOWER, detail(3));
-  console.log(`Two equal sessions: ${ratio(2).toFixed(2)}, ${detail(2)}`);
+  for (const [place, list] of Object.entries({ 'the database': ratios.beside, 'that one session': ratios.long })) {
+    report(`The same with ${history} in ${place}, against a new database`, median(list), NO_SLOWER, detail(list));
+  }
+  console.log(`Two equal sessions: ${median(ratios.twin).toFixed(2)}, ${detail(ratios.twin)}`);
 });

@@ -20,10 +20,11 @@ const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
 function TokenUsage({ usage }: { usage: Usage }): ReactNode {
   const total = TOKENS.reduce((sum, [key]) => sum + usage[key], 0);
   if (total === 0) return null;
+  const summary = `${COMPACT.format(total)} tokens`;
   return (
     <details className="usage" onBlur={({ currentTarget }) => currentTarget.removeAttribute('open')}>
-      <summary aria-label={`${COMPACT.format(total)} tokens`}>
-        <Gauge /> <span className="wide-only">{COMPACT.format(total)} tokens</span>
+      <summary aria-label={summary}>
+        <Gauge /> <span className="wide-only">{summary}</span>
       </summary>
       <dl>
         {TOKENS.map(([key, label]) => (

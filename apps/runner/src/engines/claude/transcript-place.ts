@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { listFolder, readPart } from '../../state/files.ts';
+import { ifPresent, listFolder, readPart } from '../../state/files.ts';
 import { asString, parseEntry } from '../../transcripts/json.ts';
 import type { LaunchPlan } from '../engine.ts';
 
@@ -36,7 +36,10 @@ export function latestConversation(configDir: string, cwd: string): string | und
   const project = join(configDir, 'projects', projectName(cwd));
   return listFolder(project)
     .filter((name) => name.endsWith('.jsonl'))
-    .map((name) => ({ id: basename(name, '.jsonl'), writtenAt: statSync(join(project, name)).mtimeMs }))
+    .map((name) => ({
+      id: basename(name, '.jsonl'),
+      writtenAt: ifPresent(() => statSync(join(project, name)).mtimeMs) ?? 0,
+    }))
     .sort((a, b) => b.writtenAt - a.writtenAt)[0]?.id;
 }
 
