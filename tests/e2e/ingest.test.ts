@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import postgres from 'postgres';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { byFingerprint } from '../../apps/api/src/timeline/append.ts';
+import { byFingerprint } from '../../apps/api/src/timeline/rows.ts';
 import { follow } from '../bench/server/follower.ts';
 import { prompt, reply, seeder, usage } from '../support/seed.ts';
 import { startStack } from '../support/stack.ts';
@@ -55,12 +56,53 @@ test('an event that another writer stores while a batch waits for the lock is st
   ]);
 });
 
+test('tabs, line ends and quotes stay what they are, in a text and in a type that is not known here', async () => {
+  const sessionId = await session();
+  const odd = 'a\tb\nc\r\n"d" \\t \\ é 😀';
+  await send(sessionId, event('text', odd));
+  await send(sessionId, { ...event('type', odd), type: odd }, event('after', 'after'));
+  expect((await stack.api.events(sessionId)).slice(1).map(({ type, data }) => [type, data.text])).toEqual([
+    ['assistant.message', odd],
+    [odd, odd],
+    ['assistant.message', 'after'],
+  ]);
+});
+
+test('a batch is refused if the one that it was sent behind was not stored', async () => {
+  const sessionId = await session();
+  const sendAhead = (batchId: string, follows: string | undefined, at?: string) => {
+    const events = [event(batchId, batchId, at)];
+    return runner.link.peer.request('events.append', { sessionId, events, cursors: { batchId }, batchId, follows });
+  };
+  const answers = [sendAhead('a', undefined), sendAhead('b', 'a'), sendAhead('c', 'b', 'never'), sendAhead('d', 'c')];
+  const codes = (await Promise.allSettled(answers)).map(({ reason }) => reason?.code);
+  expect(codes).toEqual([undefined, undefined, 'invalid_request', 'unavailable']);
+  expect((await stack.api.events(sessionId)).slice(1).map(({ data }) => data.text)).toEqual(['a', 'b']);
+  expect(await stack.sql`select cursors from sessions where id = ${sessionId}`).toEqual([
+    { cursors: { batchId: 'b' } },
+  ]);
+});
+
+test("the first prompt is the title, history is no activity, and a runner's word on a sender is not taken", async () => {
+  const sessionId = await session();
+  const read = async () => (await stack.api.get(`/v1/sessions/${sessionId}`)).body;
+  const { lastActiveAt } = await read();
+  await append(sessionId, [['user.message', { text: 'Long ago.', imported: true }]]);
+  expect(await read()).toMatchObject({ title: 'Long ago.', lastActiveAt, usage: { input: 0, output: 0 } });
+  await stack.sql`update sessions set last_active_at = '2026-01-01Z' where id = ${sessionId}`;
+  await append(sessionId, [prompt('Now.')]);
+  expect(await read()).toMatchObject({ title: 'Long ago.', lastActiveAt: expect.not.stringContaining('2026-01-01') });
+  await append(sessionId, [['user.message', { text: 'Forged.', sender: { id: randomUUID(), name: 'Boss' } }]]);
+  expect((await stack.api.events(sessionId)).at(-1).data).toEqual({ text: 'Forged.' });
+});
+
 const cost = (key: string, tokens: object) => ({ ...event(key, ''), type: 'usage', data: usage('m', tokens)[1] });
 const totals = async (sessionId: string) => (await stack.api.get(`/v1/sessions/${sessionId}`)).body.usage;
 
 test.each([
   ['in mid-turn', []],
   ['beside a prompt', [prompt('Go on.')]],
+  ['beside an interruption', [['turn.interrupted', {}]]],
 ])("a reply's later figures replace its earlier ones in the session's totals, %s", async (_, others) => {
   const sessionId = await session(usage('m', { replyId: 'r', output: 5 }), usage('m', { input: 1, output: 100 }));
   await append(sessionId, [...others, usage('m', { replyId: 'r', output: 7, cacheRead: 2 }), reply('Done.')]);
@@ -101,6 +143,27 @@ test("a report on another runner's session stores nothing", async () => {
   }
   expect(await stack.api.events(shell.id)).toEqual(before);
   expect(await stack.sql`select from reply_usage where session_id = ${shell.id}`).toHaveLength(0);
+});
+
+const rowsOf = (id: string) =>
+  stack.sql`select from events where timeline_id = ${id} union all select from reply_usage where session_id = ${id}`;
+
+test("a timeline's events and usage go with it, even those that commit while the delete waits", async () => {
+  const [id, other] = [await session(usage('m', { output: 1 })), await session(usage('m', { output: 1 }))];
+  const eraser = postgres(stack.database.url);
+  onTestFinished(() => eraser.end());
+  const { deleted } = await stack.sql.begin(async (sql) => {
+    await sql`with timeline as (update timelines set head = head + 1 where id = ${id} returning *)
+      insert into events select org_id, id, head, gen_random_uuid(), 'turn.interrupted', now(), '{}' from timeline`;
+    const pending = { deleted: eraser`delete from timelines where id = ${id}`.execute() };
+    await stack.untilBlocked('delete from timelines%');
+    return pending;
+  });
+  await deleted;
+  for (const each of [cost('late', { output: 2 }), { ...event('later', ''), type: 'turn.interrupted' }]) {
+    await expect(send(id, each)).rejects.toMatchObject({ code: 'not_found' });
+  }
+  expect([(await rowsOf(id)).length, (await rowsOf(other)).length]).toEqual([0, 3]);
 });
 
 test("an org's events, usage and search entries go with it", async () => {

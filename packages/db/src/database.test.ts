@@ -45,6 +45,7 @@ afterAll(async () => {
 
 const denied = { cause: { code: '42501' } };
 const listRunners = prepared(() => sql`select name from ${runners}`);
+const addTimeline = prepared(({ id }) => sql`insert into ${timelines} (id) values (${id})`);
 
 test('every tenant table has an org and a forced policy', async () => {
   const tables = await owner`
@@ -68,8 +69,15 @@ test('a lone read sees only its own org', async () => {
   expect(await db.readInOrg(second, listRunners, {})).toHaveLength(0);
 });
 
+test('a batch of writes sees only its own org, and commits whole or not at all', async () => {
+  const id = randomUUID();
+  expect([...(await db.writeInOrg(first, [listRunners], {}))]).toEqual([{ name: 'laptop' }]);
+  await expect(db.writeInOrg(second, [addTimeline, addTimeline], { id })).rejects.toMatchObject({ code: '23505' });
+  expect(await db.writeInOrg(second, [addTimeline, listRunners], { id })).toHaveLength(0);
+  expect(await owner`delete from timelines where id = ${id} returning org_id`).toEqual([{ org_id: second }]);
+});
+
 test('a statement that nobody waited for fails its transaction, with its own error', async () => {
-  const addTimeline = prepared(({ id }) => sql`insert into ${timelines} (id) values (${id})`);
   const id = randomUUID();
   const twice = db.withOrg(first, async (tx) => {
     await addTimeline(tx, { id });
@@ -112,6 +120,7 @@ test.each(['BYPASSRLS', 'SUPERUSER'])('a tenant role with %s serves nothing, at 
   await expect(openDatabase(cluster.url)).rejects.toThrow(/can bypass row-level security/);
   await expect(db.withOrg(second, (tx) => tx.select().from(runners))).rejects.toThrow(/can bypass row-level security/);
   await expect(db.readInOrg(second, listRunners, {})).rejects.toThrow(/can bypass row-level security/);
+  await expect(db.writeInOrg(second, [listRunners], {})).rejects.toThrow(/can bypass row-level security/);
   const seen = [];
   await expect(db.withOrg(second, async (tx) => seen.push(...(await listRunners(tx, {}))))).rejects.toThrow(
     /can bypass/,
@@ -156,6 +165,15 @@ test('a database owner who is no superuser can run Farhand, or is told what is m
   });
   expect(search).toEqual({ found: [{ seq: 7 }], scans: 1 });
   expect(await plain.withOrg(second, (tx) => tx.execute(sql`select from search_matches('needle')`))).toHaveLength(0);
+
+  // So does the trigger that deletes events, and an org is deleted from outside any org.
+  await plain.withOrg(first, (tx) =>
+    tx.execute(sql`insert into events select org_id, id, 1, id, 'notice', now(), '{}' from timelines`),
+  );
+  const countEvents = () => plain.withOrg(first, (tx) => tx.$count(events));
+  expect(await countEvents()).toBe(1);
+  await plain.identity.delete(orgs);
+  expect(await countEvents()).toBe(0);
 });
 
 test('a second server is refused until the first has gone', async () => {

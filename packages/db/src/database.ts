@@ -1,10 +1,10 @@
 import { Failure } from '@farhand/protocol';
-import { sql } from 'drizzle-orm';
+import { type Placeholder, type SQL, sql } from 'drizzle-orm';
 import { drizzle, PostgresJsDatabase, PostgresJsSession } from 'drizzle-orm/postgres-js';
 import type postgres from 'postgres';
 import { connect } from './connect.ts';
 import { Pipeline } from './pipeline.ts';
-import { type Driven, dialect, prepared, type Statement } from './prepared.ts';
+import { type Driven, dialect, PLAN_BY_KEYS, prepared, type Statement } from './prepared.ts';
 
 export type Connection = PostgresJsDatabase & Driven;
 export type Transaction = Connection & {
@@ -19,6 +19,12 @@ export interface Database {
   withOrg<Value>(orgId: string, work: (tx: Transaction) => Promise<Value>): Promise<Value>;
   /** The same for a transaction of one statement that takes no lock, in one round trip. */
   readInOrg<Values, Row>(orgId: string, statement: Statement<Values, Row>, values: Values): Promise<Row[]>;
+  /** The same for a few statements that find their rows by keys, and may wait for a lock. It gives the last one's rows. */
+  writeInOrg<Values, Row>(
+    orgId: string,
+    statements: [...Statement<Values, unknown>[], Statement<Values, Row>],
+    values: Values,
+  ): Promise<Row[]>;
   close(): Promise<void>;
 }
 
@@ -40,10 +46,12 @@ const DIVISION_BY_ZERO = '22012';
  * Fails if row-level security does not bind, and Postgres then refuses the statements that were sent behind it. It is
  * asked each time, since a role can be given the right to bypass while the server runs.
  */
-const enterOrg = prepared<{ orgId: string }>(
-  ({ orgId }) =>
-    sql`select set_config('farhand.org_id', ${orgId}, true), 1 / row_security_active('public.sessions')::int`,
-);
+function entering(orgId: Placeholder): SQL {
+  return sql`select set_config('farhand.org_id', ${orgId}, true), 1 / row_security_active('public.sessions')::int`;
+}
+
+const enterOrg = prepared<{ orgId: string }>(({ orgId }) => entering(orgId));
+const enterOrgByKeys = prepared<{ orgId: string }>(({ orgId }) => sql`${entering(orgId)}, ${PLAN_BY_KEYS}`);
 
 function explain(error: unknown): unknown {
   return (error as { code?: string }).code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
@@ -120,6 +128,16 @@ export async function openDatabase(url: string): Promise<Database> {
         .batch([enterOrg.query(tenant, { orgId }), statement.query(tenant, values)])
         .catch((error) => Promise.reject(explain(error)));
       return statement.read(result);
+    },
+    async writeInOrg(orgId, statements, values) {
+      // Its own connection, so that no other query waits behind its lock. A batch commits whole, with no `begin`.
+      const $client = await tenant.$client.reserve();
+      const queries = statements.map((statement) => statement.query({ $client }, values));
+      const results = await $client
+        .batch([enterOrgByKeys.query({ $client }, { orgId }), ...queries])
+        .catch((error) => Promise.reject(explain(error)))
+        .finally(() => $client.release());
+      return statements.at(-1)?.read(results.at(-1) ?? []) as never;
     },
     withOrg: (orgId, work) => inOrg(tenant.$client, orgId, work),
     close,

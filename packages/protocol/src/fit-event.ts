@@ -34,7 +34,7 @@ function cut(text: string, length: number): string {
 }
 
 /** No less than the value's size as JSON, and far quicker to find: a character takes at most six bytes. */
-function mostBytes(value: unknown): number {
+export function mostBytes(value: unknown): number {
   if (typeof value === 'string') return 6 * value.length + 2;
   if (value === null || typeof value !== 'object') return 32;
   let bytes = 2;

@@ -190,8 +190,19 @@ export const SERVER_METHODS = {
   inventory: { params: Inventory, result: done },
   /** The next piece of the reply that a `model.step` is waiting for. */
   'model.text': { params: z.object({ modelId: z.uuid(), text: z.string() }), result: done },
-  /** Events and cursors commit together. Fails as `not_found` for a session that is not this runner's. */
-  'events.append': { params: session.extend({ events: z.array(NewEvent), cursors: Cursors }), result: done },
+  /**
+   * Events and cursors commit together. Fails as `not_found` for a session that is not this runner's. A batch that is sent
+   * before the last is answered `follows` that one's `batchId`, and is refused unless that one was stored.
+   */
+  'events.append': {
+    params: session.extend({
+      events: z.array(NewEvent),
+      cursors: Cursors,
+      batchId: z.string().max(100).optional(),
+      follows: z.string().optional(),
+    }),
+    result: done,
+  },
   /** Sent for each running session after the greeting and after its launch, then on each change. */
   'session.status': { params: SessionStatus, result: done },
   /** What to tell an agent that is waiting on a call. A call that changes something is sent as an event first. */

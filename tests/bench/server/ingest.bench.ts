@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { toBatches } from '../../../apps/runner/src/timeline/batches.ts';
+import { Upload } from '../../../apps/runner/src/timeline/upload.ts';
 import { systemBinDirs } from '../../../packages/db/src/embedded/binaries.ts';
 import type { Stack } from '../../support/stack.ts';
 import { interleaved, median, ROUNDS, report } from '../measure.ts';
@@ -13,6 +13,7 @@ import { connectRunner, type Identity } from './simulated-runner.ts';
 
 const HISTORY_EVENTS = Number(process.env.FARHAND_BENCH_EVENTS ?? 1_000_000);
 const EVENTS_PER_ROUND = 20_000;
+const EVENTS_PER_TURN = 1000;
 /** Two equal contenders differ by up to a tenth. */
 const NO_SLOWER = { atLeast: 0.9 };
 const PGBENCH_ROWS = 3000;
@@ -39,38 +40,39 @@ async function lengthen({ sql }: Stack, id: string, length: number) {
   await sql`vacuum analyze`;
 }
 
-/** A runner that sends one session's events as a real one does: a batch at a time. */
-async function startUpload(site: Stack, runner: Identity & { token: string }) {
+/** A runner that sends one session's events with a real one's code. */
+async function startSender(site: Stack, runner: Identity & { token: string }) {
   const link = await connectRunner(site.url, runner);
   onTestFinished(link.cut);
   const head = async () => (await site.sql`select head from timelines where id = ${runner.sessionId}`)[0].head;
   const countAfter = async (seq: number) =>
     (await site.sql`select count(*)::int from events where timeline_id = ${runner.sessionId} and seq > ${seq}`)[0]
       .count;
-  return { site, runner, append: link.append, head, countAfter };
+  return { site, runner, upload: new Upload(link.peer, runner.sessionId, { offset: 0 }), head, countAfter };
 }
-type Upload = Awaited<ReturnType<typeof startUpload>>;
+type Sender = Awaited<ReturnType<typeof startSender>>;
 
-async function startUploads(count: number) {
+async function startSenders(count: number) {
   const site = await startSite();
   const { runners } = await populate(site, 100);
-  return Promise.all(runners.slice(0, count).map((runner) => startUpload(site, runner)));
+  return Promise.all(runners.slice(0, count).map((runner) => startSender(site, runner)));
 }
 
-/** Each upload's events a second. They take turns by the batch, since a machine's speed drifts within a second. */
-async function send(uploads: Upload[]) {
-  const before = await Promise.all(uploads.map(({ head }) => head()));
-  const unsent = uploads.map(() => toBatches(conversation(EVENTS_PER_ROUND)));
-  const seconds = uploads.map(() => 0);
-  for (let turn = 0; unsent.some(({ length }) => length > 0); turn++) {
-    const index = turn % uploads.length;
-    const batch = unsent[index].shift();
-    if (!batch) continue;
-    const start = performance.now();
-    await uploads[index].append(batch);
-    seconds[index] += (performance.now() - start) / 1000;
+/** Each sender's events a second. Several take short turns, since a machine's speed drifts within a second. */
+async function send(senders: Sender[]) {
+  const before = await Promise.all(senders.map(({ head }) => head()));
+  const unsent = senders.map(() => conversation(EVENTS_PER_ROUND));
+  const seconds = senders.map(() => 0);
+  while (unsent[0].length > 0) {
+    for (const [index, { upload }] of senders.entries()) {
+      const events = unsent[index].splice(0, senders.length > 1 ? EVENTS_PER_TURN : EVENTS_PER_ROUND);
+      const start = performance.now();
+      await upload.send(events, { offset: upload.sent.offset + events.length });
+      await upload.flush();
+      seconds[index] += (performance.now() - start) / 1000;
+    }
   }
-  for (const [index, { head, countAfter }] of uploads.entries()) {
+  for (const [index, { head, countAfter }] of senders.entries()) {
     expect([await countAfter(before[index]), await head()]).toEqual([
       EVENTS_PER_ROUND,
       before[index] + EVENTS_PER_ROUND,
@@ -80,16 +82,16 @@ async function send(uploads: Upload[]) {
 }
 
 /** Search would otherwise index this round during the next. */
-async function round(...uploads: Upload[]) {
-  const rates = await send(uploads);
-  for (const { site } of uploads) await site.sql`delete from search_backlog`;
+async function round(...senders: Sender[]) {
+  const rates = await send(senders);
+  for (const { site } of senders) await site.sql`delete from search_backlog`;
   return rates;
 }
 
 /** A search makes the indexer run without giving way. */
-async function indexingRate(upload: Upload) {
-  const { site, runner } = upload;
-  await send([upload]);
+async function indexingRate(sender: Sender) {
+  const { site, runner } = sender;
+  await send([sender]);
   const start = performance.now();
   await site.api.fetch('/v1/search?q=con', { headers: { authorization: `Bearer ${runner.token}` } });
   await expect.poll(() => site.sql`select from search_backlog limit 1`, { interval: 50 }).toHaveLength(0);
@@ -112,11 +114,11 @@ const perSecond = (rate: number) => `${Math.round(rate).toLocaleString('en')} a 
 
 test('events are stored', async ({ skip }) => {
   skip(!PGBENCH, 'pgbench is not installed');
-  const [upload] = await startUploads(1);
-  await round(upload);
+  const [sender] = await startSenders(1);
+  await round(sender);
   const rates = await interleaved({
-    pgbench: await pgbenchOn(upload.site),
-    farhand: async () => (await round(upload))[0],
+    pgbench: await pgbenchOn(sender.site),
+    farhand: async () => (await round(sender))[0],
   });
   report(
     'Events stored per second, against pgbench single-row inserts',
@@ -124,13 +126,13 @@ test('events are stored', async ({ skip }) => {
     { atLeast: 3, aim: 8 },
     `${perSecond(rates.farhand)} against ${perSecond(rates.pgbench)}`,
   );
-  console.log(`Search then indexes ${perSecond(await indexingRate(upload))}.`);
+  console.log(`Search then indexes ${perSecond(await indexingRate(sender))}.`);
 });
 
 test('events are stored as quickly after a million', async () => {
   // Both servers do the same work, so that neither is the warmer. The twin shows how far equals differ.
-  const [base, twin] = await startUploads(2);
-  const [beside, long] = await startUploads(2);
+  const [base, twin] = await startSenders(2);
+  const [beside, long] = await startSenders(2);
   await round(base, beside, twin, long);
   await lengthen(long.site, long.runner.sessionId, HISTORY_EVENTS);
   await base.site.sql`checkpoint`;

@@ -71,5 +71,5 @@ export async function connectRunner(url: string, identity: Identity) {
   let offset = 0;
   const append = (events: NewEvent[]) =>
     peer.request('events.append', { sessionId, events, cursors: { transcript: { offset: ++offset } } });
-  return { append, cut, closed };
+  return { peer, append, cut, closed };
 }

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { type OrgContext, transact } from '../platform/context.ts';
 import { syncInventory } from '../repos/sync-inventory.ts';
 import { recordEvents } from '../sessions/record-events.ts';
+import { readyPlainEvents } from '../sessions/record-plain.ts';
 import { recordStatus } from '../sessions/record-status.ts';
 import { replyToCall } from '../tasks/reply.ts';
 import { saveScreen } from '../terminal/screen.ts';
@@ -22,6 +23,7 @@ export function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMeth
     });
   const done = (work: () => Promise<unknown>): Promise<Record<string, never>> => inOrder(work).then(() => ({}));
   const { runnerId } = link;
+  const lastBatchIds = new Map<string, string | undefined>();
   return {
     hello: (hello) => inOrder(() => greet(ctx, link, hello)),
     inventory: (inventory) => done(() => transact(ctx, (tx) => syncInventory(tx, runnerId, inventory))),
@@ -32,7 +34,14 @@ export function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMeth
     'events.append': (batch) => {
       link.workedAt = Date.now();
       ctx.metrics?.events.inc(batch.events.length);
-      return done(() => recordEvents(ctx, runnerId, batch));
+      // Before its turn, while Postgres stores the batch ahead of it.
+      const recordPlain = readyPlainEvents(ctx, runnerId, batch);
+      return done(async () => {
+        if (batch.follows !== undefined && batch.follows !== lastBatchIds.get(batch.sessionId))
+          throw new Failure('unavailable', 'The batch before this one was not stored. Send both again.');
+        if (!(await recordPlain?.())) await recordEvents(ctx, runnerId, batch);
+        lastBatchIds.set(batch.sessionId, batch.batchId);
+      });
     },
     'session.status': (status) => done(() => recordStatus(ctx, runnerId, status)),
     'tasks.reply': (call) => inOrder(() => replyToCall(ctx, runnerId, call)),

@@ -1,12 +1,5 @@
 import { messages, prepared, type SessionRow, sessions } from '@farhand/db';
-import {
-  CONVERSATION_CHANGED_REASON,
-  mapStrings,
-  type NewEvent,
-  type Params,
-  type ServerMethods,
-  storable,
-} from '@farhand/protocol';
+import { CONVERSATION_CHANGED_REASON, type NewEvent, type Params, type ServerMethods } from '@farhand/protocol';
 import { and, eq, isNull, lt, sql } from 'drizzle-orm';
 import { isAskReport, recordAskReport } from '../asks/record.ts';
 import { deliverSoon } from '../messages/deliver.ts';
@@ -14,7 +7,6 @@ import { moveMessages, recordOutcome } from '../messages/move.ts';
 import { findMessage } from '../messages/send.ts';
 import { notifyOfError } from '../notifications/occasions.ts';
 import { type OrgContext, type Tx, transact } from '../platform/context.ts';
-import { titleOf } from '../platform/wording.ts';
 import { activeRun } from '../runs/store.ts';
 import { wakeRun } from '../runs/wake.ts';
 import { applyTaskChange } from '../tasks/change.ts';
@@ -24,8 +16,7 @@ import { unfinishedTasks } from '../tasks/store.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { closeSession, type EndEvent } from './end.ts';
 import { lockRunnersSession } from './find.ts';
-import { latestLineOf } from './last-line.ts';
-import { recordPlainEvents } from './record-plain.ts';
+import { isPrompt, type Progress, progressAfter, setProgress } from './progress.ts';
 import { recordUsage } from './usage.ts';
 
 /** After one of these, an ended session may have a successor. */
@@ -35,16 +26,8 @@ function isEnd(event: NewEvent): event is EndEvent {
   return event.type === 'session.ended';
 }
 
-function isPrompt(event: NewEvent): event is Extract<NewEvent, { type: 'user.message' }> {
-  return event.type === 'user.message';
-}
-
-type Headlines = { title: string | null; lastLine: string | null; activeAt: string };
-
-const saveProgress = prepared<Headlines & { sessionId: string; cursors: string }>(
-  ({ sessionId, cursors, title, lastLine, activeAt }) => sql`
-    update ${sessions} set cursors = ${cursors}, title = ${title}, last_line = ${lastLine}, last_active_at = ${activeAt}
-    where id = ${sessionId}`,
+const saveProgress = prepared<Progress & { sessionId: string }>(
+  (slots) => sql`update ${sessions} set ${setProgress(slots)} where id = ${slots.sessionId}`,
 );
 
 /** A session's row follows from its events, and commits with them and with the runner's cursors. */
@@ -53,7 +36,6 @@ export async function recordEvents(
   runnerId: string,
   { sessionId, events, cursors }: Params<ServerMethods, 'events.append'>,
 ): Promise<void> {
-  if (await recordPlainEvents(ctx, runnerId, { sessionId, events, cursors })) return;
   const { run, repoId } = await transact(ctx, async (tx) => {
     await nameSenders(tx, sessionId, events);
     // One round trip. If the session is not this runner's, nothing commits.
@@ -79,13 +61,7 @@ export async function recordEvents(
       if (event.type === 'task.requested') await applyTaskChange(tx, session, event.data);
     }
     if (Object.keys(changes).length > 0) await tx.update(sessions).set(changes).where(eq(sessions.id, sessionId));
-    tx.commitBehind(
-      saveProgress(tx, {
-        sessionId,
-        cursors: JSON.stringify(mapStrings(cursors, storable)),
-        ...headlines(stored, session),
-      }),
-    );
+    tx.commitBehind(saveProgress(tx, { sessionId, ...progressAfter(stored, cursors) }));
 
     const end = events.find(isEnd);
     if (end && session.state !== 'ended') await closeSession(tx, session, end);
@@ -120,21 +96,6 @@ async function nameSenders(tx: Tx, sessionId: string, events: NewEvent[]): Promi
     const message = data.messageId ? await findMessage(tx, data.messageId) : undefined;
     data.sender = message?.sessionId === sessionId ? { id: message.senderId, name: message.senderName } : undefined;
   }
-}
-
-function isActivity({ type, data }: NewEvent): boolean {
-  return type !== 'notice' && !('imported' in data && data.imported);
-}
-
-/** What a list shows of the session after these events. */
-function headlines(events: NewEvent[], session: SessionRow): Headlines {
-  let title = session.title;
-  for (const event of events) if (isPrompt(event)) title ??= titleOf(event.data.text);
-  return {
-    title,
-    lastLine: latestLineOf(events) ?? session.lastLine,
-    activeAt: (events.some(isActivity) ? new Date() : session.lastActiveAt).toISOString(),
-  };
 }
 
 function changesFrom({ type, data }: NewEvent, { state }: SessionRow): Partial<SessionRow> | undefined {

@@ -14,37 +14,39 @@ export function repliesIn(events: Iterable<NewEvent>): string | undefined {
   return latest.size > 0 ? JSON.stringify([...latest.values()]) : undefined;
 }
 
-function given(replies: Placeholder): SQL {
-  return sql`json_to_recordset(${replies}::json) as given (
-    "replyId" text, model text, at timestamptz, input bigint, output bigint, "cacheRead" bigint, "cacheWrite" bigint)`;
+/** The first part of a `with`, for the two below. */
+export function givenReplies(replies: Placeholder): SQL {
+  return sql`given as (select * from json_to_recordset(${replies}::json) as reply (
+    "replyId" text, model text, at timestamptz, input bigint, output bigint, "cacheRead" bigint, "cacheWrite" bigint))`;
 }
 
 /**
  * An assignment for an update of a session. A reply's later figures replace its earlier ones, so an earlier statement must
  * have taken the session's lock: this one then sees what the lock's last holder saved.
  */
-export function setTotals(replies: Placeholder): SQL {
+export function setTotals(): SQL {
   const totals = Object.entries(COLUMNS).map(
     ([name, column]) =>
-      `'${name}', (usage->>'${name}')::bigint + sum(given."${name}" - coalesce(earlier.${column}, 0))`,
+      `'${name}', (usage->>'${name}')::bigint + coalesce(sum(given."${name}" - coalesce(earlier.${column}, 0)), 0)`,
   );
   return sql`usage = (
-    select jsonb_build_object(${sql.raw(totals.join())}) from ${given(replies)} left join lateral (
+    select jsonb_build_object(${sql.raw(totals.join())}) from given left join lateral (
       select * from ${replyUsage} where session_id = ${sessions}.id and reply_id = given."replyId" limit 1) earlier on true)`;
 }
 
 /** The other half, for the same statement, in which `session` gives the id of the row that was updated. */
-export function saveReplies(replies: Placeholder): SQL {
+export function saveReplies(): SQL {
   return sql`
     insert into ${replyUsage} (session_id, reply_id, model, at, input, output, cache_read, cache_write)
-    select session.id, given.* from session, ${given(replies)}
+    select session.id, given.* from session, given
     on conflict (session_id, reply_id) do update set input = excluded.input, output = excluded.output,
       cache_read = excluded.cache_read, cache_write = excluded.cache_write`;
 }
 
 const addUsage = prepared<{ id: string; replies: string }>(
   ({ id, replies }) => sql`
-    with session as (update ${sessions} set ${setTotals(replies)} where id = ${id} returning id) ${saveReplies(replies)}`,
+    with ${givenReplies(replies)}, session as (update ${sessions} set ${setTotals()} where id = ${id} returning id)
+    ${saveReplies()}`,
 );
 
 /** The caller holds the session's lock. */

@@ -2,17 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, type Params, type RunnerMethods } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import { engineNamed } from '../engines/catalog.ts';
+import type { Server } from '../link/server.ts';
 import type { Machine } from '../sessions/launch.ts';
-import type { Server } from '../sessions/reporter.ts';
-import { toBatches } from '../timeline/batches.ts';
 import { transcriptNotices } from '../timeline/transcript-notices.ts';
+import { Upload } from '../timeline/upload.ts';
 import type { TranscriptSource } from '../transcripts/read.ts';
 import { ConversationCursors, readConversation } from '../transcripts/read-conversation.ts';
 import { listConversations } from './list.ts';
 
 const POLL_MS = 300;
 const RETRY_MS = 2000;
-const APPEND_DEADLINE_MS = 30_000;
 
 type Request = Params<RunnerMethods, 'watch.start'>;
 
@@ -53,19 +52,19 @@ export class Watches {
   async #follow(request: Request, source: TranscriptSource): Promise<void> {
     const { sessionId } = request;
     const isActive = (): boolean => !this.#closed && this.#active.get(sessionId) === request;
-    let cursors = ConversationCursors.safeParse(request.cursors).data ?? {};
+    const upload = new Upload(this.#server, sessionId, ConversationCursors.safeParse(request.cursors).data ?? {});
+    let cursors = upload.sent;
     while (isActive()) {
       try {
         const batch = await readConversation(source, cursors);
-        const all = [...batch.events, ...transcriptNotices(request.conversationId, batch)];
-        const batches = all.length > 0 && isActive() ? toBatches(all) : [];
-        for (const events of batches) {
-          const reached = events === batches.at(-1) ? batch.cursors : cursors;
-          await this.#server.request('events.append', { sessionId, events, cursors: reached }, APPEND_DEADLINE_MS);
-        }
+        const events = [...batch.events, ...transcriptNotices(request.conversationId, batch)];
+        if (events.length > 0 && isActive()) await upload.send(events, batch.cursors);
         cursors = batch.cursors;
-        if (!batch.more) await sleep(POLL_MS, undefined, { ref: false });
+        if (batch.more) continue;
+        await upload.flush();
+        await sleep(POLL_MS, undefined, { ref: false });
       } catch (err) {
+        cursors = upload.sent;
         if (err instanceof Failure && err.code === 'not_found') this.stop(sessionId);
         if (isActive()) this.#log.warn({ err, sessionId }, 'Could not follow a watched conversation.');
         await sleep(RETRY_MS, undefined, { ref: false });

@@ -12,12 +12,13 @@ import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { Watches } from '../conversations/watches.ts';
 import type { Fleet } from '../sessions/fleet.ts';
-import { Reporter, type Server } from '../sessions/reporter.ts';
+import { Reporter } from '../sessions/reporter.ts';
 import type { Session } from '../sessions/session.ts';
 import { namingFullDisk } from './full-disk.ts';
 import { runnerHandlers } from './handlers.ts';
 import { Models } from './models.ts';
 import { Outbox } from './outbox.ts';
+import type { Server } from './server.ts';
 import { ViewerRelay } from './viewers.ts';
 
 export const GREETING_DEADLINE_MS = 15_000;

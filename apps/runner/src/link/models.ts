@@ -2,7 +2,7 @@ import { Failure, type Params, type Result, type RunnerMethods } from '@farhand/
 import type { Logger } from 'pino';
 import type { HeadlessClaude } from '../engines/claude/headless.ts';
 import type { Machine } from '../sessions/launch.ts';
-import type { Server } from '../sessions/reporter.ts';
+import type { Server } from './server.ts';
 
 const MOST_AT_ONCE = 8;
 

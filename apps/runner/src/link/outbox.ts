@@ -18,7 +18,9 @@ export class Outbox {
   }
 
   control(data: string | Uint8Array): void {
-    this.#socket.send(data, () => this.#drain());
+    // On a slow line, one batch of events behind another would otherwise never leave the viewers a turn.
+    if (data.length >= SOCKET_QUEUE_BYTES) this.#drain(this.#socket.bufferedAmount + SOCKET_QUEUE_BYTES);
+    this.#send(data);
   }
 
   /** False once the viewer is owed more than any window allows, as when it acknowledges what it never got. */
@@ -36,15 +38,19 @@ export class Outbox {
     this.#queues.delete(viewer);
   }
 
-  #drain(): void {
+  #send(data: string | Uint8Array): void {
+    this.#socket.send(data, () => this.#drain());
+  }
+
+  #drain(untilBytes: number = SOCKET_QUEUE_BYTES): void {
     // A viewer with more to send goes to the back of the map, where this loop meets it again.
     for (const [viewer, queue] of this.#queues) {
-      if (this.#socket.bufferedAmount >= SOCKET_QUEUE_BYTES) return;
+      if (this.#socket.bufferedAmount >= untilBytes) return;
       const data = queue.frames.shift();
       queue.bytes -= data?.length ?? 0;
       this.#queues.delete(viewer);
       if (queue.frames.length > 0) this.#queues.set(viewer, queue);
-      if (data) this.control(data);
+      if (data) this.#send(data);
     }
   }
 }

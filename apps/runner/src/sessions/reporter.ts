@@ -1,22 +1,14 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import {
-  CONVERSATION_CHANGED_REASON,
-  type Cursors,
-  Failure,
-  type LinkPeer,
-  type RunnerMethods,
-  type ServerMethods,
-  storable,
-  Unanswered,
-} from '@farhand/protocol';
+import { CONVERSATION_CHANGED_REASON, type Cursors, Failure, storable, Unanswered } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { Observation, Status } from '../engines/engine.ts';
+import type { Server } from '../link/server.ts';
 import { currentBranch } from '../repos/checkout.ts';
 import { ifPresent } from '../state/files.ts';
 import { TaskRelay } from '../tasks/relay.ts';
-import { toBatches } from '../timeline/batches.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
+import { Upload } from '../timeline/upload.ts';
 import { addBlockReason } from './block-reason.ts';
 import { Chore } from './chore.ts';
 import { DialogWatch } from './dialog-watch.ts';
@@ -27,10 +19,7 @@ import type { Session } from './session.ts';
 const SCREEN_SETTLE_MS = 300;
 /** A screen that never settles is still saved this often. */
 const SCREEN_INTERVAL_MS = 5000;
-const APPEND_DEADLINE_MS = 30_000;
 const RETRY_MS = 2000;
-
-export type Server = Pick<LinkPeer<RunnerMethods, ServerMethods>, 'request'>;
 
 /** Tells the server about one session for as long as one link lasts. The next link starts from its greeting. */
 export class Reporter {
@@ -43,7 +32,7 @@ export class Reporter {
   readonly #tasks: TaskRelay;
   readonly #dialog: DialogWatch;
   readonly #poll: Poll;
-  #progress: Progress;
+  readonly #upload: Upload<Progress>;
   #status: string | undefined;
   #screen = { text: '', outputAt: 0, at: Date.now() };
   #screenTimer: NodeJS.Timeout | undefined;
@@ -56,7 +45,7 @@ export class Reporter {
     this.#server = server;
     this.#dialog = new DialogWatch(session);
     this.#log = log.child({ sessionId: session.record.id });
-    this.#progress = Progress.parse(cursors);
+    this.#upload = new Upload(server, session.record.id, Progress.parse(cursors));
     this.#tasks = new TaskRelay(session, server, () => this.sync());
     this.#poll = new Poll(session.engine.pollMs, () => this.#look());
     this.wake();
@@ -65,14 +54,14 @@ export class Reporter {
   /** Settles once the server has every event that the files give as of this call. */
   async sync(): Promise<void> {
     await this.#events.run();
-    if (this.#closed && !this.#progress.ended) throw new Failure('unavailable', 'The link broke. Try again.');
+    if (this.#closed && !this.#upload.stored.ended) throw new Failure('unavailable', 'The link broke. Try again.');
   }
 
   /** Fails if a person changed the conversation in the terminal after `queuedAt`, whether or not the server knew. */
   async requireSameConversation(queuedAt: string | undefined): Promise<void> {
     if (!queuedAt || !this.#session.engine.record) return;
     await this.sync();
-    if ((this.#progress.changedByHandAt ?? 0) <= Date.parse(queuedAt)) return;
+    if ((this.#upload.stored.changedByHandAt ?? 0) <= Date.parse(queuedAt)) return;
     throw new Failure('message_returned', CONVERSATION_CHANGED_REASON);
   }
 
@@ -106,26 +95,22 @@ export class Reporter {
   }
 
   async #sendEvents(): Promise<void> {
-    const { record, files } = this.#session;
-    for (let more = true; more && !this.#closed && !this.#progress.ended; ) {
+    const upload = this.#upload;
+    for (let more = true; more && !this.#closed && !upload.sent.ended; ) {
       this.#session.history();
-      const derived = await deriveEvents(this.#session, this.#progress, Date.now());
+      const derived = await deriveEvents(this.#session, upload.sent, Date.now());
       more = derived.more;
-      if (derived.events.length === 0 && JSON.stringify(derived.progress) === JSON.stringify(this.#progress)) continue;
+      if (derived.events.length === 0 && JSON.stringify(derived.progress) === JSON.stringify(upload.sent)) continue;
       if (derived.progress.ended) await this.#sendLastScreen();
       await addBlockReason(this.#session, derived);
-      const batches = toBatches(derived.events);
-      for (const events of batches) {
-        // The cursors move with the last batch. A break before it repeats the others, whose keys are known.
-        const cursors = events === batches.at(-1) ? derived.progress : this.#progress;
-        await this.#server.request('events.append', { sessionId: record.id, events, cursors }, APPEND_DEADLINE_MS);
-      }
-      this.#progress = derived.progress;
+      await upload.send(derived.events, derived.progress);
     }
-    if (!this.#progress.ended) return;
+    await upload.flush();
+    if (!upload.stored.ended) return;
     this.close();
     this.#session.close();
-    if (!existsSync(files.synced)) writeFileSync(files.synced, '');
+    const { synced } = this.#session.files;
+    if (!existsSync(synced)) writeFileSync(synced, '');
   }
 
   async #sendLastScreen(): Promise<void> {
@@ -166,7 +151,7 @@ export class Reporter {
   }
 
   #takeBackLastMessage(seen: Observation): void {
-    const id = this.#progress.returnedId;
+    const id = this.#upload.stored.returnedId;
     if (!id || id === this.#takenBackId || !holdsLastMessage(this.#session, seen)) return;
     this.#takenBackId = id;
     this.#session.takeBack(id).catch((error: unknown) => this.#failed(error));

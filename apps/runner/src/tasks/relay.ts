@@ -1,5 +1,5 @@
 import { mapStrings, maskSecrets, type TaskCall } from '@farhand/protocol';
-import type { Server } from '../sessions/reporter.ts';
+import type { Server } from '../link/server.ts';
 import type { Session } from '../sessions/session.ts';
 import { CALL_WAIT_MS } from './desk.ts';
 

@@ -156,7 +156,8 @@ export const replyUsage = pgTable(
   'reply_usage',
   {
     orgId: parentsOrgId,
-    sessionId,
+    /** No foreign key, as for the events that these are written and deleted with. */
+    sessionId: uuid().notNull(),
     replyId: text().notNull(),
     model: text(),
     at: time().notNull(),

@@ -1,4 +1,4 @@
-import { bigint, customType, index, integer, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
+import { bigint, customType, index, integer, json, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
 import { orgId, orgIsolation, parentsOrgId } from './tenant.ts';
 
@@ -22,13 +22,15 @@ export const events = pgTable(
   'events',
   {
     orgId: parentsOrgId,
-    timelineId,
+    /** A foreign key would cost a query for each row. Rows are written under their timeline's lock, and a trigger deletes them. */
+    timelineId: uuid().notNull(),
     seq: integer().notNull(),
     /** A hash of timeline and key. As one column, the check for repeats stays quick as a timeline grows. */
     fingerprint: uuid().notNull().unique(),
     type: text().notNull(),
     at: time().notNull(),
-    data: jsonb().notNull(),
+    /** No query looks inside it, so it is not worth converting to `jsonb`. */
+    data: json().notNull(),
   },
   (table) => [orgIsolation(), primaryKey({ columns: [table.timelineId, table.seq] })],
 );
