@@ -8,6 +8,8 @@ const HAS_EXTENDED = 1 << 28;
 /** What the parser remembers of a one-column character, in case a combining mark follows. */
 const AFTER_ONE_COLUMN = 2;
 const LAST_ASCII = 0x7e;
+/** Halves of a character, which xterm joins, and the byte order mark, which it drops. */
+const NEEDS_DECODING = /[\uD800-\uDFFF\uFEFF]/;
 
 interface Row {
   _data: Uint32Array;
@@ -23,6 +25,7 @@ interface InputHandler {
   _charsetService: { charset: unknown };
   _coreService: { modes: { insertMode: boolean } };
   _curAttrData: { fg: number; bg: number; extended: { urlId: number } };
+  _stringDecoder: { decode(text: string, codes: Uint32Array): number; _interim: number };
   _parser: { precedingJoinState: number; setPrintHandler(print: InputHandler['print']): void };
 }
 
@@ -76,10 +79,22 @@ function eraseByCopying(handler: InputHandler): InputHandler['_eraseInBufferLine
   };
 }
 
+/** Most text has a code for each of its UTF-16 units, and native code copies those many times faster. */
+function decodeByCopying({ _stringDecoder: decoder }: InputHandler): InputHandler['_stringDecoder']['decode'] {
+  const decode = decoder.decode.bind(decoder);
+  return (text, codes) => {
+    if (decoder._interim || NEEDS_DECODING.test(text)) return decode(text, codes);
+    const { buffer, byteOffset } = Buffer.from(text, 'utf16le');
+    codes.set(new Uint16Array(buffer, byteOffset, text.length));
+    return text.length;
+  };
+}
+
 /** Most of xterm's time goes on questions about each cell that it prints or erases. The common cases skip them. */
 export function writeCellsDirectly(terminal: Terminal): void {
   const handler = (terminal as unknown as { _core: { _inputHandler: InputHandler } })._core._inputHandler;
   handler._eraseInBufferLine = eraseByCopying(handler);
+  handler._stringDecoder.decode = decodeByCopying(handler);
   handler._parser.setPrintHandler((codes, start, end) => {
     const at = printAscii(handler, codes, start, end);
     if (at < end) handler.print(codes, at, end);

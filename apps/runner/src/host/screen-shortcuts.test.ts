@@ -12,6 +12,7 @@ const TEXT = [
   '日本語',
   'x日',
   '🙂',
+  '─é\ufeff│',
   '\u0301',
   'e\u0301',
   '\t',
@@ -86,6 +87,10 @@ const ANYTHING = [...TEXT, ...TEXT, ...STYLES, ...OTHERS];
 
 it('prints and erases exactly as xterm does', () => {
   fc.assert(fc.property(some(ANYTHING, 40), expectSameAsXterm), { seed: 9, numRuns: 500 });
+});
+
+it('joins a character that comes in halves', () => {
+  expectSameAsXterm(['\x1b[Ha\ud83d', '\ude42\x1b[H', 'b\ud83d\x1b[C\ud83d', '\x1b[Cc', '\x1b[Cd']);
 });
 
 it('spares protected text in a selective erase', () => {
