@@ -10,6 +10,8 @@ const AFTER_ONE_COLUMN = 2;
 const LAST_ASCII = 0x7e;
 /** Halves of a character, which xterm joins, and the byte order mark, which it drops. */
 const NEEDS_DECODING = /[\uD800-\uDFFF\uFEFF]/;
+/** Twice what one read of a terminal gives. */
+const MOST_UNITS = 8192;
 
 interface Row {
   _data: Uint32Array;
@@ -26,7 +28,11 @@ interface InputHandler {
   _coreService: { modes: { insertMode: boolean } };
   _curAttrData: { fg: number; bg: number; extended: { urlId: number } };
   _stringDecoder: { decode(text: string, codes: Uint32Array): number; _interim: number };
-  _parser: { precedingJoinState: number; setPrintHandler(print: InputHandler['print']): void };
+  _parser: {
+    precedingJoinState: number;
+    _csiHandlers: Record<number, unknown>;
+    setPrintHandler(print: InputHandler['print']): void;
+  };
 }
 
 /** Stores the leading ASCII that fits on the cursor's row, if nothing about it is special. Returns where it stopped. */
@@ -82,12 +88,22 @@ function eraseByCopying(handler: InputHandler): InputHandler['_eraseInBufferLine
 /** Most text has a code for each of its UTF-16 units, and native code copies those many times faster. */
 function decodeByCopying({ _stringDecoder: decoder }: InputHandler): InputHandler['_stringDecoder']['decode'] {
   const decode = decoder.decode.bind(decoder);
+  const units = new Uint16Array(MOST_UNITS);
+  const bytes = Buffer.from(units.buffer);
   return (text, codes) => {
-    if (decoder._interim || NEEDS_DECODING.test(text)) return decode(text, codes);
-    const { buffer, byteOffset } = Buffer.from(text, 'utf16le');
-    codes.set(new Uint16Array(buffer, byteOffset, text.length));
+    if (decoder._interim || text.length > MOST_UNITS || NEEDS_DECODING.test(text)) return decode(text, codes);
+    bytes.write(text, 'utf16le');
+    codes.set(units.subarray(0, text.length));
     return text.length;
   };
+}
+
+/** V8 keeps xterm's sparse table as a hash. The sequences with no prefix, which are nearly all, go in an array before it. */
+function withArrayInFront(table: Record<number, unknown>): Record<number, unknown> {
+  return Object.setPrototypeOf(
+    Array.from({ length: LAST_ASCII + 1 }, (_, final) => table[final]),
+    table,
+  );
 }
 
 /** Most of xterm's time goes on questions about each cell that it prints or erases. The common cases skip them. */
@@ -95,6 +111,7 @@ export function writeCellsDirectly(terminal: Terminal): void {
   const handler = (terminal as unknown as { _core: { _inputHandler: InputHandler } })._core._inputHandler;
   handler._eraseInBufferLine = eraseByCopying(handler);
   handler._stringDecoder.decode = decodeByCopying(handler);
+  handler._parser._csiHandlers = withArrayInFront(handler._parser._csiHandlers);
   handler._parser.setPrintHandler((codes, start, end) => {
     const at = printAscii(handler, codes, start, end);
     if (at < end) handler.print(codes, at, end);

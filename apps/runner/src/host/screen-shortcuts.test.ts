@@ -93,6 +93,10 @@ it('joins a character that comes in halves', () => {
   expectSameAsXterm(['\x1b[Ha\ud83d', '\ude42\x1b[H', 'b\ud83d\x1b[C\ud83d', '\x1b[Cc', '\x1b[Cd']);
 });
 
+it('takes a write of any length', () => {
+  expectSameAsXterm([8188, 8189, 8190, 20_000].map((length) => `\x1b[H${'é'.repeat(length)}`));
+});
+
 it('spares protected text in a selective erase', () => {
   expectSameAsXterm(['ab\x1b[1"qkept\x1b[0"qcd\r\x1b[?K']);
 });
