@@ -125,6 +125,7 @@ export class ScriptedRunner {
         return {};
       },
       'session.probe': async () => ({ alive: true }),
+      'check.run': async () => ({ state: 'none' }),
       'check.stop': async () => ({}),
       'message.deliver': async ({ sessionId, messageId, text, now }) => {
         const isHeld = this.sessions.get(sessionId)?.busy && !now;
