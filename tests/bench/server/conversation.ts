@@ -8,10 +8,11 @@ const WORDS = Array.from({ length: 5000 }, (_, number) =>
 
 /** About this many characters, in lines, with a few words common and most rare. */
 function prose(characters: number): string {
-  let text = '';
-  while (text.length < characters)
-    text += WORDS[Math.floor(WORDS.length ** Math.random())] + (randomInt(10) === 0 ? '\n' : ' ');
-  return text;
+  const words: string[] = [];
+  for (let length = 0; length < characters; length += words[words.length - 1].length)
+    words.push(WORDS[Math.floor(WORDS.length ** Math.random())] + (randomInt(10) === 0 ? '\n' : ' '));
+  // Joined now. V8 would leave added strings in pieces until they are sent, which is timed.
+  return words.join('');
 }
 
 export function event(type: string, data: object): NewEvent {

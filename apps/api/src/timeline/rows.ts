@@ -43,12 +43,14 @@ export function insertLines(
   const column = (number: number): SQL => sql.raw(`split_part(line, chr(9), ${number})`);
   return sql`
     numbered as (
-      update ${timelines} set head = head + ${count} where id = ${timelineId} returning id, head, head - ${count} as before),
+      update ${timelines} set head = head + ${count} where id = ${timelineId}
+      returning org_id, id, head, head - ${count} as before),
     noted as (
       insert into ${searchBacklog} (timeline_id, first_seq, last_seq, size) select id, before + 1, head, ${size} from numbered),
     stored as (
-      insert into ${events} (timeline_id, seq, fingerprint, at, type, data)
-      select id, before + place, ${column(1)}::uuid, ${column(2)}::timestamptz, ${column(3)}::json #>> '{}', ${column(4)}::json
+      insert into ${events} (org_id, timeline_id, seq, fingerprint, at, type, data)
+      select org_id, id, before + place, ${column(1)}::uuid, ${column(2)}::timestamptz,
+        ${column(3)}::json #>> '{}', ${column(4)}::json
       from numbered, string_to_table(${lines}, chr(10)) with ordinality as batch (line, place))`;
 }
 
