@@ -12,7 +12,7 @@ import { wakeRun } from '../runs/wake.ts';
 import { applyTaskChange } from '../tasks/change.ts';
 import { followPrompt } from '../tasks/follow.ts';
 import { handOverTasks } from '../tasks/hand-over.ts';
-import { unfinishedTasks } from '../tasks/store.ts';
+import { hasAnswers } from '../tasks/store.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { closeSession, type EndEvent } from './end.ts';
 import { lockRunnersSession } from './find.ts';
@@ -52,12 +52,12 @@ export async function recordEvents(
 
     recordUsage(tx, sessionId, stored);
     // Only a person gives an answer, and under this lock, so a session with none gets none during the batch.
-    const hasAnswers = stored.some(isPrompt) && (await unfinishedTasks(tx, sessionId)).some(({ delivery }) => delivery);
+    const carriesAnswers = stored.some(isPrompt) && (await hasAnswers(tx, sessionId));
     const changes: Partial<SessionRow> = {};
     for (const event of stored) {
       Object.assign(changes, changesFrom(event, session));
       await actOn(tx, sessionId, event);
-      if (hasAnswers && isPrompt(event)) await followPrompt(tx, sessionId, event.data);
+      if (carriesAnswers && isPrompt(event)) await followPrompt(tx, sessionId, event.data);
       if (event.type === 'task.requested') await applyTaskChange(tx, session, event.data);
     }
     if (Object.keys(changes).length > 0) await tx.update(sessions).set(changes).where(eq(sessions.id, sessionId));

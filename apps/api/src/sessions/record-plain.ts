@@ -1,10 +1,10 @@
-import { asks, prepared, runs, type Statement, sessions } from '@farhand/db';
+import { prepared, runs, type Statement, sessions } from '@farhand/db';
 import type { NewEvent, Params, ServerMethods } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import type { OrgContext } from '../platform/context.ts';
 import { isActive } from '../runs/store.ts';
 import { wakeRun } from '../runs/wake.ts';
-import { unfinished } from '../tasks/store.ts';
+import { answersWait } from '../tasks/store.ts';
 import { byFingerprint, insertLines, type Lines, numbered, toLines } from '../timeline/rows.ts';
 import { isPrompt, type Progress, progressAfter, setProgress } from './progress.ts';
 import { givenReplies, repliesIn, saveReplies, setTotals } from './usage.ts';
@@ -27,12 +27,11 @@ type Values = Lines & Progress & { id: string; runnerId: string; replies: string
 function store({ isLocked }: { isLocked: boolean }): Statement<Values, { before: number; hasRun: boolean }> {
   return prepared((slots) => {
     const { id, runnerId, replies, hasPrompt } = slots;
-    const hasAnswers = sql`exists (select from ${asks} where session_id = ${id} and ${unfinished} and delivery is not null)`;
     return sql`
       with ${sql`${givenReplies(replies)},`.if(isLocked)}
       session as (
         update ${sessions} set ${setProgress(slots)} ${sql`, ${setTotals()}`.if(isLocked)}
-        where id = ${id} and runner_id = ${runnerId} ${sql`and not (${hasPrompt} and ${hasAnswers})`.if(isLocked)}
+        where id = ${id} and runner_id = ${runnerId} ${sql`and not (${hasPrompt} and ${answersWait(id)})`.if(isLocked)}
         returning id),
       ${sql`saved as (${saveReplies()}),`.if(isLocked)}
       ${insertLines(sql`(select id from session)`, slots)}

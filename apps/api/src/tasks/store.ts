@@ -1,6 +1,6 @@
-import { type AskRow, asks, preparedRows } from '@farhand/db';
+import { type AskRow, asks, prepared, preparedRows } from '@farhand/db';
 import { Failure, TaskKind } from '@farhand/protocol';
-import { and, eq, inArray, type SQL, sql } from 'drizzle-orm';
+import { and, eq, inArray, type Placeholder, type SQL, sql } from 'drizzle-orm';
 import type { Tx } from '../platform/context.ts';
 import { lockSession } from '../sessions/find.ts';
 
@@ -16,6 +16,17 @@ const unfinishedOf = preparedRows(
 
 export function unfinishedTasks(tx: Tx, sessionId: string): Promise<AskRow[]> {
   return unfinishedOf(tx, { sessionId });
+}
+
+/** Whether the session has an answer that its agent has yet to hear. */
+export function answersWait(sessionId: Placeholder): SQL {
+  return sql`exists (select from ${asks} where session_id = ${sessionId} and ${unfinished} and delivery is not null)`;
+}
+
+const findAnswers = prepared<{ sessionId: string }>(({ sessionId }) => sql`select where ${answersWait(sessionId)}`);
+
+export async function hasAnswers(tx: Tx, sessionId: string): Promise<boolean> {
+  return (await findAnswers(tx, { sessionId })).length > 0;
 }
 
 export async function findTask(tx: Tx, filter: SQL | undefined): Promise<AskRow | undefined> {

@@ -35,7 +35,7 @@ export function toLines(fitted: Map<string, NewEvent>): Lines {
   return { lines, count: fitted.size, size: lines.length };
 }
 
-/** The part of a `with` that appends the lines, if the timeline exists. `numbered` then gives the head from `before`. */
+/** The part of a `with` that appends the lines, if the timeline exists. In its table `numbered`, `before` is the old head. */
 export function insertLines(
   timelineId: Placeholder | SQL,
   { lines, count, size }: Record<keyof Lines, Placeholder>,

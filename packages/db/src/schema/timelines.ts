@@ -44,7 +44,7 @@ export const searchBacklog = pgTable(
     timelineId,
     firstSeq: integer().notNull(),
     lastSeq: integer().notNull(),
-    /** The batch's length as JSON. */
+    /** The batch's length as text. */
     size: integer().notNull(),
     createdAt: time().notNull().defaultNow(),
   },
