@@ -42,8 +42,11 @@ it.concurrent('serves, delivers and sweeps again after Postgres crashes', { time
     });
     await cluster.crash();
     await blocker.end({ timeout: 0 });
+    const unready = await site.api.get('/readyz');
+    expect([unready.status, unready.body.error.message]).toEqual([503, expect.stringContaining('Postgres')]);
     await cluster.start();
     await traffic.progress();
+    await until('readiness', async () => (await site.api.get('/readyz')).status === 200);
 
     // A claim commits, and the server never learns that it did.
     let claiming;
