@@ -24,7 +24,8 @@ export function taskDriver(api: Api, model: ModelServer, spell: (name: string) =
       inbox.length > 0 || request.prompt.includes(prompt)
         ? new Promise((reply) => inbox.push({ request, reply }))
         : 'Done.';
-    await session.send(prompt);
+    // An engine may ask its model before it records the prompt, and until then no answer can be listed.
+    await session.deliver(prompt);
     await expect.poll(() => inbox.length).toBe(1);
     return {
       async call([name, input = {}]) {
