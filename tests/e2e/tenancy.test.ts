@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { ROUTES, splitRoute } from '@farhand/protocol';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { routes } from '../../apps/api/src/http/routes.ts';
 import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
@@ -9,9 +9,9 @@ import { REVIEW_INPUT } from './access-rules-review.ts';
 
 const SECRET = 'first-org-only';
 const ALLOWED = 'allowed';
-const table = routes.map(({ spec, open }) => {
-  const name = `${spec.method.toUpperCase()} ${spec.path}`;
-  return { ...spec, open, name, rule: ruleOf.get(name) };
+const table = Object.entries(ROUTES).map(([name, spec]) => {
+  const { method, path } = splitRoute(name);
+  return { ...spec, method: method.toLowerCase(), path, open: spec.auth === 'none', name, rule: ruleOf.get(name) };
 });
 const guarded = table.filter(({ open }) => !open);
 const CASES = ['owner', 'admin', 'member', 'viewer'].flatMap((role) =>

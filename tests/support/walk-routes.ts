@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { routes } from '../../apps/api/src/http/routes.ts';
+import { ROUTES, splitRoute } from '@farhand/protocol';
 import type { Api } from './api.ts';
 
 /** For each kind of thing that a path can name, such as `sessions`, the ids to try. */
@@ -38,11 +38,11 @@ export async function walkRoutes(api: Api, ids: Ids, { words = [], writes = fals
     answers[`${method} ${path} ${JSON.stringify(body) ?? ''}`.trim()] = text;
   }
 
-  for (const { spec, open } of routes) {
-    const method = spec.method.toUpperCase();
-    if (open || (method !== 'GET' && !(writes && spec.path.includes('{')))) continue;
+  for (const [name, { auth }] of Object.entries(ROUTES)) {
+    const { method, path: pattern } = splitRoute(name);
+    if (auth === 'none' || (method !== 'GET' && !(writes && pattern.includes('{')))) continue;
     const body = method === 'GET' ? undefined : { id: randomUUID(), text: 'x', name: 'x' };
-    for (const path of pathsFor(spec.path, ids)) await call(method, path, body);
+    for (const path of pathsFor(pattern, ids)) await call(method, path, body);
   }
   for (const word of words) await call('GET', `/v1/search?q=${encodeURIComponent(word)}`);
   for (const session of ids.sessions) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Id, Me, Role } from './http.ts';
-import { Person } from './session.ts';
+import { Id } from './id.ts';
+import { Person } from './states.ts';
 
 const time = z.iso.datetime();
 const name = z
@@ -10,6 +10,27 @@ const name = z
   .max(100)
   .regex(/^\P{Cc}*$/u, 'A name is one line of text.');
 const code = z.string().trim().min(1).max(200);
+
+export const Role = z.enum(['owner', 'admin', 'member', 'viewer']);
+export type Role = z.infer<typeof Role>;
+
+/** `GET /v1/me` */
+export const Me = z.object({
+  user: z.object({ id: z.uuid(), name: z.string(), email: z.string() }),
+  org: z.object({ id: z.uuid(), name: z.string() }),
+  role: Role,
+  readOnly: z.boolean(),
+  /** The token that this request came with, or that signed this browser in. */
+  tokenId: z.uuid().optional(),
+  hasPassword: z.boolean(),
+  /** The address that a machine passes to `farhand login`. */
+  publicUrl: z.string(),
+});
+export type Me = z.infer<typeof Me>;
+
+/** `POST /v1/sign-in-links`. The URL is the console's `/sign-in#code=CODE`, and works once. */
+export const SignInLink = z.object({ url: z.string(), code: z.string(), expiresAt: time });
+export type SignInLink = z.infer<typeof SignInLink>;
 
 export const Email = z
   .string()
@@ -109,7 +130,7 @@ export const ApiToken = z.object({
   createdAt: time,
   expiresAt: time.nullable(),
   /** A login made it, or a token that came from one, so it ends when that machine is revoked. */
-  endsWithMachine: z.boolean().optional(),
+  endsWithMachine: z.boolean(),
 });
 export type ApiToken = z.infer<typeof ApiToken>;
 export const NewToken = z.object({
@@ -187,7 +208,7 @@ export const AuditEntry = z.object({
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
 const date = z.coerce
-  .date()
+  .date<string>()
   .refine((at) => at.getUTCFullYear() >= 1 && at.getUTCFullYear() <= 9999, 'Give a year from 1 to 9999.');
 
 export const AuditFilter = z.object({

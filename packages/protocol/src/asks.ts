@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { Id } from './id.ts';
+import { PageQuery } from './pages.ts';
 
 /** Tasks for the person, which do not block the agent. */
 export const TaskKind = z.enum(['do', 'answer', 'choose']);
@@ -93,8 +95,9 @@ export const InboxAsk = Ask.extend({
   runnerName: z.string(),
   sessionTitle: z.string().nullable(),
   engine: z.string(),
+  engineLabel: z.string(),
   /** The session that asked is over, so an answer to its task waits for the repo's next session. */
-  sessionEnded: z.boolean().optional(),
+  sessionEnded: z.boolean(),
 });
 export type InboxAsk = z.infer<typeof InboxAsk>;
 
@@ -103,3 +106,12 @@ export const AskOutcome = Ask.pick({ id: true, answer: true, answeredBy: true, n
   state: AskState.exclude(['open']),
 });
 export type AskOutcome = z.infer<typeof AskOutcome>;
+
+export const AskQuery = PageQuery.extend({
+  state: z
+    .enum([...AskState.options, 'undelivered'])
+    .optional()
+    .describe('`undelivered` is answers that have not reached their agent yet.'),
+  sessionId: Id.optional(),
+});
+export type AskQuery = z.infer<typeof AskQuery>;

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-
-/** `always` also allows what that chat's model types later. It never covers a stop. */
-export const ApprovalDecision = z.enum(['allow', 'always', 'deny']);
-export type ApprovalDecision = z.infer<typeof ApprovalDecision>;
+import { EngineName } from './engines.ts';
+import { Id } from './id.ts';
+import { MessageText } from './messages.ts';
 
 /** `GET /v1/chat-model`: what answers a message that is not a slash command. */
 export const ChatModelInfo = z.object({
-  kind: z.enum(['operator', 'claude', 'commands']),
+  /** `operator`, `commands`, or the name of the member's own engine. */
+  kind: z.string(),
   label: z.string(),
   /** How to get more, unless there is no more to get. */
   hint: z.string().nullable(),
@@ -15,6 +15,8 @@ export type ChatModelInfo = z.infer<typeof ChatModelInfo>;
 
 /** What starts a headless model on a runner. */
 export const ModelBriefing = z.object({
+  /** One that supports `chat`. */
+  engine: EngineName,
   system: z.string(),
   prompt: z.string(),
   tools: z.array(
@@ -32,3 +34,19 @@ export function textSentBy({ input }: { input?: unknown }): string | undefined {
   const { text, objective } = (input ?? {}) as Record<string, unknown>;
   return [text, objective].find((value) => typeof value === 'string');
 }
+
+/** `POST /v1/chats` and `PATCH /v1/chats/:id`. */
+export const ChatSettings = z.object({ repoId: Id.nullable().optional() });
+
+export const Chat = z.object({
+  id: z.uuid(),
+  /** The start of its first message. */
+  title: z.string().nullable(),
+  /** The repo and session that it last used, which its commands default to. */
+  repoId: z.uuid().nullable(),
+  sessionId: z.uuid().nullable(),
+  createdAt: z.iso.datetime(),
+});
+export type Chat = z.infer<typeof Chat>;
+
+export const SendChatMessage = z.object({ id: Id, text: MessageText });

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { Ask, AskOutcome } from './asks.ts';
-import { ApprovalDecision } from './chat.ts';
 import { Run } from './runs.ts';
-import { Continuity, EndReason, MessageState, Person, Usage } from './session.ts';
+import { Continuity, EndReason, MessageState, Person, Usage } from './states.ts';
 import { TaskChange } from './tasks.ts';
-import { Notice, ToolResult } from './tools.ts';
+import { ApprovalDecision, Notice, ToolResult } from './tools.ts';
 
 /** What any entry read from an engine's record may carry. */
 const entry = z.object({

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { byteLength, fitEvent, MAX_EVENT_BYTES } from './index.ts';
+import { byteLength, fitEvent } from './fit-event.ts';
+import { MAX_EVENT_BYTES } from './limits.ts';
 
 const size = (event) => byteLength(JSON.stringify(event.data));
 

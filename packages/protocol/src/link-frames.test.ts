@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeFrame, encodeFrame } from './index.ts';
+import { decodeFrame, encodeFrame } from './link-frames.ts';
 
 const viewer = fc.nat(2 ** 32 - 1);
 const frames = fc.oneof(

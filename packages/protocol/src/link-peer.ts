@@ -3,6 +3,7 @@ import { Failure } from './failure.ts';
 import { BEAT_INTERVAL_MS, SILENCE_LIMIT_MS } from './limits.ts';
 import type { MethodTable, Params, Result } from './link.ts';
 import { decodeFrame, encodeFrame, type LinkFrame } from './link-frames.ts';
+import { PendingRequests, Unanswered } from './pending-requests.ts';
 import { maskSecrets } from './secrets.ts';
 
 export type Handlers<Table extends MethodTable> = {
@@ -23,9 +24,6 @@ export interface PeerOptions<Own extends MethodTable, Other extends MethodTable>
   onError(error: unknown): void;
 }
 
-/** A request got no answer, so it may or may not have been carried out. */
-export class Unanswered extends Error {}
-
 const DEFAULT_DEADLINE_MS = 10_000;
 
 /** One end of one link connection: beats, and typed requests in both directions. It knows no socket. */
@@ -33,10 +31,9 @@ export class LinkPeer<Own extends MethodTable, Other extends MethodTable> {
   /** By the steady clock, since the wall clock may jump either way. */
   #heardAt = performance.now();
   readonly #options: PeerOptions<Own, Other>;
-  readonly #pending = new Map<number, (outcome: Error | { result: unknown }) => void>();
+  readonly #pending = new PendingRequests();
   readonly #beats: ReturnType<typeof setInterval>;
   #silence: ReturnType<typeof setTimeout>;
-  #nextId = 1;
   #closed = false;
 
   constructor(options: PeerOptions<Own, Other>) {
@@ -61,18 +58,9 @@ export class LinkPeer<Own extends MethodTable, Other extends MethodTable> {
     deadlineMs: number = DEFAULT_DEADLINE_MS,
   ): Promise<Result<Other, Method>> {
     if (this.#closed) throw new Unanswered(`The link closed before ${method} was sent.`);
-    const id = this.#nextId++;
-    const result = await new Promise<unknown>((resolve, reject) => {
-      const late = (): void => this.#pending.get(id)?.(new Unanswered(`No answer to ${method} in ${deadlineMs} ms.`));
-      const deadline = setTimeout(late, deadlineMs);
-      this.#pending.set(id, (outcome) => {
-        clearTimeout(deadline);
-        this.#pending.delete(id);
-        if (outcome instanceof Error) reject(outcome);
-        else resolve(outcome.result);
-      });
-      this.send({ type: 'request', id, method, params });
-    });
+    const result = await this.#pending.send(method, deadlineMs, (id) =>
+      this.send({ type: 'request', id, method, params }),
+    );
     return this.#options.calls[method]?.result.parse(result) as Result<Other, Method>;
   }
 
@@ -91,10 +79,10 @@ export class LinkPeer<Own extends MethodTable, Other extends MethodTable> {
         void this.#answer(frame.id, frame.method, frame.params);
         break;
       case 'result':
-        this.#pending.get(frame.id)?.(frame);
+        this.#pending.resolve(frame.id, frame.result);
         break;
       case 'error':
-        this.#pending.get(frame.id)?.(new Failure(frame.code, frame.message));
+        this.#pending.reject(frame.id, new Failure(frame.code, frame.message));
         break;
       default:
         this.#options.onViewerFrame(frame);
@@ -105,7 +93,7 @@ export class LinkPeer<Own extends MethodTable, Other extends MethodTable> {
     this.#closed = true;
     clearInterval(this.#beats);
     clearTimeout(this.#silence);
-    for (const settle of this.#pending.values()) settle(new Unanswered('The link closed before the answer came.'));
+    this.#pending.rejectAll(new Unanswered('The link closed before the answer came.'));
   }
 
   #checkSilence(): void {

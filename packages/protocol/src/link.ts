@@ -2,27 +2,17 @@ import { z } from 'zod';
 import { Ask, AskAnswer } from './asks.ts';
 import { ATTACHMENT_METHODS } from './attachments.ts';
 import { ModelBriefing } from './chat.ts';
+import { ChoiceName, Choices, Conversation, ConversationId, EngineInfo, EngineName } from './engines.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
 import { REVIEW_METHODS } from './review.ts';
-import {
-  Activity,
-  ChoiceName,
-  Choices,
-  Conversation,
-  ConversationId,
-  EngineInfo,
-  EngineName,
-  Hold,
-  MessageOrigin,
-} from './session.ts';
+import { Activity, Hold, MessageOrigin } from './states.ts';
 import { TaskCall, TaskReply } from './tasks.ts';
 import { ScreenFrame, ViewerFrame } from './terminal.ts';
 import { BranchName, WORKTREE_METHODS } from './worktrees.ts';
 
-export const LINK_VERSION = 2;
-/** A runner that speaks an older version is `outdated`. */
-export const OLDEST_LINK_VERSION = 2;
+/** Raise it whenever the link changes. A runner that speaks an older version is `outdated`, and is told to upgrade. */
+export const LINK_VERSION = 3;
 
 /** Why the server closed a link. The runner redials after all but `revoked`. */
 export const LINK_CLOSE = { restart: 1012, revoked: 4401, replaced: 4409, outdated: 4426 } as const;
@@ -38,7 +28,7 @@ export const Inventory = z.object({
       path: z.string().min(1),
       name: z.string().min(1).max(200),
       engine: EngineName,
-      choices: Choices.optional(),
+      choices: Choices,
     }),
   ),
   engines: z.array(EngineInfo),
@@ -162,7 +152,7 @@ export const RUNNER_METHODS = {
   },
   'check.stop': { params: session, result: done },
   /**
-   * Runs the member's own Claude Code as a chat's model until it calls a tool or finishes. The first step has the
+   * Runs the member's own engine as a chat's model until it calls a tool or finishes. The first step has the
    * `briefing`, and each later one the `output` of the last call. The process ends with this link.
    */
   'model.step': {
@@ -184,7 +174,11 @@ export const SERVER_METHODS = {
    * not listed; the runner leaves a running session that is not answered for alone.
    */
   hello: {
-    params: Inventory.extend({ linkVersion: z.int(), version: z.string().max(50), sessions: z.array(z.uuid()) }),
+    params: z.union([
+      // Of an older runner, only the version can be read.
+      z.object({ linkVersion: z.int().lt(LINK_VERSION) }),
+      Inventory.extend({ linkVersion: z.int(), version: z.string().max(50), sessions: z.array(z.uuid()) }),
+    ]),
     result: z.object({ sessions: z.array(session.extend({ cursors: Cursors })) }),
   },
   inventory: { params: Inventory, result: done },

@@ -1,4 +1,4 @@
-import type { MessageState, WaitingFor } from './session.ts';
+import type { MessageState, WaitingFor } from './states.ts';
 
 const WAITING: Record<WaitingFor, string> = {
   starting: 'the engine to finish starting',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Page, Session } from './http.ts';
+import { Page, PageQuery } from './pages.ts';
+import { Session } from './sessions.ts';
 
 /** `PATCH /v1/sessions/:id` */
 export const SessionChanges = z.object({
@@ -26,3 +27,6 @@ export const Overview = z.object({
   shelves: z.record(Shelf, Page(Session)),
 });
 export type Overview = z.infer<typeof Overview>;
+
+export const ShelfQuery = PageQuery.extend({ shelf: Shelf.default('ended') });
+export type ShelfQuery = z.infer<typeof ShelfQuery>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { Id, MessageText } from './http.ts';
+import { Id } from './id.ts';
 import { MAX_DIFF_FILES } from './limits.ts';
+import { MessageText } from './messages.ts';
 
 export const ChangedFile = z.object({
   /** Relative to the repo's folder, or to the session's worktree. */

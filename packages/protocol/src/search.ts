@@ -3,6 +3,15 @@ import { z } from 'zod';
 export const MAX_SEARCH_CHARACTERS = 500;
 export const MAX_SEARCH_TERMS = 16;
 
+export const SearchQuery = z.object({
+  q: z
+    .string('Give the words to search for.')
+    .max(MAX_SEARCH_CHARACTERS, `A search has at most ${MAX_SEARCH_CHARACTERS} characters.`),
+  after: z.coerce.number<number | string>().int().positive().optional(),
+  limit: z.coerce.number<number | string>().int().min(1).max(100).default(30),
+});
+export type SearchQuery = z.infer<typeof SearchQuery>;
+
 export const SearchHit = z.object({
   sessionId: z.uuid(),
   seq: z.int(),
@@ -14,6 +23,7 @@ export const SearchHit = z.object({
   at: z.iso.datetime(),
   sessionTitle: z.string().nullable(),
   engine: z.string(),
+  engineLabel: z.string(),
   repoName: z.string(),
 });
 export type SearchHit = z.infer<typeof SearchHit>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ErrorCode } from './errors.ts';
-import { MessageState } from './session.ts';
+import { MessageState } from './states.ts';
 
 export const NoticeCode = z.enum([
   'session_opened',
@@ -46,3 +46,7 @@ export const ToolResult = z.object({
   message: z.object({ id: z.uuid(), state: MessageState, where: z.string().optional() }).optional(),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
+
+/** `always` also allows what that chat's model types later. It never covers a stop. */
+export const ApprovalDecision = z.enum(['allow', 'always', 'deny']);
+export type ApprovalDecision = z.infer<typeof ApprovalDecision>;

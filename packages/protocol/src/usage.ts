@@ -1,10 +1,25 @@
 import { z } from 'zod';
-import { Usage } from './session.ts';
+import { Usage } from './states.ts';
 
 export const MAX_USAGE_DAYS = 366;
 export const MAX_USAGE_SESSIONS = 100;
 /** For the list of repos, and for that of models. */
 export const MAX_USAGE_NAMES = 1000;
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('sv', { timeZone }));
+  } catch (error) {
+    if (error instanceof RangeError) return false;
+    throw error;
+  }
+}
+
+export const UsageQuery = z.object({
+  days: z.coerce.number<number>().int().min(1).max(MAX_USAGE_DAYS).default(30),
+  timeZone: z.string().trim().refine(isTimeZone, 'Give a name such as Europe/Paris.').default('UTC'),
+});
+export type UsageQuery = z.infer<typeof UsageQuery>;
 
 export const Spend = Usage.extend({
   /** An estimate in US dollars for the tokens whose price is known. Null if there are tokens and none has a price. */
@@ -26,6 +41,7 @@ export const UsageReport = z.object({
       id: z.uuid(),
       title: z.string().nullable(),
       engine: z.string(),
+      engineLabel: z.string(),
       repoName: z.string(),
       deleted: z.boolean(),
     }),

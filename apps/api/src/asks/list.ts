@@ -1,20 +1,12 @@
 import { asks, repos, runners, sessions } from '@farhand/db';
-import { AskState, Failure, Id, type InboxAsk, maskAll, type Page } from '@farhand/protocol';
+import { type AskQuery, Failure, type InboxAsk, maskAll, type Page } from '@farhand/protocol';
 import { and, desc, eq, type SQL, sql } from 'drizzle-orm';
-import { z } from 'zod';
 import type { MemberContext } from '../platform/context.ts';
-import { afterPosition, PageQuery, pageOf } from '../platform/newest-first.ts';
+import { afterPosition, pageOf } from '../platform/newest-first.ts';
 import { readInTurn, readPage } from '../platform/pages.ts';
+import { engineLabelSql } from '../runners/engines.ts';
 import { visibleTo } from '../sessions/find.ts';
 import { presentAsk } from './store.ts';
-
-export const AskQuery = PageQuery.extend({
-  state: z
-    .enum([...AskState.options, 'undelivered'])
-    .optional()
-    .describe('`undelivered` is answers that have not reached their agent yet.'),
-  sessionId: Id.optional(),
-});
 
 async function findAsks(ctx: MemberContext, filter: SQL | undefined, limit: number): Promise<Page<InboxAsk>> {
   const place = {
@@ -23,6 +15,7 @@ async function findAsks(ctx: MemberContext, filter: SQL | undefined, limit: numb
     sessionTitle: sessions.title,
     sessionEnded: sql<boolean>`${sessions.state} = 'ended'`,
     engine: sessions.engine,
+    engineLabel: engineLabelSql(sessions.engine),
   };
   const { rows, more } = await readInTurn(ctx, (tx) => {
     const newest = tx
@@ -43,7 +36,7 @@ async function findAsks(ctx: MemberContext, filter: SQL | undefined, limit: numb
   return pageOf(items, more);
 }
 
-export async function listAsks(ctx: MemberContext, query: z.infer<typeof AskQuery>): Promise<Page<InboxAsk>> {
+export async function listAsks(ctx: MemberContext, query: AskQuery): Promise<Page<InboxAsk>> {
   const { state, sessionId } = query;
   const inState =
     state === 'undelivered' ? sql`${asks.delivery} ->> 'state' <> 'delivered'` : state && eq(asks.state, state);

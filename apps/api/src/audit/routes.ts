@@ -1,10 +1,10 @@
 import { auditLog } from '@farhand/db';
-import { AuditEntry, AuditFilter, maskAll, Page } from '@farhand/protocol';
+import { type AuditEntry, type AuditFilter, maskAll, type Page, PageQuery } from '@farhand/protocol';
 import { and, desc, eq, gte, lt, sql } from 'drizzle-orm';
 import { downloadLines } from '../http/download.ts';
 import { type Route, route } from '../http/route.ts';
 import { type OrgContext, transact } from '../platform/context.ts';
-import { afterPosition, PageQuery, toPage } from '../platform/newest-first.ts';
+import { afterPosition, toPage } from '../platform/newest-first.ts';
 
 const EXPORT_PAGE = 1000;
 
@@ -45,26 +45,9 @@ async function* everyEntry(ctx: OrgContext, filter: AuditFilter): AsyncGenerator
 }
 
 export const auditRoutes: Route[] = [
-  route(
-    {
-      method: 'get',
-      path: '/v1/audit',
-      summary: 'The audit log, newest first',
-      role: 'admin',
-      query: PageQuery.extend(AuditFilter.shape),
-      result: Page(AuditEntry),
-    },
-    (ctx, { query }) => readAudit(ctx, query),
-  ),
+  route('GET /v1/audit', (ctx, { query }) => readAudit(ctx, query)),
 
-  route(
-    {
-      method: 'get',
-      path: '/v1/audit/export',
-      summary: 'The audit log as JSON Lines',
-      role: 'admin',
-      query: AuditFilter,
-    },
-    async (ctx, { query, http }) => downloadLines(ctx, http, 'farhand-audit', everyEntry(ctx, query)),
+  route('GET /v1/audit/export', async (ctx, { query, http }) =>
+    downloadLines(ctx, http, 'farhand-audit', everyEntry(ctx, query)),
   ),
 ];

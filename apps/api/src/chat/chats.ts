@@ -1,8 +1,8 @@
 import { type ChatRow, chats, runs, timelines } from '@farhand/db';
-import { type Chat, Failure, maskAll, type Page } from '@farhand/protocol';
+import { type Chat, Failure, maskAll, type Page, type PageQuery } from '@farhand/protocol';
 import { and, desc, eq } from 'drizzle-orm';
 import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
-import { afterPosition, type PageQuery, toPage } from '../platform/newest-first.ts';
+import { afterPosition, toPage } from '../platform/newest-first.ts';
 import { getRepo } from '../repos/find.ts';
 import { isActive } from '../runs/store.ts';
 import { lockSession } from '../sessions/find.ts';

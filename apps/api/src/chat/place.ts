@@ -1,7 +1,8 @@
 import { type ChatRow, chatSessions, chats } from '@farhand/db';
+import { repoLabel } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { type MemberContext, type Tx, transact } from '../platform/context.ts';
-import { getRepo, type PlacedRepo, repoLabel, visibleRepos } from '../repos/find.ts';
+import { getRepo, type PlacedRepo, visibleRepos } from '../repos/find.ts';
 import { findAccess } from '../sharing/access.ts';
 import { appendEvents, happened } from '../timeline/append.ts';
 import { lockChat } from './chats.ts';

@@ -1,7 +1,7 @@
 import type { ChatRow } from '@farhand/db';
-import { MASK, type ToolResult } from '@farhand/protocol';
+import { MASK, repoLabel, type ToolResult } from '@farhand/protocol';
 import type { MemberContext } from '../platform/context.ts';
-import { repoLabel, usable, visibleRepos } from '../repos/find.ts';
+import { usable, visibleRepos } from '../repos/find.ts';
 import { withNotices } from '../tools/registry.ts';
 
 const MOST_REPOS_NAMED = 40;

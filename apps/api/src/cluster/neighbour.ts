@@ -3,6 +3,7 @@ import {
   encodeFrame,
   Failure,
   MAX_VIEWER_QUEUE_BYTES,
+  PendingRequests,
   type Person,
   Unanswered,
   type ViewerLinkFrame,
@@ -10,11 +11,6 @@ import {
 import type { LinkViewer, RequestOptions, RunnerLink, ViewerPort } from '../runners/runner-link.ts';
 import type { Mesh } from './mesh.ts';
 import type { Answer, Ask, NodeMessage } from './messages.ts';
-
-interface Pending {
-  settle(answer?: Answer): void;
-  onText?(text: string): void;
-}
 
 /** Another node as this one knows it: the runners that it holds, and our requests and viewers that go through it. */
 export class Neighbour {
@@ -26,9 +22,10 @@ export class Neighbour {
   readonly #name: string;
   readonly #mesh: Mesh;
   readonly #onAbsent: () => void;
-  readonly #pending = new Map<number, Pending>();
+  readonly #pending = new PendingRequests();
+  readonly #textListeners = new Map<number, (text: string) => void>();
   readonly #viewers = new Map<number, LinkViewer>();
-  #lastId = 0;
+  #lastViewer = 0;
   #unsentBytes = 0;
   #written: Promise<unknown> = Promise.resolve();
 
@@ -54,12 +51,17 @@ export class Neighbour {
     if ((await this.#mesh.send(this.#name, message, body)) === 0) this.#onAbsent();
   }
 
-  answered(answer: Answer): void {
-    this.#pending.get(answer.id)?.settle(answer);
+  answered({ id, result, failure }: Answer): void {
+    if (result !== undefined) this.#pending.resolve(id, result);
+    else
+      this.#pending.reject(
+        id,
+        failure ? new Failure(failure.code, failure.message) : new Unanswered('The runner did not answer.'),
+      );
   }
 
   said(id: number, text: string): void {
-    this.#pending.get(id)?.onText?.(text);
+    this.#textListeners.get(id)?.(text);
   }
 
   toViewer(frame: ViewerLinkFrame): void {
@@ -68,28 +70,26 @@ export class Neighbour {
 
   close(): void {
     this.links.clear();
-    for (const { settle } of this.#pending.values()) settle();
+    this.#pending.rejectAll(new Unanswered('The node that holds the runner has gone.'));
     for (const viewer of this.#viewers.values()) viewer.linkClosed();
   }
 
-  #ask(call: Pick<Ask, 'runnerId' | 'method' | 'params'>, { deadlineMs, onText }: RequestOptions): Promise<unknown> {
-    const id = ++this.#lastId;
-    return new Promise((resolve, reject) => {
-      const settle = (answer?: Answer): void => {
-        clearTimeout(deadline);
-        this.#pending.delete(id);
-        if (answer?.failure) reject(new Failure(answer.failure.code, answer.failure.message));
-        else if (answer?.result !== undefined) resolve(answer.result);
-        else reject(new Unanswered(`No answer to ${call.method} came through the node that holds the runner.`));
-      };
-      const deadline = setTimeout(settle, deadlineMs);
-      this.#pending.set(id, { settle, onText });
-      void this.send({ type: 'ask', id, deadlineMs, ...call });
-    });
+  async #ask(
+    call: Pick<Ask, 'runnerId' | 'method' | 'params'>,
+    { deadlineMs, onText }: RequestOptions,
+  ): Promise<unknown> {
+    let sent = 0;
+    return this.#pending
+      .send(call.method, deadlineMs, (id) => {
+        sent = id;
+        if (onText) this.#textListeners.set(id, onText);
+        void this.send({ type: 'ask', id, deadlineMs, ...call });
+      })
+      .finally(() => this.#textListeners.delete(sent));
   }
 
   #attach(runnerId: string, sessionId: string, viewer: LinkViewer): ViewerPort {
-    const id = ++this.#lastId;
+    const id = ++this.#lastViewer;
     const send = (frame: ViewerLinkFrame): void => {
       const body = encodeFrame(frame);
       this.#unsentBytes += body.length;

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { auditAlone } from '../audit/record.ts';
 import { download, downloadLines } from '../http/download.ts';
 import { type Route, route } from '../http/route.ts';
@@ -7,29 +6,12 @@ import { presentSession } from '../sessions/list.ts';
 import { exportEvents } from './events.ts';
 import { toMarkdown } from './markdown.ts';
 
-const ExportQuery = z.object({
-  format: z
-    .string()
-    .toLowerCase()
-    .pipe(z.enum(['markdown', 'jsonl']))
-    .default('markdown')
-    .describe('`markdown` or `jsonl`'),
-});
-
 export const exportRoutes: Route[] = [
-  route(
-    {
-      method: 'get',
-      path: '/v1/sessions/{id}/export',
-      summary: 'The timeline as a file of Markdown or JSON Lines',
-      query: ExportQuery,
-    },
-    async (ctx, { id, query, http }) => {
-      const session = await presentSession(ctx, id());
-      await auditAlone(ctx, 'session.exported', session.id, { format: query.format });
-      const [name, events] = [`farhand-session-${shortId(session.id)}`, exportEvents(ctx, session.id)];
-      if (query.format === 'jsonl') return downloadLines(ctx, http, name, events);
-      return download(ctx, http, { name, extension: 'md', pieces: toMarkdown(session, events) });
-    },
-  ),
+  route('GET /v1/sessions/{id}/export', async (ctx, { id, query, http }) => {
+    const session = await presentSession(ctx, id());
+    await auditAlone(ctx, 'session.exported', session.id, { format: query.format });
+    const [name, events] = [`farhand-session-${shortId(session.id)}`, exportEvents(ctx, session.id)];
+    if (query.format === 'jsonl') return downloadLines(ctx, http, name, events);
+    return download(ctx, http, { name, extension: 'md', pieces: toMarkdown(session, events) });
+  }),
 ];

@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
-import { z } from 'zod';
 import { bearerToken } from '../accounts/authenticate.ts';
 import { hashSecret } from '../accounts/secrets.ts';
 import { openRoute, type Route, route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
 import type { Services } from '../platform/context.ts';
 
-const Health = z.object({ ok: z.boolean(), service: z.string() });
 const healthy = { ok: true, service: 'farhand' };
 /** A database that is open and silent must fail the probe, and not hang it. */
 const PROBE_DEADLINE_MS = 3000;
@@ -33,18 +31,10 @@ async function scrape({ config, metrics }: Services, headers: Headers): Promise<
 }
 
 export const healthRoutes: Route[] = [
-  openRoute(
-    { method: 'get', path: '/metrics', summary: "This node's Prometheus metrics, for the operator's token" },
-    (services, { http }) => scrape(services, http.req.raw.headers),
-  ),
-  openRoute({ method: 'get', path: '/healthz', summary: 'The process is up', result: Health }, async () => healthy),
-  openRoute(
-    { method: 'get', path: '/readyz', summary: 'Postgres answers, and so does Redis if there is one', result: Health },
-    (services) => requireReady(services).then(() => healthy),
-  ),
-  route(
-    { method: 'get', path: '/v1/ping/socket', summary: 'Proves that WebSockets get through', status: 101 },
-    (ctx, { http }) =>
-      acceptSocket(ctx, http, (socket) => socket.send(JSON.stringify(healthy), () => socket.close(1000))),
+  openRoute('GET /metrics', (services, { http }) => scrape(services, http.req.raw.headers)),
+  openRoute('GET /healthz', async () => healthy),
+  openRoute('GET /readyz', (services) => requireReady(services).then(() => healthy)),
+  route('GET /v1/ping/socket', (ctx, { http }) =>
+    acceptSocket(ctx, http, (socket) => socket.send(JSON.stringify(healthy), () => socket.close(1000))),
   ),
 ];

@@ -1,4 +1,4 @@
-import { ERROR_STATUS, type ErrorBody, Failure } from '@farhand/protocol';
+import { ERROR_STATUS, type ErrorBody, Failure, ROUTES, splitRoute } from '@farhand/protocol';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { routePath } from 'hono/route';
@@ -42,8 +42,9 @@ export function createApp(services: Services, consoleDir: string): App {
   });
   app.use(safeHeaders, knownHost(config), ownOrigin(config));
 
-  for (const { spec, serve } of routes) {
-    app.on(spec.method, spec.path.replace(/{(\w+)}/g, ':$1'), spec.upload ? closeIfRefused : boundedBody, (http) => {
+  for (const { name, serve } of routes) {
+    const { method, path } = splitRoute(name);
+    app.on(method, path.replace(/{(\w+)}/g, ':$1'), 'upload' in ROUTES[name] ? closeIfRefused : boundedBody, (http) => {
       http.header('Cache-Control', 'no-store');
       return serve(services, http);
     });

@@ -1,7 +1,6 @@
-import { ErrorBody } from '@farhand/protocol';
-import { OpenAPIHono } from '@hono/zod-openapi';
+import { ErrorBody, ROUTES, type RouteSpec, splitRoute } from '@farhand/protocol';
+import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
 import { z } from 'zod';
-import type { Route } from './route.ts';
 
 const FILE = { 'application/octet-stream': { schema: { type: 'string', format: 'binary' } } } as const;
 
@@ -9,19 +8,21 @@ function json(schema: z.ZodType): { 'application/json': { schema: z.ZodType } } 
   return { 'application/json': { schema } };
 }
 
-export function describeRoutes(routes: Route[], publicUrl: string): object {
+export function describeRoutes(publicUrl: string): object {
   const app = new OpenAPIHono();
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' });
-  for (const { spec, open } of routes) {
-    const names = [...spec.path.matchAll(/{(\w+)}/g)].map(([, name]) => [name, z.string()]);
+  for (const [name, spec] of Object.entries<RouteSpec>(ROUTES)) {
+    const { method, path } = splitRoute(name);
+    const names = [...path.matchAll(/{(\w+)}/g)].map(([, name]) => [name, z.string()]);
     app.openAPIRegistry.registerPath({
-      method: spec.method,
-      path: spec.path,
+      operationId: spec.id,
+      method: method.toLowerCase() as RouteConfig['method'],
+      path,
       summary: spec.summary,
-      security: open ? [] : [{ token: [] }],
+      security: spec.auth === 'none' ? [] : [{ token: [] }],
       request: {
         params: z.object(Object.fromEntries(names)),
-        query: spec.query as z.ZodObject | undefined,
+        query: spec.query,
         body: spec.upload ? { content: FILE } : spec.body && { content: json(spec.body) },
       },
       responses: {

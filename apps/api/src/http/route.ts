@@ -1,114 +1,102 @@
-import { Failure, Id, storable } from '@farhand/protocol';
+import {
+  Failure,
+  Id,
+  type Page,
+  type PathParameter,
+  ROUTES,
+  type RouteName,
+  type RoutePart,
+  type RouteSpec,
+  type Routes,
+  splitRoute,
+  storable,
+} from '@farhand/protocol';
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
-import type { z } from 'zod';
 import { authenticate, authenticateBrowser, type Browser } from '../accounts/authenticate.ts';
 import { namedIn } from '../accounts/named.ts';
-import type { Member, MemberContext, Services } from '../platform/context.ts';
+import type { MemberContext, Services } from '../platform/context.ts';
 import { parseInput } from '../platform/parse-input.ts';
 
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
 
-/** A route's schemas both check its input and make its entry in the OpenAPI document. */
-export interface RouteSpec<Query = unknown, Body = unknown, Result = unknown> {
-  method: 'get' | 'post' | 'put' | 'patch' | 'delete';
-  /** With parameters as `{id}`. */
-  path: string;
-  summary: string;
-  query?: z.ZodType<Query>;
-  body?: z.ZodType<Body>;
-  /** Its body is a file's bytes, which it reads and bounds for itself. */
-  upload?: boolean;
-  result?: z.ZodType<Result>;
-  /** 101 is a WebSocket. */
-  status?: 101 | 200 | 201;
-  /** Its answer goes on until the client leaves, as a WebSocket's does. */
-  stream?: boolean;
-  /** The org's owners and admins alone, or its owners alone. */
-  role?: 'admin' | 'owner';
-  /** A read-only token may call it though it is no GET. It checks the right to drive for itself. */
-  reads?: boolean;
-}
-
-export interface RouteInput<Query, Body> {
-  query: Query;
-  body: Body;
+export interface RouteInput<Name extends RouteName> {
+  query: RoutePart<Name, 'query'>;
+  body: RoutePart<Name, 'body'>;
   /** The UUID in this path parameter. Anything else there names nothing, so it is not found. */
-  id(name?: string): string;
+  id(name?: PathParameter<Name>): string;
   http: HttpContext;
 }
 
 export interface Route {
-  spec: RouteSpec;
-  /** It needs no member's token or cookie. */
-  open: boolean;
+  name: RouteName;
   serve(services: Services, http: HttpContext): Promise<Response>;
 }
 
-type Handler<Ctx, Query, Body, Result> = (ctx: Ctx, input: RouteInput<Query, Body>) => Promise<Result | Response>;
+/** A route with no `result` may return nothing, and then answers `{}`. */
+type Handler<Ctx, Name extends RouteName> = (
+  ctx: Ctx,
+  input: RouteInput<Name>,
+) => Promise<RoutePart<Name, 'result', unknown> | Response>;
 
-/** A route for signed-in members, which every route is unless it says otherwise. */
-export function route<Query, Body, Result>(
-  spec: RouteSpec<Query, Body, Result>,
-  handle: Handler<MemberContext, Query, Body, NoInfer<Result>>,
-): Route {
+type RouteWith<Auth> = { [Name in RouteName]: Routes[Name] extends { auth: Auth } ? Name : never }[RouteName];
+export type MemberRoute = Exclude<RouteName, RouteWith<string>>;
+
+/** A route for signed-in members, which every route is unless its spec says otherwise. */
+export function route<Name extends MemberRoute>(name: Name, handle: NoInfer<Handler<MemberContext, Name>>): Route {
+  const spec: RouteSpec = ROUTES[name];
   const serve: Route['serve'] = async (services, http) => {
     const { headers } = http.req.raw;
     const member = await authenticate(services, headers, namedIn(headers, http.req.query()));
-    authorise(member, spec);
+    if (member.token?.readOnly && splitRoute(name).method !== 'GET' && !spec.allowsReadOnly)
+      throw new Failure('forbidden', 'This token is read-only. Use one that is not.');
+    if (spec.role && member.role !== 'owner' && member.role !== spec.role)
+      throw new Failure('forbidden', `Only an ${spec.role} of the org may do that. Ask one.`);
     const kind = spec.stream || spec.status === 101 ? 'streams' : 'requests';
-    return services.connections.hold(member, kind, http.env, async () =>
-      respond(spec, http, await handle({ ...services, ...member }, await readInput(spec, http))),
+    return services.connections.hold(member, kind, http.env, () =>
+      respond(name, handle, { ...services, ...member }, http),
     );
   };
-  return { spec, open: false, serve };
-}
-
-function authorise({ role, token }: Member, spec: RouteSpec): void {
-  if (token?.readOnly && spec.method !== 'get' && !spec.reads)
-    throw new Failure('forbidden', 'This token is read-only. Use one that is not.');
-  if (spec.role && role !== 'owner' && role !== spec.role)
-    throw new Failure('forbidden', `Only an ${spec.role} of the org may do that. Ask one.`);
+  return { name, serve };
 }
 
 /** A route for a signed-in browser, whose user may be in no org. */
-export function browserRoute<Query, Body, Result>(
-  spec: RouteSpec<Query, Body, Result>,
-  handle: Handler<Services & { browser: Browser }, Query, Body, NoInfer<Result>>,
+export function browserRoute<Name extends RouteWith<'browser'>>(
+  name: Name,
+  handle: NoInfer<Handler<Services & { browser: Browser }, Name>>,
 ): Route {
   const serve: Route['serve'] = async (services, http) => {
     const { headers } = http.req.raw;
     const browser = await authenticateBrowser(services, headers, namedIn(headers, http.req.query()));
-    return respond(spec, http, await handle({ ...services, browser }, await readInput(spec, http)));
+    return respond(name, handle, { ...services, browser }, http);
   };
-  return { spec, open: false, serve };
+  return { name, serve };
 }
 
 /** A route that anyone may call. It checks whatever credential it takes. */
-export function openRoute<Query, Body, Result>(
-  spec: RouteSpec<Query, Body, Result>,
-  handle: Handler<Services, Query, Body, NoInfer<Result>>,
-): Route {
-  const serve: Route['serve'] = async (services, http) =>
-    respond(spec, http, await handle(services, await readInput(spec, http)));
-  return { spec, open: true, serve };
+export function openRoute<Name extends RouteWith<'none'>>(name: Name, handle: NoInfer<Handler<Services, Name>>): Route {
+  return { name, serve: (services, http) => respond(name, handle, services, http) };
 }
 
-async function readInput<Query, Body>(
-  spec: RouteSpec<Query, Body>,
+async function respond<Ctx, Name extends RouteName>(
+  name: Name,
+  handle: Handler<Ctx, Name>,
+  ctx: Ctx,
   http: HttpContext,
-): Promise<RouteInput<Query, Body>> {
+): Promise<Response> {
+  const spec: RouteSpec = ROUTES[name];
   const given = Object.entries(http.req.query()).filter(([, value]) => value !== '');
-  return {
-    query: (spec.query && parseInput(spec.query, Object.fromEntries(given))) as Query,
-    body: (spec.body && parseInput(spec.body, await readJson(http))) as Body,
-    id(name = 'id') {
-      const id = Id.safeParse(http.req.param(name)).data;
-      if (!id) throw new Failure('not_found', `Nothing has that ${name}: it is not a UUID.`);
+  const result = await handle(ctx, {
+    query: (spec.query && parseInput(spec.query, Object.fromEntries(given))) as RoutePart<Name, 'query'>,
+    body: (spec.body && parseInput(spec.body, await readJson(http))) as RoutePart<Name, 'body'>,
+    id(parameter?: string) {
+      const id = Id.safeParse(http.req.param(parameter ?? 'id')).data;
+      if (!id) throw new Failure('not_found', `Nothing has that ${parameter ?? 'id'}: it is not a UUID.`);
       return id;
     },
     http,
-  };
+  });
+  return result instanceof Response ? result : http.json((result ?? {}) as object, spec.status === 201 ? 201 : 200);
 }
 
 /** Its strings are made storable here, so that no query is failed by one. */
@@ -121,6 +109,7 @@ async function readJson(http: HttpContext): Promise<unknown> {
   }
 }
 
-function respond(spec: RouteSpec, http: HttpContext, result: unknown): Response {
-  return result instanceof Response ? result : http.json(result, spec.status === 201 ? 201 : 200);
+/** A list that is always short enough to be its own last page. */
+export function onePage<Item>(items: Item[]): Page<Item> {
+  return { items, next: null };
 }

@@ -27,9 +27,7 @@ import { openRoute, type Route } from './route.ts';
 /** Every route that the server has. */
 export const routes: Route[] = [
   ...healthRoutes,
-  openRoute({ method: 'get', path: '/v1/openapi.json', summary: 'This document' }, async ({ config }) =>
-    describeRoutes(routes, config.publicUrl),
-  ),
+  openRoute('GET /v1/openapi.json', async ({ config }) => describeRoutes(config.publicUrl)),
   ...signInRoutes,
   ...accountRoutes,
   ...orgRoutes,

@@ -20,22 +20,14 @@ function serverFor(ctx: MemberContext): McpServer {
 
 /** Stateless: each request is authorised by itself, and gets a server with that member's rights. */
 export const mcpRoutes: Route[] = [
-  route(
-    { method: 'post', path: '/mcp', reads: true, summary: "The tools, over MCP's streamable HTTP" },
-    (ctx, { http }) =>
-      createMcpHandler(() => serverFor(ctx), { onerror: (err) => ctx.log.debug({ err }, 'MCP request refused') }).fetch(
-        http.req.raw,
-      ),
+  route('POST /mcp', (ctx, { http }) =>
+    createMcpHandler(() => serverFor(ctx), { onerror: (err) => ctx.log.debug({ err }, 'MCP request refused') }).fetch(
+      http.req.raw,
+    ),
   ),
 
-  route(
-    { method: 'get', path: '/mcp', summary: 'Refused, since this MCP server sends nothing unasked' },
-    async (_, { http }) => {
-      http.header('Allow', 'POST');
-      throw new Failure(
-        'method_not_allowed',
-        'This is an MCP endpoint. Add it to an MCP client, which will POST to it.',
-      );
-    },
-  ),
+  route('GET /mcp', async (_, { http }) => {
+    http.header('Allow', 'POST');
+    throw new Failure('method_not_allowed', 'This is an MCP endpoint. Add it to an MCP client, which will POST to it.');
+  }),
 ];

@@ -1,11 +1,11 @@
 import { type RepoRow, type RunnerRow, repos, runners } from '@farhand/db';
-import { type Access, Failure, isOneOfNames } from '@farhand/protocol';
+import { type Access, Failure, type NamedRepo, pickRepo } from '@farhand/protocol';
 import { and, eq, isNull, or } from 'drizzle-orm';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { diagnoseRunner, neverPaired, ownRunners } from '../runners/connectivity.ts';
 import { cannotDrive, reposOpenTo, reposWithSharedSessions } from '../sharing/access.ts';
 
-export interface PlacedRepo extends RepoRow {
+export interface PlacedRepo extends RepoRow, NamedRepo {
   runner: RunnerRow;
   /** `sessions`: only some of its sessions are shared with the member, and not the repo. */
   access: Access | 'sessions';
@@ -24,16 +24,14 @@ export async function visibleRepos(ctx: MemberContext): Promise<PlacedRepo[]> {
   return rows.map(({ repo, runner, mayView, mayDrive }) => ({
     ...repo,
     runner,
+    runnerName: runner.name,
+    revoked: runner.revokedAt !== null,
     access: mayDrive ? 'drive' : mayView ? 'view' : 'sessions',
   }));
 }
 
 export function usable(found: PlacedRepo[]): PlacedRepo[] {
-  return found.filter(({ runner }) => !runner.revokedAt);
-}
-
-export function repoLabel(repo: PlacedRepo): string {
-  return `${repo.name}@${repo.runner.name}`;
+  return found.filter(({ revoked }) => !revoked);
 }
 
 export async function getRepo(ctx: MemberContext, id: string): Promise<PlacedRepo> {
@@ -49,24 +47,10 @@ export function requireDrivable(ctx: MemberContext, repo: PlacedRepo): PlacedRep
   return repo;
 }
 
-/** By id, name, `name@machine` or path, in any letter case. With one repo it need not be named. It never guesses. */
 export async function resolveRepo(ctx: MemberContext, name: string | undefined): Promise<PlacedRepo> {
   const all = await visibleRepos(ctx);
   if (all.length === 0) throw await whyNoRepos(ctx);
-
-  const named = name ? all.filter((repo) => isOneOfNames(name, [repo.id, repo.name, repoLabel(repo), repo.path])) : all;
-  const matches = usable(named).length > 0 ? usable(named) : named.slice(0, 1);
-  const [match] = matches;
-  if (!match) {
-    const known = usable(all).map(repoLabel).join(', ') || 'none';
-    throw new Failure(
-      'repo_not_found',
-      `No repo is named "${name}". Yours: ${known}. Add one on its machine with \`farhand repo add PATH\`.`,
-    );
-  }
-  if (matches.length === 1) return match;
-  const candidates = matches.map((repo) => `${repoLabel(repo)} (${repo.path})`).join(', ');
-  throw new Failure('ambiguous', `Say which repo you mean: ${candidates}.`);
+  return pickRepo(all, name);
 }
 
 /** A runner tells of its repos when it connects, so one that is not connected is the likelier cause. */

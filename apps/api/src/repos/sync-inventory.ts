@@ -16,7 +16,7 @@ const saveRepos = prepared<{ runnerId: string; json: string }>(
       update ${repos} set removed_at = now()
       where runner_id = ${runnerId} and removed_at is null and path not in (select path from given))
     insert into ${repos} (runner_id, path, name, engine, choices)
-    select ${runnerId}::uuid, path, name, engine, coalesce(choices, '{}') from given
+    select ${runnerId}::uuid, path, name, engine, choices from given
     except select runner_id, path, name, engine, choices from ${repos} where runner_id = ${runnerId} and removed_at is null
     on conflict (runner_id, path) do update
     set name = excluded.name, engine = excluded.engine, choices = excluded.choices, removed_at = null`,

@@ -44,17 +44,8 @@ export async function listWorktrees(ctx: MemberContext, repoId: string): Promise
   return (await ctx.links.ask(runnerId, 'worktree.list', { repoPath }, DEADLINE_MS)).items;
 }
 
-export async function removeWorktree(
-  ctx: MemberContext,
-  repoId: string,
-  { shown, ...request }: RemoveWorktree,
-): Promise<Worktree> {
+export async function removeWorktree(ctx: MemberContext, repoId: string, request: RemoveWorktree): Promise<Worktree> {
   const { runnerId, path: repoPath, name } = await reachableRepo(ctx, repoId);
-  if (shown) {
-    const now = (await listWorktrees(ctx, repoId)).find((one) => [one.name, one.branch].includes(request.name));
-    if (now && (now.branch !== shown.branch || now.unsaved !== shown.unsaved))
-      throw new Failure('conflict', `${now.name} has changed since it was listed, so it was kept. Look at it again.`);
-  }
   const removed = await ctx.links.ask(runnerId, 'worktree.remove', { repoPath, ...request }, DEADLINE_MS);
   const detail = { repo: name, worktree: removed.name, discarded: removed.unsaved ?? 'nothing' };
   await transact(ctx, (tx) => audit(tx, ctx, 'worktree.removed', repoId, detail));

@@ -1,5 +1,5 @@
 import { type RunnerRow, repos, runners } from '@farhand/db';
-import { type Connectivity, Failure, OLDEST_LINK_VERSION, type Runner } from '@farhand/protocol';
+import { type Connectivity, Failure, LINK_VERSION, type Runner } from '@farhand/protocol';
 import { and, eq, exists, or } from 'drizzle-orm';
 import { type MemberContext, type Services, transact } from '../platform/context.ts';
 import { moment } from '../platform/wording.ts';
@@ -9,7 +9,7 @@ import { reposOpenTo, reposWithSharedSessions } from '../sharing/access.ts';
 export function connectivityOf({ links }: Services, runner: RunnerRow): Connectivity {
   if (runner.revokedAt) return 'revoked';
   if (links.online(runner.id)) return 'online';
-  if (runner.linkVersion !== null && runner.linkVersion < OLDEST_LINK_VERSION) return 'outdated';
+  if (runner.linkVersion !== null && runner.linkVersion < LINK_VERSION) return 'outdated';
   return 'offline';
 }
 

@@ -1,12 +1,5 @@
 import { messages, prepared, runners, runs, type SessionRow, sessions } from '@farhand/db';
-import {
-  Failure,
-  LINK_CLOSE,
-  OLDEST_LINK_VERSION,
-  type Params,
-  type Result,
-  type ServerMethods,
-} from '@farhand/protocol';
+import { Failure, LINK_CLOSE, type Params, type Result, type ServerMethods } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import { resumeWatches } from '../conversations/watch.ts';
 import { isPending } from '../messages/queue.ts';
@@ -65,11 +58,11 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
   const known = await admit(ctx, async (tx) => {
     const [noted, rows] = await Promise.all([
       noteGreeting(tx, { runnerId, linkVersion: hello.linkVersion, at: new Date().toISOString() }),
-      findSessions(tx, { runnerId, listed: JSON.stringify(hello.sessions) }),
+      findSessions(tx, { runnerId, listed: JSON.stringify('sessions' in hello ? hello.sessions : []) }),
     ]);
     if (noted.length === 0) return 'revoked';
     // Its version is kept, to say why it is not online.
-    if (hello.linkVersion < OLDEST_LINK_VERSION) return 'outdated';
+    if (!('sessions' in hello)) return 'outdated';
 
     tx.commitBehind(syncInventory(tx, runnerId, hello));
     const listed = await reconcile(tx, rows, new Set(hello.sessions));
@@ -86,7 +79,7 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
     throw refuse(link, LINK_CLOSE.outdated, new Failure('runner_outdated', message));
   }
   if (!link.closed) ctx.links.add(link);
-  ctx.log.info({ runnerId, version: hello.version }, 'runner connected');
+  ctx.log.info({ runnerId, version: 'version' in hello && hello.version }, 'runner connected');
   void resumeWaiting(ctx, runnerId, known);
   return { sessions: known.map(({ id, cursors }) => ({ sessionId: id, cursors })) };
 }

@@ -1,9 +1,9 @@
-import { events, repos, sessions } from '@farhand/db';
-import { type EventBody, MAX_SEARCH_CHARACTERS, maskAll, type SearchHit, type SearchResults } from '@farhand/protocol';
+import { events, repos, runners, sessions } from '@farhand/db';
+import { type EventBody, maskAll, type SearchHit, type SearchQuery, type SearchResults } from '@farhand/protocol';
 import { and, eq, ne, sql } from 'drizzle-orm';
-import { z } from 'zod';
 import { type Member, type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { type OrderedQuery, readInTurn, readPage } from '../platform/pages.ts';
+import { engineLabelSql } from '../runners/engines.ts';
 import { visibleTo } from '../sessions/find.ts';
 import { textOf } from './event-text.ts';
 import { lastPosition } from './index-batch.ts';
@@ -16,14 +16,6 @@ import { parseTerms } from './terms.ts';
 const INDEX_WAIT_MS = 4000;
 /** A phrase whose words are common apart has many false leads. After this long, the caller gets a `next`. */
 const LONGEST_LOOK_MS = 2000;
-
-export const SearchQuery = z.object({
-  q: z
-    .string('Give the words to search for.')
-    .max(MAX_SEARCH_CHARACTERS, `A search has at most ${MAX_SEARCH_CHARACTERS} characters.`),
-  after: z.coerce.number().int().positive().optional(),
-  limit: z.coerce.number().int().min(1).max(100).default(30),
-});
 
 /** An entry of the index that may be a hit. Only its event's text can tell. */
 type Lead = { entry: number; id: string; seq: number };
@@ -67,6 +59,7 @@ function openLeads(tx: Tx, leads: Lead[]): Promise<{ rows: Opened[]; more: boole
         type: events.type,
         sessionTitle: sql<string | null>`coalesce(${sessions.name}, ${sessions.title})`,
         engine: sessions.engine,
+        engineLabel: engineLabelSql(sessions.engine),
         repoName: repos.name,
       },
     })
@@ -74,15 +67,13 @@ function openLeads(tx: Tx, leads: Lead[]): Promise<{ rows: Opened[]; more: boole
     .innerJoin(events, sql`${events.timelineId} = lead.id and ${events.seq} = lead.seq`)
     .innerJoin(sessions, eq(sessions.id, events.timelineId))
     .innerJoin(repos, eq(repos.id, sessions.repoId))
+    .innerJoin(runners, eq(runners.id, sessions.runnerId))
     .orderBy(sql`${entry} desc`);
   return readPage(tx, query as OrderedQuery<unknown> as OrderedQuery<Opened>, leads.length);
 }
 
 /** Newest first, among the sessions that the member may see. It asks no runner. */
-export async function search(
-  ctx: MemberContext,
-  { q, after = Infinity, limit }: z.infer<typeof SearchQuery>,
-): Promise<SearchResults> {
+export async function search(ctx: MemberContext, { q, after = Infinity, limit }: SearchQuery): Promise<SearchResults> {
   const terms = parseTerms(q);
   const indexing = !(await awaitIndex(ctx, INDEX_WAIT_MS));
   const [owners, last] = await transact(ctx, (tx) => Promise.all([ownersSeenBy(tx, ctx), lastPosition(tx)]));

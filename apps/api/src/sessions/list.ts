@@ -1,19 +1,14 @@
 import { asks, type RunnerRow, repos, runners, type SessionRow, sessions, type Transaction } from '@farhand/db';
-import { Id, maskAll, type Page, type Session } from '@farhand/protocol';
+import { maskAll, type Page, type Session, type SessionQuery } from '@farhand/protocol';
 import { and, desc, eq, type SQL, sql } from 'drizzle-orm';
-import { z } from 'zod';
 import { type MemberContext, transact } from '../platform/context.ts';
-import { afterPosition, PageQuery, pageOf } from '../platform/newest-first.ts';
+import { afterPosition, pageOf } from '../platform/newest-first.ts';
 import { type OrderedQuery, readInTurn, readPage } from '../platform/pages.ts';
 import { connectivityOf } from '../runners/connectivity.ts';
+import { engineInfo } from '../runners/engines.ts';
 import { noSuchSession, sessionsOpenTo } from '../sharing/access.ts';
 import { notEnded, visibleTo } from './find.ts';
 import { lastLinesOf } from './screen-lines.ts';
-
-export const SessionQuery = PageQuery.extend({
-  state: z.enum(['live', 'ended']).optional().describe('`live` includes sessions that are starting.'),
-  repoId: Id.optional(),
-});
 
 const HAS_OPEN_ASK = sql<boolean>`${sessions.id} in (select a.session_id from ${asks} a where a.state = 'open')`;
 
@@ -35,17 +30,16 @@ function newestFirst(tx: Transaction, ctx: MemberContext, filter: SQL | undefine
     .orderBy(desc(sessions.createdAt), desc(sessions.id));
 }
 
-function keepsRecord({ session, runner }: Listed): boolean {
-  return runner.engines.some(({ name, supports }) => name === session.engine && supports?.timeline);
-}
-
 /** Texts are masked here too, since an earlier version stored them whole. */
 async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]> {
-  const withoutRecord = rows.filter((row) => !keepsRecord(row)).map(({ session }) => session.id);
+  const withoutRecord = rows
+    .filter(({ session, runner }) => !engineInfo(runner, session.engine).supports.timeline)
+    .map(({ session }) => session.id);
   const screenLines = await lastLinesOf(ctx, withoutRecord);
   return rows.map(({ session, runner, repoName, mayDrive, hasOpenAsk }) => {
     const connectivity = connectivityOf(ctx, runner);
     const heard = connectivity === 'online';
+    const { label: engineLabel, agent, supports } = engineInfo(runner, session.engine);
     return maskAll<Session>({
       id: session.id,
       repoId: session.repoId,
@@ -54,6 +48,9 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
       runnerName: runner.name,
       connectivity,
       engine: session.engine,
+      engineLabel,
+      agent,
+      supports,
       state: session.state,
       activity: heard ? session.activity : 'unknown',
       hold: heard ? session.hold : null,
@@ -93,7 +90,7 @@ export async function present(ctx: MemberContext, filter: SQL | undefined, limit
   return toSessions(ctx, await transact(ctx, async (tx) => newestFirst(tx, ctx, filter).limit(limit)));
 }
 
-export async function listSessions(ctx: MemberContext, query: z.infer<typeof SessionQuery>): Promise<Page<Session>> {
+export async function listSessions(ctx: MemberContext, query: SessionQuery): Promise<Page<Session>> {
   const filter = and(
     afterPosition(sessions, query),
     query.state && { live: notEnded, ended: eq(sessions.state, 'ended') }[query.state],

@@ -1,18 +1,14 @@
 import { sessions, shares } from '@farhand/db';
-import { type Overview, type Page, type Session, Shelf } from '@farhand/protocol';
+import { type Overview, type Page, type Session, Shelf, type ShelfQuery } from '@farhand/protocol';
 import { and, eq, inArray, type SQL, sql } from 'drizzle-orm';
-import type { z } from 'zod';
 import { type MemberContext, type Tx, transact } from '../platform/context.ts';
-import { afterPosition, PageQuery } from '../platform/newest-first.ts';
+import { afterPosition } from '../platform/newest-first.ts';
 import { notEnded } from './find.ts';
 import { present } from './list.ts';
 
 const SHELF_PAGE = 30;
 /** The org's quota of live sessions is the real bound. */
 const MOST_OPEN = 100_000;
-
-export const ShelfQuery = PageQuery.extend({ shelf: Shelf.default('ended') });
-type ShelfQuery = z.infer<typeof ShelfQuery>;
 
 /** An agent that has finished its turn is waiting for its next prompt, which one at work is not. */
 function urgency({ needsYou, connectivity, activity, watching }: Session): number {

@@ -5,6 +5,7 @@ import { noteUse } from '../notifications/quiet.ts';
 import { type MemberContext, type Tx, transact } from '../platform/context.ts';
 import { isAgent, type PlacedRepo, requireDrivable, visibleRepos } from '../repos/find.ts';
 import { requireOnline } from '../runners/connectivity.ts';
+import { engineInfo } from '../runners/engines.ts';
 import { noSuchSession } from '../sharing/access.ts';
 import { briefFrom, wasPrompted } from './brief.ts';
 import { getSessionToDrive } from './find.ts';
@@ -68,8 +69,8 @@ export async function resumeSession(ctx: MemberContext, id: string): Promise<str
 export async function forkSession(ctx: MemberContext, id: string): Promise<string> {
   const before = await getSessionToDrive(ctx, id);
   const repo = await repoToReopen(ctx, before);
-  const forks = repo.runner.engines.some(({ name, supports }) => name === before.engine && supports?.fork);
-  if (!forks) throw new Failure('unsupported_engine', `A ${before.engine} session cannot be forked. Start a new one.`);
+  if (!engineInfo(repo.runner, before.engine).supports.fork)
+    throw new Failure('unsupported_engine', `A ${before.engine} session cannot be forked. Start a new one.`);
   if (!before.conversationId || !(await transact(ctx, (tx) => wasPrompted(tx, before))))
     throw new Failure('conflict', 'That session has no conversation to fork. Start a new one.');
   const session = await transact(ctx, async (tx) => {

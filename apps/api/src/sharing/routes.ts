@@ -1,8 +1,8 @@
 import { shares } from '@farhand/db';
-import { type Access, Failure, Page, Person, Share } from '@farhand/protocol';
+import { type Access, Failure, type Share } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { findMember } from '../accounts/authenticate.ts';
-import { type Route, route } from '../http/route.ts';
+import { onePage, type Route, route } from '../http/route.ts';
 import { type MemberContext, transact } from '../platform/context.ts';
 import { getRepo } from '../repos/find.ts';
 import { getSession } from '../sessions/find.ts';
@@ -24,6 +24,13 @@ const SHAREABLE: Shareable[] = [
 async function requireOwner(ctx: MemberContext, { noun, ownerOf }: Shareable, id: string): Promise<void> {
   if ((await ownerOf(ctx, id)) !== ctx.userId)
     throw new Failure('forbidden', `Only the owner of its machine decides who shares this ${noun}.`);
+}
+
+async function listShares(ctx: MemberContext, thing: Shareable, id: string): Promise<Share[]> {
+  await requireOwner(ctx, thing, id);
+  return transact(ctx, (tx) =>
+    tx.select({ userId: shares.userId, access: shares.access }).from(shares).where(eq(shares[thing.column], id)),
+  );
 }
 
 /** A null `access` takes the share back. `seen` is what the caller took it to be. */
@@ -59,61 +66,20 @@ async function setShare(
 }
 
 function routesFor(thing: Shareable): Route[] {
-  const all = `/v1/${thing.noun}s/{id}/shares`;
-  const one = `${all}/{userId}`;
+  const path = `/v1/${thing.noun}s/{id}/shares` as const;
   return [
-    route(
-      { method: 'get', path: all, summary: `Who your ${thing.noun} is shared with`, result: Page(Share) },
-      async (ctx, { id }) => {
-        await requireOwner(ctx, thing, id());
-        const items = await transact(ctx, (tx) =>
-          tx
-            .select({ userId: shares.userId, access: shares.access })
-            .from(shares)
-            .where(eq(shares[thing.column], id())),
-        );
-        return { items, next: null };
-      },
-    ),
-
-    route(
-      {
-        method: 'put',
-        path: one,
-        summary: `Share a ${thing.noun}. Driving means running commands on your machine`,
-        body: Share.pick({ access: true }).extend({
-          from: Share.shape.access
-            .nullish()
-            .describe('Refuse the change unless this is still their share. Null is none.'),
-        }),
-        result: Share,
-      },
-      async (ctx, { id, body: { access, from } }) => {
-        await setShare(ctx, thing, id(), id('userId'), access, from);
-        return { userId: id('userId'), access };
-      },
-    ),
-
-    route({ method: 'delete', path: one, summary: 'Take a share back' }, async (ctx, { id }) => {
-      await setShare(ctx, thing, id(), id('userId'), null);
-      return {};
+    route(`GET ${path}`, async (ctx, { id }) => onePage(await listShares(ctx, thing, id()))),
+    route(`PUT ${path}/{userId}`, async (ctx, { id, body: { access, from } }) => {
+      await setShare(ctx, thing, id(), id('userId'), access, from);
+      return { userId: id('userId'), access };
     }),
+    route(`DELETE ${path}/{userId}`, (ctx, { id }) => setShare(ctx, thing, id(), id('userId'), null)),
   ];
 }
 
 export const shareRoutes: Route[] = [
   ...SHAREABLE.flatMap(routesFor),
-
-  route(
-    {
-      method: 'get',
-      path: '/v1/sessions/{id}/watchers',
-      summary: 'Who has the session open now',
-      result: Page(Person),
-    },
-    async (ctx, { id }) => ({
-      items: ctx.watchers.of((await getSession(ctx, id())).id),
-      next: null,
-    }),
+  route('GET /v1/sessions/{id}/watchers', async (ctx, { id }) =>
+    onePage(ctx.watchers.of((await getSession(ctx, id())).id)),
   ),
 ];

@@ -24,7 +24,7 @@ function replaces(next: SessionRow, ended: SessionRow): boolean {
 
 async function heirOf(tx: Tx, ended: SessionRow): Promise<SessionRow | undefined> {
   const [runner] = await tx.select().from(runners).where(eq(runners.id, ended.runnerId));
-  const agents = runner?.engines.filter(({ agent, supports }) => agent && supports?.timeline).map(({ name }) => name);
+  const agents = runner?.engines.filter(({ agent, supports }) => agent && supports.timeline).map(({ name }) => name);
   const running = await liveSessionsOf(tx, ended.repoId);
   const live = running.filter(({ state, engine }) => state === 'live' && agents?.includes(engine));
   const resumed = live.find((next) => resumes(next, ended));

@@ -1,4 +1,4 @@
-import { Failure, Screen } from '@farhand/protocol';
+import { Failure } from '@farhand/protocol';
 import { type Route, route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
 import { requireOnline } from '../runners/connectivity.ts';
@@ -8,34 +8,20 @@ import { attachViewer, seatOf } from './attach.ts';
 import { currentScreen } from './screen.ts';
 
 export const terminalRoutes: Route[] = [
-  route(
-    {
-      method: 'get',
-      path: '/v1/sessions/{id}/screen',
-      summary: 'The screen as text: live, or the last one saved',
-      result: Screen,
-    },
-    async (ctx, { id }) => currentScreen(ctx, await getSession(ctx, id())),
-  ),
+  route('GET /v1/sessions/{id}/screen', async (ctx, { id }) => currentScreen(ctx, await getSession(ctx, id()))),
 
-  route(
-    { method: 'get', path: '/v1/sessions/{id}/terminal', summary: 'Watch and type in the terminal', status: 101 },
-    async (ctx, { id, http }) => {
-      const seat = await seatOf(ctx, ctx, id());
-      const { session } = seat;
-      requireProcess(session);
-      if (session.state === 'ended') {
-        throw new Failure(
-          'session_ended',
-          `This session ${describeEnd(session)}. Its /screen has what it last showed.`,
-        );
-      }
-      await requireOnline(ctx, session.runnerId);
-      return acceptSocket(
-        ctx,
-        http,
-        (socket, closed) => void attachViewer(ctx, http.req.raw.headers, seat, socket, closed),
-      );
-    },
-  ),
+  route('GET /v1/sessions/{id}/terminal', async (ctx, { id, http }) => {
+    const seat = await seatOf(ctx, ctx, id());
+    const { session } = seat;
+    requireProcess(session);
+    if (session.state === 'ended') {
+      throw new Failure('session_ended', `This session ${describeEnd(session)}. Its /screen has what it last showed.`);
+    }
+    await requireOnline(ctx, session.runnerId);
+    return acceptSocket(
+      ctx,
+      http,
+      (socket, closed) => void attachViewer(ctx, http.req.raw.headers, seat, socket, closed),
+    );
+  }),
 ];

@@ -1,7 +1,6 @@
 import { promisify } from 'node:util';
-import { type FollowFrame, MAX_EVENTS_PER_PAGE, Page, SOCKET_CLOSE, TimelineEvent } from '@farhand/protocol';
+import { type FollowFrame, Seq, SOCKET_CLOSE } from '@farhand/protocol';
 import type { WebSocket } from 'ws';
-import { z } from 'zod';
 import { whenClosed } from '../http/open-connections.ts';
 import { type HttpContext, type Route, route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
@@ -12,13 +11,6 @@ import { stayAuthorised } from '../sharing/stay-authorised.ts';
 import { followTimeline } from './follow.ts';
 import { readEvents } from './read.ts';
 
-const Seq = z.coerce.number().int().nonnegative();
-const PageQuery = z.object({
-  after: Seq.optional(),
-  before: Seq.optional(),
-  limit: z.coerce.number().int().min(1).max(MAX_EVENTS_PER_PAGE).default(200),
-});
-const FollowQuery = z.object({ after: Seq.default(0) });
 const STREAM_HEADERS = {
   'Content-Type': 'text/event-stream',
   'Cache-Control': 'no-cache',
@@ -83,60 +75,34 @@ function eventStream(ctx: MemberContext, id: string, after: number, gone: AbortC
 }
 
 /** The same three ways to read, for sessions and for chats. */
-export function timelineRoutes(owner: string, authorise: Authorise): Route[] {
-  const path = `${owner}/events`;
+export function timelineRoutes(owner: 'sessions' | 'chats', authorise: Authorise): Route[] {
+  const path = `/v1/${owner}/{id}/events` as const;
   return [
-    route(
-      {
-        method: 'get',
-        path,
-        summary: 'A page of the timeline, oldest first',
-        query: PageQuery,
-        result: Page(TimelineEvent),
-      },
-      (ctx, { id, query }) =>
-        readInTurn(ctx, async (tx) => {
-          await authorise(tx, ctx, id());
-          const { items, next } = await readEvents(tx, id(), query);
-          return { items, next };
-        }),
+    route(`GET ${path}`, (ctx, { id, query }) =>
+      readInTurn(ctx, async (tx) => {
+        await authorise(tx, ctx, id());
+        const { items, next } = await readEvents(tx, id(), query);
+        return { items, next };
+      }),
     ),
 
-    route(
-      {
-        method: 'get',
-        path: `${path}/stream`,
-        summary: 'Follow the timeline as server-sent events',
-        query: FollowQuery,
-        stream: true,
-      },
-      async (ctx, { id, query, http }) => {
-        await transact(ctx, (tx) => authorise(tx, ctx, id()));
-        const after = parseInput(Seq, http.req.header('last-event-id') || query.after);
-        const gone = new AbortController();
-        void whenClosed(http.env).then(() => gone.abort());
-        void attend(ctx, http, id(), authorise, gone.signal).then(() => gone.abort());
-        return http.body(eventStream(ctx, id(), after, gone), 200, STREAM_HEADERS);
-      },
-    ),
+    route(`GET ${path}/stream`, async (ctx, { id, query, http }) => {
+      await transact(ctx, (tx) => authorise(tx, ctx, id()));
+      const after = parseInput(Seq, http.req.header('last-event-id') || query.after);
+      const gone = new AbortController();
+      void whenClosed(http.env).then(() => gone.abort());
+      void attend(ctx, http, id(), authorise, gone.signal).then(() => gone.abort());
+      return http.body(eventStream(ctx, id(), after, gone), 200, STREAM_HEADERS);
+    }),
 
-    route(
-      {
-        method: 'get',
-        path: `${path}/socket`,
-        summary: 'Follow the timeline over a WebSocket',
-        query: FollowQuery,
-        status: 101,
-      },
-      async (ctx, { id, query, http }) => {
-        await transact(ctx, (tx) => authorise(tx, ctx, id()));
-        return acceptSocket(ctx, http, (socket, closed) => {
-          void sendToSocket(ctx, id(), query.after, socket, closed);
-          void attend(ctx, http, id(), authorise, closed).then(({ refused }) =>
-            socket.close(refused ? SOCKET_CLOSE.denied : 1011),
-          );
-        });
-      },
-    ),
+    route(`GET ${path}/socket`, async (ctx, { id, query, http }) => {
+      await transact(ctx, (tx) => authorise(tx, ctx, id()));
+      return acceptSocket(ctx, http, (socket, closed) => {
+        void sendToSocket(ctx, id(), query.after, socket, closed);
+        void attend(ctx, http, id(), authorise, closed).then(({ refused }) =>
+          socket.close(refused ? SOCKET_CLOSE.denied : 1011),
+        );
+      });
+    }),
   ];
 }

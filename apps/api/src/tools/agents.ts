@@ -14,7 +14,7 @@ import type { ToolContext } from './tool.ts';
 
 /** The agents whose turns and dialogs Farhand can see. */
 function followedAgents({ runner }: PlacedRepo): EngineInfo[] {
-  return runner.engines.filter(({ agent, supports }) => agent && supports?.activity && supports.timeline);
+  return runner.engines.filter(({ agent, supports }) => agent && supports.activity && supports.timeline);
 }
 
 export function reportsTurns(repo: PlacedRepo, engine: string): boolean {
@@ -28,8 +28,11 @@ function installedAgents(repo: PlacedRepo): string[] {
 function requireAgent(repo: PlacedRepo, engine: string): void {
   if (reportsTurns(repo, engine)) return;
   const names = installedAgents(repo);
+  const labels = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
+    followedAgents(repo).map(({ label }) => label),
+  );
   const remedy =
-    names.length > 0 ? `Name an engine: ${names.join(', ')}.` : `Install Claude Code or Codex on ${repo.runner.name}.`;
+    names.length > 0 ? `Name an engine: ${names.join(', ')}.` : `Install ${labels} on ${repo.runner.name}.`;
   throw new Failure(
     'unsupported_engine',
     `A run needs an agent that reports its turns, and never types into ${engine}. ${remedy}`,

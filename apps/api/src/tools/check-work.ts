@@ -1,22 +1,17 @@
 import { type RunRow, runs, sessions } from '@farhand/db';
-import { Failure, Id, type ToolResult } from '@farhand/protocol';
+import { Failure, type ToolInput, type ToolResult } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
-import type { z } from 'zod';
 import { resolveRepo } from '../repos/find.ts';
 import { findRuns, getRun, stopRun } from '../runs/control.ts';
-import { resolveSession, TargetArguments } from './target.ts';
+import { resolveSession } from './target.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
-
-const RunArguments = TargetArguments.extend({
-  runId: Id.optional().describe('Leave it out for the run that is under way, or else the latest.'),
-});
 
 export function describeRun({ id, sessionId, title, state, steps, maxSteps, reason }: RunRow): ToolResult {
   const text = `Run ${id}, "${title}", is ${state}, at step ${steps} of ${maxSteps}. ${reason}`;
   return { ok: true, notices: [], runId: id, sessionId, text };
 }
 
-async function resolveRun(ctx: ToolContext, { runId, repo, session }: z.infer<typeof RunArguments>): Promise<RunRow> {
+async function resolveRun(ctx: ToolContext, { runId, repo, session }: ToolInput<'check_work'>): Promise<RunRow> {
   if (runId) return getRun(ctx, runId);
   const inSession = session ? eq(runs.sessionId, (await resolveSession(ctx, session)).id) : undefined;
   const repoId = repo ? (await resolveRepo(ctx, repo)).id : ctx.chat?.repoId;
@@ -38,18 +33,12 @@ async function resolveRun(ctx: ToolContext, { runId, repo, session }: z.infer<ty
   return run;
 }
 
-export const checkWork: Tool = defineTool({
-  name: 'check_work',
-  description: 'Says where a run stands.',
-  input: RunArguments,
+export const checkWork: Tool = defineTool('check_work', {
   keepsChat: true,
   run: async (ctx, input) => describeRun(await resolveRun(ctx, input)),
 });
 
-export const stopWork: Tool = defineTool({
-  name: 'stop_work',
-  description: 'Stops a run. Its session is left running.',
-  input: RunArguments,
+export const stopWork: Tool = defineTool('stop_work', {
   keepsChat: true,
   run: async (ctx, input) => describeRun(await stopRun(ctx, await resolveRun(ctx, input))),
 });

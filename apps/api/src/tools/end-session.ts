@@ -1,21 +1,17 @@
 import type { SessionRow } from '@farhand/db';
-import { Failure } from '@farhand/protocol';
+import { Failure, repoLabel } from '@farhand/protocol';
 import { transact } from '../platform/context.ts';
 import { shortId } from '../platform/wording.ts';
-import { repoLabel } from '../repos/find.ts';
 import { requireOnline } from '../runners/connectivity.ts';
 import { getSessionToDrive, liveSessionsOf } from '../sessions/find.ts';
 import { describeEnd } from '../sessions/notices.ts';
 import { stopSession } from '../sessions/stop.ts';
-import { nameSession, resolveTarget, sessionLabel, type Target, TargetArguments } from './target.ts';
+import { nameSession, resolveTarget, sessionLabel, type Target } from './target.ts';
 import { defineTool, refusal, type Tool, type ToolContext } from './tool.ts';
 
 const DOING = { idle: ' (idle)', working: ' (working now)', waiting: ' (waiting for a person)', unknown: '' };
 
-export const endSession: Tool = defineTool({
-  name: 'end_session',
-  description: "Stops a session's process and all that it started. It opens none.",
-  input: TargetArguments,
+export const endSession: Tool = defineTool('end_session', {
   keepsChat: true,
   async run(ctx, input) {
     const target = await resolveTarget(ctx, input);

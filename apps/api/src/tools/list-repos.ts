@@ -1,12 +1,9 @@
-import { z } from 'zod';
-import { repoLabel, usable, visibleRepos, whyNoRepos } from '../repos/find.ts';
+import { repoLabel } from '@farhand/protocol';
+import { usable, visibleRepos, whyNoRepos } from '../repos/find.ts';
 import { connectivityOf } from '../runners/connectivity.ts';
 import { defineTool, type Tool } from './tool.ts';
 
-export const listRepos: Tool = defineTool({
-  name: 'list_repos',
-  description: 'Lists the repos, each with its machine and whether that machine is online.',
-  input: z.object({}),
+export const listRepos: Tool = defineTool('list_repos', {
   async run(ctx) {
     const lines = usable(await visibleRepos(ctx)).map(
       (repo) => `${repoLabel(repo)}: ${repo.path}, ${repo.engine}, runner ${connectivityOf(ctx, repo.runner)}`,

@@ -1,8 +1,6 @@
 import type { Session } from '@farhand/protocol';
-import { z } from 'zod';
 import { resolveRepo } from '../repos/find.ts';
 import { listSessions as listPage } from '../sessions/list.ts';
-import { RepoArgument } from './target.ts';
 import { defineTool, type Tool } from './tool.ts';
 
 const MOST_LISTED = 200;
@@ -23,10 +21,7 @@ function describe(session: Session): string {
   return `${session.id}: ${factsOf(session)}${session.title ? `, "${session.title}"` : ''}`;
 }
 
-export const listSessions: Tool = defineTool({
-  name: 'list_sessions',
-  description: 'Lists the live sessions, of one repo or of all. It opens none.',
-  input: z.object({ repo: RepoArgument }),
+export const listSessions: Tool = defineTool('list_sessions', {
   async run(ctx, { repo }) {
     const repoId = repo ? (await resolveRepo(ctx, repo)).id : undefined;
     const { items, next } = await listPage(ctx, { state: 'live', repoId, limit: MOST_LISTED });

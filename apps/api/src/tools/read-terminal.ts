@@ -5,7 +5,7 @@ import type { PlacedRepo } from '../repos/find.ts';
 import { ensureSessionForChat } from '../sessions/ensure-for-chat.ts';
 import { touchSession } from '../sessions/touch.ts';
 import { liveScreen, savedScreen } from '../terminal/screen.ts';
-import { nameSession, resolveTarget, sessionLabel, TargetArguments } from './target.ts';
+import { nameSession, resolveTarget, sessionLabel } from './target.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
 
 /** A process this young may not have drawn anything yet, so a read waits longer for it. */
@@ -16,10 +16,7 @@ const SETTLE_WAIT_MS = 1500;
 
 const DOING = { idle: '', unknown: '', working: ' It is working.', waiting: ' It is waiting for a person.' };
 
-export const readTerminal: Tool = defineTool({
-  name: 'read_terminal',
-  description: "Shows what is on the screen of a repo's session, and opens a session if the repo has none.",
-  input: TargetArguments,
+export const readTerminal: Tool = defineTool('read_terminal', {
   async run(ctx, input) {
     const { repo, choice } = await resolveTarget(ctx, input);
     const ensured = await ensureSessionForChat(ctx, repo, choice);

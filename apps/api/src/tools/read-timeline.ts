@@ -1,14 +1,12 @@
-import type { TimelineEvent } from '@farhand/protocol';
-import { z } from 'zod';
+import { repoLabel, type TimelineEvent } from '@farhand/protocol';
 import { readInTurn } from '../platform/pages.ts';
 import { excerpt } from '../platform/wording.ts';
-import { repoLabel } from '../repos/find.ts';
 import { connectivityOf } from '../runners/connectivity.ts';
 import { lastShownSession } from '../sessions/ensure-for-chat.ts';
 import { describeEnd } from '../sessions/notices.ts';
 import { touchSession } from '../sessions/touch.ts';
 import { lastEvents } from '../timeline/read.ts';
-import { nameSession, resolveTarget, sessionLabel, TargetArguments } from './target.ts';
+import { nameSession, resolveTarget, sessionLabel } from './target.ts';
 import { defineTool, type Tool } from './tool.ts';
 
 const SPEECH_CHARACTERS = 2000;
@@ -43,11 +41,7 @@ function tell(event: Extract<TimelineEvent, { type: (typeof TOLD)[number] }>): s
   }
 }
 
-export const readTimeline: Tool = defineTool({
-  name: 'read_timeline',
-  description:
-    "Shows a session's latest prompts, replies and tool calls. It works while the machine is offline, and opens no session.",
-  input: TargetArguments.extend({ limit: z.int().min(1).max(200).default(30).describe('How many entries.') }),
+export const readTimeline: Tool = defineTool('read_timeline', {
   async run(ctx, { limit, ...named }) {
     const { repo, choice } = await resolveTarget(ctx, named);
     const session =

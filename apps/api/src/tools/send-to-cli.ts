@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { MessageRow, SessionRow } from '@farhand/db';
-import { describeMessage, didNotEnter, Id, type Message, MessageText } from '@farhand/protocol';
+import { describeMessage, didNotEnter, type Message } from '@farhand/protocol';
 import { reportToChat } from '../messages/move.ts';
 import { getMessage } from '../messages/read.ts';
 import { findMessage, sendMessage } from '../messages/send.ts';
@@ -12,20 +12,14 @@ import { type ChatSession, ensureSessionForChat } from '../sessions/ensure-for-c
 import { getSession, getSessionToDrive, liveSessionsOf } from '../sessions/find.ts';
 import { describeEnd } from '../sessions/notices.ts';
 import { reportsTurns } from './agents.ts';
-import { nameSession, resolveTarget, sessionLabel, type Target, TargetArguments } from './target.ts';
+import { nameSession, resolveTarget, sessionLabel, type Target } from './target.ts';
 import { defineTool, refusal, type Tool, type ToolContext } from './tool.ts';
 
 /** Covers an agent's start-up. After it, the result says where the message stands. */
 const RECEIPT_WAIT_MS = 15_000;
 const RECHECK_MS = 1000;
 
-export const sendToCli: Tool = defineTool({
-  name: 'send_to_cli',
-  description: "Types text into a repo's session and presses Enter, and opens a session if the repo has none.",
-  input: TargetArguments.extend({
-    text: MessageText,
-    id: Id.optional().describe('A UUID. A call repeated with the same one is typed once.'),
-  }),
+export const sendToCli: Tool = defineTool('send_to_cli', {
   async run(ctx, { text, id = randomUUID(), ...named }) {
     const target = await resolveTarget(ctx, named);
     const { repo, choice } = target;

@@ -1,28 +1,12 @@
 import { type SessionRow, sessions } from '@farhand/db';
-import { Failure, type ToolResult } from '@farhand/protocol';
+import { Failure, repoLabel, type TargetArguments, type ToolResult } from '@farhand/protocol';
 import { and, between, eq } from 'drizzle-orm';
-import { z } from 'zod';
 import { transact } from '../platform/context.ts';
 import { shortId } from '../platform/wording.ts';
-import { type PlacedRepo, repoLabel, resolveRepo, visibleRepos } from '../repos/find.ts';
+import { type PlacedRepo, resolveRepo, visibleRepos } from '../repos/find.ts';
 import type { Choice } from '../sessions/ensure-for-chat.ts';
 import { liveSessionsOf, visibleTo } from '../sessions/find.ts';
 import type { ToolContext } from './tool.ts';
-
-export const RepoArgument = z
-  .string()
-  .trim()
-  .optional()
-  .describe('An id, a name or name@machine. With one repo it can be left out.');
-
-export const TargetArguments = z.object({
-  repo: RepoArgument,
-  session: z
-    .string()
-    .trim()
-    .optional()
-    .describe("A session's id, or its first 8 characters. Leave it out for the repo's main session."),
-});
 
 export interface Target {
   repo: PlacedRepo;
@@ -60,7 +44,7 @@ async function defaultRepo(ctx: ToolContext): Promise<PlacedRepo> {
 }
 
 /** The repo that the arguments mean, and the session if one was named or the chat was using one there. */
-export async function resolveTarget(ctx: ToolContext, named: z.infer<typeof TargetArguments>): Promise<Target> {
+export async function resolveTarget(ctx: ToolContext, named: TargetArguments): Promise<Target> {
   if (named.session) {
     const session = await resolveSession(ctx, named.session);
     const repo = await resolveRepo(ctx, named.repo || session.repoId);

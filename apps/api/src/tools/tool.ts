@@ -1,4 +1,13 @@
-import type { EventData, Failure, MessageOrigin, Notice, ToolResult } from '@farhand/protocol';
+import {
+  type EventData,
+  type Failure,
+  type MessageOrigin,
+  type Notice,
+  TOOL_SPECS,
+  type ToolInput,
+  type ToolName,
+  type ToolResult,
+} from '@farhand/protocol';
 import type { z } from 'zod';
 import type { MemberContext } from '../platform/context.ts';
 
@@ -14,19 +23,21 @@ export interface ToolContext extends MemberContext {
   personAllows?(proposal: Proposal): boolean;
 }
 
-export interface Tool<Input = unknown> {
-  name: string;
-  description: string;
-  input: z.ZodType<Input>;
+interface ToolBehaviour<Input> {
   /** A chat that calls it stays with the session that it has, whichever one the result is about. */
   keepsChat?: boolean;
   /** A thrown `Failure` becomes a result with `ok: false`. */
   run(ctx: ToolContext, input: Input): Promise<ToolResult>;
 }
 
-/** Only infers `Input`. */
-export function defineTool<Input>(tool: Tool<Input>): Tool {
-  return tool;
+export interface Tool extends ToolBehaviour<unknown> {
+  name: ToolName;
+  description: string;
+  input: z.ZodType;
+}
+
+export function defineTool<Name extends ToolName>(name: Name, behaviour: ToolBehaviour<ToolInput<Name>>): Tool {
+  return { name, ...TOOL_SPECS[name], ...behaviour };
 }
 
 export function refusal({ code, message }: Pick<Failure, 'code' | 'message'>, notices: Notice[] = []): ToolResult {

@@ -24,12 +24,3 @@ export function lastDays(count: number, timeZone: string, now: number): Day[] {
     return { day, startsAt: new Date(within) };
   });
 }
-
-export function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('sv', { timeZone }));
-  } catch (error) {
-    if (error instanceof RangeError) return false;
-    throw error;
-  }
-}

@@ -1,7 +1,6 @@
-import { MAX_USAGE_DAYS, maskAll, type Spend, type UsageReport } from '@farhand/protocol';
-import { z } from 'zod';
+import { maskAll, type Spend, type UsageQuery, type UsageReport } from '@farhand/protocol';
 import { type MemberContext, transact } from '../platform/context.ts';
-import { isTimeZone, lastDays } from './days.ts';
+import { lastDays } from './days.ts';
 import { LIST_PRICES_AS_OF } from './newest-prices.ts';
 import { priceUnpriced } from './price-later.ts';
 import { readPrices } from './prices.ts';
@@ -9,13 +8,8 @@ import { readTotals } from './totals.ts';
 
 const NO_SPEND: Spend = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0, unpriced: 0 };
 
-export const UsageQuery = z.object({
-  days: z.coerce.number().int().min(1).max(MAX_USAGE_DAYS).default(30),
-  timeZone: z.string().trim().refine(isTimeZone, 'Give a name such as Europe/Paris.').default('UTC'),
-});
-
 /** It first prices what it can, so that a price which was just added shows at once. */
-export async function reportUsage(ctx: MemberContext, query: z.infer<typeof UsageQuery>): Promise<UsageReport> {
+export async function reportUsage(ctx: MemberContext, query: UsageQuery): Promise<UsageReport> {
   const days = lastDays(query.days, query.timeZone, Date.now());
   const starts = days.map(({ startsAt }) => startsAt);
   const prices = await readPrices(ctx.config.pricesFile);

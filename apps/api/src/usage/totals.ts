@@ -2,6 +2,7 @@ import { deletedSessions, replyUsage, repos, runners, sessions } from '@farhand/
 import { MAX_USAGE_DAYS, MAX_USAGE_NAMES, MAX_USAGE_SESSIONS, type Spend, type UsageReport } from '@farhand/protocol';
 import { type SQL, sql } from 'drizzle-orm';
 import type { Member, Tx } from '../platform/context.ts';
+import { engineLabelSql } from '../runners/engines.ts';
 import { visibleTo } from '../sessions/find.ts';
 import { reposOpenTo } from '../sharing/access.ts';
 
@@ -17,12 +18,13 @@ export type Totals = Pick<UsageReport, 'repos' | 'sessions' | 'sessionCount' | '
 function sessionsSeenBy(member: Member): SQL {
   return sql`
     select ${sessions.id}, ${sessions.createdAt}, ${sessions.engine}, coalesce(${sessions.name}, ${sessions.title}) as title,
-      false as deleted, ${sessions.repoId}, ${repos.name} as repo_name, ${runners.name} as runner_name
+      false as deleted, ${sessions.repoId}, ${repos.name} as repo_name, ${runners.name} as runner_name,
+      ${engineLabelSql(sessions.engine)} as engine_label
     from ${sessions} join ${repos} on ${repos.id} = ${sessions.repoId} join ${runners} on ${runners.id} = ${repos.runnerId}
     where ${visibleTo(member)}
     union all
     select gone.id, gone.created_at, gone.engine, null, true, gone.repo_id,
-      coalesce(${repos.name}, gone.repo_name), coalesce(${runners.name}, gone.runner_name)
+      coalesce(${repos.name}, gone.repo_name), coalesce(${runners.name}, gone.runner_name), ${engineLabelSql(sql`gone.engine`)}
     from ${deletedSessions} gone
       left join ${repos} on ${repos.id} = gone.repo_id left join ${runners} on ${runners.id} = ${repos.runnerId}
     where gone.owner_id = ${member.userId} or ${reposOpenTo(member, 'view')}`;
@@ -68,6 +70,6 @@ export async function readTotals(tx: Tx, member: Member, dayStarts: Date[]): Pro
       ${largest(MAX_USAGE_DAYS, 'day')} as days,
       ${largest(MAX_USAGE_NAMES, 'model')} as models,
       ${largest(MAX_USAGE_NAMES, 'repo_id', 'repo_id as id, max(repo_name) as name, max(runner_name) as "runnerName"')} as repos,
-      ${largest(MAX_USAGE_SESSIONS, 'id, title, engine, deleted', 'id, title, engine, deleted, max(repo_name) as "repoName"')} as sessions`);
+      ${largest(MAX_USAGE_SESSIONS, 'id, title, engine, deleted', 'id, title, engine, deleted, max(repo_name) as "repoName", max(engine_label) as "engineLabel"')} as sessions`);
   return totals as Totals;
 }

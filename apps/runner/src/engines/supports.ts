@@ -1,13 +1,6 @@
 import type { EngineSupports } from '@farhand/protocol';
 
-export const SUPPORTS_NOTHING: EngineSupports = {
-  timeline: false,
-  activity: false,
-  resume: false,
-  fork: false,
-  follow: false,
-  pickUp: false,
-};
+export { SUPPORTS_NOTHING } from '@farhand/protocol';
 
 export const SUPPORTS_ALL: EngineSupports = {
   timeline: true,
@@ -16,4 +9,6 @@ export const SUPPORTS_ALL: EngineSupports = {
   fork: true,
   follow: true,
   pickUp: true,
+  interrupt: true,
+  chat: true,
 };

@@ -69,7 +69,8 @@ export class HeadlessClaude {
     const args = [...ONLY_A_MODEL, '--mcp-config', mcp, `--system-prompt=${briefing.system}`];
     this.#child = startChild(file, args, { cwd, env: { ...env, ENABLE_TOOL_SEARCH: 'false' }, limitMs: TURN_LIMIT_MS });
     const { stdin, stdout, stderr } = this.#child.process;
-    stdin.end(briefing.prompt);
+    // Claude Code attaches the file that an `@path` names, and a terminal's text must not choose files. Such text is in JSON.
+    stdin.end(briefing.prompt.replaceAll('@', '\\u0040'));
     createInterface(stdout).on('line', (line) => this.#read(line, onText));
     stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#complaint = maskSecrets(this.#complaint + text).slice(-QUOTED_CHARACTERS);

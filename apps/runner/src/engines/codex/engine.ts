@@ -47,7 +47,7 @@ export const codex: Engine = {
   name: 'codex',
   label: 'Codex',
   agent: true,
-  supports: SUPPORTS_ALL,
+  supports: { ...SUPPORTS_ALL, chat: false },
   installHint: 'Install it with `npm install -g @openai/codex`.',
   modes: Object.keys(MODES),
   launchRule: { stillMs: 3000, limitMs: 8000, atPrompt: false },

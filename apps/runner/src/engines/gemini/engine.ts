@@ -66,7 +66,7 @@ export const gemini: Engine = {
   name: 'gemini',
   label: 'Gemini CLI',
   agent: true,
-  supports: { ...SUPPORTS_NOTHING, timeline: true, activity: true },
+  supports: { ...SUPPORTS_NOTHING, timeline: true, activity: true, interrupt: true },
   installHint: 'Install it with `npm install -g @google/gemini-cli`.',
   modes: Object.keys(MODES),
   launchRule: { stillMs: 5000, limitMs: 15_000, atPrompt: false },

@@ -6,9 +6,9 @@ import { type ChatModel, type Exchange, toolsForModels } from './model.ts';
 
 const STEP_LIMIT_MS = 300_000;
 
-/** Claude Code attaches the file that an `@path` in its prompt names, and a terminal's text must not choose files. */
+/** As JSON, a terminal's text cannot pass for a part of the prompt. */
 function asData(value: unknown): string {
-  return JSON.stringify(value, null, 1).replaceAll('@', '\\u0040');
+  return JSON.stringify(value, null, 1);
 }
 
 function toPrompt(history: Exchange[]): string {
@@ -30,8 +30,8 @@ function toPrompt(history: Exchange[]): string {
     .join('\n\n');
 }
 
-/** The member's own Claude Code, headless on their runner. One process serves a turn, unless the link breaks. */
-export function ownClaudeModel(ctx: OrgContext, runnerId: string): ChatModel {
+/** The member's own engine, headless on their runner. One process serves a turn, unless the link breaks. */
+export function ownEngineModel(ctx: OrgContext, runnerId: string, engine: string): ChatModel {
   let modelId: string | undefined;
   const close = (): void => {
     if (modelId) inBackground(ctx, 'stopping a model', attempt(ctx.links.ask(runnerId, 'model.stop', { modelId })));
@@ -42,7 +42,7 @@ export function ownClaudeModel(ctx: OrgContext, runnerId: string): ChatModel {
     async step({ system, history, onText, signal }) {
       const next = modelId
         ? { modelId, output: history.at(-1)?.steps.at(-1)?.calls[0]?.output }
-        : { modelId: randomUUID(), briefing: { system, prompt: toPrompt(history), tools: toolsForModels() } };
+        : { modelId: randomUUID(), briefing: { engine, system, prompt: toPrompt(history), tools: toolsForModels() } };
       modelId = next.modelId;
       signal.addEventListener('abort', close);
       const answer = await attempt(ctx.links.ask(runnerId, 'model.step', next, STEP_LIMIT_MS, onText)).finally(() =>

@@ -1,0 +1,3 @@
+export * from './client.ts';
+export * from './fits-spec.ts';
+export type * from './types.ts';

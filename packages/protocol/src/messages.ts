@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { byteLength } from './fit-event.ts';
+import { Id } from './id.ts';
+import { MAX_MESSAGE_BYTES } from './limits.ts';
+import { MessageState, Person, WaitingFor } from './states.ts';
+
+export const MessageText = z
+  .string()
+  .refine((text) => text.trim() !== '', 'The text is empty.')
+  .refine((text) => byteLength(text) <= MAX_MESSAGE_BYTES, {
+    message: `The text is over the limit of ${MAX_MESSAGE_BYTES / 1024} KiB.`,
+    params: { tooLarge: true },
+  });
+
+export const SendMessage = z.object({ id: Id, text: MessageText, now: z.boolean().optional() });
+export type SendMessage = z.infer<typeof SendMessage>;
+
+export const Message = z.object({
+  id: z.uuid(),
+  text: z.string(),
+  state: MessageState,
+  reason: z.string().nullable(),
+  waitingFor: WaitingFor.nullable(),
+  sender: Person,
+  createdAt: z.iso.datetime(),
+});
+export type Message = z.infer<typeof Message>;
+
+/** `POST /v1/sessions/:id/draft/clear`: what stood in the input box, or '' if nothing did. */
+export const ClearedDraft = z.object({ text: z.string() });
+export type ClearedDraft = z.infer<typeof ClearedDraft>;
