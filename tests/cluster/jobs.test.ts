@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { lockNode } from '@farhand/db';
 import { pino } from 'pino';
 import { expect, it, onTestFinished } from 'vitest';
-import { redisBackend } from '../../apps/api/src/cluster/backend.ts';
-import { soleBackend } from '../../apps/api/src/platform/backend.ts';
+import { singleNodeBackend } from '../../apps/api/src/fleet/backend.ts';
+import { redisBackend } from '../../apps/api/src/fleet/cluster/backend.ts';
 import { createDatabase } from '../support/database.ts';
 import { describeWithRedis, startRedis } from './support/redis.ts';
 
@@ -18,7 +18,7 @@ async function onRedis(databaseUrl) {
 
 describeWithRedis("one org's slow jobs", () => {
   it.for([
-    ['Postgres', (databaseUrl) => soleBackend(databaseUrl, log)],
+    ['Postgres', (databaseUrl) => singleNodeBackend(databaseUrl, log)],
     ['Redis', onRedis],
   ])("hold up neither another org's nor the sweep, and all run in the end, on %s", async ([, open]) => {
     const database = await createDatabase();
@@ -32,21 +32,25 @@ describeWithRedis("one org's slow jobs", () => {
       await jobs.close().then(close).then(database.drop);
     });
     const ended = [];
-    const kinds = ['chat', 'run', 'push', 'index'];
-    const handlers = kinds.map((name) => [
-      name,
+    const kinds = [
+      { name: 'many', slots: 200 },
+      { name: 'some', slots: 100 },
+      { name: 'few', slots: 2 },
+    ];
+    const handlers = kinds.map((kind) => [
+      kind,
       async ({ orgId }) => {
         if (orgId === 'slow') await released;
-        ended.push(`${orgId} ${name}`);
+        ended.push(`${orgId} ${kind.name}`);
       },
     ]);
     let sweeps = 0;
-    await jobs.start({ ...Object.fromEntries(handlers), sweep: async () => sweeps++ }, 500);
-    const wakeEach = (orgId) => kinds.map((name) => jobs.wake(name, { orgId, id: randomUUID() }));
+    await jobs.start({ kinds: handlers, sweep: async () => sweeps++ }, 500);
+    const wakeEach = (orgId) => kinds.map((kind) => jobs.wake(kind, { orgId, id: randomUUID() }));
 
     await Promise.all(Array.from({ length: SLOW_JOBS }, () => wakeEach('slow')).flat());
     await Promise.all(wakeEach('other'));
-    await expect.poll(() => ended.toSorted()).toEqual(kinds.map((name) => `other ${name}`).sort());
+    await expect.poll(() => ended.toSorted()).toEqual(kinds.map(({ name }) => `other ${name}`).sort());
     const swept = sweeps;
     await expect.poll(() => sweeps).toBeGreaterThan(swept);
     release();

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { SEGMENT_ENTRIES } from '../../apps/api/src/search/segments.ts';
+import { SEGMENT_ENTRIES } from '../../apps/api/src/features/search/segments.ts';
 import { openChat } from '../support/chat.ts';
 import { call, prompt, reply, result, seeder, usage } from '../support/seed.ts';
 import { startStack } from '../support/stack.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Repo } from '@farhand/protocol';
 import { inject } from 'vitest';
-import { asOperator, type Operator } from '../../apps/api/src/orgs/operator.ts';
+import { asOperator, type Operator } from '../../apps/api/src/features/operator/operator.ts';
 import { Api } from './api.ts';
 import { type Env, scratchFolder } from './cli.ts';
 import { Machine, type RepoOptions } from './machine.ts';

@@ -45,7 +45,6 @@ afterAll(async () => {
 
 const denied = { cause: { code: '42501' } };
 const listRunners = prepared(() => sql`select name from ${runners}`);
-const addTimeline = prepared(({ id }) => sql`insert into ${timelines} (id) values (${id})`);
 
 test('every tenant table has an org and a forced policy', async () => {
   const tables = await owner`
@@ -69,31 +68,14 @@ test('a lone read sees only its own org', async () => {
   expect(await db.readInOrg(second, listRunners, {})).toHaveLength(0);
 });
 
-test('a batch of writes sees only its own org, and commits whole or not at all', async () => {
-  const id = randomUUID();
-  expect([...(await db.writeInOrg(first, [listRunners], {}))]).toEqual([{ name: 'laptop' }]);
-  await expect(db.writeInOrg(second, [addTimeline, addTimeline], { id })).rejects.toMatchObject({ code: '23505' });
-  expect(await db.writeInOrg(second, [addTimeline, listRunners], { id })).toHaveLength(0);
-  expect(await owner`delete from timelines where id = ${id} returning org_id`).toEqual([{ org_id: second }]);
-});
-
-test('a statement that nobody waited for fails its transaction, with its own error', async () => {
-  const id = randomUUID();
-  const twice = db.withOrg(first, async (tx) => {
-    await addTimeline(tx, { id });
-    tx.commitBehind(addTimeline(tx, { id }));
-  });
-  await expect(twice).rejects.toMatchObject({ code: '23505' });
-  expect(await owner`select from timelines where id = ${id}`).toHaveLength(0);
-});
-
 test('a transaction commits nothing after a failure that its work ignored, and runs nothing once it has ended', async () => {
   const id = randomUUID();
   const careless = db.withOrg(first, async (tx) => {
     await tx.insert(timelines).values({ id });
     await Promise.allSettled([tx.insert(timelines).values({ id })]);
   });
-  await expect(careless).rejects.toThrow(/rolled back/);
+  await expect(careless).rejects.toMatchObject({ code: '23505' });
+  expect(await owner`select from timelines where id = ${id}`).toHaveLength(0);
   const { kept } = await db.withOrg(first, async (tx) => ({ kept: tx }));
   await expect(listRunners(kept, {})).rejects.toThrow(/has ended/);
 });
@@ -120,7 +102,6 @@ test.each(['BYPASSRLS', 'SUPERUSER'])('a tenant role with %s serves nothing, at 
   await expect(openDatabase(cluster.url)).rejects.toThrow(/can bypass row-level security/);
   await expect(db.withOrg(second, (tx) => tx.select().from(runners))).rejects.toThrow(/can bypass row-level security/);
   await expect(db.readInOrg(second, listRunners, {})).rejects.toThrow(/can bypass row-level security/);
-  await expect(db.writeInOrg(second, [listRunners], {})).rejects.toThrow(/can bypass row-level security/);
   const seen = [];
   await expect(db.withOrg(second, async (tx) => seen.push(...(await listRunners(tx, {}))))).rejects.toThrow(
     /can bypass/,

@@ -1,35 +1,25 @@
 import { Failure } from '@farhand/protocol';
-import { type Placeholder, type SQL, sql } from 'drizzle-orm';
-import { drizzle, PostgresJsDatabase, PostgresJsSession } from 'drizzle-orm/postgres-js';
+import { sql } from 'drizzle-orm';
+import { drizzle as drizzleOver, type PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
+import { drizzle, type PostgresJsDatabase } from 'drizzle-orm/postgres-js';
 import type postgres from 'postgres';
+import { BusyOrgThrottle } from './busy-org-throttle.ts';
 import { connect } from './connect.ts';
 import { FairQueue, type Release } from './fair-queue.ts';
-import { Pipeline } from './pipeline.ts';
-import { type Driven, dialect, PLAN_BY_KEYS, prepared, type Statement } from './prepared.ts';
-import { SpareTime } from './spare-time.ts';
+import { type HasClient, prepared, type Statement } from './prepared.ts';
 
-export type Connection = PostgresJsDatabase & Driven;
-export type Transaction = Connection & {
-  /** Lets the commit go in the same round trip as a prepared statement that is under way. If that fails, so does the commit. */
-  commitBehind(statement: Promise<unknown>): void;
-};
+export type Transaction = PgRemoteDatabase & HasClient;
 
 export interface Database {
   /** Sees the identity tables and no tenant data. */
-  identity: Connection;
+  identity: PostgresJsDatabase & { $client: postgres.Sql };
   /**
    * Runs one transaction that can see and write only this org's rows. An org gets half of the connections at most, so
    * never wait inside it on a runner or on another transaction.
    */
   withOrg<Value>(orgId: string, work: (tx: Transaction) => Promise<Value>): Promise<Value>;
-  /** The same for a transaction of one statement that takes no lock, in one round trip. */
+  /** The same for one small read, such as a follower's beat. A busy org is not slowed for these. */
   readInOrg<Values, Row>(orgId: string, statement: Statement<Values, Row>, values: Values): Promise<Row[]>;
-  /** The same for a few statements that find their rows by keys, and may wait for a lock. It gives the last one's rows. */
-  writeInOrg<Values, Row>(
-    orgId: string,
-    statements: [...Statement<Values, unknown>[], Statement<Values, Row>],
-    values: Values,
-  ): Promise<Row[]>;
   close(): Promise<void>;
 }
 
@@ -51,64 +41,45 @@ const DIVISION_BY_ZERO = '22012';
  * Fails if row-level security does not bind, and Postgres then refuses the statements that were sent behind it. It is
  * asked each time, since a role can be given the right to bypass while the server runs.
  */
-function entering(orgId: Placeholder): SQL {
-  return sql`select set_config('farhand.org_id', ${orgId}, true), 1 / row_security_active('public.sessions')::int`;
+const enterOrg = prepared<{ orgId: string }>(
+  ({ orgId }) =>
+    sql`select set_config('farhand.org_id', ${orgId}, true), 1 / row_security_active('public.sessions')::int`,
+);
+
+function explain(error: { code?: string }): never {
+  throw error.code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
 }
 
-const enterOrg = prepared<{ orgId: string }>(({ orgId }) => entering(orgId));
-const enterOrgByKeys = prepared<{ orgId: string }>(({ orgId }) => sql`${entering(orgId)}, ${PLAN_BY_KEYS}`);
-
-function explain(error: unknown): unknown {
-  return (error as { code?: string }).code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
+/** Drizzle's own transaction would hide its connection, which prepared statements need. */
+function asTransaction($client: postgres.TransactionSql): Transaction {
+  const queries = drizzleOver(
+    async (text, params, method) => {
+      const query = $client.unsafe(text, params);
+      return { rows: await (method === 'all' ? query.values() : query).execute() };
+    },
+    { casing: 'snake_case' },
+  );
+  return Object.assign(queries, { $client });
 }
 
-const begin = prepared<object>(() => sql`begin`);
-const commit = prepared<object>(() => sql`commit`);
-
-/** The pipeline keeps the statement's failure, and the commit then fails with it. */
-function commitBehind(statement: Promise<unknown>): void {
-  statement.catch(() => {});
-}
-
-/** The driver's own `begin` would take a round trip to itself, and a packet for each statement. */
 async function inOrg<Value>(
   pool: postgres.Sql,
   orgId: string,
   work: (tx: Transaction) => Promise<Value>,
 ): Promise<Value> {
-  const $client = await pool.reserve();
-  const pipeline = new Pipeline($client);
-  try {
-    const session = new PostgresJsSession(pipeline as never, dialect, undefined);
-    const tx = Object.assign(new PostgresJsDatabase(dialect, session as never, undefined), {
-      $client,
-      pipeline,
-      commitBehind,
-    });
-    commitBehind(begin(tx, {}));
-    commitBehind(enterOrg(tx, { orgId }));
-    const value = await work(tx as Transaction);
-    const committing = commit(tx, {});
-    pipeline.close();
-    const { command } = (await committing) as unknown as { command: string };
-    if (command !== 'COMMIT')
-      throw new Error('The transaction was rolled back, since one of its statements had failed.');
-    return value;
-  } catch (error) {
-    pipeline.close();
-    // If this fails too, the pool closes the connection, which rolls it back.
-    await Promise.allSettled([$client.unsafe('rollback')]);
-    throw error instanceof Failure ? error : explain(pipeline.failure ?? error);
-  } finally {
-    $client.release();
-  }
+  const { value } = await pool.begin(async (client) => {
+    const tx = asTransaction(client);
+    const [, value] = await Promise.all([enterOrg(tx, { orgId }).catch(explain), work(tx)]);
+    return { value };
+  });
+  return value;
 }
 
-async function waitForPlace(places: FairQueue, orgId: string): Promise<Release> {
+async function waitForSlot(slots: FairQueue, orgId: string): Promise<Release> {
   const late = new AbortController();
   const message = 'The database is too busy with this org, or is not answering. Try again.';
   const timer = setTimeout(() => late.abort(new Failure('unavailable', message)), QUEUE_TIMEOUT_SECONDS * 1000);
-  return places.take(orgId, late.signal).finally(() => clearTimeout(timer));
+  return slots.take(orgId, late.signal).finally(() => clearTimeout(timer));
 }
 
 /** The URL's own user, often a superuser, only migrates: each connection here takes a restricted role as it opens. */
@@ -131,42 +102,24 @@ export async function openDatabase(url: string): Promise<Database> {
     throw unguarded(bypassing.rolname);
   }
 
-  // Drizzle also sets the pool's parsers to those that its columns expect.
-  const tenant = drizzle(clients[0]);
-  const places = new FairQueue(TENANT_CONNECTIONS);
-  const spareTime = new SpareTime();
+  // This sets the pool's parsers to those that Drizzle's columns expect.
+  const { $client: tenant } = drizzle(clients[0]);
+  const slots = new FairQueue(TENANT_CONNECTIONS);
+  const throttle = new BusyOrgThrottle();
 
-  async function inPlace<Value>(orgId: string, use: () => Promise<Value>): Promise<Value> {
-    const release = places.tryTake(orgId) ?? (await waitForPlace(places, orgId));
+  async function inSlot<Value>(orgId: string, use: () => Promise<Value>): Promise<Value> {
+    const release = slots.tryTake(orgId) ?? (await waitForSlot(slots, orgId));
     return use().finally(release);
-  }
-
-  function inTurn<Value>(orgId: string, use: () => Promise<Value>): Promise<Value> {
-    return inPlace(orgId, () => spareTime.start(orgId)?.then(use) ?? use());
   }
 
   return {
     identity: drizzle(clients[1], { casing: 'snake_case' }),
-    // It costs too little to rest after, and every follower makes one for each beat.
-    readInOrg: (orgId, statement, values) =>
-      inPlace(orgId, async () => {
-        const [, result] = await tenant.$client
-          .batch([enterOrg.query(tenant, { orgId }), statement.query(tenant, values)])
-          .catch((error) => Promise.reject(explain(error)));
-        return statement.read(result);
+    withOrg: (orgId, work) =>
+      inSlot(orgId, async () => {
+        await throttle.start(orgId);
+        return inOrg(tenant, orgId, work);
       }),
-    writeInOrg: (orgId, statements, values) =>
-      inTurn(orgId, async () => {
-        // Its own connection, so that no other query waits behind its lock. A batch commits whole, with no `begin`.
-        const $client = await tenant.$client.reserve();
-        const queries = statements.map((statement) => statement.query({ $client }, values));
-        const results = await $client
-          .batch([enterOrgByKeys.query({ $client }, { orgId }), ...queries])
-          .catch((error) => Promise.reject(explain(error)))
-          .finally(() => $client.release());
-        return statements.at(-1)?.read(results.at(-1) ?? []) as never;
-      }),
-    withOrg: (orgId, work) => inTurn(orgId, () => inOrg(tenant.$client, orgId, work)),
+    readInOrg: (orgId, statement, values) => inSlot(orgId, () => inOrg(tenant, orgId, (tx) => statement(tx, values))),
     close,
   };
 }

@@ -4,11 +4,11 @@ import { FairQueue } from './fair-queue.ts';
 
 function takeAll(queue, key) {
   const releases = [];
-  while (queue.hasPlaceFor(key)) releases.push(queue.tryTake(key));
+  while (queue.hasSlotFor(key)) releases.push(queue.tryTake(key));
   return releases;
 }
 
-test('each key that takes all it can leaves places for the next', () => {
+test('each key that takes all it can leaves slots for the next', () => {
   const queue = new FairQueue(10);
   expect(['a', 'b', 'c', 'd'].map((key) => takeAll(queue, key).length)).toEqual([5, 3, 1, 1]);
 });

@@ -1,8 +1,8 @@
-/** Gives a place back. Call it once. */
+/** Gives a slot back. Call it once. */
 export type Release = () => void;
 
 /**
- * A number of places, shared among keys such as orgs. A key may take a place only while it holds fewer than are free,
+ * A number of slots, shared among keys such as orgs. A key may take a slot only while it holds fewer than are free,
  * so one holds half at most, a second half of the rest, and so on. Keys that wait take turns.
  */
 export class FairQueue {
@@ -11,21 +11,21 @@ export class FairQueue {
   readonly #waiting = new Map<string, Set<(release: Release) => void>>();
   #free: number;
 
-  constructor(places: number) {
-    this.#free = places;
+  constructor(slots: number) {
+    this.#free = slots;
   }
 
   get isUnused(): boolean {
     return this.#held.size === 0;
   }
 
-  hasPlaceFor(key: string): boolean {
+  hasSlotFor(key: string): boolean {
     return (this.#held.get(key) ?? 0) < this.#free;
   }
 
   /** Undefined if it would have to wait. */
   tryTake(key: string): Release | undefined {
-    return this.hasPlaceFor(key) ? this.#grant(key) : undefined;
+    return this.hasSlotFor(key) ? this.#grant(key) : undefined;
   }
 
   /** If `signal` aborts while it waits, it leaves the queue and rejects with the signal's reason. */
@@ -71,7 +71,7 @@ export class FairQueue {
     for (const [key, line] of this.#waiting) {
       if (this.#free === 0) return;
       const [admit] = line;
-      if (!admit || !this.hasPlaceFor(key)) continue;
+      if (!admit || !this.hasSlotFor(key)) continue;
       line.delete(admit);
       this.#waiting.delete(key);
       if (line.size > 0) this.#waiting.set(key, line);

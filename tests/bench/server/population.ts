@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { onTestFinished } from 'vitest';
-import { hashSecret, newSecret } from '../../../apps/api/src/accounts/secrets.ts';
+import { hashSecret, newSecret } from '../../../apps/api/src/identity/secrets.ts';
 import type { Env } from '../../support/cli.ts';
 import { type Stack, startStack } from '../../support/stack.ts';
 

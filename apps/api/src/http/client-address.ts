@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import proxyAddr from 'proxy-addr';
-import type { Services } from '../platform/context.ts';
+import type { Services } from '../session/context.ts';
 import type { HttpContext } from './route.ts';
 
 /** One subscriber has a whole IPv6 /64, so that counts as one address. Undefined if the text is no address. */

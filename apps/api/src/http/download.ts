@@ -1,6 +1,6 @@
 import { Failure } from '@farhand/protocol';
-import { identify } from '../accounts/authenticate.ts';
-import type { MemberContext } from '../platform/context.ts';
+import { identify } from '../identity/sign-in/authenticate.ts';
+import type { MemberContext } from '../session/context.ts';
 import type { HttpContext } from './route.ts';
 
 /** A slow reader can keep a download going for as long as it likes, so it is judged again this often. */

@@ -6,7 +6,7 @@ const DRAIN_DEADLINE_MS = 8000;
 const POLL_MS = 10;
 
 /** Returns what stops the server taking connections, and resolves once it has answered the requests that it has. */
-export function drainer(server: Server): () => Promise<void> {
+export function prepareDrain(server: Server): () => Promise<void> {
   const open = new Set<ServerResponse>();
   const lastOnItsConnection = (response: ServerResponse): void => {
     response.shouldKeepAlive = false;

@@ -4,7 +4,7 @@ import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ServerConfig } from '../platform/config.ts';
-import type { Services } from '../platform/context.ts';
+import type { Services } from '../session/context.ts';
 
 type Guard = MiddlewareHandler<{ Bindings: HttpBindings }>;
 

@@ -13,10 +13,10 @@ import {
 } from '@farhand/protocol';
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
-import { authenticate, authenticateBrowser, type Browser } from '../accounts/authenticate.ts';
-import { namedIn } from '../accounts/named.ts';
-import type { MemberContext, Services } from '../platform/context.ts';
+import { authenticate, authenticateBrowser, type Browser } from '../identity/sign-in/authenticate.ts';
+import { requestedIn } from '../identity/sign-in/requested.ts';
 import { parseInput } from '../platform/parse-input.ts';
+import type { MemberContext, Services } from '../session/context.ts';
 
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
 
@@ -47,7 +47,7 @@ export function route<Name extends MemberRoute>(name: Name, handle: NoInfer<Hand
   const spec: RouteSpec = ROUTES[name];
   const serve: Route['serve'] = async (services, http) => {
     const { headers } = http.req.raw;
-    const member = await authenticate(services, headers, namedIn(headers, http.req.query()));
+    const member = await authenticate(services, headers, requestedIn(headers, http.req.query()));
     if (member.token?.readOnly && splitRoute(name).method !== 'GET' && !spec.allowsReadOnly)
       throw new Failure('forbidden', 'This token is read-only. Use one that is not.');
     if (spec.role && member.role !== 'owner' && member.role !== spec.role)
@@ -67,7 +67,7 @@ export function browserRoute<Name extends RouteWith<'browser'>>(
 ): Route {
   const serve: Route['serve'] = async (services, http) => {
     const { headers } = http.req.raw;
-    const browser = await authenticateBrowser(services, headers, namedIn(headers, http.req.query()));
+    const browser = await authenticateBrowser(services, headers, requestedIn(headers, http.req.query()));
     return respond(name, handle, { ...services, browser }, http);
   };
   return { name, serve };

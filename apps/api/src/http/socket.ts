@@ -1,7 +1,7 @@
 import { Failure } from '@farhand/protocol';
 import { upgradeWebSocket } from '@hono/node-server';
 import type { WebSocket } from 'ws';
-import type { Services } from '../platform/context.ts';
+import type { Services } from '../session/context.ts';
 import type { HttpContext } from './route.ts';
 
 type Serve = (socket: WebSocket, closed: AbortSignal) => void;

@@ -9,13 +9,13 @@ export class Bus {
   readonly #emitter: EventEmitter = new EventEmitter().setMaxListeners(0);
   readonly #watches = new Set<() => void>();
   /** Passes a wake-up to the other nodes. */
-  elsewhere: ((topic: string) => void) | undefined;
+  otherNodes: ((topic: string) => void) | undefined;
 
   wake(topic: string, appended?: TimelineEvent[]): void {
     // A watcher that is stuck would keep them in memory, so a large batch is left to be read in pages.
     const isHandedOver = this.#emitter.listenerCount(topic) > 0 && mostBytes(appended) <= MAX_PAGE_BYTES;
     this.#emitter.emit(topic, isHandedOver ? appended : undefined);
-    this.elsewhere?.(topic);
+    this.otherNodes?.(topic);
   }
 
   wakeHere(topic: string): void {

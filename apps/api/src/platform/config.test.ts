@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sweepIntervalMs } from '../sweep.ts';
+import { sweepIntervalMs } from '../app/sweep.ts';
 import { readServerConfig } from './config.ts';
 
 test('sessions are reaped after six idle hours, by a sweep each minute', () => {

@@ -1,8 +1,7 @@
 import type { Database, Transaction } from '@farhand/db';
 import { MAX_PAGE_BYTES } from '@farhand/protocol';
 import { type SQLWrapper, sql } from 'drizzle-orm';
-import type { Tx } from './context.ts';
-import { type Reader, takeReadingTurn } from './reading-turns.ts';
+import { type Reader, takeReadSlot } from './read-slots.ts';
 
 /** A Drizzle select with its `orderBy`, and no `limit` yet. */
 export interface OrderedQuery<Row> {
@@ -46,26 +45,21 @@ export async function readPage<Row>(
   return { rows: rows.slice(0, count), more: rows.length > count };
 }
 
-function refuse(): never {
-  throw new Error('A transaction that reads pages has nothing to wake anyone for.');
-}
-const READ_ONLY = { wake: refuse, wakeJob: refuse };
-
-/** A transaction that reads pages, once it is this reader's turn. Never call it inside another transaction. */
-export async function readInTurn<Value>(
+/** A transaction that reads pages, once this reader has a slot. Never call it inside another transaction. */
+export async function readPaced<Value>(
   reader: Reader & { db: Database },
-  read: (tx: Tx) => Promise<Value>,
+  read: (tx: Transaction) => Promise<Value>,
   signal?: AbortSignal,
 ): Promise<Value> {
-  const endTurn = await takeReadingTurn(reader, signal);
+  const release = await takeReadSlot(reader, signal);
   let bytes = 0;
   try {
     return await reader.db.withOrg(reader.orgId, (tx) =>
-      read(Object.assign(tx, READ_ONLY)).finally(() => {
+      read(tx).finally(() => {
         bytes = bytesRead.get(tx) ?? 0;
       }),
     );
   } finally {
-    endTurn(bytes);
+    release(bytes);
   }
 }

@@ -10,7 +10,7 @@ test('the worker pauses between fetches that fail', async () => {
   const jobs = jobsIn(await postgresJobStore(database.url, log), log);
   onTestFinished(() => jobs.close().then(() => database.drop()));
   await database.sql`drop function bullmq.move_to_active`;
-  await jobs.start({ sweep: vi.fn(), chat: vi.fn(), run: vi.fn(), push: vi.fn() }, 60_000);
+  await jobs.start({ sweep: vi.fn(), kinds: [] }, 60_000);
   await expect.poll(() => failedAt.length).toBeGreaterThanOrEqual(3);
   expect(Number(failedAt[2]) - Number(failedAt[0])).toBeGreaterThan(900);
 });

@@ -24,7 +24,7 @@ const ANONYMOUS_STARTS_PER_MINUTE = 60;
 const EXCHANGES_PER_MINUTE = 120;
 const WRONG_SECRETS_PER_MINUTE = 60;
 /** Of the exchanges from addresses that are over that limit. */
-const MOST_SUSPECTS_WAITING = 100;
+const MAX_BLOCKED_WAITING = 100;
 
 async function consume(limiter: Pick<BurstyRateLimiter, 'consume'>, key: string, limit: string): Promise<void> {
   await limiter.consume(key).catch((refusal: unknown) => {
@@ -42,7 +42,7 @@ export class RateLimits {
   readonly #exchanges = new RateLimiterMemory({ points: EXCHANGES_PER_MINUTE, duration: 60 });
   readonly #connections = new RateLimiterMemory({ points: EXCHANGES_PER_MINUTE, duration: 60 });
   readonly #wrongSecrets = new RateLimiterMemory({ points: WRONG_SECRETS_PER_MINUTE, duration: 60 });
-  readonly #suspects = pLimit(1);
+  readonly #blocked = pLimit(1);
 
   /** With Redis the counts are shared, and while it is away each node keeps its own. */
   constructor(shared?: { redis: Redis; prefix: string }) {
@@ -79,12 +79,12 @@ export class RateLimits {
    */
   async exchange<Value>(address: string, secret: string, trade: () => Promise<Value>): Promise<Value> {
     const key = createHash('sha256').update(secret).digest('base64');
-    const isSuspect = (await this.#wrongSecrets.get(address))?.remainingPoints === 0;
-    if (isSuspect && this.#suspects.pendingCount >= MOST_SUSPECTS_WAITING)
+    const isBlocked = (await this.#wrongSecrets.get(address))?.remainingPoints === 0;
+    if (isBlocked && this.#blocked.pendingCount >= MAX_BLOCKED_WAITING)
       throw new TryLater('Too many wrong secrets are coming from this address. Try again in 5 s.', 5);
     await consume(this.#exchanges, key, `${EXCHANGES_PER_MINUTE} tries a minute`);
     try {
-      return await (isSuspect ? this.#suspects(trade) : trade());
+      return await (isBlocked ? this.#blocked(trade) : trade());
     } catch (error) {
       if (!(error instanceof Failure && error.code === 'unauthorized')) throw error;
       await this.#exchanges.delete(key);

@@ -22,7 +22,7 @@ function look(): void {
 setInterval(look, TICK_MS).unref();
 
 /** Whether the wall clock jumped, either way, within the last `ms`. */
-export function wokeWithin(ms: number): boolean {
+export function clockJumpedWithin(ms: number): boolean {
   look();
   const last = jumps.at(-1);
   return last !== undefined && performance.now() - last.uptime < ms;

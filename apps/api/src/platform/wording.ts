@@ -8,16 +8,16 @@ const UNITS = [
 ] as const;
 
 /** In its largest whole unit: "6 hours". */
-export function duration(seconds: number): string {
+export function formatDuration(seconds: number): string {
   const [unit, size] = UNITS.find(([, unitSeconds]) => seconds >= unitSeconds) ?? UNITS[3];
   const count = Math.max(0, Math.floor(seconds / size));
   return new Intl.NumberFormat('en', { style: 'unit', unit, unitDisplay: 'long' }).format(count);
 }
 
 /** Both ways, since stored text is read later: "2026-03-01 14:05 UTC (3 minutes ago)". */
-export function moment(at: Date): string {
+export function formatTime(at: Date): string {
   const clock = at.toISOString().slice(0, 16).replace('T', ' ');
-  return `${clock} UTC (${duration((Date.now() - at.getTime()) / 1000)} ago)`;
+  return `${clock} UTC (${formatDuration((Date.now() - at.getTime()) / 1000)} ago)`;
 }
 
 /** Tools accept this in place of the whole id. */

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { PLAN_BY_KEYS, prepared, timelines } from '@farhand/db';
+import { events, PLAN_BY_KEYS, prepared, searchBacklog, timelines } from '@farhand/db';
 import { type EventBody, Failure, type NewEvent } from '@farhand/protocol';
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
-import type { Tx } from '../platform/context.ts';
-import { byFingerprint, insertLines, type Lines, numbered, toLines } from './rows.ts';
+import type { Tx } from '../platform/transaction.ts';
+import { byFingerprint, type Lines, numbered, toLines } from './rows.ts';
 
 /** An event that the server itself records. Give a `key` where the work that records it may be repeated. */
-export function happened(body: EventBody, key: string = randomUUID()): NewEvent {
+export function serverEvent(body: EventBody, key: string = randomUUID()): NewEvent {
   return { ...body, key: `server:${key}`, at: new Date().toISOString() };
 }
 
@@ -25,7 +25,19 @@ const findStored = prepared<{ fingerprints: string }, { fingerprint: string }>(
   ({ fingerprints }) => sql`select unnest(stored_fingerprints(${fingerprints}::text::uuid[])) as fingerprint`,
 );
 
-const insertEvents = prepared<{ id: string } & Lines>((slots) => sql`with ${insertLines(slots.id, slots)} select`);
+const column = (number: number): SQL => sql.raw(`split_part(line, chr(9), ${number})`);
+
+/** It also notes the batch for search, which indexes it later. */
+const insertEvents = prepared<{ id: string } & Lines>(
+  ({ id, lines, count, size }) => sql`
+    with numbered as (
+      update ${timelines} set head = head + ${count} where id = ${id} returning org_id, id, head, head - ${count} as before),
+    noted as (
+      insert into ${searchBacklog} (timeline_id, first_seq, last_seq, size) select id, before + 1, head, ${size} from numbered)
+    insert into ${events} (org_id, timeline_id, seq, fingerprint, at, type, data)
+    select org_id, id, before + place, ${column(1)}::uuid, ${column(2)}::timestamptz, ${column(3)}::json #>> '{}', ${column(4)}::json
+    from numbered, string_to_table(${lines}, chr(10)) with ordinality as batch (line, place)`,
+);
 
 /** Numbers and stores the events whose keys this timeline does not have yet, and returns those. */
 export async function appendEvents(tx: Tx, id: string, batch: NewEvent[]): Promise<NewEvent[]> {
@@ -40,12 +52,12 @@ export async function appendEvents(tx: Tx, id: string, batch: NewEvent[]): Promi
   for (const { fingerprint } of stored) fresh.delete(fingerprint.replaceAll('-', ''));
   if (fresh.size === 0) return [];
 
-  tx.commitBehind(insertEvents(tx, { id, ...toLines(fresh) }));
+  await insertEvents(tx, { id, ...toLines(fresh) });
   tx.wake(id, numbered(fresh, timeline.head));
   return [...fresh.values()];
 }
 
-/** For a session's news. A chat that has just been deleted must not fail it: to a runner, `not_found` means the session is gone. */
+/** Copies a session's event to a chat. One that has just been deleted must not fail the session's transaction. */
 export async function tellChat(tx: Tx, chatId: string, event: NewEvent): Promise<void> {
   await attempt(appendEvents(tx, chatId, [event]));
 }

@@ -1,7 +1,7 @@
 import { BEAT_INTERVAL_MS, type FollowFrame, MAX_PAGE_BYTES, type TimelineEvent } from '@farhand/protocol';
-import type { MemberContext } from '../platform/context.ts';
-import { readInTurn } from '../platform/pages.ts';
-import { takeReadingTurn } from '../platform/reading-turns.ts';
+import type { AsMember } from '../platform/context.ts';
+import { readPaced } from '../platform/pages.ts';
+import { takeReadSlot } from '../platform/read-slots.ts';
 import { findTimeline, noSuchTimeline, readEvents } from './read.ts';
 
 /** These bound what one slow follower holds in memory. */
@@ -20,31 +20,31 @@ export interface Following {
 }
 
 /** Only the bytes are kept while the follower takes its time, and not the events as well. */
-type Piece = { bytes: Buffer; count: number };
+type Chunk = { bytes: Buffer; count: number };
 
-function toPiece({ encode }: Following, items: TimelineEvent[]): Piece {
+function toChunk({ encode }: Following, items: TimelineEvent[]): Chunk {
   return { bytes: Buffer.from(encode({ type: 'events', items })), count: items.length };
 }
 
-async function handOver(ctx: MemberContext, following: Following, items: TimelineEvent[]): Promise<Piece> {
-  const endTurn = await takeReadingTurn(ctx, following.signal);
-  let piece: Piece | undefined;
+async function encodeFresh(ctx: AsMember, following: Following, items: TimelineEvent[]): Promise<Chunk> {
+  const release = await takeReadSlot(ctx, following.signal);
+  let chunk: Chunk | undefined;
   try {
-    piece = toPiece(following, items);
-    return piece;
+    chunk = toChunk(following, items);
+    return chunk;
   } finally {
-    endTurn(piece?.bytes.length ?? 0);
+    release(chunk?.bytes.length ?? 0);
   }
 }
 
-async function readOn(ctx: MemberContext, following: Following, after: number): Promise<Piece> {
+async function readNext(ctx: AsMember, following: Following, after: number): Promise<Chunk> {
   const { timelineId, signal } = following;
-  const page = await readInTurn(ctx, (tx) => readEvents(tx, timelineId, { ...PAGE, after }), signal);
-  return toPiece(following, page.items);
+  const page = await readPaced(ctx, (tx) => readEvents(tx, timelineId, { ...PAGE, after }), signal);
+  return toChunk(following, page.items);
 }
 
 /** Gives the count of events. It is a function of its own, so that no page stays in memory while the next is awaited. */
-async function sendPiece({ send }: Following, reading: Promise<Piece>): Promise<number> {
+async function sendChunk({ send }: Following, reading: Promise<Chunk>): Promise<number> {
   const { bytes, count } = await reading;
   await send(bytes);
   return count;
@@ -54,13 +54,13 @@ async function sendPiece({ send }: Following, reading: Promise<Piece>): Promise<
  * Sends a timeline from `after` on, until `signal` aborts. The follower sets the pace. A beat comes only
  * after a read that succeeded, so that it vouches for the database as well as the connection.
  */
-export async function followTimeline(ctx: MemberContext, following: Following): Promise<void> {
+export async function followTimeline(ctx: AsMember, following: Following): Promise<void> {
   const { timelineId: id, signal, encode, send } = following;
   let cursor = following.after;
   let beatDueAt = performance.now();
   for await (const items of ctx.bus.watch(id, BEAT_INTERVAL_MS, signal)) {
     if (items?.[0]?.seq === cursor + 1 && items.length <= PAGE.limit) {
-      cursor += await sendPiece(following, handOver(ctx, following, items));
+      cursor += await sendChunk(following, encodeFresh(ctx, following, items));
       continue;
     }
     for (let more = true; more && !signal.aborted; ) {
@@ -73,7 +73,7 @@ export async function followTimeline(ctx: MemberContext, following: Following): 
         await send(Buffer.from(encode({ type: 'beat', head: timeline.head })));
       }
       if (timeline.head <= cursor) break;
-      cursor += await sendPiece(following, readOn(ctx, following, cursor));
+      cursor += await sendChunk(following, readNext(ctx, following, cursor));
       more = cursor < timeline.head;
     }
   }

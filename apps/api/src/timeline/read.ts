@@ -5,7 +5,7 @@ import { countFitting, type OrderedQuery, readPage } from '../platform/pages.ts'
 
 export interface Range {
   after?: number;
-  /** Without `after`, the page ends here and `next` leads further back. */
+  /** Without `after`, the page ends here and `next` candidates further back. */
   before?: number;
   limit: number;
   maxBytes?: number;

@@ -1,0 +1,61 @@
+import { ERROR_STATUS, type ErrorBody, Failure, ROUTES, splitRoute } from '@farhand/protocol';
+import type { HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import { routePath } from 'hono/route';
+import { getPath } from 'hono/utils/url';
+import { consoleApp } from '../http/console.ts';
+import { boundedBody, closeIfRefused, deferWhenCrowded, knownHost, ownOrigin, safeHeaders } from '../http/guards.ts';
+import type { HttpContext } from '../http/route.ts';
+import { basePathOf } from '../platform/config.ts';
+import { TryLater } from '../platform/rate-limits.ts';
+import type { Services } from '../session/context.ts';
+import { routes } from './routes.ts';
+
+export type App = Hono<{ Bindings: HttpBindings }>;
+
+function renderFailure(http: HttpContext, failure: Failure): Response {
+  const { code, message } = failure;
+  if (failure instanceof TryLater) http.header('Retry-After', String(failure.afterSeconds));
+  return http.json({ error: { code, message } } satisfies ErrorBody, ERROR_STATUS[code]);
+}
+
+export function createApp(services: Services, consoleDir: string): App {
+  const { config, log } = services;
+  const basePath = basePathOf(config);
+  const app: App = new Hono({
+    // A proxy may pass the public path on or strip it.
+    getPath(request) {
+      const path = getPath(request);
+      return `${path}/`.startsWith(`${basePath}/`) ? path.slice(basePath.length) || '/' : path;
+    },
+  });
+
+  app.post('/v1/link/token', deferWhenCrowded(services));
+  app.use(async (http, next) => {
+    const startedAt = performance.now();
+    await next();
+    const ms = performance.now() - startedAt;
+    // The pattern, never the URL, which is the caller's text.
+    const entry = { method: http.req.method, route: routePath(http), status: http.res.status };
+    services.metrics?.requests.observe(entry, ms / 1000);
+    log[http.req.method === 'GET' && http.res.ok ? 'debug' : 'info']({ ...entry, ms: Math.round(ms) }, 'request');
+  });
+  app.use(safeHeaders, knownHost(config), ownOrigin(config));
+
+  for (const { name, serve } of routes) {
+    const { method, path } = splitRoute(name);
+    app.on(method, path.replace(/{(\w+)}/g, ':$1'), 'upload' in ROUTES[name] ? closeIfRefused : boundedBody, (http) => {
+      http.header('Cache-Control', 'no-store');
+      return serve(services, http);
+    });
+  }
+  app.route('/', consoleApp(consoleDir, basePath));
+
+  app.notFound((http) => renderFailure(http, new Failure('not_found', 'No such route. /v1/openapi.json lists them.')));
+  app.onError((err, http) => {
+    if (err instanceof Failure) return renderFailure(http, err);
+    log.error({ err }, 'request failed');
+    return renderFailure(http, new Failure('internal', 'The server failed. Try again; its log has the cause.'));
+  });
+  return app;
+}

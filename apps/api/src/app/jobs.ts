@@ -1,0 +1,24 @@
+import { deliverNotification } from '../delivery/deliver.ts';
+import { PUSH_JOB } from '../delivery/notify.ts';
+import { answerTurns } from '../features/chat/answer-turns.ts';
+import { CHAT_JOB } from '../features/chat/wake.ts';
+import { advanceRun } from '../features/runs/advance.ts';
+import { RUN_JOB } from '../features/runs/wake.ts';
+import { INDEX_JOB, indexBacklog } from '../features/search/index-job.ts';
+import type { JobHandlers, JobKind } from '../platform/jobs.ts';
+import type { OrgContext, Services } from '../session/context.ts';
+import { sweep } from './sweep.ts';
+
+/** What does each kind of job. */
+export function jobHandlers(services: Services): JobHandlers {
+  const handlers: [JobKind, (ctx: OrgContext, id: string) => Promise<void>][] = [
+    [CHAT_JOB, answerTurns],
+    [RUN_JOB, advanceRun],
+    [PUSH_JOB, deliverNotification],
+    [INDEX_JOB, indexBacklog],
+  ];
+  return {
+    sweep: () => sweep(services),
+    kinds: handlers.map(([kind, handle]) => [kind, ({ orgId, id }) => handle({ ...services, orgId }, id)]),
+  };
+}

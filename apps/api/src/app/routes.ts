@@ -1,0 +1,55 @@
+import { accountRoutes } from '../features/accounts/routes.ts';
+import { signInRoutes } from '../features/accounts/sign-in-routes.ts';
+import { attachmentRoutes } from '../features/attachments/routes.ts';
+import { chatRoutes } from '../features/chat/routes.ts';
+import { exportRoutes } from '../features/export/routes.ts';
+import { healthRoutes } from '../features/health/routes.ts';
+import { askRoutes } from '../features/inbox/routes.ts';
+import { repoRoutes } from '../features/machines/repo-routes.ts';
+import { runnerRoutes } from '../features/machines/routes.ts';
+import { notificationRoutes } from '../features/notifications/routes.ts';
+import { auditRoutes } from '../features/orgs/audit-routes.ts';
+import { orgRoutes } from '../features/orgs/routes.ts';
+import { reviewRoutes } from '../features/review/routes.ts';
+import { runRoutes } from '../features/runs/routes.ts';
+import { searchRoutes } from '../features/search/routes.ts';
+import { conversationRoutes } from '../features/sessions/conversation-routes.ts';
+import { messageRoutes } from '../features/sessions/message-routes.ts';
+import { sessionRoutes } from '../features/sessions/routes.ts';
+import { shareRoutes } from '../features/sharing/routes.ts';
+import { terminalRoutes } from '../features/terminal/routes.ts';
+import { mcpRoutes } from '../features/tools/mcp-routes.ts';
+import { toolRoutes } from '../features/tools/routes.ts';
+import { usageRoutes } from '../features/usage/routes.ts';
+import { describeRoutes } from '../http/openapi.ts';
+import { openRoute, type Route } from '../http/route.ts';
+import { linkRoute } from './link.ts';
+
+/** Every route that the server has. */
+export const routes: Route[] = [
+  ...healthRoutes,
+  openRoute('GET /v1/openapi.json', async ({ config }) => describeRoutes(config.publicUrl)),
+  ...signInRoutes,
+  ...accountRoutes,
+  ...orgRoutes,
+  ...auditRoutes,
+  ...shareRoutes,
+  ...runnerRoutes,
+  linkRoute,
+  ...repoRoutes,
+  ...conversationRoutes,
+  ...sessionRoutes,
+  ...messageRoutes,
+  ...terminalRoutes,
+  ...reviewRoutes,
+  ...attachmentRoutes,
+  ...searchRoutes,
+  ...usageRoutes,
+  ...exportRoutes,
+  ...toolRoutes,
+  ...chatRoutes,
+  ...runRoutes,
+  ...askRoutes,
+  ...notificationRoutes,
+  ...mcpRoutes,
+];

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { orgs } from '@farhand/db';
+import pLimit from 'p-limit';
+import { wakeNotifications } from '../delivery/deliver.ts';
+import { wakeOpenChats } from '../features/chat/wake.ts';
+import { notifyOfOfflineMachines } from '../features/notifications/offline.ts';
+import { applyRetention } from '../features/orgs/erase.ts';
+import { hasActiveRun } from '../features/runs/store.ts';
+import { wakeActiveRuns } from '../features/runs/wake.ts';
+import { wakeIndexIfBehind } from '../features/search/index-job.ts';
+import { handOverTasks } from '../features/tasks/hand-over.ts';
+import { priceEarlierReplies } from '../features/usage/price-later.ts';
+import type { ServerConfig } from '../platform/config.ts';
+import type { OrgContext, Services } from '../session/context.ts';
+import { expireLaunches } from '../session/lifecycle/expire-launches.ts';
+import { reapIdleSessions } from '../session/lifecycle/reap.ts';
+import { resumeDeliveries } from '../session/messages/recover.ts';
+import { returnStaleMessages } from '../session/messages/return-stale.ts';
+
+const LONGEST_INTERVAL_MS = 60_000;
+/** Leaves most database connections to requests. */
+const ORGS_AT_ONCE = 4;
+/** An org that takes longer is waiting on something, such as a slow runner. It goes on beside the next ones. */
+const LONGEST_TURN_MS = 250;
+
+/** One node sweeps, and each then saves when its own runners were last heard. */
+export const SWEPT_TOPIC = 'swept';
+
+type Step = (ctx: OrgContext) => Promise<void>;
+
+/** A session that has a run is never idle. */
+const reapSessions: Step = (ctx) => reapIdleSessions(ctx, hasActiveRun);
+
+const STEPS: Step[] = [
+  reapSessions,
+  expireLaunches,
+  returnStaleMessages,
+  wakeOpenChats,
+  wakeActiveRuns,
+  resumeDeliveries,
+  notifyOfOfflineMachines,
+  wakeNotifications,
+  applyRetention,
+  handOverTasks,
+  wakeIndexIfBehind,
+  priceEarlierReplies,
+];
+
+const beingSwept = new Set<string>();
+
+export function sweepIntervalMs({ idleSeconds }: ServerConfig): number {
+  return Math.min(LONGEST_INTERVAL_MS, Math.ceil((idleSeconds * 1000) / 2));
+}
+
+/** Does what is due by the clock, and whatever a lost wake-up left undone. */
+export async function sweep(services: Services): Promise<void> {
+  await inEachOrg(services, async (ctx) => {
+    if (beingSwept.has(ctx.orgId)) return;
+    beingSwept.add(ctx.orgId);
+    await runSteps(ctx, STEPS);
+    beingSwept.delete(ctx.orgId);
+  });
+  services.bus.wake(SWEPT_TOPIC);
+}
+
+/** At start and when a node goes, so that what it left half done does not wait for the first sweep. */
+export function resumeWork(services: Services): Promise<void> {
+  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, wakeNotifications]));
+}
+
+async function inEachOrg(services: Services, work: Step): Promise<void> {
+  const all = await services.db.identity.select({ orgId: orgs.id }).from(orgs);
+  const limit = pLimit(ORGS_AT_ONCE);
+  const takeTurn = (orgId: string): Promise<void> =>
+    Promise.race([work({ ...services, orgId }), sleep(LONGEST_TURN_MS)]);
+  await Promise.all(all.map(({ orgId }) => limit(takeTurn, orgId)));
+}
+
+async function runSteps(ctx: OrgContext, steps: Step[]): Promise<void> {
+  for (const step of steps) {
+    if (ctx.stopping.aborted) return;
+    await step(ctx).catch((err: unknown) => ctx.log.error({ err, orgId: ctx.orgId }, `${step.name} failed`));
+  }
+}

@@ -1,0 +1,28 @@
+import { type ChatTurnRow, chatTurns } from '@farhand/db';
+import { maskAll } from '@farhand/protocol';
+import { and, desc, eq, lt } from 'drizzle-orm';
+import { countFitting } from '../../platform/pages.ts';
+import { transact } from '../../platform/transaction.ts';
+import type { OrgContext } from '../../session/context.ts';
+import { fitHistory } from './context-window.ts';
+import type { Exchange } from './models/model.ts';
+
+const MOST_EARLIER_TURNS = 50;
+/** Earlier results are shortened after they are read, so several times the context's size is worth reading. */
+const BYTES_READ_PER_TOKEN = 16;
+
+/** What a model is shown of a chat: as much as fits, with no secret in it. */
+export async function historyOf(ctx: OrgContext, turn: ChatTurnRow): Promise<Exchange[]> {
+  const { chatContextTokens } = ctx.config;
+  const earlier = await transact(ctx, async (tx) => {
+    const newestFirst = tx
+      .select({ text: chatTurns.text, steps: chatTurns.steps })
+      .from(chatTurns)
+      .where(and(eq(chatTurns.chatId, turn.chatId), lt(chatTurns.position, turn.position)))
+      .orderBy(desc(chatTurns.position));
+    return newestFirst.limit(
+      await countFitting(tx, newestFirst, MOST_EARLIER_TURNS, BYTES_READ_PER_TOKEN * chatContextTokens),
+    );
+  });
+  return fitHistory(maskAll(earlier.reverse()), maskAll(turn), chatContextTokens);
+}

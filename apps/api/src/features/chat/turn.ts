@@ -1,0 +1,66 @@
+import { type ChatCall, type ChatRow, type ChatStep, type ChatTurnRow, chats, chatTurns } from '@farhand/db';
+import { Failure, mapStrings, type NewEvent, storable } from '@farhand/protocol';
+import { and, eq, not, type SQL } from 'drizzle-orm';
+import type { Tx } from '../../platform/transaction.ts';
+import { appendEvents } from '../../timeline/append.ts';
+
+export interface OpenTurn {
+  chat: ChatRow;
+  turn: ChatTurnRow;
+}
+
+export function isTurn({ chatId, id }: ChatTurnRow): SQL | undefined {
+  return and(eq(chatTurns.chatId, chatId), eq(chatTurns.id, id));
+}
+
+export function openTurnsOf(chatId: string): SQL | undefined {
+  return and(eq(chatTurns.chatId, chatId), not(chatTurns.done));
+}
+
+/** The oldest turn that has not ended, which is the one being answered. */
+export async function currentTurn(tx: Tx, chatId: string): Promise<OpenTurn | undefined> {
+  const [open] = await tx
+    .select({ turn: chatTurns, chat: chats })
+    .from(chatTurns)
+    .innerJoin(chats, eq(chats.id, chatTurns.chatId))
+    .where(openTurnsOf(chatId))
+    .orderBy(chatTurns.position)
+    .limit(1);
+  return open;
+}
+
+/** Changes a turn's steps together with the events that show the change, from the steps as they are stored now. */
+export async function editSteps(
+  tx: Tx,
+  turn: ChatTurnRow,
+  events: NewEvent[],
+  edit: (steps: ChatStep[]) => void,
+): Promise<void> {
+  await appendEvents(tx, turn.chatId, events);
+  const [stored] = await tx.select().from(chatTurns).where(isTurn(turn)).for('no key update');
+  if (!stored) throw new Failure('not_found', 'That chat has been deleted.');
+  edit(stored.steps);
+  await tx
+    .update(chatTurns)
+    .set({ steps: mapStrings(stored.steps, storable) })
+    .where(isTurn(turn));
+}
+
+export function findCall(steps: ChatStep[], matches: (call: ChatCall) => boolean): ChatCall | undefined {
+  return steps.flatMap(({ calls }) => calls).find(matches);
+}
+
+/** The question that the turn is waiting on, if it is. */
+export function pendingApproval(open: OpenTurn | undefined): ChatCall['approval'] {
+  return open && findCall(open.turn.steps, ({ approval }) => approval !== undefined && !approval.decision)?.approval;
+}
+
+/** The bus topic that tells a chat's job to stop its turn. */
+export function stopTopic(chatId: string): string {
+  return `stop:${chatId}`;
+}
+
+export async function requestStop(tx: Tx, chatId: string): Promise<void> {
+  await tx.update(chatTurns).set({ stopRequested: true }).where(openTurnsOf(chatId));
+  tx.wake(stopTopic(chatId));
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { ChatCall, ChatStep } from '@farhand/db';
+import { Failure, MAX_CHAT_STEPS } from '@farhand/protocol';
+import { findMember } from '../../identity/members.ts';
+import { transact } from '../../platform/transaction.ts';
+import type { MemberContext } from '../../session/context.ts';
+import { serverEvent } from '../../timeline/append.ts';
+import { askModel, type Reply } from './ask-model.ts';
+import { callTool } from './call-tool.ts';
+import { HELP, parseCommand } from './commands.ts';
+import { chooseModel, type ModelChoice } from './models/choose.ts';
+import type { ChatModel } from './models/model.ts';
+import { currentTurn, editSteps, findCall, type OpenTurn } from './turn.ts';
+
+/** For runners to come back after a node has started or gone. */
+const RECONNECT_GRACE_MS = 15_000;
+const RECONNECT_POLL_MS = 250;
+
+/**
+ * Takes the chat's current turn on from whatever its row holds: runs the calls that have no result, then asks for
+ * the next step. Returns false if it has to wait for the person, and true when the turn is over.
+ */
+export async function workTurn(ctx: MemberContext, chatId: string, signal: AbortSignal): Promise<boolean> {
+  let model: ChatModel | undefined;
+  let justDone: ChatCall[] | undefined;
+  try {
+    for (;;) {
+      const open = await transact(ctx, (tx) => currentTurn(tx, chatId));
+      if (!open) return true;
+      signal.throwIfAborted();
+      const { steps, text } = open.turn;
+      justDone ??= callsDoneBeforeRestart(steps);
+      const command = parseCommand(text);
+
+      const call = findCall(steps, ({ output }) => output === undefined);
+      if (call?.approval && !call.approval.decision) return false;
+      if (call) {
+        // A turn can take minutes, and its person's role may have changed in them.
+        const member = await findMember(ctx, ctx);
+        if (!member) return true;
+        await callTool({ ...ctx, ...member }, open, call, command ? 'person' : 'tool');
+        continue;
+      }
+
+      if (steps.length > 0 && (command || steps.at(-1)?.calls.length === 0)) return true;
+      if (steps.length >= MAX_CHAT_STEPS) {
+        throw new Failure(
+          'busy',
+          `That took ${MAX_CHAT_STEPS} steps, the most for one message. Say "go on" to continue.`,
+        );
+      }
+      const choice = command || model ? undefined : await awaitModel(ctx, signal);
+      model ??= await choice?.open?.();
+      const fallback = command ?? {
+        text: `Nothing was sent to a terminal: this chat has no model. ${choice?.hint}\n\n${HELP}`,
+        calls: [],
+      };
+      await addStep(ctx, open, model ? await askModel(ctx, open, model, signal) : fallback, justDone);
+      justDone = [];
+    }
+  } finally {
+    model?.close?.();
+  }
+}
+
+async function awaitModel(ctx: MemberContext, signal: AbortSignal): Promise<ModelChoice> {
+  for (;;) {
+    const choice = await chooseModel(ctx);
+    if (!choice.mayReturn || Date.now() - ctx.links.nodesChangedAt > RECONNECT_GRACE_MS) return choice;
+    await sleep(RECONNECT_POLL_MS, undefined, { signal });
+  }
+}
+
+/**
+ * The last calls of a turn that a break cut off while its model was answering them. A model that picks it up may begin
+ * by asking for those again. Anywhere else, the same call twice is meant twice.
+ */
+function callsDoneBeforeRestart(steps: ChatStep[]): ChatCall[] {
+  const calls = steps.at(-1)?.calls ?? [];
+  return calls.every(({ output }) => output !== undefined) ? calls : [];
+}
+
+async function addStep(
+  ctx: MemberContext,
+  { turn }: OpenTurn,
+  reply: Partial<Reply> & Omit<Reply, 'replyId'>,
+  justDone: ChatCall[],
+): Promise<void> {
+  const { text, replyId } = reply;
+  if (!text.trim() && reply.calls.length === 0 && turn.steps.length === 0)
+    throw new Failure('busy', 'The model gave an empty reply. Try again.');
+  const calls = reply.calls.map((call): ChatCall => {
+    const same = justDone.find(({ name, input }) => name === call.name && isDeepStrictEqual(input, call.input));
+    return { ...call, id: randomUUID(), repeats: same && (same.repeats ?? same.id) };
+  });
+  const events = [
+    ...(text.trim() ? [serverEvent({ type: 'assistant.message', data: { text, replyId } })] : []),
+    ...calls.map(({ id, name, input }) => serverEvent({ type: 'tool.call', data: { callId: id, name, input } })),
+  ];
+  await transact(ctx, (tx) => editSteps(tx, turn, events, (steps) => steps.push({ text, calls })));
+}

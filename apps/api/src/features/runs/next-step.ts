@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import type { RunRow, SessionRow } from '@farhand/db';
+import { maskSecrets } from '@farhand/protocol';
+import { repoPathOf } from '../../fleet/repos/find.ts';
+import { asleepSince } from '../../platform/sleep-clock.ts';
+import type { LockedSession } from '../../session/context.ts';
+import { findMessage } from '../../session/messages/queue.ts';
+import { queueMessage } from '../../session/messages/send.ts';
+import { endRun, pauseRun } from './pause-and-end.ts';
+import { activeRun, changeRun } from './store.ts';
+import { lastTurnEnd, type TurnEnd } from './turn-end.ts';
+
+/** A run whose step is over, so that it is judged next. */
+export interface FinishedStep {
+  run: RunRow & { messageId: string };
+  session: SessionRow;
+  repoPath: string;
+  turn: TurnEnd;
+}
+
+const WORKING = 'The agent is working.';
+
+/** Takes a session's run as far as it can go without its runner. It decides from rows alone, so it is safe at any moment. */
+export async function findFinishedStep(locked: LockedSession): Promise<FinishedStep | undefined> {
+  const { ctx, tx, id: sessionId, row: session } = locked;
+  const run = await activeRun(locked);
+  if (!run || run.paused) return undefined;
+  const report = async (state: 'running' | 'waiting', reason: string, more?: Partial<RunRow>): Promise<undefined> =>
+    void (await changeRun(locked, run, { state, reason, ...more }));
+  const fail = async (reason: string): Promise<undefined> => void (await endRun(locked, { state: 'failed', reason }));
+
+  if (!ctx.links.online(session.runnerId)) return report('waiting', 'Waiting for the runner to come back.');
+  if (run.state === 'running' && run.deadlineAt.getTime() + asleepSince(run.createdAt) < Date.now())
+    return fail('It reached its time limit. The agent was left as it is.');
+  const { messageId } = run;
+  if (!messageId) {
+    const { id } = await queueMessage(
+      locked,
+      { userId: run.ownerId, name: run.ownerName },
+      {
+        id: randomUUID(),
+        text: run.prompt,
+        origin: 'tool',
+      },
+    );
+    await report('running', run.reason, { messageId: id });
+    // The message may have to wait, as at a dialog, and then nothing more would happen to say so.
+    return findFinishedStep(locked);
+  }
+
+  const message = await findMessage(tx, messageId);
+  if (message?.state === 'returned' || message?.state === 'unconfirmed')
+    return fail(`Its message was ${message.state}. ${message.reason}`);
+  if (message?.state === 'cancelled') {
+    await report(run.state as 'running' | 'waiting', run.reason, { messageId: null });
+    return void (await pauseRun(locked, 'its message was cancelled'));
+  }
+  if (session.activity === 'waiting') return report('waiting', 'The agent is waiting for a person.');
+  if (message?.state === 'queued' && session.hold === 'draft')
+    return report('waiting', 'Waiting for a half-typed line in the terminal.');
+  if (message?.state !== 'delivered') return report('running', WORKING);
+  const turn = session.activity === 'idle' && (await lastTurnEnd(tx, sessionId, messageId));
+  // The objective has entered, so it need be kept whole no longer.
+  if (!turn || turn.outcome === 'unanswered') await report('running', WORKING, { prompt: maskSecrets(run.prompt) });
+  if (!turn) return undefined;
+
+  return { run: { ...run, messageId }, session, repoPath: await repoPathOf(tx, session.repoId), turn };
+}

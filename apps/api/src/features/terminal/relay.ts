@@ -1,0 +1,143 @@
+import type { SessionRow } from '@farhand/db';
+import {
+  BEAT_INTERVAL_MS,
+  MAX_VIEWER_QUEUE_BYTES,
+  parseJson,
+  type ScreenFrame,
+  SILENCE_LIMIT_MS,
+  SOCKET_CLOSE,
+  ViewerFrame,
+  type ViewerLinkFrame,
+} from '@farhand/protocol';
+import type { WebSocket } from 'ws';
+import type { LinkViewer, RunnerLink, ViewerPort } from '../../fleet/links/runner-link.ts';
+import { auditAlone } from '../../identity/audit.ts';
+import { inBackground } from '../../platform/context.ts';
+import { noteAttention } from '../../session/activity.ts';
+import type { MemberContext } from '../../session/context.ts';
+
+const MESSAGE_TOO_BIG = 1009;
+const LONGEST_TOUCH_INTERVAL_MS = 60_000;
+/** Generous, since a ping waits behind output on a slow connection. */
+const PONG_LIMIT_MS = 4 * SILENCE_LIMIT_MS;
+
+export interface ViewerAccess {
+  session: SessionRow;
+  mayDrive: boolean;
+}
+
+/** Passes frames between one viewer's socket and its session's host. The host paces the output by the viewer's acks. */
+export class TerminalRelay implements LinkViewer {
+  readonly #ctx: MemberContext;
+  readonly #socket: WebSocket;
+  readonly #access: ViewerAccess;
+  readonly #port: ViewerPort;
+  #closed = false;
+  #hasDriven = false;
+  #visible = true;
+  #typed = false;
+  #heardAt: number = Date.now();
+
+  constructor(ctx: MemberContext, link: RunnerLink, access: ViewerAccess, socket: WebSocket) {
+    const sessionId = access.session.id;
+    this.#access = access;
+    this.#ctx = ctx;
+    this.#socket = socket;
+    this.#port = link.attach(sessionId, this);
+
+    const touchEveryMs = Math.min(LONGEST_TOUCH_INTERVAL_MS, (ctx.config.idleSeconds * 1000) / 4);
+    const timers = [
+      setInterval(() => this.#beat(), BEAT_INTERVAL_MS),
+      setInterval(() => this.#touch(sessionId), touchEveryMs),
+    ];
+    socket.on('message', (data: Buffer, isBinary) => {
+      if (isBinary) this.#type(data);
+      else this.#control(data.toString());
+      this.#pace();
+    });
+    socket.on('pong', () => {
+      this.#heardAt = Date.now();
+    });
+    socket.on('close', () => {
+      timers.forEach(clearInterval);
+      this.#detach();
+    });
+
+    this.#touch(sessionId);
+  }
+
+  receive(frame: ViewerLinkFrame): void {
+    if (frame.type === 'viewer.close') this.close(SOCKET_CLOSE.detached);
+    else if (frame.type === 'viewer.to') this.#say(frame.frame);
+    else if (frame.type !== 'viewer.bytes')
+      this.#ctx.log.warn({ type: frame.type }, 'skipped a frame meant for runners');
+    else if (this.#socket.bufferedAmount > MAX_VIEWER_QUEUE_BYTES) this.close(SOCKET_CLOSE.tooSlow);
+    else this.#socket.send(frame.bytes);
+  }
+
+  linkClosed(): void {
+    this.close(SOCKET_CLOSE.runnerOffline);
+  }
+
+  #say(frame: ScreenFrame): void {
+    this.#socket.send(JSON.stringify(frame));
+    if (frame.type === 'exit') this.close(1000);
+  }
+
+  #type(bytes: Uint8Array): void {
+    if (!this.#access.mayDrive || this.#closed) return;
+    // A frame too large for the link would close it, for every session of the machine.
+    if (bytes.length > MAX_VIEWER_QUEUE_BYTES) {
+      this.close(MESSAGE_TOO_BIG);
+      return;
+    }
+    if (!this.#hasDriven)
+      inBackground(
+        this.#ctx,
+        'auditing a terminal',
+        auditAlone(this.#ctx, 'terminal.controlled', this.#access.session.id),
+      );
+    this.#hasDriven = true;
+    this.#typed = true;
+    this.#port.send({ type: 'viewer.bytes', bytes });
+  }
+
+  /** Stops reading from the viewer while the runner is behind, so that what it sends waits at its own end. */
+  #pace(): void {
+    const backlog = this.#socket.isPaused ? undefined : this.#port.backlog();
+    if (!backlog) return;
+    this.#socket.pause();
+    void backlog.then(() => this.#socket.resume());
+  }
+
+  #control(text: string): void {
+    const frame = ViewerFrame.safeParse(parseJson(text)).data;
+    if (frame?.type === 'visibility') this.#visible = frame.visible;
+    if (frame && (this.#access.mayDrive || frame.type !== 'resize')) this.#port.send({ type: 'viewer.from', frame });
+  }
+
+  /** A viewer that vanished without closing would otherwise keep its session from the reap for ever. */
+  #beat(): void {
+    if (Date.now() - this.#heardAt > PONG_LIMIT_MS) {
+      this.#socket.terminate();
+      return;
+    }
+    this.#say({ type: 'beat' });
+    this.#socket.ping();
+  }
+
+  #touch(sessionId: string): void {
+    if (this.#visible || this.#typed) inBackground(this.#ctx, 'noting a viewer', noteAttention(this.#ctx, sessionId));
+    this.#typed = false;
+  }
+
+  close(code: number): void {
+    this.#detach();
+    this.#socket.close(code);
+  }
+
+  #detach(): void {
+    this.#closed = true;
+    this.#port.close();
+  }
+}

@@ -1,0 +1,19 @@
+import { type Route, route } from '../../http/route.ts';
+import { acceptSocket } from '../../http/socket.ts';
+import { getSession, requireReachable } from '../../session/find.ts';
+import { currentScreen } from '../../session/screen.ts';
+import { attachViewer, findViewerAccess } from './attach.ts';
+
+export const terminalRoutes: Route[] = [
+  route('GET /v1/sessions/{id}/screen', async (ctx, { id }) => currentScreen(ctx, await getSession(ctx, id()))),
+
+  route('GET /v1/sessions/{id}/terminal', async (ctx, { id, http }) => {
+    const access = await findViewerAccess(ctx, ctx, id());
+    await requireReachable(ctx, access.session, '. Its /screen has what it last showed.');
+    return acceptSocket(
+      ctx,
+      http,
+      (socket, closed) => void attachViewer(ctx, http.req.raw.headers, access, socket, closed),
+    );
+  }),
+];

@@ -1,0 +1,106 @@
+import type { SessionRow } from '@farhand/db';
+import { type EngineInfo, Failure, type StartSession } from '@farhand/protocol';
+import { requireDrivable, type VisibleRepo } from '../../fleet/repos/find.ts';
+import { requireOnline } from '../../fleet/runners/connectivity.ts';
+import { transact } from '../../platform/transaction.ts';
+import { describeSession } from '../../session/describe.ts';
+import { getSession, getSessionToDrive, liveSessionsOf } from '../../session/find.ts';
+import { type ChatSession, ensureSessionForChat } from '../../session/lifecycle/ensure-for-chat.ts';
+import { openingNotices } from '../../session/lifecycle/notices.ts';
+import { planSuccession } from '../../session/lifecycle/predecessor.ts';
+import { startSession } from '../../session/lifecycle/start.ts';
+import type { Target } from './target.ts';
+import type { ToolContext } from './tool.ts';
+
+/** The agents whose turns and dialogs Farhand can see. */
+function followedAgents({ runner }: VisibleRepo): EngineInfo[] {
+  return runner.engines.filter(({ agent, supports }) => agent && supports.activity && supports.timeline);
+}
+
+export function reportsTurns(repo: VisibleRepo, engine: string): boolean {
+  return followedAgents(repo).some(({ name }) => name === engine);
+}
+
+function installedAgents(repo: VisibleRepo): string[] {
+  return followedAgents(repo).flatMap(({ name, installed }) => (installed ? name : []));
+}
+
+function requireAgent(repo: VisibleRepo, engine: string): void {
+  if (reportsTurns(repo, engine)) return;
+  const names = installedAgents(repo);
+  const labels = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
+    followedAgents(repo).map(({ label }) => label),
+  );
+  const remedy =
+    names.length > 0 ? `Name an engine: ${names.join(', ')}.` : `Install ${labels} on ${repo.runner.name}.`;
+  throw new Failure(
+    'unsupported_engine',
+    `A run needs an agent that reports its turns, and never types into ${engine}. ${remedy}`,
+  );
+}
+
+/** Judged before anything is opened, so that a refusal leaves no shell behind. */
+async function engineToOpen(ctx: ToolContext, repo: VisibleRepo, wanted: string | undefined): Promise<string> {
+  requireDrivable(ctx, repo);
+  const usual = [(await transact(ctx, (tx) => planSuccession(tx, repo))).engine, repo.engine, ...installedAgents(repo)];
+  const engine = wanted ?? usual.find((name) => reportsTurns(repo, name)) ?? repo.engine;
+  requireAgent(repo, engine);
+  return engine;
+}
+
+async function open(
+  ctx: ToolContext,
+  repo: VisibleRepo,
+  how: Partial<StartSession>,
+  about?: string,
+): Promise<ChatSession> {
+  const session = await getSession(ctx, await startSession(ctx, { ...how, repoId: repo.id }, about));
+  const active = { ok: true, session, opened: true } as const;
+  return { ...active, notices: await openingNotices(ctx, repo, active) };
+}
+
+export async function openAgentInWorktree(
+  ctx: ToolContext,
+  { repo, choice }: Target,
+  { engine, worktree }: Pick<StartSession, 'engine' | 'worktree'>,
+  objective: string,
+): Promise<ChatSession> {
+  if (choice?.named)
+    throw new Failure('invalid_request', 'A new worktree gets a new session. Leave out one of the two.');
+  await requireOnline(ctx, repo.runnerId);
+  const own = reportsTurns(repo, repo.engine) ? repo.engine : undefined;
+  return open(ctx, repo, { engine: await engineToOpen(ctx, repo, engine ?? own), worktree }, objective);
+}
+
+/** The session that was named; else the chat's, the primary or the only one in the repo's folder, if it is an agent. */
+function pickAgent({ repo, choice }: Target, live: SessionRow[], wanted: string | undefined): SessionRow | undefined {
+  if (choice?.named) return choice.session;
+  const agents = live.filter(({ engine }) => reportsTurns(repo, engine) && engine === (wanted ?? engine));
+  const preferred = agents.find(({ id }) => id === choice?.session.id) ?? agents.find(({ isPrimary }) => isPrimary);
+  const inFolder = agents.filter(({ launch }) => !launch.worktree);
+  if (preferred || inFolder.length <= 1) return preferred ?? inFolder[0];
+  const candidates = inFolder.map(describeSession).join(', ');
+  throw new Failure('ambiguous', `${repo.name} has several agents. Say which you mean: ${candidates}.`);
+}
+
+/** Picks an agent or opens one, whatever the repo's primary is. */
+export async function ensureAgent(ctx: ToolContext, target: Target, wanted: string | undefined): Promise<ChatSession> {
+  const { repo, choice } = target;
+  await requireOnline(ctx, repo.runnerId);
+  const live = await transact(ctx, (tx) => liveSessionsOf(tx, repo.id, ctx));
+  const picked = pickAgent(target, live, wanted);
+  if (picked) requireAgent(repo, (await getSessionToDrive(ctx, picked.id)).engine);
+  const engine = picked?.engine ?? (await engineToOpen(ctx, repo, wanted));
+
+  if (picked || live.every(({ launch }) => launch.worktree)) {
+    const ensured = await ensureSessionForChat(
+      ctx,
+      repo,
+      picked && { session: picked, named: !!choice?.named },
+      engine,
+    );
+    if (!ensured.ok) throw ensured.failure;
+    if (ensured.session.engine === engine) return ensured;
+  }
+  return open(ctx, repo, { engine });
+}

@@ -1,0 +1,42 @@
+import type { SessionRow } from '@farhand/db';
+import { Failure, repoLabel } from '@farhand/protocol';
+import { requireOnline } from '../../fleet/runners/connectivity.ts';
+import { transact } from '../../platform/transaction.ts';
+import { shortId } from '../../platform/wording.ts';
+import { describeEnd } from '../../session/describe.ts';
+import { getSessionToDrive, liveSessionsOf } from '../../session/find.ts';
+import { stopSession } from '../../session/lifecycle/stop.ts';
+import { nameSession, resolveTarget, sessionLabel, type Target } from './target.ts';
+import { defineTool, refusal, type Tool, type ToolContext } from './tool.ts';
+
+const DOING = { idle: ' (idle)', working: ' (working now)', waiting: ' (waiting for a person)', unknown: '' };
+
+export const endSessionTool: Tool = defineTool('end_session', {
+  keepsChat: true,
+  async run(ctx, input) {
+    const target = await resolveTarget(ctx, input);
+    const session = target.choice?.session ?? (await mainSession(ctx, target));
+    if (!session) return { ok: true, notices: [], text: `${repoLabel(target.repo)} has no live session.` };
+
+    const label = sessionLabel(target.repo, session);
+    if (ctx.personAllows && session.state !== 'ended') {
+      await getSessionToDrive(ctx, session.id);
+      const text = `${session.name ?? session.title ?? 'Untitled'}${DOING[session.activity]}`;
+      if (!ctx.personAllows({ action: 'stop', sessionId: session.id, where: label, text }))
+        return refusal({ code: 'forbidden', message: `The person did not allow this, so ${label} runs on.` });
+    }
+
+    await stopSession(ctx, session);
+    const sentence =
+      session.state === 'ended' ? `Nothing to stop: ${label} ${describeEnd(session)}.` : `Stopped ${label}.`;
+    return { ok: true, notices: [], ...(await nameSession(ctx, session, sentence)) };
+  },
+});
+
+async function mainSession(ctx: ToolContext, { repo }: Target): Promise<SessionRow | undefined> {
+  await requireOnline(ctx, repo.runnerId);
+  const live = await transact(ctx, (tx) => liveSessionsOf(tx, repo.id, ctx));
+  const primary = live.find(({ isPrimary }) => isPrimary);
+  if (primary || live.length <= 1) return primary ?? live[0];
+  throw new Failure('ambiguous', `Say which session to stop: ${live.map(({ id }) => shortId(id)).join(', ')}.`);
+}

@@ -1,0 +1,35 @@
+import { Failure, maskAll, type ToolResult } from '@farhand/protocol';
+import { attempt } from '../../platform/attempt.ts';
+import { checkWork, stopWork } from './check-work.ts';
+import { endSessionTool } from './end-session.ts';
+import { listRepos } from './list-repos.ts';
+import { listSessionsTool } from './list-sessions.ts';
+import { readTerminal } from './read-terminal.ts';
+import { readTimeline } from './read-timeline.ts';
+import { sendToCli } from './send-to-cli.ts';
+import { startWork } from './start-work.ts';
+import { refusal, type Tool, type ToolContext } from './tool.ts';
+
+/** The one set of tools, for HTTP, MCP and the chat alike. */
+export const tools: Tool[] = [
+  readTerminal,
+  readTimeline,
+  sendToCli,
+  startWork,
+  checkWork,
+  stopWork,
+  listRepos,
+  listSessionsTool,
+  endSessionTool,
+];
+
+/** `input` has passed the tool's schema. A result is read by models, so it is masked for everyone. */
+export async function runTool(ctx: ToolContext, tool: Tool, input: unknown): Promise<ToolResult> {
+  const result = await attempt(tool.run(ctx, input));
+  return maskAll(result instanceof Failure ? refusal(result) : result);
+}
+
+/** For a reader that sees only text, which must not miss the notices. */
+export function withNotices({ notices, text }: ToolResult): string {
+  return [...notices.map((notice) => `Notice (${notice.code}): ${notice.text}`), text].join('\n');
+}

@@ -1,0 +1,34 @@
+import { Failure } from '@farhand/protocol';
+import { attempt } from '../../platform/attempt.ts';
+import { loadListPrices } from './list-prices.ts';
+import { readPriceFile } from './price-file.ts';
+import { type Costs, costsAt, type Reply } from './rates.ts';
+
+/** A snapshot's date, or Claude Code's mark for a long context. */
+const VARIANT = /(-\d{8}|-\d{4}-\d\d-\d\d)?(\[\w+\])?$/;
+const LONGEST_MODEL_NAME = 500;
+
+export interface Prices {
+  costsOf(reply: Reply): Costs;
+  /** What is wrong with the operator's file. */
+  error: string | null;
+  /** Differs when the prices do. */
+  version: string;
+}
+
+/** The operator's prices over the list prices. With a bad file nothing has a price, since the list may not be theirs. */
+export async function readPrices(file: string | undefined): Promise<Prices> {
+  const [own, listPrices] = await Promise.all([attempt(readPriceFile(file)), loadListPrices()]);
+  if (own instanceof Failure) return { costsOf: (reply) => costsAt({}, reply), error: own.message, version: 'broken' };
+
+  return {
+    costsOf(reply) {
+      const name = reply.model?.slice(0, LONGEST_MODEL_NAME).toLowerCase() ?? '';
+      // Never by a shorter name: `gpt-5-mini` does not cost what `gpt-5` does.
+      const undated = name.replace(VARIANT, '');
+      return costsAt(own.get(name) ?? own.get(undated) ?? listPrices([name, undated], reply), reply);
+    },
+    error: null,
+    version: JSON.stringify([...own]),
+  };
+}

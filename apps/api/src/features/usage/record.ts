@@ -1,0 +1,51 @@
+import { prepared, replyUsage } from '@farhand/db';
+import type { NewEvent, Usage } from '@farhand/protocol';
+import { sql } from 'drizzle-orm';
+import type { LockedSession } from '../../session/context.ts';
+import { readPrices } from './prices.ts';
+import { KINDS, type Reply } from './rates.ts';
+
+/** Each reply's last figures, at the time of its first. History costs nothing. */
+export function repliesIn(events: Iterable<NewEvent>): Reply[] {
+  const latest = new Map<string, Reply>();
+  for (const { type, at, data } of events) {
+    if (type === 'usage' && !data.imported)
+      latest.set(data.replyId, { ...data, at: latest.get(data.replyId)?.at ?? at });
+  }
+  return [...latest.values()];
+}
+
+/** Gives what each total grows by. A reply's later figures replace its earlier ones. */
+const saveReplies = prepared<{ id: string; replies: string }, Usage>(
+  ({ id, replies }) => sql`
+    with given as (select * from json_to_recordset(${replies}::json) as reply (
+      "replyId" text, model text, at timestamptz, input bigint, output bigint, "cacheRead" bigint, "cacheWrite" bigint,
+      "cacheWrite1h" bigint, fast boolean,
+      "inputCost" float8, "outputCost" float8, "cacheReadCost" float8, "cacheWriteCost" float8)),
+    saved as (
+      insert into ${replyUsage} (session_id, reply_id, model, at, input, output, cache_read, cache_write,
+        cache_write_1h, fast, input_cost, output_cost, cache_read_cost, cache_write_cost)
+      select ${id}::uuid, given.* from given
+      on conflict (session_id, reply_id) do update set input = excluded.input, output = excluded.output,
+        cache_read = excluded.cache_read, cache_write = excluded.cache_write, cache_write_1h = excluded.cache_write_1h,
+        fast = excluded.fast, input_cost = excluded.input_cost, output_cost = excluded.output_cost,
+        cache_read_cost = excluded.cache_read_cost, cache_write_cost = excluded.cache_write_cost)
+    select sum(given.input - coalesce(earlier.input, 0))::float8 as input,
+      sum(given.output - coalesce(earlier.output, 0))::float8 as output,
+      sum(given."cacheRead" - coalesce(earlier.cache_read, 0))::float8 as "cacheRead",
+      sum(given."cacheWrite" - coalesce(earlier.cache_write, 0))::float8 as "cacheWrite"
+    from given left join lateral (
+      select * from ${replyUsage} where session_id = ${id} and reply_id = given."replyId" limit 1) earlier on true`,
+);
+
+/** Stores each reply's tokens, with what they cost at the present prices. */
+export async function recordUsage(session: LockedSession, events: NewEvent[]): Promise<void> {
+  const replies = repliesIn(events);
+  if (replies.length === 0) return;
+  const prices = await readPrices(session.ctx.config.pricesFile);
+  const priced = replies.map((reply) => ({ cacheWrite1h: 0, fast: false, ...reply, ...prices.costsOf(reply) }));
+  const [added] = await saveReplies(session.tx, { id: session.id, replies: JSON.stringify(priced) });
+  const usage = { ...session.row.usage };
+  for (const kind of KINDS) usage[kind] += added?.[kind] ?? 0;
+  await session.update({ usage });
+}

@@ -1,0 +1,19 @@
+import { type RunnerRow, runners, type Transaction } from '@farhand/db';
+import { type EngineInfo, SUPPORTS_NOTHING } from '@farhand/protocol';
+import { eq, type SQL, type SQLWrapper, sql } from 'drizzle-orm';
+
+/** What a machine last said of an engine. One that was removed there since counts as an agent that supports nothing. */
+export function engineInfo({ engines }: Pick<RunnerRow, 'engines'>, name: string): EngineInfo {
+  const removed = { name, label: name, agent: true, installed: false, supports: SUPPORTS_NOTHING };
+  return engines.find((engine) => engine.name === name) ?? removed;
+}
+
+/** The same label, for a query that has the runner's row. */
+export function engineLabelSql(name: SQLWrapper): SQL<string> {
+  return sql`coalesce((select offered ->> 'label' from jsonb_array_elements(${runners.engines}) offered where offered ->> 'name' = ${name} limit 1), ${name})`;
+}
+
+export async function findEngine(tx: Transaction, runnerId: string, name: string): Promise<EngineInfo> {
+  const [runner] = await tx.select({ engines: runners.engines }).from(runners).where(eq(runners.id, runnerId));
+  return engineInfo(runner ?? { engines: [] }, name);
+}

@@ -1,0 +1,33 @@
+import type { AskRow, MessageRow } from '@farhand/db';
+import type { MessageState, NewEvent } from '@farhand/protocol';
+
+export type EndEvent = Extract<NewEvent, { type: 'session.ended' }>;
+
+/** Where a message stood before it changed, or `runner` if its machine reported the change. */
+export type MessageCause = MessageState | 'runner';
+
+/** What the core announces of a session, and what comes with each. `app/reactions.ts` says who reacts. */
+export interface Facts {
+  /** Someone other than its machine's owner started it. */
+  startedByTeammate: [notice: string];
+  /** It is ending. Its messages and asks are still open, and this event will be its last. */
+  sessionEnded: [event: EndEvent];
+  /** For each new event from its runner, in order. */
+  eventStored: [event: NewEvent];
+  /** Once for each batch, with the events that were new. */
+  batchStored: [events: NewEvent[]];
+  statusReported: [];
+  /** Its program went from working to idle. */
+  turnEnded: [];
+  /** `how` is in words, such as "someone sent a message". */
+  personTookOver: [how: string];
+  /** The next message is about to be chosen, so there is still time to queue one. */
+  beforeDelivery: [];
+  messageChanged: [message: MessageRow, cause: MessageCause];
+  askOpened: [ask: AskRow];
+  askChanged: [ask: AskRow, before: AskRow];
+  /** This user may no longer drive it. */
+  accessTakenBack: [userId: string, maySee: boolean];
+  /** Last of all, each time that its lock is held. */
+  beforeCommit: [];
+}

@@ -1,0 +1,68 @@
+import { type LaunchRequest, type SessionRow, sessions } from '@farhand/db';
+import { findChoice } from '@farhand/protocol';
+import { and, desc, eq } from 'drizzle-orm';
+import type { VisibleRepo } from '../../fleet/repos/find.ts';
+import type { Tx } from '../../platform/transaction.ts';
+import { briefFrom, wasPrompted } from './brief.ts';
+
+/** How many sessions that failed to launch, or were never used, an open looks back past. */
+const LOOK_BACK_SESSIONS = 3;
+
+export interface Succession {
+  /** The previous primary, if it was reaped or lost. The person did not end it, so they are told. */
+  interrupted?: SessionRow;
+  engine: string;
+  launch: LaunchRequest;
+  name?: string | null;
+  pinned?: boolean;
+}
+
+function ifInterrupted(session: SessionRow | undefined): SessionRow | undefined {
+  return session?.endReason === 'idle' || session?.endReason === 'lost' ? session : undefined;
+}
+
+/** What a session that goes on from this one keeps. A model or mode that is no longer allowed gives way to the default. */
+export function settingsKeptFrom(
+  { id, engine, name, pinned, launch }: SessionRow,
+  { choices }: VisibleRepo,
+): Pick<Succession, 'launch' | 'name' | 'pinned'> {
+  const { models = [], modes = [] } = choices[engine] ?? {};
+  return {
+    name,
+    pinned,
+    launch: {
+      follows: id,
+      worktree: launch.worktree && { ...launch.worktree, create: false },
+      model: launch.model && findChoice(models, launch.model),
+      mode: launch.mode && findChoice(modes, launch.mode),
+    },
+  };
+}
+
+/** What an automatic open carries over from the repo's earlier primaries. */
+export async function planSuccession(tx: Tx, repo: VisibleRepo, wanted?: string): Promise<Succession> {
+  const earlier = await tx
+    .select()
+    .from(sessions)
+    .where(and(eq(sessions.repoId, repo.id), eq(sessions.isPrimary, true), eq(sessions.state, 'ended')))
+    .orderBy(desc(sessions.createdAt))
+    .limit(LOOK_BACK_SESSIONS + 1);
+  const launched = earlier.filter(({ endReason }) => endReason !== 'launch_failed');
+  const interrupted = ifInterrupted(launched[0]);
+  const used = await Promise.all(launched.map((session) => wasPrompted(tx, session)));
+  const lastUsed = ifInterrupted(launched[used.indexOf(true)]);
+
+  const carried = wanted ?? (interrupted ?? lastUsed)?.engine;
+  const engine = repo.runner.engines.find(({ name, installed }) => name === carried && installed);
+  if (!engine) return { interrupted, engine: wanted ?? repo.engine, launch: {} };
+  const kept =
+    interrupted?.engine === engine.name && !interrupted.successorId
+      ? settingsKeptFrom(interrupted, repo)
+      : { launch: {} };
+  if (!engine.agent || lastUsed?.engine !== engine.name) return { interrupted, engine: engine.name, ...kept };
+  const conversation = {
+    conversationId: lastUsed.conversationId ?? undefined,
+    brief: await briefFrom(tx, lastUsed.id),
+  };
+  return { interrupted, engine: engine.name, ...kept, launch: { ...kept.launch, ...conversation } };
+}

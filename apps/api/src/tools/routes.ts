@@ -1,6 +1,0 @@
-import { type Route, route } from '../http/route.ts';
-import { runTool, tools } from './registry.ts';
-
-export const toolRoutes: Route[] = tools.map((tool) =>
-  route(`POST /v1/tools/${tool.name}`, (ctx, { body }) => runTool({ ...ctx, origin: 'tool' }, tool, body)),
-);
