@@ -43,7 +43,7 @@ test('an event that another writer stores while a batch waits for the lock is st
   const { sent } = await stack.sql.begin(async (sql) => {
     await sql`select from sessions where id = ${sessionId} for no key update`;
     const pending = { sent: send(sessionId, event('raced', 'second'), event('next', 'next')) };
-    await stack.untilBlocked('%numbered%');
+    await stack.untilBlocked('%from "timelines"%for no key update');
     await sql`with timeline as (update timelines set head = head + 1 where id = ${sessionId} returning *)
       insert into events select org_id, id, head, ${fingerprint}, 'assistant.message', now(), '{"text": "first"}' from timeline`;
     return pending;

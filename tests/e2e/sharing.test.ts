@@ -91,7 +91,7 @@ test('a chat does not stay with a session whose share was taken back during a re
   const messageId = await stack.sql.begin(async (sql) => {
     await sql`select from sessions where id = ${id} for no key update`;
     const posted = await chat.post(`/use ${id}`);
-    await stack.untilBlocked('update "sessions" set "last_active_at"%');
+    await stack.untilBlocked('%from "sessions" where id = $1 for no key update');
     await api.delete(`/v1/sessions/${id}/shares/${mate.userId}`);
     return posted;
   });

@@ -13,6 +13,9 @@ export type Env = Record<string, string | undefined>;
 export type CliOptions = { env?: Env; cwd?: string; input?: string; bin?: string; uid?: number };
 export type CliResult = { code: number | null; stdout: string; stderr: string };
 
+/** A server sweeps as it starts and then not during a test, so a wake-up that is lost fails the test that waits for it. */
+export const NO_SWEEP = { FARHAND_SWEEP_SECONDS: '3600' };
+
 export function scratchFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), 'farhand-test-')));
 }
@@ -27,7 +30,7 @@ export function scratchEnv(dir: string, extra: Env = {}): Env {
   const PATH = [bin, '/usr/bin', '/bin'].join(delimiter);
   // A test's agent must not reach this machine's own power management.
   const own = { FARHAND_HOME: join(dir, 'farhand'), FARHAND_KEEP_AWAKE: '0' };
-  return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...own, ...extra };
+  return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...own, ...NO_SWEEP, ...extra };
 }
 
 /** The built `farhand`, leading a process group of its own as it would in a terminal. */

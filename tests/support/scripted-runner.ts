@@ -8,7 +8,7 @@ import type { Api } from './api.ts';
 export const FATES = ['enters', 'blocked', 'vanishes', 'proved late', 'cut before', 'cut after', 'missed'] as const;
 
 const INVENTORY = {
-  repos: [{ path: '/scripted', name: 'scripted', engine: 'claude' }],
+  repos: [{ path: '/scripted', name: 'scripted', engine: 'claude', choices: {} }],
   engines: [{ name: 'claude', label: 'Scripted', agent: true, installed: true, supports: SUPPORTS_ALL }],
 };
 

@@ -67,11 +67,13 @@ async function inOrg<Value>(
   orgId: string,
   work: (tx: Transaction) => Promise<Value>,
 ): Promise<Value> {
-  const { value } = await pool.begin(async (client) => {
-    const tx = asTransaction(client);
-    const [, value] = await Promise.all([enterOrg(tx, { orgId }).catch(explain), work(tx)]);
-    return { value };
-  });
+  const { value } = await pool
+    .begin(async (client) => {
+      const tx = asTransaction(client);
+      const [, value] = await Promise.all([enterOrg(tx, { orgId }), work(tx)]);
+      return { value };
+    })
+    .catch(explain);
   return value;
 }
 

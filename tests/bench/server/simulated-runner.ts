@@ -11,7 +11,7 @@ import { HANDSHAKE_DEADLINE_MS } from '../../../apps/runner/src/link/open-socket
 export type Identity = { runnerId: string; secret: string; sessionId: string };
 
 const INVENTORY = {
-  repos: ['app', 'site', 'tools'].map((name) => ({ path: `/code/${name}`, name, engine: 'claude' })),
+  repos: ['app', 'site', 'tools'].map((name) => ({ path: `/code/${name}`, name, engine: 'claude', choices: {} })),
   engines: ['claude', 'codex', 'gemini', 'shell'].map((name) => ({
     name,
     label: name,

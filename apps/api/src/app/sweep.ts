@@ -17,7 +17,6 @@ import { reapIdleSessions } from '../session/lifecycle/reap.ts';
 import { resumeDeliveries } from '../session/messages/recover.ts';
 import { returnStaleMessages } from '../session/messages/return-stale.ts';
 
-const LONGEST_INTERVAL_MS = 60_000;
 /** Leaves most database connections to requests. */
 const ORGS_AT_ONCE = 4;
 /** An org that takes longer is waiting on something, such as a slow runner. It goes on beside the next ones. */
@@ -48,8 +47,8 @@ const STEPS: Step[] = [
 
 const beingSwept = new Set<string>();
 
-export function sweepIntervalMs({ idleSeconds }: ServerConfig): number {
-  return Math.min(LONGEST_INTERVAL_MS, Math.ceil((idleSeconds * 1000) / 2));
+export function sweepIntervalMs({ sweepSeconds, idleSeconds }: ServerConfig): number {
+  return Math.ceil(Math.min(sweepSeconds, idleSeconds / 2) * 1000);
 }
 
 /** Does what is due by the clock, and whatever a lost wake-up left undone. */

@@ -29,6 +29,8 @@ export interface ServerConfig {
   /** Whether the peer at this address may say, in `X-Forwarded-For`, who its client is. */
   isTrustedProxy(address: string, hop: number): boolean;
   idleSeconds: number;
+  /** The longest time between two sweeps. */
+  sweepSeconds: number;
   /** How long a machine is gone mid-turn before its owner is notified. */
   offlineSeconds: number;
   /** Push services that the operator allows, besides the browsers' own. */
@@ -67,6 +69,7 @@ const Variables = z.object({
     })
     .describe('addresses or ranges such as 10.0.0.0/8, loopback or uniquelocal, with commas between them, or none'),
   FARHAND_IDLE_SECONDS: z.coerce.number().positive().default(DEFAULT_IDLE_SECONDS).describe('a number above 0'),
+  FARHAND_SWEEP_SECONDS: z.coerce.number().positive().default(60).describe('a number above 0'),
   FARHAND_OFFLINE_SECONDS: z.coerce.number().positive().default(60).describe('a number above 0'),
   FARHAND_PUSH_HOSTS: z
     .string()
@@ -158,6 +161,7 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     publicUrl: origin + pathname.replace(/\/+$/, ''),
     isTrustedProxy: parsed.data.FARHAND_TRUSTED_PROXIES,
     idleSeconds: FARHAND_IDLE_SECONDS,
+    sweepSeconds: parsed.data.FARHAND_SWEEP_SECONDS,
     offlineSeconds: parsed.data.FARHAND_OFFLINE_SECONDS,
     pushOrigins: parsed.data.FARHAND_PUSH_HOSTS,
     signUp: parsed.data.FARHAND_SIGN_UP,

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { migrateDatabase, openDatabase } from '@farhand/db';
 import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
-import { FIXTURES } from '../../../../tests/ship/fixtures/release.ts';
-import { createDatabase } from '../../../../tests/support/database.ts';
+import { FIXTURES } from '../../../../../tests/ship/fixtures/release.ts';
+import { createDatabase } from '../../../../../tests/support/database.ts';
 import { priceEarlierReplies } from './price-later.ts';
 import { readTotals } from './totals.ts';
 
@@ -34,7 +34,7 @@ test('replies that an earlier version stored twice count once, and the sweep pri
   await sql`insert into reply_usage select org_id, ${watch}, reply_id, model, at + '2 seconds', input, output, cache_read, cache_write from reply_usage`;
   await sql`insert into reply_usage select ${ran.org_id}, ${ran.id}, n, 'claude-opus-5', ${ran.created_at}, 0, 1, 0, 0 from generate_series(1, ${MORE_REPLIES}::int) n`;
 
-  await migrateDatabase(url, join(import.meta.dirname, '../../../../packages/db/migrations'));
+  await migrateDatabase(url, join(import.meta.dirname, '../../../../../packages/db/migrations'));
   const db = await openDatabase(url);
   onTestFinished(() => db.close());
   const ctx = { db, config: {}, orgId: ran.org_id, userId: ran.owner_id, role: 'owner' };
