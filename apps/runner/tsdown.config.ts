@@ -1,15 +1,24 @@
 import { defineConfig } from 'tsdown';
 
+const PROGRAMS = {
+  host: 'src/host/main.ts',
+  hook: 'src/programs/hook.ts',
+  tasks: 'src/programs/tasks.ts',
+  check: 'src/programs/check.ts',
+};
+
 // Built apart, so that each is one file with no shared chunk.
 export default defineConfig(
-  ['host', 'hook', 'tasks', 'check'].map((name) => ({
-    entry: { [name]: `src/${name}/main.ts` },
+  Object.entries(PROGRAMS).map(([name, source]) => ({
+    entry: { [name]: source },
     format: 'cjs' as const,
     platform: 'node' as const,
     target: 'node20',
     dts: false,
     // Each host holds its source in memory. Minified, that is 2 MB less.
     minify: name === 'host',
+    // The hook takes one short list from the engines' catalog. This leaves out the rest, and zod with it.
+    treeshake: { moduleSideEffects: name !== 'hook' },
     inputOptions: { resolve: { mainFields: ['main'] } },
     deps: { neverBundle: ['node-pty'], alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/], onlyBundle: false as const },
   })),

@@ -15,7 +15,7 @@ const MOST_MEMORY_MB = 200;
 const RUNS = Number(process.argv[2] ?? 3);
 
 const FARHAND = fileURLToPath(new URL('../../bin/farhand.js', import.meta.url));
-const READER = fileURLToPath(new URL('../../apps/runner/src/transcripts/whole-file.ts', import.meta.url));
+const READER = fileURLToPath(new URL('../../apps/runner/src/local/whole-transcript.ts', import.meta.url));
 const READ_ONLY = `import(process.argv[1]).then(async ({ openTranscript }) => {
   for await (const events of (await openTranscript(process.argv[2])).batches);
 })`;

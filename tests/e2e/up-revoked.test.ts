@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { readUpRecord } from '../../apps/cli/src/up/record.ts';
+import { readUpRecord } from '../../apps/cli/src/server/up-record.ts';
 import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { expectFailure } from '../support/cli.ts';
 import { UpHome } from '../support/up.ts';

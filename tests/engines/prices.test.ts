@@ -3,8 +3,8 @@ import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
 import { repliesIn } from '../../apps/api/src/sessions/usage.ts';
 import { readPrices } from '../../apps/api/src/usage/prices.ts';
+import { openTranscript } from '../../apps/runner/src/local/whole-transcript.ts';
 import { filesIn } from '../../apps/runner/src/transcripts/files.ts';
-import { openTranscript } from '../../apps/runner/src/transcripts/whole-file.ts';
 import { claudeScratch, codexScratch, describeWithBinary, geminiScratch, startModelServer } from './support/index.ts';
 
 const TRANSCRIPT = /^(rollout-.*|session-.*|[\da-f-]{36})\.jsonl$/;

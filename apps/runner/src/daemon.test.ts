@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Rig, startRig } from '../test/rig.ts';
 import { addRepo, runnerStatus, startRunner, stopSessions } from './index.ts';
-import { findProcess } from './processes/table.ts';
+import { findProcess } from './os/processes.ts';
 import { sessionFiles, statePath } from './state/layout.ts';
 
 let rig: Rig;

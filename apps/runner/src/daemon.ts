@@ -1,19 +1,19 @@
 import { mkdirSync, watch } from 'node:fs';
 import { Failure, type Inventory } from '@farhand/protocol';
 import type { Logger } from 'pino';
-import { listEngines } from './engines/catalog.ts';
 import { engineEnvironment } from './engines/environment.ts';
+import { listEngines } from './engines/lookup.ts';
 import { Link, type LinkState } from './link/link.ts';
-import { expireTickets } from './local/tickets.ts';
-import { choicesIn } from './repos/choices.ts';
-import { listRepos } from './repos/registry.ts';
-import { keepAwake } from './service/keep-awake.ts';
-import { Fleet } from './sessions/fleet.ts';
-import { runtimeFor } from './sessions/runtime.ts';
+import { ifRoom } from './os/files.ts';
+import { keepAwake } from './sessions/keep-awake.ts';
+import { Fleet } from './sessions/registry.ts';
 import { type DaemonLock, lockDaemon } from './state/daemon-lock.ts';
-import { ifRoom } from './state/files.ts';
 import { statePath } from './state/layout.ts';
 import { type Pairing, readPairing } from './state/pairing.ts';
+import { runtimeFor } from './state/runtime.ts';
+import { expireTickets } from './state/tickets.ts';
+import { choicesIn } from './workspaces/choices.ts';
+import { listRepos } from './workspaces/repos.ts';
 
 /** Finds a newly installed engine, and repos on a disk that cannot be watched. */
 const INVENTORY_INTERVAL_MS = 5000;

@@ -5,10 +5,10 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { DAMAGE } from '../test/damage.ts';
 import { type Rig, startRig } from '../test/rig.ts';
 import { addEngine, addRepo, runnerStatus, startRunner, stopSessions } from './index.ts';
-import { findProcess } from './processes/table.ts';
-import { repoKey } from './repos/registry.ts';
+import { findProcess } from './os/processes.ts';
 import { readRecords } from './sessions/records.ts';
 import { sessionFiles, statePath } from './state/layout.ts';
+import { repoKey } from './workspaces/repos.ts';
 
 let rig: Rig;
 let neighbour: string;

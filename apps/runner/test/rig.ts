@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pino } from 'pino';
-import { addRepo, type RunningRunner, savePairing, startRunner, stopSessions } from '../src/index.ts';
+import { addRepo, type RunningRunner, startRunner, stopSessions } from '../src/index.ts';
+import { savePairing } from '../src/state/pairing.ts';
 import { LinkServer } from './link-server.ts';
 
 const PACKAGE = fileURLToPath(new URL('..', import.meta.url));

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { Upload } from '../../../apps/runner/src/timeline/upload.ts';
+import { Upload } from '../../../apps/runner/src/reporting/upload.ts';
 import { systemBinDirs } from '../../../packages/db/src/embedded/binaries.ts';
 import type { Stack } from '../../support/stack.ts';
 import { interleaved, median, ROUNDS, report } from '../measure.ts';

@@ -5,8 +5,8 @@ import type { Command } from 'commander';
 import { openHome } from '../home.ts';
 import { MIGRATIONS_DIR } from '../install.ts';
 import { givenDatabaseUrl, serverPath } from '../server/files.ts';
+import { runningUp } from '../server/up-record.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
-import { runningUp } from '../up/record.ts';
 
 /** The database of this home's server. `up` ignores DATABASE_URL, so while it runs this does too. */
 async function serverDatabaseUrl(home: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { Chat, ChatModelInfo, Page, TimelineEvent } from '@farhand/protocol';
 import type { Command } from 'commander';
-import { Conversation } from '../chat/converse.ts';
+import { Conversation } from '../chat/terminal-chat.ts';
 import { type Client, signedInClient } from '../client/client.ts';
 import { findRepo, listRepos, repoHere } from '../client/repo.ts';
 import { openHome } from '../home.ts';

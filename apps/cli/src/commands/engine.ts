@@ -4,7 +4,7 @@ import { openHome } from '../home.ts';
 import { type JsonOption, oneLine, print, table } from '../terminal/print.ts';
 
 function toRow({ name, label, agent, installed, supports }: EngineInfo): string[] {
-  const features = Object.entries(supports ?? {}).flatMap(([feature, has]) => (has ? [feature] : []));
+  const features = Object.entries(supports).flatMap(([feature, has]) => (has ? [feature] : []));
   const words = features.map((feature) => feature.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`));
   return [name, label, agent ? 'agent' : 'program', installed ? 'yes' : 'no', ['terminal', ...words].join(', ')];
 }

@@ -9,9 +9,9 @@ import { logInByBrowser } from '../client/device-login.ts';
 import { type LogIn, pair, withToken } from '../client/pair.ts';
 import { unpair } from '../client/unpair.ts';
 import { openHome } from '../home.ts';
+import { noteLogin } from '../server/up-record.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 import { valueOrStdin } from '../terminal/stdin.ts';
-import { noteLogin } from '../up/record.ts';
 
 const MAX_TOKEN_BYTES = 4096;
 

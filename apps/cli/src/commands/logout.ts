@@ -5,9 +5,9 @@ import type { Command } from 'commander';
 import { unpair } from '../client/unpair.ts';
 import { stopDaemon } from '../daemon/stop.ts';
 import { openHome } from '../home.ts';
+import { readUpRecord } from '../server/up-record.ts';
 import { serviceOf } from '../service/installed.ts';
 import { sessionCount } from '../terminal/print.ts';
-import { readUpRecord } from '../up/record.ts';
 
 /** The secrets leave this machine even if the server cannot be told. */
 async function logout(): Promise<void> {

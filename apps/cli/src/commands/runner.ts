@@ -4,9 +4,9 @@ import { shortId } from '../client/target.ts';
 import { describeDaemon, linkReport } from '../daemon/link-state.ts';
 import { openHome } from '../home.ts';
 import { stopRequested } from '../lifetime.ts';
+import { runningUp } from '../server/up-record.ts';
 import { serviceOf } from '../service/installed.ts';
 import { type JsonOption, oneLine, print, sessionCount, stillRunning, table } from '../terminal/print.ts';
-import { runningUp } from '../up/record.ts';
 
 async function run(options: { service?: boolean }): Promise<void> {
   const stopped = stopRequested();

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { delimiter, dirname } from 'node:path';
 import { promisify } from 'node:util';
-import { type EngineInfo, parseJson } from '@farhand/protocol';
+import type { EngineInfo } from '@farhand/protocol';
 import {
-  claudeConfigDir,
+  BUILT_IN,
   engineEnvironment,
   findProgram,
   INHIBITOR,
@@ -13,24 +13,21 @@ import {
   machineEngines,
   selfTest,
 } from '@farhand/runner';
-import { ifPresent } from '@farhand/runner/state';
+
 import { wantsKeepAwake } from '../daemon/keep-awake.ts';
 import { RUNTIME_DIR } from '../install.ts';
 import { type Finding, fault, messageOf, ok, warning } from './finding.ts';
 
 const VERSION_DEADLINE_MS = 30_000;
-const MANAGED_SETTINGS = `${process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code'}/managed-settings.json`;
 
 const env = engineEnvironment(process.env);
 
-/** The first of Claude Code's settings files that turns Farhand's hooks off. */
-function hooksOffIn(home: string): string | undefined {
-  const ofRepos = listRepos(home).flatMap(({ path }) =>
-    ['settings.json', 'settings.local.json'].map((name) => join(path, '.claude', name)),
-  );
-  return [MANAGED_SETTINGS, join(claudeConfigDir(home, env), 'settings.json'), ...ofRepos].find((file) => {
-    const settings = Object(parseJson(ifPresent(() => readFileSync(file, 'utf8')) ?? ''));
-    return settings.disableAllHooks === true || (file === MANAGED_SETTINGS && settings.allowManagedHooksOnly === true);
+function disabledHooks(home: string): Finding[] {
+  const repoPaths = listRepos(home).map(({ path }) => path);
+  const fix = 'Remove that setting, so that approvals can be answered from afar.';
+  return BUILT_IN.flatMap((engine) => {
+    const file = engine.hooksDisabledBy?.(repoPaths, env);
+    return file ? warning('hooks', `${file} turns ${engine.label}'s hooks off.`, fix) : [];
   });
 }
 
@@ -44,10 +41,8 @@ export async function checkTerminal(home: string): Promise<Finding[]> {
     return [fault('terminal', `Cannot open a PTY: ${terminal}`, `Reinstall Farhand with this Node, or ${elsewhere}.`)];
   const opened = ok('terminal', 'A session host ran a shell in a real PTY.');
   if (hook) return [opened, fault('hooks', `A hook failed: ${hook}`, `Check that /tmp is writable, or ${elsewhere}.`)];
-  const off = hooksOffIn(home);
-  if (!off) return [opened, ok('hooks', "A hook's call reached its session.")];
-  const fix = 'Remove that setting, so that approvals can be answered from afar.';
-  return [opened, warning('hooks', `${off} turns Claude Code's hooks off.`, fix)];
+  const disabled = disabledHooks(home);
+  return [opened, ...(disabled.length > 0 ? disabled : [ok('hooks', "A hook's call reached its session.")])];
 }
 
 async function checkEngine(home: string, { name }: EngineInfo): Promise<Finding> {

@@ -6,8 +6,8 @@ import { type DamagedFile, DamagedFileFailure, ifPresent, readPairing } from '@f
 import { shortId } from '../client/target.ts';
 import { linkReport } from '../daemon/link-state.ts';
 import { savedSecret, serverPath } from '../server/files.ts';
+import { readUpRecord } from '../server/up-record.ts';
 import { savedPublicUrl } from '../up/public-url.ts';
-import { readUpRecord } from '../up/record.ts';
 import { type Finding, fault, ok, warning } from './finding.ts';
 
 /** Less than a launch writes. */

@@ -8,7 +8,7 @@ import { type Client, signedInClient } from '../client/client.ts';
 import { shortId } from '../client/target.ts';
 import { eventually, stopRequested } from '../lifetime.ts';
 import { withoutServerConnections } from '../server/connections.ts';
-import { repoAround } from './place.ts';
+import { repoAround } from './repo-around.ts';
 
 const LISTING_DEADLINE_MS = 15_000;
 const SPAWN_DEADLINE_MS = 60_000;

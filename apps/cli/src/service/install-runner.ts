@@ -2,9 +2,9 @@ import { Failure } from '@farhand/protocol';
 import { readPairing } from '@farhand/runner/state';
 import { describeDaemon, linkReport } from '../daemon/link-state.ts';
 import { eventually } from '../lifetime.ts';
+import { readUpRecord } from '../server/up-record.ts';
 import { oneLine } from '../terminal/print.ts';
-import { readUpRecord } from '../up/record.ts';
-import { installService } from './installed.ts';
+import { installService } from './install.ts';
 
 const START_DEADLINE_MS = 10_000;
 

@@ -9,7 +9,7 @@ import { stopDaemon } from '../daemon/stop.ts';
 import { MIGRATIONS_DIR } from '../install.ts';
 import { serverPath } from '../server/files.ts';
 import type { Serving } from '../server/serve.ts';
-import { readUpRecord, saveUpRecord } from './record.ts';
+import { readUpRecord, saveUpRecord } from '../server/up-record.ts';
 
 function pairedElsewhere(home: string, { url }: Pairing): Failure {
   const remedy = 'Run `farhand runner` to use that server, or set FARHAND_HOME to another folder for `farhand up`.';

@@ -6,13 +6,14 @@ import type { Client } from '../client/client.ts';
 import { eventually, stopRequested } from '../lifetime.ts';
 import { logFile, openLog } from '../log.ts';
 import { whileServing } from '../server/serve.ts';
-import { installService, serviceOf } from '../service/installed.ts';
+import { runningUp } from '../server/up-record.ts';
+import { installService } from '../service/install.ts';
+import { serviceOf } from '../service/installed.ts';
 import { stillRunning } from '../terminal/print.ts';
 import { printBanner, repoOnline } from './banner.ts';
 import { type ChildDaemon, forkDaemon } from './child-daemon.ts';
 import { enrol, refuseForeignPairing } from './enrol.ts';
 import { settlePublicUrl } from './public-url.ts';
-import { runningUp } from './record.ts';
 import { supervise } from './supervise.ts';
 
 /** A first start makes a database. */

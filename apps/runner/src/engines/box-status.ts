@@ -1,7 +1,7 @@
 import type { Activity } from '@farhand/protocol';
-import { elapsed } from '../elapsed.ts';
 import type { InputBox } from '../host/contract.ts';
 import { readBox } from '../host/input-box.ts';
+import { elapsed } from '../os/elapsed.ts';
 import type { Observation, Status } from './engine.ts';
 
 /** A screen with no input box that has kept still this long is waiting for a person. */

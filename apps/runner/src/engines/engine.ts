@@ -1,10 +1,10 @@
-import type { Activity, EngineSupports, Hold, Notice } from '@farhand/protocol';
+import type { Activity, EngineSupports, Hold, ModelBriefing, Notice, Result, RunnerMethods } from '@farhand/protocol';
 import type { HostState, LaunchRule, SessionRecord, Signal, StatusFile, Typing } from '../host/contract.ts';
-import type { ProcessId } from '../processes/table.ts';
-import type { TaskServer } from '../tasks/server.ts';
+import type { Environment } from '../os/child.ts';
+import type { ProcessId } from '../os/processes.ts';
 import type { Conversation } from '../transcripts/conversations.ts';
 import type { TranscriptFormat } from '../transcripts/format.ts';
-import type { Environment } from './environment.ts';
+import type { TaskServer } from './task-server.ts';
 
 /** When a session of this runner last ended in that conversation, if one has. */
 export type EndedAt = (conversationId: string) => number | undefined;
@@ -111,6 +111,24 @@ export interface ConversationStore {
   resumeArgs(id: string, fork: boolean): string[];
 }
 
+export interface ChatModelRequest {
+  /** The engine's program. */
+  file: string;
+  /** An empty folder, so that no project's instructions or settings apply. */
+  cwd: string;
+  env: Environment;
+  id: string;
+  briefing: ModelBriefing;
+  onText(text: string): void;
+}
+
+/** An engine that runs with no terminal, as a chat's model for one turn. The server runs each tool that it calls. */
+export interface ChatModel {
+  /** Gives the last call its output, and waits for the next call or the end. */
+  step(output: string | undefined): Promise<Result<RunnerMethods, 'model.step'>>;
+  stop(): void;
+}
+
 /** A CLI that a runner can launch. Each lives in its own folder and is listed in the catalog. */
 export interface Engine {
   name: string;
@@ -119,6 +137,12 @@ export interface Engine {
   agent: boolean;
   supports: EngineSupports;
   installHint: string;
+  /** Where its own installer puts it, relative to the user's home folder. */
+  installFolders?: string[];
+  /** The variable that moves its settings and transcripts. A service keeps it. */
+  homeVariable?: string;
+  /** The variables that it sets for its own children. A new session must not inherit them. */
+  sessionVariables?: RegExp;
   /** Its permission modes. The first asks first. An engine that has them also takes `--model`. */
   modes?: string[];
   launchRule: LaunchRule;
@@ -141,9 +165,15 @@ export interface Engine {
   /** Absent where Farhand cannot read and clear a draft. */
   inputBox?: DraftReader;
   conversations?: ConversationStore;
+  /** Present if it supports `chat`. */
+  startChatModel?(request: ChatModelRequest): Promise<ChatModel>;
+  /** The settings file that turns its hooks off, for this user or in one of these repos, if any does. */
+  hooksDisabledBy?(repoPaths: string[], env: Environment): string | undefined;
   /** Absent for an engine that keeps no record, where a completed write is delivery. */
   record?: {
     format: TranscriptFormat;
+    /** Where its transcripts are by default, to tell a person. */
+    usualFolder: string;
     readHook(call: HookCall, record: SessionRecord): HookMeaning;
     /** For an engine that names a transcript only as it creates it. A binding's `file` then merely tells one from another. */
     locate?(conversationId: string, record: SessionRecord): string | undefined;

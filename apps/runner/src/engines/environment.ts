@@ -1,16 +1,21 @@
 import { delimiter } from 'node:path';
 
-export type Environment = Record<string, string>;
+import type { Environment } from '../os/child.ts';
+import { BUILT_IN } from './catalog.ts';
 
 const DROPPED = [
   // Farhand's own settings and secrets.
   /^FARHAND_(?!HOME$)/,
   // They describe the terminal, or the agent, that the daemon happened to be started from.
   /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_PROGRAM|TERM_PROGRAM_VERSION|TERM_SESSION_ID)$/,
-  /^(CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(ENTRYPOINT|(SESSION|CHILD|MESSAGING)_.*))$/,
+  ...BUILT_IN.flatMap((engine) => engine.sessionVariables ?? []),
   /^npm_/,
 ];
 const SET_BY_NPM = /^(INIT_CWD|NODE|COLOR)$/;
+const KEPT_BY_SERVICE = [
+  /^(PATH|SHELL|LANG|LC_\w+|XDG_(CONFIG|DATA|STATE|CACHE)_HOME|NVM_DIR|FARHAND_(?!SESSION_|HOOK_)\w+)$/i,
+  /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i,
+];
 
 /** npm puts every ancestor's `node_modules/.bin`, then its own `node-gyp-bin`, before the person's PATH. */
 function withoutNpmEntries(path: string): string {
@@ -45,4 +50,13 @@ export function engineEnvironment(inherited: NodeJS.ProcessEnv): Environment {
   // A service manager gives no locale, and a shell without one mangles everything but ASCII.
   if (!env.LANG && !env.LC_ALL && !env.LC_CTYPE) env.LANG = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
   return { ...env, TERM: 'xterm-256color', COLORTERM: 'truecolor' };
+}
+
+/** A service starts with almost no variables. It gets those that say where things are, and no agent's API key. */
+export function serviceEnvironment(env: NodeJS.ProcessEnv): Environment {
+  const isKept = (name: string): boolean =>
+    KEPT_BY_SERVICE.some((pattern) => pattern.test(name)) || BUILT_IN.some((engine) => engine.homeVariable === name);
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value && isKept(name) ? [[name, value]] : [])),
+  );
 }

@@ -1,10 +1,17 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { listFolder } from '../state/files.ts';
-import type { Environment } from './environment.ts';
+import type { Environment } from '../os/child.ts';
+import { listFolder } from '../os/files.ts';
+import { BUILT_IN } from './catalog.ts';
 
-const HOME_FOLDERS = ['.local/bin', '.claude/local', '.npm-global/bin', '.volta/bin', '.bun/bin'];
+const HOME_FOLDERS = [
+  '.local/bin',
+  ...BUILT_IN.flatMap((engine) => engine.installFolders ?? []),
+  '.npm-global/bin',
+  '.volta/bin',
+  '.bun/bin',
+];
 
 /** PATH, then where installers put programs: a daemon started as a service has a bare PATH. */
 export function searchFolders(program: string, env: Environment): string[] {

@@ -1,7 +1,5 @@
 import type { EngineSupports } from '@farhand/protocol';
 
-export { SUPPORTS_NOTHING } from '@farhand/protocol';
-
 export const SUPPORTS_ALL: EngineSupports = {
   timeline: true,
   activity: true,

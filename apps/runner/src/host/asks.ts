@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AskAnswer, AskOutcome } from '@farhand/protocol';
-import { elapsed } from '../elapsed.ts';
+import { elapsed } from '../os/elapsed.ts';
 import type { HostMethods, RaisedAsk } from './contract.ts';
 import { readDialogState } from './dialog-state.ts';
 import type { JournalWriter } from './journal-writer.ts';

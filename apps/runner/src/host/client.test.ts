@@ -3,9 +3,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Unanswered } from '@farhand/protocol';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { Channel } from './channel.ts';
-import { HostClient, HostUnreachable } from './client.ts';
+import { HostClient } from './client.ts';
 
 it('takes a host that hangs up for news, and one that cannot be reached for none', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'farhand-client-'));
@@ -24,6 +25,6 @@ it('takes a host that hangs up for news, and one that cannot be reached for none
 
   await client.request('state', {});
   await expect.poll(() => onChange).toHaveBeenCalledOnce();
-  await expect(client.request('state', {})).rejects.toThrow(HostUnreachable);
+  await expect(client.request('state', {})).rejects.toThrow(Unanswered);
   expect(onChange).toHaveBeenCalledOnce();
 });

@@ -1,18 +1,16 @@
 import { connect } from 'node:net';
+import { PendingRequests, Unanswered } from '@farhand/protocol';
 import { Channel } from './channel.ts';
 import type { FromHost, HostMethods, ToHost } from './contract.ts';
 
 const DEFAULT_DEADLINE_MS = 5000;
 
-export class HostUnreachable extends Error {}
-
-/** Requests to one host. It connects when needed, and again after a break. */
+/** Requests to one host. It connects when needed. A request to a host that is silent or gone fails with `Unanswered`. */
 export class HostClient {
   readonly #socket: string;
   readonly #onChange: (() => void) | undefined;
-  readonly #pending = new Map<number, (outcome: Error | { result?: unknown }) => void>();
+  readonly #pending = new PendingRequests();
   #channel: Channel<FromHost, ToHost> | undefined;
-  #nextId = 1;
 
   constructor(socket: string, onChange?: () => void) {
     this.#socket = socket;
@@ -24,19 +22,10 @@ export class HostClient {
     params: HostMethods[Method]['params'],
     deadlineMs: number = DEFAULT_DEADLINE_MS,
   ): Promise<HostMethods[Method]['result']> {
-    const id = this.#nextId++;
-    return new Promise((resolve, reject) => {
-      const late = (): void => this.#pending.get(id)?.(new HostUnreachable(`no answer in ${deadlineMs} ms`));
-      const deadline = setTimeout(late, deadlineMs);
-      this.#pending.set(id, (outcome) => {
-        clearTimeout(deadline);
-        this.#pending.delete(id);
-        if (outcome instanceof Error) reject(outcome);
-        else resolve(outcome.result as HostMethods[Method]['result']);
-      });
+    return this.#pending.send(method, deadlineMs, (id) => {
       this.#channel ??= this.#connect();
       this.#channel.send({ type: 'request', id, method, params });
-    });
+    }) as Promise<HostMethods[Method]['result']>;
   }
 
   close(): void {
@@ -48,14 +37,14 @@ export class HostClient {
     const channel = new Channel<FromHost, ToHost>(connect(this.#socket), {
       onFrame: (frame) => {
         hasSpoken = true;
-        if (frame instanceof Uint8Array) return;
+        if (frame instanceof Uint8Array || (frame.type !== 'changed' && frame.type !== 'answer')) return;
         if (frame.type === 'changed') this.#onChange?.();
-        if (frame.type === 'answer') this.#pending.get(frame.id)?.(frame.error ? new Error(frame.error) : frame);
+        else if (frame.error) this.#pending.reject(frame.id, new Error(frame.error));
+        else this.#pending.resolve(frame.id, frame.result);
       },
       onClose: (error) => {
         this.#channel = undefined;
-        for (const settle of this.#pending.values())
-          settle(new HostUnreachable(error?.message ?? 'it hung up', { cause: error }));
+        this.#pending.rejectAll(new Unanswered(error?.message ?? 'it hung up', { cause: error }));
         // It may have died. A connection that failed is no news, or each look would bring on the next.
         if (hasSpoken) this.#onChange?.();
       },

@@ -12,7 +12,7 @@ import type {
   TerminalSize,
   ViewerFrame,
 } from '@farhand/protocol';
-import type { ProcessId } from '../processes/table.ts';
+import type { ProcessId } from '../os/processes.ts';
 import type { SessionFiles } from '../state/layout.ts';
 
 /**

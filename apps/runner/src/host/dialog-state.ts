@@ -1,4 +1,4 @@
-import { ifPresent } from '../state/files.ts';
+import { ifPresent } from '../os/files.ts';
 import type { DialogFile } from './contract.ts';
 import { readFields } from './status-file.ts';
 

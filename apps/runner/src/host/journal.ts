@@ -1,5 +1,5 @@
 import { appendFileSync, closeSync, openSync, readSync, statSync, truncateSync } from 'node:fs';
-import { createFile, ifPresent } from '../state/files.ts';
+import { createFile, ifPresent } from '../os/files.ts';
 import type { JournalBody, JournalEntry } from './contract.ts';
 
 /** More than the longest entry: a message and what was typed for it, escaped as JSON. */

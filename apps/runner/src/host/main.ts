@@ -3,11 +3,11 @@ import { existsSync, rmSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { identify } from '../processes/table.ts';
+import { identify } from '../os/processes.ts';
+import { News } from './change-notifier.ts';
 import { HOST_VERSION, type HostSpec } from './contract.ts';
 import { HostedSession } from './hosted-session.ts';
 import { startJournal } from './journal.ts';
-import { News } from './news.ts';
 import { type HostChannel, serve } from './serve.ts';
 import { secureSocketFolder } from './socket-path.ts';
 

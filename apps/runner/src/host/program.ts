@@ -2,8 +2,8 @@ import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { TerminalSize } from '@farhand/protocol';
 import { type IPty, spawn } from 'node-pty';
-import { identify, type ProcessId } from '../processes/table.ts';
-import { hasCode } from '../state/files.ts';
+import { hasCode } from '../os/files.ts';
+import { identify, type ProcessId } from '../os/processes.ts';
 import type { HostSpec } from './contract.ts';
 
 const MAX_UNWRITTEN_BYTES = 4 * 1024 * 1024;

@@ -3,7 +3,7 @@ import { SerializeAddon } from '@xterm/addon-serialize';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type IBufferLine, type Terminal } from '@xterm/headless';
 import type { HostState } from './contract.ts';
-import { writeCellsDirectly } from './fast-cells.ts';
+
 import { maskScreen, mayContinueSecret } from './mask-screen.ts';
 import { isPlain, PlainLines } from './plain-lines.ts';
 
@@ -64,7 +64,7 @@ export class Screen {
     this.#terminal.loadAddon(this.#serializer);
     this.#terminal.loadAddon(new Unicode11Addon());
     this.#terminal.unicode.activeVersion = '11';
-    writeCellsDirectly(this.#terminal);
+
     for (const prefix of [undefined, '?']) {
       this.#terminal.parser.registerCsiHandler(
         { prefix, final: 'J' },

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent } from '../state/files.ts';
+import { ifPresent } from '../os/files.ts';
 import type { StatusFile } from './contract.ts';
 
 const POLL_MS = 200;

@@ -1,7 +1,7 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { Audience } from './audience.ts';
 import { Screen } from './screen.ts';
 import { MAX_UNACKNOWLEDGED_BYTES, Viewer } from './viewer.ts';
+import { Audience } from './viewer-group.ts';
 
 /** A viewer that has acknowledged nothing when its program ends. */
 function behindAtExit() {

@@ -1,7 +1,7 @@
 import type { ScreenFrame, TerminalSize } from '@farhand/protocol';
-import { Allowance } from './allowance.ts';
+import { AckWindow } from './ack-window.ts';
+import { Allowance } from './rate-limit.ts';
 import type { Screen } from './screen.ts';
-import { AckWindow } from './window.ts';
 
 /** The API drops a viewer at 1 MiB queued, so a viewer is never owed more than this. */
 export const MAX_UNACKNOWLEDGED_BYTES = 768 * 1024;

@@ -10,15 +10,15 @@ import {
 } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
-import { Watches } from '../conversations/watches.ts';
-import type { Fleet } from '../sessions/fleet.ts';
-import { Reporter } from '../sessions/reporter.ts';
+import { Reporter } from '../reporting/reporter.ts';
+import type { Server } from '../reporting/server.ts';
+import { Watches } from '../reporting/watches.ts';
+import type { Fleet } from '../sessions/registry.ts';
 import type { Session } from '../sessions/session.ts';
+import { Models } from './chat-models.ts';
 import { namingFullDisk } from './full-disk.ts';
 import { runnerHandlers } from './handlers.ts';
-import { Models } from './models.ts';
 import { Outbox } from './outbox.ts';
-import type { Server } from './server.ts';
 import { ViewerRelay } from './viewers.ts';
 
 export const GREETING_DEADLINE_MS = 15_000;

@@ -15,10 +15,7 @@ export class TurnedAway extends Error {
 }
 
 async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSignal): Promise<string> {
-  const attempt = new AbortController();
-  const abort = (): void => attempt.abort(new Error(`no answer in ${HANDSHAKE_DEADLINE_MS / 1000} s`));
-  const deadline = setTimeout(abort, HANDSHAKE_DEADLINE_MS);
-  stopped.addEventListener('abort', abort);
+  const deadline = AbortSignal.timeout(HANDSHAKE_DEADLINE_MS);
   try {
     const response = await proxiedFetch(`${url}/v1/link/token`, {
       method: 'POST',
@@ -26,7 +23,7 @@ async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSign
       headers: { 'content-type': 'application/json', connection: 'close' },
       body: JSON.stringify({ runnerId, secret }),
       redirect: 'error',
-      signal: attempt.signal,
+      signal: AbortSignal.any([stopped, deadline]),
     });
     const body = parseJson(await response.text());
     const token = LinkToken.safeParse(body).data?.token;
@@ -35,9 +32,9 @@ async function fetchToken({ url, runnerId, secret }: Pairing, stopped: AbortSign
     if (response.status === 429 && seconds > 0) throw new TurnedAway(seconds);
     const refusal = ErrorBody.safeParse(body).data?.error;
     throw refusal ? new Failure(refusal.code, refusal.message) : new Error(`it answered HTTP ${response.status}`);
-  } finally {
-    clearTimeout(deadline);
-    stopped.removeEventListener('abort', abort);
+  } catch (error) {
+    // This use of `deadline` also keeps it alive. Node 20 may collect one that only `AbortSignal.any` refers to.
+    throw deadline.aborted ? new Error(`no answer in ${HANDSHAKE_DEADLINE_MS / 1000} s`) : error;
   }
 }
 

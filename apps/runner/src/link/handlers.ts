@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, type Handlers, type RunnerMethods } from '@farhand/protocol';
-import { attachmentHandlers } from '../attachments/handlers.ts';
-import { listConversations } from '../conversations/list.ts';
-import type { Watches } from '../conversations/watches.ts';
-import { elapsed } from '../elapsed.ts';
 import type { StopCause } from '../host/contract.ts';
+import { elapsed } from '../os/elapsed.ts';
+import type { Reporter } from '../reporting/reporter.ts';
+import type { Watches } from '../reporting/watches.ts';
 import { reviewHandlers } from '../review/handlers.ts';
-import type { Fleet } from '../sessions/fleet.ts';
 import { launchFailure } from '../sessions/launch.ts';
-import type { Reporter } from '../sessions/reporter.ts';
+import type { Fleet } from '../sessions/registry.ts';
 import { type Session, unlessEnded } from '../sessions/session.ts';
-import { worktreeHandlers } from '../worktrees/handlers.ts';
-import { abandonWorktree } from '../worktrees/open.ts';
-import type { Models } from './models.ts';
+import { listConversations } from '../workspaces/conversations.ts';
+import { abandonWorktree, checkWorktree } from '../workspaces/open-worktree.ts';
+import { listWorktrees, removeWorktree } from '../workspaces/worktrees.ts';
+import { attachmentHandlers } from './attachments.ts';
+import type { Models } from './chat-models.ts';
 
 const LAUNCH_POLL_MS = 15;
 /** Past a host's own limits for starting and for judging a launch. */
@@ -37,12 +37,6 @@ export function runnerHandlers(
   { watches, models }: { watches: Watches; models: Models },
   reporterOf: (session: Session) => Promise<Reporter>,
 ): Handlers<RunnerMethods> {
-  function known(sessionId: string): Session {
-    const session = fleet.find(sessionId);
-    if (!session) throw new Failure('session_ended', 'That machine has no record of the session. Start a new one.');
-    return session;
-  }
-
   async function sync(session: Session): Promise<void> {
     await (await reporterOf(session)).sync();
   }
@@ -53,8 +47,9 @@ export function runnerHandlers(
     await sync(session);
   }
 
+  const busyFolders = (): string[] => fleet.running().map(({ record }) => record.cwd);
+
   return {
-    ...worktreeHandlers(fleet),
     ...reviewHandlers(fleet),
     ...attachmentHandlers(fleet),
     async 'session.launch'(params) {
@@ -65,7 +60,7 @@ export function runnerHandlers(
       if (!exit || launched) return {};
       const { repoPath, worktree } = params;
       if (worktree?.create && exit.reason === 'launch_failed')
-        await fleet.inTurn(repoPath, () => abandonWorktree(fleet.machine, repoPath, worktree.branch));
+        await fleet.worktreeLock.run(repoPath, () => abandonWorktree(fleet.machine, repoPath, worktree.branch));
       throw launchFailure(session.engine.label, exit);
     },
 
@@ -79,7 +74,7 @@ export function runnerHandlers(
       return { alive: false };
     },
 
-    'session.screen': async ({ sessionId, waitMs }) => known(sessionId).screen(waitMs),
+    'session.screen': async ({ sessionId, waitMs }) => fleet.require(sessionId).screen(waitMs),
 
     async 'session.stop'({ sessionId }) {
       await Promise.allSettled([fleet.opening(sessionId)]);
@@ -89,14 +84,14 @@ export function runnerHandlers(
     },
 
     async 'session.reap'({ sessionId, idleSeconds }) {
-      const session = known(sessionId);
+      const session = fleet.require(sessionId);
       const declined = await session.reasonToKeep(idleSeconds).catch(unlessEnded);
       if (!declined) await end(session, { reason: 'idle', idleSeconds });
       return { declined: declined ?? null };
     },
 
     async 'message.deliver'(params) {
-      const session = known(params.sessionId);
+      const session = fleet.require(params.sessionId);
       const reporter = await reporterOf(session);
       const hold = await session.deliver(params, () => reporter.requireSameConversation(params.queuedAt));
       // The hold may lift before a report of it is due, and the server would wait for one that never came.
@@ -105,18 +100,23 @@ export function runnerHandlers(
     },
 
     async 'draft.clear'({ sessionId }) {
-      const session = known(sessionId);
+      const session = fleet.require(sessionId);
       const text = await session.clearDraft();
       await sync(session);
       return { text };
     },
 
     async 'ask.answer'({ sessionId, askId: id, answer, answeredBy }) {
-      const session = known(sessionId);
-      const outcome = await session.ask('answer', { id, answer, answeredBy }).catch(unlessEnded);
+      const session = fleet.require(sessionId);
+      const outcome = await session.request('answer', { id, answer, answeredBy }).catch(unlessEnded);
       await sync(session);
       return { taken: outcome?.taken ?? false };
     },
+
+    'worktree.check': ({ repoPath, branch }) => checkWorktree(fleet.machine, repoPath, branch).then(() => ({})),
+    'worktree.list': async ({ repoPath }) => ({ items: await listWorktrees(fleet.machine, repoPath, busyFolders) }),
+    'worktree.remove': ({ repoPath, ...request }) =>
+      fleet.worktreeLock.run(repoPath, () => removeWorktree(fleet.machine, repoPath, busyFolders, request)),
 
     'conversations.list': async ({ repoPath }) => ({
       items: (await listConversations(fleet.machine, repoPath, fleet.endedAt)).map(({ file: _, ...listed }) => listed),
@@ -129,7 +129,7 @@ export function runnerHandlers(
       return {};
     },
 
-    'check.run': async (params) => fleet.checks.run(known(params.sessionId), params),
+    'check.run': async (params) => fleet.checks.run(fleet.require(params.sessionId), params),
 
     async 'check.stop'({ sessionId }) {
       fleet.checks.stop(sessionId);

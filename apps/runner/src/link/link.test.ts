@@ -8,7 +8,7 @@ import { LINK_CLOSE } from '@farhand/protocol';
 import { pino } from 'pino';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { LinkServer } from '../../test/link-server.ts';
-import { Fleet } from '../sessions/fleet.ts';
+import { Fleet } from '../sessions/registry.ts';
 import { Link } from './link.ts';
 
 /** The pauses between attempts are recorded, and not waited out. */

@@ -7,28 +7,27 @@ export const HANDSHAKE_DEADLINE_MS = 8000;
 
 /** Opens a WebSocket to the server, and returns it paused, so that no frame comes before its listener. */
 export async function openSocket(url: string, token: string, stopped?: AbortSignal): Promise<WebSocket> {
-  const attempt = new AbortController();
+  // Not the deadline's own signal, which would also close a socket that has opened.
+  const proxyAttempt = new AbortController();
   const socket = new WebSocket(url, {
-    ...(await socketRoute(url, attempt.signal)),
+    ...(await socketRoute(url, proxyAttempt.signal)),
     headers: { authorization: `Bearer ${token}` },
     maxPayload: MAX_LINK_FRAME_BYTES,
     perMessageDeflate: false,
   });
   socket.once('open', () => socket.pause());
-  const abort = (): void => {
-    socket.terminate();
-    attempt.abort();
-  };
-  const deadline = setTimeout(abort, HANDSHAKE_DEADLINE_MS);
-  stopped?.addEventListener('abort', abort);
+  const deadline = AbortSignal.timeout(HANDSHAKE_DEADLINE_MS);
+  const signal = stopped ? AbortSignal.any([stopped, deadline]) : deadline;
   try {
-    await once(socket, 'open');
+    await once(socket, 'open', { signal });
     return socket;
   } catch (error) {
-    if (!attempt.signal.aborted) throw error;
-    throw new Error(`the WebSocket handshake got no answer in ${HANDSHAKE_DEADLINE_MS / 1000} s`);
-  } finally {
-    clearTimeout(deadline);
-    stopped?.removeEventListener('abort', abort);
+    if (!signal.aborted) throw error;
+    // Ending a handshake raises an error, which only says that it was ended.
+    socket.on('error', () => {}).terminate();
+    proxyAttempt.abort();
+    throw deadline.aborted
+      ? new Error(`the WebSocket handshake got no answer in ${HANDSHAKE_DEADLINE_MS / 1000} s`)
+      : error;
   }
 }

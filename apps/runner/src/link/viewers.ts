@@ -3,7 +3,7 @@ import type { ScreenFrame, ViewerLinkFrame } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import { Channel } from '../host/channel.ts';
 import type { ToHost } from '../host/contract.ts';
-import type { Fleet } from '../sessions/fleet.ts';
+import type { Fleet } from '../sessions/registry.ts';
 import type { Outbox } from './outbox.ts';
 
 /** Joins each viewer on a link to a connection of its own to the session's host, which does the rest. */

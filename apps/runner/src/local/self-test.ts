@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { FALLBACK_ENGINE } from '../engines/catalog.ts';
 import { engineEnvironment } from '../engines/environment.ts';
-import { addRepo } from '../repos/registry.ts';
 import { History } from '../sessions/history.ts';
 import { prepareLaunch, startHost } from '../sessions/launch.ts';
-import { runtimeFor } from '../sessions/runtime.ts';
 import { statePath } from '../state/layout.ts';
+import { runtimeFor } from '../state/runtime.ts';
+import { addRepo } from '../workspaces/repos.ts';
 
 const DEADLINE_MS = 20_000;
 const SCRIPT = 'echo {} | "$0" SelfTest; test -t 0 && test -t 1';
@@ -25,7 +26,7 @@ export async function selfTest(home: string, runtimeDir: string): Promise<SelfTe
     const repoPath = addRepo(scratch, { path: scratch }, env).path;
     const { record, spec } = prepareLaunch(
       machine,
-      { sessionId: randomUUID(), repoPath, engine: 'shell' },
+      { sessionId: randomUUID(), repoPath, engine: FALLBACK_ENGINE.name },
       { inUse: false },
     );
     const args = ['-c', SCRIPT, statePath(scratch, 'hook')];

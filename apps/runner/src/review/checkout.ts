@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import { Failure, type SessionFolder } from '@farhand/protocol';
-import { listRepos } from '../repos/registry.ts';
-import type { Fleet } from '../sessions/fleet.ts';
-import { Git, GitRefusal } from './git.ts';
+import { Git, GitRefusal } from '../git/git.ts';
+import type { Fleet } from '../sessions/registry.ts';
+import { listRepos } from '../workspaces/repos.ts';
 
 export interface Checkout {
   /** In the folder under review, which may lie below the top. Nothing outside that folder is shown or committed. */

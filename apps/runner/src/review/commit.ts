@@ -1,12 +1,11 @@
 import { type CommitChanges, type Committed, Failure } from '@farhand/protocol';
-import { commitIndex } from './commit-index.ts';
-import { explaining, type Git } from './git.ts';
-import { withIndexCopy } from './index-copy.ts';
-import { fieldsOf, type RawName, readable } from './names.ts';
-import { positionOf, requireUnmoved } from './position.ts';
-import { ABSENT, type Snapshot, takeSnapshot, versionIn } from './snapshot.ts';
-import { uncommittedIn, withWorkingTree } from './working-tree.ts';
-import { WRITE_LIMIT_MS } from './writes.ts';
+import { commitIndex } from '../git/commit-index.ts';
+import { explaining, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
+import { withIndexCopy } from '../git/index-copy.ts';
+import { fieldsOf, type RawName, readable } from '../git/names.ts';
+import { positionOf, requireUnmoved } from '../git/position.ts';
+import { ABSENT, type Snapshot, takeSnapshot, versionIn } from '../git/snapshot.ts';
+import { uncommittedIn, withWorkingTree } from '../git/working-tree.ts';
 
 const NOT_DONE = 'Nothing was committed.';
 const MOST_NAMED = 5;

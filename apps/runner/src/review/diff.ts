@@ -8,16 +8,16 @@ import {
   type Params,
   type REVIEW_METHODS,
 } from '@farhand/protocol';
-import type { Fleet } from '../sessions/fleet.ts';
+import { explaining, type Git } from '../git/git.ts';
+import { patchHeader, readable } from '../git/names.ts';
+import { positionOf } from '../git/position.ts';
+import { type Snapshot, takeSnapshot, versionIn } from '../git/snapshot.ts';
+import { uncommittedIn, type WorkingTree, withWorkingTree } from '../git/working-tree.ts';
+import type { Fleet } from '../sessions/registry.ts';
 import { findCheckout, holds } from './checkout.ts';
-import { explaining, type Git } from './git.ts';
 import { type Change, listChanges } from './list-changes.ts';
-import { patchHeader, readable } from './names.ts';
 import { readPatches } from './patches.ts';
-import { positionOf } from './position.ts';
 import { unpushed } from './push.ts';
-import { type Snapshot, takeSnapshot, versionIn } from './snapshot.ts';
-import { uncommittedIn, type WorkingTree, withWorkingTree } from './working-tree.ts';
 
 const headerOf = ({ from, name }: Change): string => patchHeader(from, name);
 

@@ -1,10 +1,10 @@
 import type { Handlers, REVIEW_METHODS } from '@farhand/protocol';
-import type { Fleet } from '../sessions/fleet.ts';
+import { fingerprintOf } from '../git/fingerprint.ts';
+import { positionOf } from '../git/position.ts';
+import type { Fleet } from '../sessions/registry.ts';
 import { findCheckout, NotACheckout } from './checkout.ts';
 import { commitFiles } from './commit.ts';
 import { readDiff } from './diff.ts';
-import { fingerprintOf } from './fingerprint.ts';
-import { positionOf } from './position.ts';
 import { pushBranch } from './push.ts';
 import { Writes } from './writes.ts';
 

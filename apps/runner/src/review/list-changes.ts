@@ -1,7 +1,7 @@
 import type { ChangedFile } from '@farhand/protocol';
-import type { Git } from './git.ts';
-import { fieldsOf, type RawName } from './names.ts';
-import { COMPARE_LIMIT_BYTES, sizeOf, uncommittedIn, type WorkingTree } from './working-tree.ts';
+import type { Git } from '../git/git.ts';
+import { fieldsOf, type RawName } from '../git/names.ts';
+import { COMPARE_LIMIT_BYTES, sizeOf, uncommittedIn, type WorkingTree } from '../git/working-tree.ts';
 
 export type Change = Omit<ChangedFile, 'path' | 'oldPath' | 'patch'> & { name: RawName; from: RawName };
 

@@ -1,6 +1,6 @@
 import { type ChangedFile, MASK, maskSecrets } from '@farhand/protocol';
-import { readable } from './names.ts';
-import type { WorkingTree } from './working-tree.ts';
+import { readable } from '../git/names.ts';
+import type { WorkingTree } from '../git/working-tree.ts';
 
 const FORMAT = ['--patch', '--unified=3', '--find-renames', '--src-prefix=a/', '--dst-prefix=b/'];
 

@@ -1,7 +1,6 @@
 import { Failure, type PushChanges, type Pushed, type Unpushed } from '@farhand/protocol';
-import { explaining, type Git } from './git.ts';
-import { positionOf, requireUnmoved } from './position.ts';
-import { WRITE_LIMIT_MS } from './writes.ts';
+import { explaining, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
+import { positionOf, requireUnmoved } from '../git/position.ts';
 
 /** In the order that git itself would choose. */
 async function remoteFor(git: Git, branch: string): Promise<string | undefined> {

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@farhand/protocol';
 
-/** A hook may run a whole test suite. */
-export const WRITE_LIMIT_MS = 10 * 60 * 1000;
+import { KeyedLock } from '../sessions/keyed-lock.ts';
+
 /** Within the server's deadline, which is within a browser's. */
 const ANSWER_WITHIN_MS = 40_000;
 const LATE = Symbol('late');
 
 /** Commits and pushes, one at a time in each checkout. A slow one goes on, and asking again joins it. */
 export class Writes {
-  readonly #lastIn = new Map<string, Promise<unknown>>();
+  readonly #lock = new KeyedLock();
   readonly #underWay = new Map<string, Promise<unknown>>();
 
   async run<Value>(checkout: string, key: string, write: () => Promise<Value>): Promise<Value> {
@@ -20,13 +20,8 @@ export class Writes {
   }
 
   #start<Value>(checkout: string, key: string, write: () => Promise<Value>): Promise<Value> {
-    const work = (this.#lastIn.get(checkout) ?? Promise.resolve()).then(write);
-    const settled = Promise.allSettled([work]).then(() => {
-      this.#underWay.delete(key);
-      if (this.#lastIn.get(checkout) === settled) this.#lastIn.delete(checkout);
-    });
+    const work = this.#lock.run(checkout, write).finally(() => this.#underWay.delete(key));
     this.#underWay.set(key, work);
-    this.#lastIn.set(checkout, settled);
     return work;
   }
 }

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, maskSecrets, storable } from '@farhand/protocol';
-import type { DraftReader, Observation } from '../engines/engine.ts';
+import type { DraftReader, Engine, Observation } from '../engines/engine.ts';
+import type { HostClient } from '../host/client.ts';
 import { maskRows } from '../host/mask-screen.ts';
-import { squash } from '../timeline/receipts.ts';
-import type { Session } from './session.ts';
+import { squash } from '../timeline/delivery-tracker.ts';
+import type { History } from './history.ts';
 
 /** Long enough for the longest message, a few rows at a time. */
 const ERASE_LIMIT_MS = 30_000;
@@ -12,18 +13,26 @@ const REDRAW_LIMIT_MS = 2000;
 const REDRAW_POLL_MS = 15;
 const ECHO_WAIT_MS = 1000;
 
+/** What reading and erasing a draft need of a session. */
+interface DraftSession extends Pick<HostClient, 'request'> {
+  engine: Engine;
+  history(): History;
+  observe(): Promise<Observation | undefined>;
+  screen(waitMs: number): Promise<unknown>;
+}
+
 /**
  * Whether the box holds the last message and nothing of a person's. An engine puts a prompt back
  * when a hook blocks it or Esc comes early, and typing that stopped short leaves its start there.
  */
-export function holdsLastMessage(session: Session, seen: Observation): boolean {
+export function holdsLastMessage(session: DraftSession, seen: Observation): boolean {
   const [draft, { lastMessage }] = [session.engine.inputBox?.read(seen), session.history()];
   if (!draft || !lastMessage || seen.state.halfTyped || seen.state.typing) return false;
   const [shown, sent] = [squash(draft.text), squash(lastMessage.typed ?? lastMessage.text)];
   return draft.partial || lastMessage.refused ? sent.includes(shown) : sent === shown;
 }
 
-async function afterRedraw(session: Session, box: DraftReader, before: Observation): Promise<Observation> {
+async function afterRedraw(session: DraftSession, box: DraftReader, before: Observation): Promise<Observation> {
   const drawn = ({ state }: Observation): string => JSON.stringify(state.rows.map(({ text }) => text));
   for (;;) {
     await sleep(REDRAW_POLL_MS);
@@ -33,18 +42,18 @@ async function afterRedraw(session: Session, box: DraftReader, before: Observati
 }
 
 /** Empties the box as it stood in `first`. False if a person pressed a key meanwhile, or it would not empty. */
-export async function eraseDraft(session: Session, first: Observation): Promise<boolean> {
+export async function eraseDraft(session: DraftSession, first: Observation): Promise<boolean> {
   const box = session.engine.inputBox;
   for (let seen = first; box?.read(seen); seen = await afterRedraw(session, box, seen)) {
     if (seen.now - first.now > ERASE_LIMIT_MS || session.engine.status(seen).hold === 'dialog') return false;
-    const { taken } = await session.ask('erase', { keys: box.eraseKeys, keyAt: first.state.keyAt });
+    const { taken } = await session.request('erase', { keys: box.eraseKeys, keyAt: first.state.keyAt });
     if (!taken) return false;
   }
   return true;
 }
 
 /** The journal has the draft before the first key erases any of it. */
-export async function saveAndErase(session: Session): Promise<string> {
+export async function saveAndErase(session: DraftSession): Promise<string> {
   const { inputBox, label } = session.engine;
   if (!inputBox) {
     throw new Failure('unsupported_engine', `Farhand cannot read a draft in ${label}. Clear it in the terminal.`);
@@ -60,7 +69,7 @@ export async function saveAndErase(session: Session): Promise<string> {
   }
   const columns = Math.max(...seen.state.rows.map((row) => row.text.length));
   const text = storable(own === undefined ? maskRows(draft.text, columns) : maskSecrets(own));
-  if (text) await session.ask('notice', { code: 'draft_saved', text });
+  if (text) await session.request('notice', { code: 'draft_saved', text });
   if (await eraseDraft(session, seen)) return text;
   throw new Failure('conflict', 'The draft is saved on the timeline, but the terminal is in use. Clear it there.');
 }

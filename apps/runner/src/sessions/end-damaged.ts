@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { endTree } from '../processes/end-tree.ts';
-import { ifRoom } from '../state/files.ts';
+import { endTree } from '../os/end-tree.ts';
+import { ifRoom } from '../os/files.ts';
 import type { SessionFiles } from '../state/layout.ts';
 import type { History } from './history.ts';
 

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { maskSecrets } from '@farhand/protocol';
-import { elapsed } from '../elapsed.ts';
 import type { HookCall } from '../engines/engine.ts';
 import type { JournalEntry, OutgoingMessage, SessionRecord } from '../host/contract.ts';
 import { appendJournal, journalSize, readJournal, startJournal } from '../host/journal.ts';
-import { signalProcess } from '../processes/end-tree.ts';
-import { isRunning, type ProcessId } from '../processes/table.ts';
-import { ifPresent, ifRoom } from '../state/files.ts';
+import { elapsed } from '../os/elapsed.ts';
+import { signalProcess } from '../os/end-tree.ts';
+import { ifPresent, ifRoom } from '../os/files.ts';
+import { isRunning, type ProcessId } from '../os/processes.ts';
 import type { SessionFiles } from '../state/layout.ts';
 
 /** A host that has not begun its journal by then never will. */

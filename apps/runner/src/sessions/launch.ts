@@ -2,35 +2,29 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Failure, maskSecrets, type Params, type RunnerMethods } from '@farhand/protocol';
-import { locateEngine } from '../engines/catalog.ts';
 import type { EndedAt } from '../engines/engine.ts';
-import type { Environment } from '../engines/environment.ts';
+import { locateEngine } from '../engines/lookup.ts';
+import { taskServer } from '../engines/task-server.ts';
+import { readCheckout } from '../git/checkout.ts';
+import { Git } from '../git/git.ts';
 import type { HostSpec, SessionRecord } from '../host/contract.ts';
 import { socketPath } from '../host/socket-path.ts';
-import { redeemTicket } from '../local/tickets.ts';
-import { SESSION_VARIABLE } from '../processes/end-tree.ts';
-import { readCheckout } from '../repos/checkout.ts';
-import { choose } from '../repos/choices.ts';
-import { requireInside, within } from '../repos/inside.ts';
-import { requireRepo } from '../repos/registry.ts';
-import { replaceFile } from '../state/files.ts';
+import { SESSION_VARIABLE } from '../os/end-tree.ts';
+import { replaceFile } from '../os/files.ts';
 import { sessionFiles, statePath } from '../state/layout.ts';
-import { taskServer } from '../tasks/server.ts';
-import type { OpenWorktree } from '../worktrees/open.ts';
+import type { Machine } from '../state/machine.ts';
+import { redeemTicket } from '../state/tickets.ts';
+import { choose } from '../workspaces/choices.ts';
+import { requireInside, within } from '../workspaces/inside.ts';
+import type { OpenWorktree } from '../workspaces/open-worktree.ts';
+import { requireRepo } from '../workspaces/repos.ts';
 import type { ExitEntry } from './history.ts';
-import type { Runtime } from './runtime.ts';
 
 /** A host makes little garbage that lives long, and the default young space would cost each 30 MB. */
 const HOST_FLAGS = ['--max-semi-space-size=2', '--v8-pool-size=1'];
 const QUOTED_OUTPUT_LENGTH = 600;
 
 export type LaunchParams = Params<RunnerMethods, 'session.launch'>;
-
-export interface Machine {
-  home: string;
-  runtime: Runtime;
-  env: Environment;
-}
 
 export interface Launch {
   record: SessionRecord;
@@ -93,7 +87,7 @@ export function prepareLaunch(
     FARHAND_HOOK_NODE: process.execPath,
     FARHAND_HOOK_SHIM: join(runtime, 'hook.cjs'),
   };
-  const { gitDir, base } = readCheckout(cwd, env);
+  const { gitDir, base } = readCheckout(new Git(cwd, env));
   const setup =
     worktree?.isNew && repo.setup ? { command: repo.setup, env: { FARHAND_REPO_PATH: repoPath } } : undefined;
   const createdAt = Date.now();

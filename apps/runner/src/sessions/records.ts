@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '@farhand/protocol';
 import { z } from 'zod';
+import { FALLBACK_ENGINE } from '../engines/catalog.ts';
 import type { SessionRecord } from '../host/contract.ts';
 import { socketPath } from '../host/socket-path.ts';
-import { ifPresent, listFolder } from '../state/files.ts';
+import { ifPresent, listFolder } from '../os/files.ts';
 import { sessionFiles, statePath } from '../state/layout.ts';
 
 const SessionId = z.uuid();
@@ -12,7 +13,15 @@ const SessionId = z.uuid();
 /** Its folder does not exist, so nothing can be run there. */
 function standIn(id: string, folder: string): SessionRecord {
   const place = { cwd: join(folder, 'unknown'), socket: socketPath(folder), runtime: '' };
-  return { id, ...place, engine: 'shell', createdAt: 0, conversationId: null, continuity: 'fresh', damaged: true };
+  return {
+    id,
+    ...place,
+    engine: FALLBACK_ENGINE.name,
+    createdAt: 0,
+    conversationId: null,
+    continuity: 'fresh',
+    damaged: true,
+  };
 }
 
 /** A folder with no record is a launch that was cut off before it started anything. */

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure, type Hold, maskAll, type Params, type RunnerMethods } from '@farhand/protocol';
-import { elapsed } from '../elapsed.ts';
+import { Failure, type Hold, maskAll, type Params, type RunnerMethods, Unanswered } from '@farhand/protocol';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { asText } from '../engines/as-text.ts';
-import { engineOfSession } from '../engines/catalog.ts';
 import type { Engine, Observation, Status } from '../engines/engine.ts';
-import { HostClient, HostUnreachable } from '../host/client.ts';
+import { engineOfSession } from '../engines/lookup.ts';
+import { HostClient } from '../host/client.ts';
 import type { HostMethods, SessionRecord, StopCause } from '../host/contract.ts';
-import { hasCode } from '../state/files.ts';
+import { elapsed } from '../os/elapsed.ts';
+import { hasCode } from '../os/files.ts';
 import type { SessionFiles } from '../state/layout.ts';
 import { eraseDraft, holdsLastMessage, saveAndErase } from './drafts.ts';
 import { endDamaged } from './end-damaged.ts';
@@ -38,9 +39,11 @@ export class Session {
   readonly engine: Engine;
   /** Set by the daemon that started the host, which then need not wait to learn that it failed. */
   hostExited = false;
+  /** One thing at a time presses keys, or hands the host a message. */
+  readonly withInputLock: LimitFunction = pLimit(1);
   readonly #history: History;
   readonly #host: HostClient;
-  #delivery: Promise<unknown> = Promise.resolve();
+
   #ending: Promise<unknown> | undefined;
 
   constructor(record: SessionRecord, files: SessionFiles, onChange: () => void) {
@@ -82,7 +85,7 @@ export class Session {
     const { launched, engine, exit } = this.history();
     if (exit) throw this.#ended();
     if (!launched || !engine) return undefined;
-    const state = await this.ask('state', {});
+    const state = await this.request('state', {});
     const { hooks, lastMessage, damagedFile } = this.#history.expectBytes(state.journalBytes ?? 0);
     if (damagedFile) throw this.#ended();
     return { record: this.record, process: engine, state, hooks, lastMessage, now: Date.now() };
@@ -99,21 +102,21 @@ export class Session {
 
   /** The host masks it too, but with the formats that were known when the session began. */
   async screen(waitMs: number): Promise<{ text: string }> {
-    return maskAll(await this.ask('screen', { waitMs }, waitMs + ANSWER_MARGIN_MS));
+    return maskAll(await this.request('screen', { waitMs }, waitMs + ANSWER_MARGIN_MS));
   }
 
   /** Null once the journal has the message. `lastCheck` runs when nothing holds it, and may refuse it by failing. */
   deliver(message: Delivery, lastCheck: () => Promise<void>): Promise<Hold | null> {
-    return this.inTurn(() => this.#deliver(message, lastCheck));
+    return this.withInputLock(() => this.#deliver(message, lastCheck));
   }
 
   clearDraft(): Promise<string> {
-    return this.inTurn(() => saveAndErase(this));
+    return this.withInputLock(() => saveAndErase(this));
   }
 
   /** Takes a settled message out of the input box, if the engine put it back and nobody has pressed a key since. */
   takeBack(messageId: string): Promise<void> {
-    return this.inTurn(async () => {
+    return this.withInputLock(async () => {
       const [seen, last] = [await this.observe(), this.#history.lastMessage];
       if (!seen || last?.id !== messageId || seen.state.keyAt > last.at) return;
       if (holdsLastMessage(this, seen)) await eraseDraft(this, seen);
@@ -121,7 +124,7 @@ export class Session {
   }
 
   async hasTaken(messageId: string): Promise<boolean> {
-    await this.#delivery;
+    await this.withInputLock(() => {});
     if (this.history().messageIds.has(messageId)) return true;
     // The host answers in order, so a request that an earlier daemon left with it is dealt with first.
     await this.observe().catch(unlessEnded);
@@ -131,7 +134,7 @@ export class Session {
   }
 
   async stop(cause: StopCause): Promise<void> {
-    await this.ask('stop', cause, STOP_DEADLINE_MS).catch(unlessEnded);
+    await this.request('stop', cause, STOP_DEADLINE_MS).catch(unlessEnded);
   }
 
   /** Why it is not idle after all, if it is not. */
@@ -146,7 +149,7 @@ export class Session {
     return this.engine.runningJob(seen) ?? (activity === 'working' ? `${this.engine.label} is working.` : undefined);
   }
 
-  async ask<Method extends keyof HostMethods>(
+  async request<Method extends keyof HostMethods>(
     method: Method,
     params: HostMethods[Method]['params'],
     deadlineMs?: number,
@@ -154,27 +157,23 @@ export class Session {
     if (this.history().exit) throw this.#ended();
     try {
       return await this.#host.request(method, params, deadlineMs).catch(async (error: unknown) => {
-        if (!(error instanceof HostUnreachable && hasCode(error.cause, 'ENOENT'))) throw error;
+        if (!(error instanceof Unanswered && hasCode(error.cause, 'ENOENT'))) throw error;
         await this.#socketReturns();
         return this.#host.request(method, params, deadlineMs);
       });
     } catch (error) {
-      if (!(error instanceof HostUnreachable)) throw error;
+      if (!(error instanceof Unanswered)) throw error;
       if (this.history().exit) throw this.#ended();
       const remedy = `Try again, or end its host (pid ${this.#history.host?.pid ?? 'unknown'}) on that machine.`;
-      throw new Failure('unavailable', `The session's host did not answer (${error.message}). ${remedy}`);
+      throw new Failure(
+        'unavailable',
+        `The session's host did not answer (${error.message.replace(/\.$/, '')}). ${remedy}`,
+      );
     }
   }
 
   close(): void {
     this.#host.close();
-  }
-
-  /** One thing at a time presses keys, or hands the host a message. */
-  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const attempt = this.#delivery.then(work);
-    this.#delivery = Promise.allSettled([attempt]);
-    return attempt;
   }
 
   async #deliver({ messageId, text, now, origin }: Delivery, lastCheck: () => Promise<void>): Promise<Hold | null> {
@@ -191,7 +190,7 @@ export class Session {
     const whole = typeable(brief ? `${brief}\n\n${text}` : text);
     const typing = this.engine.typing(origin === 'tool' ? asText(this.engine, whole) : whole, seen);
     const typed = typing.pastes.join('');
-    const { taken } = await this.ask('type', {
+    const { taken } = await this.request('type', {
       message: {
         id: messageId,
         text,

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync, symlinkSync, unlinkSync } from 'node:fs';
 import { Failure, parseJson } from '@farhand/protocol';
-import { identify, isRunning, type ProcessId } from '../processes/table.ts';
-import { createFile, hasCode, ifPresent, isDiskFull } from './files.ts';
+import { createFile, hasCode, ifPresent, isDiskFull } from '../os/files.ts';
+import { identify, isRunning, type ProcessId } from '../os/processes.ts';
 import { statePath } from './layout.ts';
 
 export interface DaemonLock {

@@ -4,6 +4,7 @@ type Entry =
   | 'pairing.json'
   | 'daemon.json'
   | 'link.json'
+  | 'chat'
   | 'tickets'
   | 'engines'
   | 'hook'

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { removeWithSpare, writeWithSpare } from './backup.ts';
 import { statePath } from './layout.ts';
 import { readSettings } from './read-settings.ts';
-import { removeWithSpare, writeWithSpare } from './spare.ts';
 
 const Pairing = z.object({
   /** The server's address, which may have a path. It is stored without a trailing slash. */

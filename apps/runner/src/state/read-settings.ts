@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, parseJson } from '@farhand/protocol';
 import type { z } from 'zod';
-import { ifPresent, listFolder } from './files.ts';
-import { readWithSpare } from './spare.ts';
+import { ifPresent, listFolder } from '../os/files.ts';
+import { readWithSpare } from './backup.ts';
 
 /** A state file that cannot be read or repaired. */
 export interface DamagedFile {

@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { claude } from '../engines/claude/engine.ts';
+import { EVIDENCE_DEADLINE_MS } from './delivery-tracker.ts';
 import { deriveEvents } from './derive.ts';
 import { Progress } from './progress.ts';
-import { EVIDENCE_DEADLINE_MS } from './receipts.ts';
 
 const AT = Date.UTC(2026, 0, 1);
 let folder: string;

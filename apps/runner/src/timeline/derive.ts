@@ -4,8 +4,8 @@ import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, journalSize, readJournal } from '../host/journal.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
 import { askCard } from './ask-card.ts';
+import { Receipts, stamped } from './delivery-tracker.ts';
 import type { Progress } from './progress.ts';
-import { Receipts, stamped } from './receipts.ts';
 import { continuityNotices, transcriptNotices } from './transcript-notices.ts';
 
 type HookEntry = JournalEntry & { type: 'hook' };
@@ -133,7 +133,6 @@ class Step {
       const data = { engine: engine.name, pid: progress.pid ?? 0, cwd, conversationId, continuity };
       this.#events.push(stamped('session.started', entry.at, { type: 'session.started', data }));
       this.#events.push(...continuityNotices(record, entry.at));
-      progress.started = true;
     }
     if (entry.type === 'hook') {
       const { binding, inTurn, commandDialog } = engine.record?.readHook(entry, record) ?? {};
@@ -175,7 +174,7 @@ class Step {
   }
 
   #useTranscript(batch: ConversationBatch): void {
-    const { events, evidence, cursors, skipped, missing } = batch;
+    const { events, evidence, cursors, missing } = batch;
     const progress = this.#progress;
     if (!progress.conversation || missing) return;
     this.#events.push(...transcriptNotices(progress.conversation.id, batch));
@@ -189,7 +188,7 @@ class Step {
       const endsTurn = event.type === 'turn.interrupted' || proof?.kind === 'blocked';
       if (endsTurn && Date.parse(event.at) >= (progress.inTurnAt ?? 0)) progress.inTurn = false;
     }
-    if (skipped > 0) progress.skippedLines = (progress.skippedLines ?? 0) + skipped;
+
     progress.conversation.cursors = cursors;
   }
 }

@@ -47,8 +47,7 @@ export const Progress = z.object({
   inTurn: z.boolean().optional(),
   /** When `inTurn` was last reported. */
   inTurnAt: z.number().optional(),
-  skippedLines: z.int().optional(),
-  started: z.boolean().optional(),
+
   ended: z.boolean().optional(),
 });
 export type Progress = z.infer<typeof Progress>;

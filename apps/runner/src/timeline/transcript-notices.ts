@@ -1,7 +1,7 @@
 import type { NewEvent, NoticeCode } from '@farhand/protocol';
 import type { SessionRecord } from '../host/contract.ts';
 import type { TranscriptBatch } from '../transcripts/read.ts';
-import { stamped } from './receipts.ts';
+import { stamped } from './delivery-tracker.ts';
 
 const REPLACED = "The agent's transcript shrank or was replaced, so it is being read again from the top.";
 const SKIPPED = "Some lines of the agent's transcript could not be read and are left out. The terminal shows it all.";

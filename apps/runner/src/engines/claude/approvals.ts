@@ -1,12 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AskAnswer, Question } from '@farhand/protocol';
-import type { ApprovalDialect, PermissionRequest } from '../../hook/approval.ts';
 import type { DialogFile } from '../../host/contract.ts';
-
-export const CLAUDE_APPROVAL_HOOK = 'PermissionRequest';
-/** Each says that a tool has run. */
-export const CLAUDE_FINISH_HOOKS = ['PostToolUse', 'PostToolUseFailure'];
+import type { ApprovalDialect, PermissionRequest } from '../approval.ts';
 
 const VERBS: Record<string, string> = { Bash: 'Run', WebFetch: 'Fetch', WebSearch: 'Search for', NotebookEdit: 'Edit' };
 const SUBJECTS = ['command', 'file_path', 'notebook_path', 'url', 'query', 'pattern'];
@@ -63,7 +59,6 @@ function repliesIn(answer: AskAnswer): string[] {
   return 'text' in answer && answer.text ? [answer.text] : [];
 }
 
-/** This runs in the hook, which must start quickly, so it loads no schema. */
 export const claudeApprovals: ApprovalDialect = {
   describe(request, caller) {
     const [questions, dialogFile] = [questionsOf(request), dialogFileOf(caller)];

@@ -4,6 +4,7 @@ import { claudeConversations } from './conversations.ts';
 import { readHook } from './hooks.ts';
 import { claudeInputBox } from './input-box.ts';
 import { MODES, planLaunch } from './launch.ts';
+import { hooksDisabledBy } from './settings.ts';
 import { ownProcessFile, readStatus, runningJob } from './status.ts';
 import { taskArgs } from './task-args.ts';
 import { claudeTranscript } from './transcript.ts';
@@ -18,6 +19,9 @@ export const claude: Engine = {
   agent: true,
   supports: SUPPORTS_ALL,
   installHint: 'Install it with `npm install -g @anthropic-ai/claude-code`.',
+  installFolders: ['.claude/local'],
+  homeVariable: 'CLAUDE_CONFIG_DIR',
+  sessionVariables: /^(CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(ENTRYPOINT|(SESSION|CHILD|MESSAGING)_.*))$/,
   modes: MODES,
   launchRule: { stillMs: 1000, limitMs: 8000, atPrompt: false },
   pollMs: 250,
@@ -38,5 +42,8 @@ export const claude: Engine = {
   isCommand,
   inputBox: claudeInputBox,
   conversations: claudeConversations,
-  record: { format: claudeTranscript, readHook },
+  // Loaded on first use, since it brings the MCP library with it.
+  startChatModel: async (request) => new (await import('./chat-model.ts')).ClaudeChatModel(request),
+  hooksDisabledBy,
+  record: { format: claudeTranscript, usualFolder: '~/.claude/projects', readHook },
 };

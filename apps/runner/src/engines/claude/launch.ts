@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { APPROVAL_WAIT_SECONDS } from '../../hook/approval.ts';
-import { hookCommand } from '../../hook/command.ts';
+import type { Environment } from '../../os/child.ts';
+import { APPROVAL_WAIT_SECONDS } from '../approval.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
-import type { Environment } from '../environment.ts';
-import { CLAUDE_APPROVAL_HOOK, CLAUDE_FINISH_HOOKS } from './approvals.ts';
+import { hookCommand } from '../hook-handler.ts';
+
 import { choosesConversation, refuseSecondWriter } from './own-args.ts';
 import { statusFileIn } from './process-file.ts';
 import { isRunning } from './running.ts';
@@ -28,8 +28,8 @@ function launchSettings(hookPath: string, attachments: string | undefined): stri
   ];
   const hooks = [
     ...HOOKS.map((name) => hook(name)),
-    hook(CLAUDE_APPROVAL_HOOK, { timeout: APPROVAL_WAIT_SECONDS }),
-    ...CLAUDE_FINISH_HOOKS.map((name) => hook(name, { async: true })),
+    hook('PermissionRequest', { timeout: APPROVAL_WAIT_SECONDS }),
+    ...['PostToolUse', 'PostToolUseFailure'].map((name) => hook(name, { async: true })),
   ];
   // `--add-dir` would open a dialog at every start. In a rule, an absolute path begins with two slashes.
   const permissions = attachments && { allow: [`Read(/${attachments}/**)`] };

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { parseJson } from '@farhand/protocol';
 import { z } from 'zod';
 import type { StatusFile } from '../../host/contract.ts';
-import { findProcess } from '../../processes/table.ts';
-import { ifPresent, listFolder } from '../../state/files.ts';
+import { ifPresent, listFolder } from '../../os/files.ts';
+import { findProcess } from '../../os/processes.ts';
 
 export const ProcessFile = z.object({
   pid: z.int(),

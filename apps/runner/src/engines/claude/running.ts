@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { ifPresent, readPart } from '../../state/files.ts';
+import { ifPresent, readPart } from '../../os/files.ts';
 import { parseEntry } from '../../transcripts/json.ts';
 import type { EndedAt } from '../engine.ts';
 import { processIn } from './process-file.ts';

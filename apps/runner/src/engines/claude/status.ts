@@ -1,6 +1,6 @@
 import type { Activity, Hold, Notice } from '@farhand/protocol';
-import { elapsed } from '../../elapsed.ts';
 import { STATUS_FILE_HOOK } from '../../host/contract.ts';
+import { elapsed } from '../../os/elapsed.ts';
 import { statusWithoutBox } from '../box-status.ts';
 import type { Observation, Status } from '../engine.ts';
 import { readInputBox } from './input-box.ts';

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ifPresent, listFolder, readPart } from '../../state/files.ts';
+import { ifPresent, listFolder, readPart } from '../../os/files.ts';
 import { asString, parseEntry } from '../../transcripts/json.ts';
 import type { LaunchPlan } from '../engine.ts';
 

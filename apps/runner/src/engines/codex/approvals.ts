@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { APPROVAL_WAIT_SECONDS, type ApprovalDialect, type PermissionRequest } from '../../hook/approval.ts';
-import { hookCommand } from '../../hook/command.ts';
+import { APPROVAL_WAIT_SECONDS, type ApprovalDialect, type PermissionRequest, seekApproval } from '../approval.ts';
+import { type HookHandlers, hookCommand } from '../hook-handler.ts';
 
-export const CODEX_APPROVAL_HOOK = 'CodexPermissionRequest';
+const APPROVAL_HOOK = 'CodexPermissionRequest';
 
 /** Codex's name for the first such hook on its command line. */
 const HOOK_KEY = '/<session-flags>/config.toml:permission_request:0:0';
@@ -13,7 +13,7 @@ export function approvalArgs(hookPath: string): string[] {
   // Codex hashes these as JSON, with the keys in this order.
   const handler = {
     async: false,
-    command: hookCommand(hookPath, CODEX_APPROVAL_HOOK),
+    command: hookCommand(hookPath, APPROVAL_HOOK),
     statusMessage: 'Approval needed: press a key to answer here',
     timeout: APPROVAL_WAIT_SECONDS,
     type: 'command',
@@ -33,10 +33,12 @@ function titleOf({ tool_name: name, tool_input: input }: PermissionRequest): str
   return `Edit ${[...input.command.matchAll(PATCHED_FILE)].map(([, path]) => path).join(', ')}`;
 }
 
-export const codexApprovals: ApprovalDialect = {
+const codexApprovals: ApprovalDialect = {
   describe: (request) => ({
     kind: 'permission',
     title: titleOf(request),
     detail: { tool: { name: request.tool_name, input: request.tool_input }, canAllowSession: false },
   }),
 };
+
+export const codexHookHandlers: HookHandlers = { [APPROVAL_HOOK]: (run) => seekApproval(run, codexApprovals) };

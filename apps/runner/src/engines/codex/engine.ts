@@ -49,6 +49,7 @@ export const codex: Engine = {
   agent: true,
   supports: { ...SUPPORTS_ALL, chat: false },
   installHint: 'Install it with `npm install -g @openai/codex`.',
+  homeVariable: 'CODEX_HOME',
   modes: Object.keys(MODES),
   launchRule: { stillMs: 3000, limitMs: 8000, atPrompt: false },
   signals: SIGNALS,
@@ -64,6 +65,7 @@ export const codex: Engine = {
   conversations,
   record: {
     format: codexTranscript,
+    usualFolder: '~/.codex/sessions',
     readHook,
     blockReason,
     locate: (id, { engineHome = '' }) => findRollout(engineHome, id)?.file,

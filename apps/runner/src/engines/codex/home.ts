@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { openFiles } from '../../processes/open-files.ts';
-import { listFolder } from '../../state/files.ts';
-import type { Environment } from '../environment.ts';
+import type { Environment } from '../../os/child.ts';
+import { listFolder } from '../../os/files.ts';
+import { openFiles } from '../../os/open-files.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const ID_LENGTH = 36;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readPart } from '../../state/files.ts';
+import { readPart } from '../../os/files.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import { modeArgs } from '../modes.ts';
 import { approvalArgs } from './approvals.ts';

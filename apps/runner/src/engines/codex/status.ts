@@ -1,6 +1,6 @@
 import type { Activity } from '@farhand/protocol';
-import { elapsed } from '../../elapsed.ts';
 import type { InputBox, Signal } from '../../host/contract.ts';
+import { elapsed } from '../../os/elapsed.ts';
 import { boxStatus } from '../box-status.ts';
 import type { Observation, Status } from '../engine.ts';
 

@@ -1,8 +1,11 @@
-import { TASK_SERVER_NAME, type TaskServer, TELL_AT_START } from '../../tasks/server.ts';
+import { TASK_SERVER_NAME, type TaskServer } from '../task-server.ts';
 
 /** A JSON string, or a list of them, is also TOML. */
-export function taskArgs({ command, args }: TaskServer): string[] {
-  const settings = { command, args: [...args, TELL_AT_START], default_tools_approval_mode: 'approve' };
+export function taskArgs(taskServer: TaskServer): string[] {
+  const settings = {
+    ...taskServer({ callIdField: 'callId', tellsAtStart: true }),
+    default_tools_approval_mode: 'approve',
+  };
   return Object.entries(settings).flatMap(([key, value]) => [
     '--config',
     `mcp_servers.${TASK_SERVER_NAME}.${key}=${JSON.stringify(value)}`,

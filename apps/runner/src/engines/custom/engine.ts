@@ -1,5 +1,5 @@
+import { SUPPORTS_NOTHING } from '@farhand/protocol';
 import type { Engine } from '../engine.ts';
-import { SUPPORTS_NOTHING } from '../supports.ts';
 import type { CustomEngine } from './store.ts';
 
 /** Many agents take an Enter that comes with a paste as part of it. */

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseJson } from '@farhand/protocol';
-import { ifPresent, listFolder } from '../../state/files.ts';
+import type { Environment } from '../../os/child.ts';
+import { ifPresent, listFolder } from '../../os/files.ts';
 import { asObject, asString } from '../../transcripts/json.ts';
-import type { Environment } from '../environment.ts';
 
 /** A chat's file name holds this much of its id. */
 const NAMED_LENGTH = 8;

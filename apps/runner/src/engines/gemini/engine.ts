@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Activity } from '@farhand/protocol';
+import { SUPPORTS_NOTHING } from '@farhand/protocol';
 import type { InputBox, SessionRecord, Typing } from '../../host/contract.ts';
 import { boxStatus } from '../box-status.ts';
 import type { Engine, HookCall, HookMeaning, LaunchPlan, LaunchRequest, Observation, Status } from '../engine.ts';
 import { modeArgs } from '../modes.ts';
-import { SUPPORTS_NOTHING } from '../supports.ts';
 import { findChat, geminiHomeOf } from './chats.ts';
 import { geminiTranscript } from './transcript.ts';
 
@@ -68,6 +68,7 @@ export const gemini: Engine = {
   agent: true,
   supports: { ...SUPPORTS_NOTHING, timeline: true, activity: true, interrupt: true },
   installHint: 'Install it with `npm install -g @google/gemini-cli`.',
+  homeVariable: 'GEMINI_CLI_HOME',
   modes: Object.keys(MODES),
   launchRule: { stillMs: 5000, limitMs: 15_000, atPrompt: false },
   signals: [
@@ -84,6 +85,7 @@ export const gemini: Engine = {
   isCommand: (text) => OWN_COMMAND.test(text),
   record: {
     format: geminiTranscript,
+    usualFolder: '~/.gemini/tmp',
     readHook,
     locate: (id, { engineHome = '', cwd }) => findChat(engineHome, cwd, id),
   },

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { drain, fixture, jsonLines, outline, scratchFile } from '../../../../../tests/engines/support/transcripts.ts';
-import { detectTranscript } from '../../transcripts/detect.ts';
+import { detectTranscript } from '../../local/detect-transcript.ts';
 import { geminiTranscript as format } from './transcript.ts';
 
 const file = fixture('gemini', 'conversation.jsonl');

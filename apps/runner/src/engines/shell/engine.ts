@@ -1,6 +1,6 @@
-import { findProcess, listProcesses } from '../../processes/table.ts';
+import { SUPPORTS_NOTHING } from '@farhand/protocol';
+import { findProcess, listProcesses } from '../../os/processes.ts';
 import type { Engine, Observation, Status } from '../engine.ts';
-import { SUPPORTS_NOTHING } from '../supports.ts';
 
 /** Never `turn`: text sent while a command runs is that command's input, as at a keyboard. */
 function status({ process: shellProcess, state }: Observation): Status {

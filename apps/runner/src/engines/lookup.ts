@@ -1,0 +1,50 @@
+import { type EngineInfo, Failure } from '@farhand/protocol';
+import type { SessionRecord } from '../host/contract.ts';
+import type { Environment } from '../os/child.ts';
+import { BUILT_IN, FALLBACK_ENGINE } from './catalog.ts';
+import { customEngine } from './custom/engine.ts';
+import { readCustomEngines } from './custom/store.ts';
+import type { Engine } from './engine.ts';
+import { findProgram, searchFolders } from './find-program.ts';
+
+function enginesOf(home: string): Engine[] {
+  return [...BUILT_IN, ...readCustomEngines(home).items.map(customEngine)];
+}
+
+export function engineNamed(name: string, among: Engine[] = BUILT_IN): Engine {
+  const engine = among.find((candidate) => candidate.name === name.trim().toLowerCase());
+  if (engine) return engine;
+  const names = among.map((known) => known.name).join(', ');
+  throw new Failure('unsupported_engine', `There is no engine called ${name}. Choose one of: ${names}.`);
+}
+
+/** A session's record describes a custom engine, so the session outlives that engine's removal. */
+export function engineOfSession({ engine: name, custom }: SessionRecord): Engine {
+  return custom ? customEngine({ ...custom, name, command: [] }) : engineNamed(name);
+}
+
+export function locateEngine(home: string, name: string, env: Environment): { engine: Engine; file: string } {
+  const engine = engineNamed(name, enginesOf(home));
+  const program = engine.program(env);
+  const file = findProgram(program, env);
+  if (file) return { engine, file };
+  const folders = searchFolders(program, env).join(', ');
+  throw new Failure(
+    'unsupported_engine',
+    `${engine.label} is not installed: found no ${program} in ${folders}. ${engine.installHint}`,
+  );
+}
+
+export function listEngines(home: string, env: Environment): EngineInfo[] {
+  return enginesOf(home).map(({ name, label, agent, supports, program }) => ({
+    name,
+    label,
+    agent,
+    installed: findProgram(program(env), env) !== undefined,
+    supports,
+  }));
+}
+
+export function defaultEngine(home: string, env: Environment): string {
+  return listEngines(home, env).find((engine) => engine.agent && engine.installed)?.name ?? FALLBACK_ENGINE.name;
+}

@@ -1,0 +1,142 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { Failure, maskSecrets } from '@farhand/protocol';
+import { type Environment, startChild } from '../os/child.ts';
+
+const READ_LIMIT_MS = 30_000;
+/** A hook may run a whole test suite, and a large repository is slow to check out. */
+export const WRITE_LIMIT_MS = 10 * 60 * 1000;
+/** The whole daemon waits for a command that is run with `textSync`. */
+const SYNC_LIMIT_MS = 3000;
+/** Git removes its lock files when asked to end, and cannot when killed. */
+const GRACE_MS = 3000;
+const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+/** A hook puts its verdict last. */
+const KEPT_CHARACTERS = 4000;
+
+/** Git gets no terminal either, so whatever would ask for a password fails at once. */
+const NEVER_ASK = {
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: '',
+  SSH_ASKPASS_REQUIRE: 'never',
+  GCM_INTERACTIVE: 'never',
+  TERM: 'dumb',
+};
+/** Set if the daemon was started from a git hook. They would aim every command at that repository. */
+const ELSEWHERE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: Environment;
+  limitMs?: number;
+  /** Takes the output as it comes, which is then not kept. */
+  onOutput?(chunk: Buffer): void;
+}
+
+/** Git ran and said no. The message is its own words. */
+export class GitRefusal extends Failure {
+  constructor(words: string) {
+    super('conflict', maskSecrets(stripVTControlCharacters(words)).trim().slice(-KEPT_CHARACTERS));
+  }
+}
+
+/** The person's own git, in one folder. */
+export class Git {
+  readonly folder: string;
+  readonly #env: Environment;
+  readonly #limitMs: number;
+
+  constructor(folder: string, env: Environment, limitMs: number = READ_LIMIT_MS) {
+    this.#limitMs = limitMs;
+    this.folder = folder;
+    this.#env = { ...Object.fromEntries(Object.entries(env).filter(([name]) => !ELSEWHERE.test(name))), ...NEVER_ASK };
+  }
+
+  inside(subfolder: string): Git {
+    return new Git(join(this.folder, subfolder), this.#env, this.#limitMs);
+  }
+
+  run(args: string[], options?: GitOptions): Promise<Buffer> {
+    return this.#start('git', args, options);
+  }
+
+  /** For git commands that must all run, even if the daemon dies among them. */
+  script(text: string, args: string[], options?: GitOptions): Promise<Buffer> {
+    return this.#start('/bin/sh', ['-c', text, 'git', ...args], options);
+  }
+
+  async #start(program: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+    const { input, env, limitMs = this.#limitMs, onOutput } = options;
+    const child = startChild(program, args, {
+      cwd: this.folder,
+      env: { ...this.#env, ...env },
+      limitMs: limitMs + GRACE_MS,
+    });
+    let wasStopped = false;
+    const limit = setTimeout(() => {
+      wasStopped = true;
+      // The whole group, which has its hooks.
+      const { pid, exitCode, signalCode } = child.process;
+      if (pid && exitCode === null && signalCode === null) process.kill(-pid, 'SIGTERM');
+    }, limitMs);
+    const output: Buffer[] = [];
+    let bytes = 0;
+    let words = '';
+    function keep(chunk: Buffer): void {
+      bytes += chunk.length;
+      if (bytes > MAX_OUTPUT_BYTES) child.kill();
+      else output.push(chunk);
+    }
+    child.process.stdout.on('data', onOutput ?? keep);
+    child.process.stderr.setEncoding('utf8').on('data', (text: string) => {
+      words = (words + text).slice(-4 * KEPT_CHARACTERS);
+    });
+    child.process.stdin.end(input);
+    const code = await child.exited
+      .catch((cause: Error) => {
+        throw new Failure('conflict', `Git did not start on that machine (${cause.message}). Install it there.`);
+      })
+      .finally(() => clearTimeout(limit));
+    if (bytes > MAX_OUTPUT_BYTES)
+      throw new Failure('too_large', 'Too many files have changed to list. Add generated folders to .gitignore.');
+    if (code === null || (wasStopped && code !== 0))
+      throw new Failure('unavailable', `Git was stopped after ${limitMs / 1000} s. Try it in the terminal.`);
+    if (code !== 0) throw new GitRefusal(`${Buffer.concat(output)}${words}`.trim() || `Git exited with code ${code}.`);
+    return Buffer.concat(output);
+  }
+
+  async text(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).toString().replace(/\n$/, '');
+  }
+
+  /** For a caller that must not await. It gives whatever git printed, even if git failed. */
+  textSync(args: string[]): string {
+    const options = { cwd: this.folder, env: this.#env, encoding: 'utf8', timeout: SYNC_LIMIT_MS } as const;
+    return spawnSync('git', args, options).stdout ?? '';
+  }
+
+  /** As `text`, but undefined if git refuses. */
+  find(...args: string[]): Promise<string | undefined> {
+    return this.text(args).catch((error: unknown) => {
+      if (error instanceof GitRefusal) return undefined;
+      throw error;
+    });
+  }
+
+  commitOf(revision: string): Promise<string | undefined> {
+    return this.find('rev-parse', '--quiet', '--verify', `${revision}^{commit}`);
+  }
+
+  /** The id that an empty tree or file has, which depends on the repository's hash. */
+  empty(type: 'tree' | 'blob'): Promise<string> {
+    return this.text(['hash-object', '-t', type, '--stdin']);
+  }
+}
+
+/** Puts what was not done before git's own words. */
+export function explaining(outcome: string): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof GitRefusal ? new Failure('conflict', `${outcome} Git said:\n${error.message}`) : error;
+  };
+}

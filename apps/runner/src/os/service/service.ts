@@ -1,0 +1,59 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Failure } from '@farhand/protocol';
+import { replaceFile } from '../files.ts';
+import type { ServiceDefinition, ServiceManager, Step } from './definition.ts';
+import { launchd } from './launchd.ts';
+import { systemd } from './systemd.ts';
+
+/** Past the time that systemd gives a service to stop. */
+const STEP_DEADLINE_MS = 100_000;
+
+/** One service of this user's, in the platform's own manager. */
+export class Service {
+  readonly file: string;
+  readonly #name: string;
+  readonly #manager: ServiceManager = process.platform === 'darwin' ? launchd : systemd;
+
+  constructor(name: string) {
+    this.#name = name;
+    this.file = this.#manager.file(name);
+  }
+
+  get isInstalled(): boolean {
+    return existsSync(this.file);
+  }
+
+  /** Fails, having changed nothing, where there is no manager. */
+  requireManager(): void {
+    this.#run([this.#manager.probe]);
+  }
+
+  /** Starts it now and at each login. Returns where to read why it does not start. */
+  install(settings: Omit<ServiceDefinition, 'name'>): string {
+    const definition = { ...settings, name: this.#name };
+    mkdirSync(dirname(definition.errorLog), { recursive: true, mode: 0o700 });
+    replaceFile(this.file, this.#manager.render(definition));
+    this.#run(this.#manager.start(this.#name));
+    return this.#manager.logHint(definition);
+  }
+
+  /** False if it was not installed. */
+  uninstall(): boolean {
+    if (!this.isInstalled) return false;
+    this.#run(this.#manager.stop(this.#name));
+    rmSync(this.file);
+    return true;
+  }
+
+  #run(steps: Step[]): void {
+    const { program } = this.#manager;
+    for (const { args, mayFail } of steps) {
+      const { status, stderr, error } = spawnSync(program, args, { encoding: 'utf8', timeout: STEP_DEADLINE_MS });
+      if (status === 0 || mayFail) continue;
+      const cause = `\`${program} ${args.join(' ')}\` failed (${error?.message ?? stderr.trim()}).`;
+      throw new Failure('unavailable', `${cause} Run this from a full login, or keep Farhand running in tmux instead.`);
+    }
+  }
+}

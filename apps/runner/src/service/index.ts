@@ -1,2 +1,0 @@
-export { serviceEnvironment } from './definition.ts';
-export { Service } from './service.ts';

@@ -1,0 +1,162 @@
+import { rmSync, statSync } from 'node:fs';
+import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER } from '@farhand/protocol';
+import type { Logger } from 'pino';
+import type { EndedAt } from '../engines/engine.ts';
+import { locateEngine } from '../engines/lookup.ts';
+import type { SessionRecord } from '../host/contract.ts';
+import { ifPresent } from '../os/files.ts';
+import { sessionFiles } from '../state/layout.ts';
+import type { Machine } from '../state/machine.ts';
+import { removeRuntimesExcept } from '../state/runtime.ts';
+import { choose } from '../workspaces/choices.ts';
+import { abandonWorktree, type OpenWorktree, openWorktree } from '../workspaces/open-worktree.ts';
+import { requireRepo } from '../workspaces/repos.ts';
+import { Checks } from './checks.ts';
+import { KeyedLock } from './keyed-lock.ts';
+import { type LaunchParams, prepareLaunch, startHost } from './launch.ts';
+import { readRecords } from './records.ts';
+import { Session } from './session.ts';
+
+/** A server restored from a backup up to this old still catches up. */
+const KEEP_SYNCED_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** Every session that this runner has a record of, found again at each start. */
+export class Fleet {
+  /** Told when a session's host has news. */
+  onChange: ((sessionId: string) => void) | undefined;
+  readonly machine: Machine;
+  readonly checks: Checks;
+  /** By repo path. A repo's worktrees change one at a time, so that none is removed as a session enters it. */
+  readonly worktreeLock = new KeyedLock();
+  readonly #log: Logger;
+  readonly #sessions = new Map<string, Session>();
+  readonly #opening = new Map<string, Promise<Session>>();
+
+  constructor(machine: Machine, log: Logger) {
+    this.machine = machine;
+    this.checks = new Checks(machine);
+    this.#log = log;
+    for (const record of readRecords(machine.home)) {
+      try {
+        this.#adopt(record).history();
+      } catch (error) {
+        log.error({ err: error, sessionId: record.id }, 'Could not read the record of a session.');
+        this.#sessions.delete(record.id);
+      }
+    }
+    this.tidy();
+  }
+
+  ids(): string[] {
+    return [...this.#sessions.keys(), ...this.#opening.keys()];
+  }
+
+  find(sessionId: string): Session | undefined {
+    return this.#sessions.get(sessionId);
+  }
+
+  require(sessionId: string): Session {
+    const session = this.find(sessionId);
+    if (!session) throw new Failure('session_ended', 'That machine has no record of the session. Start a new one.');
+    return session;
+  }
+
+  running(): Session[] {
+    return [...this.#sessions.values()].filter((session) => !session.history().exit);
+  }
+
+  readonly endedAt: EndedAt = (conversationId) =>
+    [...this.#sessions.values()]
+      .filter((session) => session.conversationId() === conversationId)
+      .flatMap((session) => session.knownExit?.at ?? [])
+      .sort((a, b) => a - b)
+      .at(-1);
+
+  /** Any number of callers may ask for one session. */
+  async launch(params: LaunchParams): Promise<Session> {
+    const { sessionId, repoPath, worktree } = params;
+    const known = this.find(sessionId) ?? this.#opening.get(sessionId);
+    if (known || !worktree) return known ?? this.#start(params);
+    const opening = this.worktreeLock.run(repoPath, async () => {
+      // What would be refused anyway is refused before there is a branch to clear up.
+      choose(
+        requireRepo(this.machine.home, repoPath),
+        locateEngine(this.machine.home, params.engine, this.machine.env).engine,
+        params,
+      );
+      const opened = await openWorktree(this.machine, repoPath, worktree);
+      try {
+        return this.#start(params, opened);
+      } catch (error) {
+        if (worktree.create) await abandonWorktree(this.machine, repoPath, worktree.branch);
+        throw error;
+      }
+    });
+    this.#opening.set(sessionId, opening);
+    return opening.finally(() => this.#opening.delete(sessionId));
+  }
+
+  /** Set while the session's worktree is being checked out. */
+  opening(sessionId: string): Promise<Session> | undefined {
+    return this.#opening.get(sessionId);
+  }
+
+  #predecessor({ follows, conversationId }: LaunchParams): Session | undefined {
+    if (follows) return this.find(follows);
+    return [...this.#sessions.values()]
+      .filter((session) => conversationId && session.conversationId() === conversationId)
+      .sort((a, b) => a.record.createdAt - b.record.createdAt)
+      .at(-1);
+  }
+
+  /** With no await in it, two launches can neither share an id nor resume one conversation. */
+  #start(params: LaunchParams, opened?: OpenWorktree): Session {
+    const running = this.running();
+    if (running.length >= MAX_LIVE_SESSIONS_PER_RUNNER) {
+      throw new Failure(
+        'busy',
+        `That machine is at its limit of ${MAX_LIVE_SESSIONS_PER_RUNNER} live sessions. Stop one.`,
+      );
+    }
+    this.machine.runtime.install();
+    const inUse = params.fork || running.some((session) => session.conversationId() === params.conversationId);
+    const before = this.#predecessor(params);
+    const worktree = opened && { ...opened, isNew: opened.isNew || before?.history().setupCutShort === true };
+    const launch = prepareLaunch(this.machine, params, {
+      inUse,
+      endedAt: this.endedAt,
+      worktree,
+      before: before?.record,
+    });
+    const host = startHost(launch, (err) => this.#log.error({ err }, 'Could not start a session host.'));
+    const session = this.#adopt(launch.record);
+    host.on('close', () => {
+      session.hostExited = true;
+      this.onChange?.(params.sessionId);
+    });
+    return session;
+  }
+
+  /** Removes sessions that the server has long had in full, and runtimes that no host runs from. */
+  tidy(): void {
+    for (const { record, files } of this.#sessions.values()) {
+      const syncedAt = ifPresent(() => statSync(files.synced).mtimeMs);
+      if (syncedAt === undefined || Date.now() - syncedAt < KEEP_SYNCED_MS) continue;
+      for (const path of [files.folder, record.socket]) rmSync(path, { recursive: true, force: true });
+      this.#sessions.delete(record.id);
+    }
+    const inUse = this.running().map(({ record }) => record.runtime);
+    removeRuntimesExcept(this.machine.home, [this.machine.runtime.folder, ...inUse]);
+  }
+
+  /** Lets go of the hosts and the checks, which keep running. */
+  close(): void {
+    for (const session of this.#sessions.values()) session.close();
+  }
+
+  #adopt(record: SessionRecord): Session {
+    const session = new Session(record, sessionFiles(this.machine.home, record.id), () => this.onChange?.(record.id));
+    this.#sessions.set(record.id, session);
+    return session;
+  }
+}

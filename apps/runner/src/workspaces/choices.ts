@@ -1,0 +1,63 @@
+import { ChoiceName, type Choices, Failure, findChoice, requireChoice } from '@farhand/protocol';
+import { BUILT_IN } from '../engines/catalog.ts';
+import type { Engine } from '../engines/engine.ts';
+
+type ByEngine = Record<string, string[]>;
+
+/** The part of a repo's settings that says what a session may be started with. */
+type Allowed = { engine: string; mode?: string; modes?: ByEngine; models?: ByEngine };
+
+/** Reads a list such as `NAME, ENGINE:NAME`. A name with no engine before it is for the repo's own. */
+export function parseAllowed(kind: 'model' | 'mode', list: string, repoEngine: string): ByEngine | undefined {
+  const allowed: ByEngine = {};
+  for (const item of list.split(/[\s,]+/).filter(Boolean)) {
+    // A model's own name may have a colon too.
+    const named = BUILT_IN.find(({ name }) => item.toLowerCase().startsWith(`${name}:`));
+    const engine = named?.name ?? repoEngine;
+    const typed = ChoiceName.safeParse(named ? item.slice(engine.length + 1) : item);
+    if (!typed.success)
+      throw new Failure('invalid_request', `"${item}" is no ${kind}. ${typed.error.issues[0]?.message}`);
+    const modes = BUILT_IN.find(({ name }) => name === engine)?.modes;
+    if (!modes) {
+      const example = `${BUILT_IN.find((other) => other.modes)?.name}:${typed.data}`;
+      throw new Failure('invalid_request', `${engine} has no ${kind}s. Name the engine, as in ${example}.`);
+    }
+    const name = kind === 'model' ? typed.data : findChoice(modes, typed.data);
+    if (!name)
+      throw new Failure(
+        'invalid_request',
+        `${engine} has no mode called ${typed.data}. Choose from: ${modes.join(', ')}.`,
+      );
+    allowed[engine] = [...new Set([...(allowed[engine] ?? []), name])];
+  }
+  return Object.keys(allowed).length > 0 ? allowed : undefined;
+}
+
+/** A repo has one default mode, which another engine than its own need not know. */
+function defaultMode({ mode, engine }: Allowed, { name, modes = [] }: Engine): string | undefined {
+  return mode && (findChoice(modes, mode) ?? (name === engine ? mode : undefined));
+}
+
+/** Asking first is always allowed. */
+export function choicesIn(repo: Allowed): Choices {
+  const entries = BUILT_IN.flatMap((engine) => {
+    const [askFirst] = engine.modes ?? [];
+    if (!askFirst) return [];
+    const modes = new Set([defaultMode(repo, engine) ?? askFirst, askFirst, ...(repo.modes?.[engine.name] ?? [])]);
+    return [[engine.name, { models: repo.models?.[engine.name] ?? [], modes: [...modes] }]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Holds a request to what the machine's owner allows. */
+export function choose(
+  repo: Allowed,
+  engine: Engine,
+  { model, mode }: { model?: string; mode?: string },
+): { modelArgs: string[]; mode: string | undefined } {
+  const choices = choicesIn(repo);
+  return {
+    modelArgs: model ? [`--model=${requireChoice(choices, engine.name, 'model', model)}`] : [],
+    mode: mode ? requireChoice(choices, engine.name, 'mode', mode) : defaultMode(repo, engine),
+  };
+}

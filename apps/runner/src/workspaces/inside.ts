@@ -1,0 +1,30 @@
+import { realpathSync } from 'node:fs';
+import { sep } from 'node:path';
+import { Failure } from '@farhand/protocol';
+import { ifPresent } from '../os/files.ts';
+import { type LocalRepo, listRepos } from './repos.ts';
+import { worktreesFolder } from './worktree-path.ts';
+
+/** The folder's real path, if that is the repo's or lies under it. */
+export function within(repoPath: string, folder: string): string | undefined {
+  const real = ifPresent(() => realpathSync.native(folder));
+  const root = repoPath.endsWith(sep) ? repoPath : repoPath + sep;
+  return real !== undefined && (real + sep).startsWith(root) ? real : undefined;
+}
+
+export function requireInside(repoPath: string, folder: string): string {
+  const real = within(repoPath, folder);
+  if (real) return real;
+  throw new Failure('forbidden', `${folder} is not inside the repo at ${repoPath}. Add it with \`farhand repo add\`.`);
+}
+
+/** The innermost repo that holds a folder. */
+export function enclosingRepo(home: string, folder: string): LocalRepo | undefined {
+  const around = listRepos(home).filter(({ path }) => within(path, folder));
+  return around.sort((a, b) => b.path.length - a.path.length)[0];
+}
+
+/** The same, where a worktree that Farhand made counts as inside its repo. */
+export function owningRepo(home: string, folder: string): LocalRepo | undefined {
+  return listRepos(home).find(({ path }) => within(worktreesFolder(home, path), folder)) ?? enclosingRepo(home, folder);
+}

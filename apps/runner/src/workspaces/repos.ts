@@ -1,0 +1,145 @@
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { Failure, isOneOfNames } from '@farhand/protocol';
+import { z } from 'zod';
+import { engineEnvironment } from '../engines/environment.ts';
+import { defaultEngine, locateEngine } from '../engines/lookup.ts';
+import { ifPresent, replaceFile } from '../os/files.ts';
+import { statePath } from '../state/layout.ts';
+import { type DamagedFile, DamagedFileFailure, readSettingsFolder } from '../state/read-settings.ts';
+import { parseAllowed } from './choices.ts';
+
+const MAX_NAME_LENGTH = 200;
+
+const ByEngine = z.record(z.string(), z.array(z.string()));
+const LocalRepo = z.object({
+  path: z.string(),
+  name: z.string(),
+  engine: z.string(),
+  check: z.string().optional(),
+  setup: z.string().optional(),
+  /** The engine's permission mode. Without one, it asks first. */
+  mode: z.string().optional(),
+  /** What else a session may be started with, by engine. */
+  modes: ByEngine.optional(),
+  models: ByEngine.optional(),
+});
+export type LocalRepo = z.infer<typeof LocalRepo>;
+export type RepoSettings = Partial<Record<keyof LocalRepo, string>> & { path: string };
+
+/** Stands for a repo in the names of files and folders. */
+export function repoKey(path: string): string {
+  return createHash('sha256').update(path).digest('hex').slice(0, 16);
+}
+
+/** A file each, so that two commands at once cannot lose each other's repo. */
+function repoFile(home: string, path: string): string {
+  return join(statePath(home, 'repos'), `${repoKey(path)}.json`);
+}
+
+function realPath(typed: string): string {
+  const expand = (path: string): string => resolve(path.replace(/^~(?=$|\/)/, () => homedir()));
+  const trimmed = expand(typed.trim());
+  return (
+    ifPresent(() => realpathSync.native(expand(typed))) ?? ifPresent(() => realpathSync.native(trimmed)) ?? trimmed
+  );
+}
+
+function findByName(repos: LocalRepo[], name: string): LocalRepo | undefined {
+  return repos.find((repo) => isOneOfNames(name, [repo.name]));
+}
+
+function freeName(path: string, others: LocalRepo[]): string {
+  const folder =
+    basename(path)
+      .trim()
+      .slice(0, MAX_NAME_LENGTH - 10) || 'root';
+  let name = folder;
+  for (let number = 2; findByName(others, name); number++) name = `${folder}-${number}`;
+  return name;
+}
+
+export function readRepos(home: string): { items: LocalRepo[]; damaged: DamagedFile[] } {
+  const remedy = 'Its repo is not offered. Add that again with `farhand repo add PATH`, or delete the file.';
+  return readSettingsFolder(statePath(home, 'repos'), LocalRepo, remedy);
+}
+
+export function listRepos(home: string): LocalRepo[] {
+  return readRepos(home).items.sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Undefined if it is not registered. Fails if its settings are damaged, since it would then seem to have none. */
+export function findRepo(home: string, repoPath: string): LocalRepo | undefined {
+  const { items, damaged } = readRepos(home);
+  const file = damaged.find(({ path }) => path === repoFile(home, repoPath));
+  if (file) throw new DamagedFileFailure(file);
+  return items.find(({ path }) => path === repoPath);
+}
+
+/** The server can only name what the machine's owner registered. */
+export function requireRepo(home: string, repoPath: string): LocalRepo {
+  const repo = findRepo(home, repoPath);
+  if (!repo)
+    throw new Failure('repo_not_found', `${repoPath} is not a repo on that machine. Run \`farhand repo add\` there.`);
+  if (existsSync(repoPath)) return repo;
+  throw new Failure(
+    'repo_not_found',
+    `The folder ${repoPath} is gone. Restore it, or add the repo again where it is now.`,
+  );
+}
+
+/** Adding a folder again changes the settings that are named and keeps the rest. An empty one clears it. */
+export function addRepo(home: string, settings: RepoSettings, env: NodeJS.ProcessEnv = process.env): LocalRepo {
+  const path = realPath(settings.path);
+  const found = ifPresent(() => statSync(path));
+  if (!found?.isDirectory()) {
+    const cause = found ? `${path} is a file, not a folder` : `The folder ${path} does not exist`;
+    throw new Failure('repo_not_found', `${cause}. Give the path of a folder on this machine.`);
+  }
+  const repos = listRepos(home);
+  const before = repos.find((repo) => repo.path === path);
+  const others = repos.filter((repo) => repo !== before);
+
+  const name = settings.name?.trim() ?? before?.name ?? freeName(path, others);
+  if (name === '' || name.length > MAX_NAME_LENGTH) {
+    throw new Failure('invalid_request', `A repo's name is 1 to ${MAX_NAME_LENGTH} characters. Choose another.`);
+  }
+  const namesake = findByName(others, name);
+  if (namesake)
+    throw new Failure('conflict', `${namesake.path} is already named ${namesake.name}. Choose another name.`);
+
+  const machine = engineEnvironment(env);
+  const named = settings.engine === undefined ? undefined : locateEngine(home, settings.engine, machine).engine.name;
+  const keep = (key: 'check' | 'setup' | 'mode'): string | undefined =>
+    (settings[key] ?? before?.[key])?.trim() || undefined;
+  const engine = named ?? before?.engine ?? defaultEngine(home, machine);
+  const allowed = (kind: 'model' | 'mode'): LocalRepo['models'] => {
+    const list = settings[`${kind}s`];
+    return list === undefined ? before?.[`${kind}s`] : parseAllowed(kind, list, engine);
+  };
+  const commands = { check: keep('check'), setup: keep('setup') };
+  const repo = {
+    path,
+    name,
+    engine,
+    ...commands,
+    mode: keep('mode'),
+    modes: allowed('mode'),
+    models: allowed('model'),
+  };
+  replaceFile(repoFile(home, path), `${JSON.stringify(repo, null, 2)}\n`);
+  return repo;
+}
+
+export function removeRepo(home: string, nameOrPath: string): LocalRepo {
+  const repos = listRepos(home);
+  const repo = findByName(repos, nameOrPath) ?? repos.find(({ path }) => path === realPath(nameOrPath));
+  if (!repo) {
+    const known = repos.map(({ name }) => name).join(', ') || 'none';
+    throw new Failure('repo_not_found', `No repo here is called ${nameOrPath}. This machine has: ${known}.`);
+  }
+  rmSync(repoFile(home, repo.path), { force: true });
+  return repo;
+}
