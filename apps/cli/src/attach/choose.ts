@@ -1,4 +1,4 @@
-import { Failure } from '@farhand/protocol';
+import { Failure, isOneOfNames } from '@farhand/protocol';
 import { enclosingRepo, LocalSession, listRepos, runnerStatus, SESSION_VARIABLE } from '@farhand/runner';
 import { shortId } from '../client/target.ts';
 
@@ -7,7 +7,7 @@ export async function chooseSession(home: string, target: string | undefined): P
   const wanted = target?.trim().replace(/\/+$/, '').toLowerCase();
   const { sessions } = await runnerStatus(home);
   const repo = wanted
-    ? listRepos(home).find(({ name }) => name.toLowerCase() === wanted)
+    ? listRepos(home).find(({ name }) => isOneOfNames(wanted, [name]))
     : enclosingRepo(home, process.cwd());
   const inRepo = sessions.filter(({ cwd }) => repo && enclosingRepo(home, cwd)?.path === repo.path);
   const [match, ...others] =

@@ -32,7 +32,7 @@ export class ChatRenderer {
     if (type === 'tool.call' && !this.#isCommand) this.#sent.set(data.callId, textSentBy(data));
     if (type === 'approval.requested') this.#sent.delete([...this.#sent.keys()][0] ?? '');
     if (type === 'message.state' && data.state !== 'queued' && data.state !== 'delivering')
-      return `● ${describeMessage(data, this.#where.get(data.id))}`;
+      return `● ${describeMessage(data, this.#where.get(data.id)) ?? `The message is ${data.state}.`}`;
     if (type !== 'tool.result') return undefined;
     const [sent, message] = [this.#sent.get(data.callId), data.result?.message];
     this.#sent.delete(data.callId);
@@ -58,6 +58,8 @@ function lineFor({ type, data }: TimelineEvent): string | undefined {
       return `● Run "${data.title}": ${data.state}, step ${data.steps} of ${data.maxSteps}. ${data.reason}`;
     case 'approval.requested':
       if (data.action === 'stop') return `The model wants to stop ${data.where}:\n${quoted(data.text, '  ')}`;
+      if (data.action && data.action !== 'type')
+        return `The model asks for "${data.action}" in ${data.where}:\n${quoted(data.text, '  ')}`;
       return `The model wants to type this into ${data.where}:\n${quoted(data.text, '  $ ')}`;
     case 'agent.error':
       return `Error: ${data.text}`;

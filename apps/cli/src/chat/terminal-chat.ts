@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, on } from 'node:events';
 import { createInterface, type Interface } from 'node:readline';
 import { type ApprovalDecision, type EventData, Failure, type TimelineEvent } from '@farhand/protocol';
-import { z } from 'zod';
+
 import type { Client } from '../client/client.ts';
 import { followEvents } from '../client/follow.ts';
 import { AGENT_CANNOT_ALLOW, isInsideAgent } from '../inbox/own-session.ts';
@@ -11,9 +11,9 @@ import { ChatRenderer } from './render.ts';
 const DECISIONS: Record<string, ApprovalDecision> = { y: 'allow', yes: 'allow', a: 'always', always: 'always' };
 
 /** One chat in this terminal. */
-export class Conversation {
+export class TerminalChat {
   readonly #client: Client;
-  readonly #path: string;
+  readonly #id: string;
   readonly #events = new EventEmitter();
   readonly #terminal: Interface = createInterface({
     input: process.stdin,
@@ -27,9 +27,10 @@ export class Conversation {
 
   constructor(client: Client, chatId: string, after: number) {
     this.#client = client;
-    this.#path = `/v1/chats/${chatId}`;
+    this.#id = chatId;
     const renderer = new ChatRenderer();
-    this.#unfollow = followEvents(client, this.#path, after, {
+    const stream = client.urlOf('GET /v1/chats/{id}/events/stream', { id: chatId, query: { after } });
+    this.#unfollow = followEvents(stream, client.token, {
       onEvent: (event) => {
         this.#isBroken = false;
         this.#show(renderer.render(event));
@@ -56,14 +57,14 @@ export class Conversation {
     const id = randomUUID();
     const events = on(this.#events, 'event', { close: ['gone'] }) as AsyncIterable<[TimelineEvent]>;
     this.#isAnswering = true;
-    await this.#client.post(`${this.#path}/messages`, z.unknown(), { id, text });
-    let isWell = true;
+    await this.#client.call('POST /v1/chats/{id}/messages', { id: this.#id, body: { id, text } });
+    let succeeded = true;
     for await (const [{ type, data }] of events) {
       if (type === 'approval.requested') await this.#approve(data);
-      if (type === 'tool.result' || type === 'agent.error') isWell = type === 'tool.result' && !data.isError;
+      if (type === 'tool.result' || type === 'agent.error') succeeded = type === 'tool.result' && !data.isError;
       if (type !== 'turn.ended' || data.messageId !== id) continue;
       this.#isAnswering = false;
-      return isWell;
+      return succeeded;
     }
     throw new Failure('unavailable', 'The server refused to go on with this chat. Check that you are still signed in.');
   }
@@ -79,7 +80,8 @@ export class Conversation {
     const always = action === 'stop' ? '' : '[a]lways in this chat, ';
     const answer = isAgent ? 'no' : await this.ask(`Allow? [y]es, ${always}[N]o: `);
     const decision = DECISIONS[answer?.trim().toLowerCase() ?? ''] ?? 'deny';
-    await this.#client.post(`${this.#path}/approvals/${id}`, z.unknown(), { decision }).catch((error: unknown) => {
+    const input = { id: this.#id, approvalId: id, body: { decision } };
+    await this.#client.call('POST /v1/chats/{id}/approvals/{approvalId}', input).catch((error: unknown) => {
       if (!(error instanceof Failure && error.code === 'conflict')) throw error;
       console.error(error.message);
     });
@@ -94,6 +96,6 @@ export class Conversation {
 
   #interrupt(): void {
     if (!this.#isAnswering) this.#terminal.close();
-    else this.#client.post(`${this.#path}/stop`, z.unknown()).catch(() => this.#events.emit('gone'));
+    else this.#client.call('POST /v1/chats/{id}/stop', { id: this.#id }).catch(() => this.#events.emit('gone'));
   }
 }

@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DeviceLogin, Failure, LoggedIn, type MachineLogin } from '@farhand/protocol';
-import { z } from 'zod';
+import { Failure, type LoggedIn, type MachineLogin } from '@farhand/protocol';
+
 import { oneLine } from '../terminal/print.ts';
 import { Client } from './client.ts';
-
-const Collected = z.union([LoggedIn, z.object({ token: z.null() })]);
 
 /** Shows a code, and waits for a signed-in member to confirm it in their browser. */
 export async function logInByBrowser(url: string, machine: MachineLogin): Promise<LoggedIn> {
   const client = new Client({ url, token: '' });
-  const login = await client.post('/v1/device-logins', DeviceLogin, { name: machine.name });
+  const login = await client.call('POST /v1/device-logins', { body: { name: machine.name } });
   console.error(
     `Open ${oneLine(login.url)}\nand confirm that it shows the code ${oneLine(login.userCode)}. Waiting...`,
   );
@@ -19,11 +17,10 @@ export async function logInByBrowser(url: string, machine: MachineLogin): Promis
   for (;;) {
     await sleep(Math.max(1, login.intervalSeconds) * 1000);
     try {
-      const collected = await client.post('/v1/device-logins/token', Collected, {
-        deviceCode: login.deviceCode,
-        machine,
-      });
-      if (collected.token !== null) return collected;
+      const body = { deviceCode: login.deviceCode, machine };
+      const collected = await client.call('POST /v1/device-logins/token', { body });
+      // With a `machine`, the token comes with the rest of a login.
+      if (collected.token !== null) return collected as LoggedIn;
       lastFailure = undefined;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;

@@ -1,16 +1,14 @@
 import { parseJson, TimelineEvent } from '@farhand/protocol';
 import { proxiedFetch } from '@farhand/runner/network';
 import { EventSource } from 'eventsource';
-import type { Client } from './client.ts';
 
-/** Calls back with each event after `after`, in order, and reconnects by itself. Returns what stops it. */
+/** Calls back with each event of a stream, in order, and reconnects by itself. Returns what stops it. */
 export function followEvents(
-  { url, token }: Client,
-  owner: string,
-  after: number,
+  stream: URL,
+  token: string,
   listener: { onEvent(event: TimelineEvent): void; onBreak(isFinal: boolean): void },
 ): () => void {
-  const source = new EventSource(`${url}${owner}/events/stream?after=${after}`, {
+  const source = new EventSource(stream, {
     fetch: (input, init) =>
       proxiedFetch(input, { ...init, headers: { ...init.headers, authorization: `Bearer ${token}` } }),
   });

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { Failure, LoggedIn, type MachineLogin, Me } from '@farhand/protocol';
+import { Failure, type LoggedIn, type MachineLogin, type Me } from '@farhand/protocol';
 import { type Pairing, readPairing, readSettings, replaceFile, savePairing, statePath } from '@farhand/runner/state';
 import { z } from 'zod';
 import type { Client } from './client.ts';
@@ -13,7 +13,7 @@ const NextSecret = z.object({ url: z.string(), secret: z.string() });
 /** Whose token this is, or undefined if the server does not accept it. */
 export async function whoIs(client: Client): Promise<Me | undefined> {
   try {
-    return await client.get('/v1/me', Me);
+    return await client.call('GET /v1/me');
   } catch (error) {
     if (error instanceof Failure && error.code === 'unauthorized') return undefined;
     throw error;
@@ -21,7 +21,7 @@ export async function whoIs(client: Client): Promise<Me | undefined> {
 }
 
 export function withToken(client: Client): LogIn {
-  return (machine) => client.post('/v1/logins', LoggedIn, machine);
+  return (machine) => client.call('POST /v1/logins', { body: machine });
 }
 
 function hashOf(secret: string): string {

@@ -1,4 +1,4 @@
-import { Failure, Session, ToolResult } from '@farhand/protocol';
+import { Failure, type Session, type ToolResult } from '@farhand/protocol';
 import { fail } from '../terminal/explain.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 import type { Client } from './client.ts';
@@ -19,14 +19,13 @@ export async function findSession(client: Client, target: string): Promise<Sessi
   requireName(target, 'repo or session');
   const prefix = target.trim().toLowerCase();
   if (!/^[0-9a-f]{8}[0-9a-f-]*$/.test(prefix)) return undefined;
-  const matches = (await client.list('/v1/sessions', Session)).filter(({ id }) => id.startsWith(prefix));
+  const matches = (await client.list('GET /v1/sessions')).filter(({ id }) => id.startsWith(prefix));
   if (matches.length > 1) throw new Failure('ambiguous', `Several sessions start with ${prefix}. Give the whole id.`);
   return matches[0];
 }
 
 /** Notices go to standard error, so that standard output is the result alone. */
-export async function runTool(client: Client, name: string, args: object, options: JsonOption): Promise<void> {
-  const result = await client.post(`/v1/tools/${name}`, ToolResult, args);
+export function printToolResult(result: ToolResult, options: JsonOption): void {
   if (!options.json) for (const notice of result.notices) console.error(oneLine(notice.text));
   if (result.ok || options.json) print(options, result, result.text);
   if (result.ok) return;

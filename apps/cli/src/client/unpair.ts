@@ -1,6 +1,6 @@
 import { Failure } from '@farhand/protocol';
 import type { Pairing } from '@farhand/runner/state';
-import { z } from 'zod';
+
 import { oneLine } from '../terminal/print.ts';
 import { Client } from './client.ts';
 
@@ -12,10 +12,10 @@ export async function unpair(old: Pairing, replacement?: { runnerId: string; tok
   const client = new Client(old, DEADLINE_MS);
   const isKept = old.runnerId === replacement?.runnerId;
   try {
-    if (!isKept) await client.delete(`/v1/runners/${old.runnerId}`, z.unknown());
+    if (!isKept) await client.call('DELETE /v1/runners/{id}', { id: old.runnerId });
     // The token has gone already, unless it is one from 0.1 that the server could not tie to its machine.
     if (old.ownTokenId && old.ownTokenId !== replacement?.tokenId)
-      await client.delete(`/v1/tokens/${old.ownTokenId}`, z.unknown()).catch(unlessGone);
+      await client.call('DELETE /v1/tokens/{id}', { id: old.ownTokenId }).catch(unlessGone);
     return true;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

@@ -1,8 +1,8 @@
-import { Chat, ChatModelInfo, Page, TimelineEvent } from '@farhand/protocol';
+import type { Chat } from '@farhand/protocol';
 import type { Command } from 'commander';
-import { Conversation } from '../chat/terminal-chat.ts';
+import { TerminalChat } from '../chat/terminal-chat.ts';
 import { type Client, signedInClient } from '../client/client.ts';
-import { findRepo, listRepos, repoHere } from '../client/repo.ts';
+import { findRepo, repoHere } from '../client/repo.ts';
 import { openHome } from '../home.ts';
 import { oneLine } from '../terminal/print.ts';
 
@@ -12,22 +12,24 @@ interface Options {
 }
 
 async function latestChat(client: Client, repoId: string | undefined): Promise<Chat | undefined> {
-  if (repoId) return (await client.list('/v1/chats', Chat)).find((chat) => chat.repoId === repoId);
-  return (await client.get('/v1/chats?limit=1', Page(Chat))).items[0];
+  if (repoId) return (await client.list('GET /v1/chats')).find((chat) => chat.repoId === repoId);
+  return (await client.call('GET /v1/chats', { query: { limit: 1 } })).items[0];
 }
 
-async function openChat(client: Client, options: Options): Promise<Conversation> {
+async function openChat(client: Client, options: Options): Promise<TerminalChat> {
   const repoId = options.repo === undefined ? undefined : (await findRepo(client, options.repo)).id;
   const latest = options.continue ? await latestChat(client, repoId) : undefined;
   const { id } =
     latest ??
-    (await client.post('/v1/chats', Chat, { repoId: repoId ?? (await repoHere(await listRepos(client)))?.id }));
-  const tail = await client.get(`/v1/chats/${id}/events?before=${2 ** 31 - 1}&limit=1`, Page(TimelineEvent));
-  return new Conversation(client, id, tail.items[0]?.seq ?? 0);
+    (await client.call('POST /v1/chats', {
+      body: { repoId: repoId ?? (await repoHere(await client.list('GET /v1/repos')))?.id },
+    }));
+  const tail = await client.call('GET /v1/chats/{id}/events', { id, query: { before: 2 ** 31 - 1, limit: 1 } });
+  return new TerminalChat(client, id, tail.items[0]?.seq ?? 0);
 }
 
-async function converse(client: Client, chat: Conversation): Promise<void> {
-  const { label, hint, kind } = await client.get('/v1/chat-model', ChatModelInfo);
+async function converse(client: Client, chat: TerminalChat): Promise<void> {
+  const { label, hint, kind } = await client.call('GET /v1/chat-model');
   console.error(
     oneLine(
       `${label}. ${kind === 'commands' ? hint : ''} /help lists commands; Ctrl-C stops an answer, and Ctrl-D leaves.`,

@@ -1,4 +1,4 @@
-import { Conversation, Session } from '@farhand/protocol';
+import type { Conversation } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { findConversation } from '../client/conversation.ts';
@@ -26,7 +26,7 @@ export function conversationsCommands(program: Command): void {
     .action(async (name: string | undefined, options: JsonOption) => {
       const client = signedInClient(openHome());
       const repo = await findRepo(client, name);
-      const items = await client.list(`/v1/repos/${repo.id}/conversations`, Conversation);
+      const items = await client.list('GET /v1/repos/{id}/conversations', { id: repo.id });
       const next = 'Follow one with `farhand watch ID`, or take it over with `farhand resume ID`.';
       const text = items.length
         ? `${table(['CONVERSATION', 'ENGINE', 'STATE', 'UPDATED', 'TITLE'], items.map(row))}\n\n${next}`
@@ -41,7 +41,10 @@ export function conversationsCommands(program: Command): void {
       const client = signedInClient(openHome());
       const repo = await findRepo(client, options.repo);
       const { id } = await findConversation(client, repo, prefix);
-      const session = await client.post(`/v1/repos/${repo.id}/conversations/${id}/watch`, Session);
+      const session = await client.call('POST /v1/repos/{id}/conversations/{conversationId}/watch', {
+        id: repo.id,
+        conversationId: id,
+      });
       print(
         options,
         session,
@@ -57,12 +60,8 @@ export function conversationsCommands(program: Command): void {
       const client = signedInClient(openHome());
       const repo = await findRepo(client, options.repo);
       const { id: conversationId, engine, resumeCommand } = await findConversation(client, repo, prefix);
-      const session = await client.post('/v1/sessions', Session, {
-        repoId: repo.id,
-        engine,
-        conversationId,
-        fork: options.fork,
-      });
+      const body = { repoId: repo.id, engine, conversationId, fork: options.fork };
+      const session = await client.call('POST /v1/sessions', { body });
       const lines = [
         session.continuity === 'forked' ? `Forked. ${FORK_WARNING}` : 'Resumed, under the same id.',
         `Session ${shortId(session.id)}: ${client.url}/sessions/${session.id}`,

@@ -1,4 +1,4 @@
-import { type AskAnswer, Failure, InboxAsk, MAX_MESSAGE_BYTES, maskSecrets, TaskKind } from '@farhand/protocol';
+import { type AskAnswer, Failure, type InboxAsk, MAX_MESSAGE_BYTES, maskSecrets, TaskKind } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { openHome } from '../home.ts';
@@ -50,7 +50,7 @@ function answering(inbox: Command, usage: string, deed: string, compose: (reply:
     const ask = await findAsk(client, given);
     const answer = compose({ ask, words, text, options });
     await refuseAgentsAnswer(client, ask, answer);
-    const answered = await client.post(`/v1/asks/${ask.id}/answer`, InboxAsk, answer);
+    const answered = await client.call('POST /v1/asks/{id}/answer', { id: ask.id, body: answer });
     print(options, answered, [`${deed}: ${visible(ask.title)}`, ...whatNext(answered)].map(oneLine).join('\n'));
   });
 }

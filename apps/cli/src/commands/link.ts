@@ -1,4 +1,3 @@
-import { SignInLink } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { renderUnicodeCompact } from 'uqr';
 import { signedInClient } from '../client/client.ts';
@@ -12,7 +11,7 @@ export function linkCommand(program: Command): void {
     .description('print a one-time sign-in link, with a QR code')
     .option('--json', 'print JSON')
     .action(async (options: JsonOption) => {
-      const link = await signedInClient(openHome()).post('/v1/sign-in-links', SignInLink);
+      const link = await signedInClient(openHome()).call('POST /v1/sign-in-links');
       const lines = [
         renderUnicodeCompact(link.url, { border: 2 }),
         link.url,

@@ -1,4 +1,4 @@
-import { Session } from '@farhand/protocol';
+import { repoLabel, type Session } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { shortId } from '../client/target.ts';
@@ -16,7 +16,7 @@ function status({ state, endReason, connectivity, activity, watching, settingUp 
 
 function row(session: Session): string[] {
   const { id, repoName, runnerName, engine, branch, title } = session;
-  return [shortId(id), `${repoName}@${runnerName}`, engine, status(session), branch ?? '', title ?? ''];
+  return [shortId(id), repoLabel({ name: repoName, runnerName }), engine, status(session), branch ?? '', title ?? ''];
 }
 
 export function lsCommand(program: Command): void {
@@ -26,7 +26,7 @@ export function lsCommand(program: Command): void {
     .option('-a, --all', 'include ended ones')
     .option('--json', 'print JSON')
     .action(async (options: JsonOption & { all?: boolean }) => {
-      const sessions = await signedInClient(openHome()).list('/v1/sessions', Session);
+      const sessions = await signedInClient(openHome()).list('GET /v1/sessions');
       const items = sessions.filter(({ state }) => options.all || state !== 'ended');
       const text = items.length
         ? table(['SESSION', 'REPO', 'ENGINE', 'STATUS', 'BRANCH', 'TITLE'], items.map(row))

@@ -1,7 +1,6 @@
-import { Screen } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
-import { findSession, runTool, TARGET_HELP } from '../client/target.ts';
+import { findSession, printToolResult, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, print } from '../terminal/print.ts';
 
@@ -14,9 +13,10 @@ export function readCommand(program: Command): void {
     .action(async (target: string, options: JsonOption) => {
       const client = signedInClient(openHome());
       const session = await findSession(client, target);
-      if (!session) return runTool(client, 'read_terminal', { repo: target }, options);
+      if (!session)
+        return printToolResult(await client.call('POST /v1/tools/read_terminal', { body: { repo: target } }), options);
 
-      const screen = await client.get(`/v1/sessions/${session.id}/screen`, Screen);
+      const screen = await client.call('GET /v1/sessions/{id}/screen', { id: session.id });
       if (!screen.live && !options.json) {
         const age = screen.capturedAt ? `this screen was saved at ${screen.capturedAt}` : 'no screen was saved';
         console.error(`Not live: ${age}.`);

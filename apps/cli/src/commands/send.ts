@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { Failure, MAX_MESSAGE_BYTES, Message } from '@farhand/protocol';
+import { Failure, MAX_MESSAGE_BYTES } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
-import { findSession, runTool, shortId, TARGET_HELP } from '../client/target.ts';
+import { findSession, printToolResult, shortId, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { eventually } from '../lifetime.ts';
 import { type JsonOption, print } from '../terminal/print.ts';
@@ -14,10 +14,10 @@ const SETTLE_DEADLINE_MS = 5000;
 type Options = JsonOption & { now?: boolean };
 
 async function sendToSession(client: Client, sessionId: string, text: string, options: Options): Promise<void> {
-  const path = `/v1/sessions/${sessionId}/messages`;
-  let message = await client.post(path, Message, { id: randomUUID(), text, now: options.now });
+  const body = { id: randomUUID(), text, now: options.now };
+  let message = await client.call('POST /v1/sessions/{id}/messages', { id: sessionId, body });
   await eventually(SETTLE_DEADLINE_MS, async () => {
-    message = await client.get(`${path}/${message.id}`, Message);
+    message = await client.call('GET /v1/sessions/{id}/messages/{messageId}', { id: sessionId, messageId: message.id });
     return message.state !== 'queued' && message.state !== 'delivering';
   });
 
@@ -42,6 +42,7 @@ export function sendCommand(program: Command): void {
       const session = await findSession(client, target);
       if (session) return sendToSession(client, session.id, text, options);
       if (options.now) throw new Failure('invalid_request', '--now needs a session id. Find it with `farhand ls`.');
-      return runTool(client, 'send_to_cli', { repo: target, text, id: randomUUID() }, options);
+      const body = { repo: target, text, id: randomUUID() };
+      printToolResult(await client.call('POST /v1/tools/send_to_cli', { body }), options);
     });
 }

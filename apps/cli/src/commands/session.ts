@@ -1,4 +1,4 @@
-import { Failure, Session, type SessionChanges } from '@farhand/protocol';
+import { Failure, type Session, type SessionChanges } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
 import { findSession, shortId } from '../client/target.ts';
@@ -16,7 +16,7 @@ async function idOf(client: Client, target: string): Promise<string> {
 
 async function change(target: string, changes: SessionChanges, options: JsonOption, done: string): Promise<void> {
   const client = signedInClient(openHome());
-  const session = await client.patch(`/v1/sessions/${await idOf(client, target)}`, Session, changes);
+  const session = await client.call('PATCH /v1/sessions/{id}', { id: await idOf(client, target), body: changes });
   print(options, session, `Session ${shortId(session.id)} is ${done}.`);
 }
 
@@ -27,9 +27,9 @@ function opened(client: Client, { id, title, engine, continuity }: Session): str
 /** One that fails does not hold up the rest. */
 async function resumeAll(client: Client, options: JsonOption): Promise<void> {
   const items: Session[] = [];
-  for (const { id, access } of await client.list('/v1/overview/ended?shelf=interrupted', Session)) {
+  for (const { id, access } of await client.list('GET /v1/overview/ended', { query: { shelf: 'interrupted' } })) {
     if (access !== 'drive') continue;
-    await client.post(`/v1/sessions/${id}/resume`, Session).then(
+    await client.call('POST /v1/sessions/{id}/resume', { id }).then(
       (session) => items.push(session),
       (cause: Error) => fail(new Failure('launch_failed', `${shortId(id)}: ${cause.message}`, { cause })),
     );
@@ -73,7 +73,7 @@ export function sessionCommand(program: Command): void {
       .argument('<session>', SESSION_HELP)
       .action(async (target: string, options: JsonOption) => {
         const client = signedInClient(openHome());
-        const next = await client.post(`/v1/sessions/${await idOf(client, target)}/${name}`, Session);
+        const next = await client.call(`POST /v1/sessions/{id}/${name}`, { id: await idOf(client, target) });
         print(options, next, opened(client, next));
       });
   }

@@ -1,4 +1,4 @@
-import { Session, type StartSession } from '@farhand/protocol';
+import type { StartSession } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { findRepo, REPO_HELP } from '../client/repo.ts';
@@ -24,14 +24,15 @@ export function startCommand(program: Command): void {
     .action(async (words: string[], options: Options) => {
       const client = signedInClient(openHome());
       const { engine, model, mode } = options;
-      const session = await client.post('/v1/sessions', Session, {
+      const body = {
         repoId: (await findRepo(client, options.repo)).id,
         prompt: words.join(' ') || undefined,
         worktree: options.branch ?? options.worktree,
         engine,
         model,
         mode,
-      });
+      };
+      const session = await client.call('POST /v1/sessions', { body });
       const lines = [
         `Session ${shortId(session.id)}: ${client.url}/sessions/${session.id}`,
         `In ${session.repoName} on ${session.runnerName}.`,

@@ -1,4 +1,4 @@
-import { Worktree } from '@farhand/protocol';
+import type { Worktree } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { findRepo, REPO_HELP } from '../client/repo.ts';
@@ -24,7 +24,7 @@ export function worktreeCommand(program: Command): void {
   command('ls', 'list', "list a repo's worktrees").action(async (options: Options) => {
     const client = signedInClient(openHome());
     const repo = await findRepo(client, options.repo);
-    const items = await client.list(`/v1/repos/${repo.id}/worktrees`, Worktree);
+    const items = await client.list('GET /v1/repos/{id}/worktrees', { id: repo.id });
     const empty = oneLine(`${repo.name} has no worktrees. Make one with \`farhand start --worktree\`.`);
     print(
       options,
@@ -40,7 +40,10 @@ export function worktreeCommand(program: Command): void {
       const client = signedInClient(openHome());
       const repo = await findRepo(client, options.repo);
       const discard = options.discard ? name : undefined;
-      const removed = await client.post(`/v1/repos/${repo.id}/worktrees/remove`, Worktree, { name, discard });
+      const removed = await client.call('POST /v1/repos/{id}/worktrees/remove', {
+        id: repo.id,
+        body: { name, discard },
+      });
       print(
         options,
         removed,

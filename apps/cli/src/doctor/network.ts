@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { Me } from '@farhand/protocol';
+
 import { openSocket } from '@farhand/runner';
 import { proxiedFetch, proxyFor } from '@farhand/runner/network';
 import { type Pairing, readPairing } from '@farhand/runner/state';
@@ -28,10 +28,10 @@ async function checkProxy({ url }: Pairing): Promise<Finding> {
   }
 }
 
-async function checkHttp(pairing: Pairing): Promise<Finding> {
+async function checkHttp(client: Client): Promise<Finding> {
   try {
-    const { user } = await new Client(pairing, DEADLINE_MS).get('/v1/me', Me);
-    return ok('http', `Signed in to ${pairing.url} as ${user.email}.`);
+    const { user } = await client.call('GET /v1/me');
+    return ok('http', `Signed in to ${client.url} as ${user.email}.`);
   } catch (error) {
     // A failure's first sentence is its cause, and the rest its remedy.
     const [detail = '', ...fix] = messageOf(error).split(/(?<=\.) /);
@@ -39,8 +39,8 @@ async function checkHttp(pairing: Pairing): Promise<Finding> {
   }
 }
 
-async function checkClock({ url }: Pairing): Promise<Finding> {
-  const response = await proxiedFetch(`${url}/healthz`, { signal: AbortSignal.timeout(DEADLINE_MS) });
+async function checkClock(client: Client): Promise<Finding> {
+  const response = await proxiedFetch(client.urlOf('GET /healthz'), { signal: AbortSignal.timeout(DEADLINE_MS) });
   const skew = Math.round((Date.now() - Date.parse(response.headers.get('date') ?? '')) / 1000);
   await response.body?.cancel();
   if (Math.abs(skew) <= MAX_SKEW_SECONDS) return ok('clock', `Within ${MAX_SKEW_SECONDS} s of the server's.`);
@@ -50,9 +50,9 @@ async function checkClock({ url }: Pairing): Promise<Finding> {
 }
 
 /** It uses the member's token and a route of its own: dialling the link would push the daemon off it. */
-async function checkSocket({ url, token }: Pairing): Promise<Finding> {
+async function checkSocket(client: Client): Promise<Finding> {
   try {
-    const socket = await openSocket(`${url}/v1/ping/socket`, token);
+    const socket = await openSocket(client.urlOf('GET /v1/ping/socket').href, client.token);
     const heard = once(socket, 'message', { signal: AbortSignal.timeout(DEADLINE_MS) });
     socket.resume();
     await heard.finally(() => socket.terminate());
@@ -69,9 +69,10 @@ export async function checkNetwork(home: string): Promise<Finding[]> {
   if (!pairing) return [fault('server', 'This machine is not paired.', 'Run `farhand up`, or `farhand login URL`.')];
   const proxy = await checkProxy(pairing);
   if (proxy.state !== 'ok') return [proxy];
-  const http = await checkHttp(pairing);
+  const client = new Client(pairing, DEADLINE_MS);
+  const http = await checkHttp(client);
   if (http.state !== 'ok') return [proxy, http];
-  return [proxy, http, ...(await Promise.all([checkSocket(pairing), checkClock(pairing)]))];
+  return [proxy, http, ...(await Promise.all([checkSocket(client), checkClock(client)]))];
 }
 
 export async function checkRunner(home: string): Promise<Finding[]> {

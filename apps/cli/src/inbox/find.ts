@@ -1,9 +1,9 @@
-import { Failure, InboxAsk } from '@farhand/protocol';
+import { Failure, type InboxAsk } from '@farhand/protocol';
 import type { Client } from '../client/client.ts';
 import { shortId } from '../client/target.ts';
 
 export function openAsks(client: Client): Promise<InboxAsk[]> {
-  return client.list('/v1/asks?state=open', InboxAsk);
+  return client.list('GET /v1/asks', { query: { state: 'open' } });
 }
 
 /** An id that is no longer open is found too, so that a late answer is told who was first. */
@@ -18,7 +18,7 @@ export async function findAsk(client: Client, given: string): Promise<InboxAsk> 
   }
   const isNamed = (ask: InboxAsk): boolean => (number ? ask.number === Number(number) : ask.id.startsWith(name));
   const open = (await openAsks(client)).filter(isNamed);
-  const [ask, ...others] = open.length > 0 || number ? open : (await client.list('/v1/asks', InboxAsk)).filter(isNamed);
+  const [ask, ...others] = open.length > 0 || number ? open : (await client.list('GET /v1/asks')).filter(isNamed);
   if (!ask) throw new Failure('not_found', `No open ask is ${name}. \`farhand inbox\` lists them.`);
   if (others.length === 0) return ask;
   const choices = [ask, ...others].map(({ id, repoName }) => `${number ? shortId(id) : id} (${repoName})`);

@@ -1,4 +1,4 @@
-import { type AskAnswer, Failure, type InboxAsk, Runner, Session } from '@farhand/protocol';
+import { type AskAnswer, Failure, type InboxAsk } from '@farhand/protocol';
 import type { Client } from '../client/client.ts';
 
 /** The session that this command runs in, if any. An agent could unset it: this stops accidents, and is no sandbox. */
@@ -11,12 +11,10 @@ async function enclosingSessionId(): Promise<string | undefined> {
 export async function isInsideAgent(client: Client): Promise<boolean> {
   const id = await enclosingSessionId();
   if (!id) return false;
-  const session = await client.get(`/v1/sessions/${encodeURIComponent(id)}`, Session).catch((error: unknown) => {
+  const session = await client.call('GET /v1/sessions/{id}', { id }).catch((error: unknown) => {
     if (!(error instanceof Failure && error.code === 'not_found')) throw error;
   });
-  if (!session) return false;
-  const runner = (await client.list('/v1/runners', Runner)).find((one) => one.id === session.runnerId);
-  return runner?.engines.find(({ name }) => name === session.engine)?.agent ?? true;
+  return session?.agent ?? false;
 }
 
 /** Only a person gives an agent permission, or two agents could give it to each other. */

@@ -1,4 +1,4 @@
-import type { AskDetail, InboxAsk, Question } from '@farhand/protocol';
+import { type AskDetail, type InboxAsk, type Question, repoLabel } from '@farhand/protocol';
 import { shortId } from '../client/target.ts';
 import { table } from '../terminal/print.ts';
 
@@ -43,18 +43,24 @@ function howToAnswer({ id, kind, detail }: InboxAsk): string {
   const command = (verb: string, rest = ''): string => `farhand inbox ${verb} ${shortId(id)}${rest}`;
   const reject = command('reject', ' REASON');
   const count = detail.questions?.length ?? 1;
-  return {
+  const ways: Partial<Record<InboxAsk['kind'], string[]>> = {
     permission: [command('allow', detail.canAllowSession ? ' [--session]' : ''), command('deny', ' [REASON]')],
     question: [command('answer', count > 1 ? ' "ANSWER"'.repeat(count) : ' OPTION|TEXT'), command('deny', ' [REASON]')],
     dialog: ["Answer it in the session's terminal."],
     do: [command('done'), reject],
     answer: [command('answer', ' TEXT'), reject],
     choose: [command('answer', ' OPTION|TEXT'), command('answer', ' --option OPTION TEXT'), reject],
-  }[kind].join('\n');
+  };
+  // A newer server may have other kinds.
+  return ways[kind]?.join('\n') ?? 'Answer it in the console.';
 }
 
 function labelOf({ kind, number }: InboxAsk): string {
   return number === null ? kind : `${kind} #${number}`;
+}
+
+function repoOf({ repoName: name, runnerName }: InboxAsk): string {
+  return repoLabel({ name, runnerName });
 }
 
 export function describeAsk(ask: InboxAsk): string {
@@ -69,17 +75,12 @@ export function describeAsk(ask: InboxAsk): string {
     ...prefixed('--session allows: ', sessionScope),
     ...(partial ? ["Some of this is cut or masked. The session's terminal has all of it."] : []),
   ];
-  const place = `${labelOf(ask)} from ${ask.engine} in ${ask.repoName}@${ask.runnerName}, session ${shortId(ask.sessionId)}`;
+  const place = `${labelOf(ask)} from ${ask.engine} in ${repoOf(ask)}, session ${shortId(ask.sessionId)}`;
   return visible([`${ask.title}\n${place}`, body.join('\n'), howToAnswer(ask)].filter(Boolean).join('\n\n'));
 }
 
 export function listOfAsks(asks: InboxAsk[]): string {
   if (asks.length === 0) return 'Nothing needs you.';
-  const rows = asks.map((ask) => [
-    shortId(ask.id),
-    labelOf(ask),
-    `${ask.repoName}@${ask.runnerName}`,
-    visible(ask.title),
-  ]);
+  const rows = asks.map((ask) => [shortId(ask.id), labelOf(ask), repoOf(ask), visible(ask.title)]);
   return `${table(['ASK', 'KIND', 'REPO', 'TITLE'], rows)}\n\n\`farhand inbox show ASK\` prints one in full, and how to answer it.`;
 }

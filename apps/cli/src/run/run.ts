@@ -1,4 +1,4 @@
-import { Failure, Repo, Session } from '@farhand/protocol';
+import { Failure, type Repo } from '@farhand/protocol';
 import { engineEnvironment, issueTicket, LocalSession, locateEngine, withdrawTicket } from '@farhand/runner';
 import { daemonPid, readPairing } from '@farhand/runner/state';
 import { attach } from '../attach/attach.ts';
@@ -20,7 +20,7 @@ async function listedRepo(client: Client, home: string, path: string): Promise<R
   const runnerId = readPairing(home)?.runnerId;
   let repo: Repo | undefined;
   await eventually(LISTING_DEADLINE_MS, async () => {
-    repo = (await client.list('/v1/repos', Repo)).find((one) => one.runnerId === runnerId && one.path === path);
+    repo = (await client.list('GET /v1/repos')).find((one) => one.runnerId === runnerId && one.path === path);
     return repo !== undefined;
   });
   if (repo) return repo;
@@ -55,7 +55,7 @@ export async function run(home: string, { args, ...request }: RunRequest): Promi
   const { id: repoId } = await listedRepo(client, home, repo.path);
 
   const ticket = issueTicket(home, { repoPath: repo.path, engine, cwd, args, env, size: terminalSize() });
-  const launch = client.post('/v1/sessions', Session, { repoId, engine, ticket });
+  const launch = client.call('POST /v1/sessions', { body: { repoId, engine, ticket } });
   const session = await spawned(home, ticket, launch).finally(() => withdrawTicket(home, ticket));
   console.error(`Session ${shortId(session.record.id)}. ${key.label} detaches, and leaves it running.`);
   await attach(session, key);

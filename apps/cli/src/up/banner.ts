@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Repo, Runner, SignInLink } from '@farhand/protocol';
+
 import type { LocalRepo } from '@farhand/runner';
 import { readPairing } from '@farhand/runner/state';
 import type { Client } from '../client/client.ts';
@@ -15,9 +15,9 @@ const ONLINE_DEADLINE_MS = 30_000;
 export function repoOnline(client: Client, home: string, repo: LocalRepo): Promise<boolean> {
   const runnerId = readPairing(home)?.runnerId;
   return eventually(ONLINE_DEADLINE_MS, async () => {
-    const runners = await client.list('/v1/runners', Runner);
+    const runners = await client.list('GET /v1/runners');
     if (runners.find(({ id }) => id === runnerId)?.connectivity !== 'online') return false;
-    const repos = await client.list('/v1/repos', Repo);
+    const repos = await client.list('GET /v1/repos');
     return repos.some((listed) => listed.runnerId === runnerId && listed.path === repo.path);
   });
 }
@@ -31,7 +31,7 @@ function whyOffline(home: string): string {
 type Facts = { headline: string; home: string; repo: LocalRepo; online: boolean; running: number };
 
 export async function printBanner(client: Client, { headline, home, repo, online, running }: Facts): Promise<void> {
-  const link = await client.post('/v1/sign-in-links', SignInLink);
+  const link = await client.call('POST /v1/sign-in-links');
   const runner = online ? `online, ${sessionCount(running)} running` : whyOffline(home);
   const advice = deviceAdvice(link.url);
   const lines = [

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import { asOperator } from '@farhand/api';
-import { Failure, Runner } from '@farhand/protocol';
+import { Failure } from '@farhand/protocol';
 import { type Pairing, readPairing, savePairing } from '@farhand/runner/state';
 import { Client } from '../client/client.ts';
 import { pair, whoIs, withToken } from '../client/pair.ts';
@@ -54,8 +54,8 @@ export async function enrol(home: string, serving: Serving): Promise<Client> {
     savePairing(home, { ...before, url });
   } else {
     // Its pairing is lost, so it could never connect again. The new one takes its place on the lists.
-    const lost = !before && (await client.list('/v1/runners', Runner)).find(({ id }) => id === record?.runnerId);
-    if (lost) await client.delete(`/v1/runners/${lost.id}`, Runner);
+    const lost = !before && (await client.list('GET /v1/runners')).find(({ id }) => id === record?.runnerId);
+    if (lost) await client.call('DELETE /v1/runners/{id}', { id: lost.id });
     await pair(home, { url, name: hostname() }, async (machine) => {
       const loggedIn = await withToken(client)(machine);
       remember(loggedIn.runnerId);

@@ -1,4 +1,4 @@
-import { Failure, Me } from '@farhand/protocol';
+import { Failure } from '@farhand/protocol';
 import { addRepo, type LocalRepo, runnerStatus } from '@farhand/runner';
 import { daemonPid } from '@farhand/runner/state';
 import type { Logger } from 'pino';
@@ -76,7 +76,7 @@ export async function up(home: string, path: string, options: UpOptions): Promis
   const running = await runningUp(home);
   if (repo && running) {
     await joinRunning(running, home, repo, 'Farhand is already running, and now has this folder.');
-    if (options.publicUrl === undefined || (await running.get('/v1/me', Me)).publicUrl === (publicUrl ?? running.url))
+    if (options.publicUrl === undefined || (await running.call('GET /v1/me')).publicUrl === (publicUrl ?? running.url))
       return;
     const restart = serviceOf(home).isInstalled ? 'run `farhand up --install`' : 'stop `farhand up` and start it again';
     console.log(`The new address is saved. To use it, ${restart}; sessions keep running.`);
