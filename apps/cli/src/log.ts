@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Failure } from '@farhand/protocol';
-import { ifRoom } from '@farhand/runner/state';
+import { unlessDiskFull } from '@farhand/runner/state';
 import pino, { type Logger } from 'pino';
 
 const MAX_LOG_BYTES = 10 * 1024 * 1024;
@@ -14,7 +14,7 @@ export function logFile(home: string, name: 'server' | 'runner'): string {
   return join(home, 'logs', `${name}.log`);
 }
 
-/** Keeps the file and one predecessor. */
+/** Keeps the file and one predecessor. pino-roll would number the live file too, and refuses a colon in a path. */
 function rotatingFile(file: string): pino.DestinationStream {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const stream = pino.destination({ dest: file, sync: true, mode: 0o600, maxLength: MAX_UNWRITTEN_BYTES });
@@ -41,7 +41,7 @@ export function openLog(file?: string): Logger {
     throw new Failure('invalid_request', `FARHAND_LOG_LEVEL is "${level}". Set it to one of ${LEVELS.join(', ')}.`);
   }
   let stream: pino.DestinationStream = process.stdout;
-  if (file && !ifRoom(() => (stream = rotatingFile(file)))) {
+  if (file && !unlessDiskFull(() => (stream = rotatingFile(file)))) {
     console.error(`farhand: Cannot make ${file}, as its disk is full. The log goes to standard output.`);
   }
   return pino({ level }, stream);

@@ -24,7 +24,7 @@ import { worktreeCommand } from './commands/worktree.ts';
 import { VERSION } from './install.ts';
 import { leaveNpmScript } from './npm-script.ts';
 import { fail, usageLine } from './terminal/explain.ts';
-import { flushAndExit, outliveReaders } from './terminal/streams.ts';
+import { flushAndExit, ignoreClosedOutput } from './terminal/streams.ts';
 
 const program = new Command('farhand')
   .description('Run coding agents on your own machine, and watch and drive them from anywhere.')
@@ -58,7 +58,7 @@ for (const register of [
   register(program);
 }
 
-outliveReaders();
+ignoreClosedOutput();
 try {
   leaveNpmScript();
   await program.parseAsync();

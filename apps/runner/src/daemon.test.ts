@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { type Rig, startRig } from '../test/rig.ts';
 import { addRepo, runnerStatus, startRunner, stopSessions } from './index.ts';
 import { findProcess } from './os/processes.ts';
@@ -11,6 +11,7 @@ let rig: Rig;
 beforeAll(async () => {
   rig = await startRig({ FARHAND_SECRET: 'hush', FARHAND_CHAT_API_KEY: 'hush', DATABASE_URL: 'app', MINE: 'kept' });
 });
+afterEach(() => stopSessions(rig.home));
 afterAll(() => rig.close());
 
 const pidOf = (id) => rig.server.data(id, 'session.started')[0].pid;
@@ -37,11 +38,11 @@ describe('launching', () => {
     const broken = join(rig.root, 'broken');
     writeFileSync(broken, '#!/bin/sh\necho no licence found\nexit 3\n', { mode: 0o700 });
     await rig.restart({ SHELL: broken });
+    onTestFinished(() => rig.restart());
     const sessionId = randomUUID();
     const launch = rig.server.ask('session.launch', { sessionId, repoPath: rig.cwd, engine: 'shell' });
     await expect(launch).rejects.toThrow(/code 3: "no licence found"/);
     expect(rig.server.events(sessionId)).toMatchObject([{ data: { reason: 'launch_failed', exitCode: 3 } }]);
-    await rig.restart();
   });
 
   it("gives an engine the person's variables and none of Farhand's secrets", async () => {
@@ -150,6 +151,10 @@ describe('ending', () => {
   });
 });
 
+it('builds the hook program without the engines or zod, so that it starts quickly', () => {
+  expect(readFileSync(join(rig.options.runtimeDir, 'hook.cjs'), 'utf8')).not.toMatch(/ZodError|installHint/);
+});
+
 describe('the daemon', () => {
   it('is one to a home, and takes over a stale lock', async () => {
     await expect(startRunner(rig.options)).rejects.toThrow(/already running/);
@@ -171,6 +176,10 @@ describe('the daemon', () => {
     rig.server.socket.close(1002);
     await expect.poll(() => rig.server.greetings).toBe(greetings + 1);
     rig.server.revoked = true;
+    onTestFinished(() => {
+      rig.server.revoked = false;
+      return rig.restart();
+    });
     rig.server.socket.terminate();
     expect((await rig.runner().failed).code).toBe('runner_revoked');
   });

@@ -4,9 +4,9 @@ import type { Logger } from 'pino';
 import { engineEnvironment } from './engines/environment.ts';
 import { listEngines } from './engines/lookup.ts';
 import { Link, type LinkState } from './link/link.ts';
-import { ifRoom } from './os/files.ts';
+import { unlessDiskFull } from './os/files.ts';
 import { keepAwake } from './sessions/keep-awake.ts';
-import { Fleet } from './sessions/registry.ts';
+import { SessionRegistry } from './sessions/registry.ts';
 import { type DaemonLock, lockDaemon } from './state/daemon-lock.ts';
 import { statePath } from './state/layout.ts';
 import { type Pairing, readPairing } from './state/pairing.ts';
@@ -17,9 +17,9 @@ import { listRepos } from './workspaces/repos.ts';
 
 /** Finds a newly installed engine, and repos on a disk that cannot be watched. */
 const INVENTORY_INTERVAL_MS = 5000;
-const TIDY_INTERVAL_MS = 60 * 60 * 1000;
+const CLEANUP_INTERVAL_MS = 60 * 60 * 1000;
 
-export interface RunnerOptions {
+interface RunnerOptions {
   home: string;
   /** The folder that the runner's build makes. */
   runtimeDir: string;
@@ -62,8 +62,8 @@ function watchSettings(folder: string, log: Logger, onChange: () => void): { clo
 function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock: DaemonLock): RunningRunner {
   const env = engineEnvironment(options.env ?? process.env);
   const runtime = runtimeFor(home, runtimeDir);
-  if (!ifRoom(runtime.install)) log.warn('The disk is full, so no session can start until there is room.');
-  const fleet = new Fleet({ home, env, runtime }, log);
+  if (!unlessDiskFull(runtime.install)) log.warn('The disk is full, so no session can start until there is room.');
+  const registry = new SessionRegistry({ home, env, runtime }, log);
   const inventory = (): Inventory => ({
     repos: listRepos(home).map((repo) => ({
       path: repo.path,
@@ -82,27 +82,27 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
     if (state.state === 'online') markOnline();
     options.onState?.(state);
   };
-  const link = new Link({ fleet, version, log, inventory, onState, pairing: () => requirePairing(home) });
+  const link = new Link({ registry, version, log, inventory, onState, pairing: () => requirePairing(home) });
 
   const logged = (what: string, work: () => Promise<void>) => (): void => {
     work().catch((err: unknown) => log.error({ err }, `Could not ${what}.`));
   };
-  const offerInventory = logged('list the repos', async () => link.connection?.offerInventory());
-  const tidy = logged('remove old sessions', async () => fleet.tidy());
+  const sendInventory = logged('list the repos', async () => link.connection?.sendInventory());
+  const removeOldSessions = logged('remove old sessions', async () => registry.removeOldSessions());
   const watchers = (['repos', 'engines'] as const).map((entry) =>
-    watchSettings(statePath(home, entry), log, offerInventory),
+    watchSettings(statePath(home, entry), log, sendInventory),
   );
   const expire = logged('remove old tickets', async () => expireTickets(home));
   const renewLock = logged('renew the lock', async () => lock.renew());
   const timers = [
     setInterval(renewLock, INVENTORY_INTERVAL_MS),
     setInterval(expire, INVENTORY_INTERVAL_MS),
-    setInterval(offerInventory, INVENTORY_INTERVAL_MS),
-    setInterval(tidy, TIDY_INTERVAL_MS),
+    setInterval(sendInventory, INVENTORY_INTERVAL_MS),
+    setInterval(removeOldSessions, CLEANUP_INTERVAL_MS),
   ];
 
   const closing = new AbortController();
-  if (options.keepAwake) logged('keep the machine awake', () => keepAwake(fleet, log, closing.signal))();
+  if (options.keepAwake) logged('keep the machine awake', () => keepAwake(registry, log, closing.signal))();
 
   let stopped: Promise<{ running: number }> | undefined;
   async function stop(): Promise<{ running: number }> {
@@ -110,8 +110,8 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
     for (const watcher of watchers) watcher?.close();
     for (const timer of timers) clearInterval(timer);
     await link.stop();
-    fleet.close();
-    const running = fleet.running().length;
+    registry.close();
+    const running = registry.running().length;
     lock.release();
     return { running };
   }

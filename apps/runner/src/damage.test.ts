@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { DAMAGE } from '../test/damage.ts';
 import { type Rig, startRig } from '../test/rig.ts';
 import { addEngine, addRepo, runnerStatus, startRunner, stopSessions } from './index.ts';
@@ -109,8 +109,17 @@ it.each(Object.keys(DAMAGE))('names a damaged repo and engine, and offers the ot
 });
 
 it('writes its lock again, so that no second daemon starts', async () => {
+  await rig.runner().stop();
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(async () => {
+    await rig.runner().stop();
+    vi.useRealTimers();
+    await rig.restart();
+  });
+  await rig.restart();
   DAMAGE.empty(statePath(rig.home, 'daemon.json'));
-  await expect.poll(async () => (await runnerStatus(rig.home)).daemonRunning).toBe(true);
+  vi.advanceTimersByTime(5000);
+  expect((await runnerStatus(rig.home)).daemonRunning).toBe(true);
   await expect(startRunner(rig.options)).rejects.toThrow(/already running/);
 });
 
@@ -125,6 +134,10 @@ it('types a message at the first try after a socket was removed and the daemon r
 
 it('stops a session with a damaged journal while no daemon runs', async () => {
   const { pids, files } = await usedSession();
+  onTestFinished(async () => {
+    await rig.restart();
+    neighbour = await rig.launch();
+  });
   await rig.runner().stop();
   DAMAGE.empty(files.journal);
   await stopSessions(rig.home);

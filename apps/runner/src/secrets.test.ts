@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { type Rig, startRig } from '../test/rig.ts';
 import { HostClient } from './host/client.ts';
 import { readRecords } from './sessions/records.ts';
@@ -59,5 +59,6 @@ it('masks what a failed launch printed, before it cuts that short', async () => 
   const broken = join(rig.root, 'broken');
   writeFileSync(broken, `#!/bin/sh\necho ${TOKEN} ${'.'.repeat(570)}\nexit 3\n`, { mode: 0o700 });
   await rig.restart({ SHELL: broken });
+  onTestFinished(() => rig.restart());
   await expect(rig.launch()).rejects.toThrow(/code 3: "\[masked\] \./);
 });

@@ -25,12 +25,12 @@ export async function logInByBrowser(url: string, machine: MachineLogin): Promis
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       if (error.code === 'unauthorized') {
-        // A full quota reads as a passing failure, and has used the code up.
+        // A full quota looks like a temporary failure, but it uses the code up. Report that cause.
         if (lastFailure?.code === 'rate_limited') throw lastFailure;
         throw new Failure(error.code, 'The code was denied, or has expired. Run `farhand login` again for a new one.');
       }
-      const isPassing = error.code === 'unavailable' || error.code === 'rate_limited';
-      if (!isPassing || Date.now() > Date.parse(login.expiresAt)) throw error;
+      const isTemporary = error.code === 'unavailable' || error.code === 'rate_limited';
+      if (!isTemporary || Date.now() > Date.parse(login.expiresAt)) throw error;
       lastFailure = error;
     }
   }

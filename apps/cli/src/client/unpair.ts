@@ -19,7 +19,7 @@ export async function unpair(old: Pairing, replacement?: { runnerId: string; tok
     return true;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    // A new login most often follows a revoke, which leaves nothing to tell.
+    // A new login most often follows a revoke, and then the server already knows.
     if (isKept || (replacement && error.code === 'unauthorized')) return false;
     const remedy = `If its console still lists ${old.name} as paired, revoke it there.`;
     const cause = error.code === 'unauthorized' ? "It no longer accepts this machine's token." : error.message;

@@ -31,7 +31,7 @@ function whatNext({ kind, delivery, sessionEnded, repoName }: InboxAsk): string[
 }
 
 /** Adds a subcommand that gives the answer which `compose` makes. */
-function answering(inbox: Command, usage: string, deed: string, compose: (reply: Reply) => AskAnswer): Command {
+function answering(inbox: Command, usage: string, outcome: string, compose: (reply: Reply) => AskAnswer): Command {
   const [name = '', wordsUsage] = usage.split(' ');
   const command = inbox.command(name).argument('<ask>', ASK_HELP).option('--json', 'print JSON');
   if (wordsUsage) {
@@ -51,7 +51,7 @@ function answering(inbox: Command, usage: string, deed: string, compose: (reply:
     const answer = compose({ ask, words, text, options });
     await refuseAgentsAnswer(client, ask, answer);
     const answered = await client.call('POST /v1/asks/{id}/answer', { id: ask.id, body: answer });
-    print(options, answered, [`${deed}: ${visible(ask.title)}`, ...whatNext(answered)].map(oneLine).join('\n'));
+    print(options, answered, [`${outcome}: ${visible(ask.title)}`, ...whatNext(answered)].map(oneLine).join('\n'));
   });
 }
 

@@ -5,7 +5,7 @@ import { shortId } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, print, table } from '../terminal/print.ts';
 
-/** A session is called live only while its runner is heard. */
+/** A session is called live only while its runner is online. */
 function status({ state, endReason, connectivity, activity, watching, settingUp }: Session): string {
   if (state === 'ended') return `ended (${endReason})`;
   if (connectivity !== 'online') return `runner ${connectivity}`;

@@ -8,7 +8,7 @@ const COLOUR = /\x1b\[[\d;]*m/g;
 /** What a terminal would act on, and the marks that reorder the text around them. */
 const CONTROL = /[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu;
 
-function inert(text: string): string {
+function escapeControls(text: string): string {
   const spell = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return text.replace(COLOUR, '').replaceAll('\r\n', '\n').replace(CONTROL, spell);
 }
@@ -55,7 +55,7 @@ export function renderEvent(event: NewEvent): string {
   const [label, text] = labelled(event) ?? [];
   if (label === undefined || text === undefined) return '';
   const margin = 'agentId' in event.data ? '  | ' : '';
-  const body = inert(text)
+  const body = escapeControls(text)
     .trimEnd()
     .replaceAll('\n', `\n${margin}${' '.repeat(10)}`);
   const heading = label === 'You' ? `\n${event.at.slice(0, 19).replace('T', ' ')} UTC\n` : '';

@@ -17,7 +17,7 @@ export function reportLink(home: string, link: Omit<LinkReport, 'pid'>): void {
   if (!isDeepStrictEqual(readJson(file, LinkReport), report)) replaceFile(file, JSON.stringify(report));
 }
 
-/** Only a running daemon's word counts, unless it stopped because it was revoked. */
+/** Only the running daemon's report counts, unless it stopped because it was revoked. */
 export function linkReport(home: string): LinkReport | undefined {
   const report = readJson(statePath(home, 'link.json'), LinkReport);
   const pid = daemonPid(home);

@@ -18,12 +18,12 @@ export async function runDaemon(home: string, stopped: Promise<void>, asService:
   let last = '';
   let latest: Omit<LinkReport, 'pid'> | undefined;
   function report(link: typeof latest): void {
-    const isNews = link !== latest;
+    const isChanged = link !== latest;
     latest = link;
     try {
       if (link) reportLink(home, link);
     } catch (err) {
-      if (isNews) log.warn({ err }, 'Cannot save the state of the link, so `runner status` may be behind.');
+      if (isChanged) log.warn({ err }, 'Cannot save the state of the link, so `runner status` may be behind.');
     }
   }
   function onState(link: LinkState): void {

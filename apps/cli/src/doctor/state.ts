@@ -13,7 +13,7 @@ import { type Finding, fault, ok, warning } from './finding.ts';
 /** Less than a launch writes. */
 const MIN_FREE_BYTES = 64 * 1024;
 
-/** Reading a file repairs it, if its spare is whole. */
+/** Reading a file repairs it, if its backup is whole. */
 function damageFoundBy(read: (home: string) => unknown, home: string): DamagedFile[] {
   try {
     read(home);
@@ -30,7 +30,7 @@ function damagedFiles(home: string, status: RunnerStatus): Finding[] {
     ...damagedPostgresFiles(serverPath(home, 'postgres')),
     ...status.damaged,
   ];
-  // A session's file has cost all that it can.
+  // A session's damaged file has already ended that session and can do no more harm, so it is only a warning.
   return files.map(({ path, remedy, sessionId }) =>
     (sessionId ? warning : fault)('files', `${path} is damaged.`, remedy),
   );

@@ -13,7 +13,7 @@ import { repoAround } from './repo-around.ts';
 const LISTING_DEADLINE_MS = 15_000;
 const SPAWN_DEADLINE_MS = 60_000;
 
-export type RunRequest = { engine?: string; args: string[]; yes: boolean };
+type RunRequest = { engine?: string; args: string[]; yes: boolean };
 
 /** A repo that was just added takes a moment to reach the server. */
 async function listedRepo(client: Client, home: string, path: string): Promise<Repo> {

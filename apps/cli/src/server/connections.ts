@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { ifRoom, readJson, replaceFile } from '@farhand/runner/state';
+import { readJson, replaceFile, unlessDiskFull } from '@farhand/runner/state';
 import { z } from 'zod';
 import { serverPath } from './files.ts';
 
@@ -13,7 +13,7 @@ function digest(value = ''): string {
 /** Records hashes of the connection strings that this home's server uses. */
 export function noteServerConnections(home: string): void {
   const hashes = NAMES.filter((name) => process.env[name]?.trim()).map((name) => digest(process.env[name]));
-  ifRoom(() => replaceFile(serverPath(home, 'connections.json'), JSON.stringify(hashes)));
+  unlessDiskFull(() => replaceFile(serverPath(home, 'connections.json'), JSON.stringify(hashes)));
 }
 
 /** This process's variables, less those that would let an agent into the server's database. */

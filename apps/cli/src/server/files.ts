@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '@farhand/protocol';
-import { createFile, DamagedFileFailure, readWithSpare } from '@farhand/runner/state';
+import { createFile, DamagedFileFailure, readWithBackup } from '@farhand/runner/state';
 
 const MIN_SECRET_LENGTH = 16;
 
@@ -18,7 +18,7 @@ export function serverPath(
 export function savedSecret(home: string): string | undefined {
   const path = serverPath(home, 'secret');
   const isValid = (text: string): boolean => text.trim().length >= MIN_SECRET_LENGTH && !text.includes('\0');
-  const text = readWithSpare(path, isValid);
+  const text = readWithBackup(path, isValid);
   if (text === undefined || isValid(text)) return text?.trim();
   const remedy = 'Restore it, or delete it to get a new one, after which browsers sign in and turn on push again.';
   throw new DamagedFileFailure({ path, remedy });

@@ -1,5 +1,5 @@
 import { Failure, type LoggedIn } from '@farhand/protocol';
-import { hasCode, readSettings, writeWithSpare } from '@farhand/runner/state';
+import { hasCode, readSettings, writeWithBackup } from '@farhand/runner/state';
 import { z } from 'zod';
 import { Client } from '../client/client.ts';
 import { whoIs } from '../client/pair.ts';
@@ -17,14 +17,14 @@ const UpRecord = z.object({
   pid: z.int().positive(),
   url: z.string(),
 });
-export type UpRecord = z.infer<typeof UpRecord>;
+type UpRecord = z.infer<typeof UpRecord>;
 
 export function readUpRecord(home: string): UpRecord | undefined {
   return readSettings(serverPath(home, 'up.json'), UpRecord, 'Delete it. `farhand up` makes it again.');
 }
 
 export function saveUpRecord(home: string, record: UpRecord): void {
-  writeWithSpare(serverPath(home, 'up.json'), JSON.stringify(record));
+  writeWithBackup(serverPath(home, 'up.json'), JSON.stringify(record));
 }
 
 /** For a login in this home: if it was to the home's own `up`, the next start must not take it for another server's. */

@@ -1,7 +1,7 @@
 import { hasCode } from '@farhand/runner/state';
 
-/** A closed pipe or terminal must not cut a shutdown short: with no reader left, there is nobody to tell. */
-export function outliveReaders(): void {
+/** A closed pipe or terminal must not cut a shutdown short: its write errors are ignored. */
+export function ignoreClosedOutput(): void {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error) => {
       if (!hasCode(error, 'EPIPE', 'EIO')) throw error;

@@ -11,7 +11,7 @@ import { deviceAdvice } from './public-url.ts';
 
 const ONLINE_DEADLINE_MS = 30_000;
 
-/** Whether the server came to hear this machine's runner, and to list the repo on it. */
+/** Waits until the server has this machine's runner online and lists the repo. False if it does not in time. */
 export function repoOnline(client: Client, home: string, repo: LocalRepo): Promise<boolean> {
   const runnerId = readPairing(home)?.runnerId;
   return eventually(ONLINE_DEADLINE_MS, async () => {

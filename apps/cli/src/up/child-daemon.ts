@@ -5,7 +5,7 @@ import { DAEMON_STOP_DEADLINE_MS } from '../daemon/stop.ts';
 import { ENTRY_FILE } from '../install.ts';
 import { oneLine } from '../terminal/print.ts';
 
-const MAX_COMPLAINT_LENGTH = 2000;
+const MAX_STDERR_LENGTH = 2000;
 
 export type ChildDaemon = {
   /** Resolves when it has exited, with why if that was not a clean stop. */
@@ -23,14 +23,14 @@ export function forkDaemon(home: string, log: Logger): ChildDaemon {
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
-  let complaint = '';
+  let stderr = '';
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
     log.error({ text }, 'the runner wrote to standard error');
-    complaint = (complaint + text).slice(-MAX_COMPLAINT_LENGTH);
+    stderr = (stderr + text).slice(-MAX_STDERR_LENGTH);
   });
   const ended = once(child, 'close').then(([code, signal]) => {
     if (code === 0) return undefined;
-    return oneLine(complaint.match(/^farhand: (.*)/m)?.[1] ?? `It ended with ${signal ?? `code ${code}`}.`);
+    return oneLine(stderr.match(/^farhand: (.*)/m)?.[1] ?? `It ended with ${signal ?? `code ${code}`}.`);
   });
 
   return {

@@ -1,11 +1,11 @@
 import { isLoopback } from '@farhand/runner/network';
-import { DamagedFileFailure, readWithSpare, removeWithSpare, writeWithSpare } from '@farhand/runner/state';
+import { DamagedFileFailure, readWithBackup, removeWithBackup, writeWithBackup } from '@farhand/runner/state';
 import { serverUrl } from '../client/address.ts';
 import { serverPath } from '../server/files.ts';
 
 export function savedPublicUrl(home: string): string | undefined {
   const path = serverPath(home, 'public-url');
-  const url = readWithSpare(path)?.trim();
+  const url = readWithBackup(path)?.trim();
   if (url === undefined || (URL.canParse(url) && !url.includes('\0'))) return url;
   throw new DamagedFileFailure({ path, remedy: 'Run `farhand up --public-url ADDRESS`, or delete the file.' });
 }
@@ -15,8 +15,8 @@ export function settlePublicUrl(home: string, typed: string | undefined): string
   const file = serverPath(home, 'public-url');
   if (typed === undefined) return process.env.FARHAND_PUBLIC_URL?.trim() || savedPublicUrl(home);
   const url = typed.trim().toLowerCase() === 'none' ? undefined : serverUrl(typed);
-  if (url) writeWithSpare(file, url);
-  else removeWithSpare(file);
+  if (url) writeWithBackup(file, url);
+  else removeWithBackup(file);
   return url;
 }
 

@@ -9,7 +9,7 @@ import { engineEnvironment } from './environment.ts';
 import { findProgram } from './find-program.ts';
 import { listEngines } from './lookup.ts';
 
-export type EngineSettings = Pick<CustomEngine, 'name' | 'command'> & Partial<CustomEngine>;
+type EngineSettings = Pick<CustomEngine, 'name' | 'command'> & Partial<CustomEngine>;
 
 function customName(typed: string): string {
   const { data: name, error } = EngineName.safeParse(typed);

@@ -22,11 +22,11 @@ export interface ApprovalDialect {
     request: PermissionRequest,
     caller: number | undefined,
   ): Pick<RaisedAsk, 'kind' | 'title' | 'detail' | 'dialogFile'>;
-  /** What an answer that is no denial adds to the hook's decision. */
-  allowance?(request: PermissionRequest, answer: AskAnswer): object;
+  /** The extra fields of the hook's decision when the answer allows the call. */
+  allowFields?(request: PermissionRequest, answer: AskAnswer): object;
 }
 
-/** The same for a request and for the report that its tool has run, which share no id. */
+/** Matches a request to the report that its tool has run, since the two share no id. */
 function callDigest({ tool_name, tool_input, agent_id }: PermissionRequest): string {
   return createHash('sha256')
     .update(JSON.stringify([agent_id, tool_name, tool_input]))
@@ -37,7 +37,7 @@ function shorten(_key: string, value: unknown): unknown {
   return typeof value === 'string' ? value.slice(0, MAX_STRING_LENGTH) : value;
 }
 
-/** Waits for a person, and gives what the hook is to print. Nothing leaves the choice to the engine's own dialog. */
+/** Waits for a person, and gives what the hook is to print. If that is undefined, the engine shows its own dialog. */
 export async function seekApproval(
   { host, input, caller }: HookRun,
   dialect: ApprovalDialect,
@@ -54,7 +54,7 @@ export async function seekApproval(
           behavior: 'deny',
           message: answer.reason ? `The user denied this: ${answer.reason}` : 'The user denied this.',
         }
-      : { behavior: 'allow', ...dialect.allowance?.(request, answer) };
+      : { behavior: 'allow', ...dialect.allowFields?.(request, answer) };
   return { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } };
 }
 

@@ -1,6 +1,6 @@
 import type { Engine } from './engine.ts';
 
-/** What some agent would act on and not pass to its model. Claude Code and Gemini CLI look past a leading space. */
+/** Text that some agent would run as a command and not pass to its model. Some ignore a leading space. */
 const MAY_BE_COMMAND = /^\s*(?:[!/]|(?:exit|quit|:w?q!?|\?)\s*$)/i;
 
 /** Only a person can send an agent one of its own commands, so a tool's text gets a word in front. */

@@ -10,7 +10,7 @@ const DIALOG_STILL_MS = 1000;
 const LOADING_STILL_MS = 10_000;
 /** An engine can say that it is ready this long before it has drawn its box. */
 const FIRST_DRAW_MS = 15_000;
-/** A key may not be drawn yet, and the next may be on its way. */
+/** For this long after a key, the box counts as holding a draft: the key may not be drawn yet. */
 const KEY_GRACE_MS = 1000;
 /** Start-up dialogs can open just after the engine first says that it is ready. */
 const READY_AFTER_MS = 600;
@@ -18,7 +18,7 @@ const READY_AFTER_MS = 600;
 export interface Report {
   /** What the engine says of itself. */
   activity: Activity;
-  /** When it came to be in its present conversation, if it has yet. */
+  /** When it entered its present conversation. Undefined if it has not yet. */
   readyAt: number | undefined;
 }
 

@@ -17,6 +17,13 @@ it('has the same table of what each engine supports as the manual', () => {
   );
 });
 
-it.each(ENGINES)('claims for $name only what it has the parts for', ({ supports, record, conversations }) => {
-  expect(supports).toMatchObject({ timeline: record !== undefined, pickUp: conversations !== undefined });
-});
+it.each(ENGINES)(
+  'claims for $name only what it has the parts for',
+  ({ supports, record, conversations, startChatModel }) => {
+    expect(supports).toMatchObject({
+      timeline: record !== undefined,
+      pickUp: conversations !== undefined,
+      chat: startChatModel !== undefined,
+    });
+  },
+);

@@ -67,7 +67,7 @@ export interface Status {
   mustStop?: string;
 }
 
-/** What stands in an engine's input box. */
+/** The text in an engine's input box. */
 export interface Draft {
   text: string;
   /** The screen shows only some of it. */
@@ -81,6 +81,7 @@ export interface DraftReader {
   eraseKeys: string;
 }
 
+/** Says which conversation a session is in, and which file records it. */
 export interface Binding {
   conversationId: string;
   file: string;
@@ -91,7 +92,7 @@ export interface Binding {
   since?: number;
   /** When the engine moved to it, if this call may be an old report. */
   enteredAt?: number;
-  /** Weaker evidence, which counts only in a session that has had no other. */
+  /** It comes from weaker evidence than a hook, and is used only if the session has had no other binding. */
   fallback?: boolean;
 }
 
@@ -105,7 +106,7 @@ export interface HookMeaning {
 
 /** An engine's own list of conversations, whoever started them. */
 export interface ConversationStore {
-  /** `running` is null when there is no telling. */
+  /** `running` is null if that cannot be known. */
   list(cwd: string, env: Environment, endedAt?: EndedAt): Promise<(Conversation & { running: boolean | null })[]>;
   /** The arguments with which a person would pick one up by hand. */
   resumeArgs(id: string, fork: boolean): string[];
@@ -175,7 +176,7 @@ export interface Engine {
     /** Where its transcripts are by default, to tell a person. */
     usualFolder: string;
     readHook(call: HookCall, record: SessionRecord): HookMeaning;
-    /** For an engine that names a transcript only as it creates it. A binding's `file` then merely tells one from another. */
+    /** For an engine that names a transcript only as it creates it. A binding's `file` is then only a unique name. */
     locate?(conversationId: string, record: SessionRecord): string | undefined;
     /** For an engine that says only on its screen why a hook blocked the latest prompt. */
     blockReason?(screen: string): string | undefined;

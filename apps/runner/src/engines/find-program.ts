@@ -30,7 +30,7 @@ export function searchFolders(program: string, env: Environment): string[] {
 
 function isRunnable(path: string): boolean {
   try {
-    // Most are missing, and an idle daemon would spend more on the errors than on the looks.
+    // Most are missing, and throwing an error for each would cost an idle daemon more than the checks do.
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);
     return true;

@@ -7,7 +7,7 @@ export function modeArgs(modes: Record<string, string[]>, { mode, isRepoEngine, 
   if (ownArgs) return [];
   const choices = new Map(Object.entries(modes));
   const chosen = mode === undefined ? undefined : choices.get(mode.toLowerCase());
-  // A repo has one mode, which another engine than its own need not know.
+  // A repo's mode was chosen for its default engine. Another engine that does not know it asks first.
   if (mode !== undefined && !chosen && isRepoEngine) {
     const remedy = `Run \`farhand repo add PATH --mode MODE\` on that machine with one of: ${[...choices.keys()].join(', ')}.`;
     throw new Failure('launch_failed', `The repo's engine has no permission mode called ${mode}. ${remedy}`);

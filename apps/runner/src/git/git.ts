@@ -12,7 +12,7 @@ const SYNC_LIMIT_MS = 3000;
 /** Git removes its lock files when asked to end, and cannot when killed. */
 const GRACE_MS = 3000;
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
-/** A hook puts its verdict last. */
+/** How much of the end of an error is kept. A hook prints its result last. */
 const KEPT_CHARACTERS = 4000;
 
 /** Git gets no terminal either, so whatever would ask for a password fails at once. */
@@ -24,7 +24,7 @@ const NEVER_ASK = {
   TERM: 'dumb',
 };
 /** Set if the daemon was started from a git hook. They would aim every command at that repository. */
-const ELSEWHERE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|DIFF_OPTS|\w+_PATHSPECS)$/;
+const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|DIFF_OPTS|\w+_PATHSPECS)$/;
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -34,10 +34,10 @@ export interface GitOptions {
   onOutput?(chunk: Buffer): void;
 }
 
-/** Git ran and said no. The message is its own words. */
+/** Git ran and exited with an error. The message is its output. */
 export class GitRefusal extends Failure {
-  constructor(words: string) {
-    super('conflict', maskSecrets(stripVTControlCharacters(words)).trim().slice(-KEPT_CHARACTERS));
+  constructor(stderr: string) {
+    super('conflict', maskSecrets(stripVTControlCharacters(stderr)).trim().slice(-KEPT_CHARACTERS));
   }
 }
 
@@ -50,7 +50,10 @@ export class Git {
   constructor(folder: string, env: Environment, limitMs: number = READ_LIMIT_MS) {
     this.#limitMs = limitMs;
     this.folder = folder;
-    this.#env = { ...Object.fromEntries(Object.entries(env).filter(([name]) => !ELSEWHERE.test(name))), ...NEVER_ASK };
+    this.#env = {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name))),
+      ...NEVER_ASK,
+    };
   }
 
   inside(subfolder: string): Git {
@@ -76,13 +79,13 @@ export class Git {
     let wasStopped = false;
     const limit = setTimeout(() => {
       wasStopped = true;
-      // The whole group, which has its hooks.
+      // Signal the whole process group, so that its hooks end too.
       const { pid, exitCode, signalCode } = child.process;
       if (pid && exitCode === null && signalCode === null) process.kill(-pid, 'SIGTERM');
     }, limitMs);
     const output: Buffer[] = [];
     let bytes = 0;
-    let words = '';
+    let stderr = '';
     function keep(chunk: Buffer): void {
       bytes += chunk.length;
       if (bytes > MAX_OUTPUT_BYTES) child.kill();
@@ -90,7 +93,7 @@ export class Git {
     }
     child.process.stdout.on('data', onOutput ?? keep);
     child.process.stderr.setEncoding('utf8').on('data', (text: string) => {
-      words = (words + text).slice(-4 * KEPT_CHARACTERS);
+      stderr = (stderr + text).slice(-4 * KEPT_CHARACTERS);
     });
     child.process.stdin.end(input);
     const code = await child.exited
@@ -102,7 +105,7 @@ export class Git {
       throw new Failure('too_large', 'Too many files have changed to list. Add generated folders to .gitignore.');
     if (code === null || (wasStopped && code !== 0))
       throw new Failure('unavailable', `Git was stopped after ${limitMs / 1000} s. Try it in the terminal.`);
-    if (code !== 0) throw new GitRefusal(`${Buffer.concat(output)}${words}`.trim() || `Git exited with code ${code}.`);
+    if (code !== 0) throw new GitRefusal(`${Buffer.concat(output)}${stderr}`.trim() || `Git exited with code ${code}.`);
     return Buffer.concat(output);
   }
 
@@ -134,8 +137,8 @@ export class Git {
   }
 }
 
-/** Puts what was not done before git's own words. */
-export function explaining(outcome: string): (error: unknown) => never {
+/** For `catch`: puts `outcome`, which says what was not done, before git's own message. */
+export function explainRefusal(outcome: string): (error: unknown) => never {
   return (error) => {
     throw error instanceof GitRefusal ? new Failure('conflict', `${outcome} Git said:\n${error.message}`) : error;
   };

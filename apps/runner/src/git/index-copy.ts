@@ -16,7 +16,7 @@ const SETTINGS = [
 export type Entry = string;
 
 /** A private copy of git's index. Names are relative to the folder under review. */
-export interface IndexCopy {
+interface IndexCopy {
   file: string;
   run(args: string[], options?: GitOptions): Promise<Buffer>;
   /** Ignored files are left out. The name of another checkout ends in a slash. */

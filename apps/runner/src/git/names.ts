@@ -33,7 +33,7 @@ function quoted(name: RawName): string {
   return escaped === name ? name : `"${escaped}"`;
 }
 
-/** The line that opens a file's patch. It cannot be parsed, as names may hold spaces, but it can be foretold. */
+/** The line that opens a file's patch. Names may hold spaces, so it is computed and never parsed. */
 export function patchHeader(from: RawName, to: RawName): string {
   return `diff --git ${quoted(`a/${from}`)} ${quoted(`b/${to}`)}`;
 }

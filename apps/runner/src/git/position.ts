@@ -1,7 +1,7 @@
 import { type Diff, Failure } from '@farhand/protocol';
 import type { Git } from './git.ts';
 
-/** Where a checkout stands. */
+/** A checkout's commit and branch. */
 export type Position = Pick<Diff, 'head' | 'branch'>;
 
 export async function positionOf(git: Git): Promise<Position> {

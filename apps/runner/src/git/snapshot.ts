@@ -20,7 +20,7 @@ interface Options {
   store?: boolean;
 }
 
-/** Identifies the folder's files by their content. It reads only those that git's index cannot vouch for. */
+/** Identifies the folder's files by their content. It reads only those that git's index shows as changed or new. */
 export function takeSnapshot(git: Git, { only, store }: Options = {}): Promise<Snapshot> {
   const isWanted = (name: RawName): boolean => only?.has(name) ?? true;
   return withIndexCopy(git, async (index) => {

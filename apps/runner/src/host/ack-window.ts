@@ -1,7 +1,7 @@
 const KIB = 1024;
 const MIN_WINDOW_BYTES = 16 * KIB;
 const FIRST_WINDOW_BYTES = 256 * KIB;
-/** With a parting screen on top, this stays under the bound that the API's relay depends on. */
+/** With the last screen added at exit, this stays under the bound that the API's relay depends on. */
 const MAX_WINDOW_BYTES = 512 * KIB;
 /**
  * Bytes may queue for as long as the quickest round trip, within these limits, since a long link also varies more.
@@ -16,7 +16,7 @@ export class AckWindow {
   #acknowledged = 0;
   #quickestMs = Number.POSITIVE_INFINITY;
   #wasFull = false;
-  /** One position in the stream is timed at a time. If few bytes were `queued` up to it, a delay is not their doing. */
+  /** One position in the stream is timed at a time. With few bytes `queued`, a delay is not the window's fault. */
   #probe: { position: number; at: number; queued: number } | undefined;
 
   get inFlight(): number {

@@ -1,10 +1,15 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { Asks } from './asks.ts';
 import { readJournal } from './journal.ts';
 import { JournalWriter } from './journal-writer.ts';
+
+/** A wait moves the fake clock on, and takes no time. */
+vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => void vi.advanceTimersByTime(ms) }));
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
 
 const ALLOW = { decision: 'allow' } as const;
 
@@ -16,7 +21,6 @@ function setUp() {
   writeFileSync(journal, '');
   setStatus('waiting', 1);
   onTestFinished(() => {
-    vi.useRealTimers();
     hangUp.abort();
     rmSync(folder, { recursive: true });
   });
@@ -79,7 +83,6 @@ it('cancels, and allows nothing, when the engine gives up on its hook', async ()
 });
 
 it('drops the keys that bring up a hidden dialog, until the person pauses', () => {
-  vi.useFakeTimers();
   const { asks, raise } = setUp();
   raise('one', { hidden: true });
   const pressAfter = (pauseMs, key) => vi.advanceTimersByTime(pauseMs) && asks.press(key);

@@ -22,7 +22,7 @@ const CHOOSES = /\r|^\d+$/;
 
 type Ending = Pick<AskOutcome, 'state' | 'note'> & { handedOver?: boolean };
 const IN_TERMINAL: Ending = { state: 'answered', note: 'Answered in the terminal.' };
-const ELSEWHERE: Ending = { state: 'cancelled', note: 'The agent stopped waiting for it.' };
+const ABANDONED: Ending = { state: 'cancelled', note: 'The agent stopped waiting for it.' };
 const HANDED_OVER: Ending = { state: 'cancelled', note: 'Someone is answering in the terminal.', handedOver: true };
 
 interface Waiting extends RaisedAsk {
@@ -35,10 +35,10 @@ interface Waiting extends RaisedAsk {
   /** Choices made in the terminal since it was raised, less those known to have answered other asks. */
   choices: number;
   /** Another ask has been open beside it, so a dialog on the screen need not be its own. */
-  crowded: boolean;
+  hadOthersOpen: boolean;
 }
 
-/** The hooks that wait for a person. This alone decides which answer was first, and nothing here allows by itself. */
+/** The hooks that wait for a person. This decides which answer came first, and never allows a call by itself. */
 export class Asks {
   readonly #waiting = new Map<string, Waiting>();
   readonly #journal: JournalWriter;
@@ -54,17 +54,17 @@ export class Asks {
   raise(raised: RaisedAsk, hungUp: AbortSignal): Promise<AskAnswer | undefined> {
     const { kind, title, detail, dialogFile } = raised;
     const id = randomUUID();
-    this.#review();
+    this.#checkDialogs();
     this.#journal.commit({ type: 'ask', id, kind, title, detail });
     return new Promise((reply) => {
-      const ask: Waiting = { ...raised, id, reply, hidden: !dialogFile, choices: 0, crowded: false };
+      const ask: Waiting = { ...raised, id, reply, hidden: !dialogFile, choices: 0, hadOthersOpen: false };
       this.#waiting.set(id, ask);
-      if (this.#waiting.size > 1) for (const each of this.#waiting.values()) each.crowded = true;
+      if (this.#waiting.size > 1) for (const each of this.#waiting.values()) each.hadOthersOpen = true;
       hungUp.addEventListener('abort', () =>
-        this.#retire(ask, this.#keyAt > Math.max(ask.startedAt, Date.now() - HANG_UP_MS)),
+        this.#closeWithoutAnswer(ask, this.#keyAt > Math.max(ask.startedAt, Date.now() - HANG_UP_MS)),
       );
-      this.#poll ??= setInterval(() => this.#review(), POLL_MS);
-      this.#review();
+      this.#poll ??= setInterval(() => this.#checkDialogs(), POLL_MS);
+      this.#checkDialogs();
     });
   }
 
@@ -72,10 +72,10 @@ export class Asks {
     // A key pressed a moment ago came first, and the engine may not have shown its effect yet.
     const unsettledMs = KEY_EFFECT_MS - elapsed(Date.now(), this.#keyAt);
     if (unsettledMs > 0) await sleep(unsettledMs);
-    this.#review();
+    this.#checkDialogs();
     const ask = this.#waiting.get(id);
     if (!ask) return { taken: false };
-    if (ask.choices > 0 && (ask.crowded || elapsed(Date.now(), this.#keyAt) < KEY_EFFECT_MS / 2)) {
+    if (ask.choices > 0 && (ask.hadOthersOpen || elapsed(Date.now(), this.#keyAt) < KEY_EFFECT_MS / 2)) {
       this.#release(ask, HANDED_OVER);
       return { taken: false };
     }
@@ -88,12 +88,12 @@ export class Asks {
   /** The engine has run this call, so whatever asked for it was answered some other way. */
   toolRan(call: string): void {
     const ask = [...this.#waiting.values()].find((each) => each.call === call);
-    if (ask) this.#retire(ask, this.#keyAt > ask.startedAt);
+    if (ask) this.#closeWithoutAnswer(ask, this.#keyAt > ask.startedAt);
   }
 
   /** Brings up any dialog that a waiting hook keeps hidden. False if these keys must not reach the engine. */
   press(keys: string): boolean {
-    this.#review();
+    this.#checkDialogs();
     this.#keyAt = Date.now();
     const hidden = [...this.#waiting.values()].filter((ask) => ask.hidden);
     for (const ask of hidden) this.#release(ask, HANDED_OVER);
@@ -104,8 +104,8 @@ export class Asks {
     return false;
   }
 
-  /** A Yes in the terminal leaves the hook waiting, so the engine's own word on its dialog is the evidence. */
-  #review(): void {
+  /** A Yes in the terminal leaves the hook waiting. Only the engine's status file shows that its dialog closed. */
+  #checkDialogs(): void {
     for (const ask of this.#waiting.values()) {
       const dialog = ask.dialogFile && readDialogState(ask.dialogFile);
       if (!dialog) continue;
@@ -116,16 +116,16 @@ export class Asks {
           ? hadKey && dialog.since > ask.startedAt
           : !dialog.shown || dialog.since !== ask.shownAt;
       ask.hidden = !dialog.shown;
-      if (hasClosed) this.#retire(ask, hadKey);
+      if (hasClosed) this.#closeWithoutAnswer(ask, hadKey);
     }
     if (this.#waiting.size > 0) return;
     clearInterval(this.#poll);
     this.#poll = undefined;
   }
 
-  #retire(ask: Waiting, byKey: boolean): void {
+  #closeWithoutAnswer(ask: Waiting, byKey: boolean): void {
     if (!this.#waiting.has(ask.id)) return;
-    this.#release(ask, byKey ? IN_TERMINAL : ELSEWHERE);
+    this.#release(ask, byKey ? IN_TERMINAL : ABANDONED);
     if (ask.choices > 0) for (const other of this.#waiting.values()) other.choices = Math.max(0, other.choices - 1);
   }
 

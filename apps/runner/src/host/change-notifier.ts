@@ -1,12 +1,12 @@
-/** Changes this close together are told as one. */
+/** Changes this close together make one notification. */
 const GATHER_MS = 25;
-/** Each telling costs the daemon and the host a look at the whole screen, and a spinner or a flood never stops. */
+/** After each notification the daemon reads the whole screen, so endless output, such as a spinner, is rate limited. */
 const TERMINAL_INTERVAL_MS = 150;
 
-/** Decides when to wake the daemon. */
-export class News {
+/** Tells the daemon that a session has changed, but not too often. */
+export class ChangeNotifier {
   readonly #wake: () => void;
-  #toldAt = Number.NEGATIVE_INFINITY;
+  #notifiedAt = Number.NEGATIVE_INFINITY;
   #due: { at: number; timer: NodeJS.Timeout } | undefined;
 
   constructor(wake: () => void) {
@@ -14,26 +14,27 @@ export class News {
   }
 
   /** Something was journaled, or waits for the server. */
-  ofRecord(): void {
-    this.#tellWithin(GATHER_MS);
+  journalChanged(): void {
+    this.#notifyWithin(GATHER_MS);
   }
 
   /** There was output, or a key. */
-  ofTerminal(): void {
-    if (!this.#due) this.#tellWithin(Math.max(GATHER_MS, this.#toldAt + TERMINAL_INTERVAL_MS - performance.now()));
+  terminalChanged(): void {
+    if (!this.#due)
+      this.#notifyWithin(Math.max(GATHER_MS, this.#notifiedAt + TERMINAL_INTERVAL_MS - performance.now()));
   }
 
-  tell(): void {
+  notifyNow(): void {
     clearTimeout(this.#due?.timer);
     this.#due = undefined;
-    this.#toldAt = performance.now();
+    this.#notifiedAt = performance.now();
     this.#wake();
   }
 
-  #tellWithin(ms: number): void {
+  #notifyWithin(ms: number): void {
     const at = performance.now() + ms;
     if (this.#due && this.#due.at <= at) return;
     clearTimeout(this.#due?.timer);
-    this.#due = { at, timer: setTimeout(() => this.tell(), ms) };
+    this.#due = { at, timer: setTimeout(() => this.notifyNow(), ms) };
   }
 }

@@ -8,7 +8,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { Channel } from './channel.ts';
 import { HostClient } from './client.ts';
 
-it('takes a host that hangs up for news, and one that cannot be reached for none', async () => {
+it('reports a change when a host hangs up, and none when one cannot be reached', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'farhand-client-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const server = createServer((socket) => {

@@ -5,7 +5,7 @@ import type { FromHost, HostMethods, ToHost } from './contract.ts';
 
 const DEFAULT_DEADLINE_MS = 5000;
 
-/** Requests to one host. It connects when needed. A request to a host that is silent or gone fails with `Unanswered`. */
+/** Requests to one host. It connects when needed. If the host is silent or gone, a request fails with `Unanswered`. */
 export class HostClient {
   readonly #socket: string;
   readonly #onChange: (() => void) | undefined;
@@ -33,10 +33,10 @@ export class HostClient {
   }
 
   #connect(): Channel<FromHost, ToHost> {
-    let hasSpoken = false;
+    let hasSentFrame = false;
     const channel = new Channel<FromHost, ToHost>(connect(this.#socket), {
       onFrame: (frame) => {
-        hasSpoken = true;
+        hasSentFrame = true;
         if (frame instanceof Uint8Array || (frame.type !== 'changed' && frame.type !== 'answer')) return;
         if (frame.type === 'changed') this.#onChange?.();
         else if (frame.error) this.#pending.reject(frame.id, new Error(frame.error));
@@ -45,8 +45,8 @@ export class HostClient {
       onClose: (error) => {
         this.#channel = undefined;
         this.#pending.rejectAll(new Unanswered(error?.message ?? 'it hung up', { cause: error }));
-        // It may have died. A connection that failed is no news, or each look would bring on the next.
-        if (hasSpoken) this.#onChange?.();
+        // The host may have died. A failed connection is not reported as a change, or each retry would cause the next.
+        if (hasSentFrame) this.#onChange?.();
       },
     });
     if (this.#onChange) channel.send({ type: 'subscribe' });

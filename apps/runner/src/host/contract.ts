@@ -84,7 +84,7 @@ export interface SessionRecord {
   createdAt: number;
   conversationId: string | null;
   continuity: Continuity;
-  /** By this, the `farhand run` that asked for it finds it. */
+  /** The `farhand run` that asked for the session finds it by this. */
   ticket?: string;
   /** Goes before the first message. */
   brief?: string;
@@ -98,7 +98,7 @@ export interface SessionRecord {
   engineHome?: string;
   /** For an engine that the machine's owner added, and may since have removed. */
   custom?: { label: string; agent: boolean };
-  /** The record could not be read, and this stands in for it, so that the session can be ended. */
+  /** The record could not be read, and this is a placeholder, so that the session can be ended. */
   damaged?: boolean;
 }
 
@@ -111,7 +111,7 @@ export interface Typing {
   plainLines?: boolean;
   /** Each write waits to see it, and Enter to see text in it. */
   box?: InputBox;
-  /** The engine will not record this command. It has entered once the box lets go of it. */
+  /** The engine will not record this command. It counts as entered once the box no longer holds it. */
   unrecorded?: boolean;
   /** The box may keep this command for as long as it takes to load a conversation. */
   slow?: boolean;
@@ -148,7 +148,7 @@ export interface DialogFile {
 
 /** What a waiting hook wants from a person. */
 export interface RaisedAsk extends Omit<EventData<'ask.raised'>, 'id'> {
-  /** Stands for the tool call, as in `toolRan`. */
+  /** A digest of the tool call, the same as `toolRan` gets. */
   call: string;
   /** When the hook's process began. */
   startedAt: number;

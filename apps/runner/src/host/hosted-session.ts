@@ -4,7 +4,7 @@ import { endTree } from '../os/end-tree.ts';
 import { replaceFile } from '../os/files.ts';
 import { identify, isRunning, type ProcessId } from '../os/processes.ts';
 import { Asks } from './asks.ts';
-import type { News } from './change-notifier.ts';
+import type { ChangeNotifier } from './change-notifier.ts';
 import { type HostMethods, type HostSpec, type HostState, STATUS_FILE_HOOK, type StopCause } from './contract.ts';
 import { InputLine } from './input-line.ts';
 import { JournalWriter } from './journal-writer.ts';
@@ -15,10 +15,10 @@ import { WholeSequences } from './sequences.ts';
 import { watchSignals } from './signals.ts';
 import { followStatusFile } from './status-file.ts';
 import { wakeAfterSuspend } from './suspension.ts';
-import { TaskDesk } from './task-calls.ts';
+import { TaskCalls } from './task-calls.ts';
 import { typeMessage } from './type-message.ts';
 import type { Viewer } from './viewer.ts';
-import { Audience } from './viewer-group.ts';
+import { ViewerGroup } from './viewer-group.ts';
 
 const POLL_MS = 20;
 const STILL_MS = 250;
@@ -31,11 +31,11 @@ const MAX_HELD_KEY_BYTES = 1024 * 1024;
 
 /** One engine process, its screen and its journal. It knows no engine and no socket. */
 export class HostedSession {
-  readonly audience: Audience;
+  readonly viewerGroup: ViewerGroup;
   /** Settles once the journal has the exit. */
   readonly ended: Promise<void>;
   readonly #spec: HostSpec;
-  readonly #news: News;
+  readonly #notifier: ChangeNotifier;
   readonly #screen = new Screen();
   readonly #sequences = new WholeSequences();
   readonly #keyboard = new Keyboard();
@@ -47,7 +47,7 @@ export class HostedSession {
   #program!: Program;
   #undoSuspend!: (keys: string) => void;
   readonly #journal: JournalWriter;
-  readonly #tasks: TaskDesk;
+  readonly #tasks: TaskCalls;
   #outputAt = Date.now();
   #inputAt = 0;
   #launched = false;
@@ -59,14 +59,14 @@ export class HostedSession {
   #heldKeys: Buffer = Buffer.alloc(0);
   #stop: { cause: StopCause; done: Promise<unknown> } | undefined;
 
-  constructor(spec: HostSpec, news: News) {
+  constructor(spec: HostSpec, notifier: ChangeNotifier) {
     this.#spec = spec;
-    this.#news = news;
+    this.#notifier = notifier;
     if (spec.size) this.#screen.terminal.resize(spec.size.cols, spec.size.rows);
-    this.#journal = new JournalWriter(spec.files.journal, () => news.ofRecord());
-    this.#tasks = new TaskDesk(this.#journal, this.#messageIds, () => news.ofRecord());
+    this.#journal = new JournalWriter(spec.files.journal, () => notifier.journalChanged());
+    this.#tasks = new TaskCalls(this.#journal, this.#messageIds, () => notifier.journalChanged());
     this.#asks = new Asks(this.#journal);
-    this.audience = new Audience(this.#screen, (size) => this.#program.resize(size));
+    this.viewerGroup = new ViewerGroup(this.#screen, (size) => this.#program.resize(size));
     this.#screen.terminal.onData((answer) => this.#program.write(answer));
     this.#screen.terminal.buffer.onBufferChange(() => this.#keyboard.forgetLine());
     this.ended = (spec.setup ? this.#setUpFirst(spec.setup) : this.#runEngine()).then((code) => this.#finish(code));
@@ -80,7 +80,7 @@ export class HostedSession {
       takesPastes: this.#screen.bracketedPaste,
       line: this.#keyboard.halfTyped ? this.#line.text() : undefined,
       typing: this.#typing !== undefined,
-      visibleViewers: [...this.audience.viewers].filter((viewer) => viewer.visible).length,
+      visibleViewers: [...this.viewerGroup.viewers].filter((viewer) => viewer.visible).length,
       journalBytes: this.#journal.bytes,
       taskCalls: this.#tasks.calls(),
       rows: this.#screen.rows(),
@@ -99,7 +99,7 @@ export class HostedSession {
     if (!this.#keyboard.halfTyped) this.#line.begin();
     const keys = Buffer.from(bytes).toString();
     if (this.#keyboard.press(keys, Date.now())) {
-      this.audience.typed(viewer);
+      this.viewerGroup.typed(viewer);
       this.#inputAt = Date.now();
       if (!this.#asks.press(keys)) return;
       this.#undoSuspend(keys);
@@ -107,7 +107,7 @@ export class HostedSession {
     if (!this.#typing) this.#program.write(bytes);
     else if (this.#heldKeys.length < MAX_HELD_KEY_BYTES) this.#heldKeys = Buffer.concat([this.#heldKeys, bytes]);
     else console.error(`Dropped ${bytes.length} bytes of keys that came while a message was typed.`);
-    this.#news.ofTerminal();
+    this.#notifier.terminalChanged();
   }
 
   type({ message, typing, keyAt }: HostMethods['type']['params']): { taken: boolean } {
@@ -134,7 +134,7 @@ export class HostedSession {
     this.#program.write(keys);
     this.#inputAt = Date.now();
     this.#keyboard.forgetLine();
-    this.#news.ofTerminal();
+    this.#notifier.terminalChanged();
     return { taken: true };
   }
 
@@ -144,7 +144,7 @@ export class HostedSession {
   }
 
   hook(call: HostMethods['hook']['params']): object {
-    if (!this.#heeds(call.caller)) return {};
+    if (!this.#acceptsHookFrom(call.caller)) return {};
     this.#markLaunched();
     this.#journal.note({ type: 'hook', ...call, keyAt: this.#keyboard.keyAt });
     return {};
@@ -162,7 +162,7 @@ export class HostedSession {
   }
 
   async ask(raised: HostMethods['ask']['params'], hungUp: AbortSignal): Promise<HostMethods['ask']['result']> {
-    return this.#heeds(raised.caller) ? { answer: await this.#asks.raise(raised, hungUp) } : {};
+    return this.#acceptsHookFrom(raised.caller) ? { answer: await this.#asks.raise(raised, hungUp) } : {};
   }
 
   async answer(given: HostMethods['answer']['params']): Promise<{ taken: boolean }> {
@@ -204,7 +204,7 @@ export class HostedSession {
     return exited;
   }
 
-  /** In the terminal, so that it can be watched, answered and interrupted. If it fails, the agent may well mend that. */
+  /** Runs the setup command in the terminal, where a person can answer it. The engine starts even if it fails. */
   async #setUpFirst({ command, env }: NonNullable<HostSpec['setup']>): Promise<number> {
     const exited = this.#run({
       ...this.#spec,
@@ -223,7 +223,7 @@ export class HostedSession {
   }
 
   /** False for a hook call of a nested run, and for any after the exit. */
-  #heeds(caller: number | undefined): boolean {
+  #acceptsHookFrom(caller: number | undefined): boolean {
     if (this.#exited) return false;
     if (!caller || caller === this.#hookCaller?.pid) return true;
     if (this.#hookCaller && isRunning(this.#hookCaller)) return false;
@@ -235,9 +235,9 @@ export class HostedSession {
     const whole = this.#sequences.take(text);
     this.#outputAt = Date.now();
     this.#screen.write(whole);
-    this.audience.output(whole);
+    this.viewerGroup.output(whole);
     this.#hasPrompted ||= this.#screen.bracketedPaste;
-    this.#news.ofTerminal();
+    this.#notifier.terminalChanged();
   }
 
   #isFree(keyAt: number): boolean {
@@ -269,7 +269,7 @@ export class HostedSession {
 
   async #finish(exitCode: number): Promise<void> {
     this.#exited = true;
-    this.audience.finish(exitCode);
+    this.viewerGroup.finish(exitCode);
     await Promise.all([this.#stop?.done, Promise.race([this.#typing, sleep(STILL_MS)])]);
     const text = this.#screen.text();
     try {

@@ -10,7 +10,7 @@ const SLOW_COMMAND_LIMIT_MS = 20_000;
 const ABSENT_LIMIT_MS = 1000;
 const POLL_MS = 10;
 
-export type BoxState = 'absent' | 'empty' | 'filled';
+type BoxState = 'absent' | 'empty' | 'filled';
 
 export function boxText({ present }: InputBox, rows: { text: string }[]): string | undefined {
   const lines = rows.map(({ text }) => text.trimEnd());

@@ -1,7 +1,7 @@
 import type { IMarker } from '@xterm/headless';
 import type { Screen } from './screen.ts';
 
-/** Reads what a person has typed at a prompt from the screen, where completion and history have had their say. */
+/** Reads what a person has typed at a prompt from the screen, so that completion and history are included. */
 export class InputLine {
   readonly #screen: Screen;
   #start: IMarker | undefined;

@@ -23,14 +23,14 @@ export class JournalWriter {
     this.#onWrite = onWrite;
   }
 
-  /** For what must not happen unless it is on disk first. It throws if it is not. */
+  /** Writes an entry now, or throws. Use it before an action that must be on record first. */
   commit(body: JournalBody): void {
     this.#flush();
     this.bytes += appendJournal(this.#path, body);
     this.#onWrite();
   }
 
-  /** For what has happened, and so cannot be refused. */
+  /** Records something that has already happened. It never throws: on a full disk the entry waits. */
   note(body: JournalBody): void {
     if (this.#waiting.push({ body, at: Date.now() }) > MAX_WAITING_ENTRIES) {
       const oldestHook = this.#waiting.findIndex((entry) => entry.body.type === 'hook');

@@ -7,7 +7,7 @@ const RECALLS = new Set(['\x1b[A', '\x1bOA', '\x1b[B', '\x1bOB', '\t', '\x10', '
 /** Enter, Ctrl-C, Ctrl-U and Ctrl-Z. */
 const ENDS_LINE = new Set(['\r', '\n', '\x03', '\x15', '\x1a']);
 
-/** Follows a person's keys to tell whether they are in the middle of a line. In doubt, they are. */
+/** Follows a person's keys to tell whether they are in the middle of a line. If unsure, it says yes. */
 export class Keyboard {
   keyAt = 0;
   #length = 0;

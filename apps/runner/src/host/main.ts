@@ -4,7 +4,7 @@ import { createServer, type Server } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { identify } from '../os/processes.ts';
-import { News } from './change-notifier.ts';
+import { ChangeNotifier } from './change-notifier.ts';
 import { HOST_VERSION, type HostSpec } from './contract.ts';
 import { HostedSession } from './hosted-session.ts';
 import { startJournal } from './journal.ts';
@@ -15,14 +15,14 @@ const VIEWER_POLL_MS = 25;
 const SOCKET_CHECK_MS = 2000;
 /** How long a slow viewer has to draw the last output. */
 const LINGER_MS = 5000;
-const PARTING_MS = 100;
+const LAST_WRITE_MS = 100;
 
 async function main(): Promise<void> {
   const spec = (await json(process.stdin)) as HostSpec;
   if (!startJournal(spec.files.journal, { type: 'host', version: HOST_VERSION, host: identify(process.pid) })) return;
 
   const subscribers = new Set<HostChannel>();
-  const news = new News(() => {
+  const notifier = new ChangeNotifier(() => {
     for (const subscriber of subscribers) subscriber.send({ type: 'changed' });
   });
   const listen = (): Server => {
@@ -33,7 +33,7 @@ async function main(): Promise<void> {
 
   let server = listen();
   await once(server, 'listening');
-  const session = new HostedSession(spec, news);
+  const session = new HostedSession(spec, notifier);
   // From here on the host's own faults must not take the engine down with it.
   process.on('uncaughtException', (error) => console.error(error));
   process.stderr.on('error', () => process.stderr.destroy());
@@ -46,12 +46,12 @@ async function main(): Promise<void> {
   }, SOCKET_CHECK_MS);
 
   await session.ended;
-  news.tell();
+  notifier.notifyNow();
   server.close();
   const deadline = performance.now() + LINGER_MS;
-  while (session.audience.viewers.size > 0 && performance.now() < deadline) await sleep(VIEWER_POLL_MS);
-  for (const viewer of session.audience.viewers) viewer.dismiss();
-  await sleep(PARTING_MS);
+  while (session.viewerGroup.viewers.size > 0 && performance.now() < deadline) await sleep(VIEWER_POLL_MS);
+  for (const viewer of session.viewerGroup.viewers) viewer.dismiss();
+  await sleep(LAST_WRITE_MS);
 }
 
 main().then(

@@ -18,7 +18,7 @@ function countLines(output: string): number {
   return lines;
 }
 
-/** All that outlasts plain output once it has scrolled away. */
+/** The styles that plain output leaves set, which are its only effect once it has scrolled away. */
 function stylesOf(output: string): string {
   return (
     output
@@ -28,7 +28,7 @@ function stylesOf(output: string): string {
   );
 }
 
-/** Holds plain output until someone looks. What would have left the scrollback by then is never parsed. */
+/** Delays parsing plain output until the screen is read. Lines that are past the scrollback by then are skipped. */
 export class PlainLines {
   readonly #parse: (output: string) => void;
   readonly #held: { output: string; lines: number }[] = [];

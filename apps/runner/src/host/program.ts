@@ -7,14 +7,14 @@ import { identify, type ProcessId } from '../os/processes.ts';
 import type { HostSpec } from './contract.ts';
 
 const MAX_UNWRITTEN_BYTES = 4 * 1024 * 1024;
-/** A program that is not reading is tried again this often, which costs nothing to speak of. */
+/** A program that is not reading is tried again this often. */
 const RETRY_MS = 5;
 /** Far more than a terminal buffers. Only a surviving child can write past it. */
 const MAX_DRAIN_READS = 256;
 
 type UnixPty = IPty & { fd: number; ptsName: string; _socket: Socket };
 
-export interface ProgramListener {
+interface ProgramListener {
   onOutput(text: string): void;
   onExit(code: number): void;
 }

@@ -6,8 +6,8 @@ const BYTES_PER_MS = MIB / 1000;
 /** More than a terminal buffers, so that the answer to a key gets through behind it. */
 const ANSWER_BYTES = MIB / 4;
 
-/** How much output is worth relaying to one viewer: any burst, but not a flood that goes on. */
-export class Allowance {
+/** A token bucket for the output that is relayed to one viewer. It lets a burst through, but not a lasting flood. */
+export class OutputRateLimit {
   #bytes = BURST_BYTES;
   #at = 0;
 

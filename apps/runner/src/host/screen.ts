@@ -17,7 +17,7 @@ const SECRET_ROWS = 200;
 interface Core {
   _inputHandler: {
     parse(data: string): void;
-    eraseInDisplay(how: { params: number[] }, sparesProtected: boolean): boolean;
+    eraseInDisplay(how: { params: number[] }, keepsProtected: boolean): boolean;
     _parser: { currentState: number };
   };
   buffer: { scrollTop: number; scrollBottom: number; savedX: number; savedY: number; ybase: number };
@@ -58,7 +58,7 @@ export class Screen {
   readonly #serializer = new SerializeAddon();
   readonly #plain = new PlainLines((output) => this.#parse(output));
   /** As last read, until the screen changes. The daemon asks even while nothing does. */
-  #stillRows: HostState['rows'] | undefined;
+  #cachedRows: HostState['rows'] | undefined;
 
   constructor() {
     this.#terminal.loadAddon(this.#serializer);
@@ -72,7 +72,7 @@ export class Screen {
       );
     }
     this.#terminal.onResize(() => {
-      this.#stillRows = undefined;
+      this.#cachedRows = undefined;
     });
   }
 
@@ -91,7 +91,7 @@ export class Screen {
   }
 
   write(output: string): void {
-    this.#stillRows = undefined;
+    this.#cachedRows = undefined;
     if (this.#core._inputHandler._parser.currentState === GROUND && !this.#hasRegion() && isPlain(output)) {
       // One screenful brings the cursor to the bottom, and from there every line is a new one.
       this.#plain.hold(output, SCROLLBACK_LINES + 2 * this.#terminal.rows);
@@ -138,8 +138,8 @@ export class Screen {
   }
 
   rows(): HostState['rows'] {
-    this.#stillRows ??= this.#readRows();
-    return this.#stillRows;
+    this.#cachedRows ??= this.#readRows();
+    return this.#cachedRows;
   }
 
   #parse(output: string): void {
@@ -147,11 +147,11 @@ export class Screen {
   }
 
   /** xterm throws if it erases up to the last cell before anything has scrolled. Erasing the whole screen is the same. */
-  #eraseFromCorner(sparesProtected: boolean): boolean {
+  #eraseFromCorner(keepsProtected: boolean): boolean {
     const { cols, rows, buffer } = this.#terminal;
     const { cursorX, cursorY, baseY } = buffer.active;
     if (baseY > 0 || cursorY < rows - 1 || cursorX < cols - 1) return false;
-    return this.#core._inputHandler.eraseInDisplay({ params: [2] }, sparesProtected);
+    return this.#core._inputHandler.eraseInDisplay({ params: [2] }, keepsProtected);
   }
 
   #hasRegion(): boolean {

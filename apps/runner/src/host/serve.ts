@@ -45,15 +45,15 @@ export function serve(socket: Socket, session: HostedSession, subscribers: Set<H
       } else if (frame.type === 'request')
         void answer(session, frame, hangUp.signal).then((reply) => channel.send(reply));
       else if (frame.type === 'subscribe') subscribers.add(channel);
-      else if (frame.type === 'view') viewer ??= session.audience.join(channel, frame.ownTerminal);
-      else if (viewer) session.audience.receive(viewer, frame);
+      else if (frame.type === 'view') viewer ??= session.viewerGroup.join(channel, frame.ownTerminal);
+      else if (viewer) session.viewerGroup.receive(viewer, frame);
     },
     onClose(error: Error | undefined): void {
-      // Peers come and go; only a fault that is not the socket's own is news.
+      // A socket error only means that the peer left, so it is not logged.
       if (error && !('syscall' in error)) console.error('Dropped a connection.', error);
       hangUp.abort();
       subscribers.delete(channel);
-      if (viewer) session.audience.viewers.delete(viewer);
+      if (viewer) session.viewerGroup.viewers.delete(viewer);
     },
   });
 }

@@ -3,10 +3,10 @@ import type { ProcessId } from '../os/processes.ts';
 
 /** Ctrl-Z, plain and in the two keyboard protocols. */
 const SUSPEND_KEYS = ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~'];
-/** There is no telling when the program has acted on the key, and a spare signal does no harm. */
+/** We cannot know when the program has acted on the key, and an extra signal does no harm. */
 const WAKE_AFTER_MS = [300, 1000, 3000, 10_000];
 
-/** An agent that suspends itself waits for a shell's `fg`, and there is no shell above it, so this stands in. */
+/** An agent that suspends itself waits for a shell's `fg`, and has no shell above it, so this sends SIGCONT. */
 export function wakeAfterSuspend(program: ProcessId): (keys: string) => void {
   let timers: NodeJS.Timeout[] = [];
   return (keys) => {

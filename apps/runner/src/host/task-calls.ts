@@ -2,26 +2,26 @@ import { PendingRequests, type TaskCall, type TaskReply, Unanswered } from '@far
 import type { HostMethods } from './contract.ts';
 import type { JournalWriter } from './journal-writer.ts';
 
-type Told = HostMethods['task']['result'];
+type TaskResult = HostMethods['task']['result'];
 
 /** Leaves a second of the five that a call may take for the way back to the agent. */
 export const CALL_WAIT_MS = 4000;
-/** A person is watching this one, and an answer that misses it is typed just after. */
+/** Shorter, since a person waits for their prompt to enter. An answer that comes too late is typed afterwards. */
 const PROMPT_WAIT_MS = 2000;
-const MAX_KEPT_TITLES = 20;
+const MAX_UNSENT_TITLES = 20;
 const OUT_OF_REACH = 'The Farhand server is out of reach';
 
-/** In the host: where an agent's calls wait for the server's reply, which the daemon fetches. */
-export class TaskDesk {
+/** An agent's calls to its task tools, which wait in the host until the daemon brings the server's reply. */
+export class TaskCalls {
   readonly #journal: JournalWriter;
   readonly #messageIds: Set<string>;
   readonly #onChange: () => void;
   readonly #pending = new PendingRequests();
   readonly #waiting = new Map<string, { call: TaskCall; toolCallId?: string; keyAt: number; requestId: number }>();
-  /** As of the last reply. Undefined before the first. */
+  /** The open tasks in words, as of the last reply. Undefined before the first. */
   #standing: string | undefined;
-  /** Assigned since the last reply. */
-  #kept: string[] = [];
+  /** The titles of tasks that were assigned since the last reply. */
+  #unsentTitles: string[] = [];
 
   constructor(journal: JournalWriter, messageIds: Set<string>, onChange: () => void) {
     this.#journal = journal;
@@ -33,12 +33,13 @@ export class TaskDesk {
     return [...this.#waiting.values()].map(({ call }) => call);
   }
 
-  async call({ call, toolCallId, mayInherit }: HostMethods['task']['params'], keyAt: number): Promise<Told> {
+  async call({ call, toolCallId, mayInherit }: HostMethods['task']['params'], keyAt: number): Promise<TaskResult> {
     const isHook = call.name === 'start' || call.name === 'prompt';
     // A session with no tasks never waits on the server for its prompts.
-    if (isHook && !mayInherit && !this.#standing && this.#kept.length === 0) return { text: '' };
+    if (isHook && !mayInherit && !this.#standing && this.#unsentTitles.length === 0) return { text: '' };
     if ('input' in call) this.#journal.commit({ type: 'task', change: call });
-    if (call.name === 'assign_task') this.#kept = [...this.#kept, call.input.title].slice(-MAX_KEPT_TITLES);
+    if (call.name === 'assign_task')
+      this.#unsentTitles = [...this.#unsentTitles, call.input.title].slice(-MAX_UNSENT_TITLES);
     try {
       return (await this.#pending.send(
         call.name,
@@ -47,7 +48,7 @@ export class TaskDesk {
           this.#waiting.set(call.id, { call, toolCallId, keyAt, requestId });
           this.#onChange();
         },
-      )) as Told;
+      )) as TaskResult;
     } catch (error) {
       if (!(error instanceof Unanswered)) throw error;
       this.#waiting.delete(call.id);
@@ -58,7 +59,7 @@ export class TaskDesk {
   /** Answers are shown only to a call that still waits, and only once the journal has their id. */
   reply(id: string, { text, isError, answers, standing }: TaskReply): void {
     this.#standing = standing;
-    this.#kept = [];
+    this.#unsentTitles = [];
     const waiting = this.#waiting.get(id);
     if (!waiting) return;
     const shown = answers && !this.#messageIds.has(answers.id) ? answers : undefined;
@@ -71,7 +72,7 @@ export class TaskDesk {
   }
 
   #withoutServer({ name }: TaskCall): string {
-    const kept = [...new Set(this.#kept)].map((title) => `- "${title}"`);
+    const kept = [...new Set(this.#unsentTitles)].map((title) => `- "${title}"`);
     const known = [this.#standing, kept.length > 0 && `Assigned, with no number yet:\n${kept.join('\n')}`];
     const lastKnown = known.filter(Boolean).join('\n');
     return {

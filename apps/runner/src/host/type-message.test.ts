@@ -1,7 +1,12 @@
-import { expect, it } from 'vitest';
+import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { BOX } from '../engines/codex/status.ts';
 import { Screen } from './screen.ts';
 import { typeMessage } from './type-message.ts';
+
+/** A wait moves the fake clock on, and takes no time. */
+vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => void vi.advanceTimersByTime(ms) }));
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
 
 const RULE = '─'.repeat(40);
 const boxWith = (text) => `${RULE}\r\n› ${text}\r\n${RULE}\r\n  model · folder`;

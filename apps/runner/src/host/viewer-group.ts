@@ -7,11 +7,11 @@ import { Viewer, type ViewerOutlet } from './viewer.ts';
 const COALESCE_MS = 4;
 const COALESCE_LENGTH = 32 * 1024;
 const SETTLE_MS = 300;
-/** A flood that is past a viewer's allowance is shown as screens, this far apart. */
+/** A flood that is past a viewer's rate limit is shown as snapshots, this far apart. */
 const FLOOD_SCREEN_MS = 40;
 
 /** All the viewers of one screen. The one who typed last owns its size. */
-export class Audience {
+export class ViewerGroup {
   readonly viewers = new Set<Viewer>();
   readonly #screen: Screen;
   readonly #resizeProgram: (size: TerminalSize) => void;
@@ -20,7 +20,7 @@ export class Audience {
   #unsent = '';
   #sentAt = 0;
   #timer: NodeJS.Timeout | undefined;
-  #resumption: NodeJS.Timeout | undefined;
+  #resumeTimer: NodeJS.Timeout | undefined;
   #exit: { code: number | null } | undefined;
 
   constructor(screen: Screen, resizeProgram: (size: TerminalSize) => void) {
@@ -103,12 +103,12 @@ export class Audience {
     this.#sentAt = performance.now();
     for (const viewer of this.viewers) {
       viewer.output(bytes);
-      if (viewer.paused) this.#resumption ??= setTimeout(() => this.#resume(), FLOOD_SCREEN_MS);
+      if (viewer.paused) this.#resumeTimer ??= setTimeout(() => this.#resume(), FLOOD_SCREEN_MS);
     }
   }
 
   #resume(): void {
     this.#each((viewer) => viewer.resume());
-    this.#resumption = undefined;
+    this.#resumeTimer = undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { Screen } from './screen.ts';
 import { MAX_UNACKNOWLEDGED_BYTES, Viewer } from './viewer.ts';
-import { Audience } from './viewer-group.ts';
+import { ViewerGroup } from './viewer-group.ts';
 
 /** A viewer that has acknowledged nothing when its program ends. */
 function behindAtExit() {
@@ -38,14 +38,14 @@ it('leaves a viewer that never catches up with the last screen', () => {
 
 afterEach(() => vi.useRealTimers());
 
-/** A screen and its audience, on a clock that the test moves. */
+/** A screen and its viewers, on a clock that the test moves. */
 function theatre() {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
   const screen = new Screen();
-  const audience = new Audience(screen, () => {});
+  const viewerGroup = new ViewerGroup(screen, () => {});
   function print(output) {
     screen.write(output);
-    audience.output(output);
+    viewerGroup.output(output);
   }
   function join(ownTerminal?) {
     const seen = {
@@ -54,7 +54,7 @@ function theatre() {
       bytes: 0,
       frames: [],
       acknowledge,
-      type: () => audience.typed(viewer),
+      type: () => viewerGroup.typed(viewer),
     };
     function send(frame) {
       if (frame.type === 'snapshot') {
@@ -66,9 +66,9 @@ function theatre() {
       seen.frames.push(frame.toString());
       seen.screen.write(frame.toString());
     }
-    const viewer = audience.join({ send, end: () => {} }, ownTerminal);
+    const viewer = viewerGroup.join({ send, end: () => {} }, ownTerminal);
     function acknowledge() {
-      audience.receive(viewer, { type: 'ack', bytes: seen.bytes });
+      viewerGroup.receive(viewer, { type: 'ack', bytes: seen.bytes });
     }
     return seen;
   }
@@ -125,7 +125,7 @@ it('shows nothing twice to a viewer whose acknowledgement brings a snapshot', ()
   expect(slow.screen.text()).toBe(screen.text());
 });
 
-it('answers a key at once in a flood that is past the allowance', () => {
+it('answers a key at once in a flood that is past the rate limit', () => {
   const { screen, print, join } = theatre();
   const viewer = join();
   for (let number = 0; number < 70; number++) {

@@ -1,13 +1,13 @@
 import type { ScreenFrame, TerminalSize } from '@farhand/protocol';
 import { AckWindow } from './ack-window.ts';
-import { Allowance } from './rate-limit.ts';
+import { OutputRateLimit } from './rate-limit.ts';
 import type { Screen } from './screen.ts';
 
-/** The API drops a viewer at 1 MiB queued, so a viewer is never owed more than this. */
+/** The API drops a viewer at 1 MiB queued, so no more than this is ever sent and not yet acknowledged. */
 export const MAX_UNACKNOWLEDGED_BYTES = 768 * 1024;
 /** Small enough that a beat, or another session's key, is soon through the shared link. */
 const FRAME_BYTES = 32 * 1024;
-/** This much waits for room, however small the window. Once a viewer has skipped, only a window does. */
+/** This much output may queue for a viewer, however small its window. After a skip, only one window's worth may. */
 const BACKLOG_BYTES = 128 * 1024;
 
 /** The first offset from `wanted` on that is not inside a character. xterm loses some characters that come in parts. */
@@ -27,13 +27,13 @@ export class Viewer {
   visible = true;
   /** A person's own terminal cannot be reset, so scrollback that it was sent again would show twice. */
   keepsScrollback = false;
-  /** It has used up its allowance, and gets no snapshot until `resume`. */
+  /** It is over its rate limit, and gets no snapshot until `resume`. */
   paused = false;
   wantedSize: TerminalSize | undefined;
   readonly #outlet: ViewerOutlet;
   readonly #screen: Screen;
   readonly #window = new AckWindow();
-  readonly #allowance = new Allowance();
+  readonly #rateLimit = new OutputRateLimit();
   #snapshot: Buffer = Buffer.alloc(0);
   #backlog: Buffer[] = [];
   #backlogBytes = 0;
@@ -56,7 +56,7 @@ export class Viewer {
   output(bytes: Buffer): void {
     if (this.#owed) return;
     // Output to a person's own terminal is not relayed, and its scrollback may be of any length.
-    if (!this.keepsScrollback && !this.#allowance.spend(bytes.length, performance.now())) {
+    if (!this.keepsScrollback && !this.#rateLimit.spend(bytes.length, performance.now())) {
       this.paused = true;
       this.redraw('screen');
       return;
@@ -73,9 +73,9 @@ export class Viewer {
     this.#flush();
   }
 
-  /** What a key brings about, such as the prompt after Ctrl-C, does not wait for the allowance. */
+  /** The output that follows a key, such as the prompt after Ctrl-C, does not wait for the rate limit. */
   typed(): void {
-    this.#allowance.makeRoomForAnswer();
+    this.#rateLimit.makeRoomForAnswer();
     this.resume();
   }
 

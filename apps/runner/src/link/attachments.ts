@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { appendFile, mkdir, rename, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ATTACHMENT_METHODS, Handlers } from '@farhand/protocol';
-import type { Fleet } from '../sessions/registry.ts';
+import type { SessionRegistry } from '../sessions/registry.ts';
 import { safeName } from './safe-name.ts';
 
 type Upload = { sessionId: string; uploadId: string };
 
-export function attachmentHandlers(fleet: Fleet): Handlers<typeof ATTACHMENT_METHODS> {
+export function attachmentHandlers(registry: SessionRegistry): Handlers<typeof ATTACHMENT_METHODS> {
   function placeOf({ sessionId, uploadId }: Upload): { folder: string; part: string } {
-    const folder = fleet.require(sessionId).files.attachments;
+    const folder = registry.require(sessionId).files.attachments;
     return { folder, part: join(folder, `.${uploadId}.part`) };
   }
 

@@ -24,7 +24,7 @@ export class Backoff {
   /** The pause after a link that lasted `onlineMs`, which is zero if it never opened, and closed with this code and reason. */
   next(onlineMs: number, code = 0, reason = ''): number {
     if (onlineMs >= STEADY_MS) this.#failures = 0;
-    // A rival would have come back by then.
+    // Another copy of this runner would have redialled by then.
     if (onlineMs > LONGEST_REPLACED_RETRY_MS) this.#replacements = 0;
     const longestMs =
       code === LINK_CLOSE.replaced

@@ -7,10 +7,10 @@ import type { Server } from '../reporting/server.ts';
 import { statePath } from '../state/layout.ts';
 import type { Machine } from '../state/machine.ts';
 
-const MOST_AT_ONCE = 8;
+const MAX_AT_ONCE = 8;
 
 /** The chat models that one link has started. They end with it, and the server starts them again. */
-export class Models {
+export class ChatModels {
   readonly #machine: Machine;
   readonly #server: Server;
   readonly #log: Logger;
@@ -28,8 +28,8 @@ export class Models {
     output,
   }: Params<RunnerMethods, 'model.step'>): Promise<Result<RunnerMethods, 'model.step'>> {
     if (briefing && !this.#running.has(modelId)) {
-      if (this.#running.size >= MOST_AT_ONCE)
-        throw new Failure('busy', `That machine is answering ${MOST_AT_ONCE} chats already. Try again shortly.`);
+      if (this.#running.size >= MAX_AT_ONCE)
+        throw new Failure('busy', `That machine is answering ${MAX_AT_ONCE} chats already. Try again shortly.`);
       this.#running.set(modelId, this.#start(modelId, briefing));
     }
     const model = await this.#running.get(modelId);

@@ -13,10 +13,10 @@ import type { WebSocket } from 'ws';
 import { Reporter } from '../reporting/reporter.ts';
 import type { Server } from '../reporting/server.ts';
 import { Watches } from '../reporting/watches.ts';
-import type { Fleet } from '../sessions/registry.ts';
+import type { SessionRegistry } from '../sessions/registry.ts';
 import type { Session } from '../sessions/session.ts';
-import { Models } from './chat-models.ts';
-import { namingFullDisk } from './full-disk.ts';
+import { ChatModels } from './chat-models.ts';
+import { explainFullDisk } from './full-disk.ts';
 import { runnerHandlers } from './handlers.ts';
 import { Outbox } from './outbox.ts';
 import { ViewerRelay } from './viewers.ts';
@@ -25,13 +25,13 @@ export const GREETING_DEADLINE_MS = 15_000;
 const GOODBYE_MS = 1000;
 
 export interface ConnectionOptions {
-  fleet: Fleet;
+  registry: SessionRegistry;
   version: string;
   log: Logger;
   inventory(): Inventory;
 }
 
-export interface Closure {
+export interface Disconnect {
   code: number;
   reason?: string;
   /** What went wrong at this end, if anything did. */
@@ -42,7 +42,7 @@ export interface Closure {
 export class Connection {
   /** False if the link closed first. */
   readonly greeted: Promise<boolean>;
-  readonly closed: Promise<Closure>;
+  readonly closed: Promise<Disconnect>;
   /** The running sessions that the server did not answer for in its greeting. */
   unknownSessions: string[] = [];
   readonly #socket: WebSocket;
@@ -54,27 +54,27 @@ export class Connection {
   #open = true;
 
   constructor(socket: WebSocket, options: ConnectionOptions) {
-    const { fleet, log } = options;
+    const { registry, log } = options;
     this.#socket = socket;
     this.#options = options;
     const outbox = new Outbox(socket);
-    const viewers = new ViewerRelay(fleet, outbox, log);
+    const viewers = new ViewerRelay(registry, outbox, log);
     const server: Server = { request: (...call) => this.#peer.request(...call) };
-    const watches = new Watches(fleet.machine, server, log);
-    const models = new Models(fleet.machine, server, log);
-    const handlers = runnerHandlers(fleet, { watches, models }, (session) =>
+    const watches = new Watches(registry.machine, server, log);
+    const models = new ChatModels(registry.machine, server, log);
+    const handlers = runnerHandlers(registry, { watches, models }, (session) =>
       this.greeted.then(() => this.#reporterOf(session, {})),
     );
     this.#peer = new LinkPeer({
       serves: RUNNER_METHODS,
       calls: SERVER_METHODS,
-      handlers: namingFullDisk<RunnerMethods>(fleet.machine.home, handlers),
+      handlers: explainFullDisk<RunnerMethods>(registry.machine.home, handlers),
       send: (data) => outbox.control(data),
       onViewerFrame: (frame) => viewers.receive(frame),
       onSilence: () => this.#abandon(new Error('the server went silent')),
       onError: (err) => log.error({ err }, 'A frame from the server could not be handled.'),
     });
-    fleet.onChange = (sessionId) => this.#reporters.get(sessionId)?.wake();
+    registry.onChange = (sessionId) => this.#reporters.get(sessionId)?.wake();
     socket.on('message', (data: Buffer, isBinary) => this.#peer.receive(isBinary ? data : data.toString()));
     socket.on('error', (error) => this.#abandon(error));
     this.closed = new Promise((resolve) => {
@@ -89,7 +89,7 @@ export class Connection {
   }
 
   /** Sends the inventory if it is not what the server has. */
-  async offerInventory(): Promise<void> {
+  async sendInventory(): Promise<void> {
     if (!(await this.greeted)) return;
     const inventory = this.#options.inventory();
     if (JSON.stringify(inventory) === this.#inventory) return;
@@ -100,26 +100,27 @@ export class Connection {
 
   async close(): Promise<void> {
     this.#socket.close(1001);
-    const impatience = setTimeout(() => this.#socket.terminate(), GOODBYE_MS);
+    const forceClose = setTimeout(() => this.#socket.terminate(), GOODBYE_MS);
     await this.closed;
-    clearTimeout(impatience);
+    clearTimeout(forceClose);
   }
 
   async #greet(): Promise<boolean> {
-    const { fleet, version } = this.#options;
+    const { registry, version } = this.#options;
     try {
       const inventory = this.#options.inventory();
       this.#inventory = JSON.stringify(inventory);
-      const hello = { ...inventory, linkVersion: LINK_VERSION, version, sessions: fleet.ids() };
+      const hello = { ...inventory, linkVersion: LINK_VERSION, version, sessions: registry.ids() };
       const { sessions } = await this.#peer.request('hello', hello, GREETING_DEADLINE_MS);
       for (const { sessionId, cursors } of sessions) {
-        const session = fleet.find(sessionId);
+        const session = registry.find(sessionId);
         if (session) this.#reporterOf(session, cursors);
         // Its launch was asked for on the last link. If it fails, the server's next probe finds that out.
-        else void Promise.allSettled([fleet.opening(sessionId)?.then((opened) => this.#reporterOf(opened, cursors))]);
+        else
+          void Promise.allSettled([registry.opening(sessionId)?.then((opened) => this.#reporterOf(opened, cursors))]);
       }
       const known = new Set(sessions.map(({ sessionId }) => sessionId));
-      const running = fleet.running().map(({ record }) => record.id);
+      const running = registry.running().map(({ record }) => record.id);
       this.unknownSessions = running.filter((id) => hello.sessions.includes(id) && !known.has(id));
       return true;
     } catch (error) {

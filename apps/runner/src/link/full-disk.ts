@@ -4,7 +4,7 @@ import { Failure, type Handlers, type MethodTable } from '@farhand/protocol';
 const NO_ROOM = /\b(ENOSPC|EDQUOT|EFBIG)\b/;
 
 /** Any request may need to write. Whoever asked is told of a full disk, since the log is on that disk too. */
-export function namingFullDisk<Table extends MethodTable>(home: string, handlers: Handlers<Table>): Handlers<Table> {
+export function explainFullDisk<Table extends MethodTable>(home: string, handlers: Handlers<Table>): Handlers<Table> {
   function explain(cause: unknown): never {
     if (cause instanceof Failure || !NO_ROOM.test(String(cause))) throw cause;
     const message = `That machine's disk is full, so nothing was done. Make room for ${home}, then try again.`;

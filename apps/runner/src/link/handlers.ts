@@ -6,13 +6,13 @@ import type { Reporter } from '../reporting/reporter.ts';
 import type { Watches } from '../reporting/watches.ts';
 import { reviewHandlers } from '../review/handlers.ts';
 import { launchFailure } from '../sessions/launch.ts';
-import type { Fleet } from '../sessions/registry.ts';
+import type { SessionRegistry } from '../sessions/registry.ts';
 import { type Session, unlessEnded } from '../sessions/session.ts';
 import { listConversations } from '../workspaces/conversations.ts';
 import { abandonWorktree, checkWorktree } from '../workspaces/open-worktree.ts';
 import { listWorktrees, removeWorktree } from '../workspaces/worktrees.ts';
 import { attachmentHandlers } from './attachments.ts';
-import type { Models } from './chat-models.ts';
+import type { ChatModels } from './chat-models.ts';
 
 const LAUNCH_POLL_MS = 15;
 /** Past a host's own limits for starting and for judging a launch. */
@@ -22,7 +22,7 @@ const LAUNCH_DEADLINE_MS = 25_000;
 const SETUP_WAIT_MS = 3000;
 
 /** Waits until the engine has launched or failed, or a setup command has run for `setupWaitMs`. */
-async function launchVerdict(session: Session, setupWaitMs: number): Promise<void> {
+async function waitForLaunch(session: Session, setupWaitMs: number): Promise<void> {
   const deadline = performance.now() + LAUNCH_DEADLINE_MS;
   for (let history = session.history(); !history.launched && !history.exit; history = session.history()) {
     if (history.setup && elapsed(Date.now(), history.setup.at) >= setupWaitMs) return;
@@ -33,8 +33,8 @@ async function launchVerdict(session: Session, setupWaitMs: number): Promise<voi
 
 /** What the server may ask. `reporterOf` waits for the greeting, which says where each session's events stand. */
 export function runnerHandlers(
-  fleet: Fleet,
-  { watches, models }: { watches: Watches; models: Models },
+  registry: SessionRegistry,
+  { watches, models }: { watches: Watches; models: ChatModels },
   reporterOf: (session: Session) => Promise<Reporter>,
 ): Handlers<RunnerMethods> {
   async function sync(session: Session): Promise<void> {
@@ -42,56 +42,56 @@ export function runnerHandlers(
   }
 
   async function end(session: Session, cause: StopCause): Promise<void> {
-    await launchVerdict(session, 0);
+    await waitForLaunch(session, 0);
     await session.stop(cause);
     await sync(session);
   }
 
-  const busyFolders = (): string[] => fleet.running().map(({ record }) => record.cwd);
+  const busyFolders = (): string[] => registry.running().map(({ record }) => record.cwd);
 
   return {
-    ...reviewHandlers(fleet),
-    ...attachmentHandlers(fleet),
+    ...reviewHandlers(registry),
+    ...attachmentHandlers(registry),
     async 'session.launch'(params) {
-      const session = await fleet.launch(params);
-      await launchVerdict(session, SETUP_WAIT_MS);
+      const session = await registry.launch(params);
+      await waitForLaunch(session, SETUP_WAIT_MS);
       const { launched, exit } = session.history();
       await sync(session);
       if (!exit || launched) return {};
       const { repoPath, worktree } = params;
       if (worktree?.create && exit.reason === 'launch_failed')
-        await fleet.worktreeLock.run(repoPath, () => abandonWorktree(fleet.machine, repoPath, worktree.branch));
+        await registry.worktreeLock.run(repoPath, () => abandonWorktree(registry.machine, repoPath, worktree.branch));
       throw launchFailure(session.engine.label, exit);
     },
 
     async 'session.probe'({ sessionId }) {
-      const session = fleet.find(sessionId);
-      if (!session) return { alive: fleet.opening(sessionId) !== undefined };
+      const session = registry.find(sessionId);
+      if (!session) return { alive: registry.opening(sessionId) !== undefined };
       await session.observe().catch(unlessEnded);
       if (!session.history().exit) return { alive: true };
-      // The server learns how it ended before it learns that it has.
+      // Send the event that says how it ended before answering that it has ended.
       await sync(session);
       return { alive: false };
     },
 
-    'session.screen': async ({ sessionId, waitMs }) => fleet.require(sessionId).screen(waitMs),
+    'session.screen': async ({ sessionId, waitMs }) => registry.require(sessionId).screen(waitMs),
 
     async 'session.stop'({ sessionId }) {
-      await Promise.allSettled([fleet.opening(sessionId)]);
-      const session = fleet.find(sessionId);
+      await Promise.allSettled([registry.opening(sessionId)]);
+      const session = registry.find(sessionId);
       if (session) await end(session, { reason: 'stopped' });
       return {};
     },
 
     async 'session.reap'({ sessionId, idleSeconds }) {
-      const session = fleet.require(sessionId);
+      const session = registry.require(sessionId);
       const declined = await session.reasonToKeep(idleSeconds).catch(unlessEnded);
       if (!declined) await end(session, { reason: 'idle', idleSeconds });
       return { declined: declined ?? null };
     },
 
     async 'message.deliver'(params) {
-      const session = fleet.require(params.sessionId);
+      const session = registry.require(params.sessionId);
       const reporter = await reporterOf(session);
       const hold = await session.deliver(params, () => reporter.requireSameConversation(params.queuedAt));
       // The hold may lift before a report of it is due, and the server would wait for one that never came.
@@ -100,26 +100,28 @@ export function runnerHandlers(
     },
 
     async 'draft.clear'({ sessionId }) {
-      const session = fleet.require(sessionId);
+      const session = registry.require(sessionId);
       const text = await session.clearDraft();
       await sync(session);
       return { text };
     },
 
     async 'ask.answer'({ sessionId, askId: id, answer, answeredBy }) {
-      const session = fleet.require(sessionId);
+      const session = registry.require(sessionId);
       const outcome = await session.request('answer', { id, answer, answeredBy }).catch(unlessEnded);
       await sync(session);
       return { taken: outcome?.taken ?? false };
     },
 
-    'worktree.check': ({ repoPath, branch }) => checkWorktree(fleet.machine, repoPath, branch).then(() => ({})),
-    'worktree.list': async ({ repoPath }) => ({ items: await listWorktrees(fleet.machine, repoPath, busyFolders) }),
+    'worktree.check': ({ repoPath, branch }) => checkWorktree(registry.machine, repoPath, branch).then(() => ({})),
+    'worktree.list': async ({ repoPath }) => ({ items: await listWorktrees(registry.machine, repoPath, busyFolders) }),
     'worktree.remove': ({ repoPath, ...request }) =>
-      fleet.worktreeLock.run(repoPath, () => removeWorktree(fleet.machine, repoPath, busyFolders, request)),
+      registry.worktreeLock.run(repoPath, () => removeWorktree(registry.machine, repoPath, busyFolders, request)),
 
     'conversations.list': async ({ repoPath }) => ({
-      items: (await listConversations(fleet.machine, repoPath, fleet.endedAt)).map(({ file: _, ...listed }) => listed),
+      items: (await listConversations(registry.machine, repoPath, registry.endedAt)).map(
+        ({ file: _, ...listed }) => listed,
+      ),
     }),
 
     'watch.start': (params) => watches.start(params).then(() => ({})),
@@ -129,10 +131,10 @@ export function runnerHandlers(
       return {};
     },
 
-    'check.run': async (params) => fleet.checks.run(fleet.require(params.sessionId), params),
+    'check.run': async (params) => registry.checks.run(registry.require(params.sessionId), params),
 
     async 'check.stop'({ sessionId }) {
-      fleet.checks.stop(sessionId);
+      registry.checks.stop(sessionId);
       return {};
     },
 
@@ -144,7 +146,7 @@ export function runnerHandlers(
     },
 
     'message.check': async ({ sessionId, messageId }) => ({
-      taken: (await fleet.find(sessionId)?.hasTaken(messageId)) ?? false,
+      taken: (await registry.find(sessionId)?.hasTaken(messageId)) ?? false,
     }),
   };
 }

@@ -8,7 +8,7 @@ import { LINK_CLOSE } from '@farhand/protocol';
 import { pino } from 'pino';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { LinkServer } from '../../test/link-server.ts';
-import { Fleet } from '../sessions/registry.ts';
+import { SessionRegistry } from '../sessions/registry.ts';
 import { Link } from './link.ts';
 
 /** The pauses between attempts are recorded, and not waited out. */
@@ -23,7 +23,7 @@ async function startLink() {
   ];
   const states = [];
   const link = new Link({
-    fleet: new Fleet({ home, runtime: home, env: {} }, log),
+    registry: new SessionRegistry({ home, runtime: home, env: {} }, log),
     version: '0.0.0',
     log,
     inventory: () => ({ repos: [], engines: [] }),

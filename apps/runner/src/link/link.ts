@@ -2,20 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, LINK_CLOSE } from '@farhand/protocol';
 import type { Pairing } from '../state/pairing.ts';
 import { Backoff } from './backoff.ts';
-import { type Closure, Connection, type ConnectionOptions } from './connection.ts';
+import { Connection, type ConnectionOptions, type Disconnect } from './connection.ts';
 import { dial, TurnedAway } from './dial.ts';
 import { rootCause } from './network.ts';
 
 /** `unknownSessions` run here, but the server has no record of them, as after it was restored from a backup. */
 export type LinkState = { state: 'online'; unknownSessions?: string[] } | { state: 'offline'; reason: string };
 
-export interface LinkOptions extends ConnectionOptions {
+interface LinkOptions extends ConnectionOptions {
   /** Read for each attempt, so that a new login takes effect. */
   pairing(): Pairing;
   onState(state: LinkState): void;
 }
 
-function explain({ code, error }: Closure): string {
+function explain({ code, error }: Disconnect): string {
   if (code === LINK_CLOSE.restart) return 'it is restarting';
   if (code === LINK_CLOSE.replaced)
     return 'another runner connected as this machine; run `farhand login` on one of them';
@@ -68,7 +68,7 @@ export class Link {
     return undefined;
   }
 
-  async #connectOnce(): Promise<Closure & { onlineMs: number }> {
+  async #connectOnce(): Promise<Disconnect & { onlineMs: number }> {
     try {
       this.connection = new Connection(await dial(this.#options.pairing(), this.#stop.signal), this.#options);
       if (this.#stop.signal.aborted) await this.connection.close();

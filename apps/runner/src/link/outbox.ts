@@ -3,7 +3,7 @@ import { encodeFrame, MAX_VIEWER_QUEUE_BYTES, type ViewerLinkFrame } from '@farh
 /** Terminal output joins the socket's own queue only while that is shorter than this. */
 const SOCKET_QUEUE_BYTES = 64 * 1024;
 
-export interface OutboxSocket {
+interface OutboxSocket {
   readonly bufferedAmount: number;
   send(data: string | Uint8Array, written: () => void): void;
 }
@@ -23,7 +23,7 @@ export class Outbox {
     this.#send(data);
   }
 
-  /** False once the viewer is owed more than any window allows, as when it acknowledges what it never got. */
+  /** False once more is queued for the viewer than any window allows, as when it acknowledges what it never got. */
   forViewer(frame: ViewerLinkFrame): boolean {
     const queue = this.#queues.get(frame.viewer) ?? { frames: [], bytes: 0 };
     const data = encodeFrame(frame);

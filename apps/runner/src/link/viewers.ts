@@ -3,18 +3,18 @@ import type { ScreenFrame, ViewerLinkFrame } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import { Channel } from '../host/channel.ts';
 import type { ToHost } from '../host/contract.ts';
-import type { Fleet } from '../sessions/registry.ts';
+import type { SessionRegistry } from '../sessions/registry.ts';
 import type { Outbox } from './outbox.ts';
 
 /** Joins each viewer on a link to a connection of its own to the session's host, which does the rest. */
 export class ViewerRelay {
-  readonly #fleet: Fleet;
+  readonly #registry: SessionRegistry;
   readonly #outbox: Outbox;
   readonly #log: Logger;
   readonly #channels = new Map<number, Channel<ScreenFrame, ToHost>>();
 
-  constructor(fleet: Fleet, outbox: Outbox, log: Logger) {
-    this.#fleet = fleet;
+  constructor(registry: SessionRegistry, outbox: Outbox, log: Logger) {
+    this.#registry = registry;
     this.#outbox = outbox;
     this.#log = log;
   }
@@ -37,7 +37,7 @@ export class ViewerRelay {
   }
 
   #open(viewer: number, sessionId: string): void {
-    const session = this.#fleet.find(sessionId);
+    const session = this.#registry.find(sessionId);
     if (!session) {
       this.#outbox.forViewer({ type: 'viewer.close', viewer });
       return;

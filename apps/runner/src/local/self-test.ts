@@ -14,7 +14,7 @@ const DEADLINE_MS = 20_000;
 const SCRIPT = 'echo {} | "$0" SelfTest; test -t 0 && test -t 1';
 
 /** Each is what went wrong, if anything did. */
-export type SelfTest = { terminal?: string; hook?: string };
+type SelfTest = { terminal?: string; hook?: string };
 
 /** Runs a real host, PTY and hook, in a home of their own on the same disk, which no daemon sees. */
 export async function selfTest(home: string, runtimeDir: string): Promise<SelfTest> {

@@ -2,7 +2,7 @@ import type { NewEvent, Usage } from '@farhand/protocol';
 import { readEntry } from '../transcripts/entries.ts';
 import { readTranscript, type TranscriptCursor, type TranscriptSource } from '../transcripts/read.ts';
 import { type Detected, detectTranscript } from './detect-transcript.ts';
-import { Recent } from './recent-map.ts';
+import { RecentMap } from './recent-map.ts';
 
 /** How far back a repeated entry, or a reply's earlier usage, is still recognised. It bounds memory. */
 const REMEMBERED_EVENTS = 5000;
@@ -44,8 +44,8 @@ async function* readAll(file: string, { format, document }: Detected): AsyncGene
 /** Streams a file of any engine from top to end, doing what a timeline would: repeats dropped, usage totalled. */
 export async function openTranscript(file: string): Promise<WholeTranscript> {
   const detected = await detectTranscript(file);
-  const keys = new Recent<true>(REMEMBERED_EVENTS);
-  const replies = new Recent<Usage>(REMEMBERED_EVENTS);
+  const keys = new RecentMap<true>(REMEMBERED_EVENTS);
+  const replies = new RecentMap<Usage>(REMEMBERED_EVENTS);
   const usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
   async function* batches(): AsyncGenerator<NewEvent[]> {

@@ -10,7 +10,7 @@ export interface Child {
   kill(): void;
 }
 
-/** What a program left behind may hold its output open for ever. */
+/** How long to wait for output after the exit. A process that it left running may keep the pipes open for ever. */
 const DRAIN_MS = 1000;
 
 /** A program that the daemon runs without a terminal, in a group of its own, and for no longer than `limitMs`. */
@@ -21,14 +21,14 @@ export function startChild(
 ): Child {
   const child = spawn(file, args, { cwd: options.cwd, env: options.env, detached: true });
   const kill = (): void => {
-    // Until it has been collected, its pid cannot be another's.
+    // Until Node has seen the exit, the pid cannot have been reused.
     if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
   };
   const limit = setTimeout(kill, options.limitMs);
   const exited = new Promise<number | null>((resolve, reject) => {
     child.on('error', reject).on('close', resolve);
     child.on('exit', (code) => setTimeout(resolve, DRAIN_MS, code).unref());
-    // It may rightly exit before it has read its input, and its exit says the rest.
+    // It may exit before it has read its input. The exit code says whether that was a failure.
     child.stdin.on('error', () => child.stdin.destroy());
   });
   return { process: child, kill, exited: exited.finally(() => clearTimeout(limit)) };

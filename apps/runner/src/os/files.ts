@@ -21,8 +21,8 @@ export function isDiskFull(error: unknown): boolean {
   return hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG');
 }
 
-/** For a write that the work can do without. False if the disk had no room for it. */
-export function ifRoom(write: () => unknown): boolean {
+/** Runs a write that is optional. False if the disk was full. */
+export function unlessDiskFull(write: () => unknown): boolean {
   try {
     write();
     return true;

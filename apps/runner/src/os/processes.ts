@@ -2,13 +2,13 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { hasCode, listFolder } from './files.ts';
 
-/** A pid is reused; with its start time it names one process for good. */
+/** A pid is reused; together with its start time it is unique. */
 export interface ProcessId {
   pid: number;
   start: string;
 }
 
-export interface ProcessRow extends ProcessId {
+interface ProcessRow extends ProcessId {
   parent: number;
   /** The process group in the foreground of its terminal. */
   foreground: number;

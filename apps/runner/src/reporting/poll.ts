@@ -1,12 +1,12 @@
-/** A session whose host has had no news for this long is looked at only every `QUIET_POLL_MS`. */
+/** A session whose host has reported no change for this long is polled only every `QUIET_POLL_MS`. */
 const QUIET_AFTER_MS = 5000;
 const QUIET_POLL_MS = 5000;
 
-/** Times the looks at one session, for the changes that its host cannot announce. */
+/** Polls one session, for the changes that its host cannot announce. */
 export class Poll {
   readonly #busyMs: number;
   readonly #look: () => void;
-  #newsAt = performance.now();
+  #activeAt = performance.now();
   #quiet = false;
   #timer: NodeJS.Timeout | undefined;
 
@@ -16,8 +16,8 @@ export class Poll {
     this.#schedule();
   }
 
-  heardNews(): void {
-    this.#newsAt = performance.now();
+  noteActivity(): void {
+    this.#activeAt = performance.now();
     if (this.#quiet && this.#timer) this.#schedule();
   }
 
@@ -28,8 +28,8 @@ export class Poll {
 
   #schedule(): void {
     const now = performance.now();
-    this.#quiet = now - this.#newsAt >= QUIET_AFTER_MS;
-    // Quiet sessions all fall due together, since waking costs more than looking. A timer may fire a little early.
+    this.#quiet = now - this.#activeAt >= QUIET_AFTER_MS;
+    // Quiet sessions are polled together, since each wake-up costs more than a poll. A timer may fire early.
     const quietMs = (Math.round(now / QUIET_POLL_MS) + 1) * QUIET_POLL_MS - now;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#fire(), this.#quiet ? quietMs : this.#busyMs);

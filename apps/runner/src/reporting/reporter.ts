@@ -11,7 +11,7 @@ import type { Logger } from 'pino';
 import type { Observation, Status } from '../engines/engine.ts';
 import { currentBranch } from '../git/checkout.ts';
 import { elapsed } from '../os/elapsed.ts';
-import { ifPresent, ifRoom } from '../os/files.ts';
+import { ifPresent, unlessDiskFull } from '../os/files.ts';
 import { holdsLastMessage } from '../sessions/drafts.ts';
 import type { Session } from '../sessions/session.ts';
 import { deriveEvents } from '../timeline/derive.ts';
@@ -34,7 +34,7 @@ export class Reporter {
   readonly #session: Session;
   readonly #server: Server;
   readonly #log: Logger;
-  // Apart, so that a silent host holds up no event and a long upload no status.
+  // These run separately, so that a silent host does not delay events, and a long upload does not delay the status.
   readonly #reportEvents = coalesce(() => this.#sendEvents());
   readonly #reportStatus = coalesce(() => this.#sendStatus());
   readonly #tasks: TaskRelay;
@@ -45,7 +45,7 @@ export class Reporter {
   #screen = { text: '', outputAt: 0, at: Date.now() };
   #screenTimer: NodeJS.Timeout | undefined;
   #retryAt = 0;
-  #takenBackId: string | undefined;
+  #erasedId: string | undefined;
   #closed = false;
 
   constructor(session: Session, server: Server, cursors: Cursors, log: Logger) {
@@ -82,7 +82,7 @@ export class Reporter {
   }
 
   wake(): void {
-    this.#poll.heardNews();
+    this.#poll.noteActivity();
     this.#look();
   }
 
@@ -122,7 +122,7 @@ export class Reporter {
     this.close();
     this.#session.close();
     const { synced } = this.#session.files;
-    if (!existsSync(synced)) ifRoom(() => writeFileSync(synced, ''));
+    if (!existsSync(synced)) unlessDiskFull(() => writeFileSync(synced, ''));
   }
 
   async #sendLastScreen(): Promise<void> {
@@ -154,7 +154,7 @@ export class Reporter {
     };
     if (mustStop) return this.#session.stop({ reason: 'stopped', detail: mustStop });
     if (notice && !this.#session.history().noticeCodes.has(notice.code)) await this.#session.request('notice', notice);
-    if (seen) this.#takeBackLastMessage(seen);
+    if (seen) this.#eraseReturnedMessage(seen);
     if (JSON.stringify(shown) !== this.#status) {
       this.#status = JSON.stringify(shown);
       await this.#server.request('session.status', { sessionId: this.#session.record.id, ...shown }).catch((error) => {
@@ -165,11 +165,11 @@ export class Reporter {
     if (seen) await this.#sendScreen(seen);
   }
 
-  #takeBackLastMessage(seen: Observation): void {
+  #eraseReturnedMessage(seen: Observation): void {
     const id = this.#upload.stored.returnedId;
-    if (!id || id === this.#takenBackId || !holdsLastMessage(this.#session, seen)) return;
-    this.#takenBackId = id;
-    this.#session.takeBack(id).catch((error: unknown) => this.#failed(error));
+    if (!id || id === this.#erasedId || !holdsLastMessage(this.#session, seen)) return;
+    this.#erasedId = id;
+    this.#session.eraseReturnedMessage(id).catch((error: unknown) => this.#failed(error));
   }
 
   async #sendScreen({ state: { outputAt }, now }: Observation): Promise<void> {

@@ -21,7 +21,7 @@ export class TaskRelay {
     this.#seen = new Set(calls.map(({ id }) => id));
     if (fresh.length === 0) return;
     await this.#sync();
-    // In turn with deliveries, so that the server's check of a claim waits until the host has had the reply.
+    // A reply may carry a message. Under the input lock, the server's `message.check` waits until the host has it.
     for (const call of fresh) await this.#session.withInputLock(() => this.#fetchReply(call));
   }
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Cursors, MAX_EVENTS_PER_PAGE, mostBytes, type NewEvent } from '@farhand/protocol';
 import type { Server } from './server.ts';
 
-/** At worst. Ordinary text comes to a sixth of it, which is soon sent on a slow line, so that beats are not held up. */
+/** A batch's size if every character needs escaping. Ordinary text is a sixth of this, and delays no beat. */
 const BATCH_BYTES = 1536 * 1024;
 const APPEND_DEADLINE_MS = 30_000;
 
@@ -49,7 +49,7 @@ export class Upload<Position extends Cursors> {
       const answer = this.#server.request('events.append', params, APPEND_DEADLINE_MS).then(() => {
         this.stored = cursors;
       });
-      // Its failure is met by the next call.
+      // The next call of `send` or `flush` throws this failure.
       answer.catch(() => {});
       this.#underWay = { batchId, answer };
       await this.#expect(earlier?.answer);

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import { Failure, type SessionFolder } from '@farhand/protocol';
 import { Git, GitRefusal } from '../git/git.ts';
-import type { Fleet } from '../sessions/registry.ts';
+import type { SessionRegistry } from '../sessions/registry.ts';
 import { listRepos } from '../workspaces/repos.ts';
 
 export interface Checkout {
@@ -11,7 +11,7 @@ export interface Checkout {
   top: string;
 }
 
-export function holds(folder: string, path: string): boolean {
+export function containsPath(folder: string, path: string): boolean {
   return (path + sep).startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
@@ -27,9 +27,12 @@ export class NotACheckout extends Failure {
 }
 
 /** The git checkout that a session works in. */
-export async function findCheckout(fleet: Fleet, { sessionId, repoPath, cwd }: SessionFolder): Promise<Checkout> {
-  const { home, env } = fleet.machine;
-  const record = fleet.find(sessionId)?.record;
+export async function findCheckout(
+  registry: SessionRegistry,
+  { sessionId, repoPath, cwd }: SessionFolder,
+): Promise<Checkout> {
+  const { home, env } = registry.machine;
+  const record = registry.find(sessionId)?.record;
   const named = record?.cwd ?? cwd;
   const repo = listRepos(home).some(({ path }) => path === repoPath) ? new Git(repoPath, env) : undefined;
   if (!record && !repo)
@@ -38,9 +41,9 @@ export async function findCheckout(fleet: Fleet, { sessionId, repoPath, cwd }: S
     throw new Failure('conflict', `The session's folder, ${named}, is gone. What it committed is still on its branch.`);
 
   const git = new Git(realpathSync.native(named), env);
-  const inRepo = repo !== undefined && holds(repoPath, git.folder);
+  const inRepo = repo !== undefined && containsPath(repoPath, git.folder);
   if (!record && !inRepo) {
-    const repository = holds(realpathSync.native(home), git.folder) && (await repositoryOf(git));
+    const repository = containsPath(realpathSync.native(home), git.folder) && (await repositoryOf(git));
     if (!repository || repository !== (await repositoryOf(repo as Git)))
       throw new Failure('forbidden', `${named} is neither in the repo at ${repoPath} nor a worktree of it.`);
   }
@@ -48,5 +51,5 @@ export async function findCheckout(fleet: Fleet, { sessionId, repoPath, cwd }: S
     throw error instanceof GitRefusal ? new NotACheckout(named, error) : error;
   });
   // A session that was started further down may have changed any of the repo's files.
-  return { git: inRepo && holds(top, repoPath) ? repo : git, top };
+  return { git: inRepo && containsPath(top, repoPath) ? repo : git, top };
 }

@@ -1,6 +1,6 @@
 import { type CommitChanges, type Committed, Failure } from '@farhand/protocol';
 import { commitIndex } from '../git/commit-index.ts';
-import { explaining, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
+import { explainRefusal, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
 import { withIndexCopy } from '../git/index-copy.ts';
 import { fieldsOf, type RawName, readable } from '../git/names.ts';
 import { positionOf, requireUnmoved } from '../git/position.ts';
@@ -8,15 +8,15 @@ import { ABSENT, type Snapshot, takeSnapshot, versionIn } from '../git/snapshot.
 import { uncommittedIn, withWorkingTree } from '../git/working-tree.ts';
 
 const NOT_DONE = 'Nothing was committed.';
-const MOST_NAMED = 5;
-const MOST_REPORTED = 100;
+const MAX_NAMED = 5;
+const MAX_REPORTED = 100;
 
 function refusal(paths: string[], why: string): Failure {
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
-  return new Failure('conflict', `${NOT_DONE} ${paths.slice(0, MOST_NAMED).join(', ')}${more} ${why}`);
+  const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
+  return new Failure('conflict', `${NOT_DONE} ${paths.slice(0, MAX_NAMED).join(', ')}${more} ${why}`);
 }
 
-/** Git writes a request's id to the reflog along with its commit, so no crash can part the two. */
+/** Git writes a request's id to the reflog along with its commit, so a repeat finds it even after a crash. */
 async function madeBy(git: Git, id: string): Promise<string | undefined> {
   const search = ['--walk-reflogs', `--grep-reflog=${id}`, '--max-count=1', '--no-show-signature', '--format=%H'];
   return (await git.find('log', ...search, 'HEAD', '--')) || undefined;
@@ -98,7 +98,7 @@ async function commitSnapshot(git: Git, request: CommitChanges): Promise<Committ
     if (addedByHooks.length > 0)
       throw refusal(addedByHooks, 'would be added by a git hook. Choose that as well, or commit in the terminal.');
     const commit = (await madeBy(git, id)) ?? (await git.text(['rev-parse', 'HEAD']));
-    const changedByHooks = (await differing(git, tree, commit)).slice(0, MOST_REPORTED).map(readable);
+    const changedByHooks = (await differing(git, tree, commit)).slice(0, MAX_REPORTED).map(readable);
     return { commit, ...(changedByHooks.length > 0 && { changedByHooks }) };
   });
 }
@@ -109,5 +109,5 @@ async function commitSnapshot(git: Git, request: CommitChanges): Promise<Committ
  */
 export async function commitFiles(git: Git, request: CommitChanges): Promise<Committed> {
   const earlier = await madeBy(git, request.id);
-  return earlier ? { commit: earlier } : commitSnapshot(git, request).catch(explaining(NOT_DONE));
+  return earlier ? { commit: earlier } : commitSnapshot(git, request).catch(explainRefusal(NOT_DONE));
 }

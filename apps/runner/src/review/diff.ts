@@ -8,13 +8,13 @@ import {
   type Params,
   type REVIEW_METHODS,
 } from '@farhand/protocol';
-import { explaining, type Git } from '../git/git.ts';
+import { explainRefusal, type Git } from '../git/git.ts';
 import { patchHeader, readable } from '../git/names.ts';
 import { positionOf } from '../git/position.ts';
 import { type Snapshot, takeSnapshot, versionIn } from '../git/snapshot.ts';
 import { uncommittedIn, type WorkingTree, withWorkingTree } from '../git/working-tree.ts';
-import type { Fleet } from '../sessions/registry.ts';
-import { findCheckout, holds } from './checkout.ts';
+import type { SessionRegistry } from '../sessions/registry.ts';
+import { containsPath, findCheckout } from './checkout.ts';
 import { type Change, listChanges } from './list-changes.ts';
 import { readPatches } from './patches.ts';
 import { unpushed } from './push.ts';
@@ -69,9 +69,12 @@ function readFiles(
 }
 
 /** The session's folder as it is now, against the commit that the session started from or the last one. */
-export async function readDiff(fleet: Fleet, params: Params<typeof REVIEW_METHODS, 'review.diff'>): Promise<Diff> {
-  const { git } = await findCheckout(fleet, params);
-  const record = fleet.find(params.sessionId)?.record;
+export async function readDiff(
+  registry: SessionRegistry,
+  params: Params<typeof REVIEW_METHODS, 'review.diff'>,
+): Promise<Diff> {
+  const { git } = await findCheckout(registry, params);
+  const record = registry.find(params.sessionId)?.record;
   const [start, nothing, { head, branch }] = await Promise.all([
     record?.base ? git.commitOf(record.base) : undefined,
     git.empty('tree'),
@@ -81,10 +84,12 @@ export async function readDiff(fleet: Fleet, params: Params<typeof REVIEW_METHOD
   const sinceHead = params.scope === 'uncommitted';
   const startUnknown = !sinceHead && (!record || (record.base !== undefined && !start));
   const base = sinceHead || startUnknown ? head : start;
-  const others = fleet.running().filter(({ record: { id, cwd } }) => id !== params.sessionId && holds(git.folder, cwd));
+  const others = registry
+    .running()
+    .filter(({ record: { id, cwd } }) => id !== params.sessionId && containsPath(git.folder, cwd));
   return {
     ...(await readFiles(git, base ?? nothing, head ?? nothing, params).catch(
-      explaining('The changes could not be read.'),
+      explainRefusal('The changes could not be read.'),
     )),
     base: base ?? null,
     startUnknown,

@@ -1,5 +1,5 @@
 import { Failure, type PushChanges, type Pushed, type Unpushed } from '@farhand/protocol';
-import { explaining, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
+import { explainRefusal, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
 import { positionOf, requireUnmoved } from '../git/position.ts';
 
 /** In the order that git itself would choose. */
@@ -37,10 +37,10 @@ export async function pushBranch(git: Git, { shown }: PushChanges): Promise<Push
       'conflict',
       `Nothing was pushed. ${branch} now pushes to ${remote}, not ${shown.remote}. Look at the changes again.`,
     );
-  // By its id, so that a commit which is made meanwhile stays behind.
+  // The commit is named by its id, so that one which is made meanwhile is not pushed.
   await git
     .run(['push', '--', remote, `${commit}:refs/heads/${branch}`], { limitMs: WRITE_LIMIT_MS })
-    .catch(explaining(`${branch} was not pushed. Farhand never forces a push or asks for a password.`));
+    .catch(explainRefusal(`${branch} was not pushed. Farhand never forces a push or asks for a password.`));
   if (!(await git.find('config', '--get', `branch.${branch}.merge`))) {
     await git.run(['config', `branch.${branch}.remote`, remote]);
     await git.run(['config', `branch.${branch}.merge`, `refs/heads/${branch}`]);

@@ -8,7 +8,7 @@ const ANSWER_WITHIN_MS = 40_000;
 const LATE = Symbol('late');
 
 /** Commits and pushes, one at a time in each checkout. A slow one goes on, and asking again joins it. */
-export class Writes {
+export class GitWrites {
   readonly #lock = new KeyedLock();
   readonly #underWay = new Map<string, Promise<unknown>>();
 

@@ -3,7 +3,7 @@ import { Failure, maskSecrets, storable } from '@farhand/protocol';
 import type { DraftReader, Engine, Observation } from '../engines/engine.ts';
 import type { HostClient } from '../host/client.ts';
 import { maskRows } from '../host/mask-screen.ts';
-import { squash } from '../timeline/delivery-tracker.ts';
+import { withoutWhitespace } from '../timeline/delivery-tracker.ts';
 import type { History } from './history.ts';
 
 /** Long enough for the longest message, a few rows at a time. */
@@ -28,7 +28,7 @@ interface DraftSession extends Pick<HostClient, 'request'> {
 export function holdsLastMessage(session: DraftSession, seen: Observation): boolean {
   const [draft, { lastMessage }] = [session.engine.inputBox?.read(seen), session.history()];
   if (!draft || !lastMessage || seen.state.halfTyped || seen.state.typing) return false;
-  const [shown, sent] = [squash(draft.text), squash(lastMessage.typed ?? lastMessage.text)];
+  const [shown, sent] = [withoutWhitespace(draft.text), withoutWhitespace(lastMessage.typed ?? lastMessage.text)];
   return draft.partial || lastMessage.refused ? sent.includes(shown) : sent === shown;
 }
 

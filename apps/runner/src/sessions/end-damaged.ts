@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { endTree } from '../os/end-tree.ts';
-import { ifRoom } from '../os/files.ts';
+import { unlessDiskFull } from '../os/files.ts';
 import type { SessionFiles } from '../state/layout.ts';
 import type { History } from './history.ts';
 
@@ -9,8 +9,8 @@ import type { History } from './history.ts';
  * engine. Returns whether there were any.
  */
 export async function endDamaged(sessionId: string, files: SessionFiles, history: History): Promise<boolean> {
-  // It had ended before the damage, and what it left running is its owner's.
+  // It had ended before the damage, so any process that it left was left on purpose.
   if (existsSync(files.synced)) return false;
-  if (history.damagedFile === files.journal) ifRoom(() => writeFileSync(files.damaged, ''));
+  if (history.damagedFile === files.journal) unlessDiskFull(() => writeFileSync(files.damaged, ''));
   return endTree(history.program, sessionId);
 }

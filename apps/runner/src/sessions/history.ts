@@ -5,7 +5,7 @@ import type { JournalEntry, OutgoingMessage, SessionRecord } from '../host/contr
 import { appendJournal, journalSize, readJournal, startJournal } from '../host/journal.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { signalProcess } from '../os/end-tree.ts';
-import { ifPresent, ifRoom } from '../os/files.ts';
+import { ifPresent, unlessDiskFull } from '../os/files.ts';
 import { isRunning, type ProcessId } from '../os/processes.ts';
 import type { SessionFiles } from '../state/layout.ts';
 
@@ -86,12 +86,12 @@ export class History {
     return this;
   }
 
-  /** Catches up. The host wrote, or the server has had, this many bytes before any exit, so fewer means a cut. */
+  /** Catches up. The journal is known to have had this many bytes before any exit, so with fewer it is damaged. */
   expectBytes(bytes: number): this {
     return this.catchUp().#offset < bytes ? this.#declareDamaged(this.#files.journal) : this;
   }
 
-  /** Catches up, and if the host went without recording an exit, records one, so that the verdict is durable. */
+  /** Catches up, and if the host went without recording an exit, records one, so that a later daemon finds the same. */
   settle({ createdAt }: SessionRecord, hostExited: boolean): this {
     const { journal } = this.#files;
     if (this.catchUp().exit) return this;
@@ -116,7 +116,7 @@ export class History {
 
   #recordLoss(write: (journal: string, exit: ExitEntry) => unknown): void {
     const exit: ExitEntry = { type: 'exit', ...this.#loss(), exitCode: null, at: Date.now() };
-    if (!ifRoom(() => write(this.#files.journal, exit))) this.#unrecordedExit = exit;
+    if (!unlessDiskFull(() => write(this.#files.journal, exit))) this.#unrecordedExit = exit;
   }
 
   #loss(): Pick<ExitEntry, 'reason' | 'detail'> {

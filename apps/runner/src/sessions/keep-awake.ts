@@ -1,20 +1,20 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { Fleet } from './registry.ts';
+import type { SessionRegistry } from './registry.ts';
 import { type Session, unlessEnded } from './session.ts';
 
 /** Machines take minutes to fall asleep. */
 const LOOK_INTERVAL_MS = 2000;
 
-/** Each holds the machine awake while `cat` runs, which ends with its input, so even a killed daemon lets go. */
+/** Each keeps the machine awake while `cat` runs. That ends with its input, even if the daemon is killed. */
 export const INHIBITOR: [string, ...string[]] =
   process.platform === 'darwin'
     ? ['caffeinate', '-i', 'cat']
     : ['systemd-inhibit', '--what=idle', '--who=Farhand', '--why=An agent is working or waiting', 'cat'];
 
 /** Keeps the machine from idle sleep while an agent is working or waiting, until `stopped`. */
-export async function keepAwake(fleet: Fleet, log: Logger, stopped: AbortSignal): Promise<void> {
+export async function keepAwake(registry: SessionRegistry, log: Logger, stopped: AbortSignal): Promise<void> {
   const [program, ...args] = INHIBITOR;
   let holder: ChildProcess | undefined;
 
@@ -26,14 +26,14 @@ export async function keepAwake(fleet: Fleet, log: Logger, stopped: AbortSignal)
   /** One that fails is tried again only for the next spell of work. */
   function hold(): ChildProcess {
     const failed = (err: unknown): void => log.warn({ err }, `${program} failed, so this machine may fall asleep.`);
-    return spawn(program, args, { env: fleet.machine.env, stdio: ['pipe', 'ignore', 'ignore'] })
+    return spawn(program, args, { env: registry.machine.env, stdio: ['pipe', 'ignore', 'ignore'] })
       .on('error', failed)
       .on('exit', (code) => code && failed(`exit code ${code}`));
   }
 
   try {
     while (!stopped.aborted) {
-      const agents = fleet.running().filter(({ engine }) => engine.agent);
+      const agents = registry.running().filter(({ engine }) => engine.agent);
       // A host that does not answer is no evidence of work, and is reported by whoever needs it.
       const answers = await Promise.allSettled(agents.map(isBusy));
       if (answers.some((answer) => answer.status === 'fulfilled' && answer.value)) holder ??= hold();

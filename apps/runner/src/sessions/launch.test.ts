@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { type Rig, startRig } from '../../test/rig.ts';
-import { runnerStatus } from '../local/without-daemon.ts';
+import { runnerStatus, stopSessions } from '../local/without-daemon.ts';
 import { issueTicket } from '../state/tickets.ts';
 import { enclosingRepo } from '../workspaces/inside.ts';
 
@@ -14,6 +14,7 @@ beforeAll(async () => {
   mkdirSync(join(rig.cwd, 'sub'));
   symlinkSync(`${rig.cwd}-other`, join(rig.cwd, 'link'));
 });
+afterEach(() => stopSessions(rig.home));
 afterAll(() => rig.close());
 
 const launch = (params) =>

@@ -32,20 +32,20 @@ export interface Launch {
 }
 
 /** What the runner knows of a launch, besides what the server asked. */
-export interface Circumstances {
+interface LaunchContext {
   /** Fork the conversation that was asked for. */
   inUse: boolean;
   endedAt?: EndedAt;
   worktree?: OpenWorktree;
-  /** The session that it goes on from. */
+  /** The session that this one resumes or forks. */
   before?: SessionRecord;
 }
 
-/** Holds a request to what the machine's owner registered. Starts nothing, and writes nothing but to use up a ticket. */
+/** Checks a request against what the machine's owner registered. Its only effect is to use up a ticket. */
 export function prepareLaunch(
   machine: Machine,
   params: LaunchParams,
-  { inUse, endedAt, worktree, before }: Circumstances,
+  { inUse, endedAt, worktree, before }: LaunchContext,
 ): Launch {
   const [home, runtime] = [machine.home, machine.runtime.folder];
   const { sessionId, repoPath, conversationId, ticket } = params;

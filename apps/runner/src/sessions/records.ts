@@ -11,7 +11,7 @@ import { sessionFiles, statePath } from '../state/layout.ts';
 const SessionId = z.uuid();
 
 /** Its folder does not exist, so nothing can be run there. */
-function standIn(id: string, folder: string): SessionRecord {
+function placeholderRecord(id: string, folder: string): SessionRecord {
   const place = { cwd: join(folder, 'unknown'), socket: socketPath(folder), runtime: '' };
   return {
     id,
@@ -32,6 +32,6 @@ export function readRecords(home: string): SessionRecord[] {
     const text = ifPresent(() => readFileSync(files.record, 'utf8'));
     if (text === undefined) return [];
     const record = parseJson(text) as SessionRecord | undefined;
-    return record?.id === id ? record : standIn(id, files.folder);
+    return record?.id === id ? record : placeholderRecord(id, files.folder);
   });
 }

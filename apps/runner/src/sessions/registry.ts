@@ -21,8 +21,8 @@ import { Session } from './session.ts';
 const KEEP_SYNCED_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** Every session that this runner has a record of, found again at each start. */
-export class Fleet {
-  /** Told when a session's host has news. */
+export class SessionRegistry {
+  /** Called when a session's host reports a change. */
   onChange: ((sessionId: string) => void) | undefined;
   readonly machine: Machine;
   readonly checks: Checks;
@@ -44,7 +44,7 @@ export class Fleet {
         this.#sessions.delete(record.id);
       }
     }
-    this.tidy();
+    this.removeOldSessions();
   }
 
   ids(): string[] {
@@ -138,7 +138,7 @@ export class Fleet {
   }
 
   /** Removes sessions that the server has long had in full, and runtimes that no host runs from. */
-  tidy(): void {
+  removeOldSessions(): void {
     for (const { record, files } of this.#sessions.values()) {
       const syncedAt = ifPresent(() => statSync(files.synced).mtimeMs);
       if (syncedAt === undefined || Date.now() - syncedAt < KEEP_SYNCED_MS) continue;
@@ -149,7 +149,7 @@ export class Fleet {
     removeRuntimesExcept(this.machine.home, [this.machine.runtime.folder, ...inUse]);
   }
 
-  /** Lets go of the hosts and the checks, which keep running. */
+  /** Disconnects from the hosts. They and the checks keep running. */
   close(): void {
     for (const session of this.#sessions.values()) session.close();
   }

@@ -25,14 +25,14 @@ const EDIT_GRACE_MS = 3000;
 type Delivery = Params<RunnerMethods, 'message.deliver'>;
 
 /** No control character may act as a key, nor end a paste early. */
-export function typeable(text: string): string {
+function typeable(text: string): string {
   return text
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
     .replace(/\n+$/, '');
 }
 
-/** The daemon's hold on one session. All its state is on disk or in the host, so any daemon can take over. */
+/** One session, as the daemon sees it. All its state is on disk or in the host, so any daemon can take over. */
 export class Session {
   readonly record: SessionRecord;
   readonly files: SessionFiles;
@@ -115,7 +115,7 @@ export class Session {
   }
 
   /** Takes a settled message out of the input box, if the engine put it back and nobody has pressed a key since. */
-  takeBack(messageId: string): Promise<void> {
+  eraseReturnedMessage(messageId: string): Promise<void> {
     return this.withInputLock(async () => {
       const [seen, last] = [await this.observe(), this.#history.lastMessage];
       if (!seen || last?.id !== messageId || seen.state.keyAt > last.at) return;
@@ -217,7 +217,7 @@ export class Session {
   }
 }
 
-/** For where a session that has already ended is as good as an answer. */
+/** For `catch`: ignores the failure that says that the session has ended. */
 export function unlessEnded(error: unknown): undefined {
   if (error instanceof Failure && error.code === 'session_ended') return undefined;
   throw error;

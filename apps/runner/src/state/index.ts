@@ -1,5 +1,5 @@
-export { createFile, hasCode, ifPresent, ifRoom, replaceFile } from '../os/files.ts';
-export { readWithSpare, removeWithSpare, writeWithSpare } from './backup.ts';
+export { createFile, hasCode, ifPresent, replaceFile, unlessDiskFull } from '../os/files.ts';
+export { readWithBackup, removeWithBackup, writeWithBackup } from './backup.ts';
 export { daemonPid } from './daemon-lock.ts';
 export { statePath } from './layout.ts';
 export { forgetPairing, type Pairing, readPairing, savePairing } from './pairing.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { removeWithSpare, writeWithSpare } from './backup.ts';
+import { removeWithBackup, writeWithBackup } from './backup.ts';
 import { statePath } from './layout.ts';
 import { readSettings } from './read-settings.ts';
 
@@ -17,11 +17,11 @@ const Pairing = z.object({
 export type Pairing = z.infer<typeof Pairing>;
 
 export function savePairing(home: string, pairing: Pairing): void {
-  writeWithSpare(statePath(home, 'pairing.json'), `${JSON.stringify(Pairing.parse(pairing), null, 2)}\n`);
+  writeWithBackup(statePath(home, 'pairing.json'), `${JSON.stringify(Pairing.parse(pairing), null, 2)}\n`);
 }
 
 export function forgetPairing(home: string): void {
-  removeWithSpare(statePath(home, 'pairing.json'));
+  removeWithBackup(statePath(home, 'pairing.json'));
 }
 
 export function readPairing(home: string): Pairing | undefined {

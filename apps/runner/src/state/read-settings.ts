@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Failure, parseJson } from '@farhand/protocol';
 import type { z } from 'zod';
 import { ifPresent, listFolder } from '../os/files.ts';
-import { readWithSpare } from './backup.ts';
+import { readWithBackup } from './backup.ts';
 
 /** A state file that cannot be read or repaired. */
 export interface DamagedFile {
@@ -25,9 +25,9 @@ export function readJson<Value>(path: string, schema: z.ZodType<Value>): Value |
   return schema.safeParse(parseJson(ifPresent(() => readFileSync(path, 'utf8')) ?? '')).data;
 }
 
-/** For a file that has a spare. Undefined if it does not exist. One beyond repair fails with `remedy`. */
+/** For a file that has a backup. Undefined if it does not exist. One beyond repair fails with `remedy`. */
 export function readSettings<Value>(path: string, schema: z.ZodType<Value>, remedy: string): Value | undefined {
-  const text = readWithSpare(path, (copy) => schema.safeParse(parseJson(copy)).success);
+  const text = readWithBackup(path, (copy) => schema.safeParse(parseJson(copy)).success);
   if (text === undefined) return undefined;
   const parsed = schema.safeParse(parseJson(text));
   if (!parsed.success) throw new DamagedFileFailure({ path, remedy });

@@ -11,7 +11,7 @@ import { statePath } from './layout.ts';
 const TICKET_LIFE_MS = 60_000;
 
 /** What a person at this machine asked to run. It waits here, and the server carries only its id. */
-export interface Ticket {
+interface Ticket {
   repoPath: string;
   engine: string;
   cwd: string;
@@ -34,7 +34,7 @@ export function withdrawTicket(home: string, id: string): void {
   rmSync(ticketFile(home, id), { force: true });
 }
 
-/** A ticket holds its caller's keys, so one that a killed command left must not lie about. */
+/** A ticket holds its caller's environment, with any API keys, so one that a killed command left is removed. */
 export function expireTickets(home: string): void {
   for (const id of listFolder(statePath(home, 'tickets'))) {
     const issuedAt = ifPresent(() => statSync(ticketFile(home, id)).mtimeMs) ?? 0;

@@ -3,7 +3,7 @@ import { holdsAnswer, maskAll, maskSecrets } from '@farhand/protocol';
 import type { JournalEntry, OutgoingMessage } from '../host/contract.ts';
 import { readJournal } from '../host/journal.ts';
 import type { Evidence } from '../transcripts/format.ts';
-import type { Awaited, Progress } from './progress.ts';
+import type { PendingMessage, Progress } from './progress.ts';
 
 /** An engine records a prompt within a second, unless a person's own hooks are slow. */
 export const EVIDENCE_DEADLINE_MS = 20_000;
@@ -18,17 +18,17 @@ const STRIPPED = 'A hook or an interruption took it out of the result of list_ta
 const READ_BY_SUBAGENT = 'It was listed for a subagent, so the conversation itself did not hear it.';
 
 /** Every event that does not come from a transcript is made here, and so is masked. */
-export function stamped(key: string, at: number | string, body: EventBody): NewEvent {
+export function maskedEvent(key: string, at: number | string, body: EventBody): NewEvent {
   return { key, at: new Date(at).toISOString(), ...maskAll(body) };
 }
 
 /** Engines change tabs, line ends and trailing space. */
-export function squash(text: string): string {
+export function withoutWhitespace(text: string): string {
   return text.normalize().replace(/\s+/g, '');
 }
 
 /** Decides the outcome of each typed message, and adds the events that say so. */
-export class Receipts {
+export class DeliveryTracker {
   readonly #journal: string;
   readonly #progress: Progress;
   readonly #events: NewEvent[];
@@ -93,12 +93,13 @@ export class Receipts {
     this.#progress.echo = undefined;
     const { offset, to } = echo;
     return (
-      Date.parse(at) <= to && (offset === undefined || squash(this.#message({ offset })?.text ?? '') === squash(text))
+      Date.parse(at) <= to &&
+      (offset === undefined || withoutWhitespace(this.#message({ offset })?.text ?? '') === withoutWhitespace(text))
     );
   }
 
-  /** `event` is the transcript's own, and has been added. It becomes the message's one `user.message`. */
-  weigh(evidence: Evidence, event: NewEvent): void {
+  /** Settles the message that this evidence is about. The transcript's `event` becomes its one `user.message`. */
+  matchEvidence(evidence: Evidence, event: NewEvent): void {
     const { awaited } = this.#progress;
     const reason = event.type === 'agent.error' ? event.data.text : undefined;
     this.#progress.blocked = evidence.kind === 'blocked' ? { at: Date.parse(evidence.at), reason } : undefined;
@@ -115,7 +116,7 @@ export class Receipts {
   }
 
   /** Answers in a tool's result have entered if the conversation's own record of that result still holds them. */
-  weighResult({ at, data }: NewEvent & { type: 'tool.result' }): void {
+  matchToolResult({ at, data }: NewEvent & { type: 'tool.result' }): void {
     for (const awaited of this.#progress.awaited.filter(({ shown }) => shown && !data.imported)) {
       const message = this.#message(awaited);
       if (!message) continue;
@@ -143,52 +144,59 @@ export class Receipts {
     this.#progress.awaited = [];
   }
 
-  #await(awaited: Awaited, at: number): void {
+  #await(awaited: PendingMessage, at: number): void {
     const all = this.#progress.awaited;
     const oldest = all.push(awaited) > MAX_AWAITED && all.shift();
     if (oldest)
       this.#giveUp(oldest, at, 'Too many messages followed it before there was any sign that it had entered.');
   }
 
-  #matches(awaited: Awaited, evidence: Evidence): boolean {
+  #matches(awaited: PendingMessage, evidence: Evidence): boolean {
     const message = this.#message(awaited);
     if (!message) return false;
     // A refusal may quote nothing, and only its time then tells it from that of the message before.
     const slackMs = evidence.kind === 'blocked' && !awaited.shown ? 0 : CLOCK_SLACK_MS;
     if (Date.parse(evidence.at) < message.at - slackMs) return false;
-    // What went beside a prompt falls with it.
+    // Answers that were added to a prompt are blocked along with it.
     if (awaited.shown && evidence.kind === 'blocked') return !awaited.unconfirmed && !awaited.shown.toolCallId;
-    const [sent, seen] = [squash(message.typed ?? message.text), squash(evidence.text)];
+    const [sent, seen] = [withoutWhitespace(message.typed ?? message.text), withoutWhitespace(evidence.text)];
     // A refusal may quote only the start of what it refused, or none of it.
     return evidence.kind === 'blocked' ? !awaited.unconfirmed && sent.startsWith(seen) : sent === seen;
   }
 
   /** Undefined if the journal has since been damaged there. Nothing can then prove that message. */
-  #message({ offset }: Pick<Awaited, 'offset'>): (OutgoingMessage & { at: number }) | undefined {
+  #message({ offset }: Pick<PendingMessage, 'offset'>): (OutgoingMessage & { at: number }) | undefined {
     const entry = readJournal(this.#journal, offset, 1)[0]?.entry;
     return entry?.type === 'typing' || entry?.type === 'shown' ? entry : undefined;
   }
 
-  #deliver(awaited: Awaited, at: number): void {
+  #deliver(awaited: PendingMessage, at: number): void {
     const message = this.#message(awaited);
     if (!message) return;
     const data = { text: message.text, messageId: awaited.id };
-    this.#events.push(stamped(`message:${awaited.id}`, at, { type: 'user.message', data }));
+    this.#events.push(maskedEvent(`message:${awaited.id}`, at, { type: 'user.message', data }));
     this.#conclude(awaited, at, 'delivered');
   }
 
-  #giveUp(awaited: Awaited, at: number, reason: string): void {
+  #giveUp(awaited: PendingMessage, at: number, reason: string): void {
     if (!awaited.unconfirmed) this.#state(awaited, at, 'unconfirmed', reason);
     awaited.unconfirmed = true;
   }
 
-  #conclude(awaited: Awaited, at: number | string, state: 'delivered' | 'returned', reason?: string): void {
+  #conclude(awaited: PendingMessage, at: number | string, state: 'delivered' | 'returned', reason?: string): void {
     this.#state(awaited, at, state, reason);
     if (state === 'returned') this.#progress.returnedId = awaited.id;
     this.#progress.awaited = this.#progress.awaited.filter((other) => other !== awaited);
   }
 
-  #state({ id }: Awaited, at: number | string, state: 'delivered' | 'returned' | 'unconfirmed', reason?: string): void {
-    this.#events.push(stamped(`outcome:${id}:${state}`, at, { type: 'message.state', data: { id, state, reason } }));
+  #state(
+    { id }: PendingMessage,
+    at: number | string,
+    state: 'delivered' | 'returned' | 'unconfirmed',
+    reason?: string,
+  ): void {
+    this.#events.push(
+      maskedEvent(`outcome:${id}:${state}`, at, { type: 'message.state', data: { id, state, reason } }),
+    );
   }
 }

@@ -4,14 +4,14 @@ import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, journalSize, readJournal } from '../host/journal.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
 import { askCard } from './ask-card.ts';
-import { Receipts, stamped } from './delivery-tracker.ts';
+import { DeliveryTracker, maskedEvent } from './delivery-tracker.ts';
 import type { Progress } from './progress.ts';
 import { continuityNotices, transcriptNotices } from './transcript-notices.ts';
 
 type HookEntry = JournalEntry & { type: 'hook' };
 type ExitEntry = JournalEntry & { type: 'exit' };
 
-export interface Sources {
+interface Sources {
   record: SessionRecord;
   engine: Engine;
   files: { journal: string };
@@ -35,12 +35,12 @@ class Step {
   readonly #sources: Sources;
   readonly #progress: Progress;
   readonly #events: NewEvent[] = [];
-  readonly #receipts: Receipts;
+  readonly #deliveries: DeliveryTracker;
 
   constructor(sources: Sources, progress: Progress) {
     this.#sources = sources;
     this.#progress = progress;
-    this.#receipts = new Receipts(sources.files.journal, progress, this.#events);
+    this.#deliveries = new DeliveryTracker(sources.files.journal, progress, this.#events);
   }
 
   /**
@@ -51,7 +51,7 @@ class Step {
     const { files, engine, record, knownExit } = this.#sources;
     const progress = this.#progress;
     const bytesBefore = journalSize(files.journal) ?? 0;
-    // Without the record, there is no telling what an entry means.
+    // Without the record, the journal's entries cannot be interpreted.
     const unread = (limit?: number): JournalLine[] =>
       record.damaged ? [] : readJournal(files.journal, progress.journal, limit);
     const { conversation } = progress;
@@ -68,7 +68,7 @@ class Step {
       if (batch) this.#useTranscript(batch);
       if (batch?.more) more = true;
       else if (knownExit && lines.length === 0) this.#end(knownExit);
-      else if (!closing) this.#receipts.expire(now);
+      else if (!closing) this.#deliveries.expire(now);
       else if (closing.end <= bytesBefore) this.#apply(closing);
     }
     return { events: this.#events.map((event) => fitEvent(event)), progress, more: more && !progress.ended };
@@ -78,14 +78,14 @@ class Step {
   #applyUntilClosing(lines: JournalLine[]): JournalLine | undefined {
     for (const line of lines) {
       const { entry } = line;
-      if (entry.type === 'exit' || (entry.type === 'hook' && this.#moveIn(entry))) return line;
+      if (entry.type === 'exit' || (entry.type === 'hook' && this.#switchIn(entry))) return line;
       this.#apply(line);
     }
     return undefined;
   }
 
   /** The binding, if this call moves the session to another file. */
-  #moveIn(call: HookEntry): Binding | undefined {
+  #switchIn(call: HookEntry): Binding | undefined {
     const { engine, record } = this.#sources;
     const { conversation, firmlyBound, firmlyBoundAt = 0, command } = this.#progress;
     const binding = engine.record?.readHook(call, record).binding;
@@ -94,8 +94,8 @@ class Step {
     if (binding.enteredAt !== undefined && binding.enteredAt < firmlyBoundAt) return undefined;
     if (!binding.fallback) return binding;
     // While it starts, an engine may name a conversation that it is about to leave for the one it was given.
-    const isPassing = binding.conversationId !== record.conversationId && !call.keyAt && !command && !conversation;
-    return firmlyBound || isPassing ? undefined : binding;
+    const isTemporary = binding.conversationId !== record.conversationId && !call.keyAt && !command && !conversation;
+    return firmlyBound || isTemporary ? undefined : binding;
   }
 
   #apply({ entry, offset, end }: JournalLine): void {
@@ -105,40 +105,42 @@ class Step {
     if (entry.type === 'spawned') progress.pid = entry.engine.pid;
     if (entry.type === 'setup') {
       const data = { command: entry.command, cwd: record.cwd };
-      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'setup.started', data }));
+      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'setup.started', data }));
     }
     if (entry.type === 'setupEnded') {
       const data = { command: entry.command, exitCode: entry.exitCode, output: entry.output };
-      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'setup.finished', data }));
+      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'setup.finished', data }));
     }
-    if (entry.type === 'typing') this.#receipts.began(entry, offset);
-    if (entry.type === 'shown') this.#receipts.shown(entry, offset);
+    if (entry.type === 'typing') this.#deliveries.began(entry, offset);
+    if (entry.type === 'shown') this.#deliveries.shown(entry, offset);
     if (entry.type === 'task') {
       const data = entry.change;
-      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'task.requested', data }));
+      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'task.requested', data }));
     }
     if (entry.type === 'notice') {
       const data = { code: entry.code, text: entry.text };
-      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'notice', data }));
+      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'notice', data }));
     }
     if (entry.type === 'ask') {
-      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'ask.raised', data: askCard(entry) }));
+      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'ask.raised', data: askCard(entry) }));
     }
     if (entry.type === 'settled') {
-      this.#events.push(stamped(`journal:${offset}`, entry.at, { type: 'ask.settled', data: AskOutcome.parse(entry) }));
+      this.#events.push(
+        maskedEvent(`journal:${offset}`, entry.at, { type: 'ask.settled', data: AskOutcome.parse(entry) }),
+      );
     }
-    if (entry.type === 'typed') this.#receipts.typed(entry, engine.record !== undefined);
+    if (entry.type === 'typed') this.#deliveries.typed(entry, engine.record !== undefined);
     if (entry.type === 'launched') {
       const { cwd, conversationId, continuity } = record;
       const data = { engine: engine.name, pid: progress.pid ?? 0, cwd, conversationId, continuity };
-      this.#events.push(stamped('session.started', entry.at, { type: 'session.started', data }));
+      this.#events.push(maskedEvent('session.started', entry.at, { type: 'session.started', data }));
       this.#events.push(...continuityNotices(record, entry.at));
     }
     if (entry.type === 'hook') {
       const { binding, inTurn, commandDialog } = engine.record?.readHook(entry, record) ?? {};
       if (inTurn !== undefined) Object.assign(progress, { inTurn, inTurnAt: entry.at });
-      if (commandDialog) this.#receipts.claimDialog(entry.at, entry.keyAt ?? 0);
-      const move = this.#moveIn(entry);
+      if (commandDialog) this.#deliveries.claimDialog(entry.at, entry.keyAt ?? 0);
+      const move = this.#switchIn(entry);
       if (move) this.#bind(move, entry, offset);
       if (binding && !binding.fallback && binding.since === undefined)
         Object.assign(progress, { firmlyBound: true, firmlyBoundAt: entry.at });
@@ -148,9 +150,9 @@ class Step {
 
   #end({ at, reason, exitCode, detail, idleSeconds }: ExitEntry): void {
     const midTurn = this.#sources.engine.record && this.#progress.inTurn === true;
-    this.#receipts.sessionEnded(at);
+    this.#deliveries.sessionEnded(at);
     const data = { reason, exitCode, detail, idleSeconds, midTurn };
-    this.#events.push(stamped('session.ended', at, { type: 'session.ended', data }));
+    this.#events.push(maskedEvent('session.ended', at, { type: 'session.ended', data }));
     this.#progress.ended = true;
   }
 
@@ -161,10 +163,10 @@ class Step {
   ): void {
     const from = this.#progress.conversation?.id ?? this.#sources.record.conversationId;
     if (from !== to) {
-      const messageId = from === null ? undefined : this.#receipts.claimChange(at, keyAt);
+      const messageId = from === null ? undefined : this.#deliveries.claimChange(at, keyAt);
       if (from !== null && !messageId) this.#progress.changedByHandAt = at;
       const data = { from, to, cause, ...(messageId && { messageId }) };
-      this.#events.push(stamped(`journal:${offset}`, at, { type: 'conversation.changed', data }));
+      this.#events.push(maskedEvent(`journal:${offset}`, at, { type: 'conversation.changed', data }));
     }
     this.#progress.conversation = {
       id: to,
@@ -181,10 +183,10 @@ class Step {
     const proofs = new Map(evidence.map((proof) => [proof.key, proof]));
     for (const event of events) {
       const proof = proofs.get(event.key);
-      if (proof && this.#receipts.isEcho(proof)) continue;
+      if (proof && this.#deliveries.isEcho(proof)) continue;
       this.#events.push(event);
-      if (proof) this.#receipts.weigh(proof, event);
-      if (event.type === 'tool.result') this.#receipts.weighResult(event);
+      if (proof) this.#deliveries.matchEvidence(proof, event);
+      if (event.type === 'tool.result') this.#deliveries.matchToolResult(event);
       const endsTurn = event.type === 'turn.interrupted' || proof?.kind === 'blocked';
       if (endsTurn && Date.parse(event.at) >= (progress.inTurnAt ?? 0)) progress.inTurn = false;
     }

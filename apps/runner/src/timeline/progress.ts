@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ConversationCursors } from '../transcripts/read-conversation.ts';
 
 /** A message whose outcome is not yet known. Its text stays in the journal, at `offset`. */
-const Awaited = z.object({
+const PendingMessage = z.object({
   id: z.string(),
   offset: z.int(),
   /** When Enter was pressed. */
@@ -12,7 +12,7 @@ const Awaited = z.object({
   /** Its sender has been told so. Late evidence can still deliver it. */
   unconfirmed: z.boolean().optional(),
 });
-export type Awaited = z.infer<typeof Awaited>;
+export type PendingMessage = z.infer<typeof PendingMessage>;
 
 /**
  * A session's cursors. The server commits them with the events that they follow from, so these and
@@ -29,7 +29,7 @@ export const Progress = z.object({
       cursors: ConversationCursors.optional(),
     })
     .optional(),
-  awaited: z.array(Awaited).default([]),
+  awaited: z.array(PendingMessage).default([]),
   /** The last message, if it was a command that has yet to change the conversation. */
   command: z.object({ id: z.string(), at: z.number() }).optional(),
   /** A command dated in this span is that one's echo. With `offset`, it must also read as that message does. */
@@ -40,9 +40,9 @@ export const Progress = z.object({
   returnedId: z.string().optional(),
   /** When a person last changed the conversation at the keyboard. */
   changedByHandAt: z.number().optional(),
-  /** There has been better evidence of the conversation than a fallback. */
+  /** A hook has named the conversation, so a fallback binding is ignored. */
   firmlyBound: z.boolean().optional(),
-  /** When it last came. */
+  /** When a hook last named it. */
   firmlyBoundAt: z.number().optional(),
   inTurn: z.boolean().optional(),
   /** When `inTurn` was last reported. */

@@ -1,20 +1,20 @@
 import type { NewEvent, NoticeCode } from '@farhand/protocol';
 import type { SessionRecord } from '../host/contract.ts';
 import type { TranscriptBatch } from '../transcripts/read.ts';
-import { stamped } from './delivery-tracker.ts';
+import { maskedEvent } from './delivery-tracker.ts';
 
 const REPLACED = "The agent's transcript shrank or was replaced, so it is being read again from the top.";
 const SKIPPED = "Some lines of the agent's transcript could not be read and are left out. The terminal shows it all.";
 
 function notice(key: string, code: NoticeCode, text: string): NewEvent {
-  return stamped(key, Date.now(), { type: 'notice', data: { code, text } });
+  return maskedEvent(key, Date.now(), { type: 'notice', data: { code, text } });
 }
 
 export function continuityNotices({ obstacle, continuity }: SessionRecord, at: number): NewEvent[] {
   if (!obstacle) return [];
   const instead = continuity === 'briefed' ? 'A brief of it goes before the first message.' : 'This one starts fresh.';
   const text = `The previous conversation was not resumed, because ${obstacle}. ${instead}`;
-  return [stamped('continuity', at, { type: 'notice', data: { code: 'continuity_failed', text } })];
+  return [maskedEvent('continuity', at, { type: 'notice', data: { code: 'continuity_failed', text } })];
 }
 
 /** What a reader of the timeline should know about a batch. Skipped lines are mentioned once in a session. */

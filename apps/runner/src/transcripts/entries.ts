@@ -16,13 +16,13 @@ const REASON_CHARACTERS = 1000;
 const NO_TIME = new Date(0).toISOString();
 
 /** What one entry leaves for the next. */
-export interface Memory {
+interface ReaderState {
   state: Json;
   /** The latest time seen, for entries that have none. Never the clock: a second reading must give the same events. */
   at?: string;
 }
 
-export interface Harvest {
+export interface EntryEvents {
   events: NewEvent[];
   evidence: Evidence[];
 }
@@ -46,14 +46,14 @@ function safeToUpload(event: EventBody, extra: Json): EventBody {
   return fitEvent({ type: event.type, data: { ...data, ...extra, ...(truncated ? { truncated } : {}) } } as EventBody);
 }
 
-function harvest(source: Source, entry: Json, place: string, memory: Memory): Harvest | undefined {
-  const findings = source.format.read(entry, memory.state);
-  if (!findings) return undefined;
+function eventsOf(source: Source, entry: Json, place: string, reader: ReaderState): EntryEvents | undefined {
+  const parsed = source.format.read(entry, reader.state);
+  if (!parsed) return undefined;
 
-  const found: Harvest = { events: [], evidence: [] };
-  for (const [index, { event, id, time = entry.timestamp, proof }] of findings.entries()) {
-    const at = (time !== memory.at && asTime(time)) || memory.at || NO_TIME;
-    memory.at = at;
+  const found: EntryEvents = { events: [], evidence: [] };
+  for (const [index, { event, id, time = entry.timestamp, proof }] of parsed.entries()) {
+    const at = (time !== reader.at && asTime(time)) || reader.at || NO_TIME;
+    reader.at = at;
     const key = `${source.format.engine}:${id ?? `${place}:${index}`}`;
     const imported = source.imported || at < (source.historyBefore ?? '');
     found.events.push({ key, at, ...safeToUpload(event, { ...source.agent, ...(imported && { imported }) }) });
@@ -65,10 +65,10 @@ function harvest(source: Source, entry: Json, place: string, memory: Memory): Ha
   return found;
 }
 
-/** Undefined for an entry that is to be counted as skipped. `place` names where it stands, and `memory` is updated. */
-export function readEntry(source: Source, entry: Json, place: string, memory: Memory): Harvest | undefined {
+/** Undefined for an entry that is to be counted as skipped. `place` names its position, and `reader` is updated. */
+export function readEntry(source: Source, entry: Json, place: string, reader: ReaderState): EntryEvents | undefined {
   try {
-    return harvest(source, entry, place, memory);
+    return eventsOf(source, entry, place, reader);
   } catch (error) {
     // JSON nested deeper than the stack parses but cannot be walked, and would stall the reader on this line for ever.
     if (error instanceof RangeError) return undefined;

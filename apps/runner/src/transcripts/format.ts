@@ -2,7 +2,7 @@ import type { EventBody } from '@farhand/protocol';
 import type { Json } from './json.ts';
 
 /** What a record proves about typed text. Its `text` is as typed: unmasked, uncut, and not for upload. */
-export type Proof =
+type Proof =
   | { kind: 'prompt'; text: string }
   /** A slash or bang command, with its leading `/` or `!`. */
   | { kind: 'command'; text: string }
@@ -12,7 +12,8 @@ export type Proof =
 /** `key` is that of the event made from the same entry: the `user.message`, or a blocked prompt's `agent.error`. */
 export type Evidence = Proof & { key: string; at: string };
 
-export interface Finding {
+/** An event that was read from one entry, before it is masked and given its key. */
+export interface ParsedEvent {
   event: EventBody;
   /** Unique within the conversation, and the same wherever the entry is copied. Without one, its place is used. */
   id?: string | undefined;
@@ -30,7 +31,7 @@ export interface TranscriptFormat<State extends object = object> {
    * Empty for bookkeeping, and undefined for an entry of an unknown kind. `state` starts empty and travels in the
    * cursor: whatever later entries need goes there, as a little JSON.
    */
-  read(entry: Json, state: Partial<State>): Finding[] | undefined;
+  read(entry: Json, state: Partial<State>): ParsedEvent[] | undefined;
   /** For an engine whose forks point at their parents: the parts of other files that come first, oldest first. */
   history?(file: string): Promise<HistoryPart[]>;
   /** For an engine whose subagents write files of their own: those written so far. */
@@ -50,10 +51,13 @@ export function remember<Item>(list: Item[] | undefined, item: Item, limit: numb
 }
 
 /** Something that a person typed: the event, and the proof that it entered. */
-export function typed(kind: 'prompt' | 'command', text: string): Finding[] {
+export function userInput(kind: 'prompt' | 'command', text: string): ParsedEvent[] {
   return text ? [{ event: { type: 'user.message', data: { text } }, proof: { kind, text } }] : [];
 }
 
-export function said(type: 'assistant.message' | 'assistant.thinking' | 'agent.error', text: string): Finding[] {
+export function agentText(
+  type: 'assistant.message' | 'assistant.thinking' | 'agent.error',
+  text: string,
+): ParsedEvent[] {
   return text.trim() ? [{ event: { type, data: { text } } }] : [];
 }

@@ -45,7 +45,7 @@ export function textOf(content: unknown): string {
     .join('\n');
 }
 
-/** Stands for a text in a cursor or a key, which must be short and hold none of the user's words. */
+/** A hash of a text, for a cursor or a key, which must be short and hold none of the user's words. */
 export function digest(text: string): string {
   return createHash('sha256').update(text).digest('base64url').slice(0, 10);
 }

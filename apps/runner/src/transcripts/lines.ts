@@ -9,7 +9,7 @@ const FINGERPRINT_BYTES = 1024;
 /** Even at six bytes a character, this is more than an event or a message can hold. */
 const KEPT_STRING_BYTES = 2 * 1024 * 1024;
 
-export interface LinePosition {
+interface LinePosition {
   offset: number;
   /** Goes up each time that the file shrinks or is replaced. */
   generation: number;

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { type Harvest, readEntry, type Source } from './entries.ts';
+import { type EntryEvents, readEntry, type Source } from './entries.ts';
 import { ifPresent } from './files.ts';
 import { digest, parseEntry } from './json.ts';
 import { type LineOptions, readLines, START } from './lines.ts';
@@ -21,7 +21,7 @@ export interface TranscriptSource extends Source, LineOptions {
   file: string;
 }
 
-export interface TranscriptBatch extends Harvest {
+export interface TranscriptBatch extends EntryEvents {
   cursor: TranscriptCursor;
   /** Lines that were broken, over the limit or of an unknown kind. */
   skipped: number;
@@ -42,17 +42,17 @@ export async function readTranscript(
   if (!file) return { events: [], evidence: [], cursor: from, skipped: 0, replaced: false, more: false, missing: true };
 
   const { lines, position, ...outcome } = await readLines(file, from, source).finally(() => file.close());
-  const memory = outcome.replaced ? { state: {} } : { state: structuredClone(from.state), at: from.at };
+  const reader = outcome.replaced ? { state: {} } : { state: structuredClone(from.state), at: from.at };
   // A session may pass through several files, whose offsets must not collide.
   const place = `${digest(basename(source.file))}:${position.generation}`;
-  const { events, evidence }: Harvest = { events: [], evidence: [] };
+  const { events, evidence }: EntryEvents = { events: [], evidence: [] };
 
   for (const { offset, text } of lines) {
     const entry = parseEntry(text);
-    const found = entry && readEntry(source, entry, `${place}:${offset}`, memory);
+    const found = entry && readEntry(source, entry, `${place}:${offset}`, reader);
     if (!found && text.trim()) outcome.skipped += 1;
     for (const event of found?.events ?? []) events.push(event);
     for (const item of found?.evidence ?? []) evidence.push(item);
   }
-  return { events, evidence, cursor: { ...position, ...memory }, ...outcome, missing: false };
+  return { events, evidence, cursor: { ...position, ...reader }, ...outcome, missing: false };
 }

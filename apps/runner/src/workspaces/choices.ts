@@ -33,7 +33,7 @@ export function parseAllowed(kind: 'model' | 'mode', list: string, repoEngine: s
   return Object.keys(allowed).length > 0 ? allowed : undefined;
 }
 
-/** A repo has one default mode, which another engine than its own need not know. */
+/** A repo's default mode was chosen for its default engine. Another engine uses it only if it has that mode. */
 function defaultMode({ mode, engine }: Allowed, { name, modes = [] }: Engine): string | undefined {
   return mode && (findChoice(modes, mode) ?? (name === engine ? mode : undefined));
 }
@@ -49,7 +49,7 @@ export function choicesIn(repo: Allowed): Choices {
   return Object.fromEntries(entries);
 }
 
-/** Holds a request to what the machine's owner allows. */
+/** Checks a request against what the machine's owner allows. */
 export function choose(
   repo: Allowed,
   engine: Engine,

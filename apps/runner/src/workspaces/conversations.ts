@@ -6,7 +6,7 @@ import type { Machine } from '../state/machine.ts';
 import { listRepos } from './repos.ts';
 
 /** Keeps the listing within one frame of the link. */
-const MOST_LISTED = 2000;
+const MAX_LISTED = 2000;
 
 /** The conversations held in a registered repo's folder, newest first. */
 export async function listConversations(
@@ -25,5 +25,5 @@ export async function listConversations(
       all.push({ ...found, engine, resumeCommand: `cd ${quote(cwd)} && ${words.map(quote).join(' ')}` });
     }
   }
-  return all.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt)).slice(0, MOST_LISTED);
+  return all.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt)).slice(0, MAX_LISTED);
 }

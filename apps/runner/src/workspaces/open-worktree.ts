@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Failure } from '@farhand/protocol';
-import { explaining, Git, GitRefusal, WRITE_LIMIT_MS } from '../git/git.ts';
+import { explainRefusal, Git, GitRefusal, WRITE_LIMIT_MS } from '../git/git.ts';
 import type { Environment } from '../os/child.ts';
 import type { Machine } from '../state/machine.ts';
 import { requireRepo } from './repos.ts';
@@ -73,11 +73,11 @@ export async function openWorktree(
   // Git still lists a worktree whose folder was deleted by hand. With none such, this fails and changes nothing.
   await git.find('worktree', 'remove', path);
   const what = create ? ['--no-track', '-b', branch, path, 'HEAD'] : [path, branch];
-  await git.run(['worktree', 'add', '--quiet', ...what]).catch(explaining(`No worktree was made for ${repoPath}.`));
+  await git.run(['worktree', 'add', '--quiet', ...what]).catch(explainRefusal(`No worktree was made for ${repoPath}.`));
   return { cwd, isNew: true };
 }
 
-/** Takes back a worktree whose session never started, so that its name can be tried again. Git keeps any work. */
+/** Removes a worktree whose session never started, so that its name can be tried again. Git keeps any work. */
 export async function abandonWorktree({ home, env }: Machine, repoPath: string, branch: string): Promise<void> {
   const git = worktreeGit(repoPath, env);
   const path = worktreePath(home, repoPath, branch);

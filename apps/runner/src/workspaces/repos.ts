@@ -29,7 +29,7 @@ const LocalRepo = z.object({
 export type LocalRepo = z.infer<typeof LocalRepo>;
 export type RepoSettings = Partial<Record<keyof LocalRepo, string>> & { path: string };
 
-/** Stands for a repo in the names of files and folders. */
+/** A short hash of a repo's path, for the names of files and folders. */
 export function repoKey(path: string): string {
   return createHash('sha256').update(path).digest('hex').slice(0, 16);
 }

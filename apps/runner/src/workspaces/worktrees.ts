@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Failure, type RemoveWorktree, type Worktree } from '@farhand/protocol';
-import { explaining, type Git } from '../git/git.ts';
+import { explainRefusal, type Git } from '../git/git.ts';
 import { listFolder } from '../os/files.ts';
 import type { Machine } from '../state/machine.ts';
 import { within } from './inside.ts';
@@ -70,6 +70,6 @@ export async function removeWorktree(
   }
   await worktreeGit(repoPath, machine.env)
     .run(['worktree', 'remove', ...(isConfirmed ? ['--force'] : []), worktree.path])
-    .catch(explaining(`${name} was not removed.`));
+    .catch(explainRefusal(`${name} was not removed.`));
   return worktree;
 }

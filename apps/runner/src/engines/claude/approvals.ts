@@ -15,7 +15,7 @@ interface Suggestion {
   mode?: string;
 }
 
-/** In words, what a suggestion would allow. Nothing for one that Farhand does not pass on. */
+/** In words, what a suggestion would allow. Empty for one that Farhand does not offer. */
 function covers({ type, behavior, rules = [], directories = [], mode }: Suggestion): string[] {
   if (type === 'addDirectories') return directories.map((directory) => `access to ${directory}`);
   if (type === 'setMode') return mode === 'acceptEdits' ? ['all file edits'] : [];
@@ -69,7 +69,7 @@ export const claudeApprovals: ApprovalDialect = {
     return { kind: 'permission', title: titleOf(request), detail, dialogFile };
   },
 
-  allowance(request, answer) {
+  allowFields(request, answer) {
     const questions = questionsOf(request);
     if (questions) {
       const answers = Object.fromEntries(questions.map(({ question }, index) => [question, repliesIn(answer)[index]]));

@@ -113,10 +113,10 @@ export class ClaudeChatModel implements ChatModel {
   }
 
   #fail(cause: string): void {
-    const said = maskSecrets(cause).replace(/\s+/g, ' ').trim().slice(0, QUOTED_CHARACTERS);
+    const reason = maskSecrets(cause).replace(/\s+/g, ' ').trim().slice(0, QUOTED_CHARACTERS);
     const remedy = 'Run `claude` on that machine to check that it is signed in and working.';
     this.#settle(
-      new Failure('launch_failed', `Your Claude Code, which is this chat's model, failed: ${said}. ${remedy}`),
+      new Failure('launch_failed', `Your Claude Code, which is this chat's model, failed: ${reason}. ${remedy}`),
     );
   }
 

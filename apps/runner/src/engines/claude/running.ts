@@ -14,7 +14,7 @@ function wasClosed(file: string, size: number): boolean {
   return parseEntry(tail.slice(tail.lastIndexOf('\n') + 1))?.type === 'cost-state';
 }
 
-/** Null when there is no telling, since some versions and modes write no process file. */
+/** Null if that cannot be known, since some versions and modes write no process file. */
 export function isRunning(
   configDir: string,
   { id, file }: { id: string; file: string },

@@ -17,7 +17,7 @@ const HOOK_WAIT_MS = 3000;
 const LONG_HOOK_WAIT_MS = 10_000;
 /** A prompt that did not enter is put back in the box as the status turns idle, and drawn a little later. */
 const RETURN_MS = 300;
-/** A key may not be drawn yet, and the next may be on its way. */
+/** For this long after a key, the box counts as holding a draft: the key may not be drawn yet. */
 const KEY_GRACE_MS = 1000;
 
 /** `shell` is idle, with a background command running. */

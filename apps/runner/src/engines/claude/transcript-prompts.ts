@@ -1,4 +1,4 @@
-import { type Finding, typed } from '../../transcripts/format.ts';
+import { type ParsedEvent, userInput } from '../../transcripts/format.ts';
 import { asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
 
 /** Text that Claude Code or an editor writes in the person's name. */
@@ -22,12 +22,12 @@ function commandIn(text: string): string | undefined {
   return name && `/${name.replace(/^\//, '')} ${inTag(text, 'command-args') ?? ''}`.trimEnd();
 }
 
-function entered(kind: 'prompt' | 'command', recorded: string): Finding[] {
-  return typed(kind, unwrapPastes(recorded));
+function entered(kind: 'prompt' | 'command', recorded: string): ParsedEvent[] {
+  return userInput(kind, unwrapPastes(recorded));
 }
 
-/** What a person said in a `user` entry or a queued command, which is often nothing. */
-export function readPrompt(content: unknown, origin: unknown): Finding[] {
+/** What a person typed in a `user` entry or a queued command. Many such entries have no typed text. */
+export function readPrompt(content: unknown, origin: unknown): ParsedEvent[] {
   const { kind } = asObject(origin);
   if (kind !== undefined && kind !== 'human') return [];
 
@@ -44,7 +44,7 @@ export function readPrompt(content: unknown, origin: unknown): Finding[] {
 }
 
 /** What a `system` entry says of typed text: a command that ran, one that is unknown, or a prompt that a hook refused. */
-export function readPromptOutcome(entry: Json): Finding[] {
+export function readPromptOutcome(entry: Json): ParsedEvent[] {
   const content = asString(entry.content);
   const command = entry.subtype === 'local_command' && commandIn(content);
   if (command) return entered('command', command);
@@ -61,6 +61,6 @@ export function readPromptOutcome(entry: Json): Finding[] {
   return [refusal(`A hook blocked the prompt: ${reason}`, text, reason)];
 }
 
-function refusal(shown: string, text: string, reason: string): Finding {
+function refusal(shown: string, text: string, reason: string): ParsedEvent {
   return { event: { type: 'agent.error', data: { text: shown } }, proof: { kind: 'blocked', text, reason } };
 }

@@ -7,7 +7,7 @@ import type { Agent } from './transcript-sidechains.ts';
 const AGENT_FILE = /^agent-([\w-]+)\.jsonl$/;
 
 /** Spread it into a `readTranscript` source. */
-export interface SubagentFile {
+interface SubagentFile {
   file: string;
   agent: Agent;
 }

@@ -1,6 +1,6 @@
 import type { EventBody } from '@farhand/protocol';
 import { ANSWER_MARK } from '@farhand/protocol';
-import { type Finding, type TranscriptFormat, typed } from '../../transcripts/format.ts';
+import { type ParsedEvent, type TranscriptFormat, userInput } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
 import { readPrompt, readPromptOutcome } from './transcript-prompts.ts';
 import { followAgent, type SidechainState } from './transcript-sidechains.ts';
@@ -34,11 +34,11 @@ function readBlock(block: Json): EventBody | undefined {
   return { type: 'tool.result', data: { callId: asId(block.tool_use_id), output: textOf(block.content), isError } };
 }
 
-function readBlocks(blocks: Json[]): Finding[] {
+function readBlocks(blocks: Json[]): ParsedEvent[] {
   return blocks.flatMap((block) => readBlock(block) ?? []).map((event) => ({ event }));
 }
 
-function readUsage(entry: Json, message: Json, state: Partial<ClaudeState>): Finding[] {
+function readUsage(entry: Json, message: Json, state: Partial<ClaudeState>): ParsedEvent[] {
   const usage = asObject(message.usage);
   const replyId = asId(message.id) || asId(entry.uuid);
   const tokens = {
@@ -61,7 +61,7 @@ function readUsage(entry: Json, message: Json, state: Partial<ClaudeState>): Fin
   return [{ event: { type: 'usage', data: { ...tokens, replyId, ...billing } } }];
 }
 
-function readAssistant(entry: Json, state: Partial<ClaudeState>): Finding[] {
+function readAssistant(entry: Json, state: Partial<ClaudeState>): ParsedEvent[] {
   const message = asObject(entry.message);
   const { content } = message;
   if (entry.isApiErrorMessage === true) return [{ event: { type: 'agent.error', data: { text: textOf(content) } } }];
@@ -71,33 +71,33 @@ function readAssistant(entry: Json, state: Partial<ClaudeState>): Finding[] {
   return [...readBlocks(blocks), ...readUsage(entry, message, state)];
 }
 
-function readUser(entry: Json): Finding[] {
+function readUser(entry: Json): ParsedEvent[] {
   if (entry.isMeta === true || entry.isCompactSummary === true) return [];
   const { content } = asObject(entry.message);
   const results = readBlocks(asObjects(content).filter((block) => block.type === 'tool_result'));
   return [...results, ...readPrompt(content, entry.origin)];
 }
 
-function readSystem(entry: Json): Finding[] {
+function readSystem(entry: Json): ParsedEvent[] {
   if (entry.subtype !== 'compact_boundary') return readPromptOutcome(entry);
   const trigger = asId(asObject(entry.compactMetadata).trigger);
   return [{ event: { type: 'conversation.compacted', data: trigger ? { trigger } : {} } }];
 }
 
 /** A prompt typed during a tool call is recorded only as an attachment, as are answers put beside a prompt. */
-function readAttachment(entry: Json): Finding[] {
+function readAttachment(entry: Json): ParsedEvent[] {
   const { type, prompt, origin, commandMode = 'prompt', isMeta, content } = asObject(entry.attachment);
   if (type === 'hook_additional_context') {
     const answers = [content]
       .flat()
       .map(asString)
       .find((text) => text.startsWith(ANSWER_MARK));
-    return typed('prompt', answers ?? '');
+    return userInput('prompt', answers ?? '');
   }
   return type === 'queued_command' && commandMode === 'prompt' && !isMeta ? readPrompt(prompt, origin) : [];
 }
 
-const READERS = new Map<unknown, (entry: Json, state: Partial<ClaudeState>) => Finding[]>([
+const READERS = new Map<unknown, (entry: Json, state: Partial<ClaudeState>) => ParsedEvent[]>([
   ['assistant', readAssistant],
   ['user', readUser],
   ['system', readSystem],

@@ -8,7 +8,7 @@ const APPROVAL_HOOK = 'CodexPermissionRequest';
 const HOOK_KEY = '/<session-flags>/config.toml:permission_request:0:0';
 const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)$/gm;
 
-/** Adds the hook, and vouches for it alone and for this launch alone. The person's own hooks are still reviewed. */
+/** Adds the hook, and marks it alone as trusted, for this launch. The person's own hooks are still reviewed. */
 export function approvalArgs(hookPath: string): string[] {
   // Codex hashes these as JSON, with the keys in this order.
   const handler = {

@@ -5,7 +5,7 @@ import { asString } from '../../transcripts/json.ts';
 import type { ConversationStore, Engine, HookCall, HookMeaning } from '../engine.ts';
 import { SUPPORTS_ALL } from '../supports.ts';
 import { codexDraft } from './draft.ts';
-import { codexHomeOf, completeId, findRollout, runningTest } from './home.ts';
+import { codexHomeOf, completeId, findRollout, runningChecker } from './home.ts';
 import { MODES, planLaunch } from './launch.ts';
 import { BOX, readStatus, runningJob, SIGNALS, SWITCH_COMMAND } from './status.ts';
 import { taskArgs } from './task-args.ts';
@@ -37,7 +37,7 @@ const conversations: ConversationStore = {
     const home = codexHomeOf(cwd, env);
     const found = await listCodexConversations(home, cwd);
     if (found.length === 0) return [];
-    const isRunning = runningTest(home);
+    const isRunning = runningChecker(home);
     return found.map((conversation) => ({ ...conversation, running: isRunning(conversation.id) }));
   },
   resumeArgs: (id, fork) => [fork ? 'fork' : 'resume', id],

@@ -14,7 +14,7 @@ export function codexHomeOf(cwd: string, env: Environment): string {
   return resolve(cwd, env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex'));
 }
 
-/** Rollouts are filed by local date. A version 7 id holds its own time, which spares a search of them all. */
+/** Rollouts are filed by local date. A version 7 id holds its own time, so only three days need searching. */
 function foldersFor(home: string, id: string): string[] {
   const root = join(home, 'sessions');
   const [, high, low] = TIMED_ID.exec(id) ?? [];
@@ -41,8 +41,8 @@ export function completeId(home: string, start: string): string | undefined {
   return lock?.slice(0, ID_LENGTH) ?? findRollout(home, start)?.id;
 }
 
-/** Tells whether a process has a conversation open, or null. A killed one leaves its lock file behind. */
-export function runningTest(home: string): (id: string) => boolean | null {
+/** Checks whether a process has a conversation open: null if unknown. A killed one leaves its lock file behind. */
+export function runningChecker(home: string): (id: string) => boolean | null {
   const locks = join(home, 'thread-writer-locks');
   // Older versions take no locks.
   if (!existsSync(locks)) return () => null;

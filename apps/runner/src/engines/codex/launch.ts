@@ -3,7 +3,7 @@ import { readPart } from '../../os/files.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import { modeArgs } from '../modes.ts';
 import { approvalArgs } from './approvals.ts';
-import { codexHomeOf, findRollout, runningTest } from './home.ts';
+import { codexHomeOf, findRollout, runningChecker } from './home.ts';
 
 /** The folder comes early in a rollout's first line, which goes on to hold the whole system prompt. */
 const HEAD_BYTES = 16 * 1024;
@@ -44,7 +44,7 @@ export function planLaunch(request: LaunchRequest): LaunchPlan {
   if (!conversationId || obstacle) {
     return { args: flags, engineHome, conversationId: null, continuity: 'fresh', obstacle };
   }
-  if (inUse || runningTest(engineHome)(conversationId) !== false) {
+  if (inUse || runningChecker(engineHome)(conversationId) !== false) {
     return { args: ['fork', conversationId, ...flags], engineHome, conversationId: null, continuity: 'forked' };
   }
   return { args: ['resume', conversationId, ...flags], engineHome, conversationId, continuity: 'resumed' };

@@ -39,8 +39,10 @@ function isSwitching({ lastMessage, hooks, state, now }: Observation): boolean {
 
 export function readStatus(seen: Observation): Status {
   const { hooks } = seen;
-  const isAtDoor = hooks.get('startup')?.payload.value === 'blocked';
-  const activity = isAtDoor ? 'waiting' : (ACTIVITIES[String(hooks.get('status')?.payload.value)] ?? 'unknown');
+  const isAtStartupDialog = hooks.get('startup')?.payload.value === 'blocked';
+  const activity = isAtStartupDialog
+    ? 'waiting'
+    : (ACTIVITIES[String(hooks.get('status')?.payload.value)] ?? 'unknown');
   return boxStatus(seen, BOX, { activity, readyAt: isSwitching(seen) ? undefined : hooks.get('thread')?.at });
 }
 

@@ -1,4 +1,4 @@
-import type { Finding } from '../../transcripts/format.ts';
+import type { ParsedEvent } from '../../transcripts/format.ts';
 import { asObject, type Json } from '../../transcripts/json.ts';
 
 const REASON = "A hook blocked the prompt. Codex shows the hook's reason in the terminal.";
@@ -16,7 +16,7 @@ export interface TurnState {
 }
 
 /** The only trace of a prompt that a hook refused is a turn that ends well with nothing in it. */
-export function followTurn(payload: Json, state: Partial<TurnState>): Finding[] | undefined {
+export function followTurn(payload: Json, state: Partial<TurnState>): ParsedEvent[] | undefined {
   const { type, error } = payload;
   const wasEmpty = state.isEmptyTurn;
   if (type === 'task_started' && asObject(payload.turn_attribution).turn_trigger === 'user') state.isEmptyTurn = true;

@@ -1,5 +1,5 @@
 import type { Usage } from '@farhand/protocol';
-import type { Finding } from '../../transcripts/format.ts';
+import type { ParsedEvent } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, isObject, type Json } from '../../transcripts/json.ts';
 
 export interface UsageState {
@@ -21,19 +21,19 @@ function tokensOf(value: unknown): Usage {
   return { input, output: asCount(usage.output_tokens), cacheRead, cacheWrite };
 }
 
-function usageFinding(tokens: Usage, replyId: string, model: string | undefined): Finding[] {
+function usageEvent(tokens: Usage, replyId: string, model: string | undefined): ParsedEvent[] {
   if (!Object.values(tokens).some(Boolean)) return [];
   return [{ id: `usage:${replyId}`, event: { type: 'usage', data: { ...tokens, replyId, ...(model && { model }) } } }];
 }
 
-export function readReplyUsage(entry: Json, state: Partial<UsageState>): Finding[] {
+export function readReplyUsage(entry: Json, state: Partial<UsageState>): ParsedEvent[] {
   const { response_id, usage, model } = asObject(entry.payload);
   state.perReply = true;
-  return usageFinding(tokensOf(usage), `${asId(response_id)}@${asCount(entry.ordinal)}`, asId(model) || state.model);
+  return usageEvent(tokensOf(usage), `${asId(response_id)}@${asCount(entry.ordinal)}`, asId(model) || state.model);
 }
 
 /** Older versions keep only a running total, and repeat it. What it has grown by is one reply's usage. */
-export function readRunningTotal(entry: Json, state: Partial<UsageState>): Finding[] {
+export function readRunningTotal(entry: Json, state: Partial<UsageState>): ParsedEvent[] {
   const { total_token_usage, last_token_usage } = asObject(asObject(entry.payload).info);
   if (state.perReply || !isObject(total_token_usage)) return [];
 
@@ -48,5 +48,5 @@ export function readRunningTotal(entry: Json, state: Partial<UsageState>): Findi
   state.total = total;
   if (state.forked && !state.replied) return [];
   const replyId = `${asId(entry.timestamp)}+${total.output}`;
-  return usageFinding(restarted ? tokensOf(last_token_usage) : grown, replyId, state.model);
+  return usageEvent(restarted ? tokensOf(last_token_usage) : grown, replyId, state.model);
 }

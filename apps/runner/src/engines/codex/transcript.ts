@@ -1,5 +1,5 @@
 import { type EventBody, parseJson } from '@farhand/protocol';
-import { type Finding, said, type TranscriptFormat, typed } from '../../transcripts/format.ts';
+import { agentText, type ParsedEvent, type TranscriptFormat, userInput } from '../../transcripts/format.ts';
 import { asId, asObject, asString, isObject, type Json, textOf } from '../../transcripts/json.ts';
 import { followTurn, type TurnState } from './transcript-blocked.ts';
 import { codexHistory } from './transcript-history.ts';
@@ -20,7 +20,7 @@ function readToolResult(payload: Json): EventBody {
 }
 
 /** Only calls are taken from what the model saw. Its messages are mixed with injected context, and recorded again as events. */
-function readResponseItem(payload: Json): Finding[] {
+function readResponseItem(payload: Json): ParsedEvent[] {
   const type = asString(payload.type);
   if (type.endsWith('_output')) return [{ event: readToolResult(payload) }];
   if (!type.endsWith('_call')) return [];
@@ -34,37 +34,37 @@ function readResponseItem(payload: Json): Finding[] {
   return [{ event: { type: 'tool.call', data } }];
 }
 
-function readItem(item: Json): Finding[] {
+function readItem(item: Json): ParsedEvent[] {
   switch (item.type) {
     case 'UserMessage':
-      return typed('prompt', textOf(item.content));
+      return userInput('prompt', textOf(item.content));
     case 'AgentMessage':
-      return said('assistant.message', textOf(item.content));
+      return agentText('assistant.message', textOf(item.content));
     case 'Plan':
-      return said('assistant.message', asString(item.text));
+      return agentText('assistant.message', asString(item.text));
     case 'Reasoning':
-      return said('assistant.thinking', [item.summary_text].flat().map(asString).join('\n\n'));
+      return agentText('assistant.thinking', [item.summary_text].flat().map(asString).join('\n\n'));
     case 'CommandExecution':
-      return item.source === 'user_shell' ? typed('command', `!${asString([item.command].flat().at(-1))}`) : [];
+      return item.source === 'user_shell' ? userInput('command', `!${asString([item.command].flat().at(-1))}`) : [];
     default:
       return [];
   }
 }
 
-function readEvent(payload: Json): Finding[] {
+function readEvent(payload: Json): ParsedEvent[] {
   switch (payload.type) {
     case 'item_completed':
       return readItem(asObject(payload.item));
     case 'user_message':
-      return typed('prompt', asString(payload.message));
+      return userInput('prompt', asString(payload.message));
     case 'agent_message':
-      return said('assistant.message', asString(payload.message));
+      return agentText('assistant.message', asString(payload.message));
     case 'agent_reasoning':
-      return said('assistant.thinking', asString(payload.text));
+      return agentText('assistant.thinking', asString(payload.text));
     case 'error':
-      return said('agent.error', asString(payload.message));
+      return agentText('agent.error', asString(payload.message));
     case 'task_complete':
-      return said('agent.error', asString(asObject(payload.error).message));
+      return agentText('agent.error', asString(asObject(payload.error).message));
     case 'turn_aborted':
       return [{ event: { type: 'turn.interrupted', data: {} } }];
     default:
@@ -72,11 +72,13 @@ function readEvent(payload: Json): Finding[] {
   }
 }
 
-/** Ids come from the model's provider, and some reuse them, so an id counts together with where it stands. */
-function identify(entry: Json, payload: Json, findings: Finding[]): Finding[] {
+/** Ids come from the model's provider, and some reuse them, so an id is joined with the entry's position. */
+function identify(entry: Json, payload: Json, parsed: ParsedEvent[]): ParsedEvent[] {
   const own = asId(asObject(payload.item).id) || asId(payload.call_id) || asId(payload.turn_id);
   const place = Number.isInteger(entry.ordinal) ? entry.ordinal : asId(entry.timestamp);
-  return own ? findings.map((finding) => ({ ...finding, id: `${own}@${place}:${finding.event.type}` })) : findings;
+  return own
+    ? parsed.map((parsedEvent) => ({ ...parsedEvent, id: `${own}@${place}:${parsedEvent.event.type}` }))
+    : parsed;
 }
 
 export const codexTranscript: TranscriptFormat<UsageState & TurnState> = {

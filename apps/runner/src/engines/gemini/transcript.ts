@@ -1,4 +1,4 @@
-import { type Finding, remember, said, type TranscriptFormat, typed } from '../../transcripts/format.ts';
+import { agentText, type ParsedEvent, remember, type TranscriptFormat, userInput } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, digest, type Json, textOf } from '../../transcripts/json.ts';
 
 /** A message is written again at each change, which happens only while it is the newest or nearly so. */
@@ -7,17 +7,17 @@ const INJECTED = /^\s*<(?:session_context|hook_context|state_snapshot)>/;
 const MESSAGE_TYPES = ['user', 'gemini', 'info', 'warning', 'error'];
 
 interface GeminiState {
-  /** Digests of the ids of the latest findings. An older one that comes again has the same key as before. */
+  /** Digests of the ids of the latest events. An older one that comes again has the same key as before. */
   seen: string[];
 }
 
-function named(id: string, findings: Finding[]): Finding[] {
-  return findings.map((finding, index) => ({ ...finding, id: `${id}:${index}` }));
+function named(id: string, parsed: ParsedEvent[]): ParsedEvent[] {
+  return parsed.map((parsedEvent, index) => ({ ...parsedEvent, id: `${id}:${index}` }));
 }
 
-function readCall(call: Json): Finding[] {
+function readCall(call: Json): ParsedEvent[] {
   const callId = asId(call.id);
-  const made: Finding = {
+  const made: ParsedEvent = {
     event: { type: 'tool.call', data: { callId, name: asString(call.name), input: call.args ?? {} } },
   };
   if (!['success', 'error', 'cancelled'].includes(asString(call.status))) return [made];
@@ -33,7 +33,7 @@ function readCall(call: Json): Finding[] {
 }
 
 /** Gemini counts cached tokens inside its input figure, and thoughts outside its output figure. */
-function readUsage(message: Json, replyId: string): Finding[] {
+function readUsage(message: Json, replyId: string): ParsedEvent[] {
   const { input, output, cached, thoughts } = asObject(message.tokens);
   const tokens = {
     input: asCount(asCount(input) - asCount(cached)),
@@ -47,30 +47,30 @@ function readUsage(message: Json, replyId: string): Finding[] {
   return [{ id: `usage:${Object.values(tokens).join()}`, event: { type: 'usage', data } }];
 }
 
-function readReply(message: Json, id: string): Finding[] {
+function readReply(message: Json, id: string): ParsedEvent[] {
   const thoughts = asObjects(message.thoughts).flatMap(({ subject, description }) =>
-    said('assistant.thinking', `${asString(subject)}\n${asString(description)}`.trim()),
+    agentText('assistant.thinking', `${asString(subject)}\n${asString(description)}`.trim()),
   );
   const { content } = message;
   const text = textOf(Array.isArray(content) ? asObjects(content).filter((part) => !part.thought) : content);
   return [
     ...named('thought', thoughts),
-    ...named('text', said('assistant.message', text)),
+    ...named('text', agentText('assistant.message', text)),
     ...asObjects(message.toolCalls).flatMap((call, index) => named(`call${index}`, readCall(call))),
     ...readUsage(message, id),
   ];
 }
 
-function readPrompt({ content, displayContent }: Json): Finding[] {
+function readPrompt({ content, displayContent }: Json): ParsedEvent[] {
   // Where `@file` was expanded, what the person typed is kept apart.
   const shown = displayContent ?? content;
   const parts = typeof shown === 'string' ? [{ text: shown }] : asObjects(shown);
   if (parts.some((part) => 'functionResponse' in part)) return [];
-  return typed('prompt', textOf(parts.filter(({ text }) => !INJECTED.test(asString(text)))));
+  return userInput('prompt', textOf(parts.filter(({ text }) => !INJECTED.test(asString(text)))));
 }
 
-function readNotice({ type, content }: Json): Finding[] {
-  if (type === 'error') return said('agent.error', textOf(content));
+function readNotice({ type, content }: Json): ParsedEvent[] {
+  if (type === 'error') return agentText('agent.error', textOf(content));
   return textOf(content) === 'Request cancelled.' ? [{ event: { type: 'turn.interrupted', data: {} } }] : [];
 }
 
@@ -78,14 +78,18 @@ function isMessage(entry: Json): boolean {
   return asId(entry.id) !== '' && MESSAGE_TYPES.includes(asString(entry.type)) && 'content' in entry;
 }
 
-function readMessage(message: Json, state: Partial<GeminiState>): Finding[] {
+function readMessage(message: Json, state: Partial<GeminiState>): ParsedEvent[] {
   const id = asId(message.id);
   const read = message.type === 'user' ? readPrompt : readNotice;
-  const findings = message.type === 'gemini' ? readReply(message, id) : named('text', read(message));
-  return findings
-    .map((finding) => ({ ...finding, id: `${id}:${finding.id}`, time: finding.time ?? message.timestamp }))
-    .filter((finding) => {
-      const mark = digest(finding.id);
+  const parsed = message.type === 'gemini' ? readReply(message, id) : named('text', read(message));
+  return parsed
+    .map((parsedEvent) => ({
+      ...parsedEvent,
+      id: `${id}:${parsedEvent.id}`,
+      time: parsedEvent.time ?? message.timestamp,
+    }))
+    .filter((parsedEvent) => {
+      const mark = digest(parsedEvent.id);
       if (state.seen?.includes(mark)) return false;
       state.seen = remember(state.seen, mark, MAX_REMEMBERED);
       return true;
