@@ -22,7 +22,9 @@ it('offers an added engine, and tells the server nothing of its command', async 
 
   const { stdout } = await stack.cli(['engine', 'ls']);
   expect(stdout).toMatch(/^parrot +A parrot +agent +yes +terminal$/m);
-  expect(stdout).toMatch(/^codex +Codex +agent +no +terminal, timeline, activity, resume, fork, follow, pick up$/m);
+  expect(stdout).toMatch(
+    /^codex +Codex +agent +no +terminal, timeline, activity, resume, fork, follow, pick up, interrupt$/m,
+  );
 });
 
 it('delivers a message by writing it, and claims no activity', async () => {

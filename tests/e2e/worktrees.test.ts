@@ -141,6 +141,15 @@ test('a worktree is not removed while in use, nor with uncommitted work unless t
   expect((await remove({ name: 'work-dirty', discard: 'work-dirty' })).body.error.code).toBe('busy');
   await api.post(`/v1/sessions/${id}/stop`);
   for (const discard of [undefined, 'yes']) expect((await remove({ name: 'work-dirty', discard })).status).toBe(409);
+  for (const shown of [
+    { branch: 'work/dirty', unsaved: null },
+    { branch: 'other', unsaved: '1 uncommitted change' },
+  ]) {
+    expect((await remove({ name: 'work/dirty', discard: 'work-dirty', shown })).body.error).toMatchObject({
+      code: 'conflict',
+      message: 'work-dirty has changed since it was listed, so it was kept. Look at it again.',
+    });
+  }
   expect((await remove({ name: '../../..' })).status).toBe(404);
   expect(readFileSync(join(cwd, 'notes.txt'), 'utf8')).toBe('mine');
 
