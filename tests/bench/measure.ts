@@ -20,7 +20,8 @@ export async function interleaved<Name extends string>(contenders: Record<Name, 
 type Target = { atMost: number; aim?: number } | { atLeast: number; aim?: number };
 
 /** Prints one row of the results. A miss fails the run, after the other rows are measured. */
-export function report(measure: string, value: number, target: Target, detail: string) {
+export function report(measure: string, value: number, target: Target | undefined, detail: string) {
+  if (!target) return console.log(`no limit | ${measure}: ${Number(value.toPrecision(3))} | ${detail}`);
   const upper = 'atMost' in target;
   const bound = upper ? target.atMost : target.atLeast;
   const reaches = (limit: number) => (upper ? value <= limit : value >= limit);

@@ -36,10 +36,10 @@ export async function lockNode(
         pg_advisory_lock_shared(${SECRET_LOCKS}::int, ${secretKey}::int)`;
     };
     await renew();
-    const strangers = await client`select from pg_locks
+    const mismatched = await client`select from pg_locks
       where locktype = 'advisory' and classid = ${SECRET_LOCKS} and objsubid = 2 and objid <> ${secretKey}
         and database = (select oid from pg_database where datname = current_database())`;
-    if (shared && strangers.length > 0) {
+    if (shared && mismatched.length > 0) {
       throw new Failure(
         'conflict',
         'Another node of this database has a different secret. Give all the same FARHAND_SECRET.',

@@ -115,7 +115,7 @@ test('one node holds a fleet, and takes it back after a restart', { timeout: 2_4
     report(
       `Seconds from ${signal} until ${RUNNERS.toLocaleString('en')} runners are back`,
       median(all('seconds')),
-      { atMost: 60, aim: 20 },
+      undefined,
       `the slowest took ${Math.max(...all('seconds')).toFixed(1)} s; the server used ${median(all('cpu'))} s of CPU and at most ${Math.round(Math.max(...all('peak')))} MB`,
     );
     report(

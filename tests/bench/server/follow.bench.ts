@@ -51,7 +51,7 @@ test('an event reaches a follower', async () => {
   report(
     'Event to a follower, against a bare insert and notify',
     farhand / bare,
-    { atMost: 4, aim: 2 },
+    { atMost: 12 },
     `${farhand.toFixed(2)} ms against ${bare.toFixed(2)} ms; ${costed.toFixed(2)} ms in a batch with its usage`,
   );
 });

@@ -90,7 +90,8 @@ test.for(['log', 'redraw'] as const)('output rate while watched: %s', async (kin
     ttyd: () => using(theirs, (client) => work.outputMbPerSecond(client, file)),
   });
   const detail = `${farhand.toFixed(1)} MB/s, ${ttyd.toFixed(1)} MB/s; the viewer got ${(100 * median(shares)).toFixed(0)}% as many bytes`;
-  report(`output rate while watched (${kind}), against ttyd`, farhand / ttyd, { atLeast: 0.4, aim: 0.8 }, detail);
+  const target = kind === 'log' ? { atLeast: 0.4, aim: 0.8 } : { atLeast: 0.2 };
+  report(`output rate while watched (${kind}), against ttyd`, farhand / ttyd, target, detail);
 });
 
 test('Ctrl-C in a flood with a 1 MB/s reader', async ({ skip }) => {

@@ -16,12 +16,12 @@ export function prepareDrain(server: Server): () => Promise<void> {
     if (!server.listening) lastOnItsConnection(response);
   });
   // A GET whose answer has begun is a stream, or is safe to ask again.
-  const isOwed = ({ headersSent, req }: ServerResponse): boolean => !headersSent || req.method !== 'GET';
+  const mustFinish = ({ headersSent, req }: ServerResponse): boolean => !headersSent || req.method !== 'GET';
 
   return async () => {
     server.close();
     open.forEach(lastOnItsConnection);
     const deadline = Date.now() + DRAIN_DEADLINE_MS;
-    while ([...open].some(isOwed) && Date.now() < deadline) await sleep(POLL_MS);
+    while ([...open].some(mustFinish) && Date.now() < deadline) await sleep(POLL_MS);
   };
 }

@@ -5,7 +5,7 @@ import type { Platform } from '../platform/context.ts';
 /** The operator's commands run in a process of their own, and share only Postgres with the server. */
 const CHANNEL = 'farhand_access';
 
-/** Has every node judge this org's streams again. */
+/** Has every node check the access of this org's streams again. */
 export async function announceAccessChange(db: Database, orgId: string): Promise<void> {
   await db.identity.execute(sql`select pg_notify(${CHANNEL}, ${orgId})`);
 }

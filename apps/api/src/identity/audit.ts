@@ -8,7 +8,7 @@ import { nameTarget } from './audit-target.ts';
 type Detail = AuditEntry['detail'];
 
 /**
- * In the transaction of the deed itself, so that neither is kept without the other, and before its target is deleted.
+ * Call it in the transaction of the action itself, so that both commit or neither, and before the target is deleted.
  * A null actor is the operator. A person goes in `detail` as `user`, and a change as `from` and `to`.
  */
 export async function audit(
@@ -24,7 +24,7 @@ export async function audit(
     .values({ actor: actor && personOf(actor), action, targetId, detail: mapStrings(named, storable) });
 }
 
-/** For a deed that is not a change to a tenant table. */
+/** For an action that is not a change to a tenant table. */
 export function auditAlone(
   ctx: AsMember,
   action: AuditAction,

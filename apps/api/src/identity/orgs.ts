@@ -6,7 +6,7 @@ import type { Member } from '../platform/member.ts';
 import { TryLater } from '../platform/rate-limits.ts';
 import { audit } from './audit.ts';
 
-/** A quota frees up when someone ends something, which no clock foretells. */
+/** Only a guess: a quota frees up when someone ends something. */
 const QUOTA_RETRY_SECONDS = 60;
 const QUOTA_NOUNS: Record<keyof Quotas, string> = {
   liveSessions: 'live sessions',

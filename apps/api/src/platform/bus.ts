@@ -3,7 +3,7 @@ import { MAX_PAGE_BYTES, mostBytes, type TimelineEvent } from '@farhand/protocol
 
 /**
  * Wake-ups. A topic is a timeline's id. Whoever is woken reads Postgres, unless the wake-up is from this node and
- * brings the very events that they lack.
+ * carries exactly the events that they need next.
  */
 export class Bus {
   readonly #emitter: EventEmitter = new EventEmitter().setMaxListeners(0);
@@ -41,9 +41,9 @@ export class Bus {
   async *watch(topic: string, intervalMs: number, signal: AbortSignal): AsyncGenerator<TimelineEvent[] | undefined> {
     let wake: (() => void) | undefined;
     let wakeUps = 0;
-    let news: TimelineEvent[] | undefined;
+    let fresh: TimelineEvent[] | undefined;
     const listener = (appended?: unknown): void => {
-      news = ++wakeUps === 1 && Array.isArray(appended) ? appended : undefined;
+      fresh = ++wakeUps === 1 && Array.isArray(appended) ? appended : undefined;
       wake?.();
     };
     const unsubscribe = this.subscribe(topic, listener);
@@ -56,7 +56,7 @@ export class Bus {
           wake = resolve;
         });
         wakeUps = 0;
-        yield news;
+        yield fresh;
         await woken;
       }
     } finally {

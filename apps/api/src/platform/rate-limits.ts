@@ -75,7 +75,7 @@ export class RateLimits {
   /**
    * Runs the exchange of a secret that cannot be guessed. A right one counts against itself, since thousands of
    * machines may share an address, and a wrong one against its address. Only a query tells them apart, so addresses
-   * that are over their limit still get one, in single file.
+   * that are over their limit still get that query, one at a time.
    */
   async exchange<Value>(address: string, secret: string, trade: () => Promise<Value>): Promise<Value> {
     const key = createHash('sha256').update(secret).digest('base64');
@@ -93,7 +93,7 @@ export class RateLimits {
     }
   }
 
-  /** Runs a guess at a secret. It is counted before it is judged, so that guesses made at once all count. */
+  /** Runs a guess at a secret. It is counted before it is checked, so that guesses made at once all count. */
   async guess<Value>(account: string, check: () => Promise<Value>): Promise<Value> {
     await consume(this.#failures, account, `${MAX_FAILED_SIGN_INS_PER_MINUTE} failed attempts a minute`);
     const value = await check();

@@ -1,4 +1,4 @@
-/** Under `farhand up` the server sleeps with its laptop. Time that it did not see pass is held against nobody. */
+/** Under `farhand up` the server sleeps with its laptop. Time spent asleep must not count as idle or offline time. */
 
 const TICK_MS = 1000;
 /** A longer gap between two looks at the wall clock is a sleep, or a clock that was set. */
@@ -10,7 +10,7 @@ const jumps: { at: number; uptime: number; ms: number }[] = [];
 const listeners = new Set<() => void>();
 let lookedAt = Date.now();
 
-/** Each reader looks first, since after a sleep its own timer may fire before the tick. */
+/** Each exported function calls this first, since after a sleep its caller's timer may fire before ours. */
 function look(): void {
   const at = Date.now();
   const ms = at - lookedAt;

@@ -4,7 +4,7 @@ import { excerpt } from '../platform/wording.ts';
 const LINE_CHARACTERS = 240;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 const MARKDOWN_SPAN = /(`|\*\*)(.+?)\1/g;
-/** A shell that waits says only that. */
+/** A shell's prompt says nothing of the work. */
 const PROMPT = /([$#>❯]|\s%)$/;
 
 function lastOf(lines: string[]): string | undefined {

@@ -52,7 +52,7 @@ async function sendChunk({ send }: Following, reading: Promise<Chunk>): Promise<
 
 /**
  * Sends a timeline from `after` on, until `signal` aborts. The follower sets the pace. A beat comes only
- * after a read that succeeded, so that it vouches for the database as well as the connection.
+ * after a read that succeeded, so that it shows that the database works as well as the connection.
  */
 export async function followTimeline(ctx: AsMember, following: Following): Promise<void> {
   const { timelineId: id, signal, encode, send } = following;
@@ -65,7 +65,7 @@ export async function followTimeline(ctx: AsMember, following: Following): Promi
     }
     for (let more = true; more && !signal.aborted; ) {
       const startedAt = performance.now();
-      // Most looks find nothing new, and take this one round trip.
+      // Most checks find nothing new, and end after this small query.
       const [timeline] = await ctx.db.readInOrg(ctx.orgId, findTimeline, { id });
       if (!timeline) throw noSuchTimeline();
       if (startedAt >= beatDueAt) {

@@ -14,7 +14,7 @@ import { forModel } from './prompt.ts';
 import { tellOpenAsks } from './reactions.ts';
 import { editSteps, findCall, type OpenTurn } from './turn.ts';
 
-/** What a model sends is shown whole, which a secret cannot be. Nor may it type the mask in place of the person's. */
+/** All that a model sends is shown, so it may not send a secret. Nor may it send the mask where the person wrote a secret. */
 function requireNoSecret({ input }: ChatCall, said: string): void {
   if (!holdsSecret(input) && !(holdsSecret(said) && JSON.stringify(input ?? null).includes(MASK))) return;
   throw new Failure(

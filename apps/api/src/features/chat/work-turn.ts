@@ -74,8 +74,8 @@ async function awaitModel(ctx: MemberContext, signal: AbortSignal): Promise<Mode
 }
 
 /**
- * The last calls of a turn that a break cut off while its model was answering them. A model that picks it up may begin
- * by asking for those again. Anywhere else, the same call twice is meant twice.
+ * The calls that had just finished when a restart cut this turn off. The model that continues it may ask for those again,
+ * and they are then not repeated. At any other time, a repeated call runs again.
  */
 function callsDoneBeforeRestart(steps: ChatStep[]): ChatCall[] {
   const calls = steps.at(-1)?.calls ?? [];

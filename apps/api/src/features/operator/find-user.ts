@@ -8,7 +8,7 @@ function setAsideAddress(userId: string): string {
 }
 
 /**
- * The user that the operator means by an address. The operator vouches for it, so single sign-on may claim it. Anyone can
+ * The user that the operator means by an address. The address then counts as verified, so single sign-on may use it. Anyone can
  * type any address at sign-up, so such an account counts only if `account` is its id; `new` sets it aside instead.
  */
 export function userForAddress(db: Database, email: string, account?: string): Promise<string> {

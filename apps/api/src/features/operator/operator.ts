@@ -18,7 +18,7 @@ const RESET_LIFETIME_MS = 24 * 60 * 60 * 1000;
 const OrgId = z.object({ org: z.string().trim().pipe(Id) });
 const AccountChoice = z.string().trim().toLowerCase().optional();
 
-export interface Enrolment {
+export interface Credentials {
   orgId: string;
   userId: string;
   token: string;
@@ -32,20 +32,20 @@ export class Operator {
     this.#db = db;
   }
 
-  async createOrg(orgName: string, ownerEmail: string, account?: string): Promise<Enrolment> {
+  async createOrg(orgName: string, ownerEmail: string, account?: string): Promise<Credentials> {
     const { name, owner } = parseInput(NewOrg.extend({ owner: Email }), { name: orgName, owner: ownerEmail });
     const userId = await userForAddress(this.#db, owner, AccountChoice.parse(account));
     return this.#enrol(await createOrg(this.#db, name, userId, 'operator'), userId);
   }
 
   /** A new token in the first org that this address joined, or in a new one if it is in none. */
-  async enrolOwner(orgName: string, email: string): Promise<Enrolment> {
+  async enrolOwner(orgName: string, email: string): Promise<Credentials> {
     const userId = await userForAddress(this.#db, parseInput(Email, email));
     const member = await findMember({ db: this.#db }, { userId });
     return member ? this.#enrol(member.orgId, userId) : this.createOrg(orgName, email);
   }
 
-  async addMember(orgId: string, address: string, roleName: string, account?: string): Promise<Enrolment> {
+  async addMember(orgId: string, address: string, roleName: string, account?: string): Promise<Credentials> {
     const schema = OrgId.extend({ email: Email, role: z.string().trim().toLowerCase().pipe(Role) });
     const { org, email, role } = parseInput(schema, { org: orgId, email: address, role: roleName });
     await getOrg({ db: this.#db, orgId: org });
@@ -97,7 +97,7 @@ export class Operator {
     yield* exportOrg(this.#db, id);
   }
 
-  async #enrol(orgId: string, userId: string): Promise<Enrolment> {
+  async #enrol(orgId: string, userId: string): Promise<Credentials> {
     const { token } = await issueToken(this.#db, memberIdOf({ orgId, userId }), { name: 'From the operator' });
     return { orgId, userId, token };
   }

@@ -1,7 +1,7 @@
 import type { Tx } from '../../platform/transaction.ts';
 import { lastEvents } from '../../timeline/read.ts';
 
-/** An agent is `unanswered` for a moment before it starts on a prompt, and for good if it has dropped that prompt. */
+/** An agent is `unanswered` for a moment before it starts on a prompt, and for ever if it has dropped that prompt. */
 export type TurnEnd = { outcome: 'completed' | 'interrupted' | 'unanswered' } | { outcome: 'failed'; error: string };
 
 /** Subagents' entries and commands are among these. */

@@ -45,7 +45,7 @@ export async function indexBatch(tx: Tx, orgId: string): Promise<boolean> {
   await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`farhand.search.${orgId}`}, 0))`);
   const ids = await oldestAppends(tx);
   if (ids.length === 0) return false;
-  // The inner order keeps this a look-up by key for each append, whatever the planner believes of a new table.
+  // The inner order keeps this a look-up by key for each append, even if the planner has no statistics for a new table.
   const stored = await tx.execute<Stored>(sql`
     with taken as (delete from ${searchBacklog} where ${inArray(searchBacklog.id, ids)} returning *)
     select t.timeline_id as "timelineId", s.owner_id as "ownerId", e.seq, e.type, e.data

@@ -15,11 +15,11 @@ const TERM = /["“”„]([^"“”„]*)["“”„]|\S+/g;
 const SENTENCE_PUNCTUATION = /^[("'`“‘]+|[?!,;:.)"'`”’]+$/g;
 const WORD_END = String.raw`(?!(?<=[\p{Ll}\p{N}])[\p{Ll}\p{N}])`;
 /** The tail of a name, such as `ts`, begins a great many words and narrows nothing. */
-const TELLING_CHARACTERS = 8;
+const DISTINCTIVE_CHARACTERS = 8;
 
 function toTerm(typed: string, quoted: boolean): Term {
   const all = wordsOf(typed.toLowerCase());
-  const words = all.filter((word, index) => word.length >= TELLING_CHARACTERS || !all[index - 1]?.endsWith(word));
+  const words = all.filter((word, index) => word.length >= DISTINCTIVE_CHARACTERS || !all[index - 1]?.endsWith(word));
   const literal = typed.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+');
   const pattern = new RegExp(quoted ? literal + WORD_END : literal, 'giu');
   const mustStartWord = startsWord(typed, 0);

@@ -35,7 +35,7 @@ async function successorOf(tx: Tx, ended: SessionRow): Promise<SessionRow | unde
   return resumed ?? (isBeingResumed ? undefined : live.find((next) => replaces(next, ended)));
 }
 
-/** An ended session's record has been read to its end, so what it never confirmed it never heard. */
+/** An ended session's transcript has been read to its end, so an answer that it did not confirm never reached the agent. */
 function resetDelivery({ delivery, blocked }: AskRow): Partial<AskRow> {
   return delivery && !blocked ? { delivery: { state: 'waiting' }, messageId: null } : {};
 }

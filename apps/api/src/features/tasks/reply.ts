@@ -35,7 +35,7 @@ async function outcomeOf(tx: Tx, sessionId: string, call: TaskChange, tasks: Ask
   return { text: `${refusal}\n${describeTasks(tasks)}`, isError: true };
 }
 
-/** Words what an agent is waiting to hear, and claims the answers that can go with it. */
+/** Writes the result of an agent's task call, and claims the answers that can go with it. */
 export async function replyToCall(
   ctx: OrgContext,
   runnerId: string,

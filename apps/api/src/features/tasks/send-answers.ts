@@ -19,7 +19,7 @@ function awaitsMessage({ delivery, messageId }: AskRow): boolean {
   return delivery?.state === 'waiting' && !messageId;
 }
 
-/** An answer gets its message only when it can go, so until then any of the ways in may take it. */
+/** An answer gets its message only when it can go, so until then it may still go with a tool's result or a prompt. */
 async function queueAnswers(session: LockedSession, tasks: AskRow[]): Promise<MessageRow> {
   const [id, askIds] = [randomUUID(), tasks.map((task) => task.id)];
   const { id: userId, name } = tasks[0]?.answeredBy ?? { id: session.row.ownerId, name: 'Farhand' };
@@ -42,7 +42,7 @@ export async function queueDueAnswer(session: LockedSession): Promise<void> {
   if (!isBehind) await queueAnswers(session, [next]);
 }
 
-/** A secret is masked in the record that would prove it heard, and typing it lets the person's own hooks see it. */
+/** An answer with a secret is typed instead. The transcript is masked, so it could not confirm one that was shown. */
 function canShow(text: string): boolean {
   return Buffer.byteLength(text) <= SHOWN_BYTES && !holdsSecret(text);
 }

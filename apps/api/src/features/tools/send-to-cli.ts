@@ -31,8 +31,8 @@ export const sendToCli: Tool = defineTool('send_to_cli', {
 
     const { session, notices } = ensured;
     await getSessionToDrive(ctx, session.id);
-    const doubt = !repeat && (await whyShellIsUnsafe(ctx, target, session));
-    if (doubt) return refusal({ code: 'ambiguous', message: `${doubt} Nothing was sent.` }, notices);
+    const reason = !repeat && (await whyShellIsUnsafe(ctx, target, session));
+    if (reason) return refusal({ code: 'ambiguous', message: `${reason} Nothing was sent.` }, notices);
 
     // An agent that we follow has approvals of its own. Any other program may run the text at once.
     const where = sessionLabel(repo, session);

@@ -98,7 +98,7 @@ export class Cluster {
     if (this.#channel.joined) this.#channel.checkEcho();
     for (const [name, { node }] of this.#nodes) {
       if (now - node.heardAt > NODE_SILENCE_MS) this.#remove(name);
-      // Redis knows at once of a process that has died, and answers that nobody heard this.
+      // If that node's process has died, Redis answers that this had no subscriber, and the node is removed at once.
       else if (now - node.heardAt > 2 * NODE_BEAT_MS) void node.send({ type: 'beat', late });
     }
   }

@@ -5,7 +5,7 @@ import type { NodeMessage, RunnerRequest } from './messages.ts';
 
 type Send = (message: NodeMessage, body?: string | Uint8Array) => Promise<void>;
 
-/** What another node asks of, and watches through, the links that this one holds. */
+/** Serves another node's requests and terminal viewers, for runners whose link is on this node. */
 export class RemoteCaller {
   readonly #links: Links;
   readonly #send: Send;

@@ -19,7 +19,7 @@ export interface OtherNodesLinks {
   tell(runnerId: string, connectedAt: number | null): void;
 }
 
-/** An open socket alone proves nothing. */
+/** A socket can stay open after its runner has gone, so only a recent beat counts. */
 function isHeard(link: RunnerLink | undefined): boolean {
   return link !== undefined && Date.now() - link.heardAt < SILENCE_LIMIT_MS;
 }

@@ -7,7 +7,7 @@ import { transact } from '../../platform/transaction.ts';
 import { formatTime } from '../../platform/wording.ts';
 import type { Fleet } from '../context.ts';
 
-/** The one judgement of whether a runner can be used, for tools, routes and the console alike. */
+/** The one place that decides whether a runner can be used, for tools, routes and the console alike. */
 export function connectivityOf({ links }: Fleet, runner: RunnerRow): Connectivity {
   if (runner.revokedAt) return 'revoked';
   if (links.online(runner.id)) return 'online';

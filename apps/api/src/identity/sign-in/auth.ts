@@ -39,7 +39,7 @@ const signInWithCode = createAuthEndpoint(
   },
 );
 
-/** What better-auth's hooks are told of the request that set them off. */
+/** What better-auth's hooks get of the request that caused them. */
 type Call = { path?: string; headers?: Headers; body?: { invitation?: string } } | null;
 
 function invitationOf(call: Call): string | undefined {

@@ -61,7 +61,7 @@ function asRequested(requested: Requested, holder: Member): Member {
 }
 
 /**
- * A request with an Authorization header is judged by that alone, since it was spared the Origin check. One that names
+ * A request with an Authorization header is identified by that alone, since it skipped the Origin check. One that names
  * an org acts there or nowhere. A browser that names none is in the org that it last entered.
  */
 export async function identify(services: AuthServices, headers: Headers, requested: Requested): Promise<Member> {
@@ -88,7 +88,7 @@ export async function authenticate(services: AuthServices, headers: Headers, req
   return identify(services, headers, requested);
 }
 
-/** For what reaches past one org. The `orgId` of a browser that a token signed in is that token's. */
+/** For a route that concerns more than one org. The `orgId` of a browser that a token signed in is that token's. */
 export async function authenticateBrowser(
   services: AuthServices,
   headers: Headers,

@@ -60,7 +60,7 @@ async function hasLastingAccess({ db }: AuthServices, { token }: Member): Promis
   return !token || !(token.expiresAt || token.readOnly || (await endsWithMachine(db.identity, token.id)));
 }
 
-/** A password opens every org for good, so tokens stand in for one only where together they already give as much. */
+/** A password gives lasting access to all of a user's orgs. So tokens may set one only if together they give that already. */
 async function requireWholeAccount(ctx: AsMember<AuthServices>, otherTokens: string[]): Promise<void> {
   const { db, userId } = ctx;
   if (!ctx.token) return;

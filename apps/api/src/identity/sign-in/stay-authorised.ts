@@ -13,8 +13,8 @@ const RECHECK_MS = 30_000;
 const lookUps = new FairQueue(4);
 
 /**
- * Judges a stream's request again whenever access changes in its org, and when its token expires. Resolves when the
- * stream must end, with whether it was refused: one that could not be judged is ended too, and may come back.
+ * Checks a stream's request again whenever access changes in its org, and when its token expires. Resolves when the
+ * stream must end, with whether it was refused: one that could not be checked is ended too, and may come back.
  */
 export async function stayAuthorised(
   ctx: AsMember<AuthServices>,

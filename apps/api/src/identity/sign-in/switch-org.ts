@@ -30,7 +30,7 @@ export async function orgsHolding(ctx: AsMember, memberships: Membership[], id: 
 }
 
 /**
- * Makes the org that `reach` gives the one where a browser's new windows open. A browser that a token signed in stays in
+ * A browser's new windows will open in the org whose id `reach` gives. A browser that a token signed in stays in
  * that token's org.
  */
 export async function enterOrg(

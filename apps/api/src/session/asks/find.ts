@@ -12,7 +12,7 @@ export function alreadyAnswered({
   answeredBy,
   note,
 }: Pick<Ask, 'state' | 'answer' | 'answeredBy' | 'note'>): Failure {
-  const deed = answer && 'decision' in answer ? { allow: 'allowed', deny: 'denied' }[answer.decision] : 'answered';
-  const winner = answeredBy ? `${answeredBy.name} has already ${deed} this.` : `This ask is already ${state}.`;
+  const verb = answer && 'decision' in answer ? { allow: 'allowed', deny: 'denied' }[answer.decision] : 'answered';
+  const winner = answeredBy ? `${answeredBy.name} has already ${verb} this.` : `This ask is already ${state}.`;
   return new Failure('conflict', [winner, note, 'Your answer was not used.'].filter(Boolean).join(' '));
 }

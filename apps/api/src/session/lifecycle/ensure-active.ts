@@ -72,7 +72,7 @@ async function claimPrimary(tx: Tx, ctx: MemberContext, repo: VisibleRepo, engin
   return { ok: true, session, opened: true, interrupted };
 }
 
-/** A session in a worktree never stands for the repo. */
+/** A session in a worktree is never chosen when only the repo is named. */
 function onlyInFolder(repo: VisibleRepo, live: SessionRow[]): SessionRow | undefined {
   const [own, another] = live.filter(({ launch }) => !launch.worktree);
   if (live.length === 0 || (own && !another)) return own;

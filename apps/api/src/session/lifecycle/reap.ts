@@ -11,7 +11,7 @@ import { withSession } from '../with-session.ts';
 import { STOP_DEADLINE_MS } from './stop.ts';
 import { endWatch } from './watch.ts';
 
-/** Whoever has just woken a laptop gets this share of the limit to go back to its sessions. */
+/** After a laptop wakes, its sessions are not reaped for this share of the idle limit. */
 const GRACE_SHARE = 1 / 12;
 
 /**

@@ -8,7 +8,7 @@ function isPrompt(event: NewEvent): event is Extract<NewEvent, { type: 'user.mes
 }
 
 /** A task's answer is about an earlier request, and a subagent's prompt is the agent's own. */
-function namesTheWork({ data }: Extract<NewEvent, { type: 'user.message' }>): boolean {
+function canBeTitle({ data }: Extract<NewEvent, { type: 'user.message' }>): boolean {
   return !data.agentId && !data.text.startsWith(ANSWER_MARK);
 }
 
@@ -18,7 +18,7 @@ function isActivity({ type, data }: NewEvent): boolean {
 
 /** What a list shows of the session, once it has these events. */
 export function progressAfter({ title }: SessionRow, events: NewEvent[]): Partial<SessionRow> {
-  const prompt = events.filter(isPrompt).find(namesTheWork);
+  const prompt = events.filter(isPrompt).find(canBeTitle);
   return {
     title: title ?? (prompt && titleOf(prompt.data.text)),
     lastLine: latestLineOf(events),
