@@ -14,7 +14,6 @@ const code = z.string().trim().min(1).max(200);
 export const Role = z.enum(['owner', 'admin', 'member', 'viewer']);
 export type Role = z.infer<typeof Role>;
 
-/** `GET /v1/me` */
 export const Me = z.object({
   user: z.object({ id: z.uuid(), name: z.string(), email: z.string() }),
   org: z.object({ id: z.uuid(), name: z.string() }),
@@ -28,7 +27,7 @@ export const Me = z.object({
 });
 export type Me = z.infer<typeof Me>;
 
-/** `POST /v1/sign-in-links`. The URL is the console's `/sign-in#code=CODE`, and works once. */
+/** The URL is the console's `/sign-in#code=CODE`, and works once. */
 export const SignInLink = z.object({ url: z.string(), code: z.string(), expiresAt: time });
 export type SignInLink = z.infer<typeof SignInLink>;
 
@@ -43,7 +42,7 @@ export const Password = z.string().min(10, 'A password has at least 10 character
 export const SignUpMode = z.enum(['open', 'invite', 'closed']);
 export type SignUpMode = z.infer<typeof SignUpMode>;
 
-/** `GET /v1/sign-in-options`. `oidc` is the provider's label, if there is one. */
+/** `oidc` is the provider's label, if there is one. */
 export const SignInOptions = z.object({ signUp: SignUpMode, oidc: z.string().nullable() });
 export type SignInOptions = z.infer<typeof SignInOptions>;
 
@@ -68,11 +67,11 @@ export type SetPassword = z.infer<typeof SetPassword>;
 
 export const NewOrg = z.object({ name });
 
-/** `GET /v1/orgs`: those that this token or browser can act in. */
+/** Those that this token or browser can act in. */
 export const Membership = z.object({ id: z.uuid(), name: z.string(), role: Role });
 export type Membership = z.infer<typeof Membership>;
 
-/** `GET /v1/account`: who this browser is signed in as, even if they are in no org. */
+/** Who this browser is signed in as, even if they are in no org. */
 export const Account = z.object({
   user: Me.shape.user,
   orgs: z.array(Membership),

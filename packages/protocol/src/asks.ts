@@ -4,7 +4,6 @@ import { PageQuery } from './pages.ts';
 
 /** Tasks for the person, which do not block the agent. */
 export const TaskKind = z.enum(['do', 'answer', 'choose']);
-export type TaskKind = z.infer<typeof TaskKind>;
 
 /** A `dialog` is one that Farhand cannot answer for the engine, such as folder trust. */
 export const AskKind = z.enum(['permission', 'question', 'dialog', ...TaskKind.options]);

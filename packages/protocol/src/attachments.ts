@@ -3,7 +3,7 @@ import { MAX_ATTACHMENT_BYTES } from './limits.ts';
 
 export const AttachmentQuery = z.object({ name: z.string().max(1000).default('file') });
 
-/** `POST /v1/sessions/:id/attachments`. `path` is on the machine, and is what a message gives the agent. */
+/** `path` is on the machine, and is what a message gives the agent. */
 export const Attachment = z.object({ path: z.string(), bytes: z.int() });
 export type Attachment = z.infer<typeof Attachment>;
 

@@ -3,7 +3,7 @@ import { EngineName } from './engines.ts';
 import { Id } from './id.ts';
 import { MessageText } from './messages.ts';
 
-/** `GET /v1/chat-model`: what answers a message that is not a slash command. */
+/** What answers a message that is not a slash command. */
 export const ChatModelInfo = z.object({
   /** `operator`, `commands`, or the name of the member's own engine. */
   kind: z.string(),
@@ -35,7 +35,6 @@ export function textSentBy({ input }: { input?: unknown }): string | undefined {
   return [text, objective].find((value) => typeof value === 'string');
 }
 
-/** `POST /v1/chats` and `PATCH /v1/chats/:id`. */
 export const ChatSettings = z.object({ repoId: Id.nullable().optional() });
 
 export const Chat = z.object({

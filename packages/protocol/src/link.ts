@@ -214,14 +214,13 @@ export type Result<Table extends MethodTable, Method extends keyof Table> = z.in
 /** The server numbers the viewers on a link, and the host keeps a window for each. */
 const viewer = z.object({ viewer: z.uint32() });
 
-export const TerminalLinkFrame = z.discriminatedUnion('type', [
+const TerminalLinkFrame = z.discriminatedUnion('type', [
   viewer.extend({ type: z.literal('viewer.open'), sessionId: z.uuid() }),
   /** Either side may send it. */
   viewer.extend({ type: z.literal('viewer.close') }),
   viewer.extend({ type: z.literal('viewer.from'), frame: ViewerFrame }),
   viewer.extend({ type: z.literal('viewer.to'), frame: ScreenFrame }),
 ]);
-export type TerminalLinkFrame = z.infer<typeof TerminalLinkFrame>;
 
 export const ControlFrame = z.discriminatedUnion('type', [
   z.object({ type: z.literal('beat') }),

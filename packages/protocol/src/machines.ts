@@ -16,7 +16,7 @@ export const Runner = z.object({
 });
 export type Runner = z.infer<typeof Runner>;
 
-/** `DELETE /v1/runners/:id`. `notice` says what the revoke could not stop, if anything. */
+/** `notice` says what the revoke could not stop, if anything. */
 export const RevokedRunner = Runner.extend({ notice: z.string().nullable() });
 export type RevokedRunner = z.infer<typeof RevokedRunner>;
 
@@ -28,7 +28,7 @@ export type RunnerCredential = z.infer<typeof RunnerCredential>;
 
 const secretHash = z.string().regex(/^[0-9a-f]{64}$/, 'Give the SHA-256 of the secret, in lower-case hex.');
 
-/** `POST /v1/logins`. The machine makes its runner's secret and saves it first, so a login can be repeated safely. */
+/** The machine makes its runner's secret and saves it first, so a login can be repeated safely. */
 export const MachineLogin = PairRunner.extend({
   /** Of the secret for a new runner. Without it, the login can only keep the runner that the machine has. */
   secretHash: secretHash.optional(),

@@ -26,6 +26,6 @@ export const Message = z.object({
 });
 export type Message = z.infer<typeof Message>;
 
-/** `POST /v1/sessions/:id/draft/clear`: what stood in the input box, or '' if nothing did. */
+/** What stood in the input box, or '' if nothing did. */
 export const ClearedDraft = z.object({ text: z.string() });
 export type ClearedDraft = z.infer<typeof ClearedDraft>;

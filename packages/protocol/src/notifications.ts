@@ -3,11 +3,11 @@ import { z } from 'zod';
 export const NotificationKind = z.enum(['ask', 'turn', 'run', 'error', 'reap', 'lost', 'offline', 'teammate']);
 export type NotificationKind = z.infer<typeof NotificationKind>;
 
-/** `PATCH /v1/notifications`. A kind that was never set is on. */
+/** A kind that was never set is on. */
 export const NotificationChoices = z.object({ kinds: z.partialRecord(NotificationKind, z.boolean()) });
 export type NotificationChoices = z.infer<typeof NotificationChoices>;
 
-/** `GET /v1/notifications`. A browser subscribes with `publicKey` as its `applicationServerKey`. */
+/** A browser subscribes with `publicKey` as its `applicationServerKey`. */
 export const NotificationSettings = z.object({ publicKey: z.string(), kinds: z.record(NotificationKind, z.boolean()) });
 export type NotificationSettings = z.infer<typeof NotificationSettings>;
 

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { Page, PageQuery } from './pages.ts';
 import { Session } from './sessions.ts';
 
-/** `PATCH /v1/sessions/:id` */
 export const SessionChanges = z.object({
   name: z
     .string()
@@ -20,7 +19,7 @@ export type SessionChanges = z.infer<typeof SessionChanges>;
 export const Shelf = z.enum(['interrupted', 'pinned', 'ended', 'archived']);
 export type Shelf = z.infer<typeof Shelf>;
 
-/** `GET /v1/overview`. A shelf goes on at `GET /v1/overview/ended`. */
+/** A shelf goes on at `GET /v1/overview/ended`. */
 export const Overview = z.object({
   /** All that have not ended, by what needs you. */
   open: z.array(Session),

@@ -37,7 +37,6 @@ export const Unpushed = z.object({
 });
 export type Unpushed = z.infer<typeof Unpushed>;
 
-/** `GET /v1/sessions/:id/diff` */
 export const Diff = z.object({
   files: z.array(ChangedFile),
   /** Changed files past the limit of the list. */

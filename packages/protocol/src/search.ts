@@ -28,7 +28,7 @@ export const SearchHit = z.object({
 });
 export type SearchHit = z.infer<typeof SearchHit>;
 
-/** `GET /v1/search`. A page may be short, or empty, and still have a `next`. */
+/** A page may be short, or empty, and still have a `next`. */
 export const SearchResults = z.object({
   items: z.array(SearchHit),
   next: z.string().nullable(),

@@ -29,7 +29,7 @@ export const Spend = Usage.extend({
 });
 export type Spend = z.infer<typeof Spend>;
 
-/** `GET /v1/usage`. Days come oldest first, empty ones too; the other lists have the most tokens first. */
+/** Days come oldest first, empty ones too; the other lists have the most tokens first. */
 export const UsageReport = z.object({
   timeZone: z.string(),
   total: Spend,

@@ -5,16 +5,12 @@ import { chatRoutes } from '../features/chat/routes.ts';
 import { exportRoutes } from '../features/export/routes.ts';
 import { healthRoutes } from '../features/health/routes.ts';
 import { askRoutes } from '../features/inbox/routes.ts';
-import { repoRoutes } from '../features/machines/repo-routes.ts';
 import { runnerRoutes } from '../features/machines/routes.ts';
 import { notificationRoutes } from '../features/notifications/routes.ts';
-import { auditRoutes } from '../features/orgs/audit-routes.ts';
 import { orgRoutes } from '../features/orgs/routes.ts';
 import { reviewRoutes } from '../features/review/routes.ts';
 import { runRoutes } from '../features/runs/routes.ts';
 import { searchRoutes } from '../features/search/routes.ts';
-import { conversationRoutes } from '../features/sessions/conversation-routes.ts';
-import { messageRoutes } from '../features/sessions/message-routes.ts';
 import { sessionRoutes } from '../features/sessions/routes.ts';
 import { shareRoutes } from '../features/sharing/routes.ts';
 import { terminalRoutes } from '../features/terminal/routes.ts';
@@ -32,14 +28,10 @@ export const routes: Route[] = [
   ...signInRoutes,
   ...accountRoutes,
   ...orgRoutes,
-  ...auditRoutes,
   ...shareRoutes,
   ...runnerRoutes,
   linkRoute,
-  ...repoRoutes,
-  ...conversationRoutes,
   ...sessionRoutes,
-  ...messageRoutes,
   ...terminalRoutes,
   ...reviewRoutes,
   ...attachmentRoutes,

@@ -88,7 +88,6 @@ export function timelineRoutes(owner: 'sessions' | 'chats', authorise: Authorise
         return { items, next };
       }),
     ),
-
     route(`GET ${path}/stream`, async (ctx, { id, query, http }) => {
       await transact(ctx, (tx) => authorise(tx, ctx, id()));
       const after = parseInput(Seq, http.req.header('last-event-id') || query.after);
@@ -97,7 +96,6 @@ export function timelineRoutes(owner: 'sessions' | 'chats', authorise: Authorise
       void watchWhileAllowed(ctx, http, id(), authorise, gone.signal).then(() => gone.abort());
       return http.body(eventStream(ctx, id(), after, gone), 200, STREAM_HEADERS);
     }),
-
     route(`GET ${path}/socket`, async (ctx, { id, query, http }) => {
       await transact(ctx, (tx) => authorise(tx, ctx, id()));
       return acceptSocket(ctx, http, (socket, closed) => {

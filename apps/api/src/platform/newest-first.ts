@@ -11,8 +11,3 @@ export function pageOf<Item extends Positioned>(items: Item[], more: boolean): P
   const last = items.at(-1);
   return { items, next: last && more ? `${last.createdAt}_${last.id}` : null };
 }
-
-/** For rows that are always small. They were read with one more than the limit, which tells whether there are others. */
-export function toPage<Item extends Positioned>(rows: Item[], { limit }: PageQuery): Page<Item> {
-  return pageOf(rows.slice(0, limit), rows.length > limit);
-}

@@ -23,7 +23,6 @@ export const accountRoutes: Route[] = [
       publicUrl: ctx.config.publicUrl,
     };
   }),
-
   browserRoute('GET /v1/account', async (ctx) => {
     const { userId, orgId, tokenId } = ctx.browser;
     const [user] = await ctx.db.identity.select().from(users).where(eq(users.id, userId));
@@ -34,18 +33,12 @@ export const accountRoutes: Route[] = [
       otherOrgs: (await ctx.db.identity.$count(members, eq(members.userId, userId))) - orgs.length,
     };
   }),
-
   route('PUT /v1/me/password', (ctx, { body, http }) => setPassword(ctx, body, http.req.raw.headers)),
-
   route('POST /v1/sign-in-links', ({ db, config, userId, orgId, token }) =>
     createSignInLink(db, config.publicUrl, { userId, orgId, tokenId: token?.id }),
   ),
-
   route('POST /v1/device-logins/confirm', (ctx, { body }) => confirmDeviceLogin(ctx, body.userCode, body.approve)),
-
   route('GET /v1/tokens', async (ctx) => onePage(await listTokens(ctx))),
-
   route('POST /v1/tokens', (ctx, { body }) => createToken(ctx, body)),
-
   route('DELETE /v1/tokens/{id}', (ctx, { id }) => revokeToken(ctx, id())),
 ];

@@ -24,7 +24,6 @@ export const signInRoutes: Route[] = [
     signUp: config.signUp,
     oidc: config.oidc?.label ?? null,
   })),
-
   openRoute('POST /v1/sign-in', async (services, { body, http }) => {
     const { headers } = http.req.raw;
     if ('email' in body) return withCookies(http, await signInWithPassword(services, body, headers));
@@ -37,12 +36,10 @@ export const signInRoutes: Route[] = [
       (await services.auth.api.signInWithCode({ body, headers, returnHeaders: true }).catch(refusedAs(spent))).headers,
     );
   }),
-
   openRoute('POST /v1/sign-up', async (services, { body, http }) => {
     await services.limits.anonymousStart(clientAddress(services, http));
     return withCookies(http, await signUp(services, body, http.req.raw.headers));
   }),
-
   openRoute('POST /v1/sign-out', async (services, { http }) => {
     const { headers } = http.req.raw;
     const { userId } = await browserOf(services, headers);
@@ -50,7 +47,6 @@ export const signInRoutes: Route[] = [
     await recheckStreamsOf(services, userId);
     return withCookies(http, signedOut.headers);
   }),
-
   openRoute('POST /v1/sign-in/oidc', async ({ auth, config, limits }, { body, http }) => {
     if (!config.oidc)
       throw new Failure('not_found', 'This server has no single sign-on. The operator can set FARHAND_OIDC_ISSUER.');
@@ -76,7 +72,6 @@ export const signInRoutes: Route[] = [
       .catch(refusedAs(down));
     return withCookies(http, headers, { url: response.url });
   }),
-
   openRoute('GET /v1/auth/callback/oidc', ({ auth, config }, { http }) =>
     auth.handler(
       new Request(config.publicUrl + OIDC_CALLBACK_PATH + new URL(http.req.url).search, {
@@ -84,19 +79,15 @@ export const signInRoutes: Route[] = [
       }),
     ),
   ),
-
   openRoute('POST /v1/invitations/preview', (services, { body }) => previewInvitation(services, body.code)),
-
   openRoute('POST /v1/invitations/accept', async (services, { body, http }) => {
     const browser = await browserOf(services, http.req.raw.headers);
     return enterOrg(services, browser, () => acceptInvitation(services, browser.userId, body.code));
   }),
-
   openRoute('POST /v1/device-logins', async (services, { body, http }) => {
     await services.limits.anonymousStart(clientAddress(services, http));
     return startDeviceLogin(services, body.name);
   }),
-
   openRoute('POST /v1/device-logins/token', (services, { body: { deviceCode, machine }, http }) =>
     services.limits.exchange(clientAddress(services, http), deviceCode, () =>
       collectDeviceToken(services, deviceCode, machine),

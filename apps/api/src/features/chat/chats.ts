@@ -3,7 +3,8 @@ import { type Chat, Failure, maskAll, type Page, type PageQuery } from '@farhand
 import { and, desc, eq } from 'drizzle-orm';
 import { getRepo } from '../../fleet/repos/find.ts';
 import type { Member } from '../../platform/member.ts';
-import { afterPosition, toPage } from '../../platform/newest-first.ts';
+import { afterPosition, pageOf } from '../../platform/newest-first.ts';
+import { readPage } from '../../platform/pages.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { withSessionIn } from '../../session/with-session.ts';
@@ -35,15 +36,11 @@ export async function getChat(ctx: MemberContext, id: string): Promise<Chat> {
 }
 
 export async function listChats(ctx: MemberContext, query: PageQuery): Promise<Page<Chat>> {
-  const rows = await transact(ctx, (tx) =>
-    tx
-      .select()
-      .from(chats)
-      .where(and(eq(chats.ownerId, ctx.userId), afterPosition(chats, query)))
-      .orderBy(desc(chats.createdAt), desc(chats.id))
-      .limit(query.limit + 1),
+  const own = and(eq(chats.ownerId, ctx.userId), afterPosition(chats, query));
+  const { rows, more } = await transact(ctx, (tx) =>
+    readPage(tx, tx.select().from(chats).where(own).orderBy(desc(chats.createdAt), desc(chats.id)), query.limit),
   );
-  return toPage(rows.map(presentChat), query);
+  return pageOf(rows.map(presentChat), more);
 }
 
 export async function createChat(ctx: MemberContext, repoId: string | null): Promise<Chat> {

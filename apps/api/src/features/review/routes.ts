@@ -3,8 +3,6 @@ import { commitChanges, pushChanges, readChanges } from './changes.ts';
 
 export const reviewRoutes: Route[] = [
   route('GET /v1/sessions/{id}/diff', (ctx, { id, query }) => readChanges(ctx, id(), query)),
-
   route('POST /v1/sessions/{id}/commit', (ctx, { id, body }) => commitChanges(ctx, id(), body)),
-
   route('POST /v1/sessions/{id}/push', (ctx, { id, body }) => pushChanges(ctx, id(), body)),
 ];

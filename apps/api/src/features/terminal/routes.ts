@@ -6,7 +6,6 @@ import { attachViewer, findViewerAccess } from './attach.ts';
 
 export const terminalRoutes: Route[] = [
   route('GET /v1/sessions/{id}/screen', async (ctx, { id }) => currentScreen(ctx, await getSession(ctx, id()))),
-
   route('GET /v1/sessions/{id}/terminal', async (ctx, { id, http }) => {
     const access = await findViewerAccess(ctx, ctx, id());
     await requireReachable(ctx, access.session, '. Its /screen has what it last showed.');

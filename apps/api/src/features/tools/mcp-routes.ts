@@ -25,7 +25,6 @@ export const mcpRoutes: Route[] = [
       http.req.raw,
     ),
   ),
-
   route('GET /mcp', async (_, { http }) => {
     http.header('Allow', 'POST');
     throw new Failure('method_not_allowed', 'This is an MCP endpoint. Add it to an MCP client, which will POST to it.');
