@@ -8,7 +8,7 @@ export interface ClientOptions {
   /** For every request, such as its `authorization`. */
   headers?(): Record<string, string>;
   /** For a call that has no `signal` of its own. */
-  deadlineMs(method: string): number;
+  deadlineMs(method: string, route: RouteName): number;
   fetch?(url: string, init: RequestInit): Promise<Response>;
   /** A successful answer that fails this counts as no answer of Farhand's. See `fitsSpec`. */
   check?(route: RouteName, answer: unknown): boolean;
@@ -25,7 +25,8 @@ export class Unreachable extends Failure {
   }
 }
 
-type AnyInput = CallOptions & { query?: unknown; body?: unknown; file?: ArrayBuffer };
+/** The input of any route, as `send` gets it. */
+export type AnyInput = CallOptions & { query?: unknown; body?: unknown; file?: ArrayBuffer };
 
 /** The HTTP API. A call names its route as the manual does: `client.call('GET /v1/sessions/{id}', { id })`. */
 export class Client {
@@ -68,7 +69,7 @@ export class Client {
       method,
       headers: { ...(isJson && { 'content-type': 'application/json' }), ...(input.headers ?? headers?.()) },
       body: isJson ? JSON.stringify(input.body) : input.file,
-      signal: input.signal ?? AbortSignal.timeout(deadlineMs(method)),
+      signal: input.signal ?? AbortSignal.timeout(deadlineMs(method, route)),
     }).catch((cause: unknown) => Promise.reject(new Unreachable(undefined, cause)));
     const answer = await response.json().catch((cause) => Promise.reject(new Unreachable(response.status, cause)));
 

@@ -4,13 +4,12 @@ import type {
   Conversation,
   InboxAsk,
   Me,
-  Message,
-  Overview,
+  OrgMember,
   Page,
   Repo,
   Runner,
-  Screen,
   Session,
+  SignInOptions,
 } from '@farhand/protocol';
 import {
   type InfiniteData,
@@ -19,60 +18,32 @@ import {
   useInfiniteQuery,
   useQuery,
 } from '@tanstack/react-query';
-import { POLL_INTERVAL_MS } from './query-client.ts';
-import { failedWith, request } from './request.ts';
+import { client, failedWith } from './client.ts';
+import { POLL_INTERVAL_MS, SLOW_POLL_INTERVAL_MS } from './query-client.ts';
 import { show } from './shown.ts';
 
 const PAGE_SIZE = 30;
-const RECENT_ANSWERS = 5;
-const SLOW_POLL_INTERVAL_MS = 15_000;
-
-function get<Result>(path: string, search: Record<string, string | null> = {}): Promise<Result> {
-  const given = Object.entries(search).filter((entry): entry is [string, string] => entry[1] !== null);
-  return request('GET', given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path);
-}
-
-/** For lists that the number of machines bounds. */
-export async function getAll<Item>(path: string, search: Record<string, string> = {}): Promise<Item[]> {
-  const items: Item[] = [];
-  let after: string | null = null;
-  do {
-    const page: Page<Item> = await get(path, { ...search, after });
-    items.push(...page.items);
-    after = page.next;
-  } while (after !== null);
-  return items;
-}
 
 export type PagedQuery<Item> = UseInfiniteQueryResult<Item[]>;
 
 export function usePaged<Item>(
   queryKey: string[],
-  path: string,
-  search: Record<string, string> = {},
+  getPage: (query: { limit: number; after?: string }) => Promise<Page<Item>>,
 ): PagedQuery<Item> {
   return useInfiniteQuery({
     queryKey,
-    queryFn: ({ pageParam }) => get<Page<Item>>(path, { ...search, limit: String(PAGE_SIZE), after: pageParam }),
-    initialPageParam: null as string | null,
+    queryFn: ({ pageParam }) => getPage({ limit: PAGE_SIZE, after: pageParam }),
+    initialPageParam: undefined as string | undefined,
     getNextPageParam: (page: Page<Item>) => page.next,
     select: (data: InfiniteData<Page<Item>>) => data.pages.flatMap((page) => page.items),
     refetchInterval: SLOW_POLL_INTERVAL_MS,
   });
 }
 
-export const sessionPath = (id: string): string => `sessions/${encodeURIComponent(id)}`;
-export const chatPath = (id: string): string => `chats/${encodeURIComponent(id)}`;
-
-/** A short list, whole, cached under its path. */
-export function useList<Item>(path: string): UseQueryResult<Item[]> {
-  return useQuery({ queryKey: [path], queryFn: () => getAll<Item>(path) });
-}
-
-/** The first answer settles what this window shows. */
+/** The first answer fixes the person and the org of this window. */
 async function getMe(): Promise<Me | null> {
   try {
-    const me = await get<Me>('me');
+    const me = await client.call('GET /v1/me');
     show({ org: me.org.id, user: me.user.id });
     return me;
   } catch (error) {
@@ -92,7 +63,8 @@ export function useMe(): UseQueryResult<Me | null> {
 
 /** Whoever the browser is signed in as now. Null when signed out. */
 export function getAccount(): Promise<Account | null> {
-  return request<Account>('GET', 'account', { anyone: true }).catch((error: unknown) => {
+  // Without the headers that name this window's person.
+  return client.call('GET /v1/account', { headers: {} }).catch((error: unknown) => {
     if (failedWith(error, 'unauthorized')) return null;
     throw error;
   });
@@ -108,79 +80,57 @@ export function useAccount(): UseQueryResult<Account | null> {
 }
 
 export function useRunners(): UseQueryResult<Runner[]> {
-  return useQuery({ queryKey: ['runners'], queryFn: () => getAll<Runner>('runners') });
+  return useQuery({ queryKey: ['runners'], queryFn: () => client.list('GET /v1/runners') });
 }
 
 export function useRepos(): UseQueryResult<Repo[]> {
-  return useQuery({ queryKey: ['repos'], queryFn: () => getAll<Repo>('repos') });
+  return useQuery({ queryKey: ['repos'], queryFn: () => client.list('GET /v1/repos') });
 }
 
 /** Each answer has the machine look through its transcripts, so it is asked seldom, and an old one is not kept. */
 export function useConversations(repoId: string): UseQueryResult<Conversation[]> {
-  const path = `repos/${repoId}/conversations`;
   return useQuery({
     queryKey: ['conversations', repoId],
-    queryFn: async () => (await request<Page<Conversation>>('GET', path, { slow: true })).items,
+    queryFn: () => client.list('GET /v1/repos/{id}/conversations', { id: repoId }),
     refetchInterval: SLOW_POLL_INTERVAL_MS,
     gcTime: 0,
   });
 }
 
 export function useLiveSessions(): UseQueryResult<Session[]> {
-  return useQuery({ queryKey: ['sessions', 'live'], queryFn: () => getAll<Session>('sessions', { state: 'live' }) });
+  return useQuery({
+    queryKey: ['sessions', 'live'],
+    queryFn: () => client.list('GET /v1/sessions', { query: { state: 'live' } }),
+  });
 }
 
 export function useEndedSessions(): PagedQuery<Session> {
-  return usePaged(['sessions', 'ended'], 'sessions', { state: 'ended' });
-}
-
-export function useOverview(): UseQueryResult<Overview> {
-  return useQuery({ queryKey: ['sessions', 'overview'], queryFn: () => get<Overview>('overview') });
-}
-
-export function useSession(id: string): UseQueryResult<Session> {
-  return useQuery({ queryKey: ['sessions', id], queryFn: () => get<Session>(sessionPath(id)) });
-}
-
-export function useScreen(id: string): UseQueryResult<Screen> {
-  return useQuery({
-    queryKey: ['sessions', id, 'screen'],
-    queryFn: () => get<Screen>(`${sessionPath(id)}/screen`),
-    refetchInterval: SLOW_POLL_INTERVAL_MS,
-    gcTime: 0,
-  });
-}
-
-/** The messages that the server holds and has not yet delivered. */
-export function useWaitingMessages(id: string): UseQueryResult<Message[]> {
-  return useQuery({
-    queryKey: ['sessions', id, 'messages'],
-    queryFn: () => getAll<Message>(`${sessionPath(id)}/messages`),
-  });
+  return usePaged(['sessions', 'ended'], (page) =>
+    client.call('GET /v1/sessions', { query: { ...page, state: 'ended' } }),
+  );
 }
 
 export function useChats(): PagedQuery<Chat> {
-  return usePaged(['chats', 'all'], 'chats');
-}
-
-export function useChat(id: string): UseQueryResult<Chat> {
-  return useQuery({ queryKey: ['chats', id], queryFn: () => get<Chat>(chatPath(id)) });
+  return usePaged(['chats', 'all'], (query) => client.call('GET /v1/chats', { query }));
 }
 
 /** Open asks are polled in a hidden tab too, since its title counts them. */
 export function useAsks(state: 'open' | 'undelivered'): UseQueryResult<InboxAsk[]> {
   return useQuery({
     queryKey: ['asks', state],
-    queryFn: () => getAll<InboxAsk>('asks', { state }),
+    queryFn: () => client.list('GET /v1/asks', { query: { state } }),
     refetchIntervalInBackground: state === 'open',
   });
 }
 
-export function useAnsweredAsks(): UseQueryResult<InboxAsk[]> {
+export function useMembers(): UseQueryResult<OrgMember[]> {
+  return useQuery({ queryKey: ['members'], queryFn: () => client.list('GET /v1/members') });
+}
+
+export function useSignInOptions(): UseQueryResult<SignInOptions> {
   return useQuery({
-    queryKey: ['asks', 'answered'],
-    queryFn: async () =>
-      (await get<Page<InboxAsk>>('asks', { state: 'answered', limit: String(RECENT_ANSWERS) })).items,
-    refetchInterval: SLOW_POLL_INTERVAL_MS,
+    queryKey: ['sign-in-options'],
+    queryFn: () => client.call('GET /v1/sign-in-options'),
+    refetchInterval: false,
   });
 }

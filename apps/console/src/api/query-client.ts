@@ -1,7 +1,8 @@
 import { QueryCache, QueryClient } from '@tanstack/react-query';
-import { failedWith } from './request.ts';
+import { failedWith } from './client.ts';
 
 export const POLL_INTERVAL_MS = 3000;
+export const SLOW_POLL_INTERVAL_MS = 15_000;
 
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({

@@ -21,7 +21,11 @@ beforeEach(() => {
       }
     },
   );
-  steady = new SteadySocket({ path: () => `feed?after=${sockets.length}`, onFrame: () => {}, onBreak });
+  steady = new SteadySocket({
+    url: () => new URL(`v1/feed?after=${sockets.length}`, document.baseURI),
+    onFrame: () => {},
+    onBreak,
+  });
 });
 
 afterEach(() => {

@@ -1,5 +1,4 @@
 import { SILENCE_LIMIT_MS, type SOCKET_CLOSE } from '@farhand/protocol';
-import { apiUrl } from './request.ts';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
@@ -8,7 +7,7 @@ const DENIED: (typeof SOCKET_CLOSE)['denied'] = 4403;
 
 type Handlers = {
   /** Asked again for each attempt, so that it can carry a cursor. */
-  path(): string;
+  url(): URL;
   onOpen?(): void;
   onFrame(data: string | ArrayBuffer): void;
   /** The connection, or an attempt at one, has ended. Another follows. */
@@ -16,6 +15,10 @@ type Handlers = {
   /** Access was taken back. No attempt follows. */
   onDenied?(): void;
 };
+
+export function openSocket(url: URL): WebSocket {
+  return new WebSocket(url.href.replace(/^http/, 'ws'));
+}
 
 /** A WebSocket that takes silence for a break, and reopens itself until it is closed. */
 export class SteadySocket {
@@ -47,9 +50,7 @@ export class SteadySocket {
 
   #open(): void {
     this.#drop();
-    const url = apiUrl(this.#handlers.path());
-    url.protocol = url.protocol.replace('http', 'ws');
-    const socket = new WebSocket(url);
+    const socket = openSocket(this.#handlers.url());
     socket.binaryType = 'arraybuffer';
     socket.onopen = (): void => this.#handlers.onOpen?.();
     socket.onclose = ({ code }): void => (code === DENIED ? this.#giveUp() : this.#break());

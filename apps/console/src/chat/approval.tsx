@@ -1,7 +1,7 @@
 import type { ApprovalDecision, EventData } from '@farhand/protocol';
 import { CircleStop, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -9,13 +9,17 @@ import type { ChatRowData } from './chat-rows.ts';
 
 const OUTCOMES = { allow: 'Allowed', always: 'Allowed for the rest of this chat', deny: 'Denied', dropped: 'Not run' };
 
-type Props = { path: string; asked: EventData<'approval.requested'>; decision: ChatRowData['decision'] };
+type Props = { chatId: string; asked: EventData<'approval.requested'>; decision: ChatRowData['decision'] };
 
 /** What the model wants to type into a program, or a session that it wants to stop. Either waits for the person's tap. */
-export function Approval({ path, asked, decision }: Props): ReactNode {
+export function Approval({ chatId, asked, decision }: Props): ReactNode {
   const answer = useAction({
     mutationFn: (chosen: ApprovalDecision) =>
-      request('POST', `${path}/approvals/${asked.id}`, { body: { decision: chosen } }),
+      client.call('POST /v1/chats/{id}/approvals/{approvalId}', {
+        id: chatId,
+        approvalId: asked.id,
+        body: { decision: chosen },
+      }),
   });
   const isStop = asked.action === 'stop';
   const question = isStop ? `Stop ${asked.where}?` : `Run this in ${asked.where}?`;

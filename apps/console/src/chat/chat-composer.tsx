@@ -1,9 +1,8 @@
-import type { ChatModelInfo } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Folder } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useState } from 'react';
+import { client } from '../api/client.ts';
 import { useRepos, useRunners } from '../api/queries.ts';
-import { request } from '../api/request.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { Composer } from '../composer/composer.tsx';
 import type { ComposerState } from '../composer/use-composer.ts';
@@ -37,7 +36,7 @@ type Props = RepoProps & { state: ComposerState; onSend(text: string): void; hel
 /** The composer with a repo picker, and a menu of commands that opens on a slash. */
 export function ChatComposer({ state, onSend, held, ...repo }: Props): ReactNode {
   const menuId = useId();
-  const model = useQuery({ queryKey: ['chat-model'], queryFn: () => request<ChatModelInfo>('GET', 'chat-model') }).data;
+  const model = useQuery({ queryKey: ['chat-model'], queryFn: () => client.call('GET /v1/chat-model') }).data;
   const [menu, setMenu] = useState({ text: '', index: 0, dismissed: false });
   if (menu.text !== state.text) setMenu({ text: state.text, index: 0, dismissed: false });
   const commands = menu.dismissed ? [] : matchingCommands(state.text);

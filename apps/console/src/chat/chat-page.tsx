@@ -1,21 +1,21 @@
 import type { Chat, TimelineEvent } from '@farhand/protocol';
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
-import { Square, Trash2 } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
-import { chatPath, useChat } from '../api/queries.ts';
+import { Square } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { client, failedWith } from '../api/client.ts';
 import { queryClient, refresh } from '../api/query-client.ts';
-import { failedWith, request } from '../api/request.ts';
 import { outboxFor } from '../composer/outbox.ts';
 import { Unsent } from '../composer/unsent.tsx';
+import { storageName } from '../composer/unsent-store.ts';
 import { useComposer } from '../composer/use-composer.ts';
 import { NotFound } from '../shell/dead-ends.tsx';
 import { Feed } from '../timeline/feed.tsx';
 import { LinkStatus } from '../timeline/link-status.tsx';
 import { useTimeline } from '../timeline/use-timeline.ts';
-import { Button, IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
-import { Confirm } from '../ui/confirm.tsx';
+import { ConfirmButton } from '../ui/confirm-button.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Page } from '../ui/page.tsx';
 import { ChatComposer } from './chat-composer.tsx';
@@ -31,37 +31,32 @@ function isAnswering(events: TimelineEvent[]): boolean {
 
 function DeleteChat({ chatId }: { chatId: string }): ReactNode {
   const navigate = useNavigate();
-  const [asking, setAsking] = useState(false);
 
   async function remove(): Promise<void> {
-    await request('DELETE', chatPath(chatId));
+    await client.call('DELETE /v1/chats/{id}', { id: chatId });
     await navigate({ to: '/chats', replace: true });
     refresh('chats');
   }
 
   return (
-    <>
-      <IconButton label="Delete this chat" icon={Trash2} onClick={() => setAsking(true)} />
-      {asking && (
-        <Confirm title="Delete this chat?" action="Delete chat" run={remove} onClose={() => setAsking(false)}>
-          Its messages are deleted for good. The sessions that it used are not touched.
-        </Confirm>
-      )}
-    </>
+    <ConfirmButton label="Delete this chat" action="Delete chat" run={remove}>
+      Its messages are deleted for good. The sessions that it used are not touched.
+    </ConfirmButton>
   );
 }
 
 function Conversation({ chat }: { chat: Chat }): ReactNode {
-  const path = chatPath(chat.id);
-  const [timeline, { events, link }] = useTimeline(path);
-  const composer = useComposer(path);
-  const outbox = outboxFor(path);
+  const { id } = chat;
+  const owner = { kind: 'chats', id } as const;
+  const [timeline, { events, link }] = useTimeline(owner);
+  const composer = useComposer(storageName(owner));
+  const outbox = outboxFor(owner);
   const pickRepo = useMutation({
-    mutationFn: (repoId: string) => request<Chat>('PATCH', path, { body: { repoId } }),
+    mutationFn: (repoId: string) => client.call('PATCH /v1/chats/{id}', { id, body: { repoId } }),
     onSuccess: (changed) => queryClient.setQueryData(['chats', chat.id], changed),
   });
 
-  const stop = useMutation({ mutationFn: () => request('POST', `${path}/stop`) });
+  const stop = useMutation({ mutationFn: () => client.call('POST /v1/chats/{id}/stop', { id }) });
   const rows = toChatRows(events ?? []);
   const isAsking = rows.some(({ event, decision }) => event.type === 'approval.requested' && !decision);
 
@@ -88,7 +83,7 @@ function Conversation({ chat }: { chat: Chat }): ReactNode {
       <div className="chat">
         <Feed timeline={timeline} label="Chat">
           {rows.map(({ key, ...row }) => (
-            <ChatRow key={key} path={path} {...row} />
+            <ChatRow key={key} chatId={id} {...row} />
           ))}
           {events?.length === 0 && <p className="hint feed-hint loading">Type / below to see what this chat can do.</p>}
           {events && link === 'following' && isAnswering(events) && !isAsking && (
@@ -120,8 +115,11 @@ function Conversation({ chat }: { chat: Chat }): ReactNode {
 }
 
 export function ChatPage(): ReactNode {
-  const { chatId } = useParams({ from: '/shell/chats/$chatId' });
-  const { data: chat, error } = useChat(chatId);
+  const { chatId: id } = useParams({ from: '/shell/chats/$chatId' });
+  const { data: chat, error } = useQuery({
+    queryKey: ['chats', id],
+    queryFn: () => client.call('GET /v1/chats/{id}', { id }),
+  });
   const missing = failedWith(error, 'not_found', 'invalid_request');
   if (chat && !missing) return <Conversation chat={chat} />;
   return (

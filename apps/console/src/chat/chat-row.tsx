@@ -79,10 +79,10 @@ const DEEDS: Record<string, string> = {
   check_work: 'Checked the run',
 };
 
-type Props = Omit<ChatRowData, 'key'> & { path: string };
+type Props = Omit<ChatRowData, 'key'> & { chatId: string };
 
 export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
-  const { event, written, decision, calledByModel, sent, progress, path } = props;
+  const { event, written, decision, calledByModel, sent, progress, chatId } = props;
   switch (event.type) {
     case 'user.message':
     case 'assistant.message':
@@ -107,7 +107,7 @@ export const ChatRow = memo(function ChatRow(props: Props): ReactNode {
       );
     }
     case 'approval.requested':
-      return <Approval path={path} asked={event.data} decision={decision} />;
+      return <Approval chatId={chatId} asked={event.data} decision={decision} />;
     case 'ask.state':
       return <LazyAskEvent event={event} place={<SessionLink sessionId={event.data.sessionId} />} />;
     case 'run.state':

@@ -1,12 +1,13 @@
-import { CHAT_COMMANDS, type Chat } from '@farhand/protocol';
+import { CHAT_COMMANDS } from '@farhand/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { MessageSquare } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
-import { chatPath, useChats, useRepos } from '../api/queries.ts';
+import { client } from '../api/client.ts';
+import { useChats, useRepos } from '../api/queries.ts';
 import { queryClient } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { outboxFor } from '../composer/outbox.ts';
+import { storageName } from '../composer/unsent-store.ts';
 import { useComposer } from '../composer/use-composer.ts';
 import { saveDraft, savedDraft } from '../composer/use-draft.ts';
 import { Age } from '../ui/age.tsx';
@@ -52,12 +53,12 @@ export function NewChatPage(): ReactNode {
   const sent = useRef<string[]>([]);
 
   const create = useMutation({
-    mutationFn: () => request<Chat>('POST', 'chats', { body: { repoId } }),
+    mutationFn: () => client.call('POST /v1/chats', { body: { repoId } }),
     onError: () => composer.restore(sent.current.splice(0).join('\n')),
     onSuccess: (chat) => {
-      const path = chatPath(chat.id);
-      for (const text of sent.current.splice(0)) outboxFor(path).send(text);
-      saveDraft(path, savedDraft(DRAFT_KEY));
+      const owner = { kind: 'chats', id: chat.id } as const;
+      for (const text of sent.current.splice(0)) outboxFor(owner).send(text);
+      saveDraft(storageName(owner), savedDraft(DRAFT_KEY));
       saveDraft(DRAFT_KEY, '');
       queryClient.setQueryData(['chats', chat.id], chat);
       return navigate({ to: '/chats/$chatId', params: { chatId: chat.id } });

@@ -1,74 +1,50 @@
-import { type Attachment, MAX_ATTACHMENT_BYTES } from '@farhand/protocol';
+import { MAX_ATTACHMENT_BYTES } from '@farhand/protocol';
+import { client } from '../api/client.ts';
 import { newId } from '../api/new-id.ts';
-import { request } from '../api/request.ts';
-import { Store } from '../api/store.ts';
-import { type UnsentStore, unsentStore } from './unsent-store.ts';
+import type { OutgoingItem } from './outgoing.ts';
+import { Outgoing, outgoingList } from './outgoing.ts';
+import { storageName, type UnsentStore } from './unsent-store.ts';
 
 /** It is on its way until it has a `path` on the machine, or a `problem`. */
-export type Attached = { id: string; name: string; path?: string; problem?: string };
+type Attached = OutgoingItem & { name: string; path?: string };
 
 const TOO_LARGE = `It is over the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MiB. Attach a smaller file.`;
+const UNREADABLE = 'It cannot be read. A folder must be zipped.';
 const INTERRUPTED = 'The page that was sending it has not finished. Attach it again.';
 
 /** The files that will go with a session's next message. Each is sent to the machine as soon as it is chosen. */
-export class Attachments extends Store<Attached[]> {
-  readonly #path: string;
-  readonly #kept: UnsentStore<Attached[]>;
-  /** This tab's. Any other file with no path is from a tab that may have closed. */
-  readonly #uploads = new Map<string, AbortController>();
+export class Attachments extends Outgoing<Attached> {
+  readonly #sessionId: string;
 
-  constructor(path: string, kept: UnsentStore<Attached[]>) {
-    super([]);
-    this.#path = path;
-    this.#kept = kept;
-    const show = (): void =>
-      this.set(
-        kept.get().map((file) => (file.path || this.#uploads.has(file.id) ? file : { problem: INTERRUPTED, ...file })),
-      );
-    kept.subscribe(show);
-    show();
+  constructor(sessionId: string, saved: UnsentStore<Attached[]>) {
+    super(saved, ({ path }) => (path ? undefined : INTERRUPTED));
+    this.#sessionId = sessionId;
   }
 
   add(files: Iterable<File>): void {
     for (const file of files) {
       const id = newId();
-      const problem = file.size > MAX_ATTACHMENT_BYTES ? TOO_LARGE : undefined;
-      if (!problem) void this.#upload(id, file);
-      this.#kept.set([...this.#kept.get(), { id, name: file.name, problem }]);
+      this.#upload(file, this.start({ id, name: file.name })).then(
+        (path) => this.finish(id, { path }),
+        (error: Error) => this.finish(id, { problem: error.message }),
+      );
     }
   }
 
-  remove(id: string): void {
-    this.#uploads.get(id)?.abort();
-    this.#kept.set(this.#kept.get().filter((file) => file.id !== id));
-  }
-
-  async #upload(id: string, file: File): Promise<void> {
-    const upload = new AbortController();
-    this.#uploads.set(id, upload);
-    const target = `${this.#path}/attachments?${new URLSearchParams({ name: file.name })}`;
+  async #upload(file: File, signal: AbortSignal): Promise<string> {
+    if (file.size > MAX_ATTACHMENT_BYTES) throw new Error(TOO_LARGE);
     // A folder, or a file that has gone, would otherwise fail as if the server were unreachable.
-    const outcome = await file
-      .arrayBuffer()
-      .catch((cause: unknown) => Promise.reject(new Error('It cannot be read. A folder must be zipped.', { cause })))
-      .then((bytes) => request<Attachment>('POST', target, { upload: { bytes, signal: upload.signal } }))
-      .then(
-        ({ path }) => ({ path }),
-        (error: Error) => ({ problem: error.message }),
-      );
-    this.#uploads.delete(id);
-    this.#kept.set(this.#kept.get().map((other) => (other.id === id ? { ...other, ...outcome } : other)));
+    const bytes = await file.arrayBuffer().catch((cause: unknown) => Promise.reject(new Error(UNREADABLE, { cause })));
+    const id = this.#sessionId;
+    return (
+      await client.call('POST /v1/sessions/{id}/attachments', { id, query: { name: file.name }, file: bytes, signal })
+    ).path;
   }
 }
 
-const bySession = new Map<UnsentStore<Attached[]>, Attachments>();
-
-/** One for each session, so that an upload goes on when the person moves to another page. */
-export function attachmentsFor(path: string): Attachments {
-  const kept = unsentStore<Attached[]>(`attachments:${path}`, []);
-  const attachments = bySession.get(kept) ?? new Attachments(path, kept);
-  bySession.set(kept, attachments);
-  return attachments;
+export function attachmentsFor(id: string): Attachments {
+  const name = `attachments:${storageName({ kind: 'sessions', id })}`;
+  return outgoingList<Attached, Attachments>(name, (saved) => new Attachments(id, saved));
 }
 
 /** A shell gets the paths as its command's last arguments. An agent gets each in backticks, as it may have spaces. */

@@ -1,76 +1,49 @@
+import type { TimelineOwner } from '../api/client.ts';
+import { client } from '../api/client.ts';
 import { newId } from '../api/new-id.ts';
-import { request } from '../api/request.ts';
-import { Store } from '../api/store.ts';
-import { type UnsentStore, unsentStore } from './unsent-store.ts';
+import type { OutgoingItem } from './outgoing.ts';
+import { Outgoing, outgoingList } from './outgoing.ts';
+import type { UnsentStore } from './unsent-store.ts';
+import { storageName } from './unsent-store.ts';
 
-/** `problem` is set once sending has stopped, and says why. */
-export type Outgoing = { id: string; text: string; problem?: string };
-
-const INTERRUPTED = 'The page that sent this has had no answer from the server.';
+type Message = OutgoingItem & { text: string };
 
 /**
- * Holds messages until the server has them, and posts them one at a time, in order. A retry keeps
- * its id, so the server takes it once. Only a person retries: a command should not arrive stale.
+ * Holds messages until the server has them, and posts them one at a time, in order. A retry keeps its id, so the
+ * server takes it once. Only a person retries, since a command that arrives late may do harm.
  */
-export class Outbox extends Store<Outgoing[]> {
-  readonly #path: string;
-  readonly #kept: UnsentStore<Outgoing[]>;
-  /** The ids that this tab is sending. Any other message is from a tab that may have closed. */
-  readonly #sending = new Set<string>();
+export class Outbox extends Outgoing<Message> {
+  readonly #owner: TimelineOwner;
   #posting = false;
 
-  constructor(path: string, kept: UnsentStore<Outgoing[]>) {
-    super([]);
-    this.#path = path;
-    this.#kept = kept;
-    const show = (): void =>
-      this.set(kept.get().map((each) => (this.#sending.has(each.id) ? each : { problem: INTERRUPTED, ...each })));
-    kept.subscribe(show);
-    show();
+  constructor(owner: TimelineOwner, saved: UnsentStore<Message[]>) {
+    super(saved, () => 'The page that sent this has had no answer from the server.');
+    this.#owner = owner;
   }
 
-  send(text: string): void {
-    const id = newId();
-    this.#sending.add(id);
-    this.#kept.set([...this.#kept.get(), { id, text }]);
+  /** With the `id` of an earlier message, this is a retry. */
+  send(text: string, id: string = newId()): void {
+    this.start({ id, text });
     void this.#post();
-  }
-
-  retry(id: string): void {
-    this.#sending.add(id);
-    this.#kept.set(this.#kept.get().map((message) => (message.id === id ? { id, text: message.text } : message)));
-    void this.#post();
-  }
-
-  remove(id: string): void {
-    this.#sending.delete(id);
-    this.#kept.set(this.#kept.get().filter((message) => message.id !== id));
   }
 
   async #post(): Promise<void> {
     const next = this.get().find((message) => !message.problem);
     if (!next || this.#posting) return;
     this.#posting = true;
+    const { kind, id } = this.#owner;
     try {
-      await request('POST', `${this.#path}/messages`, { body: next });
+      await client.call(`POST /v1/${kind}/{id}/messages`, { id, body: { id: next.id, text: next.text } });
       this.remove(next.id);
     } catch (error) {
-      // Those behind it stop too, since they may depend on it.
-      const stopped = this.get().map((message) => ({ problem: (error as Error).message, ...message }));
-      this.#sending.clear();
-      this.#kept.set(stopped);
+      // The messages behind it stop too, since they may depend on it.
+      for (const { id, problem = (error as Error).message } of this.get()) this.finish(id, { problem });
     }
     this.#posting = false;
     await this.#post();
   }
 }
 
-const outboxes = new Map<UnsentStore<Outgoing[]>, Outbox>();
-
-/** One for each session or chat, so that sending goes on when the person moves to another page. */
-export function outboxFor(path: string): Outbox {
-  const kept = unsentStore<Outgoing[]>(`outbox:${path}`, []);
-  const outbox = outboxes.get(kept) ?? new Outbox(path, kept);
-  outboxes.set(kept, outbox);
-  return outbox;
+export function outboxFor(owner: TimelineOwner): Outbox {
+  return outgoingList<Message, Outbox>(`outbox:${storageName(owner)}`, (saved) => new Outbox(owner, saved));
 }

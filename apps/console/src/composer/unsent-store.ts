@@ -1,4 +1,5 @@
 import type { Me } from '@farhand/protocol';
+import type { TimelineOwner } from '../api/client.ts';
 import { queryClient } from '../api/query-client.ts';
 import { Store } from '../api/store.ts';
 import { readSaved, save, savedKeys, watchSaved } from '../ui/saved.ts';
@@ -38,6 +39,9 @@ function adopt(name: string, store: UnsentStore<unknown>): void {
     save(area, name, null);
   }
 }
+
+/** The part of a store's name that says which session or chat it is for. */
+export const storageName = ({ kind, id }: TimelineOwner): string => `${kind}/${id}`;
 
 /** The one store of that name for the signed-in person in this page's org. */
 export function unsentStore<Value>(name: string, empty: Value): UnsentStore<Value> {

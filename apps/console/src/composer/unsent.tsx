@@ -49,7 +49,7 @@ export function Unsent({ outbox, events, onEdit }: Props): ReactNode {
           >
             Edit
           </Button>
-          <Button onClick={() => outbox.retry(id)}>Retry</Button>
+          <Button onClick={() => outbox.send(text, id)}>Retry</Button>
         </>
       )}
     </TrayItem>

@@ -3,6 +3,7 @@ import type { Conversation, Repo } from '@farhand/protocol';
 import { Link, useParams } from '@tanstack/react-router';
 import { Eye, History, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { client } from '../api/client.ts';
 import { useConversations, useLiveSessions, useRepos } from '../api/queries.ts';
 import { engineLabel } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
@@ -21,7 +22,9 @@ type RowProps = { repoId: string; conversation: Conversation; fresh: boolean };
 
 function ConversationRow({ repoId, conversation, fresh }: RowProps): ReactNode {
   const { id, title, engine, updatedAt } = conversation;
-  const watch = useOpenSession(`repos/${repoId}/conversations/${encodeURIComponent(id)}/watch`);
+  const watch = useOpenSession(() =>
+    client.call('POST /v1/repos/{id}/conversations/{conversationId}/watch', { id: repoId, conversationId: id }),
+  );
   const ours = useLiveSessions().data?.find((session) => session.conversationId === id && !session.watching);
   const { tone, label } = standingOf(conversation, fresh);
   return (
@@ -40,7 +43,7 @@ function ConversationRow({ repoId, conversation, fresh }: RowProps): ReactNode {
         </Link>
       ) : (
         <>
-          <Button look="quiet" icon={Eye} disabled={watch.isPending} onClick={() => watch.mutate(undefined)}>
+          <Button look="quiet" icon={Eye} disabled={watch.isPending} onClick={() => watch.mutate()}>
             Watch
           </Button>
           <PickUp repoId={repoId} conversation={conversation} />

@@ -1,6 +1,7 @@
 import type { Conversation } from '@farhand/protocol';
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { client } from '../api/client.ts';
 import { engineLabel } from '../sessions/session-words.ts';
 import { useOpenSession } from '../sessions/use-open-session.ts';
 import { Button } from '../ui/button.tsx';
@@ -14,7 +15,9 @@ export type PickUpProps = { repoId: string; conversation: Conversation };
 export function PickUpDialog({ repoId, conversation, onClose }: PickUpProps & { onClose(): void }): ReactNode {
   const { id: conversationId, engine, title, running, resumeCommand } = conversation;
   const fork = mustFork(conversation);
-  const start = useOpenSession('sessions');
+  const start = useOpenSession(() =>
+    client.call('POST /v1/sessions', { body: { repoId, engine, conversationId, fork } }),
+  );
   const verb = fork ? 'Fork' : 'Continue';
   const outcome = fork ? 'with a copy of its history. The original is left untouched.' : 'and picks up where it ended.';
   return (
@@ -40,12 +43,7 @@ export function PickUpDialog({ repoId, conversation, onClose }: PickUpProps & { 
       <ErrorNote error={start.error} />
       <footer>
         <Button onClick={onClose}>Cancel</Button>
-        <Button
-          look="primary"
-          data-autofocus
-          disabled={start.isPending}
-          onClick={() => start.mutate({ repoId, engine, conversationId, fork })}
-        >
+        <Button look="primary" data-autofocus disabled={start.isPending} onClick={() => start.mutate()}>
           {start.isPending ? 'Starting…' : `${verb} conversation`}
         </Button>
       </footer>

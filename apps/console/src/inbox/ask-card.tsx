@@ -3,9 +3,9 @@ import type { Ask } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { client } from '../api/client.ts';
 import { useLiveSessions } from '../api/queries.ts';
 import { POLL_INTERVAL_MS } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import type { EventOf } from '../timeline/rows.ts';
 import { Age } from '../ui/age.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
@@ -57,7 +57,7 @@ export function AskCard({ ask, place, onLate }: Props): ReactNode {
 export function AskEvent({ event, place }: { event: EventOf<'ask.state'>; place?: ReactNode }): ReactNode {
   const { data: ask } = useQuery({
     queryKey: ['asks', event.data.id, event.at, event.seq],
-    queryFn: () => request<Ask>('GET', `asks/${event.data.id}`),
+    queryFn: (): Promise<Ask> => client.call('GET /v1/asks/{id}', { id: event.data.id }),
     initialData: event.data,
     enabled: ({ state }) => !isSettled(state.data ?? event.data),
     refetchInterval: POLL_INTERVAL_MS,

@@ -1,10 +1,12 @@
 import './inbox.css';
 import type { InboxAsk } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import { Link, useSearch } from '@tanstack/react-router';
 import { Bell, Inbox as InboxIcon, Plus } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { useAnsweredAsks, useAsks, useEndedSessions, useLiveSessions } from '../api/queries.ts';
-import { refresh } from '../api/query-client.ts';
+import { client } from '../api/client.ts';
+import { useAsks, useEndedSessions, useLiveSessions } from '../api/queries.ts';
+import { refresh, SLOW_POLL_INTERVAL_MS } from '../api/query-client.ts';
 import { FirstSession } from '../sessions/first-session.tsx';
 import { engineLabel } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
@@ -15,6 +17,8 @@ import { Page } from '../ui/page.tsx';
 import { AskCard } from './ask-card.tsx';
 import { isTask, isUndelivered } from './ask-words.ts';
 import { useCardFocus } from './use-card-focus.ts';
+
+const RECENT_ANSWERS = 5;
 
 type GroupProps = { title: string; asks: InboxAsk[]; onLate?(ask: InboxAsk, error: Error): void };
 
@@ -58,7 +62,12 @@ function NothingOpen(): ReactNode {
 function Inbox(): ReactNode {
   const { data: open, error } = useAsks('open');
   const undelivered = useAsks('undelivered').data ?? [];
-  const answered = useAnsweredAsks().data?.filter((ask) => !isUndelivered(ask)) ?? [];
+  const recent = useQuery({
+    queryKey: ['asks', 'answered'],
+    queryFn: () => client.call('GET /v1/asks', { query: { state: 'answered', limit: RECENT_ANSWERS } }),
+    refetchInterval: SLOW_POLL_INTERVAL_MS,
+  });
+  const answered = recent.data?.items.filter((ask) => !isUndelivered(ask)) ?? [];
   const [late, setLate] = useState<{ title: string; message: string }>();
   const shown = open && [...open, ...undelivered].map(({ id }) => id).join();
   useCardFocus(`${shown ?? ''}${answered[0]?.id ?? ''}`, useSearch({ from: '/shell/inbox' }).ask);

@@ -1,6 +1,6 @@
 import { type AnswerDelivery, type Ask, type InboxAsk, maskSecrets } from '@farhand/protocol';
 import type { ReactNode } from 'react';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Status, type StatusWords } from '../ui/status.tsx';
@@ -17,10 +17,13 @@ const DELIVERIES: Record<AnswerDelivery['state'], StatusWords> = {
 const NEXT_SESSION: StatusWords = { tone: 'warn', label: 'Waits for the next session' };
 
 /** How an ask ended and who ended it, and for a task whether the agent has heard. */
-export function Outcome({ ask }: { ask: Ask & Pick<InboxAsk, 'sessionEnded'> }): ReactNode {
+export function Outcome({ ask }: { ask: Ask & Partial<Pick<InboxAsk, 'sessionEnded'>> }): ReactNode {
   const { outcome, words } = outcomeOf(ask);
   const { delivery } = ask;
-  const send = useAction({ mutationFn: () => request('POST', `asks/${ask.id}/send-now`), onSettled: refreshAsks });
+  const send = useAction({
+    mutationFn: () => client.call('POST /v1/asks/{id}/send-now', { id: ask.id }),
+    onSettled: refreshAsks,
+  });
   const hasNoAgent = ask.sessionEnded && isUndelivered(ask);
   const status = hasNoAgent ? NEXT_SESSION : delivery && DELIVERIES[delivery.state];
   const canSend = !hasNoAgent && (delivery?.state === 'waiting' || delivery?.state === 'held');

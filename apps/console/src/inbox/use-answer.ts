@@ -1,7 +1,7 @@
 import { type Ask, type AskAnswer, mapStrings, maskSecrets } from '@farhand/protocol';
 import { useState } from 'react';
+import { client, failedWith } from '../api/client.ts';
 import { queryClient } from '../api/query-client.ts';
-import { failedWith, request } from '../api/request.ts';
 import { forgetUnsent } from '../composer/unsent-store.ts';
 import { useAction } from '../ui/use-action.ts';
 
@@ -25,7 +25,7 @@ function holdsSecret(answer: AskAnswer): boolean {
 export function useAnswer(ask: Ask, onLate?: (error: Error) => void): Answering {
   const [suspect, setSuspect] = useState<AskAnswer>();
   const { mutate, isPending, error } = useAction({
-    mutationFn: (body: AskAnswer) => request('POST', `asks/${ask.id}/answer`, { body }),
+    mutationFn: (body: AskAnswer) => client.call('POST /v1/asks/{id}/answer', { id: ask.id, body }),
     onMutate: () => setSuspect(undefined),
     onSuccess: () => forgetUnsent(ask.id),
     onError: (failure) => failedWith(failure, 'conflict') && onLate?.(failure),

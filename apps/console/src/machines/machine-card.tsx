@@ -45,9 +45,7 @@ function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
           </Link>
           <IconButton label={`Worktrees of ${repo.name}`} icon={GitBranch} onClick={() => setShowsWorktrees(true)} />
           <Suspense>
-            {showsWorktrees && (
-              <WorktreesDialog repo={repo} machine={runner.name} onClose={() => setShowsWorktrees(false)} />
-            )}
+            {showsWorktrees && <WorktreesDialog repo={repo} onClose={() => setShowsWorktrees(false)} />}
           </Suspense>
           <Link
             to="/chats"

@@ -1,21 +1,21 @@
-import type { Page, RemoveWorktree, Repo, Worktree } from '@farhand/protocol';
+import type { RemoveWorktree, Repo, Worktree } from '@farhand/protocol';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { client } from '../api/client.ts';
 import { queryClient } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Field } from '../ui/form.tsx';
 import { Modal } from '../ui/modal.tsx';
 
-function WorktreeRow({ path, worktree }: { path: string; worktree: Worktree }): ReactNode {
+function WorktreeRow({ repoId, worktree }: { repoId: string; worktree: Worktree }): ReactNode {
   const { name, branch, unsaved, inUse } = worktree;
   const [typed, setTyped] = useState<string>();
   const remove = useMutation({
-    mutationFn: (body: RemoveWorktree) => request('POST', `${path}/remove`, { body }),
-    onSettled: () => queryClient.invalidateQueries({ queryKey: [path] }),
+    mutationFn: (body: RemoveWorktree) => client.call('POST /v1/repos/{id}/worktrees/remove', { id: repoId, body }),
+    onSettled: () => queryClient.invalidateQueries({ queryKey: ['worktrees', repoId] }),
   });
   return (
     <li className="row worktree">
@@ -61,35 +61,26 @@ function WorktreeRow({ path, worktree }: { path: string; worktree: Worktree }): 
   );
 }
 
-export function WorktreesDialog({
-  repo,
-  machine,
-  onClose,
-}: {
-  repo: Repo;
-  machine: string;
-  onClose(): void;
-}): ReactNode {
-  const path = `repos/${repo.id}/worktrees`;
+export function WorktreesDialog({ repo, onClose }: { repo: Repo; onClose(): void }): ReactNode {
   // Each answer has git look through every worktree, so it is not polled.
   const { data, error } = useQuery({
-    queryKey: [path],
-    queryFn: () => request<Page<Worktree>>('GET', path, { slow: true }),
+    queryKey: ['worktrees', repo.id],
+    queryFn: () => client.list('GET /v1/repos/{id}/worktrees', { id: repo.id }),
     refetchInterval: false,
     gcTime: 0,
   });
   return (
     <Modal
-      title={`Worktrees of ${repo.name} on ${machine}`}
+      title={`Worktrees of ${repo.name} on ${repo.runnerName}`}
       description="Removing one deletes its folder, with any files that git ignores. Its branch and commits stay."
       onClose={onClose}
     >
       {data ? (
         <ul className="card">
-          {data.items.map((worktree) => (
-            <WorktreeRow key={worktree.name} path={path} worktree={worktree} />
+          {data.map((worktree) => (
+            <WorktreeRow key={worktree.name} repoId={repo.id} worktree={worktree} />
           ))}
-          {data.items.length === 0 && (
+          {data.length === 0 && (
             <li className="row row-note">None yet. Choose New git worktree when you start a session.</li>
           )}
         </ul>

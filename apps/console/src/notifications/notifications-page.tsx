@@ -1,11 +1,11 @@
 import './notifications.css';
-import type { NotificationChoices, NotificationKind, NotificationSettings } from '@farhand/protocol';
+import type { NotificationChoices, NotificationKind } from '@farhand/protocol';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Bell, BellOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { client } from '../api/client.ts';
 import { useMe } from '../api/queries.ts';
 import { queryClient } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Pending } from '../ui/empty.tsx';
@@ -51,15 +51,12 @@ function ThisBrowser({ userId }: { userId: string }): ReactNode {
 
 function Kinds(): ReactNode {
   const queryKey = ['notifications'];
-  const settings = useQuery({
-    queryKey,
-    queryFn: () => request<NotificationSettings>('GET', 'notifications'),
-  });
+  const settings = useQuery({ queryKey, queryFn: () => client.call('GET /v1/notifications') });
   const [unsaved, setUnsaved] = useState<NotificationChoices['kinds']>({});
   const choose = useMutation({
     mutationKey: queryKey,
     scope: { id: 'notifications' },
-    mutationFn: (kinds: NotificationChoices['kinds']) => request('PATCH', 'notifications', { body: { kinds } }),
+    mutationFn: (kinds: NotificationChoices['kinds']) => client.call('PATCH /v1/notifications', { body: { kinds } }),
     async onSuccess(saved) {
       await queryClient.cancelQueries({ queryKey });
       queryClient.setQueryData(queryKey, saved);

@@ -1,5 +1,5 @@
-import { Failure, type NotificationSettings } from '@farhand/protocol';
-import { request } from '../api/request.ts';
+import { Failure } from '@farhand/protocol';
+import { client } from '../api/client.ts';
 import { readSaved, save } from '../ui/saved.ts';
 
 const SUBSCRIBE_DEADLINE_MS = 20_000;
@@ -32,14 +32,17 @@ async function subscribeBrowser(publicKey: string): Promise<PushSubscription> {
 
 /** Safe to repeat. It is done at each start, since a push service may replace a subscription. */
 export async function renewPush(): Promise<void> {
-  const { publicKey } = await request<NotificationSettings>('GET', 'notifications');
+  const { publicKey } = await client.call('GET /v1/notifications');
   const late = new Promise<never>((_, reject) => setTimeout(reject, SUBSCRIBE_DEADLINE_MS, new Error('Timed out.')));
   const subscription = await Promise.race([subscribeBrowser(publicKey), late]).catch((cause: unknown) => {
     const message =
       'The browser could not reach its push service. Check your connection, and that push is on in its settings.';
     throw new Failure('unavailable', message, { cause });
   });
-  await request('POST', 'notifications/subscribe', { body: subscription.toJSON() });
+  const { p256dh = '', auth = '' } = subscription.toJSON().keys ?? {};
+  await client.call('POST /v1/notifications/subscribe', {
+    body: { endpoint: subscription.endpoint, keys: { p256dh, auth } },
+  });
 }
 
 export async function enablePush(userId: string): Promise<void> {
@@ -54,7 +57,7 @@ export async function disablePush(): Promise<void> {
   const registration = await navigator.serviceWorker?.getRegistration(document.baseURI);
   const subscription = await registration?.pushManager?.getSubscription();
   if (subscription) {
-    await request('POST', 'notifications/unsubscribe', { body: { endpoint: subscription.endpoint } });
+    await client.call('POST /v1/notifications/unsubscribe', { body: { endpoint: subscription.endpoint } });
     await subscription.unsubscribe();
   }
   save('localStorage', 'push', null);

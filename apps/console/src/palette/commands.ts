@@ -1,8 +1,9 @@
-import type { Chat, Me, Page, Session } from '@farhand/protocol';
+import type { Me, Page } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { type NavigateOptions, useNavigate, useParams } from '@tanstack/react-router';
-import { sessionPath, useChats, useLiveSessions } from '../api/queries.ts';
-import { apiUrl, request } from '../api/request.ts';
+import { client } from '../api/client.ts';
+import { useChats, useLiveSessions } from '../api/queries.ts';
+import { exportLinks } from '../sessions/export-links.ts';
 import { sessionName } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { useDrivableRepos } from '../sharing/access.ts';
@@ -20,18 +21,8 @@ const MOST_NAMED = 1000;
 const SETTINGS = { account: 'Account', tokens: 'Tokens', members: 'Members' };
 const ADMIN_SETTINGS = { org: 'Org', audit: 'Audit log' };
 
-function useNewest<Item>(path: string, enabled: boolean): Item[] | undefined {
-  return useQuery({
-    queryKey: ['palette', path],
-    queryFn: async () => (await request<Page<Item>>('GET', `${path}limit=${MOST_NAMED}`)).items,
-    enabled,
-    refetchInterval: false,
-  }).data;
-}
-
-function exportAs(sessionId: string, format: string): void {
-  const href = apiUrl(`${sessionPath(sessionId)}/export?format=${format}`).href;
-  Object.assign(document.createElement('a'), { href, download: '' }).click();
+function useNewest<Item>(name: string, getPage: () => Promise<Page<Item>>, enabled: boolean): Item[] | undefined {
+  return useQuery({ queryKey: ['palette', name], queryFn: getPage, enabled, refetchInterval: false }).data?.items;
 }
 
 /** The shortcuts, with all that has no key of its own. The long lists are fetched only for someone who `isTyping`. */
@@ -41,9 +32,15 @@ export function useCommands(me: Me, shortcuts: ActionGroup[], isTyping: boolean)
   const { sessionId } = useParams({ strict: false });
   const repos = useDrivableRepos() ?? [];
   const live = useLiveSessions().data ?? [];
-  const ended = useNewest<Session>('sessions?state=ended&', isTyping) ?? [];
+  const ended =
+    useNewest(
+      'ended',
+      () => client.call('GET /v1/sessions', { query: { limit: MOST_NAMED, state: 'ended' } }),
+      isTyping,
+    ) ?? [];
   const recentChats = useChats().data ?? [];
-  const chats = useNewest<Chat>('chats?', isTyping) ?? recentChats;
+  const chats =
+    useNewest('chats', () => client.call('GET /v1/chats', { query: { limit: MOST_NAMED } }), isTyping) ?? recentChats;
 
   const deep: Record<string, Command[]> = {
     Actions: [
@@ -67,9 +64,9 @@ export function useCommands(me: Me, shortcuts: ActionGroup[], isTyping: boolean)
       })),
     ],
   };
-  const exports = Object.entries({ markdown: 'Markdown', jsonl: 'JSON Lines' }).map(([format, name]) => ({
-    label: `Export as ${name}`,
-    run: sessionId ? () => exportAs(sessionId, format) : undefined,
+  const exports = (sessionId ? exportLinks(sessionId) : []).map(({ label, href }) => ({
+    label: `Export as ${label}`,
+    run: () => Object.assign(document.createElement('a'), { href, download: '' }).click(),
   }));
 
   const groups = shortcuts.map(({ heading, actions }) => ({

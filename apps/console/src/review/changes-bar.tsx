@@ -1,9 +1,8 @@
-import type { Diff, PushChanges, Pushed, Session } from '@farhand/protocol';
+import type { Diff, PushChanges, Session } from '@farhand/protocol';
 import { ArrowUpFromLine, Check, GitBranch } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { sessionPath } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -16,7 +15,7 @@ export function ChangesBar({ session, diff }: { session: Session; diff: Diff }):
   const [committing, setCommitting] = useState(false);
   const [done, setDone] = useState('');
   const push = useAction({
-    mutationFn: (body: PushChanges) => request<Pushed>('POST', `${sessionPath(session.id)}/push`, { body }),
+    mutationFn: (body: PushChanges) => client.call('POST /v1/sessions/{id}/push', { id: session.id, body }),
     ...WHILE_GIT_IS_BUSY,
     onMutate: () => setDone(''),
     onSuccess: ({ branch, remote }) => setDone(`Pushed ${branch} to ${remote}`),

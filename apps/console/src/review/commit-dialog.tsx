@@ -2,10 +2,9 @@ import './commit.css';
 import type { ChangedFile, CommitChanges, Committed, Diff, Session } from '@farhand/protocol';
 import { KeyRound } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { client, failedWith } from '../api/client.ts';
 import { newId } from '../api/new-id.ts';
-import { sessionPath } from '../api/queries.ts';
 import { queryClient } from '../api/query-client.ts';
-import { failedWith, request } from '../api/request.ts';
 import { useDraft } from '../composer/use-draft.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
@@ -79,7 +78,7 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
       // The same request keeps its id, so that trying again after a lost answer commits once.
       const id = ids.get(JSON.stringify(wanted)) ?? newId();
       ids.set(JSON.stringify(wanted), id);
-      return request<Committed>('POST', `${sessionPath(session.id)}/commit`, { body: { id, ...wanted } });
+      return client.call('POST /v1/sessions/{id}/commit', { id: session.id, body: { id, ...wanted } });
     },
     ...WHILE_GIT_IS_BUSY,
     onError: (failure) => failedWith(failure, 'conflict') && refetch(),

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { failedWith } from '../api/request.ts';
+import { failedWith } from '../api/client.ts';
 import { Callout } from '../ui/callout.tsx';
 import { Prose } from '../ui/prose.tsx';
 

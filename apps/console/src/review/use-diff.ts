@@ -1,7 +1,6 @@
 import type { Diff } from '@farhand/protocol';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
-import { sessionPath } from '../api/queries.ts';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
 
 /** Each answer has git look through the whole folder. An agent's own edits ask for one sooner. */
 const POLL_INTERVAL_MS = 10_000;
@@ -10,7 +9,7 @@ const POLL_INTERVAL_MS = 10_000;
 export function useUncommitted(sessionId: string): UseQueryResult<Diff> {
   return useQuery({
     queryKey: ['uncommitted', sessionId],
-    queryFn: () => request<Diff>('GET', `${sessionPath(sessionId)}/diff?scope=uncommitted`, { slow: true }),
+    queryFn: () => client.call('GET /v1/sessions/{id}/diff', { id: sessionId, query: { scope: 'uncommitted' } }),
     refetchInterval: ({ state }) => state.data === undefined && POLL_INTERVAL_MS,
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
@@ -20,10 +19,9 @@ export function useUncommitted(sessionId: string): UseQueryResult<Diff> {
 
 /** With a `path`, that file alone, unfolded. */
 export function useDiff(sessionId: string, path?: string, enabled = true): UseQueryResult<Diff> {
-  const search = path === undefined ? '' : `?${new URLSearchParams({ path })}`;
   return useQuery({
-    queryKey: ['diff', sessionId, search],
-    queryFn: () => request<Diff>('GET', `${sessionPath(sessionId)}/diff${search}`, { slow: true }),
+    queryKey: ['diff', sessionId, path],
+    queryFn: () => client.call('GET /v1/sessions/{id}/diff', { id: sessionId, query: { path } }),
     refetchInterval: POLL_INTERVAL_MS,
     gcTime: 0,
     enabled,

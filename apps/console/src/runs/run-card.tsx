@@ -1,8 +1,8 @@
 import type { Run } from '@farhand/protocol';
 import { CircleCheck, CirclePause, CircleStop, CircleX, type LucideIcon, Repeat } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { useIsViewOnly } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
@@ -34,7 +34,7 @@ export function RunCard({ run, children }: { run: Run; children?: ReactNode }): 
   const [label, tone, icon] = lookOf(run);
   const steerable = !useIsViewOnly(run.sessionId);
   const steer = useAction({
-    mutationFn: (action: 'stop' | 'resume') => request('POST', `runs/${run.id}/${action}`),
+    mutationFn: (action: 'stop' | 'resume') => client.call(`POST /v1/runs/{id}/${action}`, { id: run.id }),
     onSettled: () => refresh('runs'),
   });
   return (

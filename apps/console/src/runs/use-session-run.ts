@@ -1,8 +1,8 @@
-import { Failure, type Page, type Run, type Session, type ToolResult } from '@farhand/protocol';
+import { Failure, type Run, type Session } from '@farhand/protocol';
 import { type UseMutationResult, useMutation, useQuery } from '@tanstack/react-query';
+import { client } from '../api/client.ts';
 import { useRunners } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { isActive } from './run-card.tsx';
 
 type SessionRun = { run: Run | undefined; canStart: boolean; start: UseMutationResult<void, Error, string> };
@@ -15,14 +15,12 @@ export function useSessionRun(session: Session): SessionRun {
     engines?.some(({ name, agent, supports }) => name === session.engine && agent && supports?.activity);
   const runs = useQuery({
     queryKey: ['runs', session.id],
-    queryFn: () => request<Page<Run>>('GET', `runs?sessionId=${session.id}`),
+    queryFn: () => client.call('GET /v1/runs', { query: { sessionId: session.id } }),
     enabled: suits === true,
   });
   const start = useMutation({
     async mutationFn(objective: string) {
-      const result = await request<ToolResult>('POST', 'tools/start_work', {
-        body: { session: session.id, objective },
-      });
+      const result = await client.call('POST /v1/tools/start_work', { body: { session: session.id, objective } });
       if (!result.ok) throw new Failure(result.code ?? 'internal', result.text);
     },
     onSettled: () => refresh('runs'),

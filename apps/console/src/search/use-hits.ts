@@ -5,8 +5,8 @@ import {
   type UseInfiniteQueryResult,
   useInfiniteQuery,
 } from '@tanstack/react-query';
+import { client } from '../api/client.ts';
 import { POLL_INTERVAL_MS } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 
 export function isSearchable(q: string): boolean {
   return /[\p{L}\p{N}]/u.test(q);
@@ -16,8 +16,8 @@ export function isSearchable(q: string): boolean {
 export function useHits(q: string): UseInfiniteQueryResult<InfiniteData<SearchResults>> {
   return useInfiniteQuery({
     queryKey: ['search', q],
-    queryFn: ({ pageParam }) => request<SearchResults>('GET', `search?${new URLSearchParams({ q, after: pageParam })}`),
-    initialPageParam: '',
+    queryFn: ({ pageParam }) => client.call('GET /v1/search', { query: { q, after: pageParam } }),
+    initialPageParam: undefined as string | undefined,
     getNextPageParam: (page: SearchResults) => page.next,
     enabled: isSearchable(q),
     placeholderData: keepPreviousData,

@@ -1,9 +1,6 @@
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { sessionPath } from '../api/queries.ts';
-import { apiUrl } from '../api/request.ts';
-
-const FORMATS = { markdown: 'Markdown', jsonl: 'JSON Lines' };
+import { exportLinks } from '../sessions/export-links.ts';
 
 export function ExportMenu({ sessionId }: { sessionId: string }): ReactNode {
   return (
@@ -20,10 +17,10 @@ export function ExportMenu({ sessionId }: { sessionId: string }): ReactNode {
         <Download /> <span className="wide-only">Export</span>
       </summary>
       <div>
-        {Object.entries(FORMATS).map(([format, label]) => (
+        {exportLinks(sessionId).map(({ label, href }) => (
           <a
-            key={format}
-            href={apiUrl(`${sessionPath(sessionId)}/export?format=${format}`).href}
+            key={label}
+            href={href}
             download
             // Safari gives a clicked link no focus, so the menu would close under the pointer.
             onMouseDown={(event) => event.preventDefault()}

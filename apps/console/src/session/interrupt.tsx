@@ -1,9 +1,8 @@
 import type { Session } from '@farhand/protocol';
 import { Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { sessionPath } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { pressKey } from '../terminal/press-key.ts';
 import { Button } from '../ui/button.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -20,8 +19,8 @@ export function Interrupt({ session }: { session: Session }): ReactNode {
   const press = useAction({
     async mutationFn() {
       // The page may be seconds behind.
-      const path = sessionPath(session.id);
-      if (mayBeBusy(await request<Session>('GET', path))) await pressKey(`${path}/terminal`, key);
+      const { id } = session;
+      if (mayBeBusy(await client.call('GET /v1/sessions/{id}', { id }))) await pressKey(id, key);
     },
     onSettled: () => refresh('sessions'),
   });

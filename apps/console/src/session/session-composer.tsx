@@ -1,11 +1,11 @@
 import type { Session } from '@farhand/protocol';
 import { Repeat } from 'lucide-react';
 import type { ClipboardEvent, ReactNode } from 'react';
-import { sessionPath } from '../api/queries.ts';
 import { useStore } from '../api/store.ts';
 import { AttachButton, AttachedFiles } from '../composer/attach.tsx';
 import { attachmentsFor, withPaths } from '../composer/attachments.ts';
 import { Composer } from '../composer/composer.tsx';
+import { storageName } from '../composer/unsent-store.ts';
 import type { ComposerState } from '../composer/use-composer.ts';
 import { dropFromDraft } from '../composer/use-draft.ts';
 import type { useSessionRun } from '../runs/use-session-run.ts';
@@ -21,7 +21,7 @@ type Props = {
 };
 
 export function SessionComposer({ session, composer, runs: { canStart, start }, onSend }: Props): ReactNode {
-  const attachments = attachmentsFor(sessionPath(session.id));
+  const attachments = attachmentsFor(session.id);
   const files = useStore(attachments);
   const isShell = session.engine === 'shell';
   const message = withPaths(composer.text, files, isShell ? 'shell' : 'agent');
@@ -30,7 +30,7 @@ export function SessionComposer({ session, composer, runs: { canStart, start }, 
 
   /** Only what this render shows: more may be written or attached while a run starts. */
   function clear(): void {
-    dropFromDraft(sessionPath(session.id), composer.text);
+    dropFromDraft(storageName({ kind: 'sessions', id: session.id }), composer.text);
     for (const { id } of files) attachments.remove(id);
   }
 

@@ -1,7 +1,6 @@
 import type { Session, TimelineEvent } from '@farhand/protocol';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { sessionPath } from '../api/queries.ts';
 import { outboxFor } from '../composer/outbox.ts';
 import { Unsent } from '../composer/unsent.tsx';
 import type { ComposerState } from '../composer/use-composer.ts';
@@ -25,7 +24,7 @@ type Props = {
 
 /** The composer, under the messages that are still on their way. */
 export function SessionDock({ session, composer, events, onSend }: Props): ReactNode {
-  const outbox = outboxFor(sessionPath(session.id));
+  const outbox = outboxFor({ kind: 'sessions', id: session.id });
   const ended = session.state === 'ended';
   const mayStart = useDrivableRepos()?.some(({ id }) => id === session.repoId);
   const runs = useSessionRun(session);

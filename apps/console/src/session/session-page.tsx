@@ -1,8 +1,8 @@
 import './session.css';
+import { useQuery } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { useSession } from '../api/queries.ts';
-import { failedWith } from '../api/request.ts';
+import { client, failedWith } from '../api/client.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { DeleteSession } from '../sessions/delete-session.tsx';
 import { LazySessionMenu } from '../sessions/lazy-session-menu.tsx';
@@ -18,8 +18,8 @@ import { Workspace } from './workspace.tsx';
 const PARENT = { to: '/sessions', label: 'Sessions' } as const;
 
 export function SessionPage(): ReactNode {
-  const { sessionId } = useParams({ from: '/shell/sessions/$sessionId' });
-  const query = useSession(sessionId);
+  const { sessionId: id } = useParams({ from: '/shell/sessions/$sessionId' });
+  const query = useQuery({ queryKey: ['sessions', id], queryFn: () => client.call('GET /v1/sessions/{id}', { id }) });
   const fresh = useFresh(query);
   const session = query.data;
   const missing = failedWith(query.error, 'not_found', 'invalid_request');

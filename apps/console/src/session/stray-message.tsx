@@ -1,8 +1,7 @@
-import type { EventData, Message } from '@farhand/protocol';
+import type { EventData } from '@farhand/protocol';
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { sessionPath } from '../api/queries.ts';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
 import { Prose } from '../ui/prose.tsx';
@@ -13,7 +12,8 @@ type Props = { sessionId: string; message: EventData<'message.state'>; text?: st
 /** A message that came back or is unconfirmed. Its text is fetched for editing, since the timeline's is masked. */
 export function StrayMessage({ sessionId, message, text, onEdit }: Props): ReactNode {
   const edit = useAction({
-    mutationFn: () => request<Message>('GET', `${sessionPath(sessionId)}/messages/${message.id}`),
+    mutationFn: () =>
+      client.call('GET /v1/sessions/{id}/messages/{messageId}', { id: sessionId, messageId: message.id }),
     onSuccess: (whole) => onEdit?.(whole.text),
   });
   const title = message.state === 'returned' ? 'Message returned' : 'Message typed, but not confirmed';

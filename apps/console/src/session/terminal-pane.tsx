@@ -1,7 +1,9 @@
 import type { Session } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import { MonitorOff } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
-import { useScreen } from '../api/queries.ts';
+import { client } from '../api/client.ts';
+import { SLOW_POLL_INTERVAL_MS } from '../api/query-client.ts';
 import { ScreenCard } from '../terminal/screen-card.tsx';
 import { Empty, Pending } from '../ui/empty.tsx';
 
@@ -12,7 +14,12 @@ function Blank({ children }: { children: ReactNode }): ReactNode {
 }
 
 function SavedScreen({ sessionId }: { sessionId: string }): ReactNode {
-  const { data, error } = useScreen(sessionId);
+  const { data, error } = useQuery({
+    queryKey: ['sessions', sessionId, 'screen'],
+    queryFn: () => client.call('GET /v1/sessions/{id}/screen', { id: sessionId }),
+    refetchInterval: SLOW_POLL_INTERVAL_MS,
+    gcTime: 0,
+  });
   if (data?.capturedAt) return <ScreenCard text={data.text} capturedAt={data.capturedAt} wasLive={data.live} />;
   return (
     <Blank>

@@ -1,6 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { sessionPath } from '../api/queries.ts';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
 
 const SEEN_INTERVAL_MS = 60_000;
 
@@ -8,7 +7,7 @@ const SEEN_INTERVAL_MS = 60_000;
 export function useSeen(sessionId: string, enabled: boolean): void {
   useQuery({
     queryKey: ['seen', sessionId],
-    queryFn: () => request('POST', `${sessionPath(sessionId)}/seen`),
+    queryFn: () => client.call('POST /v1/sessions/{id}/seen', { id: sessionId }),
     refetchInterval: SEEN_INTERVAL_MS,
     enabled,
   });

@@ -1,8 +1,8 @@
 import type { Message, WaitingFor } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { sessionPath, useWaitingMessages } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { TrayItem } from '../composer/unsent.tsx';
 import { useIsMe } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
@@ -19,7 +19,8 @@ const WAITS: Record<WaitingFor, string> = {
 
 function WaitingMessage({ sessionId, message }: { sessionId: string; message: Message }): ReactNode {
   const act = useAction({
-    mutationFn: (action: string) => request('POST', `${sessionPath(sessionId)}/${action}`),
+    mutationFn: (action: 'messages/{messageId}/cancel' | 'messages/{messageId}/now' | 'draft/clear') =>
+      client.call(`POST /v1/sessions/{id}/${action}`, { id: sessionId, messageId: message.id }),
     onSettled: () => refresh('sessions', sessionId, 'messages'),
   });
   const text = useIsMe(message.sender.id) ? message.text : `${message.sender.name}: ${message.text}`;
@@ -27,11 +28,11 @@ function WaitingMessage({ sessionId, message }: { sessionId: string; message: Me
   const state = act.error?.message ?? (message.waitingFor ? WAITS[message.waitingFor] : 'Queued');
   return (
     <TrayItem text={text} tone={act.error ? 'bad' : 'warn'} state={state}>
-      <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate(`messages/${message.id}/cancel`)}>
+      <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate('messages/{messageId}/cancel')}>
         Cancel
       </Button>
       {message.waitingFor === 'turn' && (
-        <Button disabled={act.isPending} onClick={() => act.mutate(`messages/${message.id}/now`)}>
+        <Button disabled={act.isPending} onClick={() => act.mutate('messages/{messageId}/now')}>
           Send now
         </Button>
       )}
@@ -44,7 +45,11 @@ function WaitingMessage({ sessionId, message }: { sessionId: string; message: Me
   );
 }
 
+/** The messages that the server holds and has not yet delivered. */
 export function WaitingMessages({ sessionId }: { sessionId: string }): ReactNode {
-  const { data } = useWaitingMessages(sessionId);
+  const { data } = useQuery({
+    queryKey: ['sessions', sessionId, 'messages'],
+    queryFn: () => client.list('GET /v1/sessions/{id}/messages', { id: sessionId }),
+  });
   return data?.map((message) => <WaitingMessage key={message.id} sessionId={sessionId} message={message} />);
 }

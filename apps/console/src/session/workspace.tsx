@@ -1,8 +1,8 @@
 import type { Session } from '@farhand/protocol';
 import { type CSSProperties, lazy, type ReactNode, Suspense, useCallback, useEffect, useMemo } from 'react';
-import { sessionPath } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
 import { outboxFor } from '../composer/outbox.ts';
+import { storageName } from '../composer/unsent-store.ts';
 import { useComposer } from '../composer/use-composer.ts';
 import { WatchBar } from '../conversations/watch-bar.tsx';
 import { startWithPrompt } from '../sessions/start-session.tsx';
@@ -27,8 +27,9 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
   const { id: sessionId, repoId, engine, cwd, watching } = session;
   const ended = session.state === 'ended';
   const viewOnly = session.access === 'view';
-  const [timeline, { events, link }] = useTimeline(sessionPath(sessionId));
-  const composer = useComposer(sessionPath(sessionId));
+  const owner = { kind: 'sessions', id: sessionId } as const;
+  const [timeline, { events, link }] = useTimeline(owner);
+  const composer = useComposer(storageName(owner));
   const layout = useLayout(session);
   const terminalShown = layout.view === 'both' || layout.view === 'terminal';
   // A terminal's own socket says that it is being looked at.
@@ -58,7 +59,7 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
   useAboveKeyboard();
 
   function send(text: string): void {
-    outboxFor(sessionPath(sessionId)).send(text);
+    outboxFor(owner).send(text);
     timeline.jumpToEnd();
   }
 

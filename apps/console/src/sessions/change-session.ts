@@ -1,9 +1,8 @@
-import type { Session, SessionChanges } from '@farhand/protocol';
-import { sessionPath } from '../api/queries.ts';
+import type { SessionChanges } from '@farhand/protocol';
+import { client } from '../api/client.ts';
 import { queryClient, refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 
 export async function changeSession(id: string, body: SessionChanges): Promise<void> {
-  queryClient.setQueryData(['sessions', id], await request<Session>('PATCH', sessionPath(id), { body }));
+  queryClient.setQueryData(['sessions', id], await client.call('PATCH /v1/sessions/{id}', { id, body }));
   refresh('sessions');
 }

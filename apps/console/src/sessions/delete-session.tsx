@@ -1,9 +1,8 @@
 import type { Session } from '@farhand/protocol';
 import { useNavigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { sessionPath } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { queryClient } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { forgetUnsent } from '../composer/unsent-store.ts';
 import { useIsMe, useMayStop } from '../sharing/access.ts';
 import { ConfirmButton } from '../ui/confirm-button.tsx';
@@ -14,7 +13,7 @@ export function DeleteSession({ session }: { session: Session }): ReactNode {
   if (!isMine || !mayStop) return null;
 
   async function remove(): Promise<void> {
-    await request('DELETE', sessionPath(session.id));
+    await client.call('DELETE /v1/sessions/{id}', { id: session.id });
     forgetUnsent(session.id);
     await navigate({ to: '/sessions', replace: true });
     await queryClient.resetQueries({ queryKey: ['sessions'] });

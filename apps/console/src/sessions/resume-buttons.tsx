@@ -2,7 +2,8 @@ import type { Session } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { ArrowRight, GitFork, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { sessionPath, useRunners } from '../api/queries.ts';
+import { client } from '../api/client.ts';
+import { useRunners } from '../api/queries.ts';
 import { useDrivableRepos } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
@@ -22,8 +23,8 @@ export function useWaysOn(session: Session): { mayResume: boolean; mayFork: bool
 /** The ways on from a session that has ended. */
 export function ResumeButtons({ session }: { session: Session }): ReactNode {
   const { mayResume, mayFork } = useWaysOn(session);
-  const resume = useOpenSession(`${sessionPath(session.id)}/resume`);
-  const fork = useOpenSession(`${sessionPath(session.id)}/fork`);
+  const resume = useOpenSession(() => client.call('POST /v1/sessions/{id}/resume', { id: session.id }));
+  const fork = useOpenSession(() => client.call('POST /v1/sessions/{id}/fork', { id: session.id }));
   const busy = resume.isPending || fork.isPending;
   return (
     <>
@@ -40,12 +41,12 @@ export function ResumeButtons({ session }: { session: Session }): ReactNode {
         </Link>
       )}
       {mayResume && (
-        <Button look="primary" icon={Play} disabled={busy} onClick={() => resume.mutate(undefined)}>
+        <Button look="primary" icon={Play} disabled={busy} onClick={() => resume.mutate()}>
           {resume.isPending ? 'Resuming…' : 'Resume'}
         </Button>
       )}
       {mayFork && (
-        <Button icon={GitFork} disabled={busy} onClick={() => fork.mutate(undefined)}>
+        <Button icon={GitFork} disabled={busy} onClick={() => fork.mutate()}>
           {fork.isPending ? 'Forking…' : 'Fork'}
         </Button>
       )}

@@ -1,5 +1,6 @@
 import type { Page, Session, Shelf } from '@farhand/protocol';
 import { type ReactNode, useEffect, useState } from 'react';
+import { client } from '../api/client.ts';
 import { usePaged } from '../api/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { More } from '../ui/more.tsx';
@@ -35,7 +36,9 @@ export function SessionGroup({ title, sessions, count, empty, action, children, 
 type ShelfProps = Shared & { shelf: Shelf; first: Page<Session>; live?: Session[] };
 
 function WholeShelf({ shelf, first, live = [], ...group }: ShelfProps): ReactNode {
-  const query = usePaged<Session>(['sessions', 'shelf', shelf], 'overview/ended', { shelf });
+  const query = usePaged(['sessions', 'shelf', shelf], (page) =>
+    client.call('GET /v1/overview/ended', { query: { ...page, shelf } }),
+  );
   const older = query.data?.filter(({ id }) => !first.items.some((shown) => shown.id === id)) ?? [];
   const { isSuccess, fetchNextPage } = query;
   // Its first page is the one that was showing already.

@@ -3,7 +3,7 @@ import type { Session, SessionChanges } from '@farhand/protocol';
 import { Archive, ArchiveRestore, Ellipsis, GitFork, type LucideIcon, Pencil, Pin, PinOff } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
-import { sessionPath } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { IconButton } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Modal } from '../ui/modal.tsx';
@@ -27,7 +27,7 @@ export function SessionMenu({ session, defaultOpen }: { session: Session; defaul
   const { id, pinned, archived } = session;
   const [renaming, setRenaming] = useState(false);
   const change = useAction({ mutationFn: (changes: SessionChanges) => changeSession(id, changes) });
-  const fork = useOpenSession(`${sessionPath(id)}/fork`);
+  const fork = useOpenSession(() => client.call('POST /v1/sessions/{id}/fork', { id }));
   const { mayFork } = useWaysOn(session);
   const failed = [change, fork].find(({ error }) => error);
   if (session.access === 'view') return null;
@@ -46,7 +46,7 @@ export function SessionMenu({ session, defaultOpen }: { session: Session; defaul
               {pinned ? 'Unpin' : 'Pin'}
             </Item>
             {mayFork && (
-              <Item icon={GitFork} onSelect={() => fork.mutate(undefined)}>
+              <Item icon={GitFork} onSelect={() => fork.mutate()}>
                 Fork
               </Item>
             )}

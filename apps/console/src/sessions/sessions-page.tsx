@@ -1,8 +1,10 @@
 import './sessions.css';
 import type { Session } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import { Archive, Play, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { getAll, useMe, useOverview, useRunners } from '../api/queries.ts';
+import { client } from '../api/client.ts';
+import { useMe, useRunners } from '../api/queries.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
 import { useDrivableRepos, whyNeverDrives } from '../sharing/access.ts';
@@ -17,7 +19,7 @@ import { openStartDialog } from './start-session.tsx';
 import { useResume } from './use-resume.ts';
 
 function Sessions(): ReactNode {
-  const overview = useOverview();
+  const overview = useQuery({ queryKey: ['sessions', 'overview'], queryFn: () => client.call('GET /v1/overview') });
   const runners = useRunners().data ?? [];
   const repos = useDrivableRepos() ?? [];
   const shared = { fresh: useFresh(overview), resuming: useResume() };
@@ -27,7 +29,7 @@ function Sessions(): ReactNode {
     async mutationFn(shown: Session[]) {
       // The shelf may go on below what is shown. What has joined it since was never on the screen.
       const wasThere = ({ endedAt }: Session): boolean => shown.some((each) => (endedAt ?? '') <= (each.endedAt ?? ''));
-      const all = await getAll<Session>('overview/ended', { shelf: 'interrupted' });
+      const all = await client.list('GET /v1/overview/ended', { query: { shelf: 'interrupted' } });
       await shared.resuming.resume(all.filter(wasThere).filter(mayResume));
     },
   });

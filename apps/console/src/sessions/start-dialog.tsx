@@ -1,7 +1,8 @@
-import type { Repo, Runner } from '@farhand/protocol';
+import type { Repo, Runner, StartSession } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { Sparkles, SquareTerminal } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from 'react';
+import { client } from '../api/client.ts';
 import { useRepos, useRunners } from '../api/queries.ts';
 import { dropFromDraft, useDraft } from '../composer/use-draft.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
@@ -39,10 +40,13 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
 
   const { options, fields } = useStartOptions(repo, engine?.name);
 
-  const start = useOpenSession('sessions', (body) => {
-    if (body?.prompt) dropFromDraft(PROMPT_DRAFT, body.prompt);
-    onClose();
-  });
+  const start = useOpenSession(
+    (body: StartSession) => client.call('POST /v1/sessions', { body }),
+    (body) => {
+      if (body.prompt) dropFromDraft(PROMPT_DRAFT, body.prompt);
+      onClose();
+    },
+  );
   const ready = repo && engine && runner?.connectivity === 'online' && !start.isPending;
 
   function submit(event: SyntheticEvent): void {

@@ -7,9 +7,6 @@ const opened = new Store<{ repoId?: string } | null>(null);
 
 export const PROMPT_DRAFT = 'new-session';
 
-/** Sessions started from this page, until their terminal first shows. */
-export const startedHere = new Set<string>();
-
 export function openStartDialog(repoId?: string): void {
   opened.set({ repoId });
 }

@@ -1,9 +1,8 @@
 import type { Session } from '@farhand/protocol';
 import { Square } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
-import { sessionPath } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { useMayStop } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
 import { engineLabel, sessionName } from './session-words.ts';
@@ -29,7 +28,7 @@ export function StopSession({ session }: { session: Session }): ReactNode {
           <Confirm
             title={session.watching ? 'Stop watching?' : 'Stop this session?'}
             action={session.watching ? 'Stop watching' : 'Stop session'}
-            run={() => request('POST', `${sessionPath(session.id)}/stop`).then(() => refresh('sessions'))}
+            run={() => client.call('POST /v1/sessions/{id}/stop', { id: session.id }).then(() => refresh('sessions'))}
             onClose={() => setAsking(false)}
           >
             {session.watching

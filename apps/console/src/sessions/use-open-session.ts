@@ -1,23 +1,25 @@
-import type { Session, StartSession } from '@farhand/protocol';
+import type { Session } from '@farhand/protocol';
 import type { UseMutationResult } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { queryClient, refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { useAction } from '../ui/use-action.ts';
-import { startedHere } from './start-session.tsx';
 
-type Body = StartSession | undefined;
+/** Sessions started from this page, until their terminal first shows. */
+export const startedHere = new Set<string>();
 
-/** Posts to a route that answers with a session, and goes to its page. */
-export function useOpenSession(path: string, onOpened?: (body: Body) => void): UseMutationResult<Session, Error, Body> {
+/** Makes a call that answers with a session, and goes to its page. */
+export function useOpenSession<Input = void>(
+  open: (input: Input) => Promise<Session>,
+  onOpened?: (input: Input) => void,
+): UseMutationResult<Session, Error, Input> {
   const navigate = useNavigate();
   return useAction({
-    mutationFn: (body: Body) => request<Session>('POST', path, { body }),
+    mutationFn: open,
     onSettled: () => refresh('sessions'),
-    onSuccess: (session, body) => {
+    onSuccess: (session, input) => {
       queryClient.setQueryData(['sessions', session.id], session);
       startedHere.add(session.id);
-      onOpened?.(body);
+      onOpened?.(input);
       // The button stays busy until the next page has loaded, so it cannot open a second session meanwhile.
       return navigate({ to: '/sessions/$sessionId', params: { sessionId: session.id } });
     },

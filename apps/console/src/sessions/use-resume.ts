@@ -1,8 +1,7 @@
 import type { Session } from '@farhand/protocol';
 import { useState } from 'react';
-import { sessionPath } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 
 /** Agents are heavy to start, and a browser has only a few connections to a server. */
 const AT_ONCE = 3;
@@ -23,7 +22,7 @@ export function useResume(): Resuming {
     const queue = sessions.values();
     async function work(): Promise<void> {
       for (const { id } of queue) {
-        await request('POST', `${sessionPath(id)}/resume`).then(
+        await client.call('POST /v1/sessions/{id}/resume', { id }).then(
           () => mark(id),
           (error: Error) => mark(id, error),
         );

@@ -1,21 +1,22 @@
-import type { Me, Membership } from '@farhand/protocol';
+import type { Me } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useAccount, useList } from '../api/queries.ts';
+import { client } from '../api/client.ts';
+import { useAccount } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { NewPassword } from '../sign-in/account-forms.tsx';
 import { Orgs } from '../team/orgs.tsx';
 import { Field, Form, type Values } from '../ui/form.tsx';
 import { AddDevice } from './add-device.tsx';
 import { Section } from './section.tsx';
 
-async function setPassword({ tokens, ...passwords }: Values): Promise<void> {
-  await request('PUT', 'me/password', { body: { ...passwords, tokens: tokens?.match(/[^\s,]+/g) ?? [] } });
+async function setPassword({ current, password = '', tokens }: Values): Promise<void> {
+  await client.call('PUT /v1/me/password', { body: { current, password, tokens: tokens?.match(/[^\s,]+/g) ?? [] } });
   refresh('me');
 }
 
 export function Account({ me }: { me: Me }): ReactNode {
-  const orgs = useList<Membership>('orgs');
+  const orgs = useQuery({ queryKey: ['orgs'], queryFn: () => client.list('GET /v1/orgs') });
   const otherOrgs = useAccount().data?.otherOrgs ?? 0;
   const needsTokens = otherOrgs > 0 && !me.hasPassword;
   return (

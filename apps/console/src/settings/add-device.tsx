@@ -3,7 +3,7 @@ import type { SignInLink } from '@farhand/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { Smartphone } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
 import { useClock } from '../ui/clock.ts';
@@ -18,7 +18,7 @@ const QUIET_ZONE = 4;
 type DrawnLink = SignInLink & { size: number; path: string };
 
 async function drawLink(): Promise<DrawnLink> {
-  const [link, { encode }] = await Promise.all([request<SignInLink>('POST', 'sign-in-links'), import('uqr')]);
+  const [link, { encode }] = await Promise.all([client.call('POST /v1/sign-in-links'), import('uqr')]);
   const { size, data } = encode(link.url, { border: QUIET_ZONE });
   const path = data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : ''))).join('');
   return { ...link, size, path };

@@ -1,6 +1,5 @@
 import { Download, KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { apiUrl } from '../api/request.ts';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
 import { Command } from '../ui/command.tsx';
 
@@ -48,9 +47,9 @@ export function ShownOnce({ secret, children }: { secret: string; children: Reac
   );
 }
 
-export function DownloadLink({ path, children }: { path: string; children: ReactNode }): ReactNode {
+export function DownloadLink({ url, children }: { url: URL; children: ReactNode }): ReactNode {
   return (
-    <a className="button" data-look="plain" href={apiUrl(path).href} download>
+    <a className="button" data-look="plain" href={url.href} download>
       <Download /> {children}
     </a>
   );

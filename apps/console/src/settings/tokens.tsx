@@ -1,9 +1,9 @@
 import type { ApiToken, CreatedToken } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import { KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { useList } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { ConfirmButton } from '../ui/confirm-button.tsx';
 import { Field, Form, Select, type Values } from '../ui/form.tsx';
 import { expiry, Rows, Section, ShownOnce } from './section.tsx';
@@ -17,12 +17,12 @@ function ending({ expiresAt, endsWithMachine }: Pick<ApiToken, 'expiresAt' | 'en
 }
 
 export function Tokens(): ReactNode {
-  const tokens = useList<ApiToken>('tokens');
+  const tokens = useQuery({ queryKey: ['tokens'], queryFn: () => client.list('GET /v1/tokens') });
   const [created, setCreated] = useState<CreatedToken>();
 
-  async function create({ name, days, power }: Values): Promise<void> {
-    const body = { name, readOnly: power === 'read', expiresInDays: days === 'never' ? null : Number(days) };
-    setCreated(await request('POST', 'tokens', { body }));
+  async function create({ name = '', days, power }: Values): Promise<void> {
+    const expiresInDays = days === 'never' ? null : Number(days);
+    setCreated(await client.call('POST /v1/tokens', { body: { name, readOnly: power === 'read', expiresInDays } }));
     refresh('tokens');
   }
 
@@ -51,7 +51,7 @@ export function Tokens(): ReactNode {
             <ConfirmButton
               label={`Revoke ${name}`}
               action="Revoke token"
-              run={() => request('DELETE', `tokens/${id}`).then(() => refresh('tokens'))}
+              run={() => client.call('DELETE /v1/tokens/{id}', { id }).then(() => refresh('tokens'))}
             >
               Whatever uses it stops working, and any browser that it signed in is signed out. A login’s token also
               takes the tokens that were made with it.

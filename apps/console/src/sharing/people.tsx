@@ -1,7 +1,9 @@
 import type { Person } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import { Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { sessionPath, useList, useMe } from '../api/queries.ts';
+import { client } from '../api/client.ts';
+import { useMe } from '../api/queries.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { useIsMe, useWhyViewOnly } from './access.ts';
 import { Avatar } from './avatar.tsx';
@@ -10,7 +12,10 @@ const MOST_AVATARS = 4;
 
 /** Nothing, for someone who is alone. */
 export function Watchers({ sessionId }: { sessionId: string }): ReactNode {
-  const query = useList<Person>(`${sessionPath(sessionId)}/watchers`);
+  const query = useQuery({
+    queryKey: ['watchers', sessionId],
+    queryFn: () => client.list('GET /v1/sessions/{id}/watchers', { id: sessionId }),
+  });
   const myId = useMe().data?.user.id;
   const people = (useFresh(query) && query.data) || [];
   if (people.every(({ id }) => id === myId)) return null;

@@ -1,11 +1,10 @@
-import type { Me, OrgMember, Share } from '@farhand/protocol';
-import { useMutation } from '@tanstack/react-query';
+import type { Access, Me, OrgMember, Share } from '@farhand/protocol';
+import { type UseQueryResult, useMutation, useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { ShieldAlert } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
-import { useList } from '../api/queries.ts';
-import { request } from '../api/request.ts';
-import { useMembers } from '../team/queries.ts';
+import { client } from '../api/client.ts';
+import { useMembers } from '../api/queries.ts';
 import { isAdmin } from '../team/roles.ts';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
 import { Pending } from '../ui/empty.tsx';
@@ -16,6 +15,8 @@ import { Avatar } from './avatar.tsx';
 /** A `sessionId` shares that session, and its absence the repo. */
 export type Shared = { name: string; machine: string; repoId: string; sessionId?: string };
 
+type Choice = Access | 'none';
+
 const TO_VIEW = { none: 'No access', view: 'Can view' };
 const TO_DRIVE = { ...TO_VIEW, drive: 'Can drive' };
 
@@ -25,6 +26,10 @@ function openInstead(event: KeyboardEvent<HTMLSelectElement>): void {
   if (!('showPicker' in HTMLSelectElement.prototype)) return;
   event.preventDefault();
   event.currentTarget.showPicker();
+}
+
+function useShares(kind: 'sessions' | 'repos', id: string): UseQueryResult<Share[]> {
+  return useQuery({ queryKey: ['shares', id], queryFn: () => client.list(`GET /v1/${kind}/{id}/shares`, { id }) });
 }
 
 function Alone({ me }: { me: Me }): ReactNode {
@@ -42,26 +47,29 @@ function Alone({ me }: { me: Me }): ReactNode {
 
 export function ShareDialog(props: Shared & { me: Me; onClose(): void }): ReactNode {
   const { me, name, machine, repoId, sessionId, onClose } = props;
-  const repoPath = `repos/${repoId}/shares`;
-  const path = sessionId ? `sessions/${sessionId}/shares` : repoPath;
+  const target = sessionId ? ({ kind: 'sessions', id: sessionId } as const) : ({ kind: 'repos', id: repoId } as const);
   const members = useMembers();
-  const shares = useList<Share>(path);
-  const repoShares = useList<Share>(repoPath).data;
+  const shares = useShares(target.kind, target.id);
+  const repoShares = useShares('repos', repoId).data;
   const change = useMutation({
-    mutationFn: ({ id, access, from }: { id: string; access: string; from: string }) =>
+    mutationFn: ({ userId, access, from }: { userId: string; access: Choice; from: Choice }) =>
       access === 'none'
-        ? request('DELETE', `${path}/${id}`)
-        : request('PUT', `${path}/${id}`, { body: { access, from: from === 'none' ? null : from } }),
+        ? client.call(`DELETE /v1/${target.kind}/{id}/shares/{userId}`, { id: target.id, userId })
+        : client.call(`PUT /v1/${target.kind}/{id}/shares/{userId}`, {
+            id: target.id,
+            userId,
+            body: { access, from: from === 'none' ? null : from },
+          }),
     onSettled: () => shares.refetch(),
     // One at a time, so that the last choice is the one that stands.
-    scope: { id: path },
+    scope: { id: target.id },
   });
   const others = members.data?.filter(({ id }) => id !== me.user.id);
 
   function row(member: OrgMember): ReactNode {
     const { id, role, email } = member;
     const granted = shares.data?.find(({ userId }) => userId === id)?.access ?? 'none';
-    const onShow = change.isPending && change.variables.id === id ? change.variables.access : granted;
+    const onShow = change.isPending && change.variables.userId === id ? change.variables.access : granted;
     const inherited = sessionId && repoShares?.find(({ userId }) => userId === id)?.access;
     return (
       <li key={id} className="row">
@@ -77,7 +85,7 @@ export function ShareDialog(props: Shared & { me: Me; onClose(): void }): ReactN
           options={[role, me.role].includes('viewer') && granted !== 'drive' ? TO_VIEW : TO_DRIVE}
           value={onShow}
           onKeyDown={openInstead}
-          onChange={({ target }) => change.mutate({ id, access: target.value, from: onShow })}
+          onChange={({ target }) => change.mutate({ userId: id, access: target.value as Choice, from: onShow })}
         />
       </li>
     );

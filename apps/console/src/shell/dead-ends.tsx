@@ -1,9 +1,8 @@
-import type { Membership } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Link, useParams } from '@tanstack/react-router';
 import { Compass, Lock, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { getAll } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { inOrg, shown } from '../api/shown.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty, Pending } from '../ui/empty.tsx';
@@ -32,7 +31,7 @@ function useFollowToItsOrg(): boolean {
   const holding = sessionId ?? chatId ?? '';
   const { data, isLoading } = useQuery({
     queryKey: ['orgs', holding],
-    queryFn: () => getAll<Membership>('orgs', { holding }),
+    queryFn: () => client.list('GET /v1/orgs', { query: { holding } }),
     enabled: holding !== '',
     refetchInterval: false,
     gcTime: 0,

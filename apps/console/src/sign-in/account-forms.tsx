@@ -1,10 +1,11 @@
 import { useMutation } from '@tanstack/react-query';
 import { KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { request } from '../api/request.ts';
-import { useSignInOptions } from '../team/queries.ts';
+import { client } from '../api/client.ts';
+import { useSignInOptions } from '../api/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
+import type { Values } from '../ui/form.tsx';
 import { Field, Form } from '../ui/form.tsx';
 import { rememberWayBack } from './way-back.ts';
 
@@ -22,7 +23,7 @@ type Props = {
 
 function SingleSignOn({ label, invitation, wayBack }: Omit<Props, 'onSignedIn'> & { label: string }): ReactNode {
   const leave = useMutation({
-    mutationFn: () => request<{ url: string }>('POST', 'sign-in/oidc', { body: { invitation } }),
+    mutationFn: () => client.call('POST /v1/sign-in/oidc', { body: { invitation } }),
     onSuccess: ({ url }) => {
       if (wayBack) rememberWayBack(wayBack);
       location.assign(url);
@@ -46,14 +47,17 @@ export function AccountForms({ invitation, wayBack, onSignedIn }: Props): ReactN
   const [wantsAccount, setWantsAccount] = useState(invitation !== undefined);
   const isNew = maySignUp && wantsAccount;
   const how = isNew ? 'sign-up' : 'sign-in';
+
+  async function submit({ name = '', email = '', password = '' }: Values): Promise<void> {
+    if (isNew) await client.call('POST /v1/sign-up', { body: { name, email, password, invitation } });
+    else await client.call('POST /v1/sign-in', { body: { email, password } });
+    await onSignedIn(how);
+  }
+
   return (
     <>
       {options?.oidc && <SingleSignOn label={options.oidc} invitation={invitation} wayBack={wayBack} />}
-      <Form
-        key={how}
-        action={isNew ? 'Create account' : 'Sign in'}
-        run={(values) => request('POST', how, { body: { ...values, invitation } }).then(() => onSignedIn(how))}
-      >
+      <Form key={how} action={isNew ? 'Create account' : 'Sign in'} run={submit}>
         {isNew && <Field label="Name" name="name" autoComplete="name" maxLength={100} />}
         <Field label="Email" name="email" inputMode="email" autoCapitalize="none" autoComplete="username" />
         {isNew ? (

@@ -3,8 +3,8 @@ import { useMutation } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { ShieldAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { client } from '../api/client.ts';
 import { useMe } from '../api/queries.ts';
-import { request } from '../api/request.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
 import { Pending } from '../ui/empty.tsx';
@@ -15,7 +15,7 @@ import { OutsidePage } from './outside-page.tsx';
 type Login = { userCode: string; name: string };
 
 function confirm(userCode: string, approve?: boolean): Promise<{ name: string }> {
-  return request('POST', 'device-logins/confirm', { body: { userCode, approve } });
+  return client.call('POST /v1/device-logins/confirm', { body: { userCode, approve } });
 }
 
 function Decision({ me, login: { userCode, name } }: { me: Me; login: Login }): ReactNode {

@@ -1,9 +1,8 @@
-import type { InvitationPreview, Membership } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Link, Navigate, useLocation } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
+import { client, failedWith } from '../api/client.ts';
 import { useAccount } from '../api/queries.ts';
-import { failedWith, request } from '../api/request.ts';
 import { inOrg, show } from '../api/shown.ts';
 import { ROLES } from '../team/roles.ts';
 import { ErrorNote } from '../ui/callout.tsx';
@@ -23,7 +22,7 @@ function Accept({ code }: { code: string }): ReactNode {
   /** As the person whom this page names, if it names one. */
   async function accept(user?: string): Promise<void> {
     show(user ? { user } : {});
-    startOver(inOrg((await request<Membership>('POST', 'invitations/accept', { body: { code } })).id));
+    startOver(inOrg((await client.call('POST /v1/invitations/accept', { body: { code } })).id));
   }
 
   if (needsAccount) {
@@ -59,7 +58,7 @@ export function JoinPage(): ReactNode {
   const code = given.get('code') ?? '';
   const { data, error } = useQuery({
     queryKey: ['invitation', code],
-    queryFn: () => request<InvitationPreview>('POST', 'invitations/preview', { body: { code } }),
+    queryFn: () => client.call('POST /v1/invitations/preview', { body: { code } }),
     enabled: code !== '',
     refetchInterval: false,
   });

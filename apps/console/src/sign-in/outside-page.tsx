@@ -1,10 +1,9 @@
 import type { Account } from '@farhand/protocol';
 import { type ReactNode, useEffect } from 'react';
-import { useAccount } from '../api/queries.ts';
+import { useAccount, useSignInOptions } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
 import { inOrg, shown } from '../api/shown.ts';
 import { Orgs } from '../team/orgs.tsx';
-import { useSignInOptions } from '../team/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Form } from '../ui/form.tsx';

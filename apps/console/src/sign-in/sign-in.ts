@@ -1,7 +1,7 @@
-import { Failure, type SignInLink } from '@farhand/protocol';
+import { Failure } from '@farhand/protocol';
+import { client, failedWith } from '../api/client.ts';
 import { getAccount } from '../api/queries.ts';
 import { queryClient } from '../api/query-client.ts';
-import { failedWith, request } from '../api/request.ts';
 import { show, shown } from '../api/shown.ts';
 import { startOver } from './way-back.ts';
 
@@ -11,7 +11,8 @@ export function codeIn(link: string): string | null {
 
 async function codeForToken(pasted: string): Promise<string> {
   const token = pasted.replace(/^bearer\s+/i, '');
-  if (/^[\x21-\x7e]+$/.test(token)) return (await request<SignInLink>('POST', 'sign-in-links', { token })).code;
+  const headers = { authorization: `Bearer ${token}` };
+  if (/^[\x21-\x7e]+$/.test(token)) return (await client.call('POST /v1/sign-in-links', { headers })).code;
   throw new Failure('invalid_request', 'That is neither an API token nor a sign-in link. Copy it again, whole.');
 }
 
@@ -30,7 +31,7 @@ export async function showWhoSignedIn({ keepOrg }: { keepOrg: boolean }): Promis
 /** Takes a sign-in link or an API token. The token is traded for a cookie and never stored. */
 export async function signIn(pasted: string): Promise<void> {
   const code = codeIn(pasted) ?? (await codeForToken(pasted));
-  await request('POST', 'sign-in', { body: { code } });
+  await client.call('POST /v1/sign-in', { body: { code } });
   await showWhoSignedIn({ keepOrg: false });
 }
 

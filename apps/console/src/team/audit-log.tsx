@@ -1,11 +1,12 @@
-import type { AuditAction, AuditEntry } from '@farhand/protocol';
+import type { Address } from '@farhand/client';
+import type { AuditAction } from '@farhand/protocol';
 import { type ChangeEvent, type ReactNode, useState } from 'react';
-import { usePaged } from '../api/queries.ts';
+import { client } from '../api/client.ts';
+import { useMembers, usePaged } from '../api/queries.ts';
 import { DownloadLink, Rows, Section } from '../settings/section.tsx';
 import { Field, Select } from '../ui/form.tsx';
 import { More } from '../ui/more.tsx';
 import { describeEntry } from './audit-words.ts';
-import { useMembers } from './queries.ts';
 
 const ACTIONS: Record<AuditAction, string> = {
   sign_in: 'Signed in',
@@ -43,16 +44,21 @@ const ACTIONS: Record<AuditAction, string> = {
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 /** A time of the given day, in the reader's zone. */
-function instant(day: string, time: string): string {
-  return new Date(`${day}T${time}`).toJSON() ?? '';
+function instant(day: string, time: string): string | undefined {
+  return new Date(`${day}T${time}`).toJSON() ?? undefined;
 }
 
 export function AuditLog(): ReactNode {
   const [chosen, setChosen] = useState({ action: '', actorId: '', since: '', until: '' });
-  const given = { ...chosen, since: instant(chosen.since, '00:00'), until: instant(chosen.until, '24:00') };
-  const filter = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ''));
-  const search = String(new URLSearchParams(filter));
-  const entries = usePaged<AuditEntry>(['audit', search], 'audit', filter);
+  const filter: Address<'GET /v1/audit/export'>['query'] = {
+    action: (chosen.action as AuditAction) || undefined,
+    actorId: chosen.actorId || undefined,
+    since: instant(chosen.since, '00:00'),
+    until: instant(chosen.until, '24:00'),
+  };
+  const entries = usePaged(['audit', JSON.stringify(filter)], (page) =>
+    client.call('GET /v1/audit', { query: { ...page, ...filter } }),
+  );
   const people = Object.fromEntries(useMembers().data?.map(({ id, name }) => [id, name]) ?? []);
   const onChange = ({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement>): void =>
     setChosen({ ...chosen, [target.name]: target.value });
@@ -67,7 +73,7 @@ export function AuditLog(): ReactNode {
         <Select label="Person" name="actorId" options={{ '': 'Anyone', ...people }} onChange={onChange} />
         <Field label="From" name="since" type="date" required={false} onChange={onChange} />
         <Field label="To" name="until" type="date" required={false} onChange={onChange} />
-        <DownloadLink path={`audit/export?${search}`}>Export</DownloadLink>
+        <DownloadLink url={client.urlOf('GET /v1/audit/export', { query: filter })}>Export</DownloadLink>
       </div>
       <Rows query={entries} none="Nothing matches. Widen the filters.">
         {(entry) => (

@@ -1,17 +1,14 @@
-import type { FormerMember } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useList } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { Rows, Section } from '../settings/section.tsx';
 import { Avatar } from '../sharing/avatar.tsx';
 import { ConfirmButton } from '../ui/confirm-button.tsx';
 import { holdingsWords } from './holdings.ts';
 
-const PATH = 'org/former-members';
-
 export function FormerMembers(): ReactNode {
-  const former = useList<FormerMember>(PATH);
+  const former = useQuery({ queryKey: ['former-members'], queryFn: () => client.list('GET /v1/org/former-members') });
   if (!former.data?.length) return null;
   return (
     <Section
@@ -29,7 +26,11 @@ export function FormerMembers(): ReactNode {
             <ConfirmButton
               label={`Delete what ${person.name} left`}
               action="Delete for good"
-              run={() => request('DELETE', `${PATH}/${person.id}`).then(() => refresh(PATH))}
+              run={() =>
+                client
+                  .call('DELETE /v1/org/former-members/{id}', { id: person.id })
+                  .then(() => refresh('former-members'))
+              }
             >
               This deletes {holdingsWords(person)} from the server. Files on their machines are not touched.
             </ConfirmButton>

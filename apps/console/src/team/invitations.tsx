@@ -1,20 +1,20 @@
-import type { CreatedInvitation, Invitation, Me, Role } from '@farhand/protocol';
+import type { CreatedInvitation, Me, Role } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { useList } from '../api/queries.ts';
+import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { expiry, Rows, Section, ShownOnce } from '../settings/section.tsx';
 import { ConfirmButton } from '../ui/confirm-button.tsx';
 import { Field, Form, Select, type Values } from '../ui/form.tsx';
 import { grantableRoles, ROLES } from './roles.ts';
 
 export function Invitations({ me }: { me: Me }): ReactNode {
-  const invitations = useList<Invitation>('invitations');
+  const invitations = useQuery({ queryKey: ['invitations'], queryFn: () => client.list('GET /v1/invitations') });
   const [role, setRole] = useState<Role>('member');
   const [created, setCreated] = useState<CreatedInvitation>();
 
   async function invite({ note }: Values): Promise<void> {
-    setCreated(await request('POST', 'invitations', { body: { role, note: note?.trim() || undefined } }));
+    setCreated(await client.call('POST /v1/invitations', { body: { role, note: note?.trim() || undefined } }));
     refresh('invitations');
   }
 
@@ -43,7 +43,7 @@ export function Invitations({ me }: { me: Me }): ReactNode {
             <ConfirmButton
               label={`Withdraw the invitation${note ? ` for ${note}` : ''}`}
               action="Withdraw"
-              run={() => request('DELETE', `invitations/${id}`).then(() => refresh('invitations'))}
+              run={() => client.call('DELETE /v1/invitations/{id}', { id }).then(() => refresh('invitations'))}
             >
               Its link stops working.
             </ConfirmButton>

@@ -1,7 +1,8 @@
 import type { Me, OrgMember, Role } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
+import { client } from '../api/client.ts';
+import { useMembers } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { Rows, Section } from '../settings/section.tsx';
 import { Avatar } from '../sharing/avatar.tsx';
 import { Confirm } from '../ui/confirm.tsx';
@@ -9,7 +10,6 @@ import { ConfirmButton } from '../ui/confirm-button.tsx';
 import { Select } from '../ui/form.tsx';
 import { FormerMembers } from './former-members.tsx';
 import { Invitations } from './invitations.tsx';
-import { useMembers } from './queries.ts';
 import { grantableRoles, isAdmin, ROLES } from './roles.ts';
 
 /** `member` is as the page showed them when the role was chosen. */
@@ -20,7 +20,7 @@ function ConfirmRole({ member: { id, name, role: from }, role, onClose }: Change
     <Confirm
       title={`Change ${name} from ${from} to ${role}?`}
       action="Change role"
-      run={() => request('PATCH', `members/${id}`, { body: { role, from } }).finally(() => refresh())}
+      run={() => client.call('PATCH /v1/members/{id}', { id, body: { role, from } }).finally(() => refresh())}
       onClose={onClose}
     >
       {ROLES[role].means}
@@ -52,7 +52,7 @@ export function Members({ me }: { me: Me }): ReactNode {
         <ConfirmButton
           label={`Remove ${name}`}
           action="Remove member"
-          run={() => request('DELETE', `members/${id}`).then(() => refresh())}
+          run={() => client.call('DELETE /v1/members/{id}', { id }).then(() => refresh())}
         >
           Their shares end, both ways, and their tokens and machines are revoked. Their sessions and chats stay, unread,
           until an admin deletes them.

@@ -1,7 +1,7 @@
 import type { Holdings, Org, OrgChanges } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
+import { client } from '../api/client.ts';
 import { queryClient, refresh } from '../api/query-client.ts';
-import { request } from '../api/request.ts';
 import { Confirm } from '../ui/confirm.tsx';
 import { Field, Form } from '../ui/form.tsx';
 import { counted, holdingsWords } from './holdings.ts';
@@ -11,8 +11,8 @@ type Edits = { name?: string; days?: string };
 
 /** What a shorter retention would delete. Undefined if it is no shorter than the org's is at this moment. */
 async function lossFrom(days: number): Promise<Holdings | undefined> {
-  const { retentionDays } = await request<Org>('GET', 'org');
-  return days < (retentionDays ?? Infinity) ? request('GET', `org/expiring?days=${days}`) : undefined;
+  const { retentionDays } = await client.call('GET /v1/org');
+  return days < (retentionDays ?? Infinity) ? client.call('GET /v1/org/expiring', { query: { days } }) : undefined;
 }
 
 export function OrgForm({ org }: { org: Org }): ReactNode {
@@ -22,7 +22,7 @@ export function OrgForm({ org }: { org: Org }): ReactNode {
 
   async function save(): Promise<void> {
     const body: OrgChanges = { name: edits.name, retentionDays: edits.days === undefined ? undefined : days || null };
-    queryClient.setQueryData(['org'], await request<Org>('PATCH', 'org', { body }));
+    queryClient.setQueryData(['org'], await client.call('PATCH /v1/org', { body }));
     setEdits({});
     refresh();
   }

@@ -1,9 +1,9 @@
-import type { Me, Org, Runner } from '@farhand/protocol';
+import type { Me, Org } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Laptop } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useList } from '../api/queries.ts';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
+import { useMembers } from '../api/queries.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { RunnerStatus } from '../machines/connectivity.tsx';
 import { RevokeRunner } from '../machines/revoke-runner.tsx';
@@ -13,10 +13,9 @@ import { Pending } from '../ui/empty.tsx';
 import { Field, Form } from '../ui/form.tsx';
 import { counted } from './holdings.ts';
 import { OrgForm } from './org-form.tsx';
-import { useMembers } from './queries.ts';
 
 function OrgMachines(): ReactNode {
-  const runners = useList<Runner>('org/runners');
+  const runners = useQuery({ queryKey: ['org-runners'], queryFn: () => client.list('GET /v1/org/runners') });
   const members = useMembers().data;
   const fresh = useFresh(runners);
   return (
@@ -51,7 +50,7 @@ function DeleteOrg({ org }: { org: Org }): ReactNode {
       <Form
         action="Delete the org"
         look="danger"
-        run={(body) => request('DELETE', 'org', { body }).then(() => startOver())}
+        run={({ name = '' }) => client.call('DELETE /v1/org', { body: { name } }).then(() => startOver())}
       >
         <Field label={`Type “${org.name}” to confirm`} name="name" autoComplete="off" />
       </Form>
@@ -60,7 +59,7 @@ function DeleteOrg({ org }: { org: Org }): ReactNode {
 }
 
 export function OrgSettings({ me }: { me: Me }): ReactNode {
-  const { data: org, error } = useQuery({ queryKey: ['org'], queryFn: () => request<Org>('GET', 'org') });
+  const { data: org, error } = useQuery({ queryKey: ['org'], queryFn: () => client.call('GET /v1/org') });
   if (!org) return <Pending error={error} />;
   const { members, runners, liveSessions } = org.quotas;
   return (
@@ -85,7 +84,7 @@ export function OrgSettings({ me }: { me: Me }): ReactNode {
         </dl>
       </Section>
       <Section title="Export" about="All of the org's data that you may see, as JSON Lines.">
-        <DownloadLink path="org/export">Export the org</DownloadLink>
+        <DownloadLink url={client.urlOf('GET /v1/org/export')}>Export the org</DownloadLink>
       </Section>
       {me.role === 'owner' && <DeleteOrg org={org} />}
     </>

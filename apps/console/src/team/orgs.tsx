@@ -2,13 +2,13 @@ import type { Membership } from '@farhand/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { Building2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
+import { useSignInOptions } from '../api/queries.ts';
 import { Rows } from '../settings/section.tsx';
 import { openOrg } from '../sign-in/way-back.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Field, Form } from '../ui/form.tsx';
-import { useSignInOptions } from './queries.ts';
 import { ROLES } from './roles.ts';
 
 type Props = { query: { data?: Membership[]; error: Error | null }; currentId?: string };
@@ -17,7 +17,7 @@ type Props = { query: { data?: Membership[]; error: Error | null }; currentId?: 
 export function Orgs({ query, currentId }: Props): ReactNode {
   const mayFound = useSignInOptions().data?.signUp === 'open';
   const enter = useMutation({
-    mutationFn: (id: string) => request<Membership>('POST', `orgs/${id}/enter`),
+    mutationFn: (id: string) => client.call('POST /v1/orgs/{id}/enter', { id }),
     onSuccess: (org) => openOrg(org),
   });
   return (
@@ -45,7 +45,7 @@ export function Orgs({ query, currentId }: Props): ReactNode {
         <Form
           action="Create org"
           look="plain"
-          run={(body) => request<Membership>('POST', 'orgs', { body }).then(openOrg)}
+          run={({ name = '' }) => client.call('POST /v1/orgs', { body: { name } }).then(openOrg)}
         >
           <Field label="Name of a new org" name="name" maxLength={100} autoComplete="off" />
         </Form>

@@ -1,9 +1,8 @@
 import type { Terminal } from '@xterm/xterm';
 import { Scaling } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { sessionPath } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
-import { startedHere } from '../sessions/start-session.tsx';
+import { startedHere } from '../sessions/use-open-session.ts';
 import { Age } from '../ui/age.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { hasKeyboard } from '../ui/keys.ts';
@@ -42,7 +41,7 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
     const parent = frame.current as HTMLDivElement;
     const xterm = createXterm(parent, onLeave);
     xterm.options.disableStdin = viewOnly;
-    const viewer = new Viewer(`${sessionPath(sessionId)}/terminal`, xterm, parent, setState);
+    const viewer = new Viewer(sessionId, xterm, parent, setState);
     viewing.current = viewer;
     terminal.current = xterm;
     if (!viewOnly && hasKeyboard() && !document.activeElement?.closest(KEEPS_FOCUS)) xterm.focus();

@@ -1,14 +1,13 @@
-import { apiUrl } from '../api/request.ts';
+import { client } from '../api/client.ts';
+import { openSocket } from '../api/steady-socket.ts';
 
 const DEADLINE_MS = 5000;
 /** The socket stays this long, so that the key is through, and a second press is never taken for a double one. */
 const LINGER_MS = 1000;
 
 /** Presses one key in a terminal that is not on show. It asks for no size, so nothing is resized. */
-export function pressKey(path: string, key: string): Promise<void> {
-  const url = apiUrl(path);
-  url.protocol = url.protocol.replace('http', 'ws');
-  const socket = new WebSocket(url);
+export function pressKey(sessionId: string, key: string): Promise<void> {
+  const socket = openSocket(client.urlOf('GET /v1/sessions/{id}/terminal', { id: sessionId }));
   return new Promise<void>((resolve, reject) => {
     const fail = (): void =>
       reject(new Error('The machine could not be reached, so nothing was interrupted. Try again.'));

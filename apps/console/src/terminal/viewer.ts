@@ -1,5 +1,6 @@
 import type { ScreenFrame, TerminalSize, ViewerFrame } from '@farhand/protocol';
 import type { Terminal } from '@xterm/xterm';
+import { client } from '../api/client.ts';
 import { SteadySocket } from '../api/steady-socket.ts';
 import { fit } from './fit.ts';
 import { isFocusReport } from './mute-replies.ts';
@@ -26,12 +27,12 @@ export class Viewer {
   #connection = { received: 0, wanted: '' };
   #heardAt: number | undefined;
 
-  constructor(path: string, xterm: Terminal, frame: HTMLElement, report: (state: ViewerState) => void) {
+  constructor(sessionId: string, xterm: Terminal, frame: HTMLElement, report: (state: ViewerState) => void) {
     this.#xterm = xterm;
     this.#frame = frame;
     this.#report = report;
     this.#socket = new SteadySocket({
-      path: () => path,
+      url: () => client.urlOf('GET /v1/sessions/{id}/terminal', { id: sessionId }),
       onOpen: () => {
         this.#connection.wanted = '';
         this.#sendVisibility();

@@ -4,16 +4,17 @@ import { Timeline } from './timeline.ts';
 vi.mock('../api/query-client.ts', () => ({}));
 vi.mock('../api/steady-socket.ts', () => ({ SteadySocket: class {} }));
 // A timeline of 400 events so large that a page ends after five.
-vi.mock('../api/request.ts', () => ({
-  async request(_, path) {
-    const query = new URLSearchParams(path.split('?')[1]);
-    const first = query.has('after') ? Number(query.get('after')) + 1 : Math.min(401, Number(query.get('before'))) - 5;
-    return { items: [0, 1, 2, 3, 4].map((step) => ({ seq: first + step })) };
+vi.mock('../api/client.ts', () => ({
+  client: {
+    async call(_, { query: { after, before } }) {
+      const first = after === undefined ? Math.min(401, before) - 5 : after + 1;
+      return { items: [0, 1, 2, 3, 4].map((step) => ({ seq: first + step })) };
+    },
   },
 }));
 
 test('a search hit far back is reached though pages end early', async () => {
-  const timeline = new Timeline('sessions/id');
+  const timeline = new Timeline({ kind: 'sessions', id: 'id' });
   timeline.follow({ at: 150 });
   await expect.poll(() => timeline.get().events).toBeDefined();
   expect(timeline.get().hit?.event.seq).toBe(150);

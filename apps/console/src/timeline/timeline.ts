@@ -1,6 +1,7 @@
-import type { FollowFrame, Page, TimelineEvent } from '@farhand/protocol';
+import type { FollowFrame, TimelineEvent } from '@farhand/protocol';
+import type { TimelineOwner } from '../api/client.ts';
+import { client, failedWith } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
-import { failedWith, request } from '../api/request.ts';
 import { SteadySocket } from '../api/steady-socket.ts';
 import { Store } from '../api/store.ts';
 
@@ -9,14 +10,15 @@ const PAGE_EVENTS = 200;
 export const FOLLOWING_EVENTS = 1000;
 /** Kept around a reader who has scrolled back. Past this, newer events wait on the server. */
 const MOST_EVENTS = 3000;
-const TAIL = `before=${2 ** 31 - 1}`;
+const TAIL = { before: 2 ** 31 - 1 };
 const RETRY_MS = 2000;
 /** Frames that come this close together are drawn at once, so that a flood costs few renders. */
 const GATHER_MS = 30;
 
 /** The event that a search led to, and the words that matched in it. */
 export type Hit = { event: TimelineEvent; text?: string };
-export type Wanted = { at: number; text?: string };
+type Wanted = { at: number; text?: string };
+type Range = { before: number } | { after: number };
 
 export type TimelineState = {
   /** Consecutive, oldest first. Undefined until the first page has come. */
@@ -39,16 +41,16 @@ export function hasNewer({ events, head }: TimelineState): boolean {
 
 /** A bounded window on a session's or a chat's timeline, which moves with its reader. */
 export class Timeline extends Store<TimelineState> {
-  readonly #path: string;
+  readonly #owner: TimelineOwner;
   /** Ahead of what is published, while frames are being gathered. */
   #latest = this.get();
   #gathering: ReturnType<typeof setTimeout> | undefined;
   #following = new AbortController();
   #paging = false;
 
-  constructor(path: string) {
+  constructor(owner: TimelineOwner) {
     super({ events: undefined, head: 0, atEnd: true, link: 'connecting', error: null });
-    this.#path = path;
+    this.#owner = owner;
   }
 
   /** Follows, with the reader at the end or at the event that is wanted, until `stop()`. */
@@ -71,13 +73,13 @@ export class Timeline extends Store<TimelineState> {
 
   async loadOlder(): Promise<void> {
     const first = this.#latest.events?.[0]?.seq ?? 1;
-    const older = first > 1 && (await this.#adjoining(`before=${first}`));
+    const older = first > 1 && (await this.#adjoining({ before: first }));
     const { events } = this.#latest;
     if (older && events?.[0]?.seq === first) this.#update({ events: [...older, ...events].slice(0, MOST_EVENTS) });
   }
 
   async loadNewer(): Promise<void> {
-    const newer = hasNewer(this.#latest) && (await this.#adjoining(`after=${lastOf(this.#latest.events)}`));
+    const newer = hasNewer(this.#latest) && (await this.#adjoining({ after: lastOf(this.#latest.events) }));
     if (newer) this.#update({ events: this.#joined(newer).slice(-MOST_EVENTS) });
   }
 
@@ -105,11 +107,12 @@ export class Timeline extends Store<TimelineState> {
   }
 
   #connect(): SteadySocket {
+    const { kind, id } = this.#owner;
     let after = 0;
     return new SteadySocket({
-      path: () => {
+      url: () => {
         after = Math.max(this.#latest.head, lastOf(this.#latest.events));
-        return `${this.#path}/events/socket?after=${after}`;
+        return client.urlOf(`GET /v1/${kind}/{id}/events/socket`, { id, query: { after } });
       },
       onBreak: () => this.#update({ link: 'reconnecting' }),
       onDenied: () => {
@@ -144,12 +147,12 @@ export class Timeline extends Store<TimelineState> {
 
   /** Large events end a page early, so each side is read outwards from the event. */
   async #around(seq: number): Promise<TimelineEvent[] | undefined> {
-    const older = await this.#page(`before=${seq}`, PAGE_EVENTS / 2);
-    const newer = older && (await this.#page(`after=${Math.max(0, seq - 1)}`, PAGE_EVENTS / 2));
+    const older = await this.#page({ before: seq }, PAGE_EVENTS / 2);
+    const newer = older && (await this.#page({ after: Math.max(0, seq - 1) }, PAGE_EVENTS / 2));
     return older && newer && [...older, ...newer];
   }
 
-  async #adjoining(range: string): Promise<TimelineEvent[] | undefined> {
+  async #adjoining(range: Range): Promise<TimelineEvent[] | undefined> {
     if (this.#paging) return undefined;
     this.#paging = true;
     const items = await this.#page(range);
@@ -157,9 +160,10 @@ export class Timeline extends Store<TimelineState> {
     return items;
   }
 
-  async #page(range: string, limit = PAGE_EVENTS): Promise<TimelineEvent[] | undefined> {
+  async #page(range: Range, limit = PAGE_EVENTS): Promise<TimelineEvent[] | undefined> {
+    const { kind, id } = this.#owner;
     try {
-      const page = await request<Page<TimelineEvent>>('GET', `${this.#path}/events?${range}&limit=${limit}`);
+      const page = await client.call(`GET /v1/${kind}/{id}/events`, { id, query: { ...range, limit } });
       this.#latest = { ...this.#latest, error: null };
       return page.items;
     } catch (error) {

@@ -4,7 +4,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { ChartColumn } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { request } from '../api/request.ts';
+import { client } from '../api/client.ts';
 import { engineLabel } from '../sessions/session-words.ts';
 import { Callout } from '../ui/callout.tsx';
 import { Empty, Pending } from '../ui/empty.tsx';
@@ -115,7 +115,7 @@ export function UsagePage(): ReactNode {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const { data, error } = useQuery({
     queryKey: ['usage', days],
-    queryFn: () => request<UsageReport>('GET', `usage?${new URLSearchParams({ days, timeZone })}`),
+    queryFn: () => client.call('GET /v1/usage', { query: { days: Number(days), timeZone } }),
     placeholderData: keepPreviousData,
     refetchInterval: POLL_INTERVAL_MS,
   });

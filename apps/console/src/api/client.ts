@@ -1,0 +1,54 @@
+import { type Address, type AnyInput, type Argument, Client, Unreachable } from '@farhand/client';
+import { type ErrorCode, Failure, type RouteName } from '@farhand/protocol';
+import { shown } from './shown.ts';
+import { Store } from './store.ts';
+
+const READ_DEADLINE_MS = 10_000;
+/** For a request that may wait on a runner: any write, and the slow reads. */
+const LONG_DEADLINE_MS = 60_000;
+const SLOW_READS: RouteName[] = [
+  'GET /v1/repos/{id}/conversations',
+  'GET /v1/repos/{id}/worktrees',
+  'GET /v1/sessions/{id}/diff',
+];
+
+/** Whether Farhand itself answered the latest request. It says nothing of any machine. */
+export const serverReachable = new Store(true);
+
+class ConsoleClient extends Client {
+  /** A socket or a download cannot send headers, so its address names this window's org and person. */
+  override urlOf<Name extends RouteName>(route: Name, ...address: Argument<Address<Name>>): URL {
+    const url = super.urlOf(route, ...address);
+    for (const [name, id] of Object.entries(shown())) url.searchParams.set(name, id);
+    return url;
+  }
+
+  protected override async send(route: RouteName, input: AnyInput): Promise<unknown> {
+    try {
+      const answer = await super.send(route, input);
+      serverReachable.set(true);
+      return answer;
+    } catch (error) {
+      // A request that the person cancelled says nothing about the server.
+      input.signal?.throwIfAborted();
+      serverReachable.set(!(error instanceof Unreachable));
+      throw error;
+    }
+  }
+}
+
+/** A call rejects with a `Failure` whose message can be shown as it is. */
+export const client: Client = new ConsoleClient({
+  // The server may be mounted under a path.
+  url: new URL('.', document.baseURI).href.slice(0, -1),
+  headers: () => Object.fromEntries(Object.entries(shown()).map(([name, id]) => [`farhand-${name}`, id])),
+  deadlineMs: (method, route) =>
+    method === 'GET' && !SLOW_READS.includes(route) ? READ_DEADLINE_MS : LONG_DEADLINE_MS,
+});
+
+export function failedWith(error: unknown, ...codes: ErrorCode[]): boolean {
+  return error instanceof Failure && codes.includes(error.code);
+}
+
+/** A session or a chat. Both have a timeline and take messages, by routes of the same shape. */
+export type TimelineOwner = { kind: 'sessions' | 'chats'; id: string };
