@@ -24,7 +24,7 @@ import { show } from './shown.ts';
 
 const PAGE_SIZE = 30;
 
-export type PagedQuery<Item> = UseInfiniteQueryResult<Item[]>;
+type PagedQuery<Item> = UseInfiniteQueryResult<Item[]>;
 
 export function usePaged<Item>(
   queryKey: string[],

@@ -23,7 +23,7 @@ export function Approval({ chatId, asked, decision }: Props): ReactNode {
   });
   const isStop = asked.action === 'stop';
   const question = isStop ? `Stop ${asked.where}?` : `Run this in ${asked.where}?`;
-  const title = decision ? OUTCOMES[decision] : question;
+  const title = decision ? (OUTCOMES[decision] ?? 'Answered') : question;
   return (
     <Callout role="note" tone={decision ? 'muted' : 'warn'} icon={isStop ? CircleStop : SquareTerminal} title={title}>
       {decision && <p className="hint">{question}</p>}

@@ -5,7 +5,7 @@ import { Eye, History, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../api/client.ts';
 import { useConversations, useLiveSessions, useRepos } from '../api/queries.ts';
-import { engineLabel } from '../sessions/session-words.ts';
+import { abilitiesOf } from '../sessions/abilities.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { useOpenSession } from '../sessions/use-open-session.ts';
 import { NotFound } from '../shell/dead-ends.tsx';
@@ -16,7 +16,7 @@ import { Empty, Pending } from '../ui/empty.tsx';
 import { Page } from '../ui/page.tsx';
 import { Status } from '../ui/status.tsx';
 import { PickUp } from './pick-up.tsx';
-import { standingOf } from './standing.ts';
+import { standingOf, useEngineLabel } from './standing.ts';
 
 type RowProps = { repoId: string; conversation: Conversation; fresh: boolean };
 
@@ -25,7 +25,10 @@ function ConversationRow({ repoId, conversation, fresh }: RowProps): ReactNode {
   const watch = useOpenSession(() =>
     client.call('POST /v1/repos/{id}/conversations/{conversationId}/watch', { id: repoId, conversationId: id }),
   );
-  const ours = useLiveSessions().data?.find((session) => session.conversationId === id && !session.watching);
+  const ours = useLiveSessions().data?.find(
+    (session) => session.conversationId === id && abilitiesOf(session).hasProcess,
+  );
+  const engineLabel = useEngineLabel(repoId, engine);
   const { tone, label } = standingOf(conversation, fresh);
   return (
     <li className="row conversation">
@@ -34,7 +37,7 @@ function ConversationRow({ repoId, conversation, fresh }: RowProps): ReactNode {
           {title}
         </strong>
         <span>
-          <Status tone={tone}>{label}</Status> · {engineLabel(engine)} · <Age at={updatedAt} />
+          <Status tone={tone}>{label}</Status> · {engineLabel} · <Age at={updatedAt} />
         </span>
       </div>
       {ours ? (

@@ -2,13 +2,12 @@ import type { Conversation } from '@farhand/protocol';
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../api/client.ts';
-import { engineLabel } from '../sessions/session-words.ts';
 import { useOpenSession } from '../sessions/use-open-session.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout, ErrorNote } from '../ui/callout.tsx';
 import { Command } from '../ui/command.tsx';
 import { Modal } from '../ui/modal.tsx';
-import { mustFork } from './standing.ts';
+import { mustFork, useEngineLabel } from './standing.ts';
 
 export type PickUpProps = { repoId: string; conversation: Conversation };
 
@@ -18,12 +17,13 @@ export function PickUpDialog({ repoId, conversation, onClose }: PickUpProps & { 
   const start = useOpenSession(() =>
     client.call('POST /v1/sessions', { body: { repoId, engine, conversationId, fork } }),
   );
+  const engineLabel = useEngineLabel(repoId, engine);
   const verb = fork ? 'Fork' : 'Continue';
   const outcome = fork ? 'with a copy of its history. The original is left untouched.' : 'and picks up where it ended.';
   return (
     <Modal
       title={`${verb} “${title}”`}
-      description={`${engineLabel(engine)} starts on your machine ${outcome}`}
+      description={`${engineLabel} starts on your machine ${outcome}`}
       onClose={onClose}
     >
       {fork && (

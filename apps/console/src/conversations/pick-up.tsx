@@ -1,10 +1,11 @@
 import { GitFork, Play } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from '../ui/button.tsx';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 import type { PickUpProps } from './pick-up-dialog.tsx';
 import { mustFork } from './standing.ts';
 
-const PickUpDialog = lazy(async () => ({ default: (await import('./pick-up-dialog.tsx')).PickUpDialog }));
+const PickUpDialog = lazyComponent(async () => (await import('./pick-up-dialog.tsx')).PickUpDialog);
 
 export function PickUp({ look, ...props }: PickUpProps & { look?: 'primary' }): ReactNode {
   const [asking, setAsking] = useState(false);
@@ -14,7 +15,7 @@ export function PickUp({ look, ...props }: PickUpProps & { look?: 'primary' }): 
       <Button look={look} icon={fork ? GitFork : Play} onClick={() => setAsking(true)}>
         {fork ? 'Fork' : 'Continue'}
       </Button>
-      <Suspense>{asking && <PickUpDialog {...props} onClose={() => setAsking(false)} />}</Suspense>
+      {asking && <PickUpDialog {...props} onClose={() => setAsking(false)} />}{' '}
     </>
   );
 }

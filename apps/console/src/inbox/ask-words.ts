@@ -1,23 +1,26 @@
 import type { Ask, AskAnswer, AskKind } from '@farhand/protocol';
 import { AppWindow, ListTodo, type LucideIcon, MessageCircleQuestion, ShieldQuestion } from 'lucide-react';
 
+const TASKS: AskKind[] = ['do', 'answer', 'choose'];
 const BLOCKING: Partial<Record<AskKind, { label: string; icon: LucideIcon }>> = {
   permission: { label: 'Approval', icon: ShieldQuestion },
   question: { label: 'Question', icon: MessageCircleQuestion },
   dialog: { label: 'Dialog', icon: AppWindow },
 };
 
-export const isTask = (ask: Ask): boolean => !(ask.kind in BLOCKING);
+export const isTask = (ask: Ask): boolean => TASKS.includes(ask.kind);
 export const isUndelivered = ({ delivery }: Ask): boolean => delivery !== null && delivery.state !== 'delivered';
 
 export function lookOf(ask: Ask): { label: string; icon: LucideIcon } {
-  return BLOCKING[ask.kind] ?? { label: `Task #${ask.number}`, icon: ListTodo };
+  if (isTask(ask)) return { label: `Task #${ask.number}`, icon: ListTodo };
+  return BLOCKING[ask.kind] ?? { label: 'Request', icon: MessageCircleQuestion };
 }
 
 /** What was done, and the person's own words. */
 function deedOf(answer: AskAnswer): [string, string?] {
   if ('decision' in answer) {
     if (answer.decision === 'deny') return ['Denied', answer.reason];
+    if (answer.decision !== 'allow') return ['Answered'];
     return [answer.scope === 'session' ? 'Allowed for the session' : 'Allowed'];
   }
   if ('reject' in answer) return ['Rejected', answer.reject];
@@ -27,7 +30,8 @@ function deedOf(answer: AskAnswer): [string, string?] {
 }
 
 export function outcomeOf({ state, answer, answeredBy, note }: Ask): { outcome: string; words?: string } {
-  if (!answer) return { outcome: state === 'cancelled' ? `Cancelled. ${note ?? ''}` : (note ?? 'Answered') };
+  if (!answer && state === 'cancelled') return { outcome: `Cancelled. ${note ?? ''}` };
+  if (!answer) return { outcome: note ?? (state === 'answered' ? 'Answered' : 'Closed') };
   const [deed, words] = deedOf(answer);
   return { outcome: answeredBy ? `${deed} by ${answeredBy.name}` : deed, words };
 }

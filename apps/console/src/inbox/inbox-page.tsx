@@ -8,7 +8,6 @@ import { client } from '../api/client.ts';
 import { useAsks, useEndedSessions, useLiveSessions } from '../api/queries.ts';
 import { refresh, SLOW_POLL_INTERVAL_MS } from '../api/query-client.ts';
 import { FirstSession } from '../sessions/first-session.tsx';
-import { engineLabel } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
@@ -36,7 +35,7 @@ function Group({ title, asks, onLate }: GroupProps): ReactNode {
           onLate={(error) => onLate?.(ask, error)}
           place={
             <Link className="clip" to="/sessions/$sessionId" params={{ sessionId: ask.sessionId }}>
-              {ask.repoName} on {ask.runnerName} · {ask.sessionTitle ?? engineLabel(ask.engine)}
+              {ask.repoName} on {ask.runnerName} · {ask.sessionTitle ?? ask.engineLabel}
             </Link>
           }
         />

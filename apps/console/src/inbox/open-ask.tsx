@@ -1,5 +1,5 @@
 import '../terminal/terminal.css';
-import type { Ask } from '@farhand/protocol';
+import type { Ask, AskKind } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { KeyRound, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -36,26 +36,32 @@ function SecretWarning({ confirm, reconsider }: Answering): ReactNode {
   );
 }
 
+const FORMS: Partial<Record<AskKind, typeof PermissionForm>> = { permission: PermissionForm, question: QuestionForm };
+
 type Props = { ask: Ask; answering: Answering; offline: boolean };
 
 /** What is asked, and the way to answer. Only a task can be answered while its machine is away. */
 export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
   const { tool, partial, screen, why, doneWhen } = ask.detail;
   const viewOnly = useIsViewOnly(ask.sessionId);
-  if (ask.kind === 'dialog') {
+  const Form = isTask(ask) ? TaskForm : FORMS[ask.kind];
+  // A dialog, or a kind that this page does not know, can be answered only in the terminal.
+  if (!Form) {
     return (
       <>
-        <div className="screen" data-old={offline ? '' : undefined}>
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard */}
-          <pre tabIndex={0}>{screen?.replace(/^\s*\n/, '').trimEnd()}</pre>
-        </div>
+        {screen !== undefined && (
+          <div className="screen" data-old={offline ? '' : undefined}>
+            {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard */}
+            <pre tabIndex={0}>{screen.replace(/^\s*\n/, '').trimEnd()}</pre>
+          </div>
+        )}
         <div className="ask-actions">
           <TerminalLink {...ask} />
         </div>
       </>
     );
   }
-  const Form = isTask(ask) ? TaskForm : ask.kind === 'question' ? QuestionForm : PermissionForm;
+
   return (
     <>
       {why && <p className="text ask-reason">{why}</p>}

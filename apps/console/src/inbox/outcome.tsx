@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { client } from '../api/client.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
-import { Status, type StatusWords } from '../ui/status.tsx';
+import { Status, type StatusWords, UNKNOWN_STATUS } from '../ui/status.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { isUndelivered, outcomeOf } from './ask-words.ts';
 import { refreshAsks } from './use-answer.ts';
@@ -25,7 +25,7 @@ export function Outcome({ ask }: { ask: Ask & Partial<Pick<InboxAsk, 'sessionEnd
     onSettled: refreshAsks,
   });
   const hasNoAgent = ask.sessionEnded && isUndelivered(ask);
-  const status = hasNoAgent ? NEXT_SESSION : delivery && DELIVERIES[delivery.state];
+  const status = hasNoAgent ? NEXT_SESSION : delivery && (DELIVERIES[delivery.state] ?? UNKNOWN_STATUS);
   const canSend = !hasNoAgent && (delivery?.state === 'waiting' || delivery?.state === 'held');
   return (
     <>

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Age } from '../ui/age.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { Prose } from '../ui/prose.tsx';
-import { Status, type StatusWords } from '../ui/status.tsx';
+import { Status, type StatusWords, UNKNOWN_STATUS } from '../ui/status.tsx';
 
 const WORDS: Record<Connectivity, StatusWords & { predicate: string }> = {
   online: { tone: 'good', label: 'Online', predicate: 'is online' },
@@ -14,15 +14,17 @@ const WORDS: Record<Connectivity, StatusWords & { predicate: string }> = {
   never_paired: { tone: 'muted', label: 'Never connected', predicate: 'has never connected' },
 };
 
+const UNKNOWN = { ...UNKNOWN_STATUS, predicate: 'is not available' };
+
 export function RunnerStatus({ runner, fresh }: { runner: Runner; fresh: boolean }): ReactNode {
-  const { tone, label } = fresh ? WORDS[runner.connectivity] : ({ tone: 'muted', label: 'Unknown' } as const);
+  const { tone, label } = (fresh && WORDS[runner.connectivity]) || UNKNOWN;
   return <Status tone={tone}>{label}</Status>;
 }
 
 /** Why a machine cannot be used, since when, and what to do. Nothing, if it is online. */
 export function RunnerRemedy({ runner }: { runner: Runner }): ReactNode {
   if (runner.connectivity === 'online') return null;
-  const { tone, predicate } = WORDS[runner.connectivity];
+  const { tone, predicate } = WORDS[runner.connectivity] ?? UNKNOWN;
   return (
     <Callout tone={tone} icon={Unplug} title={`${runner.name} ${predicate}`}>
       <p>

@@ -2,15 +2,17 @@ import './machines.css';
 import type { Repo, Runner } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { Folder, GitBranch, History, Laptop, MessageSquare, Play } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useLiveSessions } from '../api/queries.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { useIsMe, useWhyViewOnly } from '../sharing/access.ts';
 import { ShareButton } from '../sharing/share-button.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
+import { counted } from '../ui/counted.ts';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 import { RunnerRemedy, RunnerStatus } from './connectivity.tsx';
 
-const WorktreesDialog = lazy(async () => ({ default: (await import('./worktrees-dialog.tsx')).WorktreesDialog }));
+const WorktreesDialog = lazyComponent(async () => (await import('./worktrees-dialog.tsx')).WorktreesDialog);
 
 function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
   const whyViewOnly = useWhyViewOnly();
@@ -25,9 +27,9 @@ function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
           {repo.path}
         </span>
       </div>
-      {open > 0 && <span className="row-note wide-only">{open === 1 ? '1 session' : `${open} sessions`}</span>}
+      {open > 0 && <span className="row-note wide-only">{counted(open, 'session')}</span>}
       <ShareButton name={repo.name} machine={runner.name} ownerId={repo.ownerId} repoId={repo.id} />
-      {repo.access === 'view' ? (
+      {repo.access !== 'drive' ? (
         <span className="row-note" title={whyViewOnly}>
           View only
         </span>
@@ -44,9 +46,7 @@ function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
             <span className="wide-only">Conversations</span>
           </Link>
           <IconButton label={`Worktrees of ${repo.name}`} icon={GitBranch} onClick={() => setShowsWorktrees(true)} />
-          <Suspense>
-            {showsWorktrees && <WorktreesDialog repo={repo} onClose={() => setShowsWorktrees(false)} />}
-          </Suspense>
+          {showsWorktrees && <WorktreesDialog repo={repo} onClose={() => setShowsWorktrees(false)} />}
           <Link
             to="/chats"
             search={{ repo: repo.id }}

@@ -1,3 +1,4 @@
+import { repoLabel } from '@farhand/protocol';
 import type { ComponentProps, ReactNode } from 'react';
 import { useRunners } from '../api/queries.ts';
 import { useDrivableRepos } from '../sharing/access.ts';
@@ -26,9 +27,7 @@ export function RepoSelect({ value, onChange, ...rest }: Props): ReactNode {
           <optgroup key={runner.id} label={runner.name}>
             {own.map((repo) => (
               <option key={repo.id} value={repo.id}>
-                {repos.some((other) => other !== repo && other.name === repo.name)
-                  ? `${repo.name}@${runner.name}`
-                  : repo.name}
+                {repos.some((other) => other !== repo && other.name === repo.name) ? repoLabel(repo) : repo.name}
               </option>
             ))}
           </optgroup>

@@ -1,11 +1,12 @@
 import type { Me } from '@farhand/protocol';
-import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent, useRef } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import { Store, useStore } from '../api/store.ts';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 import { isFreeKey, isPaletteKey } from './keys.ts';
 import { useShortcuts } from './shortcuts.ts';
 
-const Palette = lazy(async () => ({ default: (await import('./palette.tsx')).Palette }));
-const Sheet = lazy(async () => ({ default: (await import('./sheet.tsx')).Sheet }));
+const Palette = lazyComponent(async () => (await import('./palette.tsx')).Palette);
+const Sheet = lazyComponent(async () => (await import('./sheet.tsx')).Sheet);
 /** How long the first of two keys waits for the second. */
 const SEQUENCE_MS = 1500;
 
@@ -44,9 +45,9 @@ export function PaletteHost({ me }: { me: Me }): ReactNode {
   }, []);
 
   return (
-    <Suspense>
+    <>
       {showing === 'palette' && <Palette me={me} shortcuts={groups} onClose={close} />}
       {showing === 'sheet' && <Sheet shortcuts={groups} onClose={close} />}
-    </Suspense>
+    </>
   );
 }

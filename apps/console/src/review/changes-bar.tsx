@@ -5,9 +5,10 @@ import { client } from '../api/client.ts';
 import { refresh } from '../api/query-client.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
+import { counted } from '../ui/counted.ts';
 import { useAction } from '../ui/use-action.ts';
 import { CommitDialog } from './commit-dialog.tsx';
-import { counted, LineCounts } from './file-facts.tsx';
+import { LineCounts } from './file-facts.tsx';
 import { GitError, WHILE_GIT_IS_BUSY } from './git-error.tsx';
 
 /** Where the changes stand, and the way to commit and push them. */

@@ -3,14 +3,14 @@ import type { Diff, Session } from '@farhand/protocol';
 import { FileDiff, FolderX } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { failedWith } from '../api/client.ts';
-import { useRunners } from '../api/queries.ts';
+import { abilitiesOf } from '../sessions/abilities.ts';
 import { Age } from '../ui/age.tsx';
 import { Callout } from '../ui/callout.tsx';
+import { counted } from '../ui/counted.ts';
 import { Empty, Pending } from '../ui/empty.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { ChangesBar } from './changes-bar.tsx';
 import { FileCard } from './file-card.tsx';
-import { counted } from './file-facts.tsx';
 import { cardId, FileList } from './file-list.tsx';
 import { SendComments } from './send-comments.tsx';
 import { StrayComments } from './stray-comments.tsx';
@@ -51,10 +51,9 @@ type Props = { session: Session; lastEdit: number | undefined; onSend(message: s
 export function ChangesPane({ session, lastEdit, onSend }: Props): ReactNode {
   const { data: diff, error, dataUpdatedAt, refetch } = useDiff(session.id);
   const [comments, all] = useComments(session.id);
-  const engines = useRunners().data?.find(({ id }) => id === session.runnerId)?.engines;
+
   // Prose is never typed into a shell.
-  const isAgent = engines?.find(({ name }) => name === session.engine)?.agent ?? session.engine !== 'shell';
-  const mayComment = isAgent && session.access === 'drive' && session.state !== 'ended';
+  const mayComment = session.agent && abilitiesOf(session).mayMessage;
 
   useEffect(() => {
     if (!lastEdit) return;

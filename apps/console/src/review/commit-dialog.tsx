@@ -8,12 +8,12 @@ import { queryClient } from '../api/query-client.ts';
 import { useDraft } from '../composer/use-draft.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
+import { counted } from '../ui/counted.ts';
 import { Pending } from '../ui/empty.tsx';
 import { isSubmitKey } from '../ui/keys.ts';
 import { Modal } from '../ui/modal.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { CommitFile } from './commit-file.tsx';
-import { counted } from './file-facts.tsx';
 import { GitError, WHILE_GIT_IS_BUSY } from './git-error.tsx';
 import { useUncommitted } from './use-diff.ts';
 

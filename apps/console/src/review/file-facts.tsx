@@ -15,9 +15,10 @@ const OMITTED: Record<NonNullable<ChangedFile['omitted']>, string> = {
 const newModeOf = ({ patch }: ChangedFile): string | undefined => /^new mode (\d+)$/m.exec(patch)?.[1];
 
 export function whyNoLines(file: ChangedFile): string {
-  if (file.omitted) return OMITTED[file.omitted];
+  if (file.omitted) return OMITTED[file.omitted] ?? 'Its lines cannot be shown here.';
   if (newModeOf(file)) return 'Its mode changed, and its lines did not.';
-  return file.status === 'renamed' ? 'Renamed, with no other change.' : 'An empty file.';
+  if (file.status === 'renamed') return 'Renamed, with no other change.';
+  return file.status in TONES ? 'An empty file.' : 'No line changed.';
 }
 
 /** What a file's lines do not show. */
@@ -31,12 +32,9 @@ export function FileNotes({ file }: { file: ChangedFile }): ReactNode {
   );
 }
 
-export const counted = (count: number, thing: string): string =>
-  `${count.toLocaleString()} ${thing}${count === 1 ? '' : 's'}`;
-
 export function StatusMark({ status }: Pick<ChangedFile, 'status'>): ReactNode {
   return (
-    <span className="status-mark" data-tone={TONES[status]} role="img" aria-label={status} title={status}>
+    <span className="status-mark" data-tone={TONES[status] ?? 'muted'} role="img" aria-label={status} title={status}>
       {status.charAt(0).toUpperCase()}
     </span>
   );

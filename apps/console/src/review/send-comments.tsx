@@ -2,11 +2,10 @@ import { byteLength, type ChangedFile, MAX_MESSAGE_BYTES, type Session } from '@
 import { ArrowUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from '../api/store.ts';
-import { engineLabel } from '../sessions/session-words.ts';
 import { Button } from '../ui/button.tsx';
+import { counted } from '../ui/counted.ts';
 import { hasKeyboard } from '../ui/keys.ts';
 import { asMessage, type Comment, lineOf } from './comments.ts';
-import { counted } from './file-facts.tsx';
 import { patchLines } from './patch-lines.ts';
 import type { Comments } from './use-comments.ts';
 
@@ -16,7 +15,7 @@ export function SendComments({ session, files, comments, onSend }: Props): React
   const all = useStore(comments.all);
   const written = all.filter(({ text }) => text.trim());
   const tooLong = byteLength(asMessage(written)) > MAX_MESSAGE_BYTES;
-  const agent = engineLabel(session.engine);
+  const agent = session.engineLabel;
 
   function whereItIsNow(comment: Comment): Comment {
     const patch = files.find(({ path }) => path === comment.path)?.patch ?? '';

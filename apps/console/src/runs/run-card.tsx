@@ -27,6 +27,8 @@ function lookOf({ state, paused, verified, changedNothing }: Run): [string, Tone
       return ['Failed', 'bad', CircleX];
     case 'stopped':
       return ['Stopped', 'muted', CircleStop];
+    default:
+      return ['Run', 'muted', Repeat];
   }
 }
 

@@ -1,7 +1,6 @@
 import { Failure, type Run, type Session } from '@farhand/protocol';
 import { type UseMutationResult, useMutation, useQuery } from '@tanstack/react-query';
 import { client } from '../api/client.ts';
-import { useRunners } from '../api/queries.ts';
 import { refresh } from '../api/query-client.ts';
 import { isActive } from './run-card.tsx';
 
@@ -9,14 +8,11 @@ type SessionRun = { run: Run | undefined; canStart: boolean; start: UseMutationR
 
 /** The run that a session is in, and the way to start one with an objective. */
 export function useSessionRun(session: Session): SessionRun {
-  const engines = useRunners().data?.find(({ id }) => id === session.runnerId)?.engines;
-  const suits =
-    session.state !== 'ended' &&
-    engines?.some(({ name, agent, supports }) => name === session.engine && agent && supports?.activity);
+  const canRun = session.state !== 'ended' && session.agent && session.supports.activity;
   const runs = useQuery({
     queryKey: ['runs', session.id],
     queryFn: () => client.call('GET /v1/runs', { query: { sessionId: session.id } }),
-    enabled: suits === true,
+    enabled: canRun,
   });
   const start = useMutation({
     async mutationFn(objective: string) {
@@ -25,6 +21,6 @@ export function useSessionRun(session: Session): SessionRun {
     },
     onSettled: () => refresh('runs'),
   });
-  const run = suits ? runs.data?.items.find(isActive) : undefined;
-  return { run, canStart: suits === true && !run, start };
+  const run = canRun ? runs.data?.items.find(isActive) : undefined;
+  return { run, canStart: canRun && !run, start };
 }

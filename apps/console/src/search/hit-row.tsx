@@ -2,7 +2,6 @@ import type { SearchHit } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { Fragment, type ReactNode } from 'react';
 import { keepKeys } from '../palette/keys.ts';
-import { engineLabel } from '../sessions/session-words.ts';
 import { Age } from '../ui/age.tsx';
 
 const KINDS: Record<string, string> = {
@@ -30,7 +29,7 @@ export function HitRow({ hit }: { hit: SearchHit }): ReactNode {
         onClick={keepKeys}
       >
         <span className="hit-place">
-          <strong className="clip">{hit.sessionTitle ?? engineLabel(hit.engine)}</strong>
+          <strong className="clip">{hit.sessionTitle ?? hit.engineLabel}</strong>
           <span className="clip">
             {hit.repoName} · {KINDS[hit.type] ?? hit.type}
           </span>

@@ -3,7 +3,7 @@ import { memo, type ReactNode } from 'react';
 import { LazyAskEvent } from '../inbox/lazy-ask-event.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { isActive, RunCard } from '../runs/run-card.tsx';
-import { endingOf, engineLabel } from '../sessions/session-words.ts';
+import { endingOf } from '../sessions/session-words.ts';
 import { SetupEvent } from '../sessions/setup-event.tsx';
 import { Fold } from '../timeline/fold.tsx';
 import { NoticeCard } from '../timeline/notice-card.tsx';
@@ -29,7 +29,7 @@ const CHANGES = new Map([
 ]);
 
 /** What all of a session's rows share. It must keep its identity. `onEdit` is absent once nothing can be sent. */
-export type RowContext = { sessionId: string; cwd: string | null; onEdit?(text: string): void };
+export type RowContext = { sessionId: string; engineLabel: string; cwd: string | null; onEdit?(text: string): void };
 type Props = { row: Row; context: RowContext };
 
 function Divider({ at, children }: { at?: string; children: string }): ReactNode {
@@ -116,7 +116,7 @@ function draw({ row, context }: Props): ReactNode {
     case 'setup.finished':
       return <SetupEvent event={event} />;
     case 'session.started':
-      return <Divider at={event.at}>{`${engineLabel(event.data.engine)} ${STARTS[event.data.continuity]}`}</Divider>;
+      return <Divider at={event.at}>{`${context.engineLabel} ${STARTS[event.data.continuity] ?? 'started'}`}</Divider>;
     case 'session.ended':
       return <Divider at={event.at}>{endingWords(event.data)}</Divider>;
     case 'conversation.changed':

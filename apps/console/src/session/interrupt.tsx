@@ -7,15 +7,12 @@ import { pressKey } from '../terminal/press-key.ts';
 import { Button } from '../ui/button.tsx';
 import { useAction } from '../ui/use-action.ts';
 
-/** Agents whose turn Esc ends, and which Ctrl-C may quit. Any other program gets Ctrl-C. */
-const TAKES_ESCAPE = ['claude', 'codex', 'gemini'];
-
 /** At a dialog the key would be an answer, and at some it quits the agent. */
 const mayBeBusy = ({ activity, hold }: Session): boolean => activity === 'working' || (activity === 'unknown' && !hold);
 
 /** Ends what the session is doing, and leaves it running. */
 export function Interrupt({ session }: { session: Session }): ReactNode {
-  const [name, key] = TAKES_ESCAPE.includes(session.engine) ? ['Esc', '\x1b'] : ['Ctrl-C', '\x03'];
+  const [name, key] = session.supports.interrupt ? ['Esc', '\x1b'] : ['Ctrl-C', '\x03'];
   const press = useAction({
     async mutationFn() {
       // The page may be seconds behind.

@@ -3,7 +3,7 @@ import { Hand, Power } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAsks, useRunners } from '../api/queries.ts';
 import { RunnerRemedy } from '../machines/connectivity.tsx';
-import { endingOf, engineLabel } from '../sessions/session-words.ts';
+import { endedSentence, endingOf } from '../sessions/session-words.ts';
 import { Age } from '../ui/age.tsx';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
@@ -12,17 +12,17 @@ import { Prose } from '../ui/prose.tsx';
 /** `showTerminal` is given while the terminal is out of sight. */
 type Props = { session: Session; fresh: boolean; showTerminal?(): void };
 
-/** What stands between the person and this session, if anything does. */
+/** Says why the session cannot take messages now: it has ended, its machine is away, or it shows a dialog. */
 export function SessionAlert({ session, fresh, showTerminal }: Props): ReactNode {
   const runner = useRunners().data?.find(({ id }) => id === session.runnerId);
   const hasCard = useAsks('open').data?.some(
     ({ sessionId, kind }) => sessionId === session.id && (kind === 'permission' || kind === 'question'),
   );
   if (session.state === 'ended') {
-    const { tone, sentence } = endingOf(session.endReason, session.endDetail);
+    const { tone } = endingOf(session.endReason, session.endDetail);
     const title = (
       <>
-        {session.watching ? 'Watching stopped' : sentence} {session.endedAt && <Age at={session.endedAt} />}
+        {endedSentence(session)} {session.endedAt && <Age at={session.endedAt} />}
       </>
     );
     return (
@@ -37,9 +37,9 @@ export function SessionAlert({ session, fresh, showTerminal }: Props): ReactNode
   }
   if (!fresh) return null;
   if (session.connectivity !== 'online') return runner && <RunnerRemedy runner={runner} />;
-  if (session.hold !== 'dialog' || hasCard || session.access === 'view') return null;
+  if (session.hold !== 'dialog' || hasCard || session.access !== 'drive') return null;
   return (
-    <Callout tone="warn" icon={Hand} title={`${engineLabel(session.engine)} is asking something`}>
+    <Callout tone="warn" icon={Hand} title={`${session.engineLabel} is asking something`}>
       <p>Answer it in the terminal. Messages wait until you have.</p>
       {showTerminal && <Button onClick={showTerminal}>Show the terminal</Button>}
     </Callout>

@@ -9,7 +9,6 @@ import { storageName } from '../composer/unsent-store.ts';
 import type { ComposerState } from '../composer/use-composer.ts';
 import { dropFromDraft } from '../composer/use-draft.ts';
 import type { useSessionRun } from '../runs/use-session-run.ts';
-import { engineLabel } from '../sessions/session-words.ts';
 import { Button } from '../ui/button.tsx';
 import { Interrupt } from './interrupt.tsx';
 
@@ -23,7 +22,7 @@ type Props = {
 export function SessionComposer({ session, composer, runs: { canStart, start }, onSend }: Props): ReactNode {
   const attachments = attachmentsFor(session.id);
   const files = useStore(attachments);
-  const isShell = session.engine === 'shell';
+  const isShell = !session.agent;
   const message = withPaths(composer.text, files, isShell ? 'shell' : 'agent');
   // A message must not leave without a file that it speaks of, and a path alone would be run as a command.
   const held = files.some(({ path }) => !path) || (isShell && !composer.text.trim());
@@ -54,7 +53,7 @@ export function SessionComposer({ session, composer, runs: { canStart, start }, 
       }}
       onPaste={onPaste}
       aria-label="Message"
-      placeholder={isShell ? 'Run a command…' : `Message ${engineLabel(session.engine)}…`}
+      placeholder={isShell ? 'Run a command…' : `Message ${session.engineLabel}…`}
     >
       <AttachButton attachments={attachments} />
       {canStart && composer.text.trim() ? (

@@ -1,16 +1,14 @@
 import type { Session, TimelineEvent } from '@farhand/protocol';
-import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { outboxFor } from '../composer/outbox.ts';
 import { Unsent } from '../composer/unsent.tsx';
 import type { ComposerState } from '../composer/use-composer.ts';
+import { WatchBar } from '../conversations/watch-bar.tsx';
 import { RunCard } from '../runs/run-card.tsx';
 import { useSessionRun } from '../runs/use-session-run.ts';
+import { abilitiesOf } from '../sessions/abilities.ts';
 import { ResumeButtons } from '../sessions/resume-buttons.tsx';
-import { openStartDialog } from '../sessions/start-session.tsx';
-import { useDrivableRepos } from '../sharing/access.ts';
 import { ViewOnly } from '../sharing/people.tsx';
-import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { SessionComposer } from './session-composer.tsx';
 import { WaitingMessages } from './waiting-messages.tsx';
@@ -22,15 +20,15 @@ type Props = {
   onSend(text: string): void;
 };
 
-/** The composer, under the messages that are still on their way. */
+/** The controls under the timeline: the composer and the messages on their way, or the reason that there is none. */
 export function SessionDock({ session, composer, events, onSend }: Props): ReactNode {
   const outbox = outboxFor({ kind: 'sessions', id: session.id });
   const ended = session.state === 'ended';
-  const mayStart = useDrivableRepos()?.some(({ id }) => id === session.repoId);
+  const { hasProcess, mayDrive } = abilitiesOf(session);
   const runs = useSessionRun(session);
   const { run, start } = runs;
 
-  if (session.access === 'view') {
+  if (!mayDrive) {
     return (
       <div className="dock">
         {run && <RunCard run={run} />}
@@ -38,6 +36,7 @@ export function SessionDock({ session, composer, events, onSend }: Props): React
       </div>
     );
   }
+  if (!hasProcess) return <WatchBar session={session} />;
   return (
     <div className="dock">
       {run && <RunCard run={run} />}
@@ -50,14 +49,7 @@ export function SessionDock({ session, composer, events, onSend }: Props): React
       {(!ended || composer.text) && (
         <SessionComposer session={session} composer={composer} runs={runs} onSend={onSend} />
       )}
-      {ended && mayStart && (
-        <div className="ways-on">
-          <ResumeButtons session={session} />
-          <Button icon={Plus} onClick={() => openStartDialog(session.repoId)}>
-            <span className="clip">New session in {session.repoName}</span>
-          </Button>
-        </div>
-      )}
+      {ended && <ResumeButtons session={session} />}
     </div>
   );
 }

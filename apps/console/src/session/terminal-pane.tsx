@@ -1,13 +1,14 @@
 import type { Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { MonitorOff } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { client } from '../api/client.ts';
 import { SLOW_POLL_INTERVAL_MS } from '../api/query-client.ts';
 import { ScreenCard } from '../terminal/screen-card.tsx';
 import { Empty, Pending } from '../ui/empty.tsx';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 
-const LiveTerminal = lazy(async () => ({ default: (await import('../terminal/live-terminal.tsx')).LiveTerminal }));
+const LiveTerminal = lazyComponent(async () => (await import('../terminal/live-terminal.tsx')).LiveTerminal);
 
 function Blank({ children }: { children: ReactNode }): ReactNode {
   return <div className="screen">{children}</div>;
@@ -43,13 +44,12 @@ export function TerminalPane({ session, onLeave }: { session: Session; onLeave()
   );
   if (session.state === 'starting' && !session.settingUp) return waiting;
   return (
-    <Suspense fallback={waiting}>
-      <LiveTerminal
-        key={session.access}
-        sessionId={session.id}
-        viewOnly={session.access === 'view'}
-        onLeave={onLeave}
-      />
-    </Suspense>
+    <LiveTerminal
+      fallback={waiting}
+      key={session.access}
+      sessionId={session.id}
+      viewOnly={session.access !== 'drive'}
+      onLeave={onLeave}
+    />
   );
 }

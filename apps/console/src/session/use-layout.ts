@@ -1,5 +1,6 @@
 import type { Session } from '@farhand/protocol';
 import { useState, useSyncExternalStore } from 'react';
+import { abilitiesOf } from '../sessions/abilities.ts';
 import { readSaved, save } from '../ui/saved.ts';
 
 export type View = 'timeline' | 'both' | 'terminal' | 'changes';
@@ -26,8 +27,9 @@ function watchRoom(listener: () => void): () => void {
 }
 
 /** Remembered in this browser: once for agents, which are read, and once for shells, which are typed in. */
-export function useLayout({ engine, watching }: Session): Layout {
-  const kind = engine === 'shell' ? 'shell' : 'agent';
+export function useLayout(session: Session): Layout {
+  const { hasProcess } = abilitiesOf(session);
+  const kind = session.agent ? 'agent' : 'shell';
   const wide = useSyncExternalStore(watchRoom, () => ROOM_FOR_BOTH.matches);
   const [chosen, setChosen] = useState(() => readSaved('localStorage', `layout:${kind}`, DEFAULTS[kind]));
   // Not remembered: the next session that is opened is opened to be read or typed in.
@@ -45,8 +47,8 @@ export function useLayout({ engine, watching }: Session): Layout {
   }
 
   return {
-    view: watching ? 'timeline' : reviewing ? 'changes' : chosen[width],
-    views: watching ? [] : wide ? ['timeline', 'both', 'terminal', 'changes'] : ['timeline', 'terminal', 'changes'],
+    view: !hasProcess ? 'timeline' : reviewing ? 'changes' : chosen[width],
+    views: !hasProcess ? [] : wide ? ['timeline', 'both', 'terminal', 'changes'] : ['timeline', 'terminal', 'changes'],
     share: chosen.share,
     show,
     reveal: (view) => show(wide && view !== 'changes' && view !== chosen.wide ? 'both' : view),

@@ -24,8 +24,9 @@ function WaitingMessage({ sessionId, message }: { sessionId: string; message: Me
     onSettled: () => refresh('sessions', sessionId, 'messages'),
   });
   const text = useIsMe(message.sender.id) ? message.text : `${message.sender.name}: ${message.text}`;
-  if (message.state !== 'queued') return <TrayItem text={text} tone="busy" state="Typed, waiting for a receipt" />;
-  const state = act.error?.message ?? (message.waitingFor ? WAITS[message.waitingFor] : 'Queued');
+  if (message.state === 'delivering') return <TrayItem text={text} tone="busy" state="Typed, waiting for a receipt" />;
+  if (message.state !== 'queued') return <TrayItem text={text} tone="muted" state="Not delivered yet" />;
+  const state = act.error?.message ?? (message.waitingFor && WAITS[message.waitingFor]) ?? 'Queued';
   return (
     <TrayItem text={text} tone={act.error ? 'bad' : 'warn'} state={state}>
       <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate('messages/{messageId}/cancel')}>

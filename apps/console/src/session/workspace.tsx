@@ -1,14 +1,15 @@
 import type { Session } from '@farhand/protocol';
-import { type CSSProperties, lazy, type ReactNode, Suspense, useCallback, useEffect, useMemo } from 'react';
+import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo } from 'react';
 import { refresh } from '../api/query-client.ts';
 import { outboxFor } from '../composer/outbox.ts';
 import { storageName } from '../composer/unsent-store.ts';
 import { useComposer } from '../composer/use-composer.ts';
-import { WatchBar } from '../conversations/watch-bar.tsx';
+import { abilitiesOf } from '../sessions/abilities.ts';
 import { startWithPrompt } from '../sessions/start-session.tsx';
 import { Feed } from '../timeline/feed.tsx';
 import { toRows } from '../timeline/rows.ts';
 import { useTimeline } from '../timeline/use-timeline.ts';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 import { EventRow } from './event-row.tsx';
 import { SessionAlert } from './session-alert.tsx';
 import { SessionDock } from './session-dock.tsx';
@@ -20,29 +21,29 @@ import { useLinkedView } from './use-linked-view.ts';
 import { useSeen } from './use-seen.ts';
 import { WorkspaceBar } from './workspace-bar.tsx';
 
-const ChangesPane = lazy(async () => ({ default: (await import('../review/changes-pane.tsx')).ChangesPane }));
+const ChangesPane = lazyComponent(async () => (await import('../review/changes-pane.tsx')).ChangesPane);
 
 /** The timeline beside the terminal, either alone, or the changes. A hidden timeline stays mounted, and so keeps its place. */
 export function Workspace({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
-  const { id: sessionId, repoId, engine, cwd, watching } = session;
+  const { id: sessionId, repoId, agent, engineLabel, cwd } = session;
   const ended = session.state === 'ended';
-  const viewOnly = session.access === 'view';
+  const { mayDrive, mayMessage } = abilitiesOf(session);
   const owner = { kind: 'sessions', id: sessionId } as const;
   const [timeline, { events, link }] = useTimeline(owner);
   const composer = useComposer(storageName(owner));
   const layout = useLayout(session);
   const terminalShown = layout.view === 'both' || layout.view === 'terminal';
   // A terminal's own socket says that it is being looked at.
-  useSeen(sessionId, !ended && !viewOnly && !terminalShown);
+  useSeen(sessionId, !ended && mayDrive && !terminalShown);
 
   const rows = useMemo(() => toRows(events ?? []), [events]);
   const onEdit = useMemo(() => {
-    if (viewOnly) return undefined;
+    if (!mayDrive) return undefined;
     if (!ended) return composer.restore;
     // With nothing left to send to, a returned message becomes the first prompt of another session.
-    return engine === 'shell' ? undefined : (text: string): void => startWithPrompt(repoId, text);
-  }, [viewOnly, ended, engine, repoId, composer.restore]);
-  const context = useMemo(() => ({ sessionId, cwd, onEdit }), [sessionId, cwd, onEdit]);
+    return agent ? (text: string): void => startWithPrompt(repoId, text) : undefined;
+  }, [mayDrive, ended, agent, repoId, composer.restore]);
+  const context = useMemo(() => ({ sessionId, engineLabel, cwd, onEdit }), [sessionId, engineLabel, cwd, onEdit]);
   const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
 
   const lastChange = events?.findLast(({ type }) => type === 'message.state' || type.startsWith('session.'))?.seq;
@@ -73,7 +74,7 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
     <div
       className="workspace"
       data-view={layout.view}
-      data-ended={session.state === 'ended' || undefined}
+      data-ended={ended || undefined}
       style={{ '--share': `${layout.share}%` } as CSSProperties}
     >
       <div className="workspace-alert">
@@ -85,24 +86,18 @@ export function Workspace({ session, fresh }: { session: Session; fresh: boolean
           {rows.map((row) => (
             <EventRow key={row.key} row={row} context={context} />
           ))}
-          {!ended && !watching && !viewOnly && rows.length <= 1 && (
+          {mayMessage && rows.length <= 1 && (
             <p className="hint feed-hint">Type in the terminal, or send a message below. Messages are recorded here.</p>
           )}
         </Feed>
       </div>
-      {watching && !viewOnly ? (
-        <WatchBar session={session} />
-      ) : (
-        <SessionDock session={session} composer={composer} events={events} onSend={send} />
-      )}
+      <SessionDock session={session} composer={composer} events={events} onSend={send} />
       {layout.view === 'changes' && (
-        <Suspense>
-          <ChangesPane
-            session={session}
-            lastEdit={events?.findLast(({ type }) => type === 'tool.result')?.seq}
-            onSend={sendComments}
-          />
-        </Suspense>
+        <ChangesPane
+          session={session}
+          lastEdit={events?.findLast(({ type }) => type === 'tool.result')?.seq}
+          onSend={sendComments}
+        />
       )}
       {layout.view === 'both' && <Splitter layout={layout} />}
       {terminalShown && (

@@ -1,33 +1,23 @@
 import type { Session } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { ArrowRight, GitFork, Play } from 'lucide-react';
+import { ArrowRight, GitFork, Play, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../api/client.ts';
-import { useRunners } from '../api/queries.ts';
-import { useDrivableRepos } from '../sharing/access.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
+import { useReopenOptions } from './abilities.ts';
+import { openStartDialog } from './start-session.tsx';
 import { useOpenSession } from './use-open-session.ts';
 
-/** Both open a session, which takes the right to drive its repo. */
-export function useWaysOn(session: Session): { mayResume: boolean; mayFork: boolean } {
-  const mayStart = useDrivableRepos()?.some(({ id }) => id === session.repoId) ?? false;
-  const runner = useRunners().data?.find(({ id }) => id === session.runnerId);
-  const forks = runner?.engines.some(({ name, supports }) => name === session.engine && supports?.fork) ?? false;
-  return {
-    mayResume: mayStart && session.state === 'ended' && !session.successorId && session.endReason !== 'launch_failed',
-    mayFork: mayStart && forks && session.conversationId !== null && session.title !== null,
-  };
-}
-
-/** The ways on from a session that has ended. */
+/** Offered once a session has ended. */
 export function ResumeButtons({ session }: { session: Session }): ReactNode {
-  const { mayResume, mayFork } = useWaysOn(session);
+  const { mayStart, mayResume, mayFork } = useReopenOptions(session);
   const resume = useOpenSession(() => client.call('POST /v1/sessions/{id}/resume', { id: session.id }));
   const fork = useOpenSession(() => client.call('POST /v1/sessions/{id}/fork', { id: session.id }));
   const busy = resume.isPending || fork.isPending;
+  if (!mayStart) return null;
   return (
-    <>
+    <div className="resume-buttons">
       <ErrorNote error={resume.error ?? fork.error} />
       {session.successorId && (
         <Link
@@ -50,6 +40,9 @@ export function ResumeButtons({ session }: { session: Session }): ReactNode {
           {fork.isPending ? 'Forking…' : 'Fork'}
         </Button>
       )}
-    </>
+      <Button icon={Plus} onClick={() => openStartDialog(session.repoId)}>
+        <span className="clip">New session in {session.repoName}</span>
+      </Button>
+    </div>
   );
 }

@@ -8,9 +8,9 @@ import { IconButton } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Modal } from '../ui/modal.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { useReopenOptions } from './abilities.ts';
 import { changeSession } from './change-session.ts';
 import { RenameDialog } from './rename-dialog.tsx';
-import { useWaysOn } from './resume-buttons.tsx';
 import { sessionName } from './session-words.ts';
 import { useOpenSession } from './use-open-session.ts';
 
@@ -28,9 +28,9 @@ export function SessionMenu({ session, defaultOpen }: { session: Session; defaul
   const [renaming, setRenaming] = useState(false);
   const change = useAction({ mutationFn: (changes: SessionChanges) => changeSession(id, changes) });
   const fork = useOpenSession(() => client.call('POST /v1/sessions/{id}/fork', { id }));
-  const { mayFork } = useWaysOn(session);
+  const { mayFork } = useReopenOptions(session);
   const failed = [change, fork].find(({ error }) => error);
-  if (session.access === 'view') return null;
+  if (session.access !== 'drive') return null;
   return (
     <>
       <DropdownMenu.Root modal={false} defaultOpen={defaultOpen}>

@@ -6,29 +6,23 @@ import { Age } from '../ui/age.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Status } from '../ui/status.tsx';
-import { useWaysOn } from './resume-buttons.tsx';
+import { useReopenOptions } from './abilities.ts';
 import { SessionMenu } from './session-menu.tsx';
-import { engineLabel, sessionName, sessionStatus, startedByWords } from './session-words.ts';
+import { sessionName, sessionStatus, startedByWords } from './session-words.ts';
 import { StopSession } from './stop-session.tsx';
 import type { Resuming } from './use-resume.ts';
 
-export function SessionRow({
-  session,
-  fresh,
-  resuming,
-}: {
-  session: Session;
-  fresh: boolean;
-  resuming: Resuming;
-}): ReactNode {
+type Props = { session: Session; fresh: boolean; resuming: Resuming };
+
+export function SessionRow({ session, fresh, resuming }: Props): ReactNode {
   const state = resuming.states[session.id];
   const { tone, label } =
     state === 'pending' ? ({ tone: 'busy', label: 'Resuming' } as const) : sessionStatus(session, fresh);
-  const { mayResume } = useWaysOn(session);
+  const { mayResume } = useReopenOptions(session);
   const lastLine = session.endReason === 'launch_failed' ? session.endDetail : session.lastLine;
   return (
     <li className="row session-row">
-      {session.engine === 'shell' ? <SquareTerminal /> : <Sparkles />}
+      {session.agent ? <Sparkles /> : <SquareTerminal />}
       <Link className="row-link" to="/sessions/$sessionId" params={{ sessionId: session.id }}>
         <span className="session-name">
           <strong className="clip">{sessionName(session)}</strong>
@@ -43,9 +37,9 @@ export function SessionRow({
           )}
           <span className="clip">
             {session.repoName} on {session.runnerName}
-            {session.title && ` · ${engineLabel(session.engine)}`}
+            {session.title && ` · ${session.engineLabel}`}
             {startedByWords(session)}
-            {session.access === 'view' && ' · view only'}
+            {session.access !== 'drive' && ' · view only'}
           </span>
         </span>
         {lastLine && <span className="session-line clip">{lastLine}</span>}

@@ -1,8 +1,9 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { Store, useStore } from '../api/store.ts';
 import { saveDraft, savedDraft } from '../composer/use-draft.ts';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 
-const StartDialog = lazy(async () => ({ default: (await import('./start-dialog.tsx')).StartDialog }));
+const StartDialog = lazyComponent(async () => (await import('./start-dialog.tsx')).StartDialog);
 const opened = new Store<{ repoId?: string } | null>(null);
 
 export const PROMPT_DRAFT = 'new-session';
@@ -20,5 +21,5 @@ export function startWithPrompt(repoId: string, prompt: string): void {
 /** Rendered once, above the pages, so that a list that changes underneath cannot take a half-written prompt away. */
 export function StartDialogHost(): ReactNode {
   const request = useStore(opened);
-  return <Suspense>{request && <StartDialog repoId={request.repoId} onClose={() => opened.set(null)} />}</Suspense>;
+  return request && <StartDialog repoId={request.repoId} onClose={() => opened.set(null)} />;
 }

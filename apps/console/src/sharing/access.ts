@@ -14,7 +14,8 @@ export function useWhyViewOnly(): string {
 
 export function useIsViewOnly(sessionId: string | null): boolean {
   const barred = whyNeverDrives(useMe().data) !== undefined;
-  return useLiveSessions().data?.find(({ id }) => id === sessionId)?.access === 'view' || barred;
+  const session = useLiveSessions().data?.find(({ id }) => id === sessionId);
+  return barred || (session !== undefined && session.access !== 'drive');
 }
 
 /** Those that a session can be started in. */

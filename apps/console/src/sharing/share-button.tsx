@@ -1,10 +1,11 @@
 import { UserPlus } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useMe } from '../api/queries.ts';
 import { IconButton } from '../ui/button.tsx';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 import type { Shared } from './share-dialog.tsx';
 
-const ShareDialog = lazy(async () => ({ default: (await import('./share-dialog.tsx')).ShareDialog }));
+const ShareDialog = lazyComponent(async () => (await import('./share-dialog.tsx')).ShareDialog);
 
 /** Only the owner of the machine shares. */
 export function ShareButton({ ownerId, ...shared }: Shared & { ownerId: string }): ReactNode {
@@ -14,7 +15,7 @@ export function ShareButton({ ownerId, ...shared }: Shared & { ownerId: string }
   return (
     <>
       <IconButton label={`Share ${shared.name}`} icon={UserPlus} onClick={() => setOpen(true)} />
-      <Suspense>{open && <ShareDialog me={me} {...shared} onClose={() => setOpen(false)} />}</Suspense>
+      {open && <ShareDialog me={me} {...shared} onClose={() => setOpen(false)} />}{' '}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import './shell.css';
 import { Outlet } from '@tanstack/react-router';
 import { CloudOff } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { serverReachable } from '../api/client.ts';
 import { useMe } from '../api/queries.ts';
 import { useStore } from '../api/store.ts';
@@ -9,9 +9,10 @@ import { usePushRenewal } from '../notifications/use-push-renewal.ts';
 import { PaletteHost } from '../palette/host.tsx';
 import { StartDialogHost } from '../sessions/start-session.tsx';
 import { Pending } from '../ui/empty.tsx';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 import { Sidebar } from './sidebar.tsx';
 
-const OutsidePage = lazy(async () => ({ default: (await import('../sign-in/outside-page.tsx')).OutsidePage }));
+const OutsidePage = lazyComponent(async () => (await import('../sign-in/outside-page.tsx')).OutsidePage);
 
 function ServerBanner(): ReactNode {
   if (useStore(serverReachable)) return null;
@@ -31,12 +32,7 @@ export function Shell(): ReactNode {
   const { data: me, error } = useMe();
   usePushRenewal();
   if (me === undefined) return <Pending error={error} />;
-  if (me === null)
-    return (
-      <Suspense>
-        <OutsidePage />
-      </Suspense>
-    );
+  if (me === null) return <OutsidePage />;
   return (
     <div className="shell">
       <button type="button" className="button skip" onClick={() => document.querySelector('main')?.focus()}>

@@ -12,7 +12,7 @@ import {
   Settings,
   SquareTerminal,
 } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useAsks, useChats, useLiveSessions, useRunners } from '../api/queries.ts';
 import { useFresh } from '../api/use-fresh.ts';
 import { openPalette } from '../palette/host.tsx';
@@ -21,9 +21,10 @@ import { sessionName, sessionStatus } from '../sessions/session-words.ts';
 import { openStartDialog } from '../sessions/start-session.tsx';
 import { whyNeverDrives } from '../sharing/access.ts';
 import { IconButton } from '../ui/button.tsx';
+import { lazyComponent } from '../ui/lazy-component.tsx';
 import { Logo } from '../ui/logo.tsx';
 
-const AccountDialog = lazy(async () => ({ default: (await import('./account-dialog.tsx')).AccountDialog }));
+const AccountDialog = lazyComponent(async () => (await import('./account-dialog.tsx')).AccountDialog);
 const RECENT_CHATS = 8;
 
 function LiveSessions(): ReactNode {
@@ -121,7 +122,7 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
         <span className="clip wide-only">{me.user.name}</span>
         <span className="narrow-only">Account</span>
       </button>
-      <Suspense>{accountOpen && <AccountDialog me={me} onClose={() => setAccountOpen(false)} />}</Suspense>
+      {accountOpen && <AccountDialog me={me} onClose={() => setAccountOpen(false)} />}{' '}
     </aside>
   );
 }

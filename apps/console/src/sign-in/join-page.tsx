@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { client, failedWith } from '../api/client.ts';
 import { useAccount } from '../api/queries.ts';
 import { inOrg, show } from '../api/shown.ts';
-import { ROLES } from '../team/roles.ts';
+import { roleWords } from '../team/roles.ts';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Pending } from '../ui/empty.tsx';
 import { Form } from '../ui/form.tsx';
@@ -68,7 +68,7 @@ export function JoinPage(): ReactNode {
     return (
       <Doorway title={`Join ${data.orgName}`}>
         <p>
-          You are invited as <strong>{data.role}</strong>. {ROLES[data.role].means}
+          You are invited as <strong>{data.role}</strong>. {roleWords(data.role).means}
         </p>
         <Accept key={code} code={code} />
       </Doorway>

@@ -79,7 +79,7 @@ export function AuditLog(): ReactNode {
         {(entry) => (
           <>
             <div className="row-main">
-              <strong>{ACTIONS[entry.action]}</strong>
+              <strong>{ACTIONS[entry.action] ?? entry.action}</strong>
               <span className="text">{describeEntry(entry)}</span>
             </div>
             <time dateTime={entry.createdAt}>{WHEN.format(new Date(entry.createdAt))}</time>

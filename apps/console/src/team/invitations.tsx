@@ -6,7 +6,7 @@ import { refresh } from '../api/query-client.ts';
 import { expiry, Rows, Section, ShownOnce } from '../settings/section.tsx';
 import { ConfirmButton } from '../ui/confirm-button.tsx';
 import { Field, Form, Select, type Values } from '../ui/form.tsx';
-import { grantableRoles, ROLES } from './roles.ts';
+import { grantableRoles, roleWords } from './roles.ts';
 
 export function Invitations({ me }: { me: Me }): ReactNode {
   const invitations = useQuery({ queryKey: ['invitations'], queryFn: () => client.list('GET /v1/invitations') });
@@ -29,7 +29,7 @@ export function Invitations({ me }: { me: Me }): ReactNode {
           onChange={({ target }) => setRole(target.value as Role)}
         />
       </Form>
-      <p className="hint">{ROLES[role].means}</p>
+      <p className="hint">{roleWords(role).means}</p>
       {created && invitations.data?.some(({ id }) => id === created.id) && (
         <ShownOnce secret={created.url}>It lets one person join as {created.role}, whoever opens it.</ShownOnce>
       )}
@@ -38,7 +38,7 @@ export function Invitations({ me }: { me: Me }): ReactNode {
           <>
             <div className="row-main">
               <strong className="clip">{note ?? 'Invitation'}</strong>
-              <span className="clip">{`${ROLES[role].label} · ${expiry(expiresAt)}`}</span>
+              <span className="clip">{`${roleWords(role).label} · ${expiry(expiresAt)}`}</span>
             </div>
             <ConfirmButton
               label={`Withdraw the invitation${note ? ` for ${note}` : ''}`}

@@ -10,7 +10,7 @@ import { ConfirmButton } from '../ui/confirm-button.tsx';
 import { Select } from '../ui/form.tsx';
 import { FormerMembers } from './former-members.tsx';
 import { Invitations } from './invitations.tsx';
-import { grantableRoles, isAdmin, ROLES } from './roles.ts';
+import { grantableRoles, isAdmin, roleWords } from './roles.ts';
 
 /** `member` is as the page showed them when the role was chosen. */
 type Change = { member: OrgMember; role: Role };
@@ -23,7 +23,7 @@ function ConfirmRole({ member: { id, name, role: from }, role, onClose }: Change
       run={() => client.call('PATCH /v1/members/{id}', { id, body: { role, from } }).finally(() => refresh())}
       onClose={onClose}
     >
-      {ROLES[role].means}
+      {roleWords(role).means}
       {(from === 'owner' || from === 'admin') &&
         role !== 'owner' &&
         ' Invitations of theirs that they could no longer give are withdrawn.'}
@@ -39,7 +39,7 @@ export function Members({ me }: { me: Me }): ReactNode {
 
   function controls(member: OrgMember): ReactNode {
     const { id, name, role } = member;
-    if (!isAdmin(me) || !(role in roles)) return <span className="row-note role">{ROLES[role].label}</span>;
+    if (!isAdmin(me) || !(role in roles)) return <span className="row-note role">{roleWords(role).label}</span>;
     return (
       <>
         <Select

@@ -3,8 +3,9 @@ import { type ReactNode, useState } from 'react';
 import { client } from '../api/client.ts';
 import { queryClient, refresh } from '../api/query-client.ts';
 import { Confirm } from '../ui/confirm.tsx';
+import { counted } from '../ui/counted.ts';
 import { Field, Form } from '../ui/form.tsx';
-import { counted, holdingsWords } from './holdings.ts';
+import { holdingsWords } from './holdings.ts';
 
 /** What was typed. A field that is not here shows the org's own value, and is not sent. */
 type Edits = { name?: string; days?: string };

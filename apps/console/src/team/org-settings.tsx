@@ -9,9 +9,9 @@ import { RunnerStatus } from '../machines/connectivity.tsx';
 import { RevokeRunner } from '../machines/revoke-runner.tsx';
 import { DownloadLink, Rows, Section } from '../settings/section.tsx';
 import { startOver } from '../sign-in/way-back.ts';
+import { counted } from '../ui/counted.ts';
 import { Pending } from '../ui/empty.tsx';
 import { Field, Form } from '../ui/form.tsx';
-import { counted } from './holdings.ts';
 import { OrgForm } from './org-form.tsx';
 
 function OrgMachines(): ReactNode {

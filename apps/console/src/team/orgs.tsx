@@ -9,7 +9,7 @@ import { openOrg } from '../sign-in/way-back.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/callout.tsx';
 import { Field, Form } from '../ui/form.tsx';
-import { ROLES } from './roles.ts';
+import { roleWords } from './roles.ts';
 
 type Props = { query: { data?: Membership[]; error: Error | null }; currentId?: string };
 
@@ -29,7 +29,7 @@ export function Orgs({ query, currentId }: Props): ReactNode {
             <Building2 />
             <div className="row-main">
               <strong className="clip">{name}</strong>
-              <span>{ROLES[role].label}</span>
+              <span>{roleWords(role).label}</span>
             </div>
             {id === currentId ? (
               <span className="row-note role">Current</span>

@@ -4,6 +4,7 @@ import { Code } from '../markdown/code.tsx';
 import { Fold } from '../timeline/fold.tsx';
 import type { EventOf } from '../timeline/rows.ts';
 import { Truncated } from '../timeline/speech.tsx';
+import { counted } from '../ui/counted.ts';
 import { Diff, DiffCount } from './diff.tsx';
 import { editsOf, fieldsOf } from './edits.ts';
 
@@ -60,7 +61,7 @@ export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNo
   const failed = result?.data.isError;
   const facts = (
     <>
-      {steps && <small>{steps === 1 ? '1 step' : `${steps} steps`}</small>}
+      {steps && <small>{counted(steps, 'step')}</small>}
       {failed ? <small data-tone="bad">Failed</small> : <DiffCount edits={edits} />}
       {!result && <small>No result yet</small>}
     </>

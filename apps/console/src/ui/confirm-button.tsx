@@ -1,8 +1,9 @@
 import { Trash2 } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { IconButton } from './button.tsx';
+import { lazyComponent } from './lazy-component.tsx';
 
-const Confirm = lazy(async () => ({ default: (await import('./confirm.tsx')).Confirm }));
+const Confirm = lazyComponent(async () => (await import('./confirm.tsx')).Confirm);
 
 type Props = { label: string; action: string; run(): Promise<unknown>; children: ReactNode };
 
@@ -12,7 +13,7 @@ export function ConfirmButton({ label, ...confirm }: Props): ReactNode {
   return (
     <>
       <IconButton label={label} icon={Trash2} onClick={() => setAsking(true)} />
-      <Suspense>{asking && <Confirm title={`${label}?`} onClose={() => setAsking(false)} {...confirm} />}</Suspense>
+      {asking && <Confirm title={`${label}?`} onClose={() => setAsking(false)} {...confirm} />}{' '}
     </>
   );
 }

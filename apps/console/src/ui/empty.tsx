@@ -2,16 +2,10 @@ import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ErrorNote } from './callout.tsx';
 
+type Props = { icon: LucideIcon; title: string; children: ReactNode };
+
 /** `children` say what to do next. */
-export function Empty({
-  icon: Icon,
-  title,
-  children,
-}: {
-  icon: LucideIcon;
-  title: string;
-  children: ReactNode;
-}): ReactNode {
+export function Empty({ icon: Icon, title, children }: Props): ReactNode {
   return (
     <div className="empty">
       <span className="empty-icon">

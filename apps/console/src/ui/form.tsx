@@ -18,11 +18,13 @@ type SelectProps = ComponentProps<'select'> & { label: string; options: Record<s
 /** A `bare` one stands in a row that says what it is for, so only a screen reader gets its label. */
 export function Select({ label, options, bare, ...select }: SelectProps): ReactNode {
   const id = useId();
+  // A browser would show the first option for a value that has none.
+  const unlisted = typeof select.value === 'string' && !(select.value in options) && { [select.value]: select.value };
   return (
     <div className="field" data-bare={bare ? '' : undefined}>
       {!bare && <label htmlFor={id}>{label}</label>}
       <select id={id} aria-label={bare ? label : undefined} {...select}>
-        {Object.entries(options).map(([value, words]) => (
+        {Object.entries({ ...options, ...unlisted }).map(([value, words]) => (
           <option key={value} value={value}>
             {words}
           </option>

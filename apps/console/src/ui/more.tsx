@@ -1,8 +1,8 @@
+import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { PagedQuery } from '../api/queries.ts';
 import { Button } from './button.tsx';
 
-export function More({ query }: { query: PagedQuery<unknown> }): ReactNode {
+export function More({ query }: { query: UseInfiniteQueryResult }): ReactNode {
   if (!query.hasNextPage) return null;
   return (
     <Button look="quiet" disabled={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>

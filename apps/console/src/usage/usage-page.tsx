@@ -5,7 +5,6 @@ import { Link } from '@tanstack/react-router';
 import { ChartColumn } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../api/client.ts';
-import { engineLabel } from '../sessions/session-words.ts';
 import { Callout } from '../ui/callout.tsx';
 import { Empty, Pending } from '../ui/empty.tsx';
 import { Select } from '../ui/form.tsx';
@@ -81,10 +80,10 @@ function Report(report: UsageReport): ReactNode {
         rows={sessions.map((spend) => ({
           key: spend.id,
           name: spend.deleted ? (
-            <span className="spend-deleted">Deleted {engineLabel(spend.engine)} session</span>
+            <span className="spend-deleted">Deleted {spend.engineLabel} session</span>
           ) : (
             <Link to="/sessions/$sessionId" params={{ sessionId: spend.id }}>
-              {spend.title ?? engineLabel(spend.engine)}
+              {spend.title ?? spend.engineLabel}
             </Link>
           ),
           note: spend.repoName,
