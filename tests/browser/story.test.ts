@@ -72,7 +72,7 @@ describeInChromium('from `farhand up` to a chat that drives a terminal', (openPa
 
     expect((await runCli(['runner', 'stop'], { env })).code).toBe(0);
     await expectText(terminalStatus(watcher)).toMatch(/^Old screen, saved /);
-    await expectText(watcher.locator('.workspace-alert')).toMatch(/is offline.*Last heard.*farhand runner/s);
+    await expectText(watcher.locator('.session-alert')).toMatch(/is offline.*Last heard.*farhand runner/s);
 
     await say(page, '/read');
     await expectText(screens.nth(1)).toMatch(/^Old screen, saved .*On branch main/s);

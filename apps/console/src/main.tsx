@@ -1,5 +1,5 @@
-import './styles/tokens.css';
-import './styles/base.css';
+import './ui/tokens.css';
+import './ui/base.css';
 import './ui/controls.css';
 import './ui/surfaces.css';
 import { QueryClientProvider } from '@tanstack/react-query';
@@ -7,8 +7,8 @@ import { RouterProvider } from '@tanstack/react-router';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './api/query-client.ts';
-import { router } from './router.tsx';
-import { applyTheme, savedTheme } from './shell/theme.ts';
+import { router } from './app/router.tsx';
+import { applyTheme, savedTheme } from './app/theme.ts';
 
 applyTheme(savedTheme());
 

@@ -1,7 +1,7 @@
 import { type Address, type AnyInput, type Argument, Client, Unreachable } from '@farhand/client';
 import { type ErrorCode, Failure, type RouteName } from '@farhand/protocol';
-import { shown } from './shown.ts';
-import { Store } from './store.ts';
+import { Store } from '../lib/store.ts';
+import { windowIdentity } from './window-identity.ts';
 
 const READ_DEADLINE_MS = 10_000;
 /** For a request that may wait on a runner: any write, and the slow reads. */
@@ -19,7 +19,7 @@ class ConsoleClient extends Client {
   /** A socket or a download cannot send headers, so its address names this window's org and person. */
   override urlOf<Name extends RouteName>(route: Name, ...address: Argument<Address<Name>>): URL {
     const url = super.urlOf(route, ...address);
-    for (const [name, id] of Object.entries(shown())) url.searchParams.set(name, id);
+    for (const [name, id] of Object.entries(windowIdentity())) url.searchParams.set(name, id);
     return url;
   }
 
@@ -41,7 +41,7 @@ class ConsoleClient extends Client {
 export const client: Client = new ConsoleClient({
   // The server may be mounted under a path.
   url: new URL('.', document.baseURI).href.slice(0, -1),
-  headers: () => Object.fromEntries(Object.entries(shown()).map(([name, id]) => [`farhand-${name}`, id])),
+  headers: () => Object.fromEntries(Object.entries(windowIdentity()).map(([name, id]) => [`farhand-${name}`, id])),
   deadlineMs: (method, route) =>
     method === 'GET' && !SLOW_READS.includes(route) ? READ_DEADLINE_MS : LONG_DEADLINE_MS,
 });

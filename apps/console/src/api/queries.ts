@@ -20,7 +20,7 @@ import {
 } from '@tanstack/react-query';
 import { client, failedWith } from './client.ts';
 import { POLL_INTERVAL_MS, SLOW_POLL_INTERVAL_MS } from './query-client.ts';
-import { show } from './shown.ts';
+import { setWindowIdentity } from './window-identity.ts';
 
 const PAGE_SIZE = 30;
 
@@ -44,7 +44,7 @@ export function usePaged<Item>(
 async function getMe(): Promise<Me | null> {
   try {
     const me = await client.call('GET /v1/me');
-    show({ org: me.org.id, user: me.user.id });
+    setWindowIdentity({ org: me.org.id, user: me.user.id });
     return me;
   } catch (error) {
     if (failedWith(error, 'unauthorized', 'forbidden')) return null;

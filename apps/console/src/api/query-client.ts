@@ -7,7 +7,7 @@ export const SLOW_POLL_INTERVAL_MS = 15_000;
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({
     onError: (error, query): void => {
-      // The sign-in, the org or the role has changed: asking who we are brings up the page for that.
+      // The sign-in, the org or the role has changed: fetching `me` again shows the page that explains it.
       if (failedWith(error, 'unauthorized', 'forbidden') && query.queryKey[0] !== 'me') refresh('me');
     },
   }),
@@ -18,7 +18,7 @@ export const queryClient: QueryClient = new QueryClient({
   },
 });
 
-/** Reads again whatever is cached under this key, without waiting for its next poll. */
+/** Fetches again whatever is cached under this key, without waiting for its next poll. */
 export function refresh(...queryKey: string[]): void {
   void queryClient.invalidateQueries({ queryKey });
 }

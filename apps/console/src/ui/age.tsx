@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useClock } from './clock.ts';
+import { useClock } from '../lib/clock.ts';
 
 function describeAge(ms: number, toTheMinute = false): string {
   const seconds = Math.floor(ms / 1000);

@@ -7,7 +7,7 @@ const Confirm = lazyComponent(async () => (await import('./confirm.tsx')).Confir
 
 type Props = { label: string; action: string; run(): Promise<unknown>; children: ReactNode };
 
-/** A bin that asks first. `children` say what would be lost. */
+/** A delete button that asks first. `children` say what would be lost. */
 export function ConfirmButton({ label, ...confirm }: Props): ReactNode {
   const [asking, setAsking] = useState(false);
   return (

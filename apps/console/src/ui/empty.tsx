@@ -17,7 +17,7 @@ export function Empty({ icon: Icon, title, children }: Props): ReactNode {
   );
 }
 
-/** Stands in for data that has not come, or says why it will not. */
+/** Shown while data loads, or with the error if it did not. */
 export function Pending({ error = null }: { error?: Error | null }): ReactNode {
   return (
     <div className="empty">

@@ -15,7 +15,7 @@ export function Field({ label, ...input }: ComponentProps<'input'> & { label: st
 /** `options` maps each value to its words. */
 type SelectProps = ComponentProps<'select'> & { label: string; options: Record<string, string>; bare?: boolean };
 
-/** A `bare` one stands in a row that says what it is for, so only a screen reader gets its label. */
+/** A `bare` select is in a row that says what it is for, so only a screen reader gets its label. */
 export function Select({ label, options, bare, ...select }: SelectProps): ReactNode {
   const id = useId();
   // A browser would show the first option for a value that has none.
@@ -40,7 +40,7 @@ export type Values = Record<string, string>;
 type Props = {
   action: string;
   look?: ComponentProps<typeof Button>['look'];
-  /** Said once it has worked. */
+  /** Shown once it has worked. */
   done?: string;
   /** Empties the fields once it has worked. */
   clears?: boolean;

@@ -3,7 +3,7 @@ import type { KeyboardEvent } from 'react';
 /** Safari ends a composition before the Enter that confirmed it, and marks that key only with this code. */
 const IME_KEY_CODE = 229;
 
-/** Whether this key belongs to an input method, and so is no command of ours. */
+/** Whether this key belongs to an input method, and so must not act as a command. */
 export function isComposing({ nativeEvent }: KeyboardEvent): boolean {
   return nativeEvent.isComposing || nativeEvent.keyCode === IME_KEY_CODE;
 }

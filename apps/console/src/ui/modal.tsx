@@ -4,7 +4,7 @@ import { Dialog } from 'radix-ui';
 import { type ReactNode, useRef, useState } from 'react';
 import { IconButton } from './button.tsx';
 
-/** A `bare` one is all content: only a screen reader gets its title. */
+/** A `bare` dialog has no visible header: only a screen reader gets its title. */
 type Props = { title: string; description: ReactNode; bare?: boolean; onClose(): void; children: ReactNode };
 
 /** Open for as long as it is rendered. Focus starts on the element marked `data-autofocus`. */

@@ -15,7 +15,7 @@ function Moment({ children: utc }: { children: string }): ReactNode {
   );
 }
 
-/** One of Farhand's own sentences, with its commands set as code and its times made the reader's own. */
+/** One of Farhand's own sentences, with its commands as code and its times in the reader's time zone. */
 export function Prose({ children }: { children: string }): ReactNode {
   const parts = children.split(SPECIAL).map((part, index) => {
     if (!part || index % 3 === 0) return part;

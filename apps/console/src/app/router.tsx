@@ -1,0 +1,134 @@
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router';
+import { restoreWindowIdentity } from '../api/window-identity.ts';
+import { takeReturnAddress } from '../features/sign-in/return-address.ts';
+import { NotFoundPage } from '../shared/page/not-found.tsx';
+import { CrashPage } from './crash-page.tsx';
+import { Shell } from './shell/shell.tsx';
+
+/** The router reads `?q=404` as a number. */
+const asText = (value: unknown): string | undefined => (value === undefined ? undefined : String(value));
+
+const root = createRootRoute();
+const standalonePages = [
+  createRoute({
+    getParentRoute: () => root,
+    path: 'sign-in',
+    component: lazyRouteComponent(() => import('../features/sign-in/sign-in-page.tsx'), 'SignInPage'),
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'join',
+    component: lazyRouteComponent(() => import('../features/sign-in/join-page.tsx'), 'JoinPage'),
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: 'device',
+    component: lazyRouteComponent(() => import('../features/sign-in/device-page.tsx'), 'DevicePage'),
+  }),
+] as const;
+const shell = createRoute({ getParentRoute: () => root, id: 'shell', component: Shell });
+const getParentRoute = (): typeof shell => shell;
+
+const pages = [
+  createRoute({
+    getParentRoute,
+    path: '/',
+    beforeLoad: () => {
+      const href = takeReturnAddress();
+      return href ? redirect({ href, replace: true }) : redirect({ to: '/inbox', replace: true });
+    },
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'settings',
+    beforeLoad: () => redirect({ to: '/settings/$tab', params: { tab: 'account' }, replace: true }),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'settings/$tab',
+    component: lazyRouteComponent(() => import('../features/settings/settings-page.tsx'), 'SettingsPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'inbox',
+    validateSearch: ({ ask }): { ask?: string } => ({ ask: typeof ask === 'string' ? ask : undefined }),
+    component: lazyRouteComponent(() => import('../features/inbox/inbox-page.tsx'), 'InboxPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'notifications',
+    component: lazyRouteComponent(
+      () => import('../features/notifications/notifications-page.tsx'),
+      'NotificationsPage',
+    ),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'sessions',
+    component: lazyRouteComponent(() => import('../features/overview/overview-page.tsx'), 'OverviewPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'sessions/$sessionId',
+    // A search hit: the event's number, and the words that matched in it.
+    validateSearch: ({ at, text }): { at?: number; text?: string } => ({
+      at: Number.isSafeInteger(at) && Number(at) > 0 ? Number(at) : undefined,
+      text: asText(text),
+    }),
+    component: lazyRouteComponent(() => import('../features/session/session-page.tsx'), 'SessionPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'search',
+    validateSearch: ({ q }): { q?: string } => ({ q: asText(q) }),
+    component: lazyRouteComponent(() => import('../features/search/search-page.tsx'), 'SearchPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'usage',
+    component: lazyRouteComponent(() => import('../features/usage/usage-page.tsx'), 'UsagePage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'machines',
+    component: lazyRouteComponent(() => import('../features/machines/machines-page.tsx'), 'MachinesPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'repos/$repoId/conversations',
+    component: lazyRouteComponent(
+      () => import('../features/conversations/conversations-page.tsx'),
+      'ConversationsPage',
+    ),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'chats',
+    validateSearch: ({ repo }): { repo?: string } => ({ repo: typeof repo === 'string' ? repo : undefined }),
+    component: lazyRouteComponent(() => import('../features/chat/pages.ts'), 'NewChatPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: 'chats/$chatId',
+    component: lazyRouteComponent(() => import('../features/chat/pages.ts'), 'ChatPage'),
+  }),
+] as const;
+
+// Before the router reads the address.
+restoreWindowIdentity();
+
+export const router = createRouter({
+  routeTree: root.addChildren([...standalonePages, shell.addChildren(pages)]),
+  basepath: new URL(document.baseURI).pathname,
+  defaultPreload: 'intent',
+  // No draft, socket or scroll position may carry over from one session or chat to the next.
+  defaultRemountDeps: ({ params }) => params,
+  defaultErrorComponent: CrashPage,
+  defaultNotFoundComponent: NotFoundPage,
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,156 @@
+import './commit.css';
+import type { ChangedFile, CommitChanges, Committed, Diff, Session } from '@farhand/protocol';
+import { KeyRound } from 'lucide-react';
+import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { client, failedWith } from '../../../api/client.ts';
+import { queryClient } from '../../../api/query-client.ts';
+import { counted } from '../../../lib/counted.ts';
+import { newId } from '../../../lib/new-id.ts';
+import { useDraft } from '../../../shared/drafts/use-draft.ts';
+import { Button } from '../../../ui/button.tsx';
+import { Callout } from '../../../ui/callout.tsx';
+import { Pending } from '../../../ui/empty.tsx';
+import { isSubmitKey } from '../../../ui/keys.ts';
+import { Modal } from '../../../ui/modal.tsx';
+import { useAction } from '../../../ui/use-action.ts';
+import { CommitFile } from './commit-file.tsx';
+import { GitError, WHILE_GIT_IS_BUSY } from './git-error.tsx';
+import { useUncommitted } from './use-diff.ts';
+
+type Props = { session: Session; onClose(): void; onDone(words: string): void };
+type Wanted = Omit<CommitChanges, 'id'>;
+
+/** A tick is for one version of a file, so a file that changes is no longer ticked. */
+const keyOf = ({ path, oldPath, version }: ChangedFile): string => JSON.stringify([path, oldPath, version]);
+const committable = (diff: Diff | undefined): ChangedFile[] => diff?.files.filter((file) => file.uncommitted) ?? [];
+
+function commitOf({ head, branch }: Diff, chosen: ChangedFile[]): Omit<Wanted, 'message'> {
+  return {
+    paths: chosen.flatMap(({ path, oldPath }) => [path, oldPath ?? []].flat()),
+    shown: { head, branch, files: chosen.map(({ path, version = '' }) => ({ path, version })) },
+  };
+}
+
+function summaryOf({ commit, changedByHooks }: Committed, message: string): string {
+  const hooks = changedByHooks ? ` (git hooks changed ${changedByHooks.join(', ')})` : '';
+  return `Committed ${commit.slice(0, 7)}: ${message.trim().split('\n')[0]}${hooks}`;
+}
+
+function Warnings({ diff, chosen }: { diff: Diff; chosen: ChangedFile[] }): ReactNode {
+  const secrets = chosen.filter(({ addsSecret }) => addsSecret).map(({ path }) => path);
+  return (
+    <>
+      {diff.unlisted > 0 && (
+        <p className="hint">Not listed, and not committed: {counted(diff.unlisted, 'more file')}.</p>
+      )}
+      {diff.otherSessions > 0 && (
+        <Callout tone="warn">
+          <p>
+            This folder is shared with {counted(diff.otherSessions, 'other live session')}, whose changes are listed
+            too.
+          </p>
+        </Callout>
+      )}
+      {secrets.length > 0 && (
+        <Callout tone="warn" icon={KeyRound} title="This would commit a secret">
+          <p className="text">
+            The diff masks it, and the commit would not. Untick {secrets.join(', ')} to leave it out.
+          </p>
+        </Callout>
+      )}
+    </>
+  );
+}
+
+export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
+  const { data: diff, error, refetch } = useUncommitted(session.id);
+  const files = committable(diff);
+  const [message, setMessage] = useDraft(`commit:${session.id}`);
+  const [first, setFirst] = useState<string[]>();
+  if (diff && !first) setFirst(files.map(keyOf));
+  const [picked, setPicked] = useState<string[]>();
+  const ticked = picked ?? first ?? [];
+  const chosen = files.filter((file) => ticked.includes(keyOf(file)));
+  const ids = useRef(new Map<string, string>()).current;
+
+  const commit = useAction({
+    async mutationFn(wanted: Wanted) {
+      // The same request keeps its id, so that trying again after a lost answer commits once.
+      const id = ids.get(JSON.stringify(wanted)) ?? newId();
+      ids.set(JSON.stringify(wanted), id);
+      return client.call('POST /v1/sessions/{id}/commit', { id: session.id, body: { id, ...wanted } });
+    },
+    ...WHILE_GIT_IS_BUSY,
+    onError: (failure) => failedWith(failure, 'conflict') && refetch(),
+    async onSettled(made, _failure, wanted) {
+      // Push sends the commit that the page behind shows, so that page must have this one first.
+      await queryClient.invalidateQueries({ queryKey: ['diff', session.id] });
+      if (!made) return;
+      setMessage('');
+      onDone(summaryOf(made, wanted.message));
+    },
+  });
+  const ready = chosen.length > 0 && message.trim() !== '' && !commit.isPending;
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (diff && ready) commit.mutate({ message, ...commitOf(diff, chosen) });
+  }
+
+  const place = diff ? `On ${diff.branch ?? 'a detached HEAD'}, with` : 'With';
+  return (
+    <Modal
+      title="Commit changes"
+      description={`${place} the git identity and hooks of ${session.runnerName}.`}
+      onClose={onClose}
+    >
+      <form onSubmit={submit}>
+        {!diff && <Pending error={error} />}
+        {diff && files.length === 0 && <p className="hint">Everything is committed already.</p>}
+        {files.length > 0 && (
+          <fieldset className="commit-files" aria-label="Files to commit">
+            <label>
+              <input
+                type="checkbox"
+                checked={chosen.length === files.length}
+                onChange={({ target }) => setPicked(target.checked ? files.map(keyOf) : [])}
+              />
+              All files
+              <span className="hint">
+                {chosen.length} of {files.length} ticked
+              </span>
+            </label>
+            {files.map((file) => (
+              <CommitFile
+                key={file.path}
+                file={file}
+                isNew={!first?.includes(keyOf(file))}
+                ticked={chosen.includes(file)}
+                onTick={(on) => setPicked(on ? [...ticked, keyOf(file)] : ticked.filter((key) => key !== keyOf(file)))}
+              />
+            ))}
+          </fieldset>
+        )}
+        {diff && <Warnings diff={diff} chosen={chosen} />}
+        <label className="field">
+          Commit message
+          <textarea
+            rows={3}
+            dir="auto"
+            data-autofocus
+            value={message}
+            onChange={(event) => setMessage(event.target.value)}
+            onKeyDown={(event) => isSubmitKey(event) && (event.metaKey || event.ctrlKey) && submit(event)}
+          />
+        </label>
+        <GitError error={commit.error} />
+        <footer>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" look="primary" disabled={!ready}>
+            {commit.isPending ? 'Committing…' : `Commit ${counted(chosen.length, 'file')}`}
+          </Button>
+        </footer>
+      </form>
+    </Modal>
+  );
+}

@@ -1,0 +1,52 @@
+import type { ChangedFile } from '@farhand/protocol';
+import type { ReactNode } from 'react';
+import type { Tone } from '../../../ui/status.tsx';
+
+const TONES: Record<ChangedFile['status'], Tone> = { added: 'good', modified: 'warn', deleted: 'bad', renamed: 'busy' };
+
+const OMITTED: Record<NonNullable<ChangedFile['omitted']>, string> = {
+  binary: 'A binary file.',
+  folded: 'This diff is folded for its size.',
+  huge: 'Too large to show here. Read it with git in the terminal.',
+  checkout: 'Another git checkout. Add it as a repo to review it.',
+  undone: 'Back as it was when the session started. That is not committed yet.',
+};
+
+const newModeOf = ({ patch }: ChangedFile): string | undefined => /^new mode (\d+)$/m.exec(patch)?.[1];
+
+export function whyNoLines(file: ChangedFile): string {
+  if (file.omitted) return OMITTED[file.omitted] ?? 'Its lines cannot be shown here.';
+  if (newModeOf(file)) return 'Its mode changed, and its lines did not.';
+  if (file.status === 'renamed') return 'Renamed, with no other change.';
+  return file.status in TONES ? 'An empty file.' : 'No line changed.';
+}
+
+/** What a file's lines do not show. */
+export function FileNotes({ file }: { file: ChangedFile }): ReactNode {
+  const mode = newModeOf(file);
+  return (
+    <>
+      {mode && <small className="hint">{mode === '100755' ? 'Now executable' : 'No longer executable'}</small>}
+      {file.addsSecret && <small data-tone="bad">Holds a secret</small>}
+    </>
+  );
+}
+
+export function StatusMark({ status }: Pick<ChangedFile, 'status'>): ReactNode {
+  return (
+    <span className="status-mark" data-tone={TONES[status] ?? 'muted'} role="img" aria-label={status} title={status}>
+      {status.charAt(0).toUpperCase()}
+    </span>
+  );
+}
+
+export function LineCounts({ files }: { files: ChangedFile[] }): ReactNode {
+  const added = files.reduce((sum, file) => sum + file.additions, 0);
+  const removed = files.reduce((sum, file) => sum + file.deletions, 0);
+  return (
+    <span className="line-counts">
+      {added > 0 && <small data-tone="good">+{added.toLocaleString()}</small>}
+      {removed > 0 && <small data-tone="bad">−{removed.toLocaleString()}</small>}
+    </span>
+  );
+}

@@ -1,0 +1,142 @@
+import type { Continuity, EventData } from '@farhand/protocol';
+import { memo, type ReactNode } from 'react';
+import { LazyAskEvent } from '../../shared/asks/lazy-ask-event.tsx';
+import { Markdown } from '../../shared/markdown/markdown.tsx';
+import { isActive, RunCard } from '../../shared/runs/run-card.tsx';
+import { endingOf } from '../../shared/sessions/session-words.ts';
+import { Fold } from '../../shared/timeline/fold.tsx';
+import { MessageRow, Truncated } from '../../shared/timeline/message-row.tsx';
+import { NoticeCard } from '../../shared/timeline/notice-card.tsx';
+import { RowFrame } from '../../shared/timeline/row-frame.tsx';
+import { type Row, sameRow } from '../../shared/timeline/rows.ts';
+import { ToolCall } from '../../shared/tool-calls/tool-call.tsx';
+import { Age } from '../../ui/age.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Callout } from '../../ui/callout.tsx';
+import { FailedMessage } from './failed-message.tsx';
+import { SetupEvent } from './setup-event.tsx';
+
+const STARTS: Record<Continuity, string> = {
+  fresh: 'started',
+  resumed: 'resumed its conversation',
+  forked: 'forked its conversation',
+  briefed: 'started with a brief',
+};
+const CHANGES = new Map([
+  ['clear', 'Conversation cleared'],
+  ['resume', 'Another conversation resumed'],
+  ['fork', 'Conversation forked'],
+]);
+
+/** What all of a session's rows share. It must keep its identity. `onEdit` is absent once nothing can be sent. */
+type RowContext = { sessionId: string; engineLabel: string; cwd: string | null; onEdit?(text: string): void };
+type Props = { row: Row; context: RowContext };
+
+function Divider({ at, children }: { at?: string; children: string }): ReactNode {
+  return (
+    <div className="divider">
+      <span>
+        {children}
+        {at && ' · '}
+        {at && <Age at={at} />}
+      </span>
+    </div>
+  );
+}
+
+function endingWords({ reason, detail, exitCode }: EventData<'session.ended'>): string {
+  if (reason === 'idle') return 'Reaped for being idle';
+  return endingOf(reason, detail).label + (reason === 'exited' && exitCode ? ` with code ${exitCode}` : '');
+}
+
+function Subagent({ row: { nested }, context }: Props): ReactNode {
+  if (!nested) return null;
+  return (
+    <section className="subagent" aria-label="Subagent">
+      {nested.map((row) => (
+        <EventRow key={row.key} row={row} context={context} />
+      ))}
+    </section>
+  );
+}
+
+function draw({ row, context }: Props): ReactNode {
+  const { event, result, text, nested, marker } = row;
+  if (marker === 'history-start') return <Divider>Earlier history, from before this session</Divider>;
+  if (marker === 'history-end') return <Divider>End of earlier history</Divider>;
+  if (marker === 'subagent') {
+    return (
+      <Fold title="Subagent" preview={event.type === 'user.message' ? event.data.text : undefined}>
+        <Subagent row={row} context={context} />
+      </Fold>
+    );
+  }
+  switch (event.type) {
+    case 'user.message':
+    case 'assistant.message':
+      return <MessageRow event={event} />;
+    case 'assistant.thinking':
+      return (
+        <Fold title="Thinking">
+          <div className="thought">
+            <Markdown>{event.data.text}</Markdown>
+          </div>
+          <Truncated data={event.data} />
+        </Fold>
+      );
+    case 'tool.call':
+      return (
+        <ToolCall call={event} result={result} cwd={context.cwd} steps={nested?.length}>
+          <Subagent row={row} context={context} />
+        </ToolCall>
+      );
+    case 'tool.result':
+      return <ToolCall result={event} />;
+    case 'message.state':
+      return <FailedMessage message={event.data} text={text} {...context} />;
+    case 'notice':
+      return (
+        <NoticeCard notice={event.data}>
+          {event.data.code === 'draft_saved' && context.onEdit && (
+            <Button onClick={() => context.onEdit?.(event.data.text)}>Edit as a message</Button>
+          )}
+        </NoticeCard>
+      );
+    case 'ask.state':
+      return <LazyAskEvent event={event} />;
+    case 'run.state':
+      return !isActive(event.data) && <RunCard run={event.data} />;
+    case 'agent.error':
+      return (
+        <Callout tone="bad" role="note" title="The agent reported an error">
+          <p className="text">{event.data.text}</p>
+        </Callout>
+      );
+    case 'setup.started':
+    case 'setup.finished':
+      return <SetupEvent event={event} />;
+    case 'session.started':
+      return <Divider at={event.at}>{`${context.engineLabel} ${STARTS[event.data.continuity] ?? 'started'}`}</Divider>;
+    case 'session.ended':
+      return <Divider at={event.at}>{endingWords(event.data)}</Divider>;
+    case 'conversation.changed':
+      return (
+        event.data.from && <Divider at={event.at}>{CHANGES.get(event.data.cause) ?? 'Conversation changed'}</Divider>
+      );
+    case 'conversation.compacted':
+      return <Divider at={event.at}>Conversation compacted</Divider>;
+    case 'turn.interrupted':
+      return <Divider at={event.at}>Interrupted</Divider>;
+    default:
+      return null;
+  }
+}
+
+export const EventRow = memo(
+  function EventRow(props: Props): ReactNode {
+    const content = draw(props);
+    if (!content) return null;
+    return <RowFrame row={props.row}>{content}</RowFrame>;
+  },
+  (before, after) => before.context === after.context && sameRow(before.row, after.row),
+);

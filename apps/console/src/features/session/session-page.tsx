@@ -1,0 +1,62 @@
+import './session.css';
+import { useQuery } from '@tanstack/react-query';
+import { useParams } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { client, failedWith } from '../../api/client.ts';
+import { useFresh } from '../../api/use-fresh.ts';
+import { AccessRevoked, NotFound } from '../../shared/page/not-found.tsx';
+import { Page } from '../../shared/page/page.tsx';
+import { ShareButton } from '../../shared/people/share-button.tsx';
+import { sessionName, sessionStatus, startedByWords } from '../../shared/sessions/session-words.ts';
+import { StopSession } from '../../shared/sessions/stop-session.tsx';
+import { Pending } from '../../ui/empty.tsx';
+import { Status } from '../../ui/status.tsx';
+import { DeleteSession } from './delete-session.tsx';
+import { LazySessionMenu } from './lazy-session-menu.tsx';
+import { SessionPanes } from './session-panes.tsx';
+
+const PARENT = { to: '/sessions', label: 'Sessions' } as const;
+
+export function SessionPage(): ReactNode {
+  const { sessionId: id } = useParams({ from: '/shell/sessions/$sessionId' });
+  const query = useQuery({ queryKey: ['sessions', id], queryFn: () => client.call('GET /v1/sessions/{id}', { id }) });
+  const fresh = useFresh(query);
+  const session = query.data;
+  const missing = failedWith(query.error, 'not_found', 'invalid_request');
+  if (missing || !session) {
+    const gone = session ? <AccessRevoked /> : <NotFound thing="session" />;
+    return (
+      <Page title="Session" parent={PARENT}>
+        {missing ? gone : <Pending error={query.error} />}
+      </Page>
+    );
+  }
+  const { tone, label } = sessionStatus(session, fresh);
+  const actions = (
+    <>
+      <span className="row-note clip session-place" title={session.cwd ?? undefined}>
+        {session.repoName} on {session.runnerName}
+        {[session.branch, session.model].map((fact) => fact && ` · ${fact}`)}
+        {startedByWords(session)}
+      </span>
+      <Status tone={tone}>{label}</Status>
+      <span className="session-controls">
+        <ShareButton
+          name="this session"
+          machine={session.runnerName}
+          ownerId={session.ownerId}
+          repoId={session.repoId}
+          sessionId={session.id}
+        />
+        <DeleteSession session={session} />
+        <StopSession session={session} />
+        <LazySessionMenu key={session.id} session={session} />
+      </span>
+    </>
+  );
+  return (
+    <Page title={sessionName(session)} parent={PARENT} actions={actions}>
+      <SessionPanes session={session} fresh={fresh} />
+    </Page>
+  );
+}

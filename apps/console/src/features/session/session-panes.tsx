@@ -1,0 +1,110 @@
+import type { Session } from '@farhand/protocol';
+import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo } from 'react';
+import { refresh } from '../../api/query-client.ts';
+import { outboxFor } from '../../shared/composer/outbox.ts';
+import { useComposer } from '../../shared/composer/use-composer.ts';
+import { storageName } from '../../shared/drafts/unsent-store.ts';
+import { abilitiesOf } from '../../shared/sessions/abilities.ts';
+import { startWithPrompt } from '../../shared/sessions/open-start-dialog.ts';
+import { Feed } from '../../shared/timeline/feed.tsx';
+import { toRows } from '../../shared/timeline/rows.ts';
+import { useTimeline } from '../../shared/timeline/use-timeline.ts';
+import { lazyComponent } from '../../ui/lazy-component.tsx';
+import { EventRow } from './event-row.tsx';
+import { SessionAlert } from './session-alert.tsx';
+import { SessionDock } from './session-dock.tsx';
+import { Splitter } from './splitter.tsx';
+import { TerminalPane } from './terminal-pane.tsx';
+import { useAboveKeyboard } from './use-above-keyboard.ts';
+import { useLayout } from './use-layout.ts';
+import { useLinkedView } from './use-linked-view.ts';
+import { useSeen } from './use-seen.ts';
+import { ViewBar } from './view-bar.tsx';
+
+const ChangesPane = lazyComponent(async () => (await import('./changes/changes-pane.tsx')).ChangesPane);
+
+/** The timeline beside the terminal, either alone, or the changes. A hidden timeline stays mounted, and so keeps its place. */
+export function SessionPanes({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
+  const { id: sessionId, repoId, agent, engineLabel, cwd } = session;
+  const ended = session.state === 'ended';
+  const { mayDrive, mayMessage } = abilitiesOf(session);
+  const owner = { kind: 'sessions', id: sessionId } as const;
+  const [timeline, { events, link }] = useTimeline(owner);
+  const composer = useComposer(storageName(owner));
+  const layout = useLayout(session);
+  const terminalShown = layout.view === 'both' || layout.view === 'terminal';
+  // While the terminal is shown, its socket tells the server that the session is seen.
+  useSeen(sessionId, !ended && mayDrive && !terminalShown);
+
+  const rows = useMemo(() => toRows(events ?? []), [events]);
+  const onEdit = useMemo(() => {
+    if (!mayDrive) return undefined;
+    if (!ended) return composer.restore;
+    // With nothing left to send to, a returned message becomes the first prompt of another session.
+    return agent ? (text: string): void => startWithPrompt(repoId, text) : undefined;
+  }, [mayDrive, ended, agent, repoId, composer.restore]);
+  const context = useMemo(() => ({ sessionId, engineLabel, cwd, onEdit }), [sessionId, engineLabel, cwd, onEdit]);
+  const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
+
+  const lastChange = events?.findLast(({ type }) => type === 'message.state' || type.startsWith('session.'))?.seq;
+  useEffect(() => {
+    if (lastChange) refresh('sessions');
+  }, [lastChange]);
+  const lastAsk = events?.findLast(({ type }) => type === 'ask.state')?.seq;
+  useEffect(() => {
+    if (lastAsk) refresh('asks', 'open');
+  }, [lastAsk]);
+
+  const showTerminal = terminalShown ? undefined : () => layout.reveal('terminal');
+  useLinkedView(layout);
+  useAboveKeyboard();
+
+  function send(text: string): void {
+    outboxFor(owner).send(text);
+    timeline.jumpToEnd();
+  }
+
+  function sendComments(text: string): void {
+    if (ended) composer.restore(text);
+    else send(text);
+    layout.reveal('timeline');
+  }
+
+  return (
+    <div
+      className="session-panes"
+      data-view={layout.view}
+      data-ended={ended || undefined}
+      style={{ '--share': `${layout.share}%` } as CSSProperties}
+    >
+      <div className="session-alert">
+        <SessionAlert session={session} fresh={fresh} showTerminal={showTerminal} />
+      </div>
+      <ViewBar session={session} layout={layout} link={link} />
+      <div className="pane timeline-pane">
+        <Feed timeline={timeline} label="Timeline">
+          {rows.map((row) => (
+            <EventRow key={row.key} row={row} context={context} />
+          ))}
+          {mayMessage && rows.length <= 1 && (
+            <p className="hint feed-hint">Type in the terminal, or send a message below. Messages are recorded here.</p>
+          )}
+        </Feed>
+      </div>
+      <SessionDock session={session} composer={composer} events={events} onSend={send} />
+      {layout.view === 'changes' && (
+        <ChangesPane
+          session={session}
+          lastEdit={events?.findLast(({ type }) => type === 'tool.result')?.seq}
+          onSend={sendComments}
+        />
+      )}
+      {layout.view === 'both' && <Splitter layout={layout} />}
+      {terminalShown && (
+        <div className="pane terminal-pane">
+          <TerminalPane session={session} onLeave={focusComposer} />
+        </div>
+      )}
+    </div>
+  );
+}

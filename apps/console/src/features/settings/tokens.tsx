@@ -1,0 +1,65 @@
+import type { ApiToken, CreatedToken } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { KeyRound } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../api/client.ts';
+import { refresh } from '../../api/query-client.ts';
+import { ConfirmButton } from '../../ui/confirm-button.tsx';
+import { Field, Form, Select, type Values } from '../../ui/form.tsx';
+import { Rows } from '../../ui/rows.tsx';
+import { expiry, Section, ShownOnce } from './section.tsx';
+
+const LIFETIMES = { 7: 'In 7 days', 30: 'In 30 days', 90: 'In 90 days', 365: 'In a year', never: 'Never' };
+const ACCESS_LEVELS = { all: 'Read and drive', read: 'Read-only' };
+
+function ending({ expiresAt, endsWithMachine }: Pick<ApiToken, 'expiresAt' | 'endsWithMachine'>): string {
+  if (!endsWithMachine) return expiry(expiresAt);
+  return expiresAt ? `${expiry(expiresAt)}, or with its machine` : 'Ends with its machine';
+}
+
+export function Tokens(): ReactNode {
+  const tokens = useQuery({ queryKey: ['tokens'], queryFn: () => client.list('GET /v1/tokens') });
+  const [created, setCreated] = useState<CreatedToken>();
+
+  async function create({ name = '', days, power }: Values): Promise<void> {
+    const expiresInDays = days === 'never' ? null : Number(days);
+    setCreated(await client.call('POST /v1/tokens', { body: { name, readOnly: power === 'read', expiresInDays } }));
+    refresh('tokens');
+  }
+
+  return (
+    <Section title="Tokens" about="For scripts and MCP clients. A token acts as you, in this org only.">
+      <Form action="Make a token" clears run={create}>
+        <Field label="Name" name="name" maxLength={100} placeholder="What will use it" autoComplete="off" />
+        <Select label="Expires" name="days" options={LIFETIMES} defaultValue="90" />
+        <Select label="Access" name="power" options={ACCESS_LEVELS} />
+      </Form>
+      {created && tokens.data?.some(({ id }) => id === created.id) && (
+        <ShownOnce secret={created.token}>
+          Keep “{created.name}” as you would a password.
+          {created.endsWithMachine &&
+            ' This browser was signed in from a machine, so revoking that machine ends this token too.'}
+        </ShownOnce>
+      )}
+      <Rows query={tokens} none="You have no tokens. Name one above to make it.">
+        {({ id, name, readOnly, ...token }) => (
+          <>
+            <KeyRound />
+            <div className="row-main">
+              <strong className="clip">{name}</strong>
+              <span>{`${readOnly ? ACCESS_LEVELS.read : ACCESS_LEVELS.all} · ${ending(token)}`}</span>
+            </div>
+            <ConfirmButton
+              label={`Revoke ${name}`}
+              action="Revoke token"
+              run={() => client.call('DELETE /v1/tokens/{id}', { id }).then(() => refresh('tokens'))}
+            >
+              Whatever uses it stops working, and any browser that it signed in is signed out. A login’s token also
+              takes the tokens that were made with it.
+            </ConfirmButton>
+          </>
+        )}
+      </Rows>
+    </Section>
+  );
+}

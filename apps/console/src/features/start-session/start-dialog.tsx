@@ -1,0 +1,129 @@
+import type { Repo, Runner, StartSession } from '@farhand/protocol';
+import { Link } from '@tanstack/react-router';
+import { Sparkles, SquareTerminal } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from 'react';
+import { client } from '../../api/client.ts';
+import { useRepos, useRunners } from '../../api/queries.ts';
+import { dropFromDraft, useDraft } from '../../shared/drafts/use-draft.ts';
+import { RunnerRemedy } from '../../shared/machines/connectivity.tsx';
+import { PairingSteps } from '../../shared/machines/pairing-steps.tsx';
+import { RepoSelect } from '../../shared/machines/repo-select.tsx';
+import { useDrivableRepos } from '../../shared/people/access.ts';
+import { PROMPT_DRAFT } from '../../shared/sessions/open-start-dialog.ts';
+import { useOpenSession } from '../../shared/sessions/use-open-session.ts';
+import { Button } from '../../ui/button.tsx';
+import { ErrorNote } from '../../ui/callout.tsx';
+import { Choice } from '../../ui/choice.tsx';
+import { Pending } from '../../ui/empty.tsx';
+import { isSubmitKey } from '../../ui/keys.ts';
+import { Modal } from '../../ui/modal.tsx';
+import { useStartOptions } from './start-options.tsx';
+
+type Props = { repoId?: string; onClose(): void };
+
+function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[]; runners: Runner[] }): ReactNode {
+  const runnerOf = (repo?: Repo): Runner | undefined => runners.find(({ id }) => id === repo?.runnerId);
+  const [repoId, setRepoId] = useState(
+    given.repoId ?? (repos.find((repo) => runnerOf(repo)?.connectivity === 'online') ?? repos[0])?.id,
+  );
+  const [chosenEngine, setEngine] = useState<string>();
+  const [prompt, setPrompt] = useDraft(PROMPT_DRAFT);
+
+  const repo = repos.find(({ id }) => id === repoId);
+  const runner = runnerOf(repo);
+  const installed = runner?.engines.filter((each) => each.installed) ?? [];
+  const missing = runner?.engines.filter((each) => !each.installed).map((each) => each.label) ?? [];
+  const engine =
+    installed.find(({ name }) => name === chosenEngine) ??
+    installed.find(({ name }) => name === repo?.engine) ??
+    installed[0];
+
+  const { options, fields } = useStartOptions(repo, engine?.name);
+
+  const start = useOpenSession(
+    (body: StartSession) => client.call('POST /v1/sessions', { body }),
+    (body) => {
+      if (body.prompt) dropFromDraft(PROMPT_DRAFT, body.prompt);
+      onClose();
+    },
+  );
+  const ready = repo && engine && runner?.connectivity === 'online' && !start.isPending;
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (!ready) return;
+    start.mutate({
+      ...options,
+      repoId: repo.id,
+      engine: engine.name,
+      prompt: engine.agent && prompt.trim() ? prompt : undefined,
+    });
+  }
+
+  return (
+    <form onSubmit={submit}>
+      <label className="field" htmlFor="start-repo">
+        Repo
+        <RepoSelect id="start-repo" value={repoId ?? null} onChange={setRepoId} />
+      </label>
+      {repo && <p className="field-note clip">{`${repo.path} on ${runner?.name}`}</p>}
+      {runner && <RunnerRemedy runner={runner} />}
+      <Choice
+        label="Engine"
+        value={engine?.name}
+        onChange={setEngine}
+        options={installed.map(({ name, label, agent }) => ({
+          value: name,
+          label,
+          icon: agent ? Sparkles : SquareTerminal,
+        }))}
+      />
+      {missing.length > 0 && (
+        <p className="field-note">{`Install ${missing.join(' or ')} on ${runner?.name} to use it here.`}</p>
+      )}
+      {engine?.agent && (
+        <label className="field">
+          First prompt (optional)
+          <textarea
+            rows={4}
+            data-autofocus
+            placeholder={`What should ${engine.label} work on?`}
+            value={prompt}
+            onChange={(event) => setPrompt(event.target.value)}
+            onKeyDown={(event: KeyboardEvent) => isSubmitKey(event) && submit(event)}
+          />
+        </label>
+      )}
+      {fields}
+      <ErrorNote error={start.error} />
+      <footer>
+        {repo && (
+          <Link className="link" to="/repos/$repoId/conversations" params={{ repoId: repo.id }} onClick={onClose}>
+            Pick up a conversation
+          </Link>
+        )}
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" look="primary" disabled={!ready} data-autofocus={ready ? '' : undefined}>
+          {start.isPending ? 'Starting…' : `Start ${engine?.label ?? 'session'}`}
+        </Button>
+      </footer>
+    </form>
+  );
+}
+
+export function StartDialog(props: Props): ReactNode {
+  const repos = useRepos();
+  const runners = useRunners();
+  const usable = useDrivableRepos();
+  const none = usable?.length === 0;
+  const description = none
+    ? 'There is no repo to start in yet. Run these on the machine that has your code.'
+    : 'It runs on your machine, and keeps running when you close this page.';
+  return (
+    <Modal title="New session" description={description} onClose={props.onClose}>
+      {none && <PairingSteps />}
+      {!none && usable && runners.data && <StartForm {...props} repos={usable} runners={runners.data} />}
+      {!(repos.data && runners.data) && <Pending error={repos.error ?? runners.error} />}
+    </Modal>
+  );
+}

@@ -1,0 +1,92 @@
+import './start-options.css';
+import type { Repo, StartSession } from '@farhand/protocol';
+import { type ReactNode, useState } from 'react';
+import { readSaved, save } from '../../lib/storage.ts';
+import { Field, Select } from '../../ui/form.tsx';
+
+const MODE_WORDS = new Map([
+  ['manual', 'Ask first'],
+  ['default', 'Ask first'],
+  ['plan', 'Plan only'],
+  ['acceptEdits', 'Accept edits'],
+  ['auto_edit', 'Accept edits'],
+  ['auto', 'Let it decide'],
+  ['dontAsk', 'Deny, never ask'],
+  ['bypassPermissions', 'Allow everything'],
+  ['yolo', 'Allow everything'],
+  ['read-only', 'Ask first'],
+  ['workspace-write', 'Write in the folder'],
+  ['approve-for-me', 'Let it decide'],
+  ['danger-full-access', 'Allow everything'],
+]);
+
+type Options = Pick<StartSession, 'worktree' | 'model' | 'mode'>;
+
+/** Where and how a session runs. A repo's worktree and model are remembered, and a looser mode never is. */
+export function useStartOptions(repo: Repo | undefined, engine = ''): { options: Options; fields: ReactNode } {
+  const [changes, setChanges] = useState<Record<string, string>>({});
+  const [branch, setBranch] = useState('');
+  const keys = {
+    worktree: `worktree:${repo?.id}`,
+    model: `model:${repo?.id}:${engine}`,
+    mode: `mode:${repo?.id}:${engine}`,
+  };
+  const chosen = (key: string): string => changes[key] ?? readSaved('localStorage', key, '');
+  function choose(key: string, value: string): void {
+    setChanges({ ...changes, [key]: value });
+    if (key !== keys.mode) save('localStorage', key, value || null);
+  }
+
+  const { models = [], modes = [] } = repo?.choices[engine] ?? {};
+  const inWorktree = chosen(keys.worktree) !== '';
+  const model = models.find((each) => each === chosen(keys.model));
+  const mode = modes.find((each) => each === chosen(keys.mode)) ?? modes[0];
+  const fields = (
+    <>
+      <label className="start-worktree">
+        <input
+          type="checkbox"
+          checked={inWorktree}
+          onChange={(event) => choose(keys.worktree, event.target.checked ? 'yes' : '')}
+        />
+        <span>
+          New git worktree
+          <small>Its own folder and branch, from the last commit, so that sessions do not collide.</small>
+        </span>
+      </label>
+      {inWorktree && (
+        <Field
+          label="Branch (optional)"
+          required={false}
+          placeholder="Named after the prompt"
+          autoCapitalize="none"
+          spellCheck={false}
+          value={branch}
+          onChange={(event) => setBranch(event.target.value)}
+        />
+      )}
+      {modes.length > 0 && (
+        <div className="start-choices">
+          <Select
+            label="Model"
+            options={{ '': 'Default', ...Object.fromEntries(models.map((each) => [each, each])) }}
+            value={model ?? ''}
+            onChange={(event) => choose(keys.model, event.target.value)}
+          />
+          <Select
+            label="Permissions"
+            options={Object.fromEntries(modes.map((each) => [each, MODE_WORDS.get(each) ?? each]))}
+            value={mode}
+            onChange={(event) => choose(keys.mode, event.target.value)}
+          />
+        </div>
+      )}
+      {modes.length === 1 && models.length === 0 && (
+        <p className="field-note">
+          To offer more, run <code>farhand repo add</code> there with <code>--models</code> or <code>--modes</code>.
+        </p>
+      )}
+    </>
+  );
+  return { options: { worktree: inWorktree && (branch.trim() || true), model, mode }, fields };
+}

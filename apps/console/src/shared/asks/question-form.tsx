@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import { useStore } from '../../lib/store.ts';
+import { Button } from '../../ui/button.tsx';
+import { unsentStore } from '../drafts/unsent-store.ts';
+import { AnswerBox, AnswerForm, Options, Refusable } from './fields.tsx';
+import type { FormProps } from './permission.tsx';
+
+type Reply = { chosen: string[]; text: string };
+const BLANK: Reply = { chosen: [], text: '' };
+
+export function QuestionForm({ ask, give }: FormProps): ReactNode {
+  const { questions = [] } = ask.detail;
+  const draft = unsentStore(
+    `replies:${ask.id}`,
+    questions.map(() => BLANK),
+  );
+  const replies = useStore(draft);
+  const answers = replies.map(({ chosen, text }) => [...chosen, text.trim()].filter(Boolean).join(', '));
+  return (
+    <Refusable verb="Decline" onRefuse={(reason) => give({ decision: 'deny', reason })}>
+      {(decline) => (
+        <AnswerForm onSend={() => give({ answers })}>
+          {questions.map(({ question, ...offer }, index) => {
+            const reply = replies[index] ?? BLANK;
+            const set = (change: Partial<Reply>): void => draft.set(replies.with(index, { ...reply, ...change }));
+            return (
+              <fieldset key={question} className="ask-options" aria-label={question}>
+                {(questions.length > 1 || question !== ask.title) && <legend className="text">{question}</legend>}
+                <Options {...offer} chosen={reply.chosen} onChange={(chosen) => set({ chosen })} />
+                <AnswerBox
+                  label={offer.options.length > 0 ? 'Write an answer, or add to your choice' : 'Write an answer'}
+                  value={reply.text}
+                  onChange={(text) => set({ text })}
+                />
+              </fieldset>
+            );
+          })}
+          <div className="ask-actions">
+            <Button type="submit" look="primary" disabled={answers.includes('')}>
+              Answer
+            </Button>
+            {decline}
+          </div>
+        </AnswerForm>
+      )}
+    </Refusable>
+  );
+}

@@ -1,0 +1,47 @@
+import { type ReactNode, useState } from 'react';
+import { Button } from '../../ui/button.tsx';
+import { useDraft } from '../drafts/use-draft.ts';
+import { AnswerBox, AnswerForm, Options, Refusable } from './fields.tsx';
+import type { FormProps } from './permission.tsx';
+
+const PROMPTS: Record<string, string> = {
+  do: 'Reply in words (optional)',
+  choose: 'Write an answer, or add to your choice',
+};
+
+export function TaskForm({ ask, give }: FormProps): ReactNode {
+  const [text, setText] = useDraft(`asks/${ask.id}`);
+  const [option, setOption] = useState<string>();
+  const options = (ask.detail.options ?? []).map((label) => ({ label }));
+  const words = text.trim() ? { text } : undefined;
+  // Words alone do not say that a `do` task is done: they may say why it is not.
+  const answer = option ? { option, ...words } : words;
+
+  return (
+    <Refusable verb="Reject" needsReason onRefuse={(reject = '') => give({ reject })}>
+      {(reject) => (
+        <AnswerForm onSend={() => answer && give(answer)}>
+          <fieldset className="ask-options" aria-label="Your answer">
+            {ask.kind === 'choose' && (
+              <Options options={options} chosen={option ? [option] : []} onChange={([label]) => setOption(label)} />
+            )}
+            <AnswerBox label={PROMPTS[ask.kind] ?? 'Write an answer'} value={text} onChange={setText} />
+          </fieldset>
+          <div className="ask-actions">
+            {ask.kind === 'do' && (
+              <Button look="primary" onClick={() => give({ done: true, ...words })}>
+                Done
+              </Button>
+            )}
+            {(ask.kind !== 'do' || answer) && (
+              <Button type="submit" look={ask.kind === 'do' ? 'plain' : 'primary'} disabled={!answer}>
+                Answer
+              </Button>
+            )}
+            {reject}
+          </div>
+        </AnswerForm>
+      )}
+    </Refusable>
+  );
+}

@@ -1,0 +1,27 @@
+import { useCallback } from 'react';
+import { useStore } from '../../lib/store.ts';
+import { type UnsentStore, unsentStore } from './unsent-store.ts';
+
+type SetDraft = (text: string) => void;
+
+const draftOf = (key: string): UnsentStore<string> => unsentStore(`draft:${key}`, '');
+
+export function savedDraft(key: string): string {
+  return draftOf(key).get();
+}
+
+export function saveDraft(key: string, text: string): void {
+  draftOf(key).set(text);
+}
+
+/** Removes text that was sent from the start of a draft, and keeps what was written since. */
+export function dropFromDraft(key: string, sent: string): void {
+  const text = savedDraft(key);
+  if (text.startsWith(sent)) saveDraft(key, text.slice(sent.length).trimStart());
+}
+
+/** Text that is kept until it is sent, or the person signs out. */
+export function useDraft(key: string): [string, SetDraft] {
+  const draft = draftOf(key);
+  return [useStore(draft), useCallback<SetDraft>((text) => draft.set(text), [draft])];
+}

@@ -1,0 +1,60 @@
+import './markdown.css';
+import { Component, type ReactNode } from 'react';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import remarkGfm from 'remark-gfm';
+import { Code } from './code.tsx';
+
+/** Parsing blocks the page, so longer text is shown as it was written. */
+const MOST_PARSED_CHARACTERS = 50_000;
+const PLUGINS = [remarkGfm];
+
+/** A relative address would lead into the console itself, so only one that leaves it becomes a link. */
+function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  );
+}
+
+const COMPONENTS: Components = {
+  a: OutsideLink,
+  // Fetching an image would tell its host whatever the agent put in the address.
+  img: ({ src, alt }) => <OutsideLink href={src}>{alt ? `Image: ${alt}` : 'Image'}</OutsideLink>,
+  pre: ({ node }) => {
+    const code = node?.children[0];
+    if (code?.type !== 'element') return null;
+    const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('');
+    const language = String(code.properties.className).match(/^language-(.+)/)?.[1];
+    return <Code language={language}>{text.replace(/\n$/, '')}</Code>;
+  },
+  table: ({ children }) => (
+    <div className="markdown-table">
+      <table>{children}</table>
+    </div>
+  ),
+};
+
+type State = { failed: boolean };
+
+/** An agent's words. HTML in them stays text, and text that the parser cannot take is shown plain. */
+export class Markdown extends Component<{ children: string }, State> {
+  override state: State = { failed: false };
+
+  static getDerivedStateFromError(): State {
+    return { failed: true };
+  }
+
+  override render(): ReactNode {
+    const text = this.props.children;
+    if (this.state.failed || text.length > MOST_PARSED_CHARACTERS) return <p className="text">{text}</p>;
+    return (
+      <div className="markdown" dir="auto">
+        <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+          {text}
+        </ReactMarkdown>
+      </div>
+    );
+  }
+}

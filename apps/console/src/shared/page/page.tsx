@@ -1,0 +1,40 @@
+import { Link } from '@tanstack/react-router';
+import { ChevronLeft } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { useAsks } from '../../api/queries.ts';
+
+type Props = {
+  title: string;
+  /** The list that this page is an item of. */
+  parent?: { to: '/inbox' | '/sessions' | '/chats' | '/machines'; label: string };
+  actions?: ReactNode;
+  children: ReactNode;
+};
+
+export function Page({ title, parent, actions, children }: Props): ReactNode {
+  const count = useAsks('open').data?.length;
+  useEffect(() => {
+    document.title = `${count ? `(${count}) ` : ''}${title} · Farhand`;
+  }, [title, count]);
+
+  return (
+    <div className="page" data-detail={parent && ''}>
+      <header className="page-header">
+        {parent && (
+          <Link
+            to={parent.to}
+            className="page-parent"
+            aria-label={`Back to ${parent.label}`}
+            activeOptions={{ exact: true }}
+          >
+            <ChevronLeft />
+            <span>{parent.label}</span>
+          </Link>
+        )}
+        <h1 className="clip">{title}</h1>
+        {actions}
+      </header>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import { Store } from '../../lib/store.ts';
+import { saveDraft, savedDraft } from '../drafts/use-draft.ts';
+
+/** Set while the dialog is open. The shell draws it, so any page can open it. */
+export const startDialog = new Store<{ repoId?: string } | null>(null);
+
+export const PROMPT_DRAFT = 'new-session';
+
+export function openStartDialog(repoId?: string): void {
+  startDialog.set({ repoId });
+}
+
+export function startWithPrompt(repoId: string, prompt: string): void {
+  const written = savedDraft(PROMPT_DRAFT);
+  if (!written.includes(prompt)) saveDraft(PROMPT_DRAFT, [written, prompt].filter(Boolean).join('\n'));
+  openStartDialog(repoId);
+}

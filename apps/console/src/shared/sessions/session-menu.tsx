@@ -1,0 +1,69 @@
+import './session-menu.css';
+import type { Session, SessionChanges } from '@farhand/protocol';
+import { Archive, ArchiveRestore, Ellipsis, GitFork, type LucideIcon, Pencil, Pin, PinOff } from 'lucide-react';
+import { DropdownMenu } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../api/client.ts';
+import { IconButton } from '../../ui/button.tsx';
+import { ErrorNote } from '../../ui/callout.tsx';
+import { Modal } from '../../ui/modal.tsx';
+import { useAction } from '../../ui/use-action.ts';
+import { useReopenOptions } from './abilities.ts';
+import { changeSession } from './change-session.ts';
+import { RenameDialog } from './rename-dialog.tsx';
+import { sessionName } from './session-words.ts';
+import { useOpenSession } from './use-open-session.ts';
+
+function Item({ icon: Icon, onSelect, children }: { icon: LucideIcon; onSelect(): void; children: string }): ReactNode {
+  return (
+    <DropdownMenu.Item onSelect={onSelect}>
+      <Icon />
+      {children}
+    </DropdownMenu.Item>
+  );
+}
+
+export function SessionMenu({ session, defaultOpen }: { session: Session; defaultOpen?: boolean }): ReactNode {
+  const { id, pinned, archived } = session;
+  const [renaming, setRenaming] = useState(false);
+  const change = useAction({ mutationFn: (changes: SessionChanges) => changeSession(id, changes) });
+  const fork = useOpenSession(() => client.call('POST /v1/sessions/{id}/fork', { id }));
+  const { mayFork } = useReopenOptions(session);
+  const failed = [change, fork].find(({ error }) => error);
+  if (session.access !== 'drive') return null;
+  return (
+    <>
+      <DropdownMenu.Root modal={false} defaultOpen={defaultOpen}>
+        <DropdownMenu.Trigger asChild>
+          <IconButton label={`More for ${sessionName(session)}`} icon={Ellipsis} disabled={fork.isPending} />
+        </DropdownMenu.Trigger>
+        <DropdownMenu.Portal>
+          <DropdownMenu.Content className="session-menu" align="end" sideOffset={4} collisionPadding={8}>
+            <Item icon={Pencil} onSelect={() => setRenaming(true)}>
+              Rename
+            </Item>
+            <Item icon={pinned ? PinOff : Pin} onSelect={() => change.mutate({ pinned: !pinned })}>
+              {pinned ? 'Unpin' : 'Pin'}
+            </Item>
+            {mayFork && (
+              <Item icon={GitFork} onSelect={() => fork.mutate()}>
+                Fork
+              </Item>
+            )}
+            {session.state === 'ended' && (
+              <Item icon={archived ? ArchiveRestore : Archive} onSelect={() => change.mutate({ archived: !archived })}>
+                {archived ? 'Unarchive' : 'Archive'}
+              </Item>
+            )}
+          </DropdownMenu.Content>
+        </DropdownMenu.Portal>
+      </DropdownMenu.Root>
+      {renaming && <RenameDialog session={session} onClose={() => setRenaming(false)} />}
+      {failed && (
+        <Modal title="That did not work" description={sessionName(session)} onClose={failed.reset}>
+          <ErrorNote error={failed.error} />
+        </Modal>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,119 @@
+import type { ScreenFrame, TerminalSize, ViewerFrame } from '@farhand/protocol';
+import type { Terminal } from '@xterm/xterm';
+import { client } from '../../api/client.ts';
+import { ReconnectingSocket } from '../../api/reconnecting-socket.ts';
+import { fit } from './fit.ts';
+import { isFocusReport } from './mute-replies.ts';
+
+/** A long paste goes in pieces, so that no frame nears the server's limit. */
+const INPUT_FRAME_BYTES = 16 * 1024;
+/** CAN abandons any sequence or character that the bytes before a snapshot left half written. */
+const CANCEL = Uint8Array.of(0x18);
+
+type Ending = 'broken' | 'exited' | 'denied';
+
+export type ViewerState =
+  { link: 'connecting' } | { link: 'live'; size: TerminalSize } | { link: Ending; heardAt: number | undefined };
+
+/** Joins an xterm to a session's terminal socket. */
+export class Viewer {
+  readonly #xterm: Terminal;
+  readonly #frame: HTMLElement;
+  readonly #report: (state: ViewerState) => void;
+  readonly #socket: ReconnectingSocket;
+  readonly #resizes = new ResizeObserver(() => this.#fit());
+  readonly #closed = new AbortController();
+  /** Replaced at each break, so that bytes drawn late are not acknowledged on the next socket. */
+  #connection = { received: 0, wanted: '' };
+  #heardAt: number | undefined;
+
+  constructor(sessionId: string, xterm: Terminal, frame: HTMLElement, report: (state: ViewerState) => void) {
+    this.#xterm = xterm;
+    this.#frame = frame;
+    this.#report = report;
+    this.#socket = new ReconnectingSocket({
+      url: () => client.urlOf('GET /v1/sessions/{id}/terminal', { id: sessionId }),
+      onOpen: () => {
+        this.#connection.wanted = '';
+        this.#sendVisibility();
+        this.#fit();
+      },
+      onFrame: (data) => {
+        this.#heardAt = Date.now();
+        if (typeof data === 'string') this.#control(JSON.parse(data));
+        else this.#draw(new Uint8Array(data));
+      },
+      onBreak: () => this.#stop('broken'),
+      onDenied: () => this.#stop('denied'),
+    });
+    xterm.onData((data) => isFocusReport(data) || this.#type(new TextEncoder().encode(data)));
+    xterm.onBinary((data) => this.#type(Uint8Array.from(data, (char) => char.charCodeAt(0))));
+    document.addEventListener('visibilitychange', () => this.#sendVisibility(), { signal: this.#closed.signal });
+    this.#resizes.observe(frame, { box: 'border-box' });
+  }
+
+  /** Makes the session take this window's size, as typing would. */
+  claimSize(): void {
+    const size = fit(this.#xterm, this.#frame);
+    if (size) this.#send({ type: 'resize', ...size, claim: true });
+  }
+
+  close(): void {
+    this.#closed.abort();
+    this.#resizes.disconnect();
+    this.#socket.close();
+  }
+
+  #control(frame: ScreenFrame): void {
+    if (frame.type === 'snapshot') this.#reset({ cols: frame.cols, rows: frame.rows });
+    if (frame.type !== 'exit') return;
+    this.#socket.close();
+    this.#stop('exited');
+  }
+
+  /** xterm parses later than it is written to, so the reset takes its turn behind the bytes already queued. */
+  #reset(size: TerminalSize): void {
+    const connection = this.#connection;
+    this.#xterm.write(CANCEL, () => {
+      if (this.#closed.signal.aborted) return;
+      const resized = size.cols !== this.#xterm.cols || size.rows !== this.#xterm.rows;
+      this.#xterm.reset();
+      this.#xterm.resize(size.cols, size.rows);
+      if (resized) this.#fit();
+      if (connection === this.#connection) this.#report({ link: 'live', size });
+    });
+  }
+
+  #draw(bytes: Uint8Array): void {
+    const connection = this.#connection;
+    connection.received += bytes.length;
+    const total = connection.received;
+    this.#xterm.write(bytes, () => connection === this.#connection && this.#send({ type: 'ack', bytes: total }));
+  }
+
+  #stop(link: Ending): void {
+    this.#connection = { received: 0, wanted: '' };
+    this.#report({ link, heardAt: this.#heardAt });
+  }
+
+  #type(bytes: Uint8Array<ArrayBuffer>): void {
+    for (let at = 0; at < bytes.length; at += INPUT_FRAME_BYTES) {
+      this.#socket.send(bytes.subarray(at, at + INPUT_FRAME_BYTES));
+    }
+  }
+
+  #fit(): void {
+    const size = fit(this.#xterm, this.#frame);
+    if (!size || JSON.stringify(size) === this.#connection.wanted) return;
+    this.#connection.wanted = JSON.stringify(size);
+    this.#send({ type: 'resize', ...size });
+  }
+
+  #sendVisibility(): void {
+    this.#send({ type: 'visibility', visible: !document.hidden });
+  }
+
+  #send(frame: ViewerFrame): void {
+    this.#socket.send(JSON.stringify(frame));
+  }
+}
