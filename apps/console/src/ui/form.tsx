@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId } from 'react';
+import { type ComponentProps, type ReactNode, type SyntheticEvent, useId } from 'react';
 import { Button } from './button.tsx';
 import { ErrorNote } from './callout.tsx';
 import { useAction } from './use-action.ts';
@@ -34,6 +34,18 @@ export function Select({ label, options, bare, ...select }: SelectProps): ReactN
   );
 }
 
+/** A form that calls `onSend` in place of loading a page. */
+export function PlainForm({
+  onSend,
+  ...rest
+}: ComponentProps<'form'> & { onSend(form: HTMLFormElement): void }): ReactNode {
+  function onSubmit(event: SyntheticEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    onSend(event.currentTarget);
+  }
+  return <form onSubmit={onSubmit} {...rest} />;
+}
+
 /** The form's fields, by their names. */
 export type Values = Record<string, string>;
 
@@ -55,14 +67,7 @@ export function Form({ action, look = 'primary', done, clears, run, children }: 
     onSuccess: (_, form) => clears && form.reset(),
   });
   return (
-    <form
-      className="form"
-      onInput={() => mutation.isSuccess && mutation.reset()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        mutation.mutate(event.currentTarget);
-      }}
-    >
+    <PlainForm className="form" onInput={() => mutation.isSuccess && mutation.reset()} onSend={mutation.mutate}>
       {children}
       <Button type="submit" look={look} disabled={mutation.isPending}>
         {action}
@@ -73,6 +78,6 @@ export function Form({ action, look = 'primary', done, clears, run, children }: 
           {done}
         </small>
       )}
-    </form>
+    </PlainForm>
   );
 }

@@ -16,3 +16,12 @@ export function isSubmitKey(event: KeyboardEvent): boolean {
 export function hasKeyboard(): boolean {
   return !matchMedia('(pointer: coarse)').matches;
 }
+
+/** ArrowDown and ArrowUp move the focus among the elements of `within` that match `stops`. */
+export function moveFocusByArrows(event: KeyboardEvent, within: Element | null, stops: string): void {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!by || isComposing(event)) return;
+  event.preventDefault();
+  const all = [...(within?.querySelectorAll<HTMLElement>(stops) ?? [])];
+  all[all.indexOf(event.target as HTMLElement) + by]?.focus();
+}

@@ -1,6 +1,7 @@
 import type { Me } from '@farhand/protocol';
-import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { Store, useStore } from '../../lib/store.ts';
+import { useWindowEvent } from '../../lib/use-window-event.ts';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { isFreeKey, isPaletteKey } from './keys.ts';
 import { useShortcuts } from './shortcuts.ts';
@@ -23,7 +24,7 @@ export function PaletteHost({ me }: { me: Me }): ReactNode {
   const groups = useShortcuts(me, () => openDialog.set('sheet'));
   const last = useRef({ key: '', at: 0 });
 
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
+  useWindowEvent('keydown', (event) => {
     if (isPaletteKey(event)) {
       event.preventDefault();
       if (showing === 'palette') close();
@@ -38,11 +39,6 @@ export function PaletteHost({ me }: { me: Me }): ReactNode {
     event.preventDefault();
     run();
   });
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void => onKey(event);
-    addEventListener('keydown', listener);
-    return () => removeEventListener('keydown', listener);
-  }, []);
 
   return (
     <>

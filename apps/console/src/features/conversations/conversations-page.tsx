@@ -97,8 +97,9 @@ export function ConversationsPage(): ReactNode {
     <Page
       title={repo ? `Conversations in ${repo.name}` : 'Conversations'}
       parent={{ to: '/machines', label: 'Machines' }}
+      scrolls
     >
-      <div className="scroll">{repo ? <Conversations repo={repo} /> : absent}</div>
+      {repo ? <Conversations repo={repo} /> : absent}
     </Page>
   );
 }

@@ -112,10 +112,8 @@ export function InboxPage(): ReactNode {
     </>
   );
   return (
-    <Page title="Inbox" actions={actions}>
-      <div className="scroll">
-        <Inbox />
-      </div>
+    <Page title="Inbox" actions={actions} scrolls>
+      <Inbox />
     </Page>
   );
 }

@@ -1,4 +1,5 @@
 import { useEffect, useRef } from 'react';
+import { useWindowEvent } from '../../lib/use-window-event.ts';
 
 const STEPS: Record<string, number> = { j: 1, k: -1 };
 
@@ -20,16 +21,10 @@ export function useCardFocus(cardIds: string, linked: string | undefined): void 
   const last = useRef(-1);
   const followed = useRef<string>(undefined);
 
-  useEffect(() => {
-    const listening = new AbortController();
-    const { signal } = listening;
-    const remember = (): void => {
-      last.current = focusedIndex();
-    };
-    addEventListener('keydown', step, { signal });
-    addEventListener('focusin', remember, { signal });
-    return () => listening.abort();
-  }, []);
+  useWindowEvent('keydown', step);
+  useWindowEvent('focusin', () => {
+    last.current = focusedIndex();
+  });
 
   useEffect(() => {
     if (!cardIds) return;

@@ -55,10 +55,8 @@ export function MachinesPage(): ReactNode {
     </Button>
   );
   return (
-    <Page title="Machines" actions={add}>
-      <div className="scroll">
-        <Machines />
-      </div>
+    <Page title="Machines" actions={add} scrolls>
+      <Machines />
       {adding && (
         <Modal title="Add a machine" description={HOW_TO_PAIR} onClose={() => setAdding(false)}>
           <PairingSteps />

@@ -98,12 +98,10 @@ function Kinds(): ReactNode {
 export function NotificationsPage(): ReactNode {
   const me = useMe().data;
   return (
-    <Page title="Notifications" parent={{ to: '/inbox', label: 'Inbox' }}>
-      <div className="scroll">
-        <div className="column settings">
-          {me && <ThisBrowser userId={me.user.id} />}
-          <Kinds />
-        </div>
+    <Page title="Notifications" parent={{ to: '/inbox', label: 'Inbox' }} scrolls>
+      <div className="column settings">
+        {me && <ThisBrowser userId={me.user.id} />}
+        <Kinds />
       </div>
     </Page>
   );

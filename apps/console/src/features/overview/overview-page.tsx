@@ -86,10 +86,8 @@ export function OverviewPage(): ReactNode {
     </Button>
   );
   return (
-    <Page title="Sessions" actions={!whyNeverDrives(useMe().data) && start}>
-      <div className="scroll">
-        <Sessions />
-      </div>
+    <Page title="Sessions" actions={!whyNeverDrives(useMe().data) && start} scrolls>
+      <Sessions />
     </Page>
   );
 }

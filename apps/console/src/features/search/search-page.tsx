@@ -1,17 +1,16 @@
 import './search.css';
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import { Search, SearchX } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Page } from '../../shared/page/page.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Callout, ErrorNote } from '../../ui/callout.tsx';
 import { Empty, Pending } from '../../ui/empty.tsx';
-import { isComposing } from '../../ui/keys.ts';
+import { moveFocusByArrows } from '../../ui/keys.ts';
 import { HitRow } from './hit-row.tsx';
 import { isSearchable, useHits } from './use-hits.ts';
 
 const TYPING_PAUSE_MS = 200;
-const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 function Hits({ q }: { q: string }): ReactNode {
   const query = useHits(q);
@@ -55,15 +54,6 @@ function Hits({ q }: { q: string }): ReactNode {
   );
 }
 
-/** The arrows move between the box and the hits. */
-function step(event: KeyboardEvent<HTMLElement>): void {
-  const by = STEPS[event.key];
-  if (!by || isComposing(event)) return;
-  event.preventDefault();
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('input, .row-link')];
-  stops[stops.indexOf(event.target as HTMLElement) + by]?.focus();
-}
-
 /** The address holds the query, so that going back from a hit returns to its list. */
 export function SearchPage(): ReactNode {
   const { q = '' } = useSearch({ from: '/shell/search' });
@@ -82,7 +72,7 @@ export function SearchPage(): ReactNode {
 
   return (
     <Page title="Search">
-      <search className="page" onKeyDown={step}>
+      <search className="page" onKeyDown={(event) => moveFocusByArrows(event, event.currentTarget, 'input, .row-link')}>
         <label className="search-box">
           <Search />
           <input

@@ -1,4 +1,4 @@
-import './watch-bar.css';
+import '../../shared/people/people.css';
 import type { Conversation, Session } from '@farhand/protocol';
 import { Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -18,7 +18,7 @@ export function WatchBar({ session }: { session: Session }): ReactNode {
   const otherwise = error?.message ?? (data ? 'The machine no longer has this conversation.' : '');
   return (
     <div className="dock">
-      <div className="watch-bar">
+      <div className="view-only watch-bar">
         <Eye />
         <p>
           <strong>Read-only.</strong> <Prose>{conversation ? advice(conversation) : otherwise}</Prose>

@@ -122,8 +122,8 @@ export function UsagePage(): ReactNode {
     <Select bare label="Period" options={PERIODS} value={days} onChange={({ target }) => setDays(target.value)} />
   );
   return (
-    <Page title="Usage" actions={period}>
-      <div className="scroll">{data ? <Report {...data} /> : <Pending error={error} />}</div>
+    <Page title="Usage" actions={period} scrolls>
+      {data ? <Report {...data} /> : <Pending error={error} />}
     </Page>
   );
 }

@@ -1,6 +1,7 @@
 import type { Question } from '@farhand/protocol';
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
+import { PlainForm } from '../../ui/form.tsx';
 import { hasKeyboard, isComposing, isSubmitKey } from '../../ui/keys.ts';
 
 type AnswerBoxProps = Omit<ComponentProps<'textarea'>, 'onChange'> & { label: string; onChange(text: string): void };
@@ -22,19 +23,6 @@ export function AnswerBox({ label, onChange, ...rest }: AnswerBoxProps): ReactNo
         {...rest}
       />
     </div>
-  );
-}
-
-export function AnswerForm({ onSend, ...rest }: ComponentProps<'form'> & { onSend(): void }): ReactNode {
-  return (
-    <form
-      className="ask-form"
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSend();
-      }}
-      {...rest}
-    />
   );
 }
 
@@ -90,7 +78,8 @@ export function Refusable({ verb, needsReason, onRefuse, children }: RefusablePr
     );
   }
   return (
-    <AnswerForm
+    <PlainForm
+      className="ask-form"
       key="refusal"
       onSend={() => onRefuse(reason.trim() || undefined)}
       onKeyDown={(event) => event.key === 'Escape' && !isComposing(event) && setRefusing(false)}
@@ -107,6 +96,6 @@ export function Refusable({ verb, needsReason, onRefuse, children }: RefusablePr
         </Button>
         <Button onClick={() => setRefusing(false)}>Back</Button>
       </div>
-    </AnswerForm>
+    </PlainForm>
   );
 }

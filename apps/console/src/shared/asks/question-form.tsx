@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { useStore } from '../../lib/store.ts';
 import { Button } from '../../ui/button.tsx';
+import { PlainForm } from '../../ui/form.tsx';
 import { unsentStore } from '../drafts/unsent-store.ts';
-import { AnswerBox, AnswerForm, Options, Refusable } from './fields.tsx';
+import { AnswerBox, Options, Refusable } from './fields.tsx';
 import type { FormProps } from './permission.tsx';
 
 type Reply = { chosen: string[]; text: string };
@@ -19,7 +20,7 @@ export function QuestionForm({ ask, give }: FormProps): ReactNode {
   return (
     <Refusable verb="Decline" onRefuse={(reason) => give({ decision: 'deny', reason })}>
       {(decline) => (
-        <AnswerForm onSend={() => give({ answers })}>
+        <PlainForm className="ask-form" onSend={() => give({ answers })}>
           {questions.map(({ question, ...offer }, index) => {
             const reply = replies[index] ?? BLANK;
             const set = (change: Partial<Reply>): void => draft.set(replies.with(index, { ...reply, ...change }));
@@ -41,7 +42,7 @@ export function QuestionForm({ ask, give }: FormProps): ReactNode {
             </Button>
             {decline}
           </div>
-        </AnswerForm>
+        </PlainForm>
       )}
     </Refusable>
   );

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
+import { PlainForm } from '../../ui/form.tsx';
 import { useDraft } from '../drafts/use-draft.ts';
-import { AnswerBox, AnswerForm, Options, Refusable } from './fields.tsx';
+import { AnswerBox, Options, Refusable } from './fields.tsx';
 import type { FormProps } from './permission.tsx';
 
 const PROMPTS: Record<string, string> = {
@@ -20,7 +21,7 @@ export function TaskForm({ ask, give }: FormProps): ReactNode {
   return (
     <Refusable verb="Reject" needsReason onRefuse={(reject = '') => give({ reject })}>
       {(reject) => (
-        <AnswerForm onSend={() => answer && give(answer)}>
+        <PlainForm className="ask-form" onSend={() => answer && give(answer)}>
           <fieldset className="ask-options" aria-label="Your answer">
             {ask.kind === 'choose' && (
               <Options options={options} chosen={option ? [option] : []} onChange={([label]) => setOption(label)} />
@@ -40,7 +41,7 @@ export function TaskForm({ ask, give }: FormProps): ReactNode {
             )}
             {reject}
           </div>
-        </AnswerForm>
+        </PlainForm>
       )}
     </Refusable>
   );

@@ -1,6 +1,7 @@
 import { CircleAlert, FileIcon, Paperclip, X } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useStore } from '../../lib/store.ts';
+import { useWindowEvent } from '../../lib/use-window-event.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Prose } from '../../ui/prose.tsx';
 import type { Attachments } from './attachments.ts';
@@ -10,17 +11,16 @@ type Props = { attachments: Attachments };
 /** A file dropped anywhere is taken, since the browser would otherwise leave the page to show it. */
 function useDrop(attachments: Attachments): boolean {
   const [over, setOver] = useState(false);
-  useEffect(() => {
-    const closed = new AbortController();
-    function onDrag(event: DragEvent): void {
-      if (!event.dataTransfer?.types.includes('Files')) return;
-      event.preventDefault();
-      setOver(event.type === 'dragover');
-      if (event.type === 'drop') attachments.add(event.dataTransfer.files);
-    }
-    for (const type of ['dragover', 'dragleave', 'drop'] as const) addEventListener(type, onDrag, closed);
-    return () => closed.abort();
-  }, [attachments]);
+
+  function onDrag(event: DragEvent): void {
+    if (!event.dataTransfer?.types.includes('Files')) return;
+    event.preventDefault();
+    setOver(event.type === 'dragover');
+    if (event.type === 'drop') attachments.add(event.dataTransfer.files);
+  }
+  useWindowEvent('dragover', onDrag);
+  useWindowEvent('dragleave', onDrag);
+  useWindowEvent('drop', onDrag);
   return over;
 }
 

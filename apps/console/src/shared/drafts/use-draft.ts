@@ -2,8 +2,6 @@ import { useCallback } from 'react';
 import { useStore } from '../../lib/store.ts';
 import { type UnsentStore, unsentStore } from './unsent-store.ts';
 
-type SetDraft = (text: string) => void;
-
 const draftOf = (key: string): UnsentStore<string> => unsentStore(`draft:${key}`, '');
 
 export function savedDraft(key: string): string {
@@ -21,7 +19,7 @@ export function dropFromDraft(key: string, sent: string): void {
 }
 
 /** Text that is kept until it is sent, or the person signs out. */
-export function useDraft(key: string): [string, SetDraft] {
+export function useDraft(key: string): [string, (text: string) => void] {
   const draft = draftOf(key);
-  return [useStore(draft), useCallback<SetDraft>((text) => draft.set(text), [draft])];
+  return [useStore(draft), useCallback((text: string) => draft.set(text), [draft])];
 }

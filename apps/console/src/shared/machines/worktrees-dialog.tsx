@@ -7,7 +7,7 @@ import { queryClient } from '../../api/query-client.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Pending } from '../../ui/empty.tsx';
-import { Field } from '../../ui/form.tsx';
+import { Field, PlainForm } from '../../ui/form.tsx';
 import { Modal } from '../../ui/modal.tsx';
 
 function WorktreeRow({ repoId, worktree }: { repoId: string; worktree: Worktree }): ReactNode {
@@ -32,12 +32,7 @@ function WorktreeRow({ repoId, worktree }: { repoId: string; worktree: Worktree 
         onClick={() => setTyped(typed === undefined ? '' : undefined)}
       />
       {typed !== undefined && (
-        <form
-          onSubmit={(event) => {
-            event.preventDefault();
-            remove.mutate({ name, discard: typed || undefined, shown: { branch, unsaved } });
-          }}
-        >
+        <PlainForm onSend={() => remove.mutate({ name, discard: typed || undefined, shown: { branch, unsaved } })}>
           {unsaved && (
             <Field
               label={`Type ${branch ?? name} to discard ${unsaved} for good`}
@@ -55,7 +50,7 @@ function WorktreeRow({ repoId, worktree }: { repoId: string; worktree: Worktree 
             {unsaved ? 'Discard and remove' : 'Remove worktree'}
           </Button>
           <ErrorNote error={remove.error} />
-        </form>
+        </PlainForm>
       )}
     </li>
   );

@@ -8,10 +8,12 @@ type Props = {
   /** The list that this page is an item of. */
   parent?: { to: '/inbox' | '/sessions' | '/chats' | '/machines'; label: string };
   actions?: ReactNode;
+  /** All of its content scrolls, under the header. */
+  scrolls?: boolean;
   children: ReactNode;
 };
 
-export function Page({ title, parent, actions, children }: Props): ReactNode {
+export function Page({ title, parent, actions, scrolls, children }: Props): ReactNode {
   const count = useAsks('open').data?.length;
   useEffect(() => {
     document.title = `${count ? `(${count}) ` : ''}${title} · Farhand`;
@@ -34,7 +36,7 @@ export function Page({ title, parent, actions, children }: Props): ReactNode {
         <h1 className="clip">{title}</h1>
         {actions}
       </header>
-      {children}
+      {scrolls ? <div className="scroll">{children}</div> : children}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import type { Session } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
-import { Field } from '../../ui/form.tsx';
+import { Field, PlainForm } from '../../ui/form.tsx';
 import { Modal } from '../../ui/modal.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { changeSession } from './change-session.ts';
@@ -13,14 +13,8 @@ export function RenameDialog({ session, onClose }: { session: Session; onClose()
   const rename = useAction({ mutationFn: () => changeSession(session.id, { name }), onSuccess: onClose });
   return (
     <Modal title="Rename session" description="Leave it empty to go by its first prompt." onClose={onClose}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          // A name that was not edited must not undo one that was given elsewhere meanwhile.
-          if (name === initialName) onClose();
-          else rename.mutate();
-        }}
-      >
+      {/* A name that was not edited must not undo one that was given elsewhere meanwhile. */}
+      <PlainForm onSend={() => (name === initialName ? onClose() : rename.mutate())}>
         <Field
           label="Name"
           required={false}
@@ -36,7 +30,7 @@ export function RenameDialog({ session, onClose }: { session: Session; onClose()
             Rename
           </Button>
         </footer>
-      </form>
+      </PlainForm>
     </Modal>
   );
 }

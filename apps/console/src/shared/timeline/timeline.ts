@@ -53,11 +53,6 @@ export class Timeline extends Store<TimelineState> {
     this.#owner = owner;
   }
 
-  /** Follows, with the reader at the end or at the event that is wanted, until `stop()`. */
-  follow(wanted?: Wanted): void {
-    void this.#start(wanted);
-  }
-
   stop(): void {
     this.#following.abort();
   }
@@ -67,7 +62,7 @@ export class Timeline extends Store<TimelineState> {
   }
 
   jumpToEnd(): void {
-    if (hasNewer(this.#latest)) void this.#start();
+    if (hasNewer(this.#latest)) void this.follow();
     else this.setAtEnd(true);
   }
 
@@ -83,7 +78,8 @@ export class Timeline extends Store<TimelineState> {
     if (newer) this.#update({ events: this.#joined(newer).slice(-MOST_EVENTS) });
   }
 
-  async #start(wanted?: Wanted): Promise<void> {
+  /** Follows until `stop()`, with the reader at the end or at the event that is wanted. */
+  async follow(wanted?: Wanted): Promise<void> {
     this.#following.abort();
     this.#following = new AbortController();
     const { signal } = this.#following;
@@ -102,7 +98,7 @@ export class Timeline extends Store<TimelineState> {
       this.#update({ link: 'stopped' });
     } else {
       this.#update({ link: 'reconnecting' });
-      setTimeout(() => signal.aborted || this.#start(wanted), RETRY_MS);
+      setTimeout(() => signal.aborted || this.follow(wanted), RETRY_MS);
     }
   }
 
@@ -124,7 +120,7 @@ export class Timeline extends Store<TimelineState> {
         if (frame.type === 'events') this.#append(frame.items);
         if (frame.type !== 'beat') return;
         // A server that has less than we do was restored from a backup, and will number its events anew.
-        if (frame.head < after) void this.#start();
+        if (frame.head < after) void this.follow();
         else if (this.#latest.link !== 'following') this.#update({ link: 'following', error: null });
       },
     });

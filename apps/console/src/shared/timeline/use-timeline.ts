@@ -15,7 +15,7 @@ export function useTimeline({ kind, id }: TimelineOwner): [Timeline, TimelineSta
     return () => timeline.stop();
   }, [timeline]);
   useEffect(() => {
-    if (at) timeline.follow({ at, text });
+    if (at) void timeline.follow({ at, text });
   }, [timeline, at, text]);
   return [timeline, useStore(timeline)];
 }

@@ -1,21 +1,12 @@
 import './patch.css';
-import { createElement, type KeyboardEvent, memo, type ReactNode } from 'react';
+import { createElement, memo, type ReactNode } from 'react';
+import { moveFocusByArrows } from '../../../ui/keys.ts';
 import { CommentCard } from './comment-card.tsx';
 import { type Comment, lineOf } from './comments.ts';
 import type { CodeLine, PatchLine } from './patch-lines.ts';
 import type { Comments } from './use-comments.ts';
 
 const TAGS = { '+': 'ins', '-': 'del', ' ': 'span' } as const;
-const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
-
-/** A file is one stop for Tab, and the arrows move among its lines. */
-function step(event: KeyboardEvent<HTMLElement>): void {
-  const by = STEPS[event.key];
-  if (!by) return;
-  event.preventDefault();
-  const numbers = [...(event.currentTarget.closest('.patch')?.querySelectorAll<HTMLElement>('.line-number') ?? [])];
-  numbers[numbers.indexOf(event.currentTarget) + by]?.focus();
-}
 
 /** With no `comments`, none can be made. */
 type LineProps = { path: string; line: CodeLine; first: boolean; comments: Comments | undefined; on?: Comment[] };
@@ -29,8 +20,9 @@ const Line = memo(function Line({ path, line, first, comments, on }: LineProps):
             type="button"
             className="line-number"
             aria-label={`Comment on ${line.sign === '-' ? 'removed ' : ''}line ${line.number}`}
+            // A file is one stop for Tab, and the arrows move among its lines.
             tabIndex={first ? 0 : -1}
-            onKeyDown={step}
+            onKeyDown={(event) => moveFocusByArrows(event, event.currentTarget.closest('.patch'), '.line-number')}
             onClick={() => (on?.[0] ? comments.edit(on[0].id, { editing: true }) : comments.add(path, line))}
           >
             {line.number}
