@@ -23,7 +23,7 @@ function writeTurns(transcript: Transcript, from: number, to: number): Transcrip
   return transcript;
 }
 
-async function weigh(page: Page): Promise<{ elements: number; heapMb: number }> {
+async function measureSize(page: Page): Promise<{ elements: number; heapMb: number }> {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send('HeapProfiler.collectGarbage');
   const { usedSize } = await devtools.send('Runtime.getHeapUsage');
@@ -50,7 +50,7 @@ describeInChromium('the session page', (openPage) => {
     return page;
   }
 
-  it('stays bounded while it follows 100,000 events, at the end and scrolled back', async () => {
+  it('stays bounded while it follows 100,000 events, and then opens them quickly', async () => {
     const id = await long.watch(SHORT_EVENTS);
     const [atEnd, back] = [await visit(id), await visit(id)];
     await timeline(back).evaluate((box) => box.scrollBy(0, -1000));
@@ -59,7 +59,7 @@ describeInChromium('the session page', (openPage) => {
       writeTurns(long, events - STEP_EVENTS, events);
       await expectText(atEnd.locator('.event:last-child')).toContain(`finished at ${events}.`);
       await back.getByText('Show newer').waitFor();
-      samples.push({ events, atEnd: await weigh(atEnd), back: await weigh(back) });
+      samples.push({ events, atEnd: await measureSize(atEnd), back: await measureSize(back) });
     }
     console.info(samples.map((sample) => JSON.stringify(sample)).join('\n'));
     for (const page of [atEnd, back]) await page.context().close();
@@ -69,9 +69,8 @@ describeInChromium('the session page', (openPage) => {
         expect(Math.max(...later) / first, `${reader} ${measure}`).toBeLessThan(MOST_GROWTH);
       }
     }
-  });
 
-  it('opens 100,000 events about as quickly as 1,000', async () => {
+    // It opens those 100,000 events about as quickly as 1,000.
     const short = writeTurns(new Transcript(stack), 0, SHORT_EVENTS);
     const sessions = [
       { id: await short.watch(SHORT_EVENTS), events: SHORT_EVENTS, times: [] as number[] },

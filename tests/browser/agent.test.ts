@@ -41,7 +41,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
 
     const button = (name: string) => page.getByRole('button', { name, exact: true });
 
-    it('is listed as running, and is watched with its usage and no way to type', async () => {
+    it('is watched while it runs, and continued once it has ended', { timeout: 180_000 }, async () => {
+      // It is listed as running, and is watched with its usage and no way to type.
       await expect.poll(outside.screen).toContain('Answer to question one.');
       await page.getByRole('link', { name: 'Conversations in app' }).click();
       await expectText(page.getByRole('region', { name: 'Conversations' })).toMatch(/Running.*Claude Code/s);
@@ -55,9 +56,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
         /Both edit the same folder.*claude --resume \S+ --fork-session/s,
       );
       await button('Cancel').click();
-    });
 
-    it('is continued once it has ended, with its history set apart', async () => {
+      // It is continued once it has ended, with its history set apart.
       await outside.kill();
       await page.goto(`${tenant.url}/repos/${tenant.repo.id}/conversations`);
       await button('Continue').click();
@@ -66,9 +66,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await say(page, 'question two');
       await expectText(timeline(page)).toMatch(/question one\..*End of earlier history.*Answer to question two\./s);
       await expectText(timeline(page)).toContain('resumed its conversation');
-    });
 
-    it('gives a message that a hook refused back for editing, with the secret that its timeline masks', async () => {
+      // It gives a message that a hook refused back for editing, with the secret that its timeline masks.
       const secret = `ghp_${'a'.repeat(36)}`;
       await say(page, `question forbidden ${secret}`);
       await expectText(timeline(page).getByRole('note')).toMatch(/Message returned.*\[masked\].*Not in this repo/s);
@@ -81,9 +80,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expect.poll(() => composer(page).inputValue()).toBe(`question forbidden ${secret}`);
       await say(page, 'question allowed');
       await expectText(timeline(page)).toContain('Answer to question allowed.');
-    });
 
-    it('saves and clears a draft in the terminal that a message waits for', async () => {
+      // It saves and clears a draft in the terminal that a message waits for.
       await expectText(terminalStatus(page)).toBe('Live');
       await page.locator('.xterm-screen').click();
       await page.keyboard.type('half a thought');

@@ -60,6 +60,12 @@ export async function signIn(page: Page, tenant: Tenant): Promise<void> {
   await page.waitForURL('**/inbox');
 }
 
+export async function stopSessions({ api }: Tenant): Promise<void> {
+  const live = await api.list('/v1/sessions?state=live');
+  await Promise.all(live.map(({ id }) => api.post(`/v1/sessions/${id}/stop`)));
+  await expect.poll(() => api.list('/v1/sessions?state=live')).toEqual([]);
+}
+
 export const timeline = (page: Page) => page.getByRole('log');
 export const linkStatus = (page: Page) => page.locator('.link-status');
 export const fromEnd = (page: Page) =>

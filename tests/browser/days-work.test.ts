@@ -39,7 +39,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       git('remote', 'add', 'origin', join(stack.repo.path, '../origin.git'));
     });
 
-    describe.each(Object.keys(DEVICES))('at a %s', { timeout: 180_000 }, (device) => {
+    describe.each(Object.keys(DEVICES))('at a %s', { timeout: 360_000 }, (device) => {
       let page: Page;
       const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true });
       const overview = () => page.goto(`${stack.url}/sessions`);
@@ -120,9 +120,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
           '?? src/cart.test.js\n',
         ]);
         expect(git('status', '--porcelain')).toBe('');
-      });
 
-      it('has no serious accessibility finding on the other screens', async () => {
+        // The other screens, with what that work left on them.
         await page.goto(`${stack.url}/chats`);
         await say(page, '/sessions');
         await timeline(page).getByRole('link', { name: PROMPTS.cart }).waitFor();

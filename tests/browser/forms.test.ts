@@ -3,10 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { seeder } from '../support/seed.ts';
 import { startTenant } from '../support/tenant.ts';
 import { composer, describeInChromium, expectText, say, signIn, terminalRows } from './browser.ts';
+
+const POLL_INTERVAL_MS = 3000;
 
 describeInChromium('an action does what its screen showed, once', (openPage) => {
   let tenant;
@@ -22,9 +24,12 @@ describeInChromium('an action does what its screen showed, once', (openPage) => 
     machine = await tenant.addMachine({ repos: [{ name: 'demo' }] });
     repo = await machine.listedRepo('demo');
     shell = (await tenant.api.startSession(repo.id)).id;
+  });
+  beforeEach(async () => {
     page = await openPage();
     await signIn(page, tenant);
   });
+  afterEach(() => page?.context().close());
   afterAll(async () => {
     seed?.runner.cut();
     await tenant?.close();
@@ -62,7 +67,9 @@ describeInChromium('an action does what its screen showed, once', (openPage) => 
   });
 
   it('leaves open the dialog that a double click opened, and closes it at a click outside', async () => {
-    await doubleClick(button('Revoke twice').first(), () => page.getByRole('dialog').waitFor());
+    await tenant.api.post('/v1/tokens', { name: 'spare' });
+    await visit('settings/tokens');
+    await doubleClick(button('Revoke spare'), () => page.getByRole('dialog').waitFor());
     expect(await page.getByRole('dialog').count()).toBe(1);
     await page.mouse.click(5, 5);
     await page.getByRole('dialog').waitFor({ state: 'detached' });
@@ -100,7 +107,7 @@ describeInChromium('an action does what its screen showed, once', (openPage) => 
     await expect.poll(heard).toMatch(/chose: South\s+They added: but not before Monday/);
     await expectText(card('Pick a region').locator('blockquote')).toBe('South\nbut not before Monday');
     await card('Plug it in').getByRole('textbox').fill('left socket');
-    await button('Done').click();
+    await button('Done', card('Plug it in')).click();
     await expect.poll(heard).toContain('marked it done. They added: left socket');
   });
 
@@ -146,11 +153,12 @@ describeInChromium('an action does what its screen showed, once', (openPage) => 
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     expect(await name()).toBe('Theirs');
 
+    await page.clock.install();
     await visit('notifications');
     const turn = page.getByRole('checkbox', { name: 'A turn finishes' });
     await Promise.all([page.waitForResponse((sent) => sent.request().method() === 'PATCH'), turn.uncheck()]);
     await tenant.api.patch('/v1/notifications', { kinds: { turn: true } });
-    await expect.poll(() => turn.isChecked()).toBe(true);
+    await expect.poll(() => page.clock.fastForward(POLL_INTERVAL_MS).then(() => turn.isChecked())).toBe(true);
   });
 
   it('refuses to commit a file that changed under the dialog, and points out a secret', async () => {

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page, Route } from 'playwright-core';
-import { beforeAll, expect, it } from 'vitest';
+import { afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { claudeRig } from '../engines/support/claude-rig.ts';
 import { describeWithBinary, heldReply } from '../engines/support/index.ts';
 import { openChat } from '../support/chat.ts';
-import { describeInChromium, expectText, signIn, terminalStatus, timeline } from './browser.ts';
+import { describeInChromium, expectText, signIn, stopSessions, terminalStatus, timeline } from './browser.ts';
 
+const PHONE = { width: 390, height: 800 };
 const bash = (command) => ({ name: 'Bash', input: { command } });
 const task = (title, more) => ({
   name: 'mcp__farhand_tasks__assign_task',
@@ -17,13 +18,24 @@ describeWithBinary('claude', 'with Claude Code', () => {
   describeInChromium('the inbox', (openPage) => {
     const rig = claudeRig();
     let claude;
+    let untrusted;
     let page: Page;
 
     beforeAll(async () => {
       page = await openPage();
       await signIn(page, rig.stack);
       await page.getByRole('heading', { name: 'Start your first session' }).waitFor();
+      await page.context().close();
+      untrusted = await rig.stack.addRepo({ name: 'untrusted', engine: 'claude' });
+    });
+    beforeEach(async () => {
       claude = await rig.start();
+      page = await openPage();
+      await signIn(page, rig.stack);
+    });
+    afterEach(async () => {
+      await page.context().close();
+      await stopSessions(rig.stack);
     });
 
     const button = (name, within = page) => within.getByRole('button', { name, exact: true });
@@ -77,7 +89,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
     });
 
     it('shows a diff in the session and in its chat, as one card that a denial settles', async () => {
-      const chat = await openChat(rig.stack.api);
+      const chat = await openChat(rig.stack.api, { repoId: rig.stack.repo.id });
       await chat.run('/read');
       await page.goto(`${rig.stack.url}/chats/${chat.id}`);
       (await calls({ name: 'Write', input: { file_path: join(rig.scratch.cwd, 'note'), content: '<b>bold</b>' } }))();
@@ -95,7 +107,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await page.keyboard.type('Not that file\n');
       await expect.poll(heard).toContain('Not that file');
       await expectText(timeline(page).getByRole('article', { name: 'note' })).toMatch(/Denied by \w+\s+Not that file$/);
-      expect(await timeline(page).getByRole('article').count()).toBe(2);
+      expect(await timeline(page).getByRole('article').count()).toBe(1);
       expect(made('note')).toBe(false);
     });
 
@@ -105,7 +117,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         return { question, header: `Part ${index}`, options, multiSelect: index === 0 };
       });
       (await calls({ name: 'AskUserQuestion', input: { questions } }))();
-      await page.setViewportSize({ width: 390, height: 800 });
+      await page.setViewportSize(PHONE);
       await showing(1);
       for (const name of ['Gold', 'Red']) await page.getByRole('checkbox', { name }).check();
       expect(await button('Answer').isDisabled()).toBe(true);
@@ -132,6 +144,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         task('Name the key', { kind: 'answer' }),
         task('Pick a region', { kind: 'choose', options: ['North', 'South'] }),
       );
+      await page.setViewportSize(PHONE);
       await showing(3);
       const card = (name) => page.getByRole('article', { name });
       await expectText(card('Plug in')).toMatch(/Task #\d.*Only you can\..*Done when Its light is on/s);
@@ -161,7 +174,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
 
     it("leads from a dialog's screen into the terminal, and says when a card's machine is offline", async () => {
       (await calls(bash('touch later')))();
-      const untrusted = await rig.stack.addRepo({ name: 'untrusted', engine: 'claude' });
+      await page.setViewportSize(PHONE);
       await rig.stack.api.startSession(untrusted.id);
       await showing(2);
       await expectText(page.getByRole('article', { name: 'Dialog' }).locator('pre')).toMatch(/trust/i);
@@ -169,10 +182,14 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expectText(page.locator('.xterm-rows')).toMatch(/trust/i);
 
       await rig.stack.killRunner();
-      await rig.stack.machine.waitUntil('offline');
-      await showing(2);
-      await expectText(page.getByRole('article', { name: 'touch later' })).toContain('machine1 is offline');
-      expect(await button('Allow').isDisabled()).toBe(true);
+      try {
+        await rig.stack.machine.waitUntil('offline');
+        await showing(2);
+        await expectText(page.getByRole('article', { name: 'touch later' })).toContain('machine1 is offline');
+        expect(await button('Allow').isDisabled()).toBe(true);
+      } finally {
+        await rig.stack.startRunner();
+      }
     });
   });
 });

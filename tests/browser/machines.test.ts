@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterEach, beforeEach, expect, it } from 'vitest';
 import { startTenant, type Tenant } from '../support/tenant.ts';
 import { audit } from './audit.ts';
 import { describeInChromium, expectText, signIn } from './browser.ts';
@@ -8,12 +8,15 @@ import { describeInChromium, expectText, signIn } from './browser.ts';
 describeInChromium('machines and tokens', (openPage) => {
   let tenant: Tenant;
   let page;
-  beforeAll(async () => {
+  beforeEach(async () => {
     tenant = await startTenant();
     page = await openPage();
     await signIn(page, tenant);
   });
-  afterAll(() => tenant?.close());
+  afterEach(async () => {
+    await page?.context().close();
+    await tenant?.close();
+  });
 
   const button = (name: string) => page.getByRole('button', { name, exact: true });
   const dialog = () => page.getByRole('dialog');

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterEach, beforeEach, expect, it } from 'vitest';
 import { CookieClient } from '../support/cookie-client.ts';
 import { seedEndedSessions } from '../support/ended-sessions.ts';
 import { type Stack, startStack } from '../support/stack.ts';
@@ -7,17 +7,28 @@ import { describeInChromium, expectText, signIn, terminalRows, typeInTerminal } 
 
 const PASSWORD = 'a long enough password';
 
-describeInChromium('orgs in a browser', (openPage) => {
+describeInChromium('orgs in a browser', (openNewPage) => {
   let stack: Stack;
   let sessionId: string;
-  beforeAll(async () => {
+  const pages = [];
+  async function openPage() {
+    pages.push(await openNewPage());
+    return pages.at(-1);
+  }
+
+  // Each test changes the org's name, its retention or its members.
+  beforeEach(async () => {
     stack = await startStack({ serverEnv: { FARHAND_SIGN_UP: 'open' } });
     sessionId = (await stack.api.startSession(stack.repo.id)).id;
   });
-  afterAll(() => stack?.close());
+  afterEach(async () => {
+    await Promise.all(pages.splice(0).map((page) => page.context().close()));
+    await stack?.close();
+  });
 
   const button = (page, name: string) => page.getByRole('button', { name, exact: true });
   const orgOf = async (api) => (await api.get('/v1/org')).body;
+  const auditLog = (page) => expectText(page.getByRole('region', { name: 'Audit log' }));
   const shownOrg = (page) => expectText(page.locator('.org-name:visible'));
 
   /** Signs a new person up, in the first org as `role` or else in one of their own. */
@@ -79,6 +90,8 @@ describeInChromium('orgs in a browser', (openPage) => {
     await expectText(first.getByRole('heading')).toBe('This browser is signed in as someone else');
     await button(first, 'Continue as owner').click();
     await button(first, 'Account: owner').waitFor();
+    await first.goto(`${stack.url}/settings/audit`);
+    await auditLog(first).toContain(`pat · session: ${sessionId.slice(0, 8)} · repo: demo · machine: machine1`);
   });
 
   it('saves only what was changed, and asks before it keeps less', async () => {
@@ -99,6 +112,8 @@ describeInChromium('orgs in a browser', (openPage) => {
     expect((await orgOf(stack.api)).retentionDays).toBe(90);
     await button(page, 'Delete them, and save').click();
     await expect.poll(async () => (await orgOf(stack.api)).retentionDays).toBe(7);
+    await page.getByRole('link', { name: 'Audit log' }).click();
+    await auditLog(page).toContain('days to keep: 90 → 7');
   });
 
   it("confirms a role, shares on no stray key, and deletes a former member's data", async () => {
@@ -137,11 +152,10 @@ describeInChromium('orgs in a browser', (openPage) => {
     await stack.sql`insert into audit_log (org_id, action, detail)
       values (${stack.org.orgId}, 'org.changed', '{"name": "Older", "retentionDays": null}')`;
     await page.getByRole('link', { name: 'Audit log' }).click();
-    const log = expectText(page.getByRole('region', { name: 'Audit log' }));
-    await log.toContain('user: sam · viewer → member');
-    await log.toContain('days to keep: 90 → 7');
-    await log.toContain(`pat · session: ${sessionId.slice(0, 8)} · repo: demo · machine: machine1`);
-    await log.toContain('name: Older · days to keep: forever');
+
+    await auditLog(page).toContain('user: sam · viewer → member');
+
+    await auditLog(page).toContain('name: Older · days to keep: forever');
   });
 
   it('lets someone who became a viewer stop what runs on their machine', async () => {

@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MAX_ATTACHMENT_BYTES } from '@farhand/protocol';
 import type { Page } from 'playwright-core';
-import { beforeAll, expect, it } from 'vitest';
+import { afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { claudeScratch, describeWithBinary, heldReply } from '../engines/support/index.ts';
 import { suiteRig } from '../engines/support/rig.ts';
 import type { Stack } from '../support/stack.ts';
@@ -13,6 +13,7 @@ import {
   expectText,
   say,
   signIn,
+  stopSessions,
   terminalRows,
   terminalStatus,
   timeline,
@@ -55,15 +56,25 @@ describeWithBinary('claude', 'with Claude Code', () => {
       git('config', 'user.email', 'test@example.com');
       git('add', '.');
       git('commit', '--message=Start');
-      ({ id } = await stack.api.startSession(stack.repo.id));
-      page = await openPage();
-      await signIn(page, stack);
     });
+    beforeEach(async () => {
+      ({ id } = await stack.api.startSession(stack.repo.id));
+    });
+    afterEach(async () => {
+      await page?.context().close();
+      await stopSessions(stack);
+    });
+
+    async function visit(path: string, device = {}) {
+      page = await openPage(device);
+      await signIn(page, stack);
+      await page.goto(`${stack.url}/sessions/${path}`);
+    }
 
     it('keeps comments across a reload and an edit, and sends them as one message', async () => {
       write('a.js', 'one\n<b>2</b>\nthree\n');
       write('b.js', 'new\n');
-      await page.goto(`${stack.url}/sessions/${id}#changes`);
+      await visit(`${id}#changes`);
       await button('Comment on line 2').click();
       await page.keyboard.type('Spell it out\n');
       await page.keyboard.press('ArrowUp');
@@ -87,6 +98,9 @@ describeWithBinary('claude', 'with Claude Code', () => {
     it('keeps the message of a refused commit, and warns of a shared folder', async () => {
       await stack.api.startSession(stack.repo.id, { engine: 'shell' });
       write('.git/hooks/pre-commit', '#!/bin/sh\necho Not today; exit 1', 0o755);
+      write('a.js', 'changed\n');
+      write('b.js', 'new\n');
+      await visit(id);
       await button('Changes').click();
       await button('Commit…').click();
       await expectText(page.getByRole('dialog')).toContain('shared with 1 other live session');
@@ -101,6 +115,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
     });
 
     it('gives the agent the paths of a picked, a pasted and a dropped file', async () => {
+      await visit(id);
       await button('Timeline').click();
       const picked = { name: 'my shot.png', mimeType: 'image/png', buffer: Buffer.from(PIXEL, 'base64') };
       await page.locator('[type=file]').setInputFiles(picked);
@@ -119,8 +134,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
       expect(await button('Send').isDisabled()).toBe(true);
       await button('Remove big').click();
       await button('Send').click();
-      await expect.poll(delivered).toHaveLength(2);
-      const paths = (await delivered())[1].match(/(?<=Attached file: `)[^`]+/g);
+      await expect.poll(delivered).toHaveLength(1);
+      const paths = (await delivered())[0].match(/(?<=Attached file: `)[^`]+/g);
       expect(paths.map((path) => readFileSync(path))).toEqual([
         picked.buffer,
         Buffer.from('pasted'),
@@ -130,9 +145,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
     });
 
     it("interrupts a turn from a phone's timeline", async () => {
-      page = await openPage(PHONE);
-      await signIn(page, stack);
-      await page.goto(`${stack.url}/sessions/${id}`);
+      await visit(id, PHONE);
       await say(page, 'Take your time');
       const activity = async () => (await stack.api.get(`/v1/sessions/${id}`)).body.activity;
       await expect.poll(activity).toBe('working');
@@ -143,7 +156,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
 
     it('has a key bar whose arrows follow the cursor mode, and a text box above the keyboard', async () => {
       const shell = await stack.api.startSession(stack.repo.id, { engine: 'shell' });
-      await page.goto(`${stack.url}/sessions/${shell.id}`);
+      await visit(shell.id, PHONE);
       await expectText(terminalStatus(page)).toBe('Live');
       const read = (mode, bytes) => `printf '\\033[?1${mode}<%s>' ${mode}; head -c${bytes} | od -An -tx1`;
       await say(page, `stty raw -echo; ${read('l', 7)}; ${read('h', 3)}; stty sane`);

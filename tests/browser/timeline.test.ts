@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
-import type { Page } from 'playwright-core';
+import { SILENCE_LIMIT_MS } from '@farhand/protocol';
+import type { Locator, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { type Stack, startStack } from '../support/stack.ts';
 import { describeInChromium, expectText, fromEnd, linkStatus, signIn, timeline } from './browser.ts';
@@ -96,7 +97,7 @@ describeInChromium("a session's timeline", (openPage) => {
 
   it('leaves a reader who scrolled back unmoved by older rows, new rows and a frozen server', async () => {
     const transcript = new Transcript(stack).lines(1, 450);
-    await follow(transcript, 450);
+    await follow(transcript, 450, () => page.clock.install());
     transcript.lines(451, 460);
     await line(460).waitFor();
     await expect.poll(() => fromEnd(page)).toBeLessThan(2);
@@ -118,8 +119,14 @@ describeInChromium("a session's timeline", (openPage) => {
     stack.server.child.kill('SIGSTOP');
     try {
       transcript.lines(461, 470);
-      await linkStatus(page).getByText('Reconnecting').waitFor({ timeout: 20_000 });
-      await expectText(page.getByRole('alert')).toContain('The server is unreachable');
+      // The page's clock skips the wait for the socket's silence, and for a request's deadline.
+      const afterSilence = (locator: Locator) =>
+        expect.poll(async () => {
+          await page.clock.fastForward(SILENCE_LIMIT_MS);
+          return (await locator.allInnerTexts()).join();
+        });
+      await afterSilence(linkStatus(page)).toContain('Reconnecting');
+      await afterSilence(page.getByRole('alert')).toContain('The server is unreachable');
     } finally {
       stack.server.child.kill('SIGCONT');
     }

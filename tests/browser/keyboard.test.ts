@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { call, prompt, reply, result, seeder, usage } from '../support/seed.ts';
 import { startTenant } from '../support/tenant.ts';
 import { composer, describeInChromium, expectText, signIn, terminalRows, typeInTerminal } from './browser.ts';
@@ -23,10 +23,13 @@ describeInChromium('search, usage and the keyboard', (openPage) => {
     await tenant.api.delete(`/v1/sessions/${await seed.session(usage('claude-opus-5', { input: 2e5 }), ended)}`);
     const machine = await tenant.addMachine({ repos: [{ name: 'demo' }] });
     shell = (await tenant.api.startSession((await machine.listedRepo('demo')).id)).id;
+  });
+  beforeEach(async () => {
     page = await openPage();
     await signIn(page, tenant);
     await page.getByRole('heading', { name: 'Inbox' }).waitFor();
   });
+  afterEach(() => page?.context().close());
   afterAll(async () => {
     seed?.runner.cut();
     await tenant?.close();
@@ -68,6 +71,7 @@ describeInChromium('search, usage and the keyboard', (openPage) => {
   });
 
   it('shows what a deleted session spent, with no link to it', async () => {
+    await command('Usage');
     const row = page.getByRole('row', { name: /Deleted .* session/ });
     await expectText(row).toContain('$1.00');
     expect(await row.getByRole('link').count()).toBe(0);
