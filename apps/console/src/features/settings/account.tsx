@@ -57,7 +57,7 @@ export function Account({ me }: { me: Me }): ReactNode {
         )}
       </Section>
       <Section
-        title="OrgList"
+        title="Orgs"
         about={
           me.tokenId
             ? 'A token signed this browser in, so it stays in this org. Sign in with your password to use another.'
