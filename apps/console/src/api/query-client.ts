@@ -1,12 +1,13 @@
 import { QueryCache, QueryClient } from '@tanstack/react-query';
-import { failedWith } from './request.ts';
+import { failedWith } from './client.ts';
 
 export const POLL_INTERVAL_MS = 3000;
+export const SLOW_POLL_INTERVAL_MS = 15_000;
 
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({
     onError: (error, query): void => {
-      // The sign-in, the org or the role has changed: asking who we are brings up the page for that.
+      // The sign-in, the org or the role has changed: fetching `me` again shows the page that explains it.
       if (failedWith(error, 'unauthorized', 'forbidden') && query.queryKey[0] !== 'me') refresh('me');
     },
   }),
@@ -17,7 +18,7 @@ export const queryClient: QueryClient = new QueryClient({
   },
 });
 
-/** Reads again whatever is cached under this key, without waiting for its next poll. */
+/** Fetches again whatever is cached under this key, without waiting for its next poll. */
 export function refresh(...queryKey: string[]): void {
   void queryClient.invalidateQueries({ queryKey });
 }

@@ -2,16 +2,10 @@ import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ErrorNote } from './callout.tsx';
 
+type Props = { icon: LucideIcon; title: string; children: ReactNode };
+
 /** `children` say what to do next. */
-export function Empty({
-  icon: Icon,
-  title,
-  children,
-}: {
-  icon: LucideIcon;
-  title: string;
-  children: ReactNode;
-}): ReactNode {
+export function Empty({ icon: Icon, title, children }: Props): ReactNode {
   return (
     <div className="empty">
       <span className="empty-icon">
@@ -23,7 +17,7 @@ export function Empty({
   );
 }
 
-/** Stands in for data that has not come, or says why it will not. */
+/** Shown while data loads, or with the error if it did not. */
 export function Pending({ error = null }: { error?: Error | null }): ReactNode {
   return (
     <div className="empty">

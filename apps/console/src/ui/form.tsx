@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId } from 'react';
+import { type ComponentProps, type ReactNode, type SyntheticEvent, useId } from 'react';
 import { Button } from './button.tsx';
 import { ErrorNote } from './callout.tsx';
 import { useAction } from './use-action.ts';
@@ -15,14 +15,16 @@ export function Field({ label, ...input }: ComponentProps<'input'> & { label: st
 /** `options` maps each value to its words. */
 type SelectProps = ComponentProps<'select'> & { label: string; options: Record<string, string>; bare?: boolean };
 
-/** A `bare` one stands in a row that says what it is for, so only a screen reader gets its label. */
+/** A `bare` select is in a row that says what it is for, so only a screen reader gets its label. */
 export function Select({ label, options, bare, ...select }: SelectProps): ReactNode {
   const id = useId();
+  // A browser would show the first option for a value that has none.
+  const unlisted = typeof select.value === 'string' && !(select.value in options) && { [select.value]: select.value };
   return (
     <div className="field" data-bare={bare ? '' : undefined}>
       {!bare && <label htmlFor={id}>{label}</label>}
       <select id={id} aria-label={bare ? label : undefined} {...select}>
-        {Object.entries(options).map(([value, words]) => (
+        {Object.entries({ ...options, ...unlisted }).map(([value, words]) => (
           <option key={value} value={value}>
             {words}
           </option>
@@ -32,13 +34,25 @@ export function Select({ label, options, bare, ...select }: SelectProps): ReactN
   );
 }
 
+/** A form that calls `onSend` in place of loading a page. */
+export function PlainForm({
+  onSend,
+  ...rest
+}: ComponentProps<'form'> & { onSend(form: HTMLFormElement): void }): ReactNode {
+  function onSubmit(event: SyntheticEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    onSend(event.currentTarget);
+  }
+  return <form onSubmit={onSubmit} {...rest} />;
+}
+
 /** The form's fields, by their names. */
 export type Values = Record<string, string>;
 
 type Props = {
   action: string;
   look?: ComponentProps<typeof Button>['look'];
-  /** Said once it has worked. */
+  /** Shown once it has worked. */
   done?: string;
   /** Empties the fields once it has worked. */
   clears?: boolean;
@@ -53,14 +67,7 @@ export function Form({ action, look = 'primary', done, clears, run, children }: 
     onSuccess: (_, form) => clears && form.reset(),
   });
   return (
-    <form
-      className="form"
-      onInput={() => mutation.isSuccess && mutation.reset()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        mutation.mutate(event.currentTarget);
-      }}
-    >
+    <PlainForm className="form" onInput={() => mutation.isSuccess && mutation.reset()} onSend={mutation.mutate}>
       {children}
       <Button type="submit" look={look} disabled={mutation.isPending}>
         {action}
@@ -71,6 +78,6 @@ export function Form({ action, look = 'primary', done, clears, run, children }: 
           {done}
         </small>
       )}
-    </form>
+    </PlainForm>
   );
 }
