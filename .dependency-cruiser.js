@@ -11,8 +11,27 @@ const PACKAGES = {
   'apps/cli': ['packages/protocol', 'packages/client', 'packages/db', 'apps/api', 'apps/runner'],
 };
 
-/** The API's folders, lowest first. Each may import only those before it. */
-const API_LAYERS = ['platform', 'identity', 'fleet', 'timeline', 'session', 'delivery', 'http', 'features', 'app'];
+/** Each app's folders, lowest first. One may import only those before it. */
+const LAYERS = {
+  'apps/api': ['platform', 'identity', 'fleet', 'timeline', 'session', 'delivery', 'http', 'features', 'app'],
+  'apps/console': ['lib', 'api', 'ui', 'shared', 'features', 'app'],
+  'apps/runner': [
+    'os',
+    'state',
+    'git',
+    'transcripts',
+    'host',
+    'engines',
+    'programs',
+    'workspaces',
+    'timeline',
+    'sessions',
+    'review',
+    'reporting',
+    'link',
+    'local',
+  ],
+};
 
 const anyOf = (names) => `(${names.join('|')})`;
 const rule = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
@@ -35,13 +54,21 @@ export default {
       { path: '^((?:apps|packages)/[^/]+)/' },
       { path: '^(apps|packages)/', pathNot: '^$1/', dependencyTypes: ['local'] },
     ),
-    ...API_LAYERS.slice(0, -1).map((layer, place) =>
-      rule(
-        `layer-${layer}`,
-        `${layer}/ knows nothing of the layers above it. See docs/architecture.md.`,
-        { path: `^apps/api/src/${layer}/` },
-        { path: '^apps/api/src/', pathNot: `^apps/api/src/${anyOf(API_LAYERS.slice(0, place + 1))}/` },
+    ...Object.entries(LAYERS).flatMap(([app, layers]) =>
+      layers.map((layer, place) =>
+        rule(
+          `layer-${app}/${layer}`,
+          `${layer}/ knows nothing of the layers above it. See docs/architecture.md.`,
+          { path: `^${app}/src/${layer}/` },
+          { path: `^${app}/src/`, pathNot: `^${app}/src/${anyOf(layers.slice(0, place + 1))}/` },
+        ),
       ),
+    ),
+    rule(
+      'engines-through-the-catalog',
+      'Ask the `Engine` for it. Only the catalog imports a built-in engine.',
+      { path: '^apps/runner/src/', pathNot: '^apps/runner/src/engines/(catalog\\.ts|[^/]+/)' },
+      { path: '^apps/runner/src/engines/[^/]+/', pathNot: '^apps/runner/src/engines/custom/' },
     ),
   ],
   options: {

@@ -9,26 +9,28 @@ const WAITING: Record<WaitingFor, string> = {
   earlier: 'an earlier message',
 };
 
-type Standing = { state: MessageState; reason?: string | null; waitingFor?: WaitingFor | null };
+type Progress = { state: MessageState; reason?: string | null; waitingFor?: WaitingFor | null };
 
-export function didNotEnter({ state }: Standing): boolean {
+export function didNotEnter({ state }: Progress): boolean {
   return state === 'returned' || state === 'cancelled';
 }
 
 /** Where a message stands, in the same words for a tool's result and for each later change. */
-export function describeMessage({ state, reason, waitingFor }: Standing, session = 'the session'): string {
+export function describeMessage({ state, reason, waitingFor }: Progress, session = 'the session'): string {
   switch (state) {
     case 'delivered':
       return `Delivered to ${session}.`;
     case 'delivering':
       return `Being typed into ${session}, and not confirmed yet.`;
     case 'queued':
-      return `Queued for ${session}${waitingFor ? `: it waits for ${WAITING[waitingFor]}` : ''}. Do not send it again.`;
+      return `Queued for ${session}${waitingFor ? `: it waits for ${WAITING[waitingFor] ?? waitingFor}` : ''}. Do not send it again.`;
     case 'unconfirmed':
       return `Typed into ${session}, but not confirmed. ${reason} Read the terminal before you send it again.`;
     case 'returned':
       return `It did not enter ${session}. ${reason}`;
     case 'cancelled':
       return `It was cancelled before it reached ${session}.`;
+    default:
+      return `The message to ${session} is ${state}.`;
   }
 }

@@ -32,7 +32,7 @@ export async function auditSettings(
   await db.withOrg(orgId, async (tx) => {
     for (const [setting, to] of Object.entries(after)) {
       const from = before[setting] ?? null;
-      if (from !== to) await audit(tx, actor, 'org.changed', orgId, { setting, from, to });
+      if (from !== to) await audit(tx, actor, 'org.changed', orgId, { setting, from, to, [setting]: to });
     }
   });
 }

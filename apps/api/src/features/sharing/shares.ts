@@ -12,7 +12,7 @@ type ShareChange = { of: 'session' | 'repo'; id: string; recipient: Recipient; f
 
 export async function auditShare(tx: Tx, actor: Member, { of, id, recipient, from, to }: ShareChange): Promise<void> {
   if (from === to) return;
-  const detail = { of, userId: recipient.userId, user: recipient.name, from, to };
+  const detail = { of, userId: recipient.userId, user: recipient.name, access: to, from, to };
   await audit(tx, actor, to ? 'share.granted' : 'share.revoked', id, detail);
 }
 
