@@ -11,7 +11,7 @@ test('the manual lists the routes of the OpenAPI document', async () => {
     }),
   );
   const source =
-    'Made from the OpenAPI document by `npx vitest run openapi --update`. [HTTP API](api.md) has the conventions.';
+    'Made from the OpenAPI document by `npx vitest run app/routes --update`. [HTTP API](api.md) has the conventions.';
   const page = ['# Routes', '', source, '', '| Route | Does |', '|---|---|', ...rows, ''].join('\n');
   await expect(page).toMatchFileSnapshot('../../../../docs/routes.md');
 });

@@ -67,7 +67,7 @@ function ResultRow({ result, sent }: { result: ToolResult; sent?: string }): Rea
 function withProgress(result: ToolResult, progress: ChatRowData['progress']): ToolResult {
   const { message } = result;
   if (!message || !progress || progress.state === message.state) return result;
-  const text = describeMessage(progress, message.where) ?? `Its state is now ${progress.state}.`;
+  const text = describeMessage(progress, message.where);
   return { ...result, ok: !didNotEnter(progress), text, message: { ...message, state: progress.state } };
 }
 
