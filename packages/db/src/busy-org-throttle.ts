@@ -8,7 +8,7 @@ const BUSY_COUNT = 60;
 /** The thread rests twice as long as it works, which keeps other orgs' waits short. */
 const REST_PER_WORK = 2;
 /** So the busiest org still starts about 100 transactions a second on a node that never rests. */
-const LONGEST_REST_MS = 10;
+const MAX_REST_MS = 10;
 
 /**
  * Sharing connections is not enough, since one thread does all that follows from a query. While other orgs are at
@@ -41,7 +41,7 @@ export class BusyOrgThrottle {
   }
 
   async #rest(): Promise<void> {
-    const endsAt = performance.now() + LONGEST_REST_MS;
+    const endsAt = performance.now() + MAX_REST_MS;
     do await sleep(1);
     while (this.#owesRest() && performance.now() < endsAt);
   }
@@ -49,7 +49,7 @@ export class BusyOrgThrottle {
   #owesRest(): boolean {
     const [before, now] = [this.#loop, performance.eventLoopUtilization()];
     const owedMs = this.#owedMs + REST_PER_WORK * (now.active - before.active) - (now.idle - before.idle);
-    [this.#loop, this.#owedMs] = [now, Math.min(Math.max(owedMs, 0), 2 * LONGEST_REST_MS)];
+    [this.#loop, this.#owedMs] = [now, Math.min(Math.max(owedMs, 0), 2 * MAX_REST_MS)];
     return this.#owedMs > 0;
   }
 

@@ -22,7 +22,7 @@ function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMethods> {
   const limit = pLimit(1);
   const inOrder = <Value>(work: () => Promise<Value>): Promise<Value> =>
     limit(() => {
-      // The next link reports it all resetDelivery, and an old status must not land on top of that.
+      // The next link reports it all again, and an old status must not land on top of that.
       if (link.closed) throw new Failure('unavailable', 'The link has closed. Report this on the next one.');
       return work();
     });

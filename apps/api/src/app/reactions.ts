@@ -8,7 +8,7 @@ import {
   notifyOfTurn,
 } from '../features/notifications/reactions.ts';
 import { failRunWithSession, pauseRun, stopRunOf } from '../features/runs/pause-and-end.ts';
-import { wakeRun } from '../features/runs/wake.ts';
+import { wakeRun, wakeRunAfterMessage } from '../features/runs/wake.ts';
 import { applyTaskChange } from '../features/tasks/change.ts';
 import { handOverSoon } from '../features/tasks/hand-over.ts';
 import { reopenAnswersOf } from '../features/tasks/reopen.ts';
@@ -22,14 +22,15 @@ import { wakeQueue } from '../session/messages/deliver.ts';
 /** Who reacts to each fact of a session, in this order and in the transaction that announces it. */
 export const REACTIONS: Reactions = {
   startedByTeammate: [notifyOfTeammate],
-  sessionEnded: [failRunWithSession, notifyOfEnd, tellChatsOfReap, handOverSoon],
+  sessionEnding: [failRunWithSession],
+  sessionEnded: [notifyOfEnd, tellChatsOfReap, handOverSoon],
   eventStored: [notifyOfError, sendAnswersWithPrompt, applyTaskChange, handOverSoon],
   batchStored: [wakeRun, recordUsage],
   statusReported: [wakeRun],
   turnEnded: [notifyOfTurn],
   personTookOver: [pauseRun],
   beforeDelivery: [queueDueAnswer],
-  messageChanged: [tellChatOfMessage, trackAnswers, wakeRun],
+  messageChanged: [tellChatOfMessage, trackAnswers, wakeRunAfterMessage],
   askOpened: [notifyOfAsk, tellChatsOfAsk],
   askChanged: [notifyOfHeldAnswer, tellChatsOfAsk],
   accessTakenBack: [stopRunOf, returnMessagesOf, reopenAnswersOf, detachChatsOf],

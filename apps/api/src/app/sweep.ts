@@ -20,7 +20,7 @@ import { returnStaleMessages } from '../session/messages/return-stale.ts';
 /** Leaves most database connections to requests. */
 const ORGS_AT_ONCE = 4;
 /** An org that takes longer is waiting on something, such as a slow runner. It goes on beside the next ones. */
-const LONGEST_TURN_MS = 250;
+const MAX_WAIT_FOR_ORG_MS = 250;
 
 /** One node sweeps, and each then saves when its own runners were last heard. */
 export const SWEPT_TOPIC = 'swept';
@@ -70,9 +70,9 @@ export function resumeWork(services: Services): Promise<void> {
 async function inEachOrg(services: Services, work: Step): Promise<void> {
   const all = await services.db.identity.select({ orgId: orgs.id }).from(orgs);
   const limit = pLimit(ORGS_AT_ONCE);
-  const takeTurn = (orgId: string): Promise<void> =>
-    Promise.race([work({ ...services, orgId }), sleep(LONGEST_TURN_MS)]);
-  await Promise.all(all.map(({ orgId }) => limit(takeTurn, orgId)));
+  const visit = (orgId: string): Promise<void> =>
+    Promise.race([work({ ...services, orgId }), sleep(MAX_WAIT_FOR_ORG_MS)]);
+  await Promise.all(all.map(({ orgId }) => limit(visit, orgId)));
 }
 
 async function runSteps(ctx: OrgContext, steps: Step[]): Promise<void> {

@@ -5,9 +5,8 @@ import type { InOrg } from '../platform/context.ts';
 import { type Tx, transact } from '../platform/transaction.ts';
 import type { OrgContext } from '../session/context.ts';
 import { lastEvents } from '../timeline/read.ts';
-import { pushLine, wakeDeliveryAt } from './notify.ts';
+import { pushLine, quietUntil, wakeDeliveryAt } from './notify.ts';
 import { PUSH_DEADLINE_MS, push } from './push/send.ts';
-import { quietUntil } from './quiet.ts';
 import { wantedKinds } from './settings.ts';
 
 /** A server that dies while it sends leaves the notification due again after this long. */

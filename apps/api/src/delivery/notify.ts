@@ -1,4 +1,4 @@
-import { notifications, pushSubscriptions, repos } from '@farhand/db';
+import { notifications, pushSubscriptions, repos, type SessionRow } from '@farhand/db';
 import { maskSecrets, type NotificationKind, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { type InOrg, wakeJob } from '../platform/context.ts';
@@ -6,7 +6,6 @@ import type { JobKind } from '../platform/jobs.ts';
 import type { Tx } from '../platform/transaction.ts';
 import type { LockedSession } from '../session/context.ts';
 import { ownsProcess } from '../session/process.ts';
-import { quietUntil } from './quiet.ts';
 import { wantedKinds } from './settings.ts';
 
 /** A lock screen shows no more, and two such lines always fit a push's 4 KiB. */
@@ -14,18 +13,26 @@ const LINE_CHARACTERS = 200;
 /** Time for a turn's last reply to be recorded, and for a passing dialog to close. */
 const NOTIFY_DELAY_MS = 2000;
 
+const QUIET_MS = 120_000;
+
 /** Its target is a notification. It mostly waits on a push service. */
 export const PUSH_JOB: JobKind = { name: 'push', slots: 100 };
 
 export interface Notification {
   kind: NotificationKind;
-  /** Names what serverEvent. A person is told once for each key. */
+  /** Names what happened. A person is told once for each key. */
   key: string;
   title: string;
   body: string;
   /** A click opens the ask, or else the session, or else the inbox. */
   sessionId?: string;
   askId?: string;
+}
+
+/** While a session's owner counts as present at it: when that ends. */
+export function quietUntil({ usedAt }: SessionRow): Date | undefined {
+  const until = usedAt && usedAt.getTime() + QUIET_MS;
+  return until && until > Date.now() ? new Date(until) : undefined;
 }
 
 /** Text as a lock screen may show it. */

@@ -11,6 +11,7 @@ export interface Facts {
   /** Someone other than its machine's owner started it. */
   startedByTeammate: [notice: string];
   /** It is ending. Its messages and asks are still open, and this event will be its last. */
+  sessionEnding: [event: EndEvent];
   sessionEnded: [event: EndEvent];
   /** For each new event from its runner, in order. */
   eventStored: [event: NewEvent];

@@ -1,13 +1,11 @@
 import { type SessionRow, sessions, type Transaction } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
 import { and, eq, type SQL } from 'drizzle-orm';
-import { requireOnline } from '../fleet/runners/connectivity.ts';
 import { cannotDrive, sessionsOpenTo } from '../identity/access.ts';
 import type { Member } from '../platform/member.ts';
 import { transact } from '../platform/transaction.ts';
 import type { MemberContext, OrgContext } from './context.ts';
-import { describeEnd } from './describe.ts';
-import { requireProcess, running } from './process.ts';
+import { running } from './process.ts';
 
 export function noSuchSession(): Failure {
   return new Failure('not_found', 'You have no session with that id. GET /v1/sessions lists yours.');
@@ -72,11 +70,4 @@ export function liveSessionsOf(tx: Transaction, repoId: string, member?: Member)
     .from(sessions)
     .where(and(eq(sessions.repoId, repoId), running, member && visibleTo(member)))
     .orderBy(sessions.createdAt);
-}
-
-/** For a request that is passed on to a session's process. `remedy` is for one that has ended. */
-export async function requireReachable(ctx: MemberContext, session: SessionRow, remedy: string): Promise<void> {
-  requireProcess(session);
-  if (session.state === 'ended') throw new Failure('session_ended', `This session ${describeEnd(session)}${remedy}`);
-  await requireOnline(ctx, session.runnerId);
 }

@@ -4,7 +4,6 @@ import { eq } from 'drizzle-orm';
 import { attempt } from '../platform/attempt.ts';
 import { transact } from '../platform/transaction.ts';
 import type { OrgContext } from './context.ts';
-import { ownsProcess } from './process.ts';
 import { withRunnersSession } from './with-session.ts';
 
 const ANSWER_DEADLINE_MS = 5000;
@@ -45,6 +44,6 @@ export async function liveScreen(
 
 /** The live screen where there is one to be had, else the saved one. */
 export async function currentScreen(ctx: OrgContext, session: SessionRow): Promise<Screen> {
-  const screen = session.state === 'live' && ownsProcess(session) ? await liveScreen(ctx, session, 0) : undefined;
+  const screen = session.state === 'live' ? await liveScreen(ctx, session, 0) : undefined;
   return screen && !(screen instanceof Failure) ? screen : savedScreen(ctx, session.id);
 }

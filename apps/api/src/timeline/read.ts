@@ -5,7 +5,7 @@ import { countFitting, type OrderedQuery, readPage } from '../platform/pages.ts'
 
 export interface Range {
   after?: number;
-  /** Without `after`, the page ends here and `next` candidates further back. */
+  /** Without `after`, the page ends here and `next` leads further back. */
   before?: number;
   limit: number;
   maxBytes?: number;
@@ -13,7 +13,7 @@ export interface Range {
 
 type Row = { seq: number; type: string; at: Date; data: unknown };
 
-const MOST_LAST_PAGES = 8;
+const MAX_LAST_PAGES = 8;
 
 function select(tx: Transaction, timelineId: string, which: SQL | undefined, order: typeof asc): OrderedQuery<Row> {
   return tx
@@ -66,7 +66,7 @@ export async function lastEvents<Type extends EventType>(
   limit: number,
 ): Promise<Extract<TimelineEvent, { type: Type }>[]> {
   const found: TimelineEvent[] = [];
-  for (let pages = 0; pages < MOST_LAST_PAGES && found.length < limit; pages++) {
+  for (let pages = 0; pages < MAX_LAST_PAGES && found.length < limit; pages++) {
     const oldest = found.at(-1);
     const which = and(inArray(events.type, types), oldest && lt(events.seq, oldest.seq));
     const { rows, more } = await readPage(tx, select(tx, timelineId, which, desc), limit - found.length);

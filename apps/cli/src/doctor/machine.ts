@@ -60,7 +60,7 @@ export async function checkEngines(home: string): Promise<Finding[]> {
   const installed = machineEngines(home).filter((engine) => engine.installed);
   const findings = await Promise.all(installed.map((engine) => checkEngine(home, engine)));
   if (installed.some(({ agent }) => agent)) return findings;
-  const fix = 'Install one, as with `npm install -g @anthropic-ai/claude-code`, or `farhand engine add` your own.';
+  const fix = `${BUILT_IN[0]?.label} is one. ${BUILT_IN[0]?.installHint} Or add your own with \`farhand engine add\`.`;
   return [...findings, warning('agents', 'No agent is installed.', fix)];
 }
 

@@ -5,7 +5,7 @@ import { linkReport } from '../daemon/link-state.ts';
 import { type ChildDaemon, forkDaemon } from './child-daemon.ts';
 
 const FIRST_RESTART_MS = 500;
-const LONGEST_RESTART_MS = 30_000;
+const MAX_RESTART_MS = 30_000;
 
 /** Starts the daemon again each time that it crashes, until `stopped`. One that was asked to stop stays stopped. */
 export async function supervise(first: ChildDaemon, home: string, log: Logger, stopped: Promise<void>): Promise<void> {
@@ -24,8 +24,8 @@ export async function supervise(first: ChildDaemon, home: string, log: Logger, s
       }
       console.log(`The runner crashed. ${ended.value} Starting it again; sessions are untouched.`);
       log.error({ why: ended.value }, 'the runner crashed');
-      if (performance.now() - startedAt > LONGEST_RESTART_MS) crashes = 0;
-      const pause = sleep(Math.min(LONGEST_RESTART_MS, FIRST_RESTART_MS * 2 ** crashes));
+      if (performance.now() - startedAt > MAX_RESTART_MS) crashes = 0;
+      const pause = sleep(Math.min(MAX_RESTART_MS, FIRST_RESTART_MS * 2 ** crashes));
       if (!(await unlessStopped(pause)) || daemonPid(home)) return;
       daemon = forkDaemon(home, log);
     }

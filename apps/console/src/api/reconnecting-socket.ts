@@ -1,7 +1,7 @@
 import { SILENCE_LIMIT_MS, type SOCKET_CLOSE } from '@farhand/protocol';
 
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 5000;
+const MAX_RETRY_MS = 5000;
 /** Only its type is imported, since its module would bring zod into the page. */
 const DENIED: (typeof SOCKET_CLOSE)['denied'] = 4403;
 
@@ -83,7 +83,7 @@ export class ReconnectingSocket {
 
   #break(): void {
     this.#drop();
-    const ceiling = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS);
+    const ceiling = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, MAX_RETRY_MS);
     this.#timer = setTimeout(() => this.#open(), ceiling * (0.5 + Math.random() / 2));
     this.#handlers.onBreak();
   }

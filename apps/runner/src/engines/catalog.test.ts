@@ -27,3 +27,8 @@ it.each(ENGINES)(
     });
   },
 );
+
+it('gives no two engines a handler for the same hook name, since a call names no engine', () => {
+  const names = HOOK_HANDLERS.flatMap(Object.keys);
+  expect(names).toEqual([...new Set(names)]);
+});

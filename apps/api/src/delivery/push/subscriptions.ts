@@ -7,7 +7,7 @@ import { isPushService } from './hosts.ts';
 import { canEncryptFor } from './send.ts';
 
 /** Past this, the browser that was opened longest ago is dropped. */
-const MOST_BROWSERS = 20;
+const MAX_BROWSERS = 20;
 
 /** Safe to repeat, and the console does so each time it opens. A browser belongs to whoever subscribed it last. */
 export async function subscribe(ctx: MemberContext, { endpoint, keys }: PushTarget): Promise<void> {
@@ -31,7 +31,7 @@ export async function subscribe(ctx: MemberContext, { endpoint, keys }: PushTarg
         set: { keys, tokenId, renewedAt: new Date() },
       });
     const own = tx.select({ id }).from(pushSubscriptions).where(eq(userId, ctx.userId));
-    await tx.delete(pushSubscriptions).where(inArray(id, own.orderBy(desc(renewedAt)).offset(MOST_BROWSERS)));
+    await tx.delete(pushSubscriptions).where(inArray(id, own.orderBy(desc(renewedAt)).offset(MAX_BROWSERS)));
   });
 }
 

@@ -3,7 +3,8 @@ import { type Attachment, Failure, MAX_ATTACHMENT_BYTES, maskSecrets } from '@fa
 import { auditAlone } from '../../identity/audit.ts';
 import { inBackground } from '../../platform/context.ts';
 import type { MemberContext } from '../../session/context.ts';
-import { getSessionToDrive, requireReachable } from '../../session/find.ts';
+import { getSessionToDrive } from '../../session/find.ts';
+import { requireReachable } from '../../session/process.ts';
 
 /** One piece is on the link at a time, so this is all that a keystroke or a beat can wait behind. */
 const PIECE_BYTES = 96 * 1024;

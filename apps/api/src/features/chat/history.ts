@@ -7,7 +7,7 @@ import type { OrgContext } from '../../session/context.ts';
 import { fitHistory } from './context-window.ts';
 import type { Exchange } from './models/model.ts';
 
-const MOST_EARLIER_TURNS = 50;
+const MAX_EARLIER_TURNS = 50;
 /** Earlier results are shortened after they are read, so several times the context's size is worth reading. */
 const BYTES_READ_PER_TOKEN = 16;
 
@@ -21,7 +21,7 @@ export async function historyOf(ctx: OrgContext, turn: ChatTurnRow): Promise<Exc
       .where(and(eq(chatTurns.chatId, turn.chatId), lt(chatTurns.position, turn.position)))
       .orderBy(desc(chatTurns.position));
     return newestFirst.limit(
-      await countFitting(tx, newestFirst, MOST_EARLIER_TURNS, BYTES_READ_PER_TOKEN * chatContextTokens),
+      await countFitting(tx, newestFirst, MAX_EARLIER_TURNS, BYTES_READ_PER_TOKEN * chatContextTokens),
     );
   });
   return fitHistory(maskAll(earlier.reverse()), maskAll(turn), chatContextTokens);

@@ -4,7 +4,7 @@ import { usable, visibleRepos } from '../../fleet/repos/find.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { withNotices } from '../tools/registry.ts';
 
-const MOST_REPOS_NAMED = 40;
+const MAX_REPOS_NAMED = 40;
 
 const RULES = `You are the chat of Farhand, which runs coding agents in terminals on the person's own machines. You read and drive those terminals with your tools, and you have no other way to reach files or run commands.
 
@@ -20,7 +20,7 @@ const RULES = `You are the chat of Farhand, which runs coding agents in terminal
 export async function systemPrompt(ctx: MemberContext, chat: ChatRow): Promise<string> {
   const repos = usable(await visibleRepos(ctx));
   const current = repos.find(({ id }) => id === chat.repoId);
-  const names = JSON.stringify(repos.slice(0, MOST_REPOS_NAMED).map(repoLabel));
+  const names = JSON.stringify(repos.slice(0, MAX_REPOS_NAMED).map(repoLabel));
   return `${RULES}\n\nRepos: ${names}.${current ? ` This chat is using ${JSON.stringify(repoLabel(current))}.` : ''}`;
 }
 

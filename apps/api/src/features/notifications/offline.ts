@@ -1,8 +1,9 @@
 import { runners, sessions } from '@farhand/db';
 import { and, between, eq } from 'drizzle-orm';
-import { notifyOwner } from '../../delivery/notify.ts';
+import { type Notification, notifyOwner } from '../../delivery/notify.ts';
 import { connectivityOf } from '../../fleet/runners/connectivity.ts';
 import { engineInfo } from '../../fleet/runners/engines.ts';
+import { attempt } from '../../platform/attempt.ts';
 import { clockJumpedWithin } from '../../platform/sleep-clock.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { OrgContext } from '../../session/context.ts';
@@ -26,13 +27,12 @@ export async function notifyOfOfflineMachines(ctx: OrgContext): Promise<void> {
   );
   for (const { id, engine, runner } of silent) {
     if (connectivityOf(ctx, runner) !== 'offline' || !engineInfo(runner, engine).agent) continue;
-    await withSession(ctx, id, (session) =>
-      notifyOwner(session, {
-        kind: 'offline',
-        key: `offline:${runner.id}:${runner.lastSeenAt?.getTime()}`,
-        title: `${runner.name} went offline mid-turn`,
-        body: 'If the machine is asleep, so is the agent. Wake it, and check its connection.',
-      }),
-    );
+    const notification: Notification = {
+      kind: 'offline',
+      key: `offline:${runner.id}:${runner.lastSeenAt?.getTime()}`,
+      title: `${runner.name} went offline mid-turn`,
+      body: 'If the machine is asleep, so is the agent. Wake it, and check its connection.',
+    };
+    await attempt(withSession(ctx, id, (session) => notifyOwner(session, notification)));
   }
 }

@@ -9,7 +9,7 @@ import type { MemberContext, OrgContext } from '../../session/context.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Keeps each sweep's transaction short. The next sweep goes on. */
-const MOST_EXPIRED_AT_ONCE = 100;
+const MAX_EXPIRED_AT_ONCE = 100;
 
 /** Everything goes, the audit log too. Sessions on its machines run on, and those runners stop. */
 export async function deleteOrg(ctx: MemberContext, confirmation: string): Promise<void> {
@@ -45,8 +45,8 @@ export async function applyRetention(ctx: OrgContext): Promise<void> {
   if (retentionDays === null) return;
   await transact(ctx, (tx) => {
     const old = olderThan(tx, retentionDays);
-    const ended = tx.select({ id: sessions.id }).from(sessions).where(old.ended).limit(MOST_EXPIRED_AT_ONCE);
-    const unused = tx.select({ id: chats.id }).from(chats).where(old.unused).limit(MOST_EXPIRED_AT_ONCE);
+    const ended = tx.select({ id: sessions.id }).from(sessions).where(old.ended).limit(MAX_EXPIRED_AT_ONCE);
+    const unused = tx.select({ id: chats.id }).from(chats).where(old.unused).limit(MAX_EXPIRED_AT_ONCE);
     return tx.delete(timelines).where(or(inArray(timelines.id, ended), inArray(timelines.id, unused)));
   });
 }

@@ -7,7 +7,7 @@ import { transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
 
 /** Keeps each transaction short. */
-const MOST_DELETED_AT_ONCE = 100;
+const MAX_DELETED_AT_ONCE = 100;
 
 /** Those who have left sessions or chats behind. It counts them, and shows nothing of them. */
 export async function listFormerMembers(ctx: MemberContext): Promise<FormerMember[]> {
@@ -47,7 +47,7 @@ export async function eraseFormerMember(ctx: MemberContext, userId: string): Pro
         const theirs = tx.select({ id: table.id }).from(table).where(eq(table.ownerId, userId));
         return tx
           .delete(timelines)
-          .where(inArray(timelines.id, theirs.limit(MOST_DELETED_AT_ONCE)))
+          .where(inArray(timelines.id, theirs.limit(MAX_DELETED_AT_ONCE)))
           .returning({ id: timelines.id });
       });
     } while (deleted.length > 0);

@@ -10,7 +10,7 @@ import { endRun } from './pause-and-end.ts';
 import { activeRun, changeRun } from './store.ts';
 import { wakeRun } from './wake.ts';
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
 /** Newest first. Whoever may see a session may see its runs. */
 export async function findRuns(ctx: MemberContext, filter: SQL | undefined): Promise<RunRow[]> {
@@ -21,7 +21,7 @@ export async function findRuns(ctx: MemberContext, filter: SQL | undefined): Pro
       .innerJoin(sessions, eq(sessions.id, runs.sessionId))
       .where(and(visibleTo(ctx), filter))
       .orderBy(desc(runs.createdAt))
-      .limit(MOST_LISTED),
+      .limit(MAX_LISTED),
   );
   return rows.map(({ run }) => run);
 }

@@ -1,4 +1,4 @@
-import { runs, sessions } from '@farhand/db';
+import { type MessageRow, runs, sessions } from '@farhand/db';
 import { and, eq, inArray } from 'drizzle-orm';
 import { wakeJob } from '../../platform/context.ts';
 import type { JobKind } from '../../platform/jobs.ts';
@@ -13,6 +13,11 @@ export const RUN_JOB: JobKind = { name: 'run', slots: 200 };
 export async function wakeRun(session: LockedSession): Promise<void> {
   const { ctx, tx, id } = session;
   if (await activeRun(session)) tx.afterCommit(`run:${id}`, () => wakeJob(ctx, RUN_JOB, id));
+}
+
+/** A claim and its release must not wake the run, whose job would claim the message again at once. */
+export async function wakeRunAfterMessage(session: LockedSession, { state }: MessageRow): Promise<void> {
+  if (state !== 'queued' && state !== 'delivering') await wakeRun(session);
 }
 
 /** Those of some runners, or all of the org's. */

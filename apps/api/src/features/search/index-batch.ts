@@ -8,10 +8,10 @@ import { toVector } from './segments.ts';
 import { wordsOf } from './words.ts';
 
 /** These bound one transaction, and what it holds in memory. */
-const MOST_APPENDS = 500;
+const MAX_APPENDS = 500;
 const ENOUGH_CHARACTERS = 500_000;
 /** Terminals are relayed by this same thread. */
-const LONGEST_TURN_MS = 2;
+const MAX_BLOCKING_MS = 2;
 
 type Stored = EventBody & { timelineId: string; seq: number; ownerId: string };
 
@@ -22,7 +22,7 @@ async function oldestAppends(tx: Tx): Promise<number[]> {
     .from(searchBacklog)
     .innerJoin(timelines, eq(timelines.id, searchBacklog.timelineId))
     .orderBy(searchBacklog.id)
-    .limit(MOST_APPENDS)
+    .limit(MAX_APPENDS)
     .for('key share', { of: timelines, skipLocked: true });
   const ids: number[] = [];
   let characters = 0;
@@ -57,15 +57,15 @@ export async function indexBatch(tx: Tx, orgId: string): Promise<boolean> {
 
   const entries = [];
   let position = await lastPosition(tx);
-  let turnEndsAt = performance.now() + LONGEST_TURN_MS;
+  let yieldAt = performance.now() + MAX_BLOCKING_MS;
   for (const event of stored) {
     const words = wordsOf(textOf(event));
     if (words.length === 0) continue;
     position++;
     entries.push({ position, id: event.timelineId, seq: event.seq, words: toVector(event.ownerId, position, words) });
-    if (performance.now() < turnEndsAt) continue;
+    if (performance.now() < yieldAt) continue;
     await letOthersRun();
-    turnEndsAt = performance.now() + LONGEST_TURN_MS;
+    yieldAt = performance.now() + MAX_BLOCKING_MS;
   }
   await tx.execute(sql`
     insert into ${searchEntries} (position, timeline_id, seq, words)

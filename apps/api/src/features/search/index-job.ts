@@ -9,7 +9,7 @@ import { indexBatch } from './index-batch.ts';
 /** More than this in a second is an import or a flood, and storing it comes first. */
 const FLOOD_EVENTS = 1000;
 /** A job then queues another, behind those of other orgs. */
-const LONGEST_JOB_MS = 1000;
+const MAX_JOB_MS = 1000;
 /** For a wake-up that was lost. */
 const RECHECK_MS = 500;
 
@@ -38,7 +38,7 @@ function wakeIndex(ctx: OrgContext): void {
 
 /** An org's job, which any node can take. In a flood it does one batch, for a search that may be waiting. */
 export async function indexBacklog(ctx: OrgContext): Promise<void> {
-  for (const endsAt = performance.now() + LONGEST_JOB_MS; !ctx.stopping.aborted; ) {
+  for (const endsAt = performance.now() + MAX_JOB_MS; !ctx.stopping.aborted; ) {
     if (!(await transact(ctx, (tx) => indexBatch(tx, ctx.orgId)))) return;
     ctx.bus.wake(indexedTopic(ctx.orgId));
     if (await transact(ctx, isFlooded)) return;

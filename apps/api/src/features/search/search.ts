@@ -17,7 +17,7 @@ import { parseTerms } from './terms.ts';
 /** A search waits this long for the index, and then answers from what is there. */
 const INDEX_WAIT_MS = 4000;
 /** A phrase whose words are common apart has many false candidates. After this long, the caller gets a `next`. */
-const LONGEST_LOOK_MS = 2000;
+const MAX_LOOK_MS = 2000;
 
 /** An entry of the index that may be a hit. Only its event's text can tell. */
 type Candidate = { entry: number; id: string; seq: number };
@@ -88,7 +88,7 @@ export async function search(ctx: MemberContext, { q, after = Infinity, limit }:
   const query = toQuery(owners, [...new Set(terms.flatMap(({ words }) => words))]);
   const items: SearchHit[] = [];
   let before = Math.min(after, last + 1);
-  for (const deadline = performance.now() + LONGEST_LOOK_MS; ; ) {
+  for (const deadline = performance.now() + MAX_LOOK_MS; ; ) {
     const { rows, more } = await readPaced(ctx, async (tx) => {
       const candidates = await candidatesBefore(tx, ctx, query, before, limit + 1);
       const found = candidates.length > 0 ? await readCandidates(tx, candidates) : { rows: [], more: false };

@@ -7,7 +7,7 @@ export const SEGMENT_ENTRIES = 16_384;
 /** Stands for the segment's number in a query. */
 export const ANY_SEGMENT = '#';
 /** Postgres refuses a tsvector of 1 MiB. */
-const MOST_VECTOR_BYTES = 900_000;
+const MAX_VECTOR_BYTES = 900_000;
 
 export function segmentOf(position: number): number {
   return Math.floor(position / SEGMENT_ENTRIES);
@@ -23,11 +23,11 @@ export function toVector(ownerId: string, position: number, words: string[]): st
   const prefix = label(ownerId, segmentOf(position));
   const join = (kept: string[]): string => prefix + kept.join(` ${prefix}`);
   const whole = join(words);
-  if (Buffer.byteLength(whole) <= MOST_VECTOR_BYTES) return whole;
+  if (Buffer.byteLength(whole) <= MAX_VECTOR_BYTES) return whole;
   let bytes = 0;
   const fits = (word: string): boolean => {
     bytes += prefix.length + Buffer.byteLength(word) + 1;
-    return bytes <= MOST_VECTOR_BYTES;
+    return bytes <= MAX_VECTOR_BYTES;
   };
   return join(words.toSorted((one, other) => one.length - other.length).filter(fits));
 }

@@ -9,7 +9,7 @@ import { presentSessions } from './list.ts';
 
 const SHELF_PAGE = 30;
 /** The org's quota of live sessions is the real bound. */
-const MOST_OPEN = 100_000;
+const MAX_OPEN = 100_000;
 
 /** An agent that has finished its turn is waiting for its next prompt, which one at work is not. */
 function urgency({ needsYou, connectivity, activity, watching }: Session): number {
@@ -52,7 +52,7 @@ export async function listShelf(ctx: MemberContext, query: ShelfQuery): Promise<
 }
 
 export async function readOverview(ctx: MemberContext): Promise<Overview> {
-  const live = await presentSessions(ctx, notEnded, MOST_OPEN);
+  const live = await presentSessions(ctx, notEnded, MAX_OPEN);
   const ids = new Map<Shelf, string[]>();
   await transact(ctx, async (tx) => {
     for (const shelf of Shelf.options) ids.set(shelf, await idsOnShelf(tx, ctx, { shelf, limit: SHELF_PAGE }));

@@ -2,6 +2,7 @@ import { type AskRow, asks, runners, type SessionRow, sessions } from '@farhand/
 import type { NewEvent } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { findMember } from '../../identity/members.ts';
+import { attempt } from '../../platform/attempt.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import { isUnfinishedTask } from '../../session/asks/find.ts';
 import { askEvent, changeAsk } from '../../session/asks/store.ts';
@@ -69,7 +70,7 @@ export async function handOverTasks(ctx: OrgContext, repoId?: string): Promise<v
       .innerJoin(sessions, eq(sessions.id, asks.sessionId))
       .where(and(isUnfinishedTask, eq(sessions.state, 'ended'), repoId ? eq(sessions.repoId, repoId) : undefined)),
   );
-  for (const { id } of owners) await withSession(ctx, id, passOn);
+  for (const { id } of owners) await attempt(withSession(ctx, id, passOn));
 }
 
 /** After one of these events, an ended session of the repo may have a successor. */

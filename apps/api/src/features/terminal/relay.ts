@@ -12,12 +12,13 @@ import {
 import type { WebSocket } from 'ws';
 import type { LinkViewer, RunnerLink, ViewerPort } from '../../fleet/links/runner-link.ts';
 import { auditAlone } from '../../identity/audit.ts';
+import { attempt } from '../../platform/attempt.ts';
 import { inBackground } from '../../platform/context.ts';
 import { noteAttention } from '../../session/activity.ts';
 import type { MemberContext } from '../../session/context.ts';
 
 const MESSAGE_TOO_BIG = 1009;
-const LONGEST_TOUCH_INTERVAL_MS = 60_000;
+const MAX_TOUCH_INTERVAL_MS = 60_000;
 /** Generous, since a ping waits behind output on a slow connection. */
 const PONG_LIMIT_MS = 4 * SILENCE_LIMIT_MS;
 
@@ -45,7 +46,7 @@ export class TerminalRelay implements LinkViewer {
     this.#socket = socket;
     this.#port = link.attach(sessionId, this);
 
-    const touchEveryMs = Math.min(LONGEST_TOUCH_INTERVAL_MS, (ctx.config.idleSeconds * 1000) / 4);
+    const touchEveryMs = Math.min(MAX_TOUCH_INTERVAL_MS, (ctx.config.idleSeconds * 1000) / 4);
     const timers = [
       setInterval(() => this.#beat(), BEAT_INTERVAL_MS),
       setInterval(() => this.#touch(sessionId), touchEveryMs),
@@ -127,7 +128,8 @@ export class TerminalRelay implements LinkViewer {
   }
 
   #touch(sessionId: string): void {
-    if (this.#visible || this.#typed) inBackground(this.#ctx, 'noting a viewer', noteAttention(this.#ctx, sessionId));
+    if (this.#visible || this.#typed)
+      inBackground(this.#ctx, 'noting a viewer', attempt(noteAttention(this.#ctx, sessionId)));
     this.#typed = false;
   }
 

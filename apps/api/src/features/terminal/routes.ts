@@ -1,6 +1,7 @@
 import { type Route, route } from '../../http/route.ts';
 import { acceptSocket } from '../../http/socket.ts';
-import { getSession, requireReachable } from '../../session/find.ts';
+import { getSession } from '../../session/find.ts';
+import { requireReachable } from '../../session/process.ts';
 import { currentScreen } from '../../session/screen.ts';
 import { attachViewer, findViewerAccess } from './attach.ts';
 

@@ -3,7 +3,7 @@ import { resolveRepo } from '../../fleet/repos/find.ts';
 import { listSessions } from '../sessions/list.ts';
 import { defineTool, type Tool } from './tool.ts';
 
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 
 function factsOf(session: Session): string {
   const heard = session.state === 'starting' ? 'starting' : `live, activity ${session.activity}`;
@@ -24,7 +24,7 @@ function describe(session: Session): string {
 export const listSessionsTool: Tool = defineTool('list_sessions', {
   async run(ctx, { repo }) {
     const repoId = repo ? (await resolveRepo(ctx, repo)).id : undefined;
-    const { items, next } = await listSessions(ctx, { state: 'live', repoId, limit: MOST_LISTED });
+    const { items, next } = await listSessions(ctx, { state: 'live', repoId, limit: MAX_LISTED });
     if (items.length === 0) {
       return { ok: true, notices: [], text: 'No session is live. Reading or sending to a repo opens one.' };
     }

@@ -5,7 +5,7 @@ import { multiplied, type Rates, type Reply } from './rates.ts';
 
 /** A price changes only on a quarter of an hour, so one look-up serves all of a model's replies in it. */
 const STEP_MS = 15 * 60 * 1000;
-const MOST_REMEMBERED = 1000;
+const MAX_REMEMBERED = 1000;
 
 type Library = { calcPrice: typeof calcPrice };
 type Pricing = Pick<Reply, 'at' | 'fast'>;
@@ -41,7 +41,7 @@ function listPricesFrom(library: Library): ListPrices {
   return (names, pricing) => {
     const key = `${Math.floor(Date.parse(pricing.at) / STEP_MS)} ${pricing.fast === true} ${names}`;
     const rates = remembered.get(key) ?? names.map((name) => lookUp(library, name, pricing)).find(Boolean) ?? {};
-    if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
     remembered.set(key, rates);
     return rates;
   };

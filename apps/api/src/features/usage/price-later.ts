@@ -7,7 +7,7 @@ import { KINDS, type Kind } from './rates.ts';
 
 const PAGE_ROWS = 2000;
 /** For one call. The next goes on, since a priced reply is no longer selected. */
-const LONGEST_MS = 4000;
+const MAX_MS = 4000;
 const ALL_TIME = new Date(0);
 
 /** Spelt as in the partial index, so that the planner can use it. */
@@ -28,7 +28,7 @@ export async function priceEarlierReplies(ctx: OrgContext): Promise<void> {
 
 /** Gives a cost to stored tokens that have none, and changes no other. False if time ran out first. */
 export async function priceUnpriced(ctx: OrgContext, prices: Prices, since = ALL_TIME): Promise<boolean> {
-  const deadline = performance.now() + LONGEST_MS;
+  const deadline = performance.now() + MAX_MS;
   const unpriced = and(isUnpriced, gte(replyUsage.at, since));
   for (const ofModel of await transact(ctx, (tx) => modelsWithNewPrices(tx, prices, unpriced))) {
     let last: Row | undefined;

@@ -6,7 +6,7 @@ import { type Costs, costsAt, type Reply } from './rates.ts';
 
 /** A snapshot's date, or Claude Code's mark for a long context. */
 const VARIANT = /(-\d{8}|-\d{4}-\d\d-\d\d)?(\[\w+\])?$/;
-const LONGEST_MODEL_NAME = 500;
+const MAX_MODEL_NAME = 500;
 
 export interface Prices {
   costsOf(reply: Reply): Costs;
@@ -23,7 +23,7 @@ export async function readPrices(file: string | undefined): Promise<Prices> {
 
   return {
     costsOf(reply) {
-      const name = reply.model?.slice(0, LONGEST_MODEL_NAME).toLowerCase() ?? '';
+      const name = reply.model?.slice(0, MAX_MODEL_NAME).toLowerCase() ?? '';
       // Never by a shorter name: `gpt-5-mini` does not cost what `gpt-5` does.
       const undated = name.replace(VARIANT, '');
       return costsAt(own.get(name) ?? own.get(undated) ?? listPrices([name, undated], reply), reply);

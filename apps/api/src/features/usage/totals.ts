@@ -7,7 +7,7 @@ import type { Member } from '../../platform/member.ts';
 import type { Tx } from '../../platform/transaction.ts';
 import { visibleTo } from '../../session/find.ts';
 
-const LONGEST_MODEL_NAME = 200;
+const MAX_MODEL_NAME = 200;
 
 /** `day` is a place in the list of starts. A day with no tokens is left out. */
 export type Totals = Pick<UsageReport, 'repos' | 'sessions' | 'sessionCount' | 'models'> & {
@@ -63,7 +63,7 @@ export async function readTotals(tx: Tx, member: Member, dayStarts: Date[]): Pro
       order by ${SAME_REPLY}, ${COPY_THAT_COUNTS}),
     sums as (
       select width_bucket(at, ${`{${starts}}`}::timestamptz[]) - 1 as day, id,
-        left(model, ${LONGEST_MODEL_NAME}) as model, sum(input) as input, sum(output) as output,
+        left(model, ${MAX_MODEL_NAME}) as model, sum(input) as input, sum(output) as output,
         sum(cache_read) as cache_read, sum(cache_write) as cache_write, sum(unpriced) as unpriced, sum(cost)::numeric as cost
       from replies group by 1, 2, 3)
     select (select json_agg(list) from (select ${SPEND} from sums) list) as total,

@@ -19,7 +19,7 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
   if (session.row.state === 'ended') return;
   const clean = fitEvent(maskAll(event));
   const { reason, detail, exitCode } = clean.data;
-  await session.announce('sessionEnded', clean);
+  await session.announce('sessionEnding', clean);
   await moveMessages(session, {
     from: 'delivering',
     to: 'unconfirmed',
@@ -38,6 +38,7 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
     endDetail: detail ?? (reason === 'exited' && exitCode != null ? `Exit code ${exitCode}.` : null),
     endedAt: new Date(event.at),
   });
+  await session.announce('sessionEnded', clean);
 }
 
 /** The session that this one failed to resume can be resumed again, unless it has been deleted. */

@@ -1,6 +1,7 @@
 import type { ClearedDraft } from '@farhand/protocol';
 import type { MemberContext } from '../context.ts';
-import { getSessionToDrive, requireReachable } from '../find.ts';
+import { getSessionToDrive } from '../find.ts';
+import { requireReachable } from '../process.ts';
 
 /** Past the runner's own limit for emptying a box. */
 const CLEAR_DEADLINE_MS = 45_000;

@@ -19,10 +19,10 @@ const RETRY_AFTER_FAILURE_MS = 1000;
 /** If the database stays away for longer, the message is left to the sweep. */
 const MAX_ATTEMPTS = 60;
 
-const findWaiting = prepared<{ id: string }>(
-  ({ id }) => sql`
-    select where exists (select from ${messages} where session_id = ${id} and state = 'queued')
-      or exists (select from ${asks} where session_id = ${id} and delivery ->> 'state' = 'waiting')`,
+const findWaiting = prepared<{ id: string; onlyUrgent: boolean }>(
+  ({ id, onlyUrgent }) => sql`
+    select id from ${messages} where session_id = ${id} and state = 'queued' and (now or not ${onlyUrgent})
+    union all select id from ${asks} where session_id = ${id} and delivery ->> 'state' = 'waiting' and (now or not ${onlyUrgent})`,
 );
 
 /** The transactions of a delivery itself, which would otherwise start another without end. */
@@ -31,7 +31,8 @@ const ownTransactions = new WeakSet<LockedSession>();
 /** Any change may free the next message or answer, so whoever held the session's lock ends with this. */
 export async function wakeQueue(session: LockedSession): Promise<void> {
   const { ctx, tx, id, row } = session;
-  if (row.state !== 'live' || ownTransactions.has(session) || (await findWaiting(tx, { id })).length === 0) return;
+  if (row.state !== 'live' || (row.hold && row.hold !== 'turn') || ownTransactions.has(session)) return;
+  if ((await findWaiting(tx, { id, onlyUrgent: row.hold === 'turn' })).length === 0) return;
   tx.afterCommit(`deliver:${id}`, () => inBackground(ctx, 'delivering a message', keepTrying(ctx, id, deliverNext)));
 }
 

@@ -8,7 +8,7 @@ import { findMessage, firstInQueue, isPending, type QueueEntry, queueOrder, wait
 import { maySendAgain } from './secrets.ts';
 
 /** Answers and a run's message may come on top of a full queue. */
-const MOST_LISTED = 2 * MAX_QUEUED_MESSAGES;
+const MAX_LISTED = 2 * MAX_QUEUED_MESSAGES;
 
 function presentMessage(ctx: MemberContext, session: SessionRow, message: MessageRow, first?: QueueEntry): Message {
   const { id, text, state, reason, createdAt } = message;
@@ -37,7 +37,7 @@ export function listPendingMessages(ctx: MemberContext, sessionId: string): Prom
   return transact(ctx, async (tx) => {
     const session = await visibleSession(tx, ctx, sessionId);
     const ofSession = and(eq(messages.sessionId, sessionId), isPending);
-    const pending = await tx.select().from(messages).where(ofSession).orderBy(queueOrder).limit(MOST_LISTED);
+    const pending = await tx.select().from(messages).where(ofSession).orderBy(queueOrder).limit(MAX_LISTED);
     return pending.map((message) => presentMessage(ctx, session, message, pending[0]));
   });
 }

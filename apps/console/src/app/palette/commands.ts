@@ -17,7 +17,7 @@ export type Command = Action & { id?: string; note?: string; searchOnly?: boolea
 export type CommandGroup = { heading: string; actions: Command[] };
 
 /** Older ones are reached through search. */
-const MOST_NAMED = 1000;
+const MAX_NAMED = 1000;
 const SETTINGS = { account: 'Account', tokens: 'Tokens', members: 'Members' };
 const ADMIN_SETTINGS = { org: 'Org', audit: 'Audit log' };
 
@@ -35,12 +35,12 @@ export function useCommands(me: Me, shortcuts: ActionGroup[], isTyping: boolean)
   const ended =
     useNewest(
       'ended',
-      () => client.call('GET /v1/sessions', { query: { limit: MOST_NAMED, state: 'ended' } }),
+      () => client.call('GET /v1/sessions', { query: { limit: MAX_NAMED, state: 'ended' } }),
       isTyping,
     ) ?? [];
   const recentChats = useChats().data ?? [];
   const chats =
-    useNewest('chats', () => client.call('GET /v1/chats', { query: { limit: MOST_NAMED } }), isTyping) ?? recentChats;
+    useNewest('chats', () => client.call('GET /v1/chats', { query: { limit: MAX_NAMED } }), isTyping) ?? recentChats;
 
   const searchOnly: Record<string, Command[]> = {
     Actions: [

@@ -8,7 +8,7 @@ import { type Command, type CommandGroup, useCommands } from './commands.ts';
 import { Keycaps } from './keycaps.tsx';
 import type { ActionGroup } from './shortcuts.ts';
 
-const MOST_IN_GROUP = 12;
+const MAX_IN_GROUP = 12;
 
 type Props = { me: Me; shortcuts: ActionGroup[]; onClose(): void };
 
@@ -27,7 +27,7 @@ function narrow(groups: CommandGroup[], typed: string): CommandGroup[] {
       actions: actions
         .filter(fits)
         .sort((one, other) => rank(one) - rank(other))
-        .slice(0, MOST_IN_GROUP),
+        .slice(0, MAX_IN_GROUP),
     }))
     .filter(({ actions }) => actions.length > 0)
     .sort((one, other) => rank(one.actions[0]) - rank(other.actions[0]));

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { CopyButton } from '../../ui/command.tsx';
 
 /** Highlighting blocks the page, so longer code stays plain. */
-const MOST_HIGHLIGHTED_CHARACTERS = 20_000;
+const MAX_HIGHLIGHTED_CHARACTERS = 20_000;
 
 /** Plain at first. The highlighter is fetched when the first block that names a language is drawn. */
 export function Code({ language, children: code }: { language?: string; children: string }): ReactNode {
@@ -11,7 +11,7 @@ export function Code({ language, children: code }: { language?: string; children
   const [coloured, setColoured] = useState<{ code: string; nodes: ReactNode }>();
 
   useEffect(() => {
-    if (!language || code.length > MOST_HIGHLIGHTED_CHARACTERS) return;
+    if (!language || code.length > MAX_HIGHLIGHTED_CHARACTERS) return;
     import('./highlight.tsx')
       .then(({ highlight }) => element.current && setColoured({ code, nodes: highlight(language, code) }))
       .catch((error: unknown) => console.warn('Code is shown without highlighting.', error));

@@ -5,7 +5,7 @@ import remarkGfm from 'remark-gfm';
 import { Code } from './code.tsx';
 
 /** Parsing blocks the page, so longer text is shown as it was written. */
-const MOST_PARSED_CHARACTERS = 50_000;
+const MAX_PARSED_CHARACTERS = 50_000;
 const PLUGINS = [remarkGfm];
 
 /** A relative address would lead into the console itself, so only one that leaves it becomes a link. */
@@ -48,7 +48,7 @@ export class Markdown extends Component<{ children: string }, State> {
 
   override render(): ReactNode {
     const text = this.props.children;
-    if (this.state.failed || text.length > MOST_PARSED_CHARACTERS) return <p className="text">{text}</p>;
+    if (this.state.failed || text.length > MAX_PARSED_CHARACTERS) return <p className="text">{text}</p>;
     return (
       <div className="markdown" dir="auto">
         <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>

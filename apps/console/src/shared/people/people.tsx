@@ -8,7 +8,7 @@ import { useFresh } from '../../api/use-fresh.ts';
 import { useIsMe, useWhyViewOnly } from './access.ts';
 import { Avatar } from './avatar.tsx';
 
-const MOST_AVATARS = 4;
+const MAX_AVATARS = 4;
 
 /** Who is looking at the session. Draws nothing if that is only you. */
 export function Watchers({ sessionId }: { sessionId: string }): ReactNode {
@@ -22,10 +22,10 @@ export function Watchers({ sessionId }: { sessionId: string }): ReactNode {
   const label = `Watching: ${people.map(({ name }) => name).join(', ')}`;
   return (
     <span className="watchers" role="img" aria-label={label} title={label}>
-      {people.slice(0, MOST_AVATARS).map((person) => (
+      {people.slice(0, MAX_AVATARS).map((person) => (
         <Avatar key={person.id} person={person} />
       ))}
-      {people.length > MOST_AVATARS && <span className="avatar">+{people.length - MOST_AVATARS}</span>}
+      {people.length > MAX_AVATARS && <span className="avatar">+{people.length - MAX_AVATARS}</span>}
     </span>
   );
 }

@@ -9,7 +9,7 @@ const PAGE_EVENTS = 200;
 /** Kept for a reader at the end. Older events load again on scrolling back. */
 export const FOLLOWING_EVENTS = 1000;
 /** Kept around a reader who has scrolled back. Past this, newer events wait on the server. */
-const MOST_EVENTS = 3000;
+const MAX_EVENTS = 3000;
 const TAIL = { before: 2 ** 31 - 1 };
 const RETRY_MS = 2000;
 /** Frames that come this close together are drawn at once, so that a flood costs few renders. */
@@ -70,12 +70,12 @@ export class Timeline extends Store<TimelineState> {
     const first = this.#latest.events?.[0]?.seq ?? 1;
     const older = first > 1 && (await this.#adjoining({ before: first }));
     const { events } = this.#latest;
-    if (older && events?.[0]?.seq === first) this.#update({ events: [...older, ...events].slice(0, MOST_EVENTS) });
+    if (older && events?.[0]?.seq === first) this.#update({ events: [...older, ...events].slice(0, MAX_EVENTS) });
   }
 
   async loadNewer(): Promise<void> {
     const newer = hasNewer(this.#latest) && (await this.#adjoining({ after: lastOf(this.#latest.events) }));
-    if (newer) this.#update({ events: this.#joined(newer).slice(-MOST_EVENTS) });
+    if (newer) this.#update({ events: this.#joined(newer).slice(-MAX_EVENTS) });
   }
 
   /** Follows until `stop()`, with the reader at the end or at the event that is wanted. */
@@ -128,7 +128,7 @@ export class Timeline extends Store<TimelineState> {
 
   #append(items: TimelineEvent[]): void {
     const joined = this.#joined(items);
-    const events = this.#latest.atEnd ? joined.slice(-FOLLOWING_EVENTS) : joined.slice(0, MOST_EVENTS);
+    const events = this.#latest.atEnd ? joined.slice(-FOLLOWING_EVENTS) : joined.slice(0, MAX_EVENTS);
     const changed = lastOf(events) !== lastOf(this.#latest.events);
     this.#latest = { ...this.#latest, head: lastOf(items), ...(changed && { events }) };
     this.#gathering ??= setTimeout(() => this.#update({}), GATHER_MS);

@@ -5,7 +5,7 @@ export type DiffLine = { sign: '+' | '-' | ' ' | '@'; text: string };
 export type FileEdit = { path: string; note?: string; lines: DiffLine[] };
 
 /** Finding the smallest diff is quadratic, so past this many changed lines the whole text counts as replaced. */
-const MOST_CHANGED_LINES = 500;
+const MAX_CHANGED_LINES = 500;
 const GAP: DiffLine = { sign: '@', text: '' };
 
 export function fieldsOf(input: unknown): Record<string, unknown> {
@@ -19,7 +19,7 @@ function replacement(edit: unknown): DiffLine[] {
   const { old_string: from, new_string: to } = fieldsOf(edit);
   if (typeof from !== 'string' || typeof to !== 'string') return [];
   const [before, after] = [linesOf(from), linesOf(to)];
-  const changes = diffArrays(before, after, { maxEditLength: MOST_CHANGED_LINES });
+  const changes = diffArrays(before, after, { maxEditLength: MAX_CHANGED_LINES });
   if (!changes) return [...signed('-', before), ...signed('+', after)];
   return changes.flatMap(({ added, removed, value }) => signed(added ? '+' : removed ? '-' : ' ', value));
 }

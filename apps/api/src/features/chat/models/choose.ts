@@ -44,7 +44,7 @@ export async function chooseModel(ctx: MemberContext): Promise<ModelChoice> {
     ? `start the runner on ${offline.runner.name}, which has ${offline.engine.label} and is offline`
     : offers[0]
       ? `install ${offers[0].engine.label} on one of your machines and sign in to it`
-      : 'add a machine that has a coding agent';
+      : "add a machine that has an agent that can be a chat's model";
   return {
     kind: 'commands',
     label: 'Slash commands only',
