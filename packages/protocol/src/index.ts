@@ -31,6 +31,7 @@ export * from './runs.ts';
 export * from './search.ts';
 export * from './secrets.ts';
 export * from './sessions.ts';
+export * from './short-id.ts';
 export * from './states.ts';
 export * from './tasks.ts';
 export * from './terminal.ts';

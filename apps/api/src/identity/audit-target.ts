@@ -1,6 +1,6 @@
 import { prepared, type Transaction } from '@farhand/db';
+import { shortId } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
-import { shortId } from '../platform/wording.ts';
 
 type Target = { session: string | null; repo: string | null; machine: string };
 

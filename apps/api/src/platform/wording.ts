@@ -20,11 +20,6 @@ export function formatTime(at: Date): string {
   return `${clock} UTC (${formatDuration((Date.now() - at.getTime()) / 1000)} ago)`;
 }
 
-/** Tools accept this in place of the whole id. */
-export function shortId(id: string): string {
-  return id.slice(0, 8);
-}
-
 const TITLE_CHARACTERS = 80;
 
 /** The start of a text, on one line. */

@@ -1,6 +1,6 @@
 import type { SessionRow } from '@farhand/db';
-import { type EndReason, mayStillRun } from '@farhand/protocol';
-import { formatTime, shortId } from '../platform/wording.ts';
+import { type EndReason, mayStillRun, shortId } from '@farhand/protocol';
+import { formatTime } from '../platform/wording.ts';
 
 const ENDINGS: Record<EndReason, string> = {
   exited: 'exited',

@@ -1,6 +1,5 @@
-import { Failure } from '@farhand/protocol';
+import { Failure, shortId } from '@farhand/protocol';
 import type { LocalSession } from '@farhand/runner';
-import { shortId } from '../client/target.ts';
 import { eventually, stopRequested } from '../lifetime.ts';
 import { plainText } from '../terminal/print.ts';
 import type { DetachKey } from './detach-key.ts';

@@ -1,6 +1,5 @@
-import { Failure, isOneOfNames } from '@farhand/protocol';
+import { Failure, isOneOfNames, shortId } from '@farhand/protocol';
 import { enclosingRepo, LocalSession, listRepos, runnerStatus, SESSION_VARIABLE } from '@farhand/runner';
-import { shortId } from '../client/target.ts';
 
 /** A running session of this machine: by id or repo, else the only one in this repo, else the only one. */
 export async function chooseSession(home: string, target: string | undefined): Promise<LocalSession> {

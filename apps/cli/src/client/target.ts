@@ -5,10 +5,6 @@ import type { Client } from './client.ts';
 
 export const TARGET_HELP = 'a repo by name, or a session by its id or the 8 characters that `ls` shows';
 
-export function shortId(id: string): string {
-  return id.slice(0, 8);
-}
-
 /** An empty name is most often a variable that is not set, and must not stand for the default. */
 export function requireName(name: string, what: string): void {
   if (!name.trim()) throw new Failure('invalid_request', `The name of the ${what} is empty. Say which one you mean.`);

@@ -1,9 +1,8 @@
-import type { Conversation } from '@farhand/protocol';
+import { type Conversation, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { findConversation } from '../client/conversation.ts';
 import { findRepo, REPO_HELP } from '../client/repo.ts';
-import { shortId } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, oneLine, print, table } from '../terminal/print.ts';
 

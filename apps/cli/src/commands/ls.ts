@@ -1,7 +1,6 @@
-import { repoLabel, type Session } from '@farhand/protocol';
+import { repoLabel, type Session, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
-import { shortId } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, print, table } from '../terminal/print.ts';
 

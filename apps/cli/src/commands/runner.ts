@@ -1,6 +1,6 @@
+import { shortId } from '@farhand/protocol';
 import { readPairing } from '@farhand/runner/state';
 import { type Command, Option } from 'commander';
-import { shortId } from '../client/target.ts';
 import { describeDaemon, linkReport } from '../daemon/link-state.ts';
 import { openHome } from '../home.ts';
 import { stopRequested } from '../lifetime.ts';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { Failure, MAX_MESSAGE_BYTES } from '@farhand/protocol';
+import { Failure, MAX_MESSAGE_BYTES, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
-import { findSession, printToolResult, shortId, TARGET_HELP } from '../client/target.ts';
+import { findSession, printToolResult, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { eventually } from '../lifetime.ts';
 import { type JsonOption, print } from '../terminal/print.ts';

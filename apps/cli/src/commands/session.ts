@@ -1,7 +1,7 @@
-import { Failure, type Session, type SessionChanges } from '@farhand/protocol';
+import { Failure, type Session, type SessionChanges, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
-import { findSession, shortId } from '../client/target.ts';
+import { findSession } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { fail } from '../terminal/explain.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';

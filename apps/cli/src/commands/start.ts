@@ -1,8 +1,7 @@
-import type { StartSession } from '@farhand/protocol';
+import { type StartSession, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { findRepo, REPO_HELP } from '../client/repo.ts';
-import { shortId } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 

@@ -1,8 +1,8 @@
-import { Failure, type NamedRepo, pickRepo, type Session } from '@farhand/protocol';
+import { Failure, type NamedRepo, pickRepo, type Session, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
 
-import { findSession, shortId, TARGET_HELP } from '../client/target.ts';
+import { findSession, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 

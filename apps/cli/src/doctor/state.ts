@@ -1,9 +1,9 @@
 import { statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { damagedPostgresFiles } from '@farhand/db/embedded';
+import { shortId } from '@farhand/protocol';
 import { type RunnerStatus, runnerStatus } from '@farhand/runner';
 import { type DamagedFile, DamagedFileFailure, ifPresent, readPairing } from '@farhand/runner/state';
-import { shortId } from '../client/target.ts';
 import { linkReport } from '../daemon/link-state.ts';
 import { savedSecret, serverPath } from '../server/files.ts';
 import { readUpRecord } from '../server/up-record.ts';

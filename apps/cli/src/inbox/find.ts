@@ -1,6 +1,5 @@
-import { Failure, type InboxAsk } from '@farhand/protocol';
+import { Failure, type InboxAsk, shortId } from '@farhand/protocol';
 import type { Client } from '../client/client.ts';
-import { shortId } from '../client/target.ts';
 
 export function openAsks(client: Client): Promise<InboxAsk[]> {
   return client.list('GET /v1/asks', { query: { state: 'open' } });

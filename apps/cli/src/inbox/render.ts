@@ -1,5 +1,4 @@
-import { type AskDetail, type InboxAsk, type Question, repoLabel } from '@farhand/protocol';
-import { shortId } from '../client/target.ts';
+import { type AskDetail, type InboxAsk, type Question, repoLabel, shortId } from '@farhand/protocol';
 import { table } from '../terminal/print.ts';
 
 /** What is approved must be seen whole, so a control character is spelt out where other output would drop it. */

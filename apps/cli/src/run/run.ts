@@ -1,11 +1,10 @@
-import { Failure, type Repo } from '@farhand/protocol';
+import { Failure, type Repo, shortId } from '@farhand/protocol';
 import { engineEnvironment, issueTicket, LocalSession, locateEngine, withdrawTicket } from '@farhand/runner';
 import { daemonPid, readPairing } from '@farhand/runner/state';
 import { attach } from '../attach/attach.ts';
 import { detachKey } from '../attach/detach-key.ts';
 import { requireTerminal, terminalSize } from '../attach/own-terminal.ts';
 import { type Client, signedInClient } from '../client/client.ts';
-import { shortId } from '../client/target.ts';
 import { eventually, stopRequested } from '../lifetime.ts';
 import { withoutServerConnections } from '../server/connections.ts';
 import { repoAround } from './repo-around.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { EngineSupports } from '@farhand/protocol';
 import { expect, it } from 'vitest';
-import { BUILT_IN } from './catalog.ts';
+import { BUILT_IN, HOOK_HANDLERS } from './catalog.ts';
 import { customEngine } from './custom/engine.ts';
 
 const ENGINES = [...BUILT_IN, customEngine({ name: 'custom', label: 'Custom', agent: true, command: ['cat'] })];

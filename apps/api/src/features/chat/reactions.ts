@@ -1,6 +1,7 @@
 import { type AskRow, asks, chatSessions, chats, type MessageRow, repos } from '@farhand/db';
+import { shortId } from '@farhand/protocol';
 import { and, eq, inArray } from 'drizzle-orm';
-import { formatDuration, formatTime, shortId } from '../../platform/wording.ts';
+import { formatDuration, formatTime } from '../../platform/wording.ts';
 import { askEvent } from '../../session/asks/store.ts';
 import type { LockedSession } from '../../session/context.ts';
 import type { EndEvent } from '../../session/facts.ts';

@@ -1,7 +1,7 @@
+import { shortId } from '@farhand/protocol';
 import { download, downloadLines } from '../../http/download.ts';
 import { type Route, route } from '../../http/route.ts';
 import { auditAlone } from '../../identity/audit.ts';
-import { shortId } from '../../platform/wording.ts';
 import { presentSession } from '../sessions/list.ts';
 import { exportEvents } from './events.ts';
 import { toMarkdown } from './markdown.ts';

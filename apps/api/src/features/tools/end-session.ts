@@ -1,8 +1,7 @@
 import type { SessionRow } from '@farhand/db';
-import { Failure, repoLabel } from '@farhand/protocol';
+import { Failure, repoLabel, shortId } from '@farhand/protocol';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import { transact } from '../../platform/transaction.ts';
-import { shortId } from '../../platform/wording.ts';
 import { describeEnd } from '../../session/describe.ts';
 import { getSessionToDrive, liveSessionsOf } from '../../session/find.ts';
 import { stopSession } from '../../session/lifecycle/stop.ts';

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { type MessageRow, messages, type SessionRow } from '@farhand/db';
-import { describeMessage, didNotEnter, type Message } from '@farhand/protocol';
+import { describeMessage, didNotEnter, type Message, shortId } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { isAgent } from '../../fleet/repos/find.ts';
 import { transact } from '../../platform/transaction.ts';
-import { shortId } from '../../platform/wording.ts';
 import { describeEnd, describeSession } from '../../session/describe.ts';
 import { getSession, getSessionToDrive, liveSessionsOf } from '../../session/find.ts';
 import { type ChatSession, ensureSessionForChat } from '../../session/lifecycle/ensure-for-chat.ts';

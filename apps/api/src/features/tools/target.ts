@@ -1,9 +1,8 @@
 import { type SessionRow, sessions } from '@farhand/db';
-import { Failure, repoLabel, type TargetArguments, type ToolResult } from '@farhand/protocol';
+import { Failure, repoLabel, shortId, type TargetArguments, type ToolResult } from '@farhand/protocol';
 import { and, between, eq } from 'drizzle-orm';
 import { resolveRepo, type VisibleRepo, visibleRepos } from '../../fleet/repos/find.ts';
 import { transact } from '../../platform/transaction.ts';
-import { shortId } from '../../platform/wording.ts';
 import { liveSessionsOf, visibleTo } from '../../session/find.ts';
 import type { ChosenSession } from '../../session/lifecycle/ensure-for-chat.ts';
 import type { ToolContext } from './tool.ts';

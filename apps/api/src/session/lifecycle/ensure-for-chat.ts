@@ -1,10 +1,9 @@
 import { type SessionRow, screens, sessions } from '@farhand/db';
-import { Failure, type Notice } from '@farhand/protocol';
+import { Failure, type Notice, shortId } from '@farhand/protocol';
 import { and, desc, eq, sql } from 'drizzle-orm';
 import type { VisibleRepo } from '../../fleet/repos/find.ts';
 import { diagnoseRunner } from '../../fleet/runners/connectivity.ts';
 import { transact } from '../../platform/transaction.ts';
-import { shortId } from '../../platform/wording.ts';
 import type { MemberContext } from '../context.ts';
 import { describeEnd } from '../describe.ts';
 import { visibleTo } from '../find.ts';

@@ -1,7 +1,7 @@
-import type { Continuity, Notice } from '@farhand/protocol';
+import { type Continuity, type Notice, shortId } from '@farhand/protocol';
 import type { VisibleRepo } from '../../fleet/repos/find.ts';
 import { transact } from '../../platform/transaction.ts';
-import { formatDuration, formatTime, shortId } from '../../platform/wording.ts';
+import { formatDuration, formatTime } from '../../platform/wording.ts';
 import { lastEvents } from '../../timeline/read.ts';
 import type { OrgContext } from '../context.ts';
 import type { Active } from './ensure-active.ts';
