@@ -11,7 +11,6 @@ const { output: result } = await cruise(
   config.options.enhancedResolveOptions,
 );
 const { output, exitCode } = await format(result, { outputType: 'err-long' });
-console.log(output.trim());
 
 /** An import counts between the two entries of the one folder where its ends part ways. */
 const imports = new Map();
@@ -39,4 +38,5 @@ for (const circle of circles) {
   console.log(`\nThese import each other in a circle: ${circle.map(({ entry }) => entry).join(', ')}`);
   for (const { example } of circle) console.log(`  ${example}`);
 }
+if (exitCode > 0 || circles.length === 0) console.log(output.trim());
 process.exitCode = exitCode > 0 || circles.length > 0 ? 1 : 0;

@@ -49,6 +49,7 @@ test('it accepts an enum value, a field and an error code that it does not know'
 test.each([
   [502, '<h1>Bad Gateway</h1>'],
   [404, { error: 'Not found' }],
+  [404, { error: { code: 404, message: 'Not found' } }],
   [200, { items: [{ ...member, role: undefined }], next: null }],
   [200, null],
 ])("an answer that is not Farhand's is told apart: %i %j", async (status, body) => {

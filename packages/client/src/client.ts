@@ -75,7 +75,8 @@ export class Client {
 
     if (response.ok && (check?.(route, answer) ?? true)) return answer;
     const error = (answer as Partial<ErrorBody> | null)?.error;
-    throw error?.code && error.message ? new Failure(error.code, error.message) : new Unreachable(response.status);
+    if (typeof error?.code !== 'string' || typeof error.message !== 'string') throw new Unreachable(response.status);
+    throw new Failure(error.code, error.message);
   }
 
   #urlOf(route: RouteName, input: AnyInput): URL {

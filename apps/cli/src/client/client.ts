@@ -8,7 +8,10 @@ const REQUEST_DEADLINE_MS = 90_000;
 
 function explainUnreachable(url: string, { status, cause }: Unreachable): Failure {
   if (status !== undefined) {
-    const remedy = 'Check the address, and that the server is running.';
+    const remedy =
+      status < 300
+        ? 'Check the address. If it is an older Farhand, upgrade it and start it again.'
+        : 'Check the address, and that the server is running.';
     return new Failure('unavailable', `${url} did not answer as a Farhand server (HTTP ${status}). ${remedy}`);
   }
   if (cause instanceof Failure) return cause;

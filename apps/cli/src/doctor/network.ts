@@ -31,6 +31,8 @@ async function checkProxy({ url }: Pairing): Promise<Finding> {
 async function checkHttp(client: Client): Promise<Finding> {
   try {
     const { user } = await client.call('GET /v1/me');
+    // An older server lists its runners in another shape.
+    await client.call('GET /v1/runners');
     return ok('http', `Signed in to ${client.url} as ${user.email}.`);
   } catch (error) {
     // A failure's first sentence is its cause, and the rest its remedy.

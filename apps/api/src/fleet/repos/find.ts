@@ -6,6 +6,7 @@ import type { AsMember } from '../../platform/context.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { Fleet } from '../context.ts';
 import { diagnoseRunner, neverPaired, ownRunners } from '../runners/connectivity.ts';
+import { engineInfo } from '../runners/engines.ts';
 
 export interface VisibleRepo extends RepoRow, NamedRepo {
   runner: RunnerRow;
@@ -68,7 +69,7 @@ export async function whyNoRepos(ctx: AsMember<Fleet>): Promise<Failure> {
 }
 
 export function isAgent(repo: VisibleRepo, engine: string): boolean {
-  return repo.runner.engines.some(({ name, agent }) => name === engine && agent);
+  return engineInfo(repo.runner, engine).agent;
 }
 
 export async function repoPathOf(tx: Transaction, repoId: string): Promise<string> {

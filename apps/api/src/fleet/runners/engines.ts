@@ -2,9 +2,9 @@ import { type RunnerRow, runners, type Transaction } from '@farhand/db';
 import { type EngineInfo, SUPPORTS_NOTHING } from '@farhand/protocol';
 import { eq, type SQL, type SQLWrapper, sql } from 'drizzle-orm';
 
-/** What a machine last said of an engine. One that was removed there since counts as an agent that supports nothing. */
+/** What a machine last said of an engine. One that was removed there since supports nothing, and gets no prose. */
 export function engineInfo({ engines }: Pick<RunnerRow, 'engines'>, name: string): EngineInfo {
-  const removed = { name, label: name, agent: true, installed: false, supports: SUPPORTS_NOTHING };
+  const removed = { name, label: name, agent: false, installed: false, supports: SUPPORTS_NOTHING };
   return engines.find((engine) => engine.name === name) ?? removed;
 }
 
