@@ -3,12 +3,11 @@ import type { Api } from './api.ts';
 import { until } from './wait.ts';
 
 export async function openChat(api: Api, settings: object = {}) {
-  const { id } = (await api.post('/v1/chats', settings)).body;
-  const events = () => api.list(`/v1/chats/${id}/events?limit=1000`);
+  const { id } = await api.call('POST /v1/chats', { body: settings });
+  const events = () => api.list('GET /v1/chats/{id}/events', { id, query: { limit: 1000 } });
 
   async function post(text: string, messageId: string = randomUUID()) {
-    const { status, body } = await api.post(`/v1/chats/${id}/messages`, { id: messageId, text });
-    if (status !== 200) throw new Error(`The chat refused a message: ${JSON.stringify(body)}`);
+    await api.call('POST /v1/chats/{id}/messages', { id, body: { id: messageId, text } });
     return messageId;
   }
 

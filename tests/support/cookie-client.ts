@@ -31,6 +31,6 @@ export class CookieClient extends Api {
 /** A browser that this token signed in. */
 export async function signedInBy(api: Api): Promise<CookieClient> {
   const browser = new CookieClient(api.url);
-  await browser.post('/v1/sign-in', (await api.post('/v1/sign-in-links')).body);
+  await browser.post('/v1/sign-in', await api.call('POST /v1/sign-in-links'));
   return browser;
 }

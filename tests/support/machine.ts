@@ -51,7 +51,7 @@ export class Machine {
 
   /** Leaves the machine as `login` does, without the time that it takes to start. */
   async pair(url: string, name: string): Promise<void> {
-    const { runnerId, secret } = (await this.api.post('/v1/runners', { name })).body;
+    const { runnerId, secret } = await this.api.call('POST /v1/runners', { body: { name } });
     savePairing(this.home, { runnerId, secret, url, token: this.api.token, name });
     this.runnerId = runnerId;
   }
@@ -69,13 +69,15 @@ export class Machine {
 
   listedRepo(name: string): Promise<Repo> {
     return until(`the server to list ${name}`, async () =>
-      (await this.api.list('/v1/repos')).find((repo) => repo.runnerId === this.runnerId && repo.name === name),
+      (await this.api.list('GET /v1/repos')).find((repo) => repo.runnerId === this.runnerId && repo.name === name),
     );
   }
 
   waitUntil(connectivity: string): Promise<unknown> {
     return until(`the runner to be ${connectivity}`, async () =>
-      (await this.api.list('/v1/runners')).some((one) => one.id === this.runnerId && one.connectivity === connectivity),
+      (await this.api.list('GET /v1/runners')).some(
+        (one) => one.id === this.runnerId && one.connectivity === connectivity,
+      ),
     );
   }
 

@@ -147,8 +147,8 @@ export class ScriptedRunner {
 
 /** Pairs one in an org, beside any real machine, and returns it with its repo. */
 export async function addScriptedRunner(api: Api) {
-  const credential = (await api.post('/v1/runners', { name: 'scripted' })).body;
+  const credential = await api.call('POST /v1/runners', { body: { name: 'scripted' } });
   const runner = new ScriptedRunner({ ...credential, url: api.url });
   await runner.connect();
-  return { runner, repo: (await api.list('/v1/repos')).find(({ runnerId }) => runnerId === credential.runnerId) };
+  return { runner, repo: (await api.list('GET /v1/repos')).find(({ runnerId }) => runnerId === credential.runnerId) };
 }

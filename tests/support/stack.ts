@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
 import { CliProcess, type Env, runCli, scratchEnv } from './cli.ts';
 import { createDatabase, type TestDatabase } from './database.ts';
 import { Tenant, type TenantOptions } from './tenant.ts';
@@ -37,6 +38,21 @@ export class Stack extends Tenant {
 
   stopServer = () => this.server.stop();
   killServer = () => this.server.stop('SIGKILL');
+
+  /** With these variables changed. It does not wait for a runner to come back. */
+  async restartServer(env: Env = {}): Promise<void> {
+    await this.stopServer();
+    Object.assign(this.serverEnv, env);
+    await this.startServer();
+  }
+
+  /** The same, and once more when the test ends, with the variables as they were. */
+  async restartServerForTest(env: Env): Promise<void> {
+    const before = Object.fromEntries(Object.keys(env).map((name) => [name, this.serverEnv[name]]));
+    onTestFinished(() => this.restartServer(before));
+    await this.restartServer(env);
+  }
+
   /** Runs a command with the server's environment. */
   serverCli = (args: string[]) => runCli(args, { env: this.serverEnv });
 

@@ -9,10 +9,11 @@ import { claudeScratch, type Scratch } from './scratch.ts';
 export function driven({ api }: Stack, id: string) {
   const path = `/v1/sessions/${id}`;
   const dataOf = async (type) => (await api.events(id)).filter((event) => event.type === type).map(({ data }) => data);
-  const view = async () => (await api.get(path)).body;
-  const message = async (messageId) => (await api.get(`${path}/messages/${messageId}`)).body;
+  const view = () => api.call('GET /v1/sessions/{id}', { id });
+  const message = (messageId) => api.call('GET /v1/sessions/{id}/messages/{messageId}', { id, messageId });
   const texts = async (type) => (await dataOf(type)).map(({ text }) => text);
-  const send = async (text) => (await api.post(`${path}/messages`, { id: randomUUID(), text })).body.id;
+  const send = async (text) =>
+    (await api.call('POST /v1/sessions/{id}/messages', { id, body: { id: randomUUID(), text } })).id;
   const ready = () => expect.poll(view).toMatchObject({ activity: 'idle', hold: null });
   async function deliver(text) {
     const messageId = await send(text);
@@ -25,7 +26,7 @@ export function driven({ api }: Stack, id: string) {
     await expect.poll(() => texts('assistant.message')).toContain(word);
     await ready();
   }
-  const screen = async () => (await api.get(`${path}/screen`)).body.text;
+  const screen = async () => (await api.call('GET /v1/sessions/{id}/screen', { id })).text;
   return { id, path, dataOf, view, message, texts, send, ready, deliver, converse, screen };
 }
 

@@ -6,16 +6,15 @@ export type Driver = ReturnType<typeof drive>;
 
 /** One session, as a person would read and message it over HTTP. */
 export function drive(api: Api, id: string) {
-  const path = `/v1/sessions/${id}`;
   const dataOf = async (type: string) =>
     (await api.events(id)).filter((event) => event.type === type).map((event) => event.data);
-  const session = async () => (await api.get(path)).body;
+  const session = () => api.call('GET /v1/sessions/{id}', { id });
 
   /** Returns a function that reads the message's present state. */
   async function send(text: string, settings: object = {}) {
     const messageId = randomUUID();
-    await api.post(`${path}/messages`, { id: messageId, text, ...settings });
-    return async () => (await api.get(`${path}/messages/${messageId}`)).body;
+    await api.call('POST /v1/sessions/{id}/messages', { id, body: { id: messageId, text, ...settings } });
+    return () => api.call('GET /v1/sessions/{id}/messages/{messageId}', { id, messageId });
   }
 
   return {
@@ -26,8 +25,8 @@ export function drive(api: Api, id: string) {
     /** Prompts and replies, in order. */
     said: async () =>
       (await api.events(id)).filter(({ type }) => type.endsWith('.message')).map(({ data }) => data.text),
-    screen: async () => (await api.get(`${path}/screen`)).body.text,
-    stop: () => api.post(`${path}/stop`),
+    screen: async () => (await api.call('GET /v1/sessions/{id}/screen', { id })).text,
+    stop: () => api.post(`/v1/sessions/${id}/stop`),
     reaches: (status: object) => expect.poll(session).toMatchObject(status),
     async deliver(text: string, settings: object = {}) {
       await expect.poll(await send(text, settings)).toMatchObject({ state: 'delivered' });

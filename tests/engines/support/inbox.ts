@@ -4,10 +4,10 @@ import type { Api } from '../../support/api.ts';
 /** One session's asks, as a person finds and answers them over HTTP. */
 export function inboxOf(api: Api, sessionId: string) {
   const open = async (kind?: string) =>
-    (await api.get(`/v1/asks?state=open&sessionId=${sessionId}`)).body.items.filter(
+    (await api.call('GET /v1/asks', { query: { state: 'open', sessionId } })).items.filter(
       (ask) => !kind || ask.kind === kind,
     );
-  const read = async ({ id }) => (await api.get(`/v1/asks/${id}`)).body;
+  const read = ({ id }) => api.call('GET /v1/asks/{id}', { id });
   return {
     open,
     read,

@@ -12,7 +12,7 @@ export function task(title, more = {}) {
 /** An agent's tasks, from the model's side and from the person's. `spell` names a tool as that engine does. */
 export function taskDriver(api: Api, model: ModelServer, spell: (name: string) => object) {
   let turns = 0;
-  const asks = (query = '') => api.list(`/v1/asks${query}`);
+  const asks = (query = '') => api.listAt(`/v1/asks${query}`);
   const titled = async (title) => (await asks()).find((ask) => ask.title === title);
   const lastBody = () => JSON.stringify(model.requests.at(-1)?.body);
 

@@ -27,7 +27,10 @@ async function expectSettled(traffic: Traffic) {
   });
   const events = await expectExactTimeline(traffic);
   const messages = [];
-  for (const { id } of traffic.sent) messages.push((await traffic.api.get(`${traffic.path}/messages/${id}`)).body);
+  for (const { id } of traffic.sent)
+    messages.push(
+      await traffic.api.call('GET /v1/sessions/{id}/messages/{messageId}', { id: traffic.id, messageId: id }),
+    );
   for (const { id, state, reason } of messages) {
     expect(FINAL_STATES).toContain(state);
     expect(state).toBe(traffic.states.get(id));
@@ -58,7 +61,10 @@ export async function expectIntact(traffic: Traffic, { returned }: { returned?: 
   await until('the program to read its input', () => traffic.received().length >= textsIn('delivered').length);
   expect(traffic.received()).toEqual(textsIn('delivered'));
 
-  expect((await traffic.api.get(traffic.path)).body).toMatchObject({ state: 'live', pid: traffic.pid });
+  expect(await traffic.api.call('GET /v1/sessions/{id}', { id: traffic.id })).toMatchObject({
+    state: 'live',
+    pid: traffic.pid,
+  });
   expect(isRunning(traffic.pid)).toBe(true);
   await expectLiveTerminal(traffic);
   return { events: events.length, messages: messages.length, returned: textsIn('returned').length };
