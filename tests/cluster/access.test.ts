@@ -1,19 +1,19 @@
 import { SOCKET_CLOSE } from '@farhand/protocol';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeEach, expect, it } from 'vitest';
 import { WebSocket } from 'ws';
 import { Api } from '../support/api.ts';
+import { NO_ACCESS_RECHECK } from '../support/clock.ts';
 import { twoNodes } from './support/pair.ts';
 import { describeWithRedis } from './support/redis.ts';
 
-/** Without a wake-up, access is checked again only after 30 s. */
-const BEFORE_THE_RECHECK = { timeout: 15_000 };
-
 describeWithRedis('access that is taken back on one node', () => {
-  const pair = twoNodes();
+  const pair = twoNodes(() => NO_ACCESS_RECHECK);
   let host;
   let sessionId: string;
-  beforeAll(async () => {
-    host = await pair.site.addMember('host');
+  beforeEach(async () => {
+    // One host serves every case, until a case removes it.
+    if (host && (await host.api.get('/v1/me')).status === 200) return;
+    host = await pair.site.addMember(`host${pair.site.machines.length}`);
     const machine = await pair.site.addMachine({ org: host, repos: [{ name: 'demo' }] });
     sessionId = (await host.api.startSession((await machine.listedRepo('demo')).id)).id;
   });
@@ -26,13 +26,17 @@ describeWithRedis('access that is taken back on one node', () => {
     ['share', ALL, ({ userId }) => host.api.delete(`/v1/sessions/${sessionId}/shares/${userId}`)],
     ['role', ['terminal'], ({ userId }) => setRole(userId, 'viewer')],
     ['member', ALL, ({ userId }) => pair.a.api.delete(`/v1/members/${userId}`)],
-    ['token', ALL, async ({ api }) => api.delete(`/v1/tokens/${(await api.get('/v1/me')).body.tokenId}`)],
+    ['token', ALL, async ({ api }) => api.delete(`/v1/tokens/${(await api.call('GET /v1/me')).tokenId}`)],
     ['host-role', ['terminal'], () => setRole(host.userId, 'viewer')],
     ['host', ALL, () => pair.a.api.delete(`/v1/members/${host.userId}`)],
   ])('closes on the other what a %s gave', async (name, expected, takeBack) => {
     const guest = await pair.site.addMember(`guest-${name}`);
     await setRole(host.userId, 'member');
-    await host.api.put(`/v1/sessions/${sessionId}/shares/${guest.userId}`, { access: 'drive' });
+    await host.api.call('PUT /v1/sessions/{id}/shares/{userId}', {
+      id: sessionId,
+      userId: guest.userId,
+      body: { access: 'drive' },
+    });
     const far = new Api(pair.b.api.url, guest.token);
     const events = `/v1/sessions/${sessionId}/events`;
     const closed: string[] = [];
@@ -50,7 +54,7 @@ describeWithRedis('access that is taken back on one node', () => {
     await expect.poll(() => terminal.frames).toContainEqual(expect.objectContaining({ type: 'snapshot' }));
 
     await takeBack(guest);
-    await expect.poll(() => closed.toSorted(), BEFORE_THE_RECHECK).toEqual(expected);
+    await expect.poll(() => closed.toSorted()).toEqual(expected);
     socket.terminate();
     done.abort();
     await stream;

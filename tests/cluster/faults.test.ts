@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { heldReply, startModelServer } from '../engines/support/index.ts';
 import { expectIntact } from '../faults/support/verdict.ts';
 import { openChat } from '../support/chat.ts';
@@ -36,7 +36,15 @@ describeWithRedis('two nodes, with messages flowing through one to a runner on t
 
   beforeAll(async () => {
     laptop = await pair.site.addLaptop();
-    traffic = (await laptop.open()).flow();
+    traffic = await laptop.open();
+  });
+  beforeEach(async () => {
+    await traffic.flow().progress();
+  });
+  // Whatever the fault, every accepted message was typed once, in order, into the same process.
+  afterEach(async () => {
+    await until('more than ten messages', () => traffic.sent.length > 10);
+    expect((await expectIntact(traffic)).messages).toBeGreaterThan(10);
   });
 
   it.each([
@@ -54,7 +62,6 @@ describeWithRedis('two nodes, with messages flowing through one to a runner on t
     };
     await pair[victim].process.exited;
     route(pair[survivor], pair[survivor]);
-    // Sooner than a claim becomes overdue, when a sweep would find it.
     const before = traffic.received().length;
     await until('messages to flow again', () => traffic.received().length > before + 1);
     await pair[victim].start();
@@ -64,7 +71,7 @@ describeWithRedis('two nodes, with messages flowing through one to a runner on t
     await split();
     await pair.redis.stop();
     await expect.poll(readiness).toEqual([503, 503]);
-    expect((await pair.b.api.list('/v1/runners'))[0].connectivity).toBe('offline');
+    expect((await pair.b.api.list('GET /v1/runners'))[0].connectivity).toBe('offline');
     model.script = () => 'Back.';
     const chat = await openChat(pair.b.api);
     const waiting = await chat.post('Are you there?');
@@ -125,9 +132,5 @@ describeWithRedis('two nodes, with messages flowing through one to a runner on t
       expect((await leaving.process.exited).code).toBe(0);
       await Promise.all([leaving.start(), traffic.progress()]);
     }
-  });
-
-  it('have by then typed every accepted message once, in order, into the same process', async () => {
-    expect((await expectIntact(traffic)).messages).toBeGreaterThan(10);
   });
 });

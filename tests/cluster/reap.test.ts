@@ -12,7 +12,7 @@ describeWithRedis('two nodes that both sweep', () => {
     const chat = await openChat(pair.b.api);
     await pair.redis.empty();
     const { sessionId } = await chat.run('/read');
-    const session = async () => (await pair.b.api.get(`/v1/sessions/${sessionId}`)).body;
+    const session = () => pair.b.api.call('GET /v1/sessions/{id}', { id: sessionId });
     await expect.poll(session).toMatchObject({ state: 'ended', endReason: 'idle' });
     expect(isRunning((await session()).pid)).toBe(false);
 

@@ -1,20 +1,24 @@
 import { readdirSync } from 'node:fs';
 import { MAX_FAILED_SIGN_INS_PER_MINUTE, SOCKET_CLOSE } from '@farhand/protocol';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
 import { expectFailure, runCli } from '../support/cli.ts';
+import { NO_ACCESS_RECHECK } from '../support/clock.ts';
 import { twoNodes } from './support/pair.ts';
 import { describeWithRedis } from './support/redis.ts';
 
 describeWithRedis('two nodes, with the runner on the first', () => {
-  const pair = twoNodes(() => ({ FARHAND_METRICS_TOKEN: 'for-the-scraper' }));
+  const pair = twoNodes(() => ({ FARHAND_METRICS_TOKEN: 'for-the-scraper', ...NO_ACCESS_RECHECK }));
   let machine;
   let sessionId;
   beforeAll(async () => {
     machine = await pair.site.addMachine({ repos: [{ name: 'demo' }] });
   });
-  const connectivity = async ({ api }) => (await api.list('/v1/runners'))[0].connectivity;
+  beforeEach(async () => {
+    ({ sessionId } = await pair.a.api.tool('read_terminal', { repo: 'demo' }));
+  });
+  const connectivity = async ({ api }) => (await api.list('GET /v1/runners'))[0].connectivity;
 
   it('migrated once, though they started together', async () => {
     const files = readdirSync('packages/db/migrations').filter((name) => name.endsWith('.sql'));
@@ -22,37 +26,41 @@ describeWithRedis('two nodes, with the runner on the first', () => {
   });
 
   it('start one process for opens that race on both', async () => {
+    await pair.a.api.stopSessions();
+    const launched = () => readdirSync(`${machine.home}/runner/sessions`);
+    const before = launched();
     const reads = await Promise.all(
       [pair.a, pair.b, pair.a, pair.b, pair.b].map(({ api }) => api.tool('read_terminal', { repo: 'demo' })),
     );
     sessionId = reads[0].sessionId;
     expect(reads).toMatchObject(reads.map(() => ({ ok: true, live: true, sessionId })));
     expect(reads.flatMap(({ notices }) => notices)).toMatchObject([{ code: 'session_opened' }]);
-    expect(readdirSync(`${machine.home}/runner/sessions`)).toEqual([sessionId]);
+    expect(launched().filter((id) => !before.includes(id))).toEqual([sessionId]);
   });
 
   it('serve the terminal and the chat from the second', async () => {
     const viewer = await pair.b.api.terminal(sessionId);
     viewer.type('seq 1 30000; echo typed-$((6 * 7))\r');
     await expect.poll(viewer.screen).toContain('29999\n30000\ntyped-42');
-    await expect.poll(() => pair.a.api.list(`/v1/sessions/${sessionId}/watchers`)).toHaveLength(1);
+    await expect.poll(() => pair.a.api.list('GET /v1/sessions/{id}/watchers', { id: sessionId })).toHaveLength(1);
 
     const chat = await openChat(pair.b.api);
     expect(await chat.run('/send echo sent-$((7 * 7))')).toMatchObject({ ok: true, sessionId });
     await expect.poll(viewer.screen).toContain('sent-49');
     expect((await chat.run('/read')).text).toContain('sent-49');
     await viewer.close();
-    await expect.poll(() => pair.a.api.list(`/v1/sessions/${sessionId}/watchers`)).toEqual([]);
+    await expect.poll(() => pair.a.api.list('GET /v1/sessions/{id}/watchers', { id: sessionId })).toEqual([]);
   });
 
   it('answer a search from either, whichever takes the job of indexing', async () => {
     for (const [word, { api }] of Object.entries({ aardvark: pair.a, zebra: pair.b })) {
       await (await openChat(api)).run(`/send echo ${word}`);
-      await expect.poll(() => api.list(`/v1/search?q=${word}`)).toMatchObject([{ sessionId }]);
+      await expect.poll(() => api.list('GET /v1/search', { query: { q: word } })).toMatchObject([{ sessionId }]);
     }
   });
 
   it("each give their own metrics, to the operator's token alone", async () => {
+    await (await pair.b.api.terminal(sessionId)).close();
     const scrape = (node, token) => new Api(node.api.url, token).get('/metrics');
     for (const token of [undefined, 'wrong', pair.a.api.token]) expect((await scrape(pair.a, token)).status).toBe(401);
     const [a, b] = await Promise.all(
@@ -64,19 +72,18 @@ describeWithRedis('two nodes, with the runner on the first', () => {
   });
 
   it("pass on a runner's own refusal", async () => {
-    const [repo] = await pair.b.api.list('/v1/repos');
+    const [repo] = await pair.b.api.list('GET /v1/repos');
     const { body } = await pair.b.api.post('/v1/sessions', { repoId: repo.id, engine: 'shell', ticket: sessionId });
     expect(body.error.code).toBe('forbidden');
   });
 
   it('close a socket on one when its token is revoked on the other', async () => {
-    const { id, token } = (await pair.a.api.post('/v1/tokens', { name: 'spare' })).body;
+    const { id, token } = await pair.a.api.call('POST /v1/tokens', { body: { name: 'spare' } });
     const viewer = await new Api(pair.b.api.url, token).terminal(sessionId);
     let code;
     viewer.closed.then((closed) => (code = closed));
-    await pair.a.api.delete(`/v1/tokens/${id}`);
-    // Without a wake-up, access is checked again only after 30 s.
-    await expect.poll(() => code, { timeout: 15_000 }).toBe(SOCKET_CLOSE.denied);
+    await pair.a.api.call('DELETE /v1/tokens/{id}', { id });
+    await expect.poll(() => code).toBe(SOCKET_CLOSE.denied);
   });
 
   it('count failed sign-ins together', async () => {
@@ -112,14 +119,16 @@ describeWithRedis('two nodes, with the runner on the first', () => {
   it('both say that a runner is offline once it stops, and close its viewers', async () => {
     const viewer = await pair.b.api.terminal(sessionId);
     await machine.killRunner();
+    onTestFinished(() => machine.startRunner());
     expect([SOCKET_CLOSE.runnerOffline, SOCKET_CLOSE.detached]).toContain(await viewer.closed);
     await expect.poll(() => connectivity(pair.b)).toBe('offline');
     expect(await pair.b.api.tool('read_terminal', { repo: 'demo' })).toMatchObject({ code: 'runner_offline' });
   });
 
   it('stop a runner that is revoked on the node that does not hold it', async () => {
-    await machine.startRunner();
-    await pair.b.api.delete(`/v1/runners/${machine.runnerId}`);
-    expect((await machine.runner.exited).stderr).toContain('revoked');
+    const org = await pair.site.addOrg();
+    const revoked = await pair.site.addMachine({ org });
+    await new Api(pair.b.api.url, org.token).call('DELETE /v1/runners/{id}', { id: revoked.runnerId });
+    expect((await revoked.runner.exited).stderr).toContain('revoked');
   });
 });

@@ -1,20 +1,28 @@
 import { SILENCE_LIMIT_MS, SOCKET_CLOSE } from '@farhand/protocol';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { Clock } from '../support/clock.ts';
 import { until } from '../support/wait.ts';
 import { Site } from './support/site.ts';
 import { expectIntact } from './support/verdict.ts';
 
 vi.setConfig({ testTimeout: 180_000 });
 
+/** The runner's own, for its token and for its WebSocket. */
+const HANDSHAKE_DEADLINE_MS = 8000;
+
+const clock = new Clock();
 let site: Site;
 beforeAll(async () => {
   site = await Site.start();
 });
-afterAll(() => site?.close());
+afterAll(async () => {
+  await site?.close();
+  clock.remove();
+});
 
 /** A laptop of the test's own, with messages flowing into a session. */
-async function busyLaptop(onTestFailed) {
-  const laptop = await site.addLaptop();
+async function busyLaptop(onTestFailed, at = site) {
+  const laptop = await at.addLaptop({ env: clock.env });
   onTestFailed(() => console.error(laptop.logs()));
   const traffic = (await laptop.open()).flow();
   await traffic.progress();
@@ -24,27 +32,42 @@ async function busyLaptop(onTestFailed) {
 const timesOnline = (laptop) => laptop.runner.stdout.match(/^Online/gm).length;
 
 it.concurrent('notices a black hole at both ends, and gets past a handshake that never ends', async (test) => {
-  const { laptop, proxy, traffic } = await busyLaptop(test.onTestFailed);
-  const viewer = await site.api.terminal(traffic.id);
-  let stalled = false;
-  // The token is granted, and the upgrade that follows is never answered.
-  proxy.tap = (chunk, _, wire) => {
-    if (stalled || !chunk.includes('GET /v1/link ')) return;
-    stalled = true;
-    wire.blackHole();
-  };
-  proxy.blackHole();
-  const brokeAt = Date.now();
+  // Time passes in the server, which must therefore have no other link.
+  await (await Site.start(undefined, clock.env)).use(async (own) => {
+    const { laptop, proxy, traffic } = await busyLaptop(test.onTestFailed, own);
+    const viewer = await own.api.terminal(traffic.id);
+    let stalled = false;
+    // The token is granted, and the upgrade that follows is never answered.
+    proxy.tap = (chunk, _, wire) => {
+      if (stalled || !chunk.includes('GET /v1/link ')) return;
+      stalled = true;
+      wire.blackHole();
+    };
+    // No new link starts while time is made to pass, however slow the test.
+    proxy.mode = 'refusing';
+    proxy.blackHole();
+    const brokeAt = performance.now();
 
-  await laptop.waitUntil('offline');
-  expect(Date.now() - brokeAt).toBeGreaterThan(SILENCE_LIMIT_MS / 2);
-  expect(await viewer.closed).toBe(SOCKET_CLOSE.runnerOffline);
-  await laptop.runner.waitFor(/the server went silent/);
-  await laptop.runner.waitFor(/handshake got no answer/);
-  expect(laptop.runner.stdout).not.toContain('server: no answer');
+    let passedMs = 0;
+    while ((await own.api.list('GET /v1/runners'))[0].connectivity !== 'offline') {
+      expect(passedMs).toBeLessThan(2 * SILENCE_LIMIT_MS);
+      await clock.pass(own.server, 1000);
+      passedMs += 1000;
+    }
+    expect(passedMs + performance.now() - brokeAt).toBeGreaterThan(SILENCE_LIMIT_MS / 2);
+    expect(await viewer.closed).toBe(SOCKET_CLOSE.runnerOffline);
+    await clock.pass(laptop.runner, SILENCE_LIMIT_MS);
+    await laptop.runner.waitFor(/the server went silent/);
 
-  await traffic.progress();
-  await expectIntact(traffic);
+    proxy.mode = 'open';
+    await until('the upgrade to stall', () => stalled);
+    await clock.pass(laptop.runner, HANDSHAKE_DEADLINE_MS);
+    await laptop.runner.waitFor(/handshake got no answer/);
+    expect(laptop.runner.stdout).not.toContain('server: no answer');
+
+    await traffic.progress();
+    await expectIntact(traffic);
+  });
 });
 
 it.concurrent('gives up on a server that accepts and never answers, and redials', async (test) => {
@@ -53,6 +76,7 @@ it.concurrent('gives up on a server that accepts and never answers, and redials'
   proxy.cut();
   await until('a request to stall', () => [...proxy.wires].some(({ dead }) => dead.up));
   proxy.mode = 'open';
+  await clock.pass(laptop.runner, HANDSHAKE_DEADLINE_MS);
   await laptop.runner.waitFor(/no answer in 8 s/);
   await traffic.progress();
   await expectIntact(traffic);

@@ -87,7 +87,7 @@ it.concurrent("gives a session the runner's DATABASE_URL, unless it is that of t
   const { id } = await site.api.startSession((await site.addLaptop({ env })).repo.id, {
     prompt: 'echo "<$DATABASE_URL|$REDIS_URL>"',
   });
-  const screen = async () => (await site.api.get(`/v1/sessions/${id}/screen`)).body.text;
+  const screen = async () => (await site.api.call('GET /v1/sessions/{id}/screen', { id })).text;
   expect((await until('the output', async () => (await screen()).match(/^<.*>$/m)))[0]).toBe('<|redis://app>');
 });
 

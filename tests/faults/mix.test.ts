@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { afterAll, it, vi } from 'vitest';
-import { Clock } from './support/clock.ts';
+import { Clock } from '../support/clock.ts';
 import { startCluster } from './support/cluster.ts';
 import { FAULTS, type Scene } from './support/faults.ts';
 import { Site } from './support/site.ts';
@@ -14,6 +14,7 @@ const FAULTS_PER_RUN = (ASKED ? 2 : 1) * KINDS.length;
 const FAULT_DEADLINE_MS = 60_000;
 /** How often the next fault strikes before Farhand has recovered from the last. */
 const OVERLAP_SHARE = 0.4;
+const DEFAULT_SWEEP = { FARHAND_SWEEP_SECONDS: undefined };
 
 // Each run is a whole stack.
 vi.setConfig({ maxConcurrency: 3 });
@@ -46,7 +47,7 @@ it.concurrent.for(runs)(
     const clock = new Clock();
     onTestFinished(() => clock.remove());
     const cluster = await startCluster();
-    await (await Site.start(cluster, clock.env)).use(async (site) => {
+    await (await Site.start(cluster, { ...clock.env, ...DEFAULT_SWEEP })).use(async (site) => {
       const laptop = await site.addLaptop({ env: clock.env, ownInstall: true, smallDisk: 'journals' });
       const kept = (await laptop.open()).flow();
       const scene: Scene = { site, cluster, laptop, clock, kept, doomed: [], random: seeded(seed) };

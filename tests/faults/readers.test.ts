@@ -24,8 +24,10 @@ afterAll(() => stack?.close());
 const peakBytes = (pid) => Number(readFileSync(`/proc/${pid}/status`, 'utf8').match(/VmHWM:\s+(\d+)/)[1]) * 1024;
 const send = (id, text) => stack.api.post(`/v1/sessions/${id}/messages`, { id: randomUUID(), text });
 
-async function stalledSocket(path) {
+async function stalledSocket(path, onMessage = () => {}) {
   const socket = new WebSocket(stack.url + path, { headers: { authorization: `Bearer ${stack.api.token}` } });
+  // A frame that comes with the upgrade is given out before the socket can be paused.
+  socket.on('message', onMessage);
   await once(socket, 'open');
   socket.pause();
   return socket;
@@ -56,19 +58,27 @@ it('runs a flood to its end, and another session, past viewers that read nothing
 it('delivers past a follower that reads nothing, which later gets every event', async () => {
   const { id } = await stack.api.startSession(stack.repo.id);
   await send(id, 'stty -echo -icanon; cat > /dev/null');
-  const follower = await stalledSocket(`/v1/sessions/${id}/events/socket`);
   const seen = [];
-  follower.on('message', (frame) => seen.push(...(JSON.parse(frame).items ?? []).map(({ seq }) => seq)));
+  const follower = await stalledSocket(`/v1/sessions/${id}/events/socket`, (frame) => {
+    for (const { seq, at } of JSON.parse(frame).items ?? []) seen.push({ seq, at });
+  });
 
   // Each is on the timeline twice, and together they are more than the sockets between can hold.
   const text = `${'y'.repeat(999)}\n`.repeat(200);
-  for (let count = 0; count < 40; count++) await send(id, text);
-  await until('every delivery', async () => (await stack.api.list(`/v1/sessions/${id}/messages`)).length === 0);
+  for (let count = 0; count < 40; count++)
+    await until('room in the queue', async () => (await send(id, text)).status === 200);
+  await until(
+    'every delivery',
+    async () => (await stack.api.list('GET /v1/sessions/{id}/messages', { id })).length === 0,
+  );
   const [{ head }] = await stack.sql`select head from timelines where id = ${id}`;
-  expect(seen.length).toBeLessThan(head);
+  // A server that the follower holds back has not read the last event yet, and so sends it as it is now.
+  const changedAt = '2001-01-01T00:00:00.000Z';
+  await stack.sql`update events set at = ${changedAt} where timeline_id = ${id} and seq = ${head}`;
 
   follower.resume();
   await until('the follower to catch up', () => seen.length >= head);
-  expect(seen).toEqual(Array.from({ length: head }, (_, index) => index + 1));
+  expect(seen[head - 1].at).toBe(changedAt);
+  expect(seen.map(({ seq }) => seq)).toEqual(Array.from({ length: head }, (_, index) => index + 1));
   follower.terminate();
 });

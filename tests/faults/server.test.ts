@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { SILENCE_LIMIT_MS } from '@farhand/protocol';
 import postgres from 'postgres';
-import { expect, inject, it } from 'vitest';
+import { afterAll, expect, inject, it } from 'vitest';
 import { openChat } from '../support/chat.ts';
+import { QUICK_SWEEP } from '../support/cli.ts';
+import { Clock } from '../support/clock.ts';
 import { isRunning, until } from '../support/wait.ts';
 import { startCluster } from './support/cluster.ts';
 import { Site } from './support/site.ts';
@@ -9,9 +12,12 @@ import { expectIntact } from './support/verdict.ts';
 
 const DEADLINE_MS = 120_000;
 
+const clock = new Clock();
+afterAll(() => clock.remove());
+
 it.concurrent('comes through a server that is killed, and one that is frozen', { timeout: DEADLINE_MS }, async () => {
-  await (await Site.start()).use(async (site) => {
-    const laptop = await site.addLaptop();
+  await (await Site.start(undefined, clock.env)).use(async (site) => {
+    const laptop = await site.addLaptop({ env: clock.env });
     const traffic = (await laptop.open()).flow();
     await traffic.progress();
     await site.killServer();
@@ -19,8 +25,12 @@ it.concurrent('comes through a server that is killed, and one that is frozen', {
     await traffic.progress();
 
     site.server.child.kill('SIGSTOP');
+    await clock.pass(laptop.runner, SILENCE_LIMIT_MS);
     await laptop.runner.waitFor(/the server went silent/);
+    // The server finds, as it thaws, that the time has passed for it too.
+    const thawed = clock.pass(site.server, SILENCE_LIMIT_MS);
     site.server.child.kill('SIGCONT');
+    await thawed;
     await traffic.progress();
     await expectIntact(traffic);
   });
@@ -28,7 +38,7 @@ it.concurrent('comes through a server that is killed, and one that is frozen', {
 
 it.concurrent('serves, delivers and sweeps again after Postgres crashes', { timeout: DEADLINE_MS }, async () => {
   const cluster = await startCluster();
-  await (await Site.start(cluster, { FARHAND_IDLE_SECONDS: '4' })).use(async (site) => {
+  await (await Site.start(cluster, QUICK_SWEEP)).use(async (site) => {
     const laptop = await site.addLaptop();
     const traffic = (await laptop.open()).flow();
     await traffic.progress();

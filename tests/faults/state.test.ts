@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
 import { DAMAGE } from '../../apps/runner/test/damage.ts';
 import { UpHome } from '../support/up.ts';
 
@@ -16,7 +16,11 @@ beforeAll(async () => {
   up = await scratch.up();
   scratch.env.FARHAND_PORT = new URL(up.api.url).port;
   await scratch.cli(['up', '--public-url', up.api.url]);
-  session = await up.api.startSession((await up.api.list('/v1/repos'))[0].id, { engine: 'shell' });
+});
+beforeEach(async () => {
+  // A machine that is paired again leaves its sessions behind.
+  const [live] = await up.api.list('GET /v1/sessions', { query: { state: 'live' } });
+  session = live ?? (await up.api.startSession((await up.api.list('GET /v1/repos'))[0].id, { engine: 'shell' }));
 });
 afterAll(() => scratch.close());
 
@@ -36,10 +40,10 @@ it.each(['empty', 'cut short', 'full of NULs'])('starts as it was, with its own 
 
 it('names in doctor and in status what it cannot repair, each with its remedy', async () => {
   const files = [`runner/sessions/${session.id}/journal.jsonl`, 'server/postgres/password'].map(inHome);
-  const password = readFileSync(files[1]);
+  const whole = files.map((file) => readFileSync(file));
   files.forEach(DAMAGE.empty);
   const [doctor, status] = await Promise.all([scratch.cli(['doctor', '--json']), scratch.cli(['runner', 'status'])]);
-  writeFileSync(files[1], password);
+  for (const [index, file] of files.entries()) writeFileSync(file, whole[index]);
   for (const file of files) {
     const finding = { check: 'files', detail: expect.stringContaining(file), fix: expect.stringMatching(/\w/) };
     expect(JSON.parse(doctor.stdout).items).toContainEqual(expect.objectContaining(finding));
@@ -48,12 +52,14 @@ it('names in doctor and in status what it cannot repair, each with its remedy', 
 });
 
 it.each([
-  ['server/up.json', 1],
-  ['runner/pairing.json', 2],
-])('is listed once after %s is lost with its spare', async (file, pairings) => {
+  ['server/up.json', 0],
+  ['runner/pairing.json', 1],
+])('is listed once after %s is lost with its spare', async (file, newPairings) => {
+  const pairings = async () => (await up.api.list('GET /v1/audit', { query: { action: 'runner.paired' } })).length;
+  const before = await pairings();
   await up.process.stop();
   for (const path of [file, `${file}.spare`]) rmSync(inHome(path));
   up = await scratch.up();
-  expect(await up.api.list('/v1/runners')).toMatchObject([{ connectivity: 'online' }]);
-  expect(await up.api.list('/v1/audit?action=runner.paired')).toHaveLength(pairings);
+  expect(await up.api.list('GET /v1/runners')).toMatchObject([{ connectivity: 'online' }]);
+  expect(await pairings()).toBe(before + newPairings);
 });
