@@ -47,15 +47,10 @@ async function singleSignOn(person, login, invitation) {
   return url;
 }
 
-const invite = async (role = 'member', api = stack.api) => (await api.post('/v1/invitations', { role })).body.code;
+const invite = async (role = 'member', api = stack.api) =>
+  (await api.call('POST /v1/invitations', { body: { role } })).code;
 const signUp = (person, name, invitation) =>
   person.post('/v1/sign-up', { email: `${name}@example.com`, name, password: PASSWORD, invitation });
-
-async function restartWith(env) {
-  await stack.stopServer();
-  Object.assign(stack.serverEnv, env);
-  await stack.startServer();
-}
 
 beforeAll(async () => {
   stack = await startStack();
@@ -72,7 +67,7 @@ beforeAll(async () => {
     findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, email: sub, email_verified: true }) }),
   });
   issuer.on('request', provider.callback());
-  await restartWith({
+  await stack.restartServer({
     FARHAND_OIDC_ISSUER: address,
     FARHAND_OIDC_CLIENT_ID: 'farhand',
     FARHAND_OIDC_CLIENT_SECRET: 'invented',
@@ -92,21 +87,23 @@ test('sign-up is by invitation, which works once and gives its role', async () =
   expect(await person.me()).toMatchObject({ org: { name: 'org1' }, role: 'viewer', hasPassword: true });
   expect((await signUp(browser(), 'second', code)).status).toBe(404);
   expect((await signUp(browser(), 'FIRST', await invite())).status).toBe(409);
-  expect(await stack.api.list('/v1/audit?action=sign_in')).toMatchObject([
+  const { user } = await person.me();
+  expect(await stack.api.list('GET /v1/audit', { query: { action: 'sign_in', actorId: user.id } })).toMatchObject([
     { actor: { name: 'first' }, detail: { method: 'password' } },
   ]);
 });
 
 test("a person can be in several orgs, and one org's token never reaches another", async () => {
   const person = browser();
-  await person.post('/v1/sign-in', { email: ' First@Example.com ', password: PASSWORD });
+  await signUp(browser(), 'several', await invite('viewer'));
+  await person.post('/v1/sign-in', { email: ' Several@Example.com ', password: PASSWORD });
   const { token, id } = (await person.post('/v1/tokens', { name: 'org1 only' })).body;
   const other = await stack.addOrg();
   await person.post('/v1/invitations/accept', { code: await invite('admin', other.api) });
   expect(await person.me()).toMatchObject({ org: { id: other.orgId }, role: 'admin' });
 
   const linked = browser();
-  await linked.post('/v1/sign-in', (await new Api(stack.url, token).post('/v1/sign-in-links')).body);
+  await linked.post('/v1/sign-in', await new Api(stack.url, token).call('POST /v1/sign-in-links'));
   expect((await linked.post(`/v1/orgs/${other.orgId}/enter`)).status).toBe(403);
   expect((await linked.me()).org.name).toBe('org1');
 
@@ -145,11 +142,12 @@ test('a new password, and a reset, end the sign-in links that were made before',
 });
 
 test('ten failed sign-ins in a minute stop that account alone', async () => {
+  for (const name of ['guessed', 'spared']) await signUp(browser(), name, await invite());
   const guess = (email, password) => browser().post('/v1/sign-in', { email, password });
-  const answers = await Promise.all(Array.from({ length: 12 }, () => guess('first@example.com', 'wrong')));
+  const answers = await Promise.all(Array.from({ length: 12 }, () => guess('guessed@example.com', 'wrong')));
   expect(answers.map(({ status }) => status).sort()).toEqual([...Array(10).fill(401), 429, 429]);
-  expect(Number((await guess('first@example.com', PASSWORD)).headers.get('retry-after'))).toBeGreaterThan(0);
-  expect((await guess('forgetful@example.com', 'another long password')).status).toBe(200);
+  expect(Number((await guess('guessed@example.com', PASSWORD)).headers.get('retry-after'))).toBeGreaterThan(0);
+  expect((await guess('spared@example.com', PASSWORD)).status).toBe(200);
 });
 
 test('single sign-on admits a known address or an invitation, and nobody else', async () => {
@@ -167,11 +165,11 @@ test('single sign-on admits a known address or an invitation, and nobody else', 
 test('a token cannot become a password that outlasts it, or one that goes round single sign-on', async () => {
   async function setPasswordWith(token) {
     const linked = browser();
-    await linked.post('/v1/sign-in', (await new Api(stack.url, token).post('/v1/sign-in-links')).body);
+    await linked.post('/v1/sign-in', await new Api(stack.url, token).call('POST /v1/sign-in-links'));
     return (await linked.call('PUT', '/v1/me/password', { password: PASSWORD })).status;
   }
   const [plain, federated] = await Promise.all([stack.addMember('plain'), stack.addMember('federated')]);
-  const brief = (await plain.api.post('/v1/tokens', { name: 'brief', expiresInDays: 1 })).body;
+  const brief = await plain.api.call('POST /v1/tokens', { body: { name: 'brief', expiresInDays: 1 } });
   await singleSignOn(browser(), 'federated@org1.example');
   expect([await setPasswordWith(brief.token), await setPasswordWith(federated.token)]).toEqual([403, 403]);
   expect(await setPasswordWith(plain.token)).toBe(200);
@@ -181,21 +179,21 @@ test("a terminal's login gets its token once, after its code is confirmed", asyn
   const nobody = new Api(stack.url);
   const { deviceCode, userCode } = (await nobody.post('/v1/device-logins', { name: 'laptop' })).body;
   const collect = () => nobody.post('/v1/device-logins/token', { deviceCode });
-  expect((await stack.api.post('/v1/device-logins/confirm', { userCode: ` ${userCode.toLowerCase()} ` })).body).toEqual(
-    { name: 'laptop' },
-  );
+  expect(
+    await stack.api.call('POST /v1/device-logins/confirm', { body: { userCode: ` ${userCode.toLowerCase()} ` } }),
+  ).toEqual({ name: 'laptop' });
   expect((await collect()).body).toEqual({ token: null });
-  await stack.api.post('/v1/device-logins/confirm', { userCode, approve: true });
-  expect((await new Api(stack.url, (await collect()).body.token).get('/v1/me')).body.user.id).toBe(stack.org.userId);
+  await stack.api.call('POST /v1/device-logins/confirm', { body: { userCode, approve: true } });
+  expect((await new Api(stack.url, (await collect()).body.token).call('GET /v1/me')).user.id).toBe(stack.org.userId);
   expect((await collect()).status).toBe(401);
 });
 
 test('the operator can open sign-up, and close it', async () => {
-  await restartWith({ FARHAND_SIGN_UP: 'open' });
+  await stack.restartServerForTest({ FARHAND_SIGN_UP: 'open' });
   const person = browser();
   await signUp(person, 'walkin');
   expect(await person.me()).toMatchObject({ org: { name: "walkin's org" }, role: 'owner' });
 
-  await restartWith({ FARHAND_SIGN_UP: 'closed' });
+  await stack.restartServer({ FARHAND_SIGN_UP: 'closed' });
   expect((await signUp(browser(), 'late', await invite())).status).toBe(403);
 });

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { basename, dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -19,9 +19,9 @@ beforeAll(async () => {
 });
 afterAll(() => tenant?.close());
 
-async function attach(name: string, body: BodyInit) {
+async function attach(name: string, body: BodyInit, to = path) {
   return (
-    await tenant.api.fetch(`${path}/attachments?${new URLSearchParams({ name })}`, { method: 'POST', body })
+    await tenant.api.fetch(`${to}/attachments?${new URLSearchParams({ name })}`, { method: 'POST', body })
   ).json();
 }
 
@@ -38,7 +38,7 @@ function openUpload(headers = {}) {
   return { upload, answer };
 }
 
-const unfinished = () => readdirSync(folder).filter((name) => name.endsWith('.part'));
+const unfinished = () => (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith('.part'));
 
 test('a file of the largest size arrives whole, and private', async () => {
   const bytes = randomBytes(MAX_ATTACHMENT_BYTES);
@@ -82,6 +82,7 @@ test('an upload that breaks off leaves nothing', async () => {
 
 test('a form, and a session that has ended, are told so', async () => {
   expect((await attach('a', new FormData())).error.message).toContain('not as a form');
-  await tenant.api.post(`${path}/stop`);
-  expect((await attach('a', 'a')).error.code).toBe('session_ended');
+  const { id } = await tenant.api.startSession(tenant.repo.id);
+  await tenant.api.call('POST /v1/sessions/{id}/stop', { id });
+  expect((await attach('a', 'a', `/v1/sessions/${id}`)).error.code).toBe('session_ended');
 });

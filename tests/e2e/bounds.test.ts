@@ -41,7 +41,9 @@ afterAll(async () => {
 
 /** Each has a rate of its own. */
 const newTokens = (count) =>
-  Promise.all(numbers(count).map(async () => (await stack.api.post('/v1/tokens', { name: 'more' })).body.token));
+  Promise.all(
+    numbers(count).map(async () => (await stack.api.call('POST /v1/tokens', { body: { name: 'more' } })).token),
+  );
 
 /** A socket that reads nothing, or the status that refused it. */
 function openSocket(path, token = stack.api.token) {
@@ -68,7 +70,7 @@ describe('what an earlier version stored whole', () => {
 
   beforeAll(async () => {
     id = await seed.session(reply(`deploy with ${'x '.repeat(100)}and a placeholder`));
-    await stack.api.get('/v1/search?q=deploy');
+    await stack.api.call('GET /v1/search', { query: { q: 'deploy' } });
     const words = `${stack.org.userId.slice(0, 4)}0~${secret.slice(0, 24).toLowerCase()}`;
     const data = { text: `deploy with ${'x '.repeat(95)}${secret}` };
     await stack.sql`update events set data = ${stack.sql.json(data)} where timeline_id = ${id} and seq = 2`;
@@ -86,7 +88,8 @@ describe('what an earlier version stored whole', () => {
   });
 
   test('is not found, whole or by its start', async () => {
-    for (const q of [secret, secret.slice(0, 8)]) expect(await stack.api.list(`/v1/search?q=${q}`)).toEqual([]);
+    for (const q of [secret, secret.slice(0, 8)])
+      expect(await stack.api.list('GET /v1/search', { query: { q } })).toEqual([]);
   });
 
   test("is masked in a screen's last line, though it begins far above", async () => {
@@ -94,7 +97,7 @@ describe('what an earlier version stored whole', () => {
     await stack.sql`update sessions set engine = 'shell' where id = ${id}`;
     await stack.sql`insert into screens (session_id, org_id, text, captured_at)
       values (${id}, ${stack.org.orgId}, ${`key: ${key}`}, now())`;
-    expect((await stack.api.get(`/v1/sessions/${id}`)).body.lastLine).toBe('key: [masked]');
+    expect((await stack.api.call('GET /v1/sessions/{id}', { id })).lastLine).toBe('key: [masked]');
   });
 });
 
@@ -126,8 +129,8 @@ describe('pages of large items', () => {
   test('are all in an export, a search and a read of the latest', async () => {
     const lines = (await (await stack.api.fetch(`/v1/sessions/${id}/export?format=jsonl`)).text()).trim().split('\n');
     expect(seqsOf(lines.map((line) => JSON.parse(line)))).toEqual(numbers(21));
-    await until('the index', async () => !(await stack.api.get('/v1/search?q=word')).body.indexing);
-    expect(seqsOf(await stack.api.list('/v1/search?q=word')).reverse()).toEqual(numbers(20, 2));
+    await until('the index', async () => !(await stack.api.call('GET /v1/search', { query: { q: 'word' } })).indexing);
+    expect(seqsOf(await stack.api.list('GET /v1/search', { query: { q: 'word' } })).reverse()).toEqual(numbers(20, 2));
     const { text } = await stack.api.tool('read_timeline', { session: id });
     expect(text.match(/^#\d+/gm)).toEqual(numbers(20, 2).map((seq) => `#${seq}`));
   });
@@ -136,6 +139,7 @@ describe('pages of large items', () => {
     await stack.sql`insert into asks (id, org_id, session_id, kind, title, detail)
       select gen_random_uuid(), ${stack.org.orgId}, ${id}, 'dialog', 'Large', ${stack.sql.json({ screen: LARGE })}
       from generate_series(1, 12)`;
+    onTestFinished(() => stack.sql`delete from asks where session_id = ${id}`);
     expect((await pagesOf(`/v1/asks?sessionId=${id}`, 'after')).flat()).toHaveLength(12);
 
     for (const _ of numbers(6)) await seed.session();
@@ -156,6 +160,7 @@ describe('readers that read nothing', () => {
       from generate_series(2, 400) seq`;
     await stack.sql`update timelines set head = 400 where id = ${id}`;
   });
+  afterAll(() => stack.sql`delete from timelines where id = ${id}`);
 
   const peakBytes = () =>
     Number(readFileSync(`/proc/${stack.server.child.pid}/status`, 'utf8').match(/VmHWM:\s+(\d+)/)[1]) * 1024;

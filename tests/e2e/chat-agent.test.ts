@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { heldReply, startModelServer } from '../engines/support/index.ts';
 import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
@@ -32,6 +32,9 @@ describe.each(['anthropic', 'openai-compatible'])("a chat with the operator's %s
     stack = await startStack({ serverEnv });
     api = stack.api;
   });
+  beforeEach(async () => {
+    expect(await api.tool('read_terminal', { repo: 'demo' })).toMatchObject({ ok: true });
+  });
   afterAll(async () => {
     await stack?.close();
     await model.close();
@@ -43,6 +46,7 @@ describe.each(['anthropic', 'openai-compatible'])("a chat with the operator's %s
   const lines = (name) => readFileSync(join(stack.repo.path, name), 'utf8').split('\n').length - 1;
 
   test('reads the only repo unnamed, and the notice shows though the model leaves it out', async () => {
+    await api.stopSessions();
     model.script = once('read_terminal', {}, 'It is at a prompt.');
     const turn = await (await openChat(api)).say('What is the terminal at?');
     expect(dataOf(turn, 'notice')).toMatchObject([{ code: 'session_opened' }]);
@@ -50,18 +54,18 @@ describe.each(['anthropic', 'openai-compatible'])("a chat with the operator's %s
     const { tools, toolResults } = model.requests.at(-1);
     expect(tools).toEqual(expect.arrayContaining(['read_timeline', 'start_work', 'check_work', 'stop_work']));
     expect(toolResults[0]).toMatch(/^ok\n<untrusted>\n.*The screen of shell.*<\/untrusted>$/s);
-    expect((await api.get('/v1/chat-model')).body).toEqual({ kind: 'operator', label: 'scripted', hint: null });
+    expect(await api.call('GET /v1/chat-model')).toEqual({ kind: 'operator', label: 'scripted', hint: null });
   });
 
   test('drives no more once its person is made a viewer, even in the middle of a turn', async () => {
     const [mate, { id }] = await Promise.all([stack.addMember('mate'), api.startSession(stack.repo.id)]);
-    await api.put(`/v1/sessions/${id}/shares/${mate.userId}`, { access: 'drive' });
+    await api.call('PUT /v1/sessions/{id}/shares/{userId}', { id, userId: mate.userId, body: { access: 'drive' } });
     model.script = async (request) => {
-      await api.patch(`/v1/members/${mate.userId}`, { role: 'viewer' });
+      await api.call('PATCH /v1/members/{id}', { id: mate.userId, body: { role: 'viewer' } });
       return once('end_session', { session: id })(request);
     };
     expect(await (await openChat(mate.api)).run('Stop it')).toMatchObject({ ok: false, code: 'forbidden' });
-    await api.delete(`/v1/sessions/${id}`);
+    await api.call('DELETE /v1/sessions/{id}', { id });
   });
 
   test('streams its reply, and can be stopped', async () => {
@@ -71,7 +75,7 @@ describe.each(['anthropic', 'openai-compatible'])("a chat with the operator's %s
     await expect
       .poll(async () => dataOf(await chat.events(), 'assistant.delta'))
       .toMatchObject([{ text: 'Half a thought' }]);
-    await api.post(`/v1/chats/${chat.id}/stop`);
+    await api.call('POST /v1/chats/{id}/stop', { id: chat.id });
     expect((await chat.turn(id)).map(({ type }) => type)).toEqual([
       'user.message',
       'assistant.delta',
@@ -160,30 +164,30 @@ describe.each(['anthropic', 'openai-compatible'])("a chat with the operator's %s
     const chat = await openChat(api, { repoId: stack.repo.id });
     const id = await chat.post('Run it');
     const asked = await question(chat);
-    await api.patch(`/v1/chats/${chat.id}`, { repoId: other.id });
+    await api.call('PATCH /v1/chats/{id}', { id: chat.id, body: { repoId: other.id } });
     await decide(chat, asked, 'always');
     expect(dataOf(await chat.turn(id), 'tool.result')).toMatchObject([{ result: { sessionId: asked.sessionId } }]);
     await expect.poll(() => lines('meant')).toBe(1);
-    expect((await api.get(`/v1/chats/${chat.id}`)).body.repoId).toBe(other.id);
+    expect((await api.call('GET /v1/chats/{id}', { id: chat.id })).repoId).toBe(other.id);
 
     // Now no tap is needed, so an answer that was begun for one repo must not act in the next.
     const held = heldReply();
     model.script = ({ toolResults }) => (toolResults.length ? 'Done.' : held.reply);
     const late = await chat.post('Run it there');
     await expect.poll(() => model.requests.at(-1).prompt).toContain('Run it there');
-    await api.patch(`/v1/chats/${chat.id}`, { repoId: stack.repo.id });
+    await api.call('PATCH /v1/chats/{id}', { id: chat.id, body: { repoId: stack.repo.id } });
     held.release(call('send_to_cli', { text: 'echo x >> meant' }));
     const turn = await chat.turn(late);
     expect([dataOf(turn, 'tool.call'), dataOf(turn, 'turn.interrupted')]).toEqual([[], [{}]]);
     await stack.cli(['repo', 'remove', 'other']);
-    await expect.poll(() => api.list('/v1/repos')).toHaveLength(1);
+    await expect.poll(() => api.list('GET /v1/repos')).toHaveLength(1);
   });
 
   test('a stop waits for its own tap, and so does text for a program whose dialogs cannot be seen', async () => {
     await stack.cli(['engine', 'add', 'parrot', '--agent', '--', '/bin/cat']);
-    await expect.poll(async () => JSON.stringify(await api.list('/v1/runners'))).toContain('parrot');
+    await expect.poll(async () => JSON.stringify(await api.list('GET /v1/runners'))).toContain('parrot');
     const { id: session } = await api.startSession(stack.repo.id, { engine: 'parrot' });
-    const state = async () => (await api.get(`/v1/sessions/${session}`)).body.state;
+    const state = async () => (await api.call('GET /v1/sessions/{id}', { id: session })).state;
     const chat = await openChat(api);
 
     model.script = once('send_to_cli', { session, text: 'yes' });

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
+import { until } from '../support/wait.ts';
 
 let stack;
 let api;
@@ -16,6 +17,7 @@ const typedIn = async (id) =>
   (await api.events(id)).filter(({ type }) => type === 'user.message').map(({ data }) => data.text);
 
 test('/send opens a session, with a notice of its own, and /read shows the result', async () => {
+  await api.stopSessions();
   const chat = await openChat(api);
   const turn = await chat.say('/send git status');
   expect(turn.map(({ type }) => type)).toEqual(['user.message', 'tool.call', 'notice', 'tool.result', 'turn.ended']);
@@ -70,7 +72,7 @@ test('a message waits over a half-typed line, says so, and joins no draft', asyn
 test('a deleted chat is gone, with its events', async () => {
   const chat = await openChat(api);
   await chat.say('/help');
-  await api.delete(`/v1/chats/${chat.id}`);
+  await api.call('DELETE /v1/chats/{id}', { id: chat.id });
   expect((await api.get(`/v1/chats/${chat.id}`)).status).toBe(404);
   expect(await stack.sql`select from events where timeline_id = ${chat.id}`).toHaveLength(0);
 });
@@ -79,16 +81,23 @@ test('with no model, plain words type nothing, and the chat says how to get one'
   const turn = await (await openChat(api)).say('what is it doing?');
   expect(turn.map(({ type }) => type)).toEqual(['user.message', 'assistant.message', 'turn.ended']);
   expect(turn[1].data.text).toMatch(/no model.*Claude Code.*FARHAND_CHAT_PROVIDER.*\/read/s);
-  expect((await api.get('/v1/chat-model')).body.kind).toBe('commands');
+  expect((await api.call('GET /v1/chat-model')).kind).toBe('commands');
 });
 
 test('a run never types into a shell, and opens none', async () => {
   const repo = await stack.addRepo({ name: 'plain' });
+  onTestFinished(async () => {
+    await stack.cli(['repo', 'remove', 'plain']);
+    await until('the repo to go', async () => (await api.list('GET /v1/repos')).length === 1);
+  });
   for (const name of ['plain', 'demo']) {
     expect(await api.tool('start_work', { repo: name, objective: 'rm -r .' })).toMatchObject({
       ok: false,
       code: 'unsupported_engine',
     });
   }
-  expect([await api.list(`/v1/sessions?repoId=${repo.id}`), await api.list('/v1/runs')]).toEqual([[], []]);
+  expect([await api.list('GET /v1/sessions', { query: { repoId: repo.id } }), await api.list('GET /v1/runs')]).toEqual([
+    [],
+    [],
+  ]);
 });

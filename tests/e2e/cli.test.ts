@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { MAX_MESSAGE_BYTES, type Session } from '@farhand/protocol';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { cliJson, expectFailure } from '../support/cli.ts';
+import { story } from '../support/story.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
 import { isRunning } from '../support/wait.ts';
 
@@ -21,7 +22,7 @@ describe('pairing', () => {
     const input = ` ${tenant.org.token}\r\n`;
     const { stdout } = await tenant.cli(['login', ` ${tenant.url}/ `, '--token', '-'], { input });
     expect(stdout).toMatch(/still paired as machine1/);
-    expect(await tenant.api.list('/v1/runners')).toMatchObject([{ id: tenant.machine.runnerId }]);
+    expect(await tenant.api.list('GET /v1/runners')).toMatchObject([{ id: tenant.machine.runnerId }]);
   });
 
   it('survives a wrong token, another org’s token, a second runner, and `up`', async () => {
@@ -42,7 +43,7 @@ describe('pairing', () => {
 it('adds, lists and removes a repo, and the server follows', async () => {
   const path = join(tenant.machine.env.HOME, 'my notes');
   mkdirSync(path);
-  const names = async () => (await tenant.api.list('/v1/repos')).map(({ name }) => name).sort();
+  const names = async () => (await tenant.api.list('GET /v1/repos')).map(({ name }) => name).sort();
 
   expect(await json('repo', 'add', '~/my notes/', '--name', 'notes')).toMatchObject({ path, engine: 'shell' });
   expect(await output('repo', 'ls')).toMatch(/^notes +shell +.*my notes$/m);
@@ -55,41 +56,43 @@ describe('sessions', () => {
   let session: Session;
   const short = () => session.id.slice(0, 8);
 
-  it('sends to a repo, with the notice apart from the result', async () => {
-    const sent = await tenant.cli(['send', 'Demo', 'echo', 'sum=$((20+22))']);
-    expect(sent).toMatchObject({ code: 0, stderr: expect.stringMatching(/opened/i) });
-    await expect.poll(() => output('read', 'demo')).toContain('sum=42');
-    [session] = (await json('ls')).items;
-    expect(await output('ls')).toMatch(new RegExp(`^${short()} +demo@machine1 +shell`, 'm'));
-  });
+  story('are sent to, read and stopped', (step) => {
+    step('sends to a repo, with the notice apart from the result', async () => {
+      const sent = await tenant.cli(['send', 'Demo', 'echo', 'sum=$((20+22))']);
+      expect(sent).toMatchObject({ code: 0, stderr: expect.stringMatching(/opened/i) });
+      await expect.poll(() => output('read', 'demo')).toContain('sum=42');
+      [session] = (await json('ls')).items;
+      expect(await output('ls')).toMatch(new RegExp(`^${short()} +demo@machine1 +shell`, 'm'));
+    });
 
-  it('sends standard input to a session by its short id, up to the limit', async () => {
-    const send = (input) => tenant.cli(['send', short(), '-'], { input });
-    expect((await send('echo é$((1+1))\n')).stdout).toMatch(/is delivered/);
-    await expect.poll(() => output('read', short())).toContain('é2');
-    expectFailure(await send('x'.repeat(MAX_MESSAGE_BYTES + 1)), /limit of 256 KiB/);
-  });
+    step('sends standard input to a session by its short id, up to the limit', async () => {
+      const send = (input) => tenant.cli(['send', short(), '-'], { input });
+      expect((await send('echo é$((1+1))\n')).stdout).toMatch(/is delivered/);
+      await expect.poll(() => output('read', short())).toContain('é2');
+      expectFailure(await send('x'.repeat(MAX_MESSAGE_BYTES + 1)), /limit of 256 KiB/);
+    });
 
-  it('never shows an old screen as live', async () => {
-    await tenant.stopRunner();
-    await tenant.machine.waitUntil('offline');
-    const byRepo = await tenant.cli(['read', 'demo']);
-    expectFailure(byRepo, /offline/);
-    expect(byRepo.stdout).toContain('sum=42');
-    expect((await tenant.cli(['read', short()])).stderr).toMatch(/^Not live: this screen was saved at/);
-    expect(await output('ls')).toContain('runner offline');
-    await tenant.startRunner();
-  });
+    step('never shows an old screen as live', async () => {
+      await tenant.stopRunner();
+      await tenant.machine.waitUntil('offline');
+      const byRepo = await tenant.cli(['read', 'demo']);
+      expectFailure(byRepo, /offline/);
+      expect(byRepo.stdout).toContain('sum=42');
+      expect((await tenant.cli(['read', short()])).stderr).toMatch(/^Not live: this screen was saved at/);
+      expect(await output('ls')).toContain('runner offline');
+      await tenant.startRunner();
+    });
 
-  it('stops a repo’s session only when there is no doubt which', async () => {
-    const second = await tenant.api.startSession(tenant.repo.id);
-    expectFailure(await tenant.cli(['stop', 'demo']), /several sessions/);
-    expect(await json('stop', second.id)).toMatchObject({ state: 'ended', endReason: 'stopped' });
-    expect(isRunning(session.pid)).toBe(true);
+    step('stops a repo’s session only when there is no doubt which', async () => {
+      const second = await tenant.api.startSession(tenant.repo.id);
+      expectFailure(await tenant.cli(['stop', 'demo']), /several sessions/);
+      expect(await json('stop', second.id)).toMatchObject({ state: 'ended', endReason: 'stopped' });
+      expect(isRunning(session.pid)).toBe(true);
 
-    expect(await output('stop', 'demo')).toMatch(/has ended/);
-    expect(isRunning(session.pid)).toBe(false);
-    expect(await output('ls')).toMatch(/^No sessions/);
-    expect((await json('ls', '--all')).items).toHaveLength(2);
+      expect(await output('stop', 'demo')).toMatch(/has ended/);
+      expect(isRunning(session.pid)).toBe(false);
+      expect(await output('ls')).toMatch(/^No sessions/);
+      expect((await json('ls', '--all')).items).toHaveLength(2);
+    });
   });
 });

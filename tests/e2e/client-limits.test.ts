@@ -26,7 +26,7 @@ async function tally(times: number, request: (index: number) => Promise<number>)
 }
 
 const logIn = (address: string) => from(address, '/v1/device-logins', { name: 'laptop' });
-const pair = async () => (await stack.api.post('/v1/runners', { name: 'another' })).body;
+const pair = () => stack.api.call('POST /v1/runners', { body: { name: 'another' } });
 
 it('counts logins by the address that the proxy tells', async () => {
   expect(await tally(61, (index) => logIn(`198.51.100.${index}, 192.0.2.1`))).toEqual({ 201: 60, 429: 1 });
@@ -43,14 +43,12 @@ it('counts good runner secrets by runner, and bad ones by address', async () => 
 
 it("counts a login's polls likewise", async () => {
   const poll = (deviceCode: string) => from('192.0.2.4', '/v1/device-logins/token', { deviceCode });
-  const { deviceCode } = (await stack.api.post('/v1/device-logins', { name: 'laptop' })).body;
+  const { deviceCode } = await stack.api.call('POST /v1/device-logins', { body: { name: 'laptop' } });
   expect(await tally(61, () => poll(randomUUID()))).toEqual({ 401: 60, 429: 1 });
   expect(await tally(121, () => poll(deviceCode))).toEqual({ 200: 120, 429: 1 });
 });
 
 it('ignores the header from a peer that is not trusted', async () => {
-  await stack.stopServer();
-  stack.serverEnv.FARHAND_TRUSTED_PROXIES = '10.0.0.0/8';
-  await stack.startServer();
+  await stack.restartServerForTest({ FARHAND_TRUSTED_PROXIES: '10.0.0.0/8' });
   expect(await tally(61, (index) => logIn(`192.0.2.${index}`))).toEqual({ 201: 60, 429: 1 });
 });

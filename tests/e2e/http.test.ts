@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LINK_CLOSE } from '@farhand/protocol';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { Api } from '../support/api.ts';
 import { startStack } from '../support/stack.ts';
@@ -22,7 +22,7 @@ beforeAll(async () => {
 afterAll(() => stack?.close());
 
 async function signIn() {
-  const { code } = (await api.post('/v1/sign-in-links')).body;
+  const { code } = await api.call('POST /v1/sign-in-links');
   const [cookie] = (await nobody.post('/v1/sign-in', { code })).headers.getSetCookie();
   return { code, attributes: cookie, cookie: cookie.split(';')[0] };
 }
@@ -42,15 +42,15 @@ test('a sign-in link works once, and signing out ends its cookie', async () => {
 });
 
 test('an expired link is refused', async () => {
-  const { code } = (await api.post('/v1/sign-in-links')).body;
+  const { code } = await api.call('POST /v1/sign-in-links');
   await stack.sql`update identity.verifications set expires_at = now() - interval '1 second'`;
   expect((await nobody.post('/v1/sign-in', { code })).body.error.message).toContain('farhand link');
 });
 
 test('so is a link whose token was revoked', async () => {
-  const { id, token } = (await api.post('/v1/tokens', { name: 'brief' })).body;
-  const { code } = (await new Api(stack.url, token).post('/v1/sign-in-links')).body;
-  await api.delete(`/v1/tokens/${id}`);
+  const { id, token } = await api.call('POST /v1/tokens', { body: { name: 'brief' } });
+  const { code } = await new Api(stack.url, token).call('POST /v1/sign-in-links');
+  await api.call('DELETE /v1/tokens/{id}', { id });
   expect((await nobody.post('/v1/sign-in', { code })).status).toBe(401);
 });
 
@@ -112,7 +112,7 @@ test('text and dates that Postgres cannot hold are no failure of the server', as
 });
 
 test('revoking a runner closes a link that has not greeted yet', async () => {
-  const credential = (await api.post('/v1/runners', { name: 'slow' })).body;
+  const credential = await api.call('POST /v1/runners', { body: { name: 'slow' } });
   const { token } = (await nobody.post('/v1/link/token', credential)).body;
   const socket = new WebSocket(`${stack.url}/v1/link`, { headers: { authorization: `Bearer ${token}` } });
   await once(socket, 'open');
@@ -122,7 +122,7 @@ test('revoking a runner closes a link that has not greeted yet', async () => {
 
 test('sessions page newest first', async () => {
   const later = [await api.startSession(stack.repo.id), await api.startSession(stack.repo.id)];
-  const listed = await api.list('/v1/sessions?limit=1');
+  const listed = await api.list('GET /v1/sessions', { query: { limit: 1 } });
   expect(listed.map(({ id }) => id)).toEqual([later[1].id, later[0].id, session.id]);
 });
 
@@ -144,6 +144,7 @@ test("a paste too large for the link closes its own socket, and nobody else's", 
 test('keys for a runner that has stopped reading wait at the viewer, and not in the server', async () => {
   const { socket, closed } = await api.terminal(session.id);
   stack.machine.runner.child.kill('SIGSTOP');
+  onTestFinished(() => stack.killRunner().then(stack.startRunner));
   const isTaken = () =>
     Promise.race([
       new Promise((resolve) => socket.send(Buffer.alloc(2 ** 20), () => resolve(true))),

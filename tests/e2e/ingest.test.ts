@@ -3,6 +3,7 @@ import postgres from 'postgres';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { byFingerprint } from '../../apps/api/src/timeline/rows.ts';
 import { follow } from '../bench/server/follower.ts';
+import { addScriptedRunner } from '../support/scripted-runner.ts';
 import { prompt, reply, seeder, usage } from '../support/seed.ts';
 import { startStack } from '../support/stack.ts';
 
@@ -43,7 +44,7 @@ test('an event that another writer stores while a batch waits for the lock is st
   const { sent } = await stack.sql.begin(async (sql) => {
     await sql`select from sessions where id = ${sessionId} for no key update`;
     const pending = { sent: send(sessionId, event('raced', 'second'), event('next', 'next')) };
-    await stack.untilBlocked('%from "timelines"%for no key update');
+    await stack.untilBlocked('%from "sessions"%for no key update');
     await sql`with timeline as (update timelines set head = head + 1 where id = ${sessionId} returning *)
       insert into events select org_id, id, head, ${fingerprint}, 'assistant.message', now(), '{"text": "first"}' from timeline`;
     return pending;
@@ -85,7 +86,7 @@ test('a batch is refused if the one that it was sent behind was not stored', asy
 
 test("the first prompt is the title, history is no activity, and a runner's word on a sender is not taken", async () => {
   const sessionId = await session();
-  const read = async () => (await stack.api.get(`/v1/sessions/${sessionId}`)).body;
+  const read = () => stack.api.call('GET /v1/sessions/{id}', { id: sessionId });
   const { lastActiveAt } = await read();
   await append(sessionId, [['user.message', { text: 'Long ago.', imported: true }]]);
   expect(await read()).toMatchObject({ title: 'Long ago.', lastActiveAt, usage: { input: 0, output: 0 } });
@@ -98,7 +99,7 @@ test("the first prompt is the title, history is no activity, and a runner's word
 
 test('a reply that comes after the agent reads as idle still moves its run on', async () => {
   const { runId } = await stack.api.tool('start_work', { repo: repoId, objective: 'Work' });
-  const run = async () => (await stack.api.get(`/v1/runs/${runId}`)).body;
+  const run = () => stack.api.call('GET /v1/runs/{id}', { id: runId });
   const { sessionId } = await run();
   const states = () => stack.sql`select state from messages where session_id = ${sessionId}`;
   await expect.poll(states).toEqual([{ state: 'delivered' }]);
@@ -108,12 +109,11 @@ test('a reply that comes after the agent reads as idle still moves its run on', 
   await runner.report(sessionId, { busy: false });
   await expect.poll(run).toMatchObject({ state: 'running', reason: 'The agent is working.' });
   await send(sessionId, event('answer', 'Done.'));
-  // Sooner than the sweep, which would wake it anyway.
-  await expect.poll(run, { timeout: 10_000 }).toMatchObject({ state: 'done' });
+  await expect.poll(run).toMatchObject({ state: 'done' });
 });
 
 const cost = (key: string, tokens: object) => ({ ...event(key, ''), type: 'usage', data: usage('m', tokens)[1] });
-const totals = async (sessionId: string) => (await stack.api.get(`/v1/sessions/${sessionId}`)).body.usage;
+const totals = async (sessionId: string) => (await stack.api.call('GET /v1/sessions/{id}', { id: sessionId })).usage;
 
 test.each([
   ['in mid-turn', []],
@@ -122,7 +122,7 @@ test.each([
 ])("a reply's later figures replace its earlier ones in the session's totals, %s", async (_, others) => {
   const sessionId = await session(usage('m', { replyId: 'r', output: 5 }), usage('m', { input: 1, output: 100 }));
   await append(sessionId, [...others, usage('m', { replyId: 'r', output: 7, cacheRead: 2 }), reply('Done.')]);
-  expect((await stack.api.get(`/v1/sessions/${sessionId}`)).body).toMatchObject({
+  expect(await stack.api.call('GET /v1/sessions/{id}', { id: sessionId })).toMatchObject({
     usage: { input: 1, output: 107, cacheRead: 2, cacheWrite: 0 },
     lastLine: 'Done.',
   });
@@ -151,7 +151,7 @@ test('figures that another writer saves while a batch waits for the lock are rep
 });
 
 test("a report on another runner's session stores nothing", async () => {
-  const { runnerId } = (await stack.api.post('/v1/runners', { name: 'other' })).body;
+  const { runnerId } = await stack.api.call('POST /v1/runners', { body: { name: 'other' } });
   await stack.sql`update sessions set runner_id = ${runnerId} where id = ${shell.id}`;
   const before = await stack.api.events(shell.id);
   for (const each of [event(randomUUID(), 'mine'), cost(randomUUID(), { output: 1 })]) {
@@ -183,12 +183,17 @@ test("a timeline's events go with it, even those that commit while the delete wa
 });
 
 test("an org's events, usage and search entries go with it", async () => {
-  await session(usage('m', { output: 1 }), reply('Indexed.'));
-  await stack.api.get('/v1/search?q=indexed');
-  await session(reply('In the backlog.'));
+  const { api, orgId } = await stack.addOrg();
+  const theirs = await addScriptedRunner(api);
+  onTestFinished(() => theirs.runner.cut());
+  const { id } = await api.startSession(theirs.repo.id);
+  for (const [type, data] of [usage('m', { output: 1 }), reply('Indexed.')]) await theirs.runner.happen(id, type, data);
+  await api.call('GET /v1/search', { query: { q: 'indexed' } });
+  await theirs.runner.happen(id, ...reply('In the backlog.'));
   const tables = ['events', 'reply_usage', 'search_entries'];
-  const hasRows = (table) => stack.sql`select from ${stack.sql(table)} limit 1`.then(({ length }) => length > 0);
+  const hasRows = async (table) =>
+    (await stack.sql`select from ${stack.sql(table)} where org_id = ${orgId}`).length > 0;
   expect(await Promise.all(tables.map(hasRows))).toEqual([true, true, true]);
-  await stack.sql`delete from identity.orgs`;
+  await stack.sql`delete from identity.orgs where id = ${orgId}`;
   expect(await Promise.all([...tables, 'search_backlog'].map(hasRows))).not.toContain(true);
 });

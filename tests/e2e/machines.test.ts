@@ -9,6 +9,7 @@ import { Api } from '../support/api.ts';
 import { CliProcess, cliJson, expectFailure } from '../support/cli.ts';
 import { Machine } from '../support/machine.ts';
 import { ScriptedRunner } from '../support/scripted-runner.ts';
+import { story } from '../support/story.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
 
 let tenant: Tenant;
@@ -18,7 +19,7 @@ beforeAll(async () => {
 afterAll(() => tenant?.close());
 
 const statusOf = async (token: string) => (await new Api(tenant.url, token).get('/v1/me')).status;
-const namesIn = async (path: string, api = tenant.api) => (await api.list(path)).map(({ name }) => name);
+const namesIn = async (path: string, api = tenant.api) => (await api.listAt(path)).map(({ name }) => name);
 const homeFor = (name: string, api = tenant.api) => new Machine(join(tenant.dir, name), api);
 const apiOn = (machine: Machine) => new Api(tenant.url, readPairing(machine.home).token);
 
@@ -27,21 +28,23 @@ async function confirmedLogin(machine: Machine, name: string, { api = machine.ap
   const login = new CliProcess(['login', url, '--name', name], { env: machine.env });
   onTestFinished(async () => void (await login.stop()));
   await expect.poll(() => login.stderr).toMatch(/Waiting/);
-  await api.post('/v1/device-logins/confirm', { userCode: login.stderr.match(/the code (\S+)\./)[1], approve: true });
+  await api.call('POST /v1/device-logins/confirm', {
+    body: { userCode: login.stderr.match(/the code (\S+)\./)[1], approve: true },
+  });
   return login;
 }
 
 /** Returns what asks for the status of a browser that `api` signed in. */
 async function browserFrom(api: Api) {
-  const { headers } = await new Api(tenant.url).post('/v1/sign-in', (await api.post('/v1/sign-in-links')).body);
+  const { headers } = await new Api(tenant.url).post('/v1/sign-in', await api.call('POST /v1/sign-in-links'));
   const cookie = headers.getSetCookie()[0].split(';')[0];
   return async () => (await fetch(`${tenant.url}/v1/me`, { headers: { cookie } })).status;
 }
 
 /** A login by the API alone, up to its token. */
 async function approve(api: Api, name: string) {
-  const { deviceCode, userCode } = (await api.post('/v1/device-logins', { name })).body;
-  await api.post('/v1/device-logins/confirm', { userCode, approve: true });
+  const { deviceCode, userCode } = await api.call('POST /v1/device-logins', { body: { name } });
+  await api.call('POST /v1/device-logins/confirm', { body: { userCode, approve: true } });
   return () => api.post('/v1/device-logins/token', { deviceCode });
 }
 
@@ -51,37 +54,38 @@ describe("a login's token", () => {
     expect((await (await confirmedLogin(laptop, 'laptop')).exited).code).toBe(0);
     const api = apiOn(laptop);
     const browser = await browserFrom(api);
-    const child = (await api.post('/v1/tokens', { name: 'child' })).body.token;
-    const grandchild = (await new Api(tenant.url, child).post('/v1/tokens', { name: 'grandchild' })).body.token;
+    const child = (await api.call('POST /v1/tokens', { body: { name: 'child' } })).token;
+    const grandchild = (await new Api(tenant.url, child).call('POST /v1/tokens', { body: { name: 'grandchild' } }))
+      .token;
     await (await confirmedLogin(next, 'next', { api })).exited;
     const tokens = [api.token, child, grandchild, apiOn(next).token];
     const collect = await approve(api, 'uncollected');
-    const { code } = (await api.post('/v1/invitations', { role: 'owner' })).body;
+    const { code } = await api.call('POST /v1/invitations', { body: { role: 'owner' } });
     const preview = async () => (await tenant.api.post('/v1/invitations/preview', { code })).status;
     expect(await preview()).toBe(200);
     const { id } = await api.startSession(tenant.repo.id);
     const stream = await api.fetch(`/v1/sessions/${id}/events/stream`);
     expect(await Promise.all([browser(), ...tokens.map(statusOf)])).toEqual([200, 200, 200, 200, 200]);
 
-    await tenant.api.delete(`/v1/runners/${readPairing(laptop.home).runnerId}`);
+    await tenant.api.call('DELETE /v1/runners/{id}', { id: readPairing(laptop.home).runnerId });
     expect(await Promise.all([browser(), ...tokens.map(statusOf)])).toEqual([401, 401, 401, 401, 401]);
     expect([(await collect()).status, await preview()]).toEqual([401, 404]);
     await stream.text();
     for (const args of [['send', 'demo', 'true'], ['link']]) expectFailure(await laptop.cli(args), /farhand login/);
-    await tenant.api.post(`/v1/sessions/${id}/stop`);
+    await tenant.api.call('POST /v1/sessions/{id}/stop', { id });
   });
 
   it('is tied to the machine that a program pairs with it', async () => {
     const { token } = (await (await approve(tenant.api, 'by hand'))()).body;
-    const { runnerId } = (await new Api(tenant.url, token).post('/v1/runners', { name: 'by hand' })).body;
-    await tenant.api.delete(`/v1/runners/${runnerId}`);
+    const { runnerId } = await new Api(tenant.url, token).call('POST /v1/runners', { body: { name: 'by hand' } });
+    await tenant.api.call('DELETE /v1/runners/{id}', { id: runnerId });
     expect(await statusOf(token)).toBe(401);
   });
 
   it('is not the one given with --token, which stays valid and is not kept', async () => {
     const machine = homeFor('given');
     await machine.login(tenant.url, 'given');
-    await tenant.api.delete(`/v1/runners/${machine.runnerId}`);
+    await tenant.api.call('DELETE /v1/runners/{id}', { id: machine.runnerId });
     expect([await statusOf(apiOn(machine).token), await statusOf(tenant.api.token)]).toEqual([401, 200]);
   });
 
@@ -100,7 +104,7 @@ describe("a login's token", () => {
     const other = await tenant.addOrg();
     await machine.cli(['login', tenant.url, '--token', other.token]);
     expect(await namesIn('/v1/tokens', api)).toEqual(['From the operator']);
-    expect(await api.list('/v1/runners')).toMatchObject([{ connectivity: 'revoked' }]);
+    expect(await api.list('GET /v1/runners')).toMatchObject([{ connectivity: 'revoked' }]);
   });
 
   it('is not made by a login that is refused', async () => {
@@ -141,50 +145,54 @@ describe("a login's token", () => {
 describe('a revoked machine', () => {
   it('may still run its sessions, which stay readable once its card is removed', async () => {
     const { api } = await tenant.addMember('leaver');
-    const credential = (await api.post('/v1/runners', { name: 'lost' })).body;
+    const credential = await api.call('POST /v1/runners', { body: { name: 'lost' } });
     const runner = new ScriptedRunner({ ...credential, url: tenant.url });
     onTestFinished(() => runner.cut());
     await runner.connect();
-    const { id } = await api.startSession((await api.list('/v1/repos'))[0].id);
+    const { id } = await api.startSession((await api.list('GET /v1/repos'))[0].id);
     const path = `/v1/runners/${credential.runnerId}`;
     expect((await api.post(`${path}/remove`)).body.error.message).toMatch(/Revoke it first/);
 
     expect((await api.delete(path)).body.notice).toMatch(/1 session may still be running.*stop-sessions/);
     expect((await api.post(`${path}/remove`)).status).toBe(200);
-    expect(await api.list('/v1/runners')).toEqual([]);
+    expect(await api.list('GET /v1/runners')).toEqual([]);
     expect(await namesIn('/v1/org/runners')).not.toContain('lost');
-    expect((await api.get(`/v1/sessions/${id}`)).body).toMatchObject({
+    expect(await api.call('GET /v1/sessions/{id}', { id })).toMatchObject({
       runnerName: 'lost',
       endDetail: expect.stringMatching(/may still be running/),
     });
     expect((await api.events(id)).at(-1).type).toBe('session.ended');
-    expect(await tenant.api.list(`/v1/audit?action=runner.removed&targetId=${credential.runnerId}`)).toHaveLength(1);
+    expect(
+      await tenant.api.list('GET /v1/audit', { query: { action: 'runner.removed', targetId: credential.runnerId } }),
+    ).toHaveLength(1);
   });
 
   it('is listed once when it is paired again, under any name, or after a logout', async () => {
     const { api } = await tenant.addMember('returner');
     const machine = homeFor('returner', api);
     await machine.login(tenant.url, 'old name');
-    await api.delete(`/v1/runners/${machine.runnerId}`);
+    await api.call('DELETE /v1/runners/{id}', { id: machine.runnerId });
     await machine.login(tenant.url, 'new name');
     await machine.cli(['logout']);
     expect(readdirSync(join(machine.home, 'runner')).filter((name) => name.startsWith('pairing'))).toEqual([]);
     await machine.login(tenant.url, 'new name');
-    expect(await api.list('/v1/runners')).toMatchObject([{ id: machine.runnerId, connectivity: 'offline' }]);
+    expect(await api.list('GET /v1/runners')).toMatchObject([{ id: machine.runnerId, connectivity: 'offline' }]);
   });
 });
 
 it('masks a secret in the name of a machine, a token, a login or a repo', async () => {
   const name = `x ghp_${'NotAReal'.repeat(5)}`;
-  await tenant.api.post('/v1/runners', { name });
-  await tenant.api.post('/v1/tokens', { name });
-  const { userCode } = (await tenant.api.post('/v1/device-logins', { name })).body;
-  const asking = (await tenant.api.post('/v1/device-logins/confirm', { userCode, approve: true })).body;
+  await tenant.api.call('POST /v1/runners', { body: { name } });
+  await tenant.api.call('POST /v1/tokens', { body: { name } });
+  const { userCode } = await tenant.api.call('POST /v1/device-logins', { body: { name } });
+  const asking = await tenant.api.call('POST /v1/device-logins/confirm', { body: { userCode, approve: true } });
   const path = join(tenant.dir, 'oddly-named');
   mkdirSync(path);
   tenant.machine.registerRepo({ name, path });
-  await expect.poll(() => tenant.api.list('/v1/repos')).toHaveLength(2);
-  const lists = await Promise.all(['runners', 'tokens', 'repos', 'audit'].map((one) => tenant.api.list(`/v1/${one}`)));
+  await expect.poll(() => tenant.api.list('GET /v1/repos')).toHaveLength(2);
+  const lists = await Promise.all(
+    ['runners', 'tokens', 'repos', 'audit'].map((one) => tenant.api.listAt(`/v1/${one}`)),
+  );
   expect(JSON.stringify([asking, lists])).not.toContain('NotAReal');
 });
 
@@ -201,57 +209,59 @@ describe('a command acts on what was named', () => {
     outer = await there.listedRepo('shop');
   });
 
-  it("never takes another machine's repo at this path for the one that you are in", async () => {
-    expectFailure(await here.cli(['start'], { cwd: outer.path }), /shop@there.*farhand repo add/);
-  });
+  story('before and after this machine has a repo at the same path', (step) => {
+    step("never takes another machine's repo at this path for the one that you are in", async () => {
+      expectFailure(await here.cli(['start'], { cwd: outer.path }), /shop@there.*farhand repo add/);
+    });
 
-  it("starts in this machine's innermost repo, by its real path, and from its worktree", async () => {
-    const path = join(outer.path, 'inner');
-    mkdirSync(join(path, 'deep'), { recursive: true });
-    symlinkSync(join(path, 'deep'), join(tenant.dir, 'shortcut'));
-    const [shop, inner] = [
-      await here.addRepo({ name: 'shop', path: outer.path }),
-      await here.addRepo({ name: 'inner', path }),
-    ];
-    expect(await run(['start'], join(tenant.dir, 'shortcut'))).toMatchObject({ repoId: inner.id });
-    await here.cli(['chat', '/help'], { cwd: path });
-    expect(await here.api.list('/v1/chats')).toMatchObject([{ repoId: inner.id }]);
-    const { id, cwd, repoId } = await run(['start', '--worktree'], outer.path);
-    expect(repoId).toBe(shop.id);
-    expect((await run(['worktree', 'ls'], cwd)).items).toMatchObject([{ path: cwd }]);
+    step("starts in this machine's innermost repo, by its real path, and from its worktree", async () => {
+      const path = join(outer.path, 'inner');
+      mkdirSync(join(path, 'deep'), { recursive: true });
+      symlinkSync(join(path, 'deep'), join(tenant.dir, 'shortcut'));
+      const [shop, inner] = [
+        await here.addRepo({ name: 'shop', path: outer.path }),
+        await here.addRepo({ name: 'inner', path }),
+      ];
+      expect(await run(['start'], join(tenant.dir, 'shortcut'))).toMatchObject({ repoId: inner.id });
+      await here.cli(['chat', '/help'], { cwd: path });
+      expect(await here.api.list('GET /v1/chats')).toMatchObject([{ repoId: inner.id }]);
+      const { id, cwd, repoId } = await run(['start', '--worktree'], outer.path);
+      expect(repoId).toBe(shop.id);
+      expect((await run(['worktree', 'ls'], cwd)).items).toMatchObject([{ path: cwd }]);
 
-    expectFailure(await here.cli(['stop', 'shop']), /shop@here, shop@there/);
-    expect(await run(['stop', 'shop@here'])).toMatchObject({ id });
-  });
+      expectFailure(await here.cli(['stop', 'shop']), /shop@here \(.+\), shop@there \(.+\)/);
+      expect(await run(['stop', 'shop@here'])).toMatchObject({ id });
+    });
 
-  it('keeps a worktree that has changed since it was shown', async () => {
-    const path = `/v1/repos/${(await here.listedRepo('shop')).id}/worktrees`;
-    const [{ name, path: folder }] = await here.api.list(path);
-    writeFileSync(join(folder, 'seen'), '');
-    const [shown] = await here.api.list(path);
-    writeFileSync(join(folder, 'unseen'), '');
-    expect((await here.api.post(`${path}/remove`, { name, discard: name, shown })).status).toBe(409);
-    const [now] = await here.api.list(path);
-    expect((await here.api.post(`${path}/remove`, { name, discard: name, shown: now })).status).toBe(200);
-  });
+    step('keeps a worktree that has changed since it was shown', async () => {
+      const path = `/v1/repos/${(await here.listedRepo('shop')).id}/worktrees`;
+      const [{ name, path: folder }] = await here.api.listAt(path);
+      writeFileSync(join(folder, 'seen'), '');
+      const [shown] = await here.api.listAt(path);
+      writeFileSync(join(folder, 'unseen'), '');
+      expect((await here.api.post(`${path}/remove`, { name, discard: name, shown })).status).toBe(409);
+      const [now] = await here.api.listAt(path);
+      expect((await here.api.post(`${path}/remove`, { name, discard: name, shown: now })).status).toBe(200);
+    });
 
-  it('refuses an empty name, as from a variable that is not set', async () => {
-    const commands = [
-      ['start', '--repo', ''],
-      ['send', ' ', 'true'],
-      ['watch', ''],
-      ['chat', '--repo', '', '/repos'],
-    ];
-    for (const result of await Promise.all(commands.map((args) => here.cli(args, { cwd: outer.path })))) {
-      expectFailure(result, /is empty/);
-    }
-  });
+    step('refuses an empty name, as from a variable that is not set', async () => {
+      const commands = [
+        ['start', '--repo', ''],
+        ['send', ' ', 'true'],
+        ['watch', ''],
+        ['chat', '--repo', '', '/repos'],
+      ];
+      for (const result of await Promise.all(commands.map((args) => here.cli(args, { cwd: outer.path })))) {
+        expectFailure(result, /is empty/);
+      }
+    });
 
-  it('continues the latest chat of the repo that is named', async () => {
-    const open = async (repoId: string) => (await here.api.post('/v1/chats', { repoId })).body.id;
-    const [wanted, latest] = [await open((await here.listedRepo('inner')).id), await open(outer.id)];
-    await here.cli(['chat', '--continue', '--repo', 'inner', '/repos']);
-    expect(await here.api.list(`/v1/chats/${latest}/events`)).toEqual([]);
-    expect(await here.api.list(`/v1/chats/${wanted}/events`)).not.toEqual([]);
+    step('continues the latest chat of the repo that is named', async () => {
+      const open = async (repoId: string) => (await here.api.call('POST /v1/chats', { body: { repoId } })).id;
+      const [wanted, latest] = [await open((await here.listedRepo('inner')).id), await open(outer.id)];
+      await here.cli(['chat', '--continue', '--repo', 'inner', '/repos']);
+      expect(await here.api.list('GET /v1/chats/{id}/events', { id: latest })).toEqual([]);
+      expect(await here.api.list('GET /v1/chats/{id}/events', { id: wanted })).not.toEqual([]);
+    });
   });
 });

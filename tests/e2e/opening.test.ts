@@ -7,7 +7,7 @@ import { isRunning, parentOf } from '../support/wait.ts';
 let tenant;
 let api;
 const codes = (result) => result.notices.map((notice) => notice.code);
-const sessionsOf = (repo) => api.list(`/v1/sessions?repoId=${repo.id}`);
+const sessionsOf = (repo) => api.list('GET /v1/sessions', { query: { repoId: repo.id } });
 
 beforeAll(async () => {
   tenant = await startTenant();
@@ -19,7 +19,7 @@ afterAll(() => tenant?.close());
 async function machineWithShell(name, script) {
   const SHELL = join(tenant.dir, `${name}.sh`);
   writeFileSync(SHELL, `#!/bin/sh\n${script}\nexec /bin/bash "$@"\n`, { mode: 0o755 });
-  const machine = await tenant.addMachine({ env: { SHELL }, repos: [{ name }] });
+  const machine = await tenant.addMachine({ name: `${name}-box`, env: { SHELL }, repos: [{ name }] });
   return machine.listedRepo(name);
 }
 
@@ -38,7 +38,7 @@ test('20 reads at once start one process, and exactly one says so', async () => 
   }
   const notices = results.flatMap((result) => result.notices);
   expect(notices).toMatchObject([{ code: 'session_opened', sessionId: session.id }]);
-  for (const fact of ['race', 'machine2', 'shell', session.id.slice(0, 8), 'fresh'])
+  for (const fact of ['race', 'race-box', 'shell', session.id.slice(0, 8), 'fresh'])
     expect(notices[0].text).toContain(fact);
 });
 
@@ -109,7 +109,7 @@ test('with no primary, several live sessions are listed and one alone is promote
 
   await api.tool('end_session', { session: b.id.slice(0, 8) });
   expect(await api.tool('read_terminal', { repo: 'crowd' })).toMatchObject({ sessionId: c.id, notices: [] });
-  expect((await api.get(`/v1/sessions/${c.id}`)).body.primary).toBe(true);
+  expect((await api.call('GET /v1/sessions/{id}', { id: c.id })).primary).toBe(true);
   expect(await api.tool('read_terminal', { session: a.id })).toMatchObject({
     ok: false,
     code: 'session_ended',

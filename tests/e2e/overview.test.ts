@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { drive } from '../engines/support/driver.ts';
 import { seedEndedSessions } from '../support/ended-sessions.ts';
 import { startStack } from '../support/stack.ts';
@@ -15,6 +15,11 @@ beforeAll(async () => {
   stack = await startStack();
   api = stack.api;
   teammate = await stack.addMember('teammate');
+});
+afterEach(async () => {
+  await api.stopSessions();
+  await stack.sql`delete from timelines`;
+  await stack.sql`delete from shares`;
 });
 afterAll(() => stack?.close());
 
@@ -48,7 +53,7 @@ test('open sessions come by what needs me, and an ended one can be named, pinned
   expect((await change({ archived: true })).status).toBe(409);
   expect((await change({ name: ' Fix\r\n <it> ', pinned: true })).body.title).toBe('Fix <it>');
   expect((await change({ name: ' ' })).body).toMatchObject({ title: null, pinned: true });
-  for (const { id } of sessions) await api.post(`/v1/sessions/${id}/stop`);
+  for (const { id } of sessions) await api.call('POST /v1/sessions/{id}/stop', { id });
   expect([await shelf('pinned'), await shelf('ended')]).toEqual([[idle], [working, asking]]);
   await change({ archived: true });
   expect([await shelf('pinned'), await shelf('archived')]).toEqual([[], [idle]]);
@@ -56,8 +61,12 @@ test('open sessions come by what needs me, and an ended one can be named, pinned
 
 test('a lost session stays in view, and resuming it many times at once gives one, with its name, worktree and shares', async () => {
   const lost = await api.startSession(stack.repo.id, { worktree: 'mine' });
-  await api.patch(`/v1/sessions/${lost.id}`, { name: 'Checkout' });
-  await api.put(`/v1/sessions/${lost.id}/shares/${teammate.userId}`, { access: 'drive' });
+  await api.call('PATCH /v1/sessions/{id}', { id: lost.id, body: { name: 'Checkout' } });
+  await api.call('PUT /v1/sessions/{id}/shares/{userId}', {
+    id: lost.id,
+    userId: teammate.userId,
+    body: { access: 'drive' },
+  });
   await lose(lost);
   expect(await shelf('interrupted')).toEqual([lost.id]);
   expect((await teammate.api.post(`/v1/sessions/${lost.id}/resume`)).status).toBe(403);
@@ -67,7 +76,7 @@ test('a lost session stays in view, and resuming it many times at once gives one
   expect(open).toMatchObject([{ name: 'Checkout', cwd: lost.cwd, state: 'live', access: 'drive', primary: false }]);
   expect(answers.map(({ body }) => body.id)).toEqual([open[0].id, open[0].id, open[0].id]);
   expect(await shelf('interrupted')).toEqual([]);
-  await api.post(`/v1/sessions/${open[0].id}/stop`);
+  await api.call('POST /v1/sessions/{id}/stop', { id: open[0].id });
 });
 
 test('one that fails to resume stays in view, and holds up no other', async () => {
@@ -76,7 +85,7 @@ test('one that fails to resume stays in view, and holds up no other', async () =
     await api.startSession(stack.repo.id),
   ];
   await Promise.all([gone, fine].map(lose));
-  await api.post(`/v1/repos/${stack.repo.id}/worktrees/remove`, { name: 'gone' });
+  await api.call('POST /v1/repos/{id}/worktrees/remove', { id: stack.repo.id, body: { name: 'gone' } });
   execFileSync('git', ['branch', '--delete', 'gone'], { cwd: stack.repo.path, env: stack.machine.env });
 
   const { code, stderr } = await stack.cli(['session', 'resume-all']);
@@ -92,9 +101,15 @@ test('one that fails to resume stays in view, and holds up no other', async () =
 
 test('a shelf is paged with nothing missed or doubled, through every way of seeing it', async () => {
   await seedEndedSessions(stack, 70);
-  const ended = ids(await api.list('/v1/overview/ended?limit=7'));
+  const ended = ids(await api.list('GET /v1/overview/ended', { query: { limit: 7 } }));
   expect(ended.toSorted()).toEqual(ids(await stack.sql`select id from sessions where shelf = 'ended' order by id`));
-  expect(await teammate.api.list('/v1/overview/ended')).toHaveLength(2);
-  await api.put(`/v1/repos/${stack.repo.id}/shares/${teammate.userId}`, { access: 'view' });
-  expect(ids(await teammate.api.list('/v1/overview/ended?limit=9'))).toEqual(ended);
+  for (const id of [ended[3], ended[30]])
+    await api.call('PUT /v1/sessions/{id}/shares/{userId}', { id, userId: teammate.userId, body: { access: 'drive' } });
+  expect(await teammate.api.list('GET /v1/overview/ended')).toHaveLength(2);
+  await api.call('PUT /v1/repos/{id}/shares/{userId}', {
+    id: stack.repo.id,
+    userId: teammate.userId,
+    body: { access: 'view' },
+  });
+  expect(ids(await teammate.api.list('GET /v1/overview/ended', { query: { limit: 9 } }))).toEqual(ended);
 });

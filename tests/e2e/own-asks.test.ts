@@ -14,10 +14,10 @@ let shell: string;
 beforeAll(async () => {
   stack = await startStack();
   const { api } = stack;
-  const credential = (await api.post('/v1/runners', { name: 'agents' })).body;
+  const credential = await api.call('POST /v1/runners', { body: { name: 'agents' } });
   runner = new ScriptedRunner({ ...readPairing(stack.machine.home), ...credential });
   await runner.connect();
-  const { id } = (await api.list('/v1/repos')).find(({ name }) => name === 'scripted');
+  const { id } = (await api.list('GET /v1/repos')).find(({ name }) => name === 'scripted');
   const start = async (repoId: string) => (await api.startSession(repoId)).id;
   [agent, sibling, shell] = [await start(id), await start(id), await start(stack.repo.id)];
 });
@@ -40,7 +40,7 @@ it('refuses an agent any answer to its own session, and leave for another', asyn
   expectFailure(await inside(agent, 'inbox', 'allow', permission), /inside the session that asked/);
   expectFailure(await inside(agent, 'inbox', 'done', task), /inside the session that asked/);
   expectFailure(await inside(sibling, 'inbox', 'allow', permission), /inside an agent's session/);
-  expect(await stack.api.list('/v1/asks?state=open')).toHaveLength(2);
+  expect(await stack.api.list('GET /v1/asks', { query: { state: 'open' } })).toHaveLength(2);
 });
 
 it('lets a person answer from a shell session, with an option and words', async () => {
@@ -50,7 +50,9 @@ it('lets a person answer from a shell session, with an option and words', async 
 });
 
 it('says that the answer to an ended session waits for the next', async () => {
-  const id = await ask(sibling, 'do');
-  await runner.happen(sibling, 'session.ended', { reason: 'exited' });
+  const { repoId } = await stack.api.call('GET /v1/sessions/{id}', { id: agent });
+  const { id: ending } = await stack.api.startSession(repoId);
+  const id = await ask(ending, 'do');
+  await runner.happen(ending, 'session.ended', { reason: 'exited' });
   expect((await stack.cli(['inbox', 'done', id])).stdout).toMatch(/waits for the next session in scripted/);
 });

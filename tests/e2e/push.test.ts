@@ -1,7 +1,8 @@
 import { createPublicKey, randomUUID, verify } from 'node:crypto';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { Api } from '../support/api.ts';
+import { NO_SWEEP, QUICK_SWEEP } from '../support/cli.ts';
 import { startPushServer } from '../support/push-server.ts';
 import { ScriptedRunner } from '../support/scripted-runner.ts';
 import { type Stack, startStack } from '../support/stack.ts';
@@ -32,7 +33,7 @@ afterAll(async () => {
 });
 
 const subscribe = (subscription) => stack.api.post('/v1/notifications/subscribe', subscription);
-const settings = async () => (await stack.api.get('/v1/notifications')).body;
+const settings = () => stack.api.call('GET /v1/notifications');
 const usedAgo = (id, seconds) =>
   stack.sql`update sessions set used_at = ${new Date(Date.now() - seconds * 1000)} where id = ${id}`;
 const fail = (id, text = 'API Error: 529') => runner.happen(id, 'agent.error', { text });
@@ -97,10 +98,10 @@ test('each occasion is pushed once, signed, with its secrets masked and the plac
 });
 
 test('a browser is told nothing once its token is revoked', async () => {
-  const { id, token } = (await stack.api.post('/v1/tokens', { name: 'lost' })).body;
+  const { id, token } = await stack.api.call('POST /v1/tokens', { body: { name: 'lost' } });
   const lost = service.addBrowser();
   expect((await new Api(stack.url, token).post('/v1/notifications/subscribe', lost.subscription)).status).toBe(200);
-  await stack.api.delete(`/v1/tokens/${id}`);
+  await stack.api.call('DELETE /v1/tokens/{id}', { id });
   await fail(await start());
   expect([(await settled()).length, lost.received]).toEqual([1, []]);
 });
@@ -120,11 +121,12 @@ test('an answer that a hook blocks is pushed as held', async () => {
   await stack.sql`insert into asks (id, org_id, session_id, kind, title, detail, number)
     values (${id}, ${stack.org.orgId}, ${sessionId}, 'do', 'Plug it in', '{}', 1)`;
   runner.fates.push('blocked');
-  await stack.api.post(`/v1/asks/${id}/answer`, { done: true });
+  await stack.api.call('POST /v1/asks/{id}/answer', { id, body: { done: true } });
   await expect.poll(() => phone.received).toMatchObject([{ title: 'scripted: your answer to task #1 is held' }]);
 });
 
 test('nothing is pushed of history, a watch, an interrupt, a kind turned off, or an ask already answered', async () => {
+  onTestFinished(() => stack.api.call('PATCH /v1/notifications', { body: { kinds: { lost: true, reap: true } } }));
   const [id, watched] = [await start(), await start()];
   await runner.happen(id, 'agent.error', { text: 'Long ago', imported: true });
   await stack.sql`update sessions set watching = true where id = ${watched}`;
@@ -133,8 +135,8 @@ test('nothing is pushed of history, a watch, an interrupt, a kind turned off, or
   const answered = { id: randomUUID(), state: 'answered', answer: null, answeredBy: null, note: null };
   runner.record(id, 'ask.raised', { id: answered.id, kind: 'permission', title: 'Run ls', detail: {} });
   await runner.happen(id, 'ask.settled', answered);
-  await stack.api.patch('/v1/notifications', { kinds: { lost: false } });
-  await stack.api.patch('/v1/notifications', { kinds: { reap: false } });
+  await stack.api.call('PATCH /v1/notifications', { body: { kinds: { lost: false } } });
+  await stack.api.call('PATCH /v1/notifications', { body: { kinds: { reap: false } } });
   await runner.happen(id, 'session.ended', { reason: 'lost' });
   expect(await settled()).toEqual([]);
   expect((await settings()).kinds).toMatchObject({ lost: false, reap: false, ask: true });
@@ -142,8 +144,8 @@ test('nothing is pushed of history, a watch, an interrupt, a kind turned off, or
 
 test('a session in use is quiet, and an ask that outlasts the quiet is pushed, across a crash', async () => {
   const [seen, messaged, id] = [await start(), await start(), await start()];
-  await stack.api.post(`/v1/sessions/${seen}/seen`);
-  await stack.api.post(`/v1/sessions/${messaged}/messages`, { id: randomUUID(), text: 'Go on' });
+  await stack.api.call('POST /v1/sessions/{id}/seen', { id: seen });
+  await stack.api.call('POST /v1/sessions/{id}/messages', { id: messaged, body: { id: randomUUID(), text: 'Go on' } });
   await runner.link.peer.request('session.status', { sessionId: id, activity: 'idle', hold: null, keyAt: 1 });
   for (const used of [seen, messaged, id]) await fail(used);
   await raise(id, 'Run ls');
@@ -168,7 +170,7 @@ test('a busy service is tried again, a gone browser is dropped, and a redirect i
   await subscribed([404]);
   await subscribed([410]);
   const left = await subscribed();
-  await stack.api.post('/v1/notifications/unsubscribe', left.subscription);
+  await stack.api.call('POST /v1/notifications/unsubscribe', { body: left.subscription });
   const id = await start();
   await fail(id);
   await fail(id);
@@ -206,7 +208,11 @@ test('a machine gone mid-turn is pushed once, but not after a restart of the ser
     return (await settled()).filter(({ kind }) => kind === 'offline');
   }
 
-  await restart({ FARHAND_IDLE_SECONDS: '1', FARHAND_OFFLINE_SECONDS: '600' });
+  onTestFinished(async () => {
+    await restart({ ...NO_SWEEP, FARHAND_OFFLINE_SECONDS: undefined });
+    await runner.connect();
+  });
+  await restart({ ...QUICK_SWEEP, FARHAND_OFFLINE_SECONDS: '600' });
   await heardAgo(1200);
   expect(await swept()).toEqual([]);
 

@@ -3,9 +3,10 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { SEGMENT_ENTRIES } from '../../apps/api/src/features/search/segments.ts';
 import { openChat } from '../support/chat.ts';
+import { QUICK_SWEEP } from '../support/cli.ts';
 import { call, prompt, reply, result, seeder, usage } from '../support/seed.ts';
 import { startStack } from '../support/stack.ts';
 
@@ -27,6 +28,11 @@ afterAll(async () => {
 
 const sharePath = (id) => `/v1/sessions/${id}/shares/${teammate.userId}`;
 
+async function erase(id) {
+  await seed.runner.happen(id, 'session.ended', { reason: 'exited' });
+  await stack.api.call('DELETE /v1/sessions/{id}', { id });
+}
+
 describe('search', () => {
   const ask = (q, api = stack.api) => api.get(`/v1/search?q=${encodeURIComponent(q)}`);
   const hits = async (q, api) => (await ask(q, api)).body.items;
@@ -41,6 +47,8 @@ describe('search', () => {
       reply('Connection was refused, so <b>retry</b> with MAX_RETRY_COUNT. Größe 数据库连接失败'),
       reply('connection refused'),
     );
+    // A search brings the index up to date.
+    await hits('typeerror');
   });
 
   test.each([
@@ -70,7 +78,7 @@ describe('search', () => {
   });
 
   test('a snippet is the text as it was, with its matches given apart', async () => {
-    await stack.api.patch(`/v1/sessions/${id}`, { name: 'Renamed' });
+    await stack.api.call('PATCH /v1/sessions/{id}', { id, body: { name: 'Renamed' } });
     const [{ snippet, marks, ...hit }] = await hits('retry connection');
     expect(hit).toMatchObject({ sessionId: id, seq: 5, sessionTitle: 'Renamed', repoName: 'scripted' });
     expect(snippet).toContain('so <b>retry</b> with');
@@ -87,7 +95,8 @@ describe('search', () => {
   });
 
   test('only what was shared is found, and only while it is', async () => {
-    await seed.session(reply('the private typeerror'));
+    const unshared = await seed.session(reply('the private typeerror'));
+    onTestFinished(() => erase(unshared));
     expect(await hits('typeerror', teammate.api)).toEqual([]);
     await stack.api.put(sharePath(id), { access: 'view' });
     expect(await hits('typeerror', teammate.api)).toMatchObject([{ sessionId: id }]);
@@ -103,7 +112,7 @@ describe('search', () => {
         return (await sql`select from search_matches(${query}::tsquery)`).length;
       });
     expect([await matchesIn(stack.org.orgId), await matchesIn(teammate.userId), await matchesIn('')]).toEqual([
-      2, 0, 0,
+      1, 0, 0,
     ]);
   });
 
@@ -121,7 +130,7 @@ describe('search', () => {
       where position = (select max(position) from search_entries)`;
     const lines = Array.from({ length: 60 }, (_, index) => reply(index % 6 ? 'paged out' : 'out paged'));
     await seed.session(...lines);
-    const found = await stack.api.list('/v1/search?limit=3&q="out paged"');
+    const found = await stack.api.list('GET /v1/search', { query: { limit: 3, q: '"out paged"' } });
     expect(found.map(({ seq }) => seq)).toEqual([56, 50, 44, 38, 32, 26, 20, 14, 8, 2]);
   });
 
@@ -129,8 +138,7 @@ describe('search', () => {
     await (await openChat(stack.api)).say('/help ephemeral');
     const gone = await seed.session(reply('ephemeral'));
     expect(await hits('ephemeral')).toMatchObject([{ sessionId: gone }]);
-    await seed.runner.happen(gone, 'session.ended', { reason: 'exited' });
-    await stack.api.delete(`/v1/sessions/${gone}`);
+    await erase(gone);
     expect(await stack.sql`select from search_entries where words::text like '%ephemeral%'`).toHaveLength(0);
   });
 
@@ -149,7 +157,9 @@ describe('usage', () => {
   let priced;
   let unpriced;
 
-  beforeAll(async () => {
+  beforeEach(async () => {
+    writeFileSync(pricesFile, '{}');
+    await stack.sql`delete from reply_usage`;
     const tokens = { input: 1e6, output: 1e5, cacheRead: 2e6, cacheWrite: 4e5 };
     priced = await seed.session(usage('claude-opus-4-5-20251101', tokens, `${dayAgo(3)}T18:45:00Z`));
     unpriced = await seed.session(
@@ -198,9 +208,9 @@ describe('export', () => {
     const lines = (await response.text()).trimEnd().split('\n');
     expect(lines.map((line) => JSON.parse(line))).toEqual(await stack.api.events(id));
     expect((await stack.api.get(`/v1/sessions/${id}/export?format=pdf`)).status).toBe(400);
-    expect(await stack.api.list(`/v1/audit?action=session.exported&targetId=${id}`)).toMatchObject([
-      { detail: { format: 'jsonl' } },
-    ]);
+    expect(
+      await stack.api.list('GET /v1/audit', { query: { action: 'session.exported', targetId: id } }),
+    ).toMatchObject([{ detail: { format: 'jsonl' } }]);
   });
 
   test('in Markdown, no text leaves its fence', async () => {
@@ -219,8 +229,7 @@ describe('export', () => {
 test('the sweep indexes without being asked', async () => {
   await seed.session(reply('unprompted'));
   seed.runner.cut();
-  await stack.stopServer();
-  stack.serverEnv.FARHAND_IDLE_SECONDS = '1';
-  await stack.startServer();
+  onTestFinished(() => seed.runner.connect());
+  await stack.restartServerForTest(QUICK_SWEEP);
   await expect.poll(() => stack.sql`select from search_entries where words::text like '%unprompted%'`).toHaveLength(1);
 });

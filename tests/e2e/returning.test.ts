@@ -1,4 +1,4 @@
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { reply } from '../bench/server/conversation.ts';
 import { populate } from '../bench/server/population.ts';
 import { connectRunner } from '../bench/server/simulated-runner.ts';
@@ -52,6 +52,7 @@ test('a server that stops gives each runner its own time to return, the watched 
   await links[2].append([reply()]);
 
   await stack.stopServer();
+  onTestFinished(() => stack.startServer());
   const closes = await Promise.all(links.map(({ closed }) => closed));
   expect(closes.map(([code]) => code)).toEqual([1012, 1012, 1012, 1012]);
   const waits = closes.map(([, reason]) => JSON.parse(reason).retryAfterMs);

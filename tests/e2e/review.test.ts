@@ -80,7 +80,7 @@ async function start(repo = repoId) {
   };
 }
 
-const audited = (id: string, action: string) => stack.api.list(`/v1/audit?targetId=${id}&action=${action}`);
+const audited = (id: string, action: string) => stack.api.list('GET /v1/audit', { query: { targetId: id, action } });
 
 test('shows every kind of change since the start, and touches nothing', async () => {
   newCheckout({ 'a.txt': 'one\n', 'old.txt': numbered(20), gone: 'bye\n', link: 'file\n', '.gitignore': '*.log\n' });

@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { PASTED_SECRET } from '../ship/fixtures/release.ts';
+import { addScriptedRunner } from '../support/scripted-runner.ts';
 import { prompt, seeder, usage } from '../support/seed.ts';
 import { startStack } from '../support/stack.ts';
 
@@ -13,7 +14,7 @@ let seed;
 let teammate;
 
 const setPrices = (prices) => writeFileSync(pricesFile, typeof prices === 'string' ? prices : JSON.stringify(prices));
-const report = async (api = stack.api) => (await api.get('/v1/usage')).body;
+const report = (api = stack.api) => api.call('GET /v1/usage');
 const total = async (api?) => (await report(api)).total;
 const ago = (ms) => new Date(Date.now() - ms).toISOString();
 const share = (path) => stack.api.put(`/v1/${path}/shares/${teammate.userId}`, { access: 'view' });
@@ -31,6 +32,7 @@ beforeAll(async () => {
 beforeEach(async () => {
   setPrices({});
   await stack.sql`delete from reply_usage`;
+  await stack.sql`delete from shares`;
 });
 afterAll(async () => {
   seed?.runner.cut();
@@ -47,7 +49,7 @@ describe('a reply counts once', () => {
     await seed.append(ran, [last]);
     const watched = await seed.session(first, last);
     expect(await report()).toMatchObject({ total: { input: 1e6, output: 1e6, cost: 30 }, sessions: [{ id: ran }] });
-    expect((await stack.api.get(`/v1/sessions/${watched}`)).body.usage.output).toBe(1e6);
+    expect((await stack.api.call('GET /v1/sessions/{id}', { id: watched })).usage.output).toBe(1e6);
 
     await share(`sessions/${watched}`);
     expect(await report(teammate.api)).toMatchObject({ total: { cost: 30 }, sessions: [{ id: watched }] });
@@ -146,11 +148,18 @@ describe('spend outlives its session', () => {
   });
 
   test('and goes with the org', async () => {
-    await erase(await seed.session(usage('m', { input: 1 })));
-    await seed.session(usage('m', { input: 1 }));
-    const { name } = (await stack.api.get('/v1/org')).body;
+    const { api, orgId } = await stack.addOrg();
+    const { runner, repo } = await addScriptedRunner(api);
+    onTestFinished(() => runner.cut());
+    const [erased, kept] = [await api.startSession(repo.id), await api.startSession(repo.id)];
+    for (const { id } of [erased, kept]) await runner.happen(id, ...usage('m', { input: 1 }));
+    await runner.happen(erased.id, 'session.ended', { reason: 'exited' });
+    await api.call('DELETE /v1/sessions/{id}', { id: erased.id });
+    const { name } = await api.call('GET /v1/org');
     expect(await stack.sql`select from reply_usage`).toHaveLength(2);
-    expect((await stack.api.request('DELETE', '/v1/org', { name })).status).toBe(200);
-    expect(await stack.sql`select from reply_usage union all select from deleted_sessions`).toHaveLength(0);
+    expect((await api.request('DELETE', '/v1/org', { name })).status).toBe(200);
+    expect(
+      await stack.sql`select from reply_usage union all select from deleted_sessions where org_id = ${orgId}`,
+    ).toHaveLength(0);
   });
 });

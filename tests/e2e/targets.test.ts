@@ -18,7 +18,9 @@ beforeAll(async () => {
   tenant = await startTenant({ repos: [{ name: 'shop' }, { name: 'blog' }] });
   api = tenant.api;
   addEngine(tenant.machine.home, { name: 'parrot', agent: true, command: ['/bin/cat'] });
-  await until('the engine to be offered', async () => JSON.stringify(await api.list('/v1/runners')).includes('parrot'));
+  await until('the engine to be offered', async () =>
+    JSON.stringify(await api.list('GET /v1/runners')).includes('parrot'),
+  );
   ({ runner, repo: scripted } = await addScriptedRunner(api));
 });
 afterAll(async () => {
@@ -48,7 +50,7 @@ describe('text that may be meant for an agent', () => {
     const agent = await api.startSession(tenant.repos[1].id, { engine: 'parrot' });
     const chat = await openChat(api);
     await chat.run(`/use ${agent.id}`);
-    await api.post(`/v1/sessions/${agent.id}/stop`);
+    await api.call('POST /v1/sessions/{id}/stop', { id: agent.id });
     for (const _ of [1, 2]) expect(await chat.run('/send touch up')).toMatchObject({ ok: false, code: 'ambiguous' });
     await chat.run('/read');
     expect(await chat.run('/send true')).toMatchObject({ ok: true });
@@ -59,7 +61,7 @@ test('a chat changes repo only when asked, and says so', async () => {
   const agent = await startAgent();
   const { runId } = await api.tool('start_work', { session: agent.id, objective: 'Tidy' });
   const chat = await openChat(api, { repoId: tenant.repos[1].id });
-  const repoId = async () => (await api.get(`/v1/chats/${chat.id}`)).body.repoId;
+  const repoId = async () => (await api.call('GET /v1/chats/{id}', { id: chat.id })).repoId;
 
   expect(await chat.run('/work')).toMatchObject({ ok: false, text: 'There has been no run yet in this repo.' });
   expect(await chat.run('/work @scripted')).toMatchObject({ runId });
@@ -67,7 +69,7 @@ test('a chat changes repo only when asked, and says so', async () => {
   expect(await repoId()).toBe(tenant.repos[1].id);
 
   await chat.say('/read @shop');
-  await api.patch(`/v1/chats/${chat.id}`, { repoId: tenant.repos[1].id });
+  await api.call('PATCH /v1/chats/{id}', { id: chat.id, body: { repoId: tenant.repos[1].id } });
   expect(dataOf(await chat.events(), 'notice').filter(({ code }) => code === 'chat_moved')).toMatchObject([
     { text: 'This chat now uses shop@machine1.' },
     { text: 'This chat now uses blog@machine1.' },
@@ -91,7 +93,7 @@ test('a chat whose share is taken back does not go on in another repo', async ()
 test('a chat hears how a message ends that was still queued', async () => {
   const agent = await startAgent();
   const chat = await openChat(api);
-  await api.patch(`/v1/chats/${chat.id}`, { repoId: scripted.id });
+  await api.call('PATCH /v1/chats/{id}', { id: chat.id, body: { repoId: scripted.id } });
   const statesOf = async ({ id }) =>
     dataOf(await chat.events(), 'message.state').flatMap((data) => (data.id === id ? data.state : []));
 
@@ -108,16 +110,16 @@ test('a chat hears how a message ends that was still queued', async () => {
 });
 
 test('a session can be resumed again once the one that resumed it is deleted', async () => {
-  const resume = async ({ id }) => (await api.post(`/v1/sessions/${id}/resume`)).body;
+  const resume = ({ id }) => api.call('POST /v1/sessions/{id}/resume', { id });
   const first = await startAgent();
   await end(first);
   const second = await resume(first);
   await end(second);
   const third = await resume(second);
 
-  await api.delete(`/v1/sessions/${second.id}`);
+  await api.call('DELETE /v1/sessions/{id}', { id: second.id });
   expect((await first.session()).successorId).toBe(third.id);
-  await api.delete(`/v1/sessions/${third.id}`);
+  await api.call('DELETE /v1/sessions/{id}', { id: third.id });
   expect((await first.session()).successorId).toBeNull();
   await end(await resume(first));
 });
@@ -127,13 +129,15 @@ test("a task's answer is no title, and the conversation that heard it still resu
   const task = { id: randomUUID(), name: 'assign_task', input: { title: 'Which?', why: 'To go on.', kind: 'answer' } };
   await runner.happen(asker.id, 'task.requested', task);
   await end(asker);
-  await api.post(`/v1/asks/${task.id}/answer`, { text: 'Teal' });
+  await api.call('POST /v1/asks/{id}/answer', { id: task.id, body: { text: 'Teal' } });
 
   const next = await startAgent();
-  await expect.poll(async () => (await api.get(`/v1/asks/${task.id}`)).body.delivery.state).toBe('delivered');
+  await expect
+    .poll(async () => (await api.call('GET /v1/asks/{id}', { id: task.id })).delivery.state)
+    .toBe('delivered');
   expect((await next.session()).title).toBeNull();
   await end(next);
-  const resumed = drive(api, (await api.post(`/v1/sessions/${next.id}/resume`)).body.id);
+  const resumed = drive(api, (await api.call('POST /v1/sessions/{id}/resume', { id: next.id })).id);
   await resumed.deliver('Paint it');
   expect(await resumed.session()).toMatchObject({ continuity: 'resumed', title: 'Paint it' });
   await end(resumed);
@@ -145,7 +149,7 @@ test('an interrupted turn does not make its run done', async () => {
   await expect.poll(() => runner.heard).toContain('Interrupt me');
   await runner.happen(agent.id, 'turn.interrupted', {});
   await expect
-    .poll(async () => (await api.get(`/v1/runs/${runId}`)).body)
+    .poll(() => api.call('GET /v1/runs/{id}', { id: runId }))
     .toMatchObject({ state: 'stopped', verified: false, reason: expect.stringContaining('interrupted') });
   await end(agent);
 });

@@ -19,6 +19,7 @@ beforeAll(async () => {
   repoId = (await stack.machine.listedRepo('scripted')).id;
 });
 afterEach(async () => {
+  runner.fates = [];
   for (const id of [...runner.sessions.keys()]) await end(id);
   await stack.sql`delete from asks`;
 });
@@ -30,7 +31,7 @@ afterAll(async () => {
 const start = async (settings = {}) => (await stack.api.startSession(repoId, { engine: 'claude', ...settings })).id;
 const end = (id) => runner.happen(id, 'session.ended', { reason: 'lost' });
 const prompt = (id) => runner.happen(id, 'user.message', { text: 'Go on' });
-const ask = async (id) => (await stack.api.get(`/v1/asks/${id}`)).body;
+const ask = (id) => stack.api.call('GET /v1/asks/{id}', { id });
 const answer = (id, now = false) => stack.api.post(`/v1/asks/${id}/answer`, { text: `<${id}>`, now });
 const timesHeard = (id) => runner.heard.filter((text) => text.includes(`<${id}>`)).length;
 const delivery = (id) => expect.poll(async () => (await ask(id)).delivery.state);
@@ -57,7 +58,7 @@ test("siblings number their tasks together, and take none of each other's but by
   await end(primary);
   await stack.api.tool('send_to_cli', { repo: repoId, text: 'You are the primary now' });
   await runner.happen(sibling, 'conversation.changed', { from: sibling, to: 'cleared', cause: 'clear' });
-  expect((await stack.api.get(`/v1/sessions/${sibling}`)).body.primary).toBe(true);
+  expect((await stack.api.call('GET /v1/sessions/{id}', { id: sibling })).primary).toBe(true);
   expect(await ask(first)).toMatchObject({ sessionId: primary, state: 'open' });
 
   const heir = await start({ conversationId: primary });
@@ -76,7 +77,7 @@ test('an answer outlasts a long sleep and a changed conversation, and does not p
   await runner.report(session, { busy: true });
   const { runId } = await stack.api.tool('start_work', { repo: repoId, objective: 'Work' });
   await answer(id);
-  expect((await stack.api.get(`/v1/runs/${runId}`)).body.state).toBe('running');
+  expect((await stack.api.call('GET /v1/runs/{id}', { id: runId })).state).toBe('running');
   await stack.api.tool('stop_work', { runId });
 
   // A claim that the agent never got leaves a queued message.
@@ -88,7 +89,7 @@ test('an answer outlasts a long sleep and a changed conversation, and does not p
   await stack.sql`update messages set created_at = now() - interval '2 hours', changed_at = now() - interval '2 hours'`;
   await until('the runner to count as long gone', async () => {
     await stack.sql`update runners set last_seen_at = now() - interval '2 hours'`;
-    return Date.now() - Date.parse((await stack.api.list('/v1/runners'))[0].lastSeenAt) > 3_600_000;
+    return Date.now() - Date.parse((await stack.api.list('GET /v1/runners'))[0].lastSeenAt) > 3_600_000;
   });
   await runner.happen(session, 'conversation.changed', { from: session, to: 'other', cause: 'clear' });
   await runner.connect();
@@ -118,8 +119,8 @@ test("an answer that is still in the engine's own queue is not sent again, howev
   runner.fates = ['vanishes'];
   await answer(id, true);
   await delivery(id).toBe('held');
-  await stack.api.post(`/v1/asks/${id}/send-now`);
-  await stack.api.post(`/v1/asks/${id}/send-now`);
+  await stack.api.call('POST /v1/asks/{id}/send-now', { id });
+  await stack.api.call('POST /v1/asks/{id}/send-now', { id });
   await prompt(session);
   // Hurried answers go in order, so the first would have gone before this one.
   const later = await assign(session);
@@ -176,7 +177,7 @@ test('a run that starts at an open dialog says that it waits, and its chat shows
     dialog: 'Trust?',
   });
   const { runId } = await chat.run('/work Fix it');
-  await expect.poll(async () => (await stack.api.get(`/v1/runs/${runId}`)).body.state).toBe('waiting');
+  await expect.poll(async () => (await stack.api.call('GET /v1/runs/{id}', { id: runId })).state).toBe('waiting');
   const cards = (await chat.events()).filter(({ type }) => type === 'ask.state');
   expect(cards).toMatchObject([{ data: { kind: 'dialog', state: 'open', detail: { screen: 'Trust?' } } }]);
 });
@@ -218,7 +219,7 @@ test('no answer is lost or heard twice, through any mix of sends, blocks, lists,
       const [ended, fatesLeft] = [session, runner.fates.splice(0)];
       await end(ended);
       await runner.connect();
-      const { conversationId } = (await stack.api.get(`/v1/sessions/${ended}`)).body;
+      const { conversationId } = await stack.api.call('GET /v1/sessions/{id}', { id: ended });
       session = await start(resume ? { conversationId } : {});
       runner.fates = fatesLeft;
     }
@@ -250,7 +251,7 @@ test('no answer is lost or heard twice, through any mix of sends, blocks, lists,
       await runner.connect();
       await runner.report(session, { busy: false });
       await prompt(session);
-      return (await stack.api.list('/v1/asks?state=undelivered')).length === 0;
+      return (await stack.api.list('GET /v1/asks', { query: { state: 'undelivered' } })).length === 0;
     });
     await runner.connect();
     await end(session);

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { ROUTES, splitRoute } from '@farhand/protocol';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
@@ -39,8 +39,8 @@ beforeAll(async () => {
     orgs: org.orgId,
     shares: teammate.userId,
     members: (await stack.addMember('bystander')).userId,
-    tokens: (await api.list('/v1/tokens'))[0].id,
-    invitations: (await api.post('/v1/invitations')).body.id,
+    tokens: (await api.list('GET /v1/tokens'))[0].id,
+    invitations: (await api.call('POST /v1/invitations', { body: {} })).id,
   };
   await sql`insert into runs (id, org_id, owner_id, owner_name, session_id, title, state, reason, max_steps, prompt, deadline_at)
     values (${ids.runs}, ${org.orgId}, ${org.userId}, '', ${sessionId}, ${SECRET}, 'done', '', 1, '', now())`;
@@ -48,8 +48,14 @@ beforeAll(async () => {
     values (${ids.asks}, ${org.orgId}, ${sessionId}, 'permission', ${SECRET}, '{}')`;
   // A token for each case, since each has a rate limit of its own.
   spares = await Promise.all(
-    [...CASES, ...CASES].map(async () => (await teammate.api.post('/v1/tokens', { name: 'spare' })).body.token),
+    [...CASES, ...CASES].map(
+      async () => (await teammate.api.call('POST /v1/tokens', { body: { name: 'spare' } })).token,
+    ),
   );
+});
+afterEach(() => {
+  // No secret is logged, whatever was asked.
+  expect(stack.server.stdout + stack.server.stderr + stack.machine.logs()).not.toMatch(/fh[rs]?_[\w-]{20}|eyJ/);
 });
 afterAll(() => stack?.close());
 
@@ -75,7 +81,7 @@ async function call(api, { method, path }) {
 /** Gives the teammate this role and this one share, and returns what they should then be able to do. */
 async function become(role, share) {
   const [thing, access] = share.split(' ');
-  await stack.api.patch(`/v1/members/${teammate.userId}`, { role });
+  await stack.api.call('PATCH /v1/members/{id}', { id: teammate.userId, body: { role } });
   for (const kind of ['sessions', 'repos']) {
     const path = `/v1/${kind}/${ids[kind]}/shares/${teammate.userId}`;
     expect((await (kind === thing ? stack.api.put(path, { access }) : stack.api.delete(path))).status).toBe(200);
@@ -90,8 +96,8 @@ test('every route has a rule, and only those meant to be open are', () => {
 });
 
 test('every other route refuses nobody, a wrong token and a revoked one', async () => {
-  const revoked = (await stack.api.post('/v1/tokens', { name: 'revoked' })).body;
-  await stack.api.delete(`/v1/tokens/${revoked.id}`);
+  const revoked = await stack.api.call('POST /v1/tokens', { body: { name: 'revoked' } });
+  await stack.api.call('DELETE /v1/tokens/{id}', { id: revoked.id });
   for (const token of [undefined, 'fh_wrong', revoked.token]) {
     const api = new Api(stack.url, token);
     for (const route of guarded) expect((await call(api, route)).status, route.name).toBe(401);
@@ -101,6 +107,7 @@ test('every other route refuses nobody, a wrong token and a revoked one', async 
 
 test('another org sees and changes nothing, through any route', async () => {
   const { api } = await stack.addOrg();
+  await expect.poll(() => stack.api.list('GET /v1/sessions/{id}/messages', { id: ids.sessions })).toEqual([]);
   const before = await stack.api.events(ids.sessions);
   for (const route of guarded.filter(({ rule }) => rule !== 'org-owner')) {
     const { status, text } = await call(api, route);
@@ -150,6 +157,7 @@ describe('with the runner offline', () => {
     await stack.stopRunner();
     await stack.machine.waitUntil('offline');
   });
+  afterAll(() => stack.startRunner());
 
   test.each(CASES)('every route, for a teammate who is %s and was shared %s', async (role, share) => {
     const { api, sees, seesRepo, drives } = await become(role, share);
@@ -180,11 +188,14 @@ describe('with the runner offline', () => {
   });
 
   test("a read-only token changes nothing, even its owner's own", async () => {
-    const api = new Api(stack.url, (await stack.api.post('/v1/tokens', { name: 'ro', readOnly: true })).body.token);
+    const api = new Api(
+      stack.url,
+      (await stack.api.call('POST /v1/tokens', { body: { name: 'ro', readOnly: true } })).token,
+    );
     for (const route of guarded.filter(({ method, rule }) => method !== 'get' && rule !== 'tool' && rule !== 'see')) {
       expect((await call(api, route)).status, route.name).toBe(403);
     }
-    expect((await api.get(`/v1/sessions/${ids.sessions}`)).body.access).toBe('view');
+    expect((await api.call('GET /v1/sessions/{id}', { id: ids.sessions })).access).toBe('view');
     expect((await api.tool('end_session', input())).code).toBe('forbidden');
   });
 });
@@ -201,9 +212,8 @@ test("the link takes only a link token, which takes the runner's own secret", as
   expect((await stack.api.post('/v1/link/token', { runnerId: ids.runners, secret: 'fhr_wrong' })).status).toBe(401);
 });
 
-test('tokens are stored hashed, and no secret is logged', async () => {
+test('tokens are stored hashed', async () => {
   const { token } = stack.org;
   const stored = (await stack.sql`select hash from identity.api_tokens`).map((row) => row.hash);
   expect(stored).toContain(createHash('sha256').update(token).digest('hex'));
-  expect(stack.server.stdout + stack.server.stderr + stack.machine.logs()).not.toMatch(/fh[rs]?_[\w-]{20}|eyJ/);
 });

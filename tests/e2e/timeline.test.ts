@@ -40,14 +40,14 @@ test('racing and repeated sends are each typed once, and a follower sees every e
   const messages = range(1, 12).map((n) => ({ id: randomUUID(), text: `echo ${n} >> typed` }));
 
   await Promise.all([...messages, ...messages].map((message) => api.post(`/v1/sessions/${id}/messages`, message)));
-  await expect.poll(() => api.list(`/v1/sessions/${id}/messages`)).toEqual([]);
+  await expect.poll(() => api.list('GET /v1/sessions/{id}/messages', { id })).toEqual([]);
   const sent = await api.tool('send_to_cli', { session: id, text: 'echo "got $(sort -n typed | paste -sd,)."' });
   expect(sent.message.state).toBe('delivered');
   await expect
-    .poll(async () => (await api.get(`/v1/sessions/${id}/screen`)).body.text)
+    .poll(async () => (await api.call('GET /v1/sessions/{id}/screen', { id })).text)
     .toContain(`got ${range(1, 12)}.`);
 
-  await api.post(`/v1/sessions/${id}/stop`);
+  await api.call('POST /v1/sessions/{id}/stop', { id });
   const events = await api.events(id);
   expect(seqs(events)).toEqual(range(1, events.length));
   for (const message of messages) {
@@ -64,7 +64,7 @@ test('racing and repeated sends are each typed once, and a follower sees every e
 
   const late = await api.post(`/v1/sessions/${id}/messages`, { id: randomUUID(), text: 'ls' });
   expect(late.body.error.code).toBe('session_ended');
-  expect((await api.post(`/v1/sessions/${id}/messages`, messages[0])).body.state).toBe('delivered');
+  expect((await api.call('POST /v1/sessions/{id}/messages', { id, body: messages[0] })).state).toBe('delivered');
 });
 
 test('a timeline pages both ways, and a stream resumes from Last-Event-ID and keeps beating', async () => {
@@ -94,6 +94,6 @@ test('a NUL, a lone surrogate and a title cut inside an emoji are stored, and bl
   const chat = await openChat(api);
   const [said] = await chat.say(`${'👋'.repeat(100)} \0 \ud83d`);
   expect(said.data.text).toBe(`${'👋'.repeat(100)} \ufffd \ufffd`);
-  expect((await api.get(`/v1/chats/${chat.id}`)).body.title).toBe(`${'👋'.repeat(80)}…`);
+  expect((await api.call('GET /v1/chats/{id}', { id: chat.id })).title).toBe(`${'👋'.repeat(80)}…`);
   expect((await chat.run('/repos')).text).toContain('demo');
 });

@@ -11,16 +11,16 @@ it('gives the machine of `farhand up` a token that ends with it, and pairs it ag
   onTestFinished(() => scratch.close());
   const first = await scratch.up();
   const { runnerId } = readPairing(scratch.home);
-  await first.api.delete(`/v1/runners/${runnerId}`);
+  await first.api.call('DELETE /v1/runners/{id}', { id: runnerId });
   expectFailure(await scratch.cli(['link']), /revoked/);
   await first.process.stop();
 
   const second = await scratch.up();
-  const [runner, ...others] = await second.api.list('/v1/runners');
+  const [runner, ...others] = await second.api.list('GET /v1/runners');
   expect([runner.connectivity, others]).toEqual(['online', []]);
 
   // The runner's own advice after a revoke is to log in, and the next start must accept that pairing.
-  await second.api.delete(`/v1/runners/${runner.id}`);
+  await second.api.call('DELETE /v1/runners/{id}', { id: runner.id });
   await second.process.waitFor(/The runner has stopped/);
   const { token } = readUpRecord(scratch.home);
   expect((await scratch.cli(['login', second.api.url, '--token', token])).code).toBe(0);
@@ -31,6 +31,6 @@ it('gives the machine of `farhand up` a token that ends with it, and pairs it ag
   writeFileSync(join(scratch.home, 'runner/pairing.json'), JSON.stringify(old));
   const third = await scratch.up();
   expect(third.api.token).not.toBe(token);
-  expect(await third.api.list('/v1/runners')).toMatchObject([{ id: old.runnerId }]);
-  expect(await third.api.list('/v1/tokens')).toHaveLength(2);
+  expect(await third.api.list('GET /v1/runners')).toMatchObject([{ id: old.runnerId }]);
+  expect(await third.api.list('GET /v1/tokens')).toHaveLength(2);
 });

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { drive } from '../engines/support/driver.ts';
 import { startTenant } from '../support/tenant.ts';
 
@@ -15,8 +15,8 @@ let repo;
 beforeAll(async () => {
   tenant = await startTenant({ repos: [{ name: 'shop', setup: SETUP }] });
   ({ api, repo } = tenant);
-  setUpWith('true');
 });
+beforeEach(() => setUpWith('true'));
 afterAll(() => tenant?.close());
 
 const setUpWith = (script) => writeFileSync(join(repo.path, '.git/setup'), script);
@@ -26,7 +26,7 @@ const git = (cwd, ...args) =>
     env: tenant.machine.env,
     encoding: 'utf8',
   }).trim();
-const worktrees = () => api.list(`/v1/repos/${repo.id}/worktrees`);
+const worktrees = () => api.list('GET /v1/repos/{id}/worktrees', { id: repo.id });
 const remove = (body) => api.post(`/v1/repos/${repo.id}/worktrees/remove`, body);
 
 test('sessions started at once get a worktree and a branch each, and none stands for the repo', async () => {
@@ -45,7 +45,7 @@ test('sessions started at once get a worktree and a branch each, and none stands
   }
   expect(git(repo.path, 'status', '--porcelain')).toBe('');
 
-  for (const { id } of started.slice(1)) await api.post(`/v1/sessions/${id}/stop`);
+  for (const { id } of started.slice(1)) await api.call('POST /v1/sessions/{id}/stop', { id });
   const read = await api.tool('read_terminal', { repo: 'shop' });
   expect(read).toMatchObject({ code: 'ambiguous', text: expect.stringContaining(started[0].branch) });
 
@@ -87,11 +87,10 @@ test('a session stopped during setup gives its prompt back, and sets up again wh
 
   setUpWith('echo run >> runs');
   for (const _ of ['sets up', 'does not']) {
-    const { id, cwd } = (await api.post(`/v1/sessions/${session.id}/resume`)).body;
+    const { id, cwd } = await api.call('POST /v1/sessions/{id}/resume', { id: session.id });
     expect(readFileSync(join(cwd, 'runs'), 'utf8')).toBe('run\n');
-    await api.post(`/v1/sessions/${id}/stop`);
+    await api.call('POST /v1/sessions/{id}/stop', { id });
   }
-  setUpWith('true');
 });
 
 test('what cannot have a worktree says why, and leaves no session or branch behind', async () => {
@@ -102,7 +101,7 @@ test('what cannot have a worktree says why, and leaves no session or branch behi
     tenant.machine.addRepo({ name: 'plain', path: plain }),
     tenant.machine.addRepo({ name: 'empty', path: empty }),
   ]);
-  const before = [await api.list('/v1/sessions'), git(repo.path, 'branch')];
+  const before = [await api.list('GET /v1/sessions'), git(repo.path, 'branch')];
   for (const [body, status, words] of [
     [{ repoId: others[0].id }, 409, 'is not a git checkout'],
     [{ repoId: others[1].id }, 409, 'has no commits yet'],
@@ -116,7 +115,7 @@ test('what cannot have a worktree says why, and leaves no session or branch behi
     const answer = await api.post('/v1/sessions', { repoId: repo.id, worktree: true, ...body });
     expect([answer.status, answer.body.error?.message]).toEqual([status, expect.stringContaining(words)]);
   }
-  expect([await api.list('/v1/sessions'), git(repo.path, 'branch')]).toEqual(before);
+  expect([await api.list('GET /v1/sessions'), git(repo.path, 'branch')]).toEqual(before);
 });
 
 test('an engine that fails to start frees the branch name again', async () => {
@@ -139,7 +138,7 @@ test('a worktree is not removed while in use, nor with uncommitted work unless t
     inUse: true,
   });
   expect((await remove({ name: 'work-dirty', discard: 'work-dirty' })).body.error.code).toBe('busy');
-  await api.post(`/v1/sessions/${id}/stop`);
+  await api.call('POST /v1/sessions/{id}/stop', { id });
   for (const discard of [undefined, 'yes']) expect((await remove({ name: 'work-dirty', discard })).status).toBe(409);
   for (const shown of [
     { branch: 'work/dirty', unsaved: null },
@@ -160,7 +159,7 @@ test('a worktree is not removed while in use, nor with uncommitted work unless t
 
 test('commits survive a worktree, and resuming checks them out again', async () => {
   const { id, cwd } = await api.startSession(repo.id, { worktree: 'kept' });
-  await api.post(`/v1/sessions/${id}/stop`);
+  await api.call('POST /v1/sessions/{id}/stop', { id });
   git(cwd, 'switch', '--quiet', '--detach');
   git(cwd, 'commit', '--allow-empty', '--message=Kept');
   expect((await remove({ name: 'kept' })).body.error.message).toContain('1 commit on no branch');
@@ -169,10 +168,10 @@ test('commits survive a worktree, and resuming checks them out again', async () 
   for (const lose of [() => remove({ name: 'kept' }), () => rmSync(cwd, { recursive: true })]) {
     await lose();
     expect(existsSync(cwd)).toBe(false);
-    const resumed = (await api.post(`/v1/sessions/${id}/resume`)).body;
+    const resumed = await api.call('POST /v1/sessions/{id}/resume', { id });
     expect(resumed).toMatchObject({ cwd, state: 'live' });
     expect(git(cwd, 'log', '-1', '--format=%s')).toBe('Kept');
-    await api.post(`/v1/sessions/${resumed.id}/stop`);
+    await api.call('POST /v1/sessions/{id}/stop', { id: resumed.id });
   }
 });
 
@@ -181,9 +180,9 @@ test('the command line starts, names, pins, archives and resumes a session in a 
   const { id, cwd } = await cli('start', '--repo', 'SHOP', '--branch', 'by/hand');
   const short = id.slice(0, 8);
   await Promise.all([cli('session', 'rename', short, 'By', 'hand'), cli('session', 'pin', short)]);
-  await api.post(`/v1/sessions/${id}/stop`);
+  await api.call('POST /v1/sessions/{id}/stop', { id });
   const resumed = await cli('session', 'resume', short);
   expect(resumed).toMatchObject({ cwd, title: 'By hand', pinned: true, state: 'live' });
-  await api.post(`/v1/sessions/${resumed.id}/stop`);
+  await api.call('POST /v1/sessions/{id}/stop', { id: resumed.id });
   expect(await cli('session', 'archive', resumed.id)).toMatchObject({ archived: true });
 });

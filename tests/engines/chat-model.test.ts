@@ -1,6 +1,6 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { openChat } from '../support/chat.ts';
 import { claudeScratch, describeWithBinary } from './support/index.ts';
 import { suiteRig } from './support/rig.ts';
@@ -18,7 +18,7 @@ describeWithBinary('claude', "the member's own Claude Code as the chat's model",
   const dataOf = (events, type) => events.filter((event) => event.type === type).map(({ data }) => data);
 
   it("answers with Farhand's tools and none of its own, and leaves no conversation behind", async () => {
-    expect((await stack.api.get('/v1/chat-model')).body).toMatchObject({
+    expect(await stack.api.call('GET /v1/chat-model')).toMatchObject({
       kind: 'claude',
       label: 'Claude Code on machine1',
     });
@@ -52,8 +52,9 @@ describeWithBinary('claude', "the member's own Claude Code as the chat's model",
     expect(dataOf(await chat.say('Hello'), 'agent.error')[0].text).toMatch(/Credit balance.*signed in/);
 
     await stack.stopRunner();
+    onTestFinished(() => stack.startRunner());
     await stack.machine.waitUntil('offline');
-    expect((await stack.api.get('/v1/chat-model')).body).toMatchObject({
+    expect(await stack.api.call('GET /v1/chat-model')).toMatchObject({
       kind: 'commands',
       hint: expect.stringContaining('machine1'),
     });

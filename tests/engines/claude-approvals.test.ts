@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeAll, expect, it } from 'vitest';
+import { afterEach, beforeEach, expect, it } from 'vitest';
 import { pressAtDialog } from './support/claude-dialog.ts';
 import { claudeRig } from './support/claude-rig.ts';
 import { type Driver, drive } from './support/driver.ts';
@@ -55,7 +55,9 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
     if (task.result?.state === 'fail') console.error(await claude.screen());
   });
 
-  beforeAll(async () => {
+  beforeEach(async () => {
+    // One session serves every test, until a test ends it.
+    if (claude && (await claude.session()).state === 'live') return;
     claude = drive(rig.stack.api, (await rig.start()).id);
     inbox = inboxOf(rig.stack.api, claude.id);
   });
@@ -206,5 +208,6 @@ describeWithBinary('claude', "Claude Code's approvals and questions", () => {
     await inbox.becomes(ask, { state: 'cancelled' });
     expect(await cli('allow', ask.id)).toMatchObject({ code: 1, stderr: expect.stringContaining('already cancelled') });
     expect(made('big.txt')).toBe(false);
+    await claude.reaches({ state: 'ended' });
   });
 });

@@ -1,12 +1,13 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { story } from '../support/story.ts';
 import { parentOf } from '../support/wait.ts';
 import { claudeRig, driven, echo } from './support/claude-rig.ts';
 import { describeWithBinary, heldReply } from './support/index.ts';
 
 describeWithBinary('claude', 'Reopening Claude Code', () => {
-  const rig = claudeRig({ serverEnv: { FARHAND_IDLE_SECONDS: '8' } });
+  const rig = claudeRig({ serverEnv: {} });
   let session;
   let conversationId;
 
@@ -16,56 +17,60 @@ describeWithBinary('claude', 'Reopening Claude Code', () => {
     return notices.map(({ text }) => text).join(' ');
   }
 
-  it('resumes the exact conversation after a reap, with its history once and at no cost', async () => {
-    session = await rig.start({ prompt: 'Say first' });
-    const viewer = await rig.stack.api.terminal(session.id);
-    await expect.poll(() => session.texts('assistant.message')).toEqual(['first']);
-    await viewer.close();
-    ({ conversationId } = await session.view());
-    await expect.poll(session.view).toMatchObject({ endReason: 'idle' });
+  story('one conversation is reaped, lost and resumed twice', (step) => {
+    step('resumes the exact conversation after a reap, with its history once and at no cost', async () => {
+      session = await rig.start({ prompt: 'Say first' });
+      await expect.poll(() => session.texts('assistant.message')).toEqual(['first']);
+      await session.ready();
+      ({ conversationId } = await session.view());
+      await rig.stack.restartServer({ FARHAND_IDLE_SECONDS: '1' });
+      await expect.poll(session.view).toMatchObject({ endReason: 'idle' });
+      await rig.stack.restartServer({ FARHAND_IDLE_SECONDS: undefined });
+      await rig.stack.machine.waitUntil('online');
 
-    expect(await reopen()).toMatch(/resumed the previous conversation.*was reaped/);
-    await rig.stack.api.terminal(session.id);
-    await expect.poll(() => session.dataOf('assistant.message')).toEqual([{ text: 'first', imported: true }]);
-    expect(await session.view()).toMatchObject({
-      conversationId,
-      continuity: 'resumed',
-      usage: { input: 0, output: 0 },
+      expect(await reopen()).toMatch(/resumed the previous conversation.*was reaped/);
+      await expect.poll(() => session.dataOf('assistant.message')).toEqual([{ text: 'first', imported: true }]);
+      expect(await session.view()).toMatchObject({
+        conversationId,
+        continuity: 'resumed',
+        usage: { input: 0, output: 0 },
+      });
     });
-  });
 
-  it('says that a lost session was mid-turn, and briefs the next if the transcript is gone', async () => {
-    rig.model.script = () => heldReply().reply;
-    await session.deliver('Ponder');
-    await expect.poll(() => rig.asked('Ponder')).toHaveLength(1);
-    process.kill(parentOf((await session.view()).pid), 'SIGKILL');
-    await expect.poll(() => session.dataOf('session.ended')).toMatchObject([{ reason: 'lost', midTurn: true }]);
+    step('says that a lost session was mid-turn, and briefs the next if the transcript is gone', async () => {
+      rig.model.script = () => heldReply().reply;
+      await session.deliver('Ponder');
+      await expect.poll(() => rig.asked('Ponder')).toHaveLength(1);
+      process.kill(parentOf((await session.view()).pid), 'SIGKILL');
+      await expect.poll(() => session.dataOf('session.ended')).toMatchObject([{ reason: 'lost', midTurn: true }]);
 
-    const projects = join(rig.scratch.configDir, 'projects');
-    for (const name of readdirSync(projects)) rmSync(join(projects, name, `${conversationId}.jsonl`), { force: true });
-    rig.model.script = echo;
-    await reopen();
-    await rig.stack.api.terminal(session.id);
-    await session.converse('again');
-    expect((await session.view()).continuity).toBe('briefed');
-    expect(await session.dataOf('notice')).toContainEqual({
-      code: 'continuity_failed',
-      text: expect.stringContaining('deleted'),
+      const projects = join(rig.scratch.configDir, 'projects');
+      for (const name of readdirSync(projects))
+        rmSync(join(projects, name, `${conversationId}.jsonl`), { force: true });
+      rig.model.script = echo;
+      await reopen();
+      await session.converse('again');
+      expect((await session.view()).continuity).toBe('briefed');
+      expect(await session.dataOf('notice')).toContainEqual({
+        code: 'continuity_failed',
+        text: expect.stringContaining('deleted'),
+      });
+      expect(rig.asked('Say again')[0].prompt).toContain('Me: Ponder');
     });
-    expect(rig.asked('Say again')[0].prompt).toContain('Me: Ponder');
-  });
 
-  it('gives two resumes at once one writer and one fork', async () => {
-    ({ conversationId } = await session.view());
-    await rig.stack.api.post(`${session.path}/stop`);
-    const both = await Promise.all([1, 2].map(() => rig.stack.api.startSession(rig.stack.repo.id, { conversationId })));
-    expect(both.map(({ continuity }) => continuity).sort()).toEqual(['forked', 'resumed']);
-    expect(both.filter((one) => one.conversationId === conversationId)).toHaveLength(1);
+    step('gives two resumes at once one writer and one fork', async () => {
+      ({ conversationId } = await session.view());
+      await rig.stack.api.post(`${session.path}/stop`);
+      const both = await Promise.all(
+        [1, 2].map(() => rig.stack.api.startSession(rig.stack.repo.id, { conversationId })),
+      );
+      expect(both.map(({ continuity }) => continuity).sort()).toEqual(['forked', 'resumed']);
+      expect(both.filter((one) => one.conversationId === conversationId)).toHaveLength(1);
+    });
   });
 
   it('never calls an empty conversation resumed', async () => {
     session = await rig.start();
-    await rig.stack.api.terminal(session.id);
     await session.deliver('/clear');
     ({ conversationId } = await session.view());
     await rig.stack.api.post(`${session.path}/stop`);

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { beforeAll, beforeEach, expect, it } from 'vitest';
 import { escapeDialog } from './support/claude-dialog.ts';
 import { claudeRig, echo } from './support/claude-rig.ts';
 import { describeWithBinary, heldReply, REPLY_USAGE } from './support/index.ts';
@@ -11,6 +11,13 @@ describeWithBinary('claude', 'Messages to Claude Code', () => {
     settings: { hooks: { UserPromptSubmit: [{ hooks: [{ type: 'command', command: VETO }] }] } },
   });
   let session;
+  beforeAll(async () => {
+    session = await rig.start();
+  });
+  beforeEach(async () => {
+    rig.model.script = echo;
+    await session.ready();
+  });
 
   it('follows a subagent, masks secrets, and totals the usage of every reply', async () => {
     const toolCalls = [
@@ -18,7 +25,8 @@ describeWithBinary('claude', 'Messages to Claude Code', () => {
     ];
     rig.model.script = ({ prompt, toolResults }) =>
       toolResults.length ? `Found ${SECRET}` : prompt.includes('Delegate') ? { toolCalls } : echo({ prompt });
-    session = await rig.start({ prompt: `Delegate with ${SECRET}` });
+    const askedBefore = rig.model.requests.length;
+    const session = await rig.start({ prompt: `Delegate with ${SECRET}` });
     await expect
       .poll(() => session.texts('assistant.message'))
       .toEqual(expect.arrayContaining(['nested', 'Found [masked]']));
@@ -29,9 +37,8 @@ describeWithBinary('claude', 'Messages to Claude Code', () => {
     );
     expect((await session.texts('user.message'))[0]).toBe('Delegate with [masked]');
     await expect
-      .poll(async () => (await session.view()).usage.output / rig.model.requests.length)
+      .poll(async () => (await session.view()).usage.output / (rig.model.requests.length - askedBefore))
       .toBe(REPLY_USAGE.output);
-    rig.model.script = echo;
   });
 
   it.each([1, 30])('returns a blocked prompt of %i lines, clears it, and sends the next alone', async (lines) => {
@@ -75,7 +82,6 @@ describeWithBinary('claude', 'Messages to Claude Code', () => {
     await session.deliver('Fail');
     await expect.poll(() => session.texts('agent.error')).toContainEqual(expect.stringContaining('Out of order'));
     await session.ready();
-    rig.model.script = echo;
   });
 
   it.each(['claude', 'shell'])('saves and clears a draft in %s, on request only', async (engine) => {

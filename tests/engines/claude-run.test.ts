@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { afterEach, expect, it } from 'vitest';
 import { openWindow } from '../laptop/support/pty.ts';
 import { standIn } from '../laptop/support/stand-in.ts';
 import { until } from '../support/wait.ts';
@@ -8,6 +8,7 @@ import { describeWithBinary, heldReply } from './support/index.ts';
 
 describeWithBinary('claude', 'Claude Code under `farhand run`', () => {
   const rig = claudeRig();
+  afterEach(() => rig.stack.api.stopSessions());
 
   it('takes a prompt as an argument, keeps the machine awake while it works, and continues with -c', async () => {
     const { machine, api, repo } = rig.stack;
@@ -23,8 +24,11 @@ describeWithBinary('claude', 'Claude Code under `farhand run`', () => {
     const live = async () =>
       driven(
         rig.stack,
-        (await until('a session', async () => (await api.list('/v1/sessions')).find(({ state }) => state === 'live')))
-          .id,
+        (
+          await until('a session', async () =>
+            (await api.list('GET /v1/sessions')).find(({ state }) => state === 'live'),
+          )
+        ).id,
       );
     const { reply, release } = heldReply();
     rig.model.script = () => reply;

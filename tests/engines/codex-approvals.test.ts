@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, beforeEach, expect, it } from 'vitest';
 import { type Driver, drive } from './support/driver.ts';
 import { inboxOf } from './support/inbox.ts';
 import { codexScratch, describeWithBinary } from './support/index.ts';
@@ -36,6 +36,10 @@ describeWithBinary('codex', "Codex's approvals", () => {
   });
   beforeAll(async () => {
     ({ model, scratch, stack } = await startRig());
+  });
+  beforeEach(async () => {
+    // One session serves every test, until a test ends it.
+    if (codex && (await codex.session()).state === 'live') return;
     codex = drive(stack.api, (await stack.api.startSession(stack.repo.id)).id);
     inbox = inboxOf(stack.api, codex.id);
   });

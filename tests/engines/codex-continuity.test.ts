@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect } from 'vitest';
 import { findRollout } from '../../apps/runner/src/engines/codex/home.ts';
+import { story } from '../support/story.ts';
 import { parentOf, until } from '../support/wait.ts';
 import { drive } from './support/driver.ts';
 import { codexScratch, describeWithBinary, openCli, REPLY_USAGE } from './support/index.ts';
@@ -27,72 +28,74 @@ describeWithBinary('codex', 'a Codex conversation that outlives its process', ()
   afterAll(() => outside?.kill());
 
   const listed = async () =>
-    (await stack.api.list(`/v1/repos/${stack.repo.id}/conversations`)).find(({ id }) => id === (conversationId ?? id));
+    (await stack.api.list('GET /v1/repos/{id}/conversations', { id: stack.repo.id })).find(
+      ({ id }) => id === (conversationId ?? id),
+    );
   const turns = (...names) => names.flatMap((name) => [`question ${name}`, `Answer ${name}.`]);
   const start = async (settings) => drive(stack.api, (await stack.api.startSession(stack.repo.id, settings)).id);
   const rollout = () => findRollout(scratch.configDir, conversationId).file;
 
   async function restartServer(idleSeconds) {
-    stack.serverEnv.FARHAND_IDLE_SECONDS = idleSeconds;
-    await stack.stopServer();
-    await stack.startServer();
+    await stack.restartServer({ FARHAND_IDLE_SECONDS: idleSeconds });
     await stack.killRunner();
     await stack.startRunner();
   }
 
-  it('is listed as running, and watched with its usage', async () => {
-    await expect.poll(outside.screen).toContain('Answer one.');
-    conversationId = (await until('the listing', listed)).id;
-    const resumeCommand = `cd ${scratch.cwd} && codex fork ${conversationId}`;
-    expect(await listed()).toMatchObject({ engine: 'codex', running: true, resumeCommand });
+  story('is watched, forked, continued, reaped and lost', (step) => {
+    step('is listed as running, and watched with its usage', async () => {
+      await expect.poll(outside.screen).toContain('Answer one.');
+      conversationId = (await until('the listing', listed)).id;
+      const resumeCommand = `cd ${scratch.cwd} && codex fork ${conversationId}`;
+      expect(await listed()).toMatchObject({ engine: 'codex', running: true, resumeCommand });
 
-    const { body } = await stack.api.post(`/v1/repos/${stack.repo.id}/conversations/${conversationId}/watch`);
-    const watch = drive(stack.api, body.id);
-    await expect.poll(watch.said).toEqual(turns('one'));
-    await watch.reaches({ pid: null, usage: REPLY_USAGE });
-  });
+      const { body } = await stack.api.post(`/v1/repos/${stack.repo.id}/conversations/${conversationId}/watch`);
+      const watch = drive(stack.api, body.id);
+      await expect.poll(watch.said).toEqual(turns('one'));
+      await watch.reaches({ pid: null, usage: REPLY_USAGE });
+    });
 
-  it('is forked while it runs, with its history once and none of its usage', async () => {
-    const fork = await start({ conversationId, prompt: 'question forked' });
-    await expect.poll(fork.said).toEqual(turns('one', 'forked'));
-    await fork.reaches({ continuity: 'forked', activity: 'idle', usage: REPLY_USAGE });
-    expect([null, conversationId]).not.toContain((await fork.session()).conversationId);
-    expect(readFileSync(rollout(), 'utf8')).not.toContain('question forked');
-    await fork.stop();
-  });
+    step('is forked while it runs, with its history once and none of its usage', async () => {
+      const fork = await start({ conversationId, prompt: 'question forked' });
+      await expect.poll(fork.said).toEqual(turns('one', 'forked'));
+      await fork.reaches({ continuity: 'forked', activity: 'idle', usage: REPLY_USAGE });
+      expect([null, conversationId]).not.toContain((await fork.session()).conversationId);
+      expect(readFileSync(rollout(), 'utf8')).not.toContain('question forked');
+      await fork.stop();
+    });
 
-  it('is continued under its own id once its process has been killed', async () => {
-    await outside.kill();
-    const resumeCommand = `cd ${scratch.cwd} && codex resume ${conversationId}`;
-    await expect.poll(listed).toMatchObject({ running: false, resumeCommand });
-    codex = await start({ conversationId, prompt: 'question two' });
-    await expect.poll(codex.said).toEqual(turns('one', 'two'));
-    await codex.reaches({ continuity: 'resumed', conversationId, activity: 'idle', usage: REPLY_USAGE });
-    expect(await codex.dataOf('conversation.changed')).toEqual([]);
-  });
+    step('is continued under its own id once its process has been killed', async () => {
+      await outside.kill();
+      const resumeCommand = `cd ${scratch.cwd} && codex resume ${conversationId}`;
+      await expect.poll(listed).toMatchObject({ running: false, resumeCommand });
+      codex = await start({ conversationId, prompt: 'question two' });
+      await expect.poll(codex.said).toEqual(turns('one', 'two'));
+      await codex.reaches({ continuity: 'resumed', conversationId, activity: 'idle', usage: REPLY_USAGE });
+      expect(await codex.dataOf('conversation.changed')).toEqual([]);
+    });
 
-  it('is resumed after a reap', async () => {
-    await restartServer('2');
-    await codex.reaches({ endReason: 'idle' });
-    await restartServer(undefined);
+    step('is resumed after a reap', async () => {
+      await restartServer('2');
+      await codex.reaches({ endReason: 'idle' });
+      await restartServer(undefined);
 
-    const { sessionId, notices } = await stack.api.tool('send_to_cli', { repo: 'app', text: 'question three' });
-    expect(notices.map(({ code }) => code)).toEqual(['session_opened', 'previous_session_reaped']);
-    codex = drive(stack.api, sessionId);
-    await expect.poll(codex.said).toEqual(turns('one', 'two', 'three'));
-    await codex.reaches({ continuity: 'resumed', conversationId, activity: 'idle' });
-    expect(model.requests.at(-1).turns.map(({ text }) => text)).toContain('Answer two.');
-  });
+      const { sessionId, notices } = await stack.api.tool('send_to_cli', { repo: 'app', text: 'question three' });
+      expect(notices.map(({ code }) => code)).toEqual(['session_opened', 'previous_session_reaped']);
+      codex = drive(stack.api, sessionId);
+      await expect.poll(codex.said).toEqual(turns('one', 'two', 'three'));
+      await codex.reaches({ continuity: 'resumed', conversationId, activity: 'idle' });
+      expect(model.requests.at(-1).turns.map(({ text }) => text)).toContain('Answer two.');
+    });
 
-  it('gives way to a brief once its transcript is deleted', async () => {
-    process.kill(parentOf((await codex.session()).pid), 'SIGKILL');
-    await codex.reaches({ endReason: 'lost' });
-    rmSync(rollout());
+    step('gives way to a brief once its transcript is deleted', async () => {
+      process.kill(parentOf((await codex.session()).pid), 'SIGKILL');
+      await codex.reaches({ endReason: 'lost' });
+      rmSync(rollout());
 
-    const { sessionId } = await stack.api.tool('send_to_cli', { repo: 'app', text: 'question four' });
-    codex = drive(stack.api, sessionId);
-    await expect.poll(codex.said).toEqual(turns('four'));
-    await codex.reaches({ continuity: 'briefed' });
-    expect(model.requests.at(-1).prompt).toContain('Answer three.');
+      const { sessionId } = await stack.api.tool('send_to_cli', { repo: 'app', text: 'question four' });
+      codex = drive(stack.api, sessionId);
+      await expect.poll(codex.said).toEqual(turns('four'));
+      await codex.reaches({ continuity: 'briefed' });
+      expect(model.requests.at(-1).prompt).toContain('Answer three.');
+    });
   });
 });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, beforeEach, expect, it, vi } from 'vitest';
+import { beforeAll, beforeEach, expect } from 'vitest';
+import { story } from '../support/story.ts';
 import { parentOf } from '../support/wait.ts';
 import { type Driver, drive } from './support/driver.ts';
 import { describeWithBinary, geminiScratch, REPLY_USAGE } from './support/index.ts';
@@ -8,7 +9,6 @@ import { suiteRig } from './support/rig.ts';
 
 /** Gemini takes tens of seconds to start on a busy machine, and starts again once a folder is trusted. */
 const STARTUP = { timeout: 120_000 };
-vi.setConfig({ testTimeout: 2 * STARTUP.timeout });
 
 describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
   let model;
@@ -29,39 +29,45 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
 
   const start = async (settings) => drive(stack.api, (await stack.api.startSession(stack.repo.id, settings)).id);
 
-  it('holds a first prompt at the folder trust dialog', async () => {
-    gemini = await start({ prompt: 'Make a file' });
-    await expect.poll(gemini.screen, STARTUP).toContain('Do you trust');
-    await gemini.reaches({ activity: 'waiting', hold: 'dialog' });
-    expect(model.requests).toEqual([]);
-    await gemini.press('\r', () => expect.poll(gemini.said, STARTUP).toEqual(['Make a file']));
-  });
+  story(
+    'one session goes from the trust dialog to its loss',
+    (step) => {
+      step('holds a first prompt at the folder trust dialog', async () => {
+        gemini = await start({ prompt: 'Make a file' });
+        await expect.poll(gemini.screen, STARTUP).toContain('Do you trust');
+        await gemini.reaches({ activity: 'waiting', hold: 'dialog' });
+        expect(model.requests).toEqual([]);
+        await gemini.press('\r', () => expect.poll(gemini.said, STARTUP).toEqual(['Make a file']));
+      });
 
-  it('holds a message at the approval of a tool call, and records the turn', async () => {
-    await gemini.reaches({ activity: 'waiting' });
-    await expect.poll(gemini.screen).toContain('Allow once');
-    const held = await gemini.send('Two\nlines @READ');
-    await expect.poll(held).toMatchObject({ state: 'queued', waitingFor: 'dialog' });
-    expect(existsSync(join(scratch.cwd, 'approved'))).toBe(false);
+      step('holds a message at the approval of a tool call, and records the turn', async () => {
+        await gemini.reaches({ activity: 'waiting' });
+        await expect.poll(gemini.screen).toContain('Allow once');
+        const held = await gemini.send('Two\nlines @READ');
+        await expect.poll(held).toMatchObject({ state: 'queued', waitingFor: 'dialog' });
+        expect(existsSync(join(scratch.cwd, 'approved'))).toBe(false);
 
-    await gemini.press('\r', () => expect.poll(held).toMatchObject({ state: 'delivered' }));
-    await expect.poll(gemini.said).toEqual(['Make a file', 'Done.', 'Two\nlines @READ', 'Done.']);
-    expect(await gemini.dataOf('tool.call')).toMatchObject([{ name: 'run_shell_command' }]);
-    expect(await gemini.dataOf('tool.result')).toMatchObject([{ output: expect.stringContaining('made') }]);
-    await gemini.reaches({ activity: 'idle', usage: { output: 3 * REPLY_USAGE.output } });
-  });
+        await gemini.press('\r', () => expect.poll(held).toMatchObject({ state: 'delivered' }));
+        await expect.poll(gemini.said).toEqual(['Make a file', 'Done.', 'Two\nlines @READ', 'Done.']);
+        expect(await gemini.dataOf('tool.call')).toMatchObject([{ name: 'run_shell_command' }]);
+        expect(await gemini.dataOf('tool.result')).toMatchObject([{ output: expect.stringContaining('made') }]);
+        await gemini.reaches({ activity: 'idle', usage: { output: 3 * REPLY_USAGE.output } });
+      });
 
-  it("takes a tool's slash command as text", async () => {
-    await stack.api.tool('send_to_cli', { repo: 'app', text: '/clear' });
-    await expect.poll(async () => (await gemini.said()).slice(-2)).toEqual(['/clear', 'Done.']);
-  });
+      step("takes a tool's slash command as text", async () => {
+        await stack.api.tool('send_to_cli', { repo: 'app', text: '/clear' });
+        await expect.poll(async () => (await gemini.said()).slice(-2)).toEqual(['/clear', 'Done.']);
+      });
 
-  it('gets a brief when its session is lost', async () => {
-    process.kill(parentOf((await gemini.session()).pid), 'SIGKILL');
-    await gemini.reaches({ endReason: 'lost' });
-    gemini = drive(stack.api, (await stack.api.tool('send_to_cli', { repo: 'app', text: 'Go on' })).sessionId);
-    await expect.poll(gemini.said, STARTUP).toEqual(['Go on', 'Done.']);
-    await gemini.reaches({ continuity: 'briefed' });
-    expect(model.requests.at(-1).prompt).toContain('/clear');
-  });
+      step('gets a brief when its session is lost', async () => {
+        process.kill(parentOf((await gemini.session()).pid), 'SIGKILL');
+        await gemini.reaches({ endReason: 'lost' });
+        gemini = drive(stack.api, (await stack.api.tool('send_to_cli', { repo: 'app', text: 'Go on' })).sessionId);
+        await expect.poll(gemini.said, STARTUP).toEqual(['Go on', 'Done.']);
+        await gemini.reaches({ continuity: 'briefed' });
+        expect(model.requests.at(-1).prompt).toContain('/clear');
+      });
+    },
+    2 * STARTUP.timeout,
+  );
 });

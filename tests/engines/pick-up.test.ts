@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { story } from '../support/story.ts';
 import { claudeScratch, describeWithBinary, openCli, REPLY_USAGE } from './support/index.ts';
 import { suiteRig } from './support/rig.ts';
 import { claudePrompt, jsonLines, scratchFile } from './support/transcripts.ts';
@@ -28,8 +29,10 @@ describeWithBinary('claude', 'a Claude Code conversation that Farhand did not st
   afterAll(() => outside?.kill());
 
   const listed = async () =>
-    (await stack.api.list(`/v1/repos/${stack.repo.id}/conversations`)).find(({ id }) => id === conversationId);
-  const session = async (id) => (await stack.api.get(`/v1/sessions/${id}`)).body;
+    (await stack.api.list('GET /v1/repos/{id}/conversations', { id: stack.repo.id })).find(
+      ({ id }) => id === conversationId,
+    );
+  const session = (id) => stack.api.call('GET /v1/sessions/{id}', { id });
   const said = async (id) =>
     (await stack.api.events(id)).filter(({ type }) => type.endsWith('.message')).map(({ data }) => data.text);
   const turns = (...names) => names.flatMap((name) => [`question ${name}`, `Answer to question ${name}.`]);
@@ -40,115 +43,117 @@ describeWithBinary('claude', 'a Claude Code conversation that Farhand did not st
   const byHand = (command) =>
     execFileSync('bash', ['-c', `claude() { echo "$PWD $*"; }; ${command}`], { env: scratch.env, encoding: 'utf8' });
 
-  it('is listed as running, and nothing of it is stored', async () => {
-    await expect.poll(outside.screen).toContain('Answer to question one.');
-    const resumeCommand = `cd ${scratch.cwd} && claude --resume ${conversationId} --fork-session`;
-    await expect.poll(listed).toMatchObject({ engine: 'claude', running: true, resumeCommand });
-    expect((await stack.cli(['conversations'])).stdout).toMatch(new RegExp(`${conversationId} +claude +running`));
-    expect(await stack.sql`select from events`).toHaveLength(0);
-  });
+  story('is listed, watched, forked and continued', (step) => {
+    step('is listed as running, and nothing of it is stored', async () => {
+      await expect.poll(outside.screen).toContain('Answer to question one.');
+      const resumeCommand = `cd ${scratch.cwd} && claude --resume ${conversationId} --fork-session`;
+      await expect.poll(listed).toMatchObject({ engine: 'claude', running: true, resumeCommand });
+      expect((await stack.cli(['conversations'])).stdout).toMatch(new RegExp(`${conversationId} +claude +running`));
+      expect(await stack.sql`select from events`).toHaveLength(0);
+    });
 
-  it('is watched live and read-only, with its usage, through a restart of the runner', async () => {
-    watch = await cli('watch', conversationId.slice(0, 8));
-    expect(watch).toMatchObject({ watching: true, pid: null, primary: false, conversationId });
-    await expect.poll(() => said(watch.id)).toEqual(turns('one'));
+    step('is watched live and read-only, with its usage, through a restart of the runner', async () => {
+      watch = await cli('watch', conversationId.slice(0, 8));
+      expect(watch).toMatchObject({ watching: true, pid: null, primary: false, conversationId });
+      await expect.poll(() => said(watch.id)).toEqual(turns('one'));
 
-    await stack.killRunner();
-    outside.paste('question two');
-    await expect.poll(outside.screen).toContain('question two');
-    outside.write('\r');
-    await stack.startRunner();
-    await expect.poll(() => said(watch.id)).toEqual(turns('one', 'two'));
-    await expect.poll(async () => (await session(watch.id)).usage.output).toBe(2 * REPLY_USAGE.output);
+      await stack.killRunner();
+      outside.paste('question two');
+      await expect.poll(outside.screen).toContain('question two');
+      outside.write('\r');
+      await stack.startRunner();
+      await expect.poll(() => said(watch.id)).toEqual(turns('one', 'two'));
+      await expect.poll(async () => (await session(watch.id)).usage.output).toBe(2 * REPLY_USAGE.output);
 
-    const sent = await stack.api.post(`/v1/sessions/${watch.id}/messages`, { id: randomUUID(), text: 'hello' });
-    expect(sent.body.error.code).toBe('watch_only');
-    await expect(stack.api.terminal(watch.id)).rejects.toThrow('409');
-    expect((await cli('watch', conversationId)).id).toBe(watch.id);
-    expect((await cli('runner', 'status')).sessions).toEqual([]);
-  });
+      const sent = await stack.api.post(`/v1/sessions/${watch.id}/messages`, { id: randomUUID(), text: 'hello' });
+      expect(sent.body.error.code).toBe('watch_only');
+      await expect(stack.api.terminal(watch.id)).rejects.toThrow('409');
+      expect((await cli('watch', conversationId)).id).toBe(watch.id);
+      expect((await cli('runner', 'status')).sessions).toEqual([]);
+    });
 
-  it('is forked while it runs, with a warning, and the original is untouched', async () => {
-    const fork = await stack.api.startSession(stack.repo.id, { conversationId, prompt: 'question forked' });
-    expect(fork).toMatchObject({ engine: 'claude', continuity: 'forked' });
-    expect(fork.conversationId).not.toBe(conversationId);
-    await expect.poll(() => said(fork.id)).toEqual(turns('one', 'two', 'forked'));
-    await expect.poll(async () => (await session(fork.id)).usage.output).toBe(REPLY_USAGE.output);
-    const notices = (await stack.api.events(fork.id)).filter(({ type }) => type === 'notice');
-    expect(notices).toMatchObject([
-      { data: { code: 'conversation_forked', text: expect.stringContaining('same folder') } },
-    ]);
-    expect(transcript()).not.toContain('question forked');
-    await stack.api.post(`/v1/sessions/${fork.id}/stop`);
-  });
+    step('is forked while it runs, with a warning, and the original is untouched', async () => {
+      const fork = await stack.api.startSession(stack.repo.id, { conversationId, prompt: 'question forked' });
+      expect(fork).toMatchObject({ engine: 'claude', continuity: 'forked' });
+      expect(fork.conversationId).not.toBe(conversationId);
+      await expect.poll(() => said(fork.id)).toEqual(turns('one', 'two', 'forked'));
+      await expect.poll(async () => (await session(fork.id)).usage.output).toBe(REPLY_USAGE.output);
+      const notices = (await stack.api.events(fork.id)).filter(({ type }) => type === 'notice');
+      expect(notices).toMatchObject([
+        { data: { code: 'conversation_forked', text: expect.stringContaining('same folder') } },
+      ]);
+      expect(transcript()).not.toContain('question forked');
+      await stack.api.call('POST /v1/sessions/{id}/stop', { id: fork.id });
+    });
 
-  it('is continued under its own id once it has ended, which ends the watch', async () => {
-    await outside.kill();
-    await expect.poll(listed).toMatchObject({ running: false });
-    expect(byHand((await listed()).resumeCommand)).toBe(`${scratch.cwd} --resume ${conversationId}\n`);
+    step('is continued under its own id once it has ended, which ends the watch', async () => {
+      await outside.kill();
+      await expect.poll(listed).toMatchObject({ running: false });
+      expect(byHand((await listed()).resumeCommand)).toBe(`${scratch.cwd} --resume ${conversationId}\n`);
 
-    const resumed = await cli('resume', conversationId);
-    expect(resumed).toMatchObject({ continuity: 'resumed', conversationId });
-    await stack.api.tool('send_to_cli', { session: resumed.id, text: 'question three' });
-    await expect.poll(() => said(resumed.id)).toEqual(turns('one', 'two', 'three'));
-    expect(transcript()).toContain('question three');
-    expect((await session(watch.id)).state).toBe('ended');
-    expect(await said(watch.id)).toEqual(turns('one', 'two'));
+      const resumed = await cli('resume', conversationId);
+      expect(resumed).toMatchObject({ continuity: 'resumed', conversationId });
+      await stack.api.tool('send_to_cli', { session: resumed.id, text: 'question three' });
+      await expect.poll(() => said(resumed.id)).toEqual(turns('one', 'two', 'three'));
+      expect(transcript()).toContain('question three');
+      expect((await session(watch.id)).state).toBe('ended');
+      expect(await said(watch.id)).toEqual(turns('one', 'two'));
 
-    process.kill((await session(resumed.id)).pid, 'SIGKILL');
-    await expect.poll(() => session(resumed.id)).toMatchObject({ state: 'ended' });
-    rmSync(join(scratch.configDir, 'sessions'), { recursive: true });
-    expect(await listed()).toMatchObject({ running: false });
-  });
+      process.kill((await session(resumed.id)).pid, 'SIGKILL');
+      await expect.poll(() => session(resumed.id)).toMatchObject({ state: 'ended' });
+      rmSync(join(scratch.configDir, 'sessions'), { recursive: true });
+      expect(await listed()).toMatchObject({ running: false });
+    });
 
-  it('counts each reply once when it and its fork are watched afterwards', async () => {
-    for (const { id } of await stack.api.list(`/v1/repos/${stack.repo.id}/conversations`)) {
-      const again = await cli('watch', id);
-      await expect.poll(async () => (await session(again.id)).usage.output).toBe(3 * REPLY_USAGE.output);
-      await stack.api.post(`/v1/sessions/${again.id}/stop`);
-    }
-    expect((await stack.api.get('/v1/usage')).body.total.output).toBe(4 * REPLY_USAGE.output);
-  });
+    step('counts each reply once when it and its fork are watched afterwards', async () => {
+      for (const { id } of await stack.api.list('GET /v1/repos/{id}/conversations', { id: stack.repo.id })) {
+        const again = await cli('watch', id);
+        await expect.poll(async () => (await session(again.id)).usage.output).toBe(3 * REPLY_USAGE.output);
+        await stack.api.call('POST /v1/sessions/{id}/stop', { id: again.id });
+      }
+      expect((await stack.api.call('GET /v1/usage')).total.output).toBe(4 * REPLY_USAGE.output);
+    });
 
-  it('is forked if there is no telling, with 200 entries of history shown once and at no cost', async () => {
-    const entries = transcript().trim().split('\n').map(JSON.parse);
-    const [asked, answered] = ['user', 'assistant'].map((kind) => entries.find(({ type }) => type === kind));
-    const [id, uuids] = [randomUUID(), Array.from({ length: 200 }, () => randomUUID())];
-    const history = uuids.map((_, index) => `entry ${index}`);
-    const grown = history.map((text, index) => ({
-      ...(index % 2 ? answered : asked),
-      sessionId: id,
-      uuid: uuids[index],
-      parentUuid: uuids[index - 1] ?? null,
-      message:
-        index % 2
-          ? { ...answered.message, id: `msg_${index}`, content: [{ type: 'text', text }] }
-          : { role: 'user', content: text },
-    }));
-    scratchFile(jsonLines(grown), fileOf(id));
+    step('is forked if there is no telling, with 200 entries of history shown once and at no cost', async () => {
+      const entries = transcript().trim().split('\n').map(JSON.parse);
+      const [asked, answered] = ['user', 'assistant'].map((kind) => entries.find(({ type }) => type === kind));
+      const [id, uuids] = [randomUUID(), Array.from({ length: 200 }, () => randomUUID())];
+      const history = uuids.map((_, index) => `entry ${index}`);
+      const grown = history.map((text, index) => ({
+        ...(index % 2 ? answered : asked),
+        sessionId: id,
+        uuid: uuids[index],
+        parentUuid: uuids[index - 1] ?? null,
+        message:
+          index % 2
+            ? { ...answered.message, id: `msg_${index}`, content: [{ type: 'text', text }] }
+            : { role: 'user', content: text },
+      }));
+      scratchFile(jsonLines(grown), fileOf(id));
 
-    const fork = await stack.api.startSession(stack.repo.id, { conversationId: id, prompt: 'question forked' });
-    expect(fork.continuity).toBe('forked');
-    await expect.poll(() => said(fork.id)).toEqual([...history, ...turns('forked')]);
-    await expect.poll(async () => (await session(fork.id)).usage).toMatchObject(REPLY_USAGE);
-    await stack.api.post(`/v1/sessions/${fork.id}/stop`);
-  });
+      const fork = await stack.api.startSession(stack.repo.id, { conversationId: id, prompt: 'question forked' });
+      expect(fork.continuity).toBe('forked');
+      await expect.poll(() => said(fork.id)).toEqual([...history, ...turns('forked')]);
+      await expect.poll(async () => (await session(fork.id)).usage).toMatchObject(REPLY_USAGE);
+      await stack.api.call('POST /v1/sessions/{id}/stop', { id: fork.id });
+    });
 
-  it('belongs to its own folder, even where names collide or look like shell', async () => {
-    const held = [];
-    for (const [index, name] of ['a-b/c', 'a/b-c', 'my_app.v2', '日本', "it's $HOME"].entries()) {
-      const [id, path] = [randomUUID(), join(scratch.home, name)];
-      mkdirSync(path, { recursive: true });
-      scratchFile(jsonLines([claudePrompt('u', name, { cwd: path, origin: { kind: 'human' } })]), fileOf(id, path));
-      held.push({ id, path, repo: await stack.addRepo({ name: `odd${index}`, path }) });
-    }
-    for (const { id, path, repo } of held) {
-      const found = await stack.api.list(`/v1/repos/${repo.id}/conversations`);
-      expect(found).toMatchObject([{ id, running: null }]);
-      expect(byHand(found[0].resumeCommand)).toBe(`${path} --resume ${id} --fork-session\n`);
-    }
-    const crossed = { repoId: held[1].repo.id, engine: 'claude', conversationId: held[0].id };
-    expect((await stack.api.post('/v1/sessions', crossed)).body.error.message).toContain('another folder');
+    step('belongs to its own folder, even where names collide or look like shell', async () => {
+      const held = [];
+      for (const [index, name] of ['a-b/c', 'a/b-c', 'my_app.v2', '日本', "it's $HOME"].entries()) {
+        const [id, path] = [randomUUID(), join(scratch.home, name)];
+        mkdirSync(path, { recursive: true });
+        scratchFile(jsonLines([claudePrompt('u', name, { cwd: path, origin: { kind: 'human' } })]), fileOf(id, path));
+        held.push({ id, path, repo: await stack.addRepo({ name: `odd${index}`, path }) });
+      }
+      for (const { id, path, repo } of held) {
+        const found = await stack.api.list('GET /v1/repos/{id}/conversations', { id: repo.id });
+        expect(found).toMatchObject([{ id, running: null }]);
+        expect(byHand(found[0].resumeCommand)).toBe(`${path} --resume ${id} --fork-session\n`);
+      }
+      const crossed = { repoId: held[1].repo.id, engine: 'claude', conversationId: held[0].id };
+      expect((await stack.api.post('/v1/sessions', crossed)).body.error.message).toContain('another folder');
+    });
   });
 
   it('names the causes when there is no such conversation', async () => {

@@ -1,14 +1,14 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
-import { repliesIn } from '../../apps/api/src/sessions/usage.ts';
-import { readPrices } from '../../apps/api/src/usage/prices.ts';
+import { readPrices } from '../../apps/api/src/features/usage/prices.ts';
+import { repliesIn } from '../../apps/api/src/features/usage/record.ts';
 import { openTranscript } from '../../apps/runner/src/local/whole-transcript.ts';
 import { filesIn } from '../../apps/runner/src/transcripts/files.ts';
 import { claudeScratch, codexScratch, describeWithBinary, geminiScratch, startModelServer } from './support/index.ts';
 
 const TRANSCRIPT = /^(rollout-.*|session-.*|[\da-f-]{36})\.jsonl$/;
-const UNPRICED = 'Update the price library, or add the model to apps/api/src/usage/newest-prices.ts';
+const UNPRICED = 'Update the price library, or add the model to apps/api/src/features/usage/newest-prices.ts';
 
 /** Runs one turn with no model chosen, and prices the reply from the CLI's transcript. */
 async function priceOneTurn([binary, ...args]: string[], makeScratch, script?) {

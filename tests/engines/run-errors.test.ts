@@ -25,7 +25,7 @@ for (const [engine, scratch, look] of [
     ])('fails, and names the error, when the model refuses %s', async (when, script) => {
       model.script = script;
       const { runId } = await stack.api.tool('start_work', { objective: `Fail ${when}` });
-      const run = async () => (await stack.api.get(`/v1/runs/${runId}`)).body;
+      const run = () => stack.api.call('GET /v1/runs/{id}', { id: runId });
       await expect.poll(async () => (await run()).state, STARTUP).toMatch(/done|failed/);
       expect(await run()).toMatchObject({ state: 'failed', reason: expect.stringContaining(refusal.message) });
     });

@@ -2,10 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { openChat } from '../support/chat.ts';
 import { claudeScratch, describeWithBinary, heldReply } from './support/index.ts';
 import { suiteRig } from './support/rig.ts';
+
+const CHECK = 'sh check.sh';
 
 describeWithBinary('claude', 'a run through Claude Code', () => {
   let model;
@@ -16,14 +18,18 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
   const startRig = suiteRig({
     serverEnv: {},
     scratch: claudeScratch,
-    repos: [{ name: 'api', engine: 'claude', mode: 'acceptEdits' }],
+    repos: [{ name: 'api', engine: 'claude', mode: 'acceptEdits', check: CHECK }],
   });
   beforeAll(async () => {
     ({ model, scratch, stack } = await startRig());
     api = stack.api;
   });
 
-  const run = async (id) => (await api.get(`/v1/runs/${id}`)).body;
+  beforeEach(() => {
+    model.script = () => 'Done.';
+  });
+
+  const run = (id) => api.call('GET /v1/runs/{id}', { id });
   const asked = (text) => model.requests.filter(({ prompt }) => prompt.includes(text));
   const useCheck = (script) => writeFileSync(join(scratch.cwd, 'check.sh'), script);
   const start = async (objective, settings) =>
@@ -32,11 +38,13 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
     (await api.events(id)).filter(({ type }) => type === 'user.message').map(({ data }) => data.text);
 
   it('is unverified where the repo has no check', async () => {
+    const setCheck = (check) => stack.machine.registerRepo({ name: 'api', path: scratch.cwd, engine: 'claude', check });
+    setCheck('');
+    onTestFinished(() => setCheck(CHECK));
     const id = await start('Tidy up');
     await expect
       .poll(() => run(id))
       .toMatchObject({ state: 'done', verified: false, steps: 1, reason: expect.stringContaining('unverified') });
-    stack.machine.registerRepo({ name: 'api', path: scratch.cwd, engine: 'claude', check: 'sh check.sh' });
   });
 
   it('fixes a failing check on its second step, though the server and the runner are killed in between', async () => {
@@ -50,14 +58,14 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
           ? firstTurn.reply
           : 'Done.';
 
-    const chat = await openChat(api);
+    const chat = await openChat(api, { repoId: stack.repo.id });
     const { runId, sessionId } = await chat.run('/work Fix the test');
     await expect.poll(() => asked('Fix the test')).toHaveLength(1);
     for (const [tool, input] of [
       ['send_to_cli', { text: 'Hi' }],
       ['start_work', { objective: 'Another' }],
     ]) {
-      expect(await api.tool(tool, input)).toMatchObject({ ok: false, code: 'busy' });
+      expect(await api.tool(tool, { repo: 'api', ...input })).toMatchObject({ ok: false, code: 'busy' });
     }
 
     await Promise.all([stack.killServer(), stack.killRunner()]);
@@ -69,13 +77,14 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
     await stack.startRunner();
 
     await expect.poll(() => run(runId)).toMatchObject({ state: 'done', verified: true, steps: 2 });
-    expect((await prompts(sessionId)).slice(1)).toEqual([
+    const all = await prompts(sessionId);
+    expect(all.slice(all.indexOf('Fix the test'))).toEqual([
       'Fix the test',
       expect.stringMatching(/code 1.*fixed is missing/s),
     ]);
     expect((await chat.events()).at(-1)).toMatchObject({ type: 'run.state', data: { id: runId, state: 'done' } });
     expect((await api.tool('check_work')).text).toContain('The check passed');
-    expect((await api.get(`/v1/sessions/${sessionId}`)).body.state).toBe('live');
+    expect((await api.call('GET /v1/sessions/{id}', { id: sessionId })).state).toBe('live');
     rmSync(join(scratch.cwd, 'fixed'));
   });
 
@@ -160,15 +169,15 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
     await expect
       .poll(() => run(id))
       .toMatchObject({ state: 'waiting', paused: true, reason: expect.stringContaining('typed') });
-    expect((await api.post(`/v1/runs/${id}/resume`)).body).toMatchObject({ state: 'running', paused: false });
+    expect(await api.call('POST /v1/runs/{id}/resume', { id })).toMatchObject({ state: 'running', paused: false });
 
-    await api.post(`/v1/sessions/${sessionId}/messages`, { id: randomUUID(), text: 'Mine' });
+    await api.call('POST /v1/sessions/{id}/messages', { id: sessionId, body: { id: randomUUID(), text: 'Mine' } });
     turn.release('Finished.');
     await expect.poll(() => asked('Mine')).toHaveLength(1);
-    await expect.poll(async () => (await api.get(`/v1/sessions/${sessionId}`)).body.activity).toBe('idle');
+    await expect.poll(async () => (await api.call('GET /v1/sessions/{id}', { id: sessionId })).activity).toBe('idle');
     expect(await run(id)).toMatchObject({ state: 'waiting', paused: true });
     expect((await api.tool('stop_work', { runId: id })).text).toContain('is stopped');
-    expect((await api.get(`/v1/sessions/${sessionId}`)).body.state).toBe('live');
+    expect((await api.call('GET /v1/sessions/{id}', { id: sessionId })).state).toBe('live');
     await terminal.close();
   });
 
@@ -185,6 +194,7 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
   });
 
   it('stops at its time cap', async () => {
+    useCheck('true');
     const id = await start('Quickly', { maxMinutes: 0.001 });
     await expect.poll(() => run(id)).toMatchObject({ state: 'failed', reason: expect.stringContaining('time limit') });
   });

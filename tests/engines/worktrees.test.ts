@@ -69,7 +69,7 @@ describeWithBinary('claude', 'Claude Code in a worktree of a repo that it trusts
     const { api } = rig.stack;
     const { runId, sessionId } = await api.tool('start_work', { objective: 'Say done', worktree: 'run/one' });
     await expect
-      .poll(async () => (await api.get(`/v1/runs/${runId}`)).body)
+      .poll(() => api.call('GET /v1/runs/{id}', { id: runId }))
       .toMatchObject({ state: 'done', verified: true });
 
     const session = driven(rig.stack, sessionId);

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { CliProcess, expectFailure } from '../support/cli.ts';
 import { Machine } from '../support/machine.ts';
+import { story } from '../support/story.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
 import { standIn } from './support/stand-in.ts';
 
@@ -13,51 +14,57 @@ beforeAll(async () => {
 });
 afterAll(() => tenant?.close());
 
-it('finds an agent under nvm from a bare PATH, and runs it with the node beside it', async () => {
-  const bin = join(tenant.machine.env.HOME, '.nvm/versions/node/v22.1.0/bin');
-  standIn(bin, 'nvm-node', 'echo "agent 1.2 under nvm"; [ "$2" = --version ] || exec cat');
-  writeFileSync(join(bin, 'codex'), '#!/usr/bin/env nvm-node\n', { mode: 0o755 });
-  const { id } = await tenant.api.startSession(tenant.repo.id, { engine: 'codex' });
-  expect((await tenant.api.get(`/v1/sessions/${id}/screen`)).body.text).toContain('agent 1.2 under nvm');
-  const { error } = (await tenant.api.post('/v1/sessions', { repoId: tenant.repo.id, engine: 'gemini' })).body;
-  expect(error.message).toContain(bin);
-});
+story('a machine gains an agent, is healthy, and then breaks', (step) => {
+  step('finds an agent under nvm from a bare PATH, and runs it with the node beside it', async () => {
+    const bin = join(tenant.machine.env.HOME, '.nvm/versions/node/v22.1.0/bin');
+    standIn(bin, 'nvm-node', 'echo "agent 1.2 under nvm"; [ "$2" = --version ] || exec cat');
+    writeFileSync(join(bin, 'codex'), '#!/usr/bin/env nvm-node\n', { mode: 0o755 });
+    const { id } = await tenant.api.startSession(tenant.repo.id, { engine: 'codex' });
+    expect((await tenant.api.call('GET /v1/sessions/{id}/screen', { id })).text).toContain('agent 1.2 under nvm');
+    const { error } = (await tenant.api.post('/v1/sessions', { repoId: tenant.repo.id, engine: 'gemini' })).body;
+    expect(error.message).toContain(bin);
+  });
 
-it('passes a healthy machine, without disturbing its runner', async () => {
-  const said = tenant.machine.runner.stdout;
-  const { code, stdout } = await tenant.cli(['doctor']);
-  const checks = [
-    'files',
-    'terminal',
-    'hooks',
-    'codex',
-    'shell',
-    'repos',
-    'sleep',
-    'proxy',
-    'http',
-    'websocket',
-    'clock',
-    'runner',
-  ];
-  expect(stdout.match(/^\S+ \w+/gm)).toEqual(checks.map((check) => `✓ ${check}`));
-  expect(code).toBe(0);
-  expect(tenant.machine.runner.stdout).toBe(said);
-  expect(readdirSync(tenant.machine.home).sort()).toEqual(['logs', 'runner']);
-});
+  step('will not sign out from under that session', async () => {
+    expectFailure(await tenant.cli(['logout']), /cut 1 session off.*stop-sessions/);
+  });
 
-it('names the fix for a wrong clock, a broken agent, hooks that are off and a missing folder', async () => {
-  const { HOME } = tenant.machine.env;
-  standIn(join(HOME, '.local/bin'), 'claude', 'echo "bad install" >&2; exit 1');
-  mkdirSync(join(HOME, '.claude'));
-  writeFileSync(join(HOME, '.claude/settings.json'), '{"disableAllHooks": true}');
-  rmSync((await tenant.addRepo({ name: 'gone' })).path, { recursive: true });
-  const ahead = '--import=data:text/javascript,{const{now}=Date;Date.now=()=>now()+6e5}';
-  const result = await tenant.cli(['doctor'], { env: { NODE_OPTIONS: ahead } });
-  expectFailure(result, /Failed: claude, repos, clock\./);
-  expect(result.stdout).toMatch(/! hooks .*settings\.json turns.*\n +Fix: Remove/);
-  expect(result.stdout).toMatch(/✗ claude .*bad install\n +Fix: .*npm install/);
-  expect(result.stdout).toMatch(/✗ clock +It is 6\d\d s ahead.*\n +Fix: Turn on automatic time/);
+  step('passes a healthy machine, without disturbing its runner', async () => {
+    const said = tenant.machine.runner.stdout;
+    const { code, stdout } = await tenant.cli(['doctor']);
+    const checks = [
+      'files',
+      'terminal',
+      'hooks',
+      'codex',
+      'shell',
+      'repos',
+      'sleep',
+      'proxy',
+      'http',
+      'websocket',
+      'clock',
+      'runner',
+    ];
+    expect(stdout.match(/^\S+ \w+/gm)).toEqual(checks.map((check) => `✓ ${check}`));
+    expect(code).toBe(0);
+    expect(tenant.machine.runner.stdout).toBe(said);
+    expect(readdirSync(tenant.machine.home).sort()).toEqual(['logs', 'runner']);
+  });
+
+  step('names the fix for a wrong clock, a broken agent, hooks that are off and a missing folder', async () => {
+    const { HOME } = tenant.machine.env;
+    standIn(join(HOME, '.local/bin'), 'claude', 'echo "bad install" >&2; exit 1');
+    mkdirSync(join(HOME, '.claude'));
+    writeFileSync(join(HOME, '.claude/settings.json'), '{"disableAllHooks": true}');
+    rmSync((await tenant.addRepo({ name: 'gone' })).path, { recursive: true });
+    const ahead = '--import=data:text/javascript,{const{now}=Date;Date.now=()=>now()+6e5}';
+    const result = await tenant.cli(['doctor'], { env: { NODE_OPTIONS: ahead } });
+    expectFailure(result, /Failed: claude, repos, clock\./);
+    expect(result.stdout).toMatch(/! hooks .*settings\.json turns.*\n +Fix: Remove/);
+    expect(result.stdout).toMatch(/✗ claude .*bad install\n +Fix: .*npm install/);
+    expect(result.stdout).toMatch(/✗ clock +It is 6\d\d s ahead.*\n +Fix: Turn on automatic time/);
+  });
 });
 
 async function startLogin(machine) {
@@ -84,15 +91,14 @@ it('signs in once its code is confirmed, keeps the secrets private, and signs ou
   expect(await machine.cli(['logout'])).toMatchObject({ code: 0, stderr: '' });
   expect(existsSync(pairing)).toBe(false);
   expect((await tenant.api.fetch('/v1/me', { headers })).status).toBe(401);
-  expect(await tenant.api.list('/v1/runners')).toContainEqual(
+  expect(await tenant.api.list('GET /v1/runners')).toContainEqual(
     expect.objectContaining({ name: 'second', connectivity: 'revoked' }),
   );
-  expectFailure(await tenant.cli(['logout']), /cut 1 session off.*stop-sessions/);
 });
 
 it('leaves a token that it was given working when it signs out', async () => {
   const machine = new Machine(join(tenant.dir, 'third'), tenant.api);
-  const { token } = (await tenant.api.post('/v1/tokens', { name: 'shared' })).body;
+  const { token } = await tenant.api.call('POST /v1/tokens', { body: { name: 'shared' } });
   expect((await machine.cli(['login', tenant.url, '--token', token])).code).toBe(0);
   expect((await machine.cli(['logout'])).stdout).toContain('works until you revoke it');
   expect((await tenant.api.fetch('/v1/me', { headers: { authorization: `Bearer ${token}` } })).status).toBe(200);

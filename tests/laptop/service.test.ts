@@ -8,6 +8,7 @@ import { savePairing } from '../../apps/runner/src/state/pairing.ts';
 import { LinkServer } from '../../apps/runner/test/link-server.ts';
 import { Api } from '../support/api.ts';
 import { CliProcess, expectFailure } from '../support/cli.ts';
+import { story } from '../support/story.ts';
 import { UpHome } from '../support/up.ts';
 import { isRunning, until } from '../support/wait.ts';
 import { describeWith, standIn } from './support/stand-in.ts';
@@ -92,28 +93,30 @@ describeWith(ANALYZE, '`farhand up` as a service', () => {
   let api: Api;
   const json = (file) => JSON.parse(readFileSync(join(scratch.home, 'runner', file), 'utf8'));
 
-  it('remembers its public address, and keeps sign-in links out of the journal', async () => {
-    const install = scratch.cli(['up', '--install', '--public-url', 'Laptop.example/']);
-    ({ service } = await startUnit());
-    expect((await install).stdout).toMatch(/in the background.*https:\/\/laptop\.example\/sign-in#code=.*online/s);
-    expect(service.stdout).not.toContain('#code=');
-    api = new Api(json('pairing.json').url, json('pairing.json').token);
-    expect((await api.list('/v1/repos')).map(({ name }) => name)).toEqual(['project']);
-  });
+  story('is installed, survives a crash, and is started by hand', (step) => {
+    step('remembers its public address, and keeps sign-in links out of the journal', async () => {
+      const install = scratch.cli(['up', '--install', '--public-url', 'Laptop.example/']);
+      ({ service } = await startUnit());
+      expect((await install).stdout).toMatch(/in the background.*https:\/\/laptop\.example\/sign-in#code=.*online/s);
+      expect(service.stdout).not.toContain('#code=');
+      api = new Api(json('pairing.json').url, json('pairing.json').token);
+      expect((await api.list('GET /v1/repos')).map(({ name }) => name)).toEqual(['project']);
+    });
 
-  it('starts a daemon that crashed again', async () => {
-    const session = await api.startSession((await api.list('/v1/repos'))[0].id, { engine: 'shell' });
-    process.kill(json('daemon.json').pid, 'SIGKILL');
-    await service.waitFor(/The runner crashed.*SIGKILL/);
-    await expect
-      .poll(() => api.tool('read_terminal', { repo: 'project' }))
-      .toMatchObject({ live: true, sessionId: session.id });
-    await service.stop();
-    expect(isRunning(session.pid)).toBe(true);
-  });
+    step('starts a daemon that crashed again', async () => {
+      const session = await api.startSession((await api.list('GET /v1/repos'))[0].id, { engine: 'shell' });
+      process.kill(json('daemon.json').pid, 'SIGKILL');
+      await service.waitFor(/The runner crashed.*SIGKILL/);
+      await expect
+        .poll(() => api.tool('read_terminal', { repo: 'project' }))
+        .toMatchObject({ live: true, sessionId: session.id });
+      await service.stop();
+      expect(isRunning(session.pid)).toBe(true);
+    });
 
-  it('forgets the address when told to, and then explains how to get one', async () => {
-    await scratch.spawn(['up', '--public-url', 'none']).waitFor(/tailscale serve --bg http:\/\/127.*--public-url/s);
-    expect((await scratch.cli(['link'])).stdout).toMatch(/http:\/\/127.*tailscale.*cloudflared/s);
+    step('forgets the address when told to, and then explains how to get one', async () => {
+      await scratch.spawn(['up', '--public-url', 'none']).waitFor(/tailscale serve --bg http:\/\/127.*--public-url/s);
+      expect((await scratch.cli(['link'])).stdout).toMatch(/http:\/\/127.*tailscale.*cloudflared/s);
+    });
   });
 });

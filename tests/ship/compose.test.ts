@@ -11,6 +11,7 @@ import { Api } from '../support/api.ts';
 import { CliProcess, type Env } from '../support/cli.ts';
 import { createDatabase } from '../support/database.ts';
 import { Stack } from '../support/stack.ts';
+import { story } from '../support/story.ts';
 import { until } from '../support/wait.ts';
 import { askShell } from './support/main-job.ts';
 import { followManual } from './support/manual.ts';
@@ -138,44 +139,46 @@ describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server,
     expect(services.filter(([, { ports }]) => ports).map(([name]) => name)).toEqual(['proxy']);
   });
 
-  it('carries a runner, a terminal and an event stream through TLS', async () => {
-    const { sessionId } = await askShell(stack.org.api, 'true');
-    const path = `/v1/sessions/${sessionId}`;
-    const stream = (await throughProxy(`${path}/events/stream`)).body.pipeThrough(new TextDecoderStream());
-    const terminal = new WebSocket(`${url}${path}/terminal`, {
-      ca,
-      headers: { authorization: `Bearer ${stack.org.token}` },
+  story('serves through its proxy, and then loses a node and its Redis', (step) => {
+    step('carries a runner, a terminal and an event stream through TLS', async () => {
+      const { sessionId } = await askShell(stack.org.api, 'true');
+      const path = `/v1/sessions/${sessionId}`;
+      const stream = (await throughProxy(`${path}/events/stream`)).body.pipeThrough(new TextDecoderStream());
+      const terminal = new WebSocket(`${url}${path}/terminal`, {
+        ca,
+        headers: { authorization: `Bearer ${stack.org.token}` },
+      });
+      let [drawn, heard] = ['', ''];
+      terminal.on('message', (data) => (drawn += data));
+      await until('a snapshot', () => drawn.includes('snapshot'));
+
+      await stack.org.api.tool('send_to_cli', { text: 'echo streamed-$((6 * 7))' });
+      await until('the output', () => drawn.includes('streamed-42'));
+      terminal.terminate();
+      for await (const text of stream) {
+        heard += text;
+        if (heard.includes('streamed-')) break;
+      }
+      expect(heard).toContain('streamed-');
     });
-    let [drawn, heard] = ['', ''];
-    terminal.on('message', (data) => (drawn += data));
-    await until('a snapshot', () => drawn.includes('snapshot'));
 
-    await stack.org.api.tool('send_to_cli', { text: 'echo streamed-$((6 * 7))' });
-    await until('the output', () => drawn.includes('streamed-42'));
-    terminal.terminate();
-    for await (const text of stream) {
-      heard += text;
-      if (heard.includes('streamed-')) break;
-    }
-    expect(heard).toContain('streamed-');
-  });
+    step('answers every request while a node stops, and is healthy only with its Redis', async () => {
+      await isHealthy(nodes[0].env);
+      const statuses = new Set();
+      nodes[0].process.stop();
+      for (let after = 0; after < 10; after += nodes[0].process.running ? 0 : 1) {
+        const response = await throughProxy('/healthz');
+        statuses.add(response.status);
+        await response.text();
+      }
+      expect([...statuses]).toEqual([200]);
+      const survivor = new Api(nodes[1].url, stack.org.token);
+      await expect.poll(() => survivor.tool('read_terminal')).toMatchObject({ ok: true, live: true });
 
-  it('answers every request while a node stops, and is healthy only with its Redis', async () => {
-    await isHealthy(nodes[0].env);
-    const statuses = new Set();
-    nodes[0].process.stop();
-    for (let after = 0; after < 10; after += nodes[0].process.running ? 0 : 1) {
-      const response = await throughProxy('/healthz');
-      statuses.add(response.status);
-      await response.text();
-    }
-    expect([...statuses]).toEqual([200]);
-    const survivor = new Api(nodes[1].url, stack.org.token);
-    await expect.poll(() => survivor.tool('read_terminal')).toMatchObject({ ok: true, live: true });
-
-    daemons[0].child.kill('SIGKILL');
-    await expect
-      .poll(() => isHealthy(nodes[1].env).catch(({ stdout }) => `unhealthy ${stdout}`))
-      .toMatch(/^unhealthy.*redis/i);
+      daemons[0].child.kill('SIGKILL');
+      await expect
+        .poll(() => isHealthy(nodes[1].env).catch(({ stdout }) => `unhealthy ${stdout}`))
+        .toMatch(/^unhealthy.*redis/i);
+    });
   });
 });

@@ -25,6 +25,6 @@ it('ties the login tokens that were stored to their machines, and ends those of 
   expect(await statuses()).toEqual([401, 200, 200, 200, 200]);
 
   const api = new Api(stack.url, TOKENS.owner);
-  for (const { id } of await api.list('/v1/runners')) await api.delete(`/v1/runners/${id}`);
+  for (const { id } of await api.list('GET /v1/runners')) await api.call('DELETE /v1/runners/{id}', { id });
   expect(await statuses()).toEqual([401, 401, 401, 200, 200]);
 });
