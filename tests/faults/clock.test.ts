@@ -40,8 +40,8 @@ it('reaps no session and returns no message on waking from a long sleep', async 
 
 it('goes on sweeping after the clock is set back, and spares a pinned session and one with a run', async () => {
   const { clock, stack, session, start } = await stackWithClock();
-  clock.setAhead(48 * HOUR_MS);
   const [pinned, running, plain] = [await start(), await start(), await start()];
+  clock.setAhead(48 * HOUR_MS);
   await stack.api.call('PATCH /v1/sessions/{id}', { id: pinned, body: { pinned: true } });
   await stack.sql`
     insert into runs (id, org_id, owner_id, owner_name, session_id, title, reason, paused, max_steps, prompt, deadline_at)
