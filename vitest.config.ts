@@ -11,6 +11,8 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    // No test may depend on another. The seed is fixed, so that a failure can be repeated.
+    sequence: { shuffle: { tests: true }, seed: 2 },
     expect: { poll: { timeout: 30_000, interval: 120 } },
     // A whole-system file runs several processes of its own, and mostly waits on them.
     maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),

@@ -61,9 +61,9 @@ export async function signIn(page: Page, tenant: Tenant): Promise<void> {
 }
 
 export async function stopSessions({ api }: Tenant): Promise<void> {
-  const live = await api.list('/v1/sessions?state=live');
+  const live = await api.listAt('/v1/sessions?state=live');
   await Promise.all(live.map(({ id }) => api.post(`/v1/sessions/${id}/stop`)));
-  await expect.poll(() => api.list('/v1/sessions?state=live')).toEqual([]);
+  await expect.poll(() => api.listAt('/v1/sessions?state=live')).toEqual([]);
 }
 
 export const timeline = (page: Page) => page.getByRole('log');

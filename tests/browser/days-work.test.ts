@@ -112,7 +112,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         );
         expect(pushed(`${device}/cart:src/cart.js`)).toMatch(/item\.quantity.*Math\.max/s);
         const untracked = async (job: string) => {
-          const { cwd } = (await stack.api.list('/v1/sessions')).find(({ branch }) => branch === `${device}/${job}`);
+          const { cwd } = (await stack.api.listAt('/v1/sessions')).find(({ branch }) => branch === `${device}/${job}`);
           return git('-C', cwd, 'status', '--porcelain');
         };
         expect([await untracked('docs'), await untracked('tests')]).toEqual([
@@ -127,7 +127,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await timeline(page).getByRole('link', { name: PROMPTS.cart }).waitFor();
         await audit(page, 'chat');
 
-        const live = await stack.api.list('/v1/sessions?state=live');
+        const live = await stack.api.listAt('/v1/sessions?state=live');
         await Promise.all(live.map(({ id }) => stack.api.post(`/v1/sessions/${id}/stop`)));
         const invitation = await stack.api.post('/v1/invitations', {});
         const screens = {

@@ -56,7 +56,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
     }
     /** Opens the inbox afresh once it has this many asks, which is quicker than its next poll. */
     async function showing(count) {
-      await expect.poll(() => rig.stack.api.list('/v1/asks?state=open')).toHaveLength(count);
+      await expect.poll(() => rig.stack.api.listAt('/v1/asks?state=open')).toHaveLength(count);
       await page.goto(`${rig.stack.url}/inbox`);
       await expect.poll(() => page.title()).toBe(`(${count}) Inbox · Farhand`);
     }
@@ -132,7 +132,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       const options = ['Tea', 'Coffee'].map((label) => ({ label, description: label }));
       const questions = [{ question: 'Which drink?', header: 'Drink', options, multiSelect: false }];
       (await calls({ name: 'AskUserQuestion', input: { questions } }))();
-      const open = () => rig.stack.api.list('/v1/asks?state=open');
+      const open = () => rig.stack.api.listAt('/v1/asks?state=open');
       await expect.poll(async () => (await open())[0]?.title).toBe('Which drink?');
       await rig.stack.api.post(`/v1/asks/${(await open())[0].id}/answer`, { option: 'tea', text: 'no sugar' });
       await expect.poll(heard).toContain('"Tea, no sugar"');

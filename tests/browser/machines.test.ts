@@ -36,7 +36,7 @@ describeInChromium('machines and tokens', (openPage) => {
     await button('Revoke once').first().waitFor();
     await expectText(page.getByRole('listitem').filter({ hasText: 'login on machine1' })).toMatch(/Ends with/);
     await look('tokens');
-    expect((await tenant.api.list('/v1/tokens')).filter(({ name }) => name === 'once')).toHaveLength(1);
+    expect((await tenant.api.listAt('/v1/tokens')).filter(({ name }) => name === 'once')).toHaveLength(1);
   });
 
   it('discards no more of a worktree than its dialog showed', async () => {

@@ -20,7 +20,7 @@ describeInChromium('a long chat, on a server mounted under a path', (openPage) =
     // Three events each, which is more than one page.
     for (let index = 0; index < 70; index++)
       await until('room in the chat', async () => (await post(`/nothing-${index}-`)).status === 200);
-    await expect.poll(() => stack.api.list(`/v1${chat}/events?after=209`)).toHaveLength(1);
+    await expect.poll(() => stack.api.listAt(`/v1${chat}/events?after=209`)).toHaveLength(1);
 
     const page = await openPage();
     await signIn(page, stack);

@@ -147,7 +147,7 @@ describeInChromium('orgs in a browser', (openNewPage) => {
     await auditOnPhone(page, 'former-members');
     await button(page, 'Delete what sam left').click();
     await button(page, 'Delete for good').click();
-    await expect.poll(() => stack.api.list('/v1/org/former-members')).toEqual([]);
+    await expect.poll(() => stack.api.listAt('/v1/org/former-members')).toEqual([]);
 
     await stack.sql`insert into audit_log (org_id, action, detail)
       values (${stack.org.orgId}, 'org.changed', '{"name": "Older", "retentionDays": null}')`;

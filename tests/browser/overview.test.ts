@@ -40,7 +40,7 @@ describeInChromium('the overview', (openPage) => {
     await expect.poll(() => group('Reaped or lost').count()).toBe(0);
     await expectText(group('Open').getByRole('heading')).toBe('Open 3');
 
-    const { id, cwd } = (await stack.api.list('/v1/sessions?state=live')).find(({ name }) => name === 'Cart');
+    const { id, cwd } = (await stack.api.listAt('/v1/sessions?state=live')).find(({ name }) => name === 'Cart');
     await stack.api.post(`/v1/sessions/${id}/stop`);
     writeFileSync(join(cwd, 'notes.txt'), 'mine');
     await page.goto(`${stack.url}/machines`);

@@ -42,7 +42,7 @@ describeInChromium('a team', (openPage) => {
     await expectText(owner.getByRole('dialog')).toContain('running commands on your machine');
     const share = (access: string) => owner.getByLabel('Access for Guest').selectOption(access);
     await share('view');
-    await expect.poll(() => stack.api.list(`/v1/sessions/${id}/shares`)).toHaveLength(1);
+    await expect.poll(() => stack.api.listAt(`/v1/sessions/${id}/shares`)).toHaveLength(1);
 
     await guest.goto(`${stack.url}/sessions/${id}`);
     await expectText(terminalStatus(guest)).toBe('Live');

@@ -39,6 +39,7 @@ export class History {
   /** When an ask was last left to the terminal. */
   handedOverAt = 0;
   readonly #files: SessionFiles;
+  readonly #openedAt: number = performance.now();
   /** Where the next entry, or else the exit, begins. */
   #offset = 0;
   #recordedExit: ExitEntry | undefined;
@@ -96,7 +97,7 @@ export class History {
     const { journal } = this.#files;
     if (this.catchUp().exit) return this;
     if (!this.host) {
-      if (hostExited || elapsed(Date.now(), createdAt) > HOST_START_LIMIT_MS) this.#recordLoss(startJournal);
+      if (hostExited || this.#startingFor(createdAt) > HOST_START_LIMIT_MS) this.#recordLoss(startJournal);
     } else if (!isRunning(this.host) && !this.catchUp().exit) {
       // An engine that outlived its terminal is beyond reach, and could still write to its conversation.
       if (this.program) signalProcess(this.program, 'SIGKILL');
@@ -104,6 +105,11 @@ export class History {
       else this.#declareDamaged(journal);
     }
     return this.catchUp();
+  }
+
+  /** A launch by this process is timed by the steady clock, so that a sleep in the middle of it does not fail it. */
+  #startingFor(createdAt: number): number {
+    return createdAt >= performance.timeOrigin ? performance.now() - this.#openedAt : elapsed(Date.now(), createdAt);
   }
 
   #declareDamaged(file: string): this {
