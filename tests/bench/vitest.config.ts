@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ['tests/bench/{page,overview,search}.ts', 'tests/bench/{terminal,server}/*.bench.ts'],
     fileParallelism: false,
+    // Servers are measured with the sweep that they have by default.
+    env: { FARHAND_TEST_SWEEP_SECONDS: '60' },
     globalSetup: ['tests/support/setup/build.ts', 'tests/support/setup/postgres.ts'],
     reporters: ['verbose'],
     testTimeout: 600_000,

@@ -14,7 +14,7 @@ export type CliOptions = { env?: Env; cwd?: string; input?: string; bin?: string
 export type CliResult = { code: number | null; stdout: string; stderr: string };
 
 /** A server sweeps as it starts and then not during a test, so a wake-up that is lost fails the test that waits for it. */
-export const NO_SWEEP = { FARHAND_SWEEP_SECONDS: '3600' };
+export const NO_SWEEP = { FARHAND_SWEEP_SECONDS: process.env.FARHAND_TEST_SWEEP_SECONDS ?? '3600' };
 /** For a test of what the sweep does. */
 export const QUICK_SWEEP = { FARHAND_SWEEP_SECONDS: '0.5' };
 
