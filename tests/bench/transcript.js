@@ -91,7 +91,7 @@ try {
     deps: { alwaysBundle: () => true, onlyBundle: false },
   });
   const programs = [
-    ['--eval', READ_ONLY, join(folder, 'whole-file.mjs'), file],
+    ['--eval', READ_ONLY, join(folder, 'whole-transcript.mjs'), file],
     [FARHAND, 'transcript', file, '--json'],
     ['--eval', BARE_PARSE, file],
   ];

@@ -18,7 +18,7 @@ export interface Database {
    * never wait inside it on a runner or on another transaction.
    */
   withOrg<Value>(orgId: string, work: (tx: Transaction) => Promise<Value>): Promise<Value>;
-  /** The same for one small read, such as a follower's beat. A busy org is not slowed for these. */
+  /** The same for one small read, such as a follower's beat, in one round trip. A busy org is not slowed for these. */
   readInOrg<Values, Row>(orgId: string, statement: Statement<Values, Row>, values: Values): Promise<Row[]>;
   close(): Promise<void>;
 }
@@ -105,7 +105,7 @@ export async function openDatabase(url: string): Promise<Database> {
   }
 
   // This sets the pool's parsers to those that Drizzle's columns expect.
-  const { $client: tenant } = drizzle(clients[0]);
+  const tenant = drizzle(clients[0]);
   const slots = new FairQueue(TENANT_CONNECTIONS);
   const throttle = new BusyOrgThrottle();
 
@@ -119,9 +119,13 @@ export async function openDatabase(url: string): Promise<Database> {
     withOrg: (orgId, work) =>
       inSlot(orgId, async () => {
         await throttle.start(orgId);
-        return inOrg(tenant, orgId, work);
+        return inOrg(tenant.$client, orgId, work);
       }),
-    readInOrg: (orgId, statement, values) => inSlot(orgId, () => inOrg(tenant, orgId, (tx) => statement(tx, values))),
+    readInOrg: <Values, Row>(orgId: string, statement: Statement<Values, Row>, values: Values) =>
+      inSlot(orgId, async () => {
+        const batch = tenant.$client.batch([enterOrg.query(tenant, { orgId }), statement.query(tenant, values)]);
+        return (await batch.catch(explain))[1] as unknown[] as Row[];
+      }),
     close,
   };
 }

@@ -7,8 +7,14 @@ export interface HasClient {
   $client: Pick<postgres.Sql, 'unsafe'>;
 }
 
-/** Statements that are called together in a transaction share one round trip, in that order. */
-export type Statement<Values, Row> = (db: HasClient, values: Values) => Promise<Row[]>;
+type Query<Values> = (db: HasClient, values: Values) => postgres.PendingQuery<postgres.Row[]>;
+
+export interface Statement<Values, Row> {
+  /** Statements that are called together in a transaction share one round trip, in that order. */
+  (db: HasClient, values: Values): Promise<Row[]>;
+  /** The same, not yet sent, for a batch. */
+  query: Query<Values>;
+}
 type Slots<Values> = { [Name in keyof Values]-?: Placeholder };
 
 const dialect = new PgDialect({ casing: 'snake_case' });
@@ -20,9 +26,7 @@ const dialect = new PgDialect({ casing: 'snake_case' });
  */
 export const PLAN_BY_KEYS: SQL = sql`set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
 
-function compile<Values>(
-  write: (slots: Slots<Values>) => SQL,
-): (db: HasClient, values: Values) => postgres.PendingQuery<postgres.Row[]> {
+function compile<Values>(write: (slots: Slots<Values>) => SQL): Query<Values> {
   const query = dialect.sqlToQuery(
     write(new Proxy({} as Slots<Values>, { get: (_, name: string) => sql.placeholder(name) })),
   );
@@ -37,15 +41,17 @@ function compile<Values>(
  * all values, so it should find its rows by a key.
  */
 export function prepared<Values, Row = unknown>(write: (slots: Slots<Values>) => SQL): Statement<Values, Row> {
-  const run = compile(write);
-  return async (db, values) => (await run(db, values).execute()) as unknown[] as Row[];
+  const query = compile(write);
+  const call = async (db: HasClient, values: Values): Promise<Row[]> =>
+    (await query(db, values).execute()) as unknown[] as Row[];
+  return Object.assign(call, { query });
 }
 
 /** The same for whole rows of one table, as Drizzle gives them. `write` gives what follows `where`. */
 export function preparedRows<Table extends PgTable, Name extends string>(
   table: Table,
   write: (slots: Record<Name, Placeholder>) => SQL,
-): Statement<Record<Name, unknown>, Table['$inferSelect']> {
+): (db: HasClient, values: Record<Name, unknown>) => Promise<Table['$inferSelect'][]> {
   const fields = Object.entries(getTableColumns(table));
   const columns = sql.join(
     fields.map(([, column]) => column),

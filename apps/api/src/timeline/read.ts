@@ -1,4 +1,4 @@
-import { events, preparedRows, type Transaction, timelines } from '@farhand/db';
+import { events, prepared, type Transaction, timelines } from '@farhand/db';
 import { type EventType, Failure, maskAll, type Page, type TimelineEvent } from '@farhand/protocol';
 import { and, asc, between, desc, eq, inArray, lt, type SQL, sql } from 'drizzle-orm';
 import { countFitting, type OrderedQuery, readPage } from '../platform/pages.ts';
@@ -28,7 +28,9 @@ function toEvent(row: Row): TimelineEvent {
   return { ...row, at: row.at.toISOString(), data: maskAll(row.data) } as TimelineEvent;
 }
 
-export const findTimeline = preparedRows(timelines, ({ id }) => sql`id = ${id}`);
+export const findTimeline = prepared<{ id: string }, { head: number }>(
+  ({ id }) => sql`select head from ${timelines} where id = ${id}`,
+);
 
 export function noSuchTimeline(): Failure {
   return new Failure('not_found', 'That timeline has been deleted.');
