@@ -80,6 +80,7 @@ describeInChromium('search, usage and the keyboard', (openPage) => {
   it('reaches a session, its export, the theme and search from the palette', async () => {
     await command('till', 'Mend the till');
     await page.waitForURL(`**/sessions/${long}`);
+    await page.locator('.xterm').waitFor();
     const [download] = await Promise.all([page.waitForEvent('download'), command('Export as JSON')]);
     expect(download.suggestedFilename()).toMatch(/\.jsonl$/);
     await command('dark theme');

@@ -32,7 +32,7 @@ export class ChatRenderer {
     if (type === 'tool.call' && !this.#isCommand) this.#sent.set(data.callId, textSentBy(data));
     if (type === 'approval.requested') this.#sent.delete([...this.#sent.keys()][0] ?? '');
     if (type === 'message.state' && data.state !== 'queued' && data.state !== 'delivering')
-      return `● ${describeMessage(data, this.#where.get(data.id)) ?? `The message is ${data.state}.`}`;
+      return `● ${describeMessage(data, this.#where.get(data.id))}`;
     if (type !== 'tool.result') return undefined;
     const [sent, message] = [this.#sent.get(data.callId), data.result?.message];
     this.#sent.delete(data.callId);

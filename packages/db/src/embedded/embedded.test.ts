@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, utimesSync, wri
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import postgres from 'postgres';
-import { afterAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { systemBinDirs } from './binaries.ts';
 import { findEmbeddedPostgres, startEmbeddedPostgres } from './index.ts';
 
@@ -17,12 +17,19 @@ async function query(url, text) {
   return [...(await sql.unsafe(text).finally(() => sql.end()))];
 }
 
+/** A stopped cluster with one row, which the tests expect to find again. */
+async function makeCluster(dir, systemDirs) {
+  const { url, stop } = await startEmbeddedPostgres(dir, systemDirs);
+  await query(url, 'create table kept as select 7 as n').finally(stop);
+}
+
 describe.each([
   ['the binaries found on the machine', systemBinDirs()],
   ['the bundled binaries', []],
 ])('with %s', (name, systemDirs) => {
   const dir = join(scratch, name);
   const pidFile = join(dir, 'data/postmaster.pid');
+  beforeAll(() => makeCluster(dir, systemDirs));
 
   it('makes a UTF8 cluster on loopback that wants its private password', async () => {
     const { url, stop } = await startEmbeddedPostgres(dir, systemDirs);
@@ -33,7 +40,6 @@ describe.each([
       await expect(query(url.replace(/:\w+@/, ':wrong@'), 'select 1')).rejects.toThrow(/password authentication/);
       expect(statSync(join(dir, 'password')).mode & 0o777).toBe(0o600);
       expect(await findEmbeddedPostgres(dir)).toBe(url);
-      await query(url, 'create table kept as select 7 as n');
     } finally {
       await stop();
     }
@@ -69,7 +75,8 @@ describe.each([
 });
 
 describe('after a power cut', () => {
-  const dir = join(scratch, 'the bundled binaries');
+  const dir = join(scratch, 'power cut');
+  beforeAll(() => makeCluster(dir, []));
 
   it.each([
     ['empty', () => ''],

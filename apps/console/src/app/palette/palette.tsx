@@ -36,6 +36,7 @@ function narrow(groups: CommandGroup[], typed: string): CommandGroup[] {
 export function Palette({ me, shortcuts, onClose }: Props): ReactNode {
   const [typed, setTyped] = useState('');
   const [picked, setPicked] = useState<string>();
+  const [opener] = useState(document.activeElement as HTMLElement | null);
   const navigate = useNavigate();
   const q = typed.trim();
   const groups = narrow(useCommands(me, shortcuts, q !== ''), q);
@@ -69,6 +70,8 @@ export function Palette({ me, shortcuts, onClose }: Props): ReactNode {
                   onSelect={() => {
                     // While the dialog is open, it takes back any focus that a command moves.
                     flushSync(onClose);
+                    // The dialog gives it back a moment later, and a terminal that appeared meanwhile would take it.
+                    opener?.focus();
                     command.run?.();
                   }}
                 >
