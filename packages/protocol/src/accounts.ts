@@ -180,6 +180,8 @@ export const AuditAction = z.enum([
   'session.deleted',
   'session.exported',
   'worktree.removed',
+  'session.interrupted',
+  'session.steered',
   'message.sent',
   'terminal.controlled',
   'attachment.sent',

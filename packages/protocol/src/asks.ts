@@ -1,12 +1,14 @@
 import { z } from 'zod';
+import { ChoiceName } from './engines.ts';
 import { Id } from './id.ts';
 import { PageQuery } from './pages.ts';
+import { TurnError } from './turns.ts';
 
 /** Tasks for the person, which do not block the agent. */
 export const TaskKind = z.enum(['do', 'answer', 'choose']);
 
-/** A `dialog` is one that Farhand cannot answer for the engine, such as folder trust. */
-export const AskKind = z.enum(['permission', 'question', 'dialog', ...TaskKind.options]);
+/** A `dialog` is one that only the engine's screen shows, such as folder trust. An `error` is a turn that failed. */
+export const AskKind = z.enum(['permission', 'question', 'dialog', 'error', ...TaskKind.options]);
 export type AskKind = z.infer<typeof AskKind>;
 
 export const AskState = z.enum(['open', 'answered', 'cancelled']);
@@ -30,10 +32,24 @@ export const AskDetail = z.object({
   /** Some of the call is cut or masked. Only the terminal has all that would be allowed. */
   partial: z.boolean().optional(),
   questions: z.array(Question).optional(),
+  /** A plan that waits for approval, as Markdown. */
+  plan: z.string().optional(),
+  /** The mode that accepts edits, if the plan may be approved with it. */
+  editMode: z.string().optional(),
   /** A dialog's screen. */
   screen: z.string().optional(),
+  /** What a list dialog says above its options. */
+  text: z.string().optional(),
+  /** Changes when a list dialog says or offers anything else. */
+  dialogId: z.string().optional(),
+  /** The turn that failed, and why. */
+  turnId: z.uuid().optional(),
+  error: TurnError.optional(),
+  /** When a run tries again by itself. */
+  continuesAt: z.iso.datetime().optional(),
   why: z.string().optional(),
   doneWhen: z.string().optional(),
+  /** Of a task, or of a dialog that is a list. */
   options: z.array(z.string()).optional(),
 });
 export type AskDetail = z.infer<typeof AskDetail>;
@@ -48,16 +64,23 @@ const now = z.boolean().optional();
 /** The shapes are strict, so that a mix of two is refused and none of a person's words are dropped. */
 export const AskAnswer = z.union(
   [
-    z.strictObject({ decision: z.literal('allow'), scope: z.enum(['once', 'session']).optional(), now }),
+    /** `mode` is a plan's `editMode`. */
+    z.strictObject({
+      decision: z.literal('allow'),
+      scope: z.enum(['once', 'session']).optional(),
+      mode: ChoiceName.optional(),
+      now,
+    }),
     z.strictObject({ decision: z.literal('deny'), reason: words.optional(), now }),
     z.strictObject({ text: words, now }),
     z.strictObject({ option: words, text: note, now }),
     z.strictObject({ done: z.literal(true), text: note, now }),
     z.strictObject({ reject: words, now }),
+    z.strictObject({ retry: z.literal([true, 'at_reset']), now }),
     /** For several questions at once: the answer to each, in their order. */
     z.strictObject({ answers: z.array(words).min(1), now }),
   ],
-  'Give one of {decision}, {text}, {option}, {done: true}, {reject} or {answers}. Only {option} and {done} also take text.',
+  'Give one of {decision}, {text}, {option}, {done: true}, {reject}, {retry} or {answers}. Only {option} and {done} also take text.',
 );
 export type AskAnswer = z.infer<typeof AskAnswer>;
 

@@ -49,3 +49,17 @@ export const Chat = z.object({
 export type Chat = z.infer<typeof Chat>;
 
 export const SendChatMessage = z.object({ id: Id, text: MessageText });
+
+/** A command of a chat's model that waits for your tap. */
+export const ChatApproval = z.object({
+  id: z.uuid(),
+  chatId: z.uuid(),
+  chatTitle: z.string().nullable(),
+  sessionId: z.uuid(),
+  /** These three are as in its `approval.requested` event. */
+  where: z.string(),
+  text: z.string(),
+  action: z.enum(['type', 'stop']),
+  createdAt: z.iso.datetime(),
+});
+export type ChatApproval = z.infer<typeof ChatApproval>;

@@ -19,9 +19,22 @@ export const ChoiceName = z
   .trim()
   .regex(/^[A-Za-z0-9][\w.:/@[\]-]{0,199}$/, 'A model or a mode starts with a letter or a digit, and has no spaces.');
 
-/** What the machine's owner allows in one repo, by engine. The first mode is the default. */
-export const Choices = z.record(z.string(), z.object({ models: z.array(z.string()), modes: z.array(z.string()) }));
+export const EngineChoices = z.object({
+  models: z.array(z.string()),
+  /** The first is the default. */
+  modes: z.array(z.string()),
+  /** The mode that asks before it runs or edits anything. */
+  askFirst: z.string().optional(),
+});
+export type EngineChoices = z.infer<typeof EngineChoices>;
+
+/** What the machine's owner allows in one repo, by engine. */
+export const Choices = z.record(z.string(), EngineChoices);
 export type Choices = z.infer<typeof Choices>;
+
+export function choicesFor(choices: Choices, engine: string): EngineChoices {
+  return (Object.hasOwn(choices, engine) && choices[engine]) || { models: [], modes: [] };
+}
 
 /** As people type names: in any letter case. */
 export function findChoice(among: string[], name: string): string | undefined {
@@ -30,7 +43,7 @@ export function findChoice(among: string[], name: string): string | undefined {
 
 /** The allowed one that `name` means. The server asks so as to refuse early, and the runner because it decides. */
 export function requireChoice(choices: Choices, engine: string, kind: 'model' | 'mode', name: string): string {
-  const allowed = (Object.hasOwn(choices, engine) && choices[engine]?.[`${kind}s`]) || [];
+  const allowed = choicesFor(choices, engine)[`${kind}s`];
   const found = findChoice(allowed, name);
   if (found) return found;
   const others = allowed.length > 0 ? `Choose one of: ${allowed.join(', ')}` : 'Leave it out';
@@ -43,7 +56,7 @@ export function requireChoice(choices: Choices, engine: string, kind: 'model' | 
 
 /** What an engine can do beyond a terminal that takes messages. */
 export const EngineSupports = z.object({
-  /** Its own record gives the timeline and the usage, and confirms each message. */
+  /** Its own record gives the timeline, its turns and the usage, and confirms each message. */
   timeline: z.boolean(),
   /** It tells idle from working. */
   activity: z.boolean(),
@@ -57,6 +70,9 @@ export const EngineSupports = z.object({
   interrupt: z.boolean(),
   /** It can run with no terminal as the model of its owner's chats. */
   chat: z.boolean(),
+  /** Each can be changed while a session runs, for that session alone. */
+  changeModel: z.boolean(),
+  changeMode: z.boolean(),
 });
 export type EngineSupports = z.infer<typeof EngineSupports>;
 
@@ -69,6 +85,8 @@ export const SUPPORTS_NOTHING: EngineSupports = {
   pickUp: false,
   interrupt: false,
   chat: false,
+  changeModel: false,
+  changeMode: false,
 };
 
 /** An engine as one machine offers it. */

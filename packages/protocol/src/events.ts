@@ -4,6 +4,7 @@ import { Run } from './runs.ts';
 import { Continuity, EndReason, MessageState, Person, Usage } from './states.ts';
 import { TaskChange } from './tasks.ts';
 import { ApprovalDecision, Notice, ToolResult } from './tools.ts';
+import { TurnEnding } from './turns.ts';
 
 /** What any entry read from an engine's record may carry. */
 const entry = z.object({
@@ -48,6 +49,8 @@ export const EVENT_DATA = {
     cause: z.string(),
     messageId: z.uuid().optional(),
   }),
+  /** The engine has moved to another folder, as into a worktree of its own. */
+  'folder.changed': z.object({ cwd: z.string() }),
   'conversation.compacted': entry.extend({ trigger: z.string().optional() }),
   /**
    * A message's first `queued` event carries its text, with secrets masked, so that a follower can draw it.
@@ -76,10 +79,27 @@ export const EVENT_DATA = {
     isError: z.boolean(),
     result: ToolResult.optional(),
   }),
+  /** What a person's own `!` or `/` command printed. It follows that command's `user.message`. */
+  'command.output': text.extend({ isError: z.boolean().optional() }),
+  /** The call `callId` changed the agent's todo list. With `whole` the items are all of it, and otherwise changes by id. */
+  'todos.changed': entry.extend({
+    callId: z.string(),
+    whole: z.boolean(),
+    items: z.array(
+      z.object({
+        id: z.string(),
+        text: z.string().optional(),
+        status: z.enum(['pending', 'in_progress', 'completed', 'removed']).optional(),
+      }),
+    ),
+  }),
+  /** An error that the engine recorded. Only `turn.ended` says whether it ended the turn. */
   'agent.error': text,
   'turn.interrupted': entry,
-  /** A chat has finished answering the message with this id. */
-  'turn.ended': z.object({ messageId: z.uuid() }),
+  /** It comes just before its prompt. `messageId` is set when that came through Farhand. */
+  'turn.started': z.object({ turnId: z.uuid(), messageId: z.uuid().optional() }),
+  /** In a chat, `messageId` is the message that has been answered. */
+  'turn.ended': TurnEnding.extend({ turnId: z.uuid(), messageId: z.uuid().optional() }),
   /** A chat's model waits for the person, to type `text` into a program or to stop the session that `text` describes. */
   'approval.requested': z.object({
     id: z.uuid(),

@@ -37,5 +37,6 @@ export * from './tasks.ts';
 export * from './terminal.ts';
 export * from './tool-specs.ts';
 export * from './tools.ts';
+export * from './turns.ts';
 export * from './usage.ts';
 export * from './worktrees.ts';

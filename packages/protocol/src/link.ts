@@ -9,10 +9,11 @@ import { REVIEW_METHODS } from './review.ts';
 import { Activity, Hold, MessageOrigin } from './states.ts';
 import { TaskCall, TaskReply } from './tasks.ts';
 import { ScreenFrame, ViewerFrame } from './terminal.ts';
+import { Readings } from './turns.ts';
 import { BranchName, WORKTREE_METHODS } from './worktrees.ts';
 
 /** Raise it whenever the link changes. A runner that speaks an older version is `outdated`, and is told to upgrade. */
-export const LINK_VERSION = 3;
+export const LINK_VERSION = 4;
 
 /** Why the server closed a link. The runner redials after all but `revoked`. */
 export const LINK_CLOSE = { restart: 1012, revoked: 4401, replaced: 4409, outdated: 4426 } as const;
@@ -35,6 +36,21 @@ export const Inventory = z.object({
 });
 export type Inventory = z.infer<typeof Inventory>;
 
+/** A dialog that is a list, from which one option can be chosen. */
+export const ListDialog = z.object({
+  /** Changes when it says or offers anything else, and not when its cursor moves. */
+  id: z.string().max(100),
+  title: z.string(),
+  text: z.string(),
+  plan: z.string().optional(),
+  /** An option that would change the mode or the model says to which, since the machine's owner must allow that. */
+  options: z.array(z.object({ label: z.string(), mode: z.string().optional(), model: z.string().optional() })),
+});
+export type ListDialog = z.infer<typeof ListDialog>;
+
+const DialogAnswer = z.object({ askId: z.uuid(), option: z.string(), answeredBy: Ask.shape.answeredBy });
+export type DialogAnswer = z.infer<typeof DialogAnswer>;
+
 /** What is true of a session now. It is not part of the timeline, and each report replaces the last. */
 export const SessionStatus = z.object({
   sessionId: z.uuid(),
@@ -42,8 +58,12 @@ export const SessionStatus = z.object({
   hold: Hold.nullable(),
   /** When a person last pressed a key in it, in epoch seconds by the machine's clock. */
   keyAt: z.int().optional(),
-  /** The screen, while the engine waits at a dialog that only its terminal can answer. */
-  dialog: z.string().optional(),
+  /** The screen, while the engine waits at a dialog that no hook can answer. */
+  dialog: z.object({ screen: z.string(), list: ListDialog.optional() }).optional(),
+  /** The last option that the runner chose in a dialog. */
+  chosen: DialogAnswer.optional(),
+  /** In a shell, the program that has taken over the terminal. */
+  program: z.string().max(200).optional(),
   /** What its folder has checked out. */
   branch: z.string().optional(),
 });
@@ -54,6 +74,8 @@ export const Cursors = z.record(z.string(), z.unknown());
 export type Cursors = z.infer<typeof Cursors>;
 
 const session = z.object({ sessionId: z.uuid() });
+/** The repo's settings say what the machine's owner allows. */
+const inRepo = session.extend({ repoPath: z.string() });
 const message = session.extend({ messageId: z.uuid() });
 const done = z.object({});
 
@@ -95,6 +117,15 @@ export const RUNNER_METHODS = {
     params: session.extend({ waitMs: z.int().nonnegative() }),
     result: z.object({ text: z.string() }),
   },
+  /** Presses the key that interrupts its program. An agent that is not in a turn is left alone. */
+  'session.interrupt': { params: session, result: done },
+  /** Answers once the engine has confirmed each change, and the server has those readings. Fails as `busy` or `forbidden`. */
+  'session.steer': {
+    params: inRepo.extend({ model: ChoiceName.optional(), mode: ChoiceName.optional() }),
+    result: done,
+  },
+  /** Chooses in a list, once for each `askId`. Fails as `conflict`, with nothing chosen, unless that dialog still shows. */
+  'dialog.answer': { params: inRepo.extend({ ...DialogAnswer.shape, dialogId: z.string() }), result: done },
   'session.stop': { params: session, result: done },
   /** Ends the session as `idle` unless the runner sees a reason not to, which it gives in words. */
   'session.reap': {
@@ -121,7 +152,7 @@ export const RUNNER_METHODS = {
   'draft.clear': { params: session, result: z.object({ text: z.string() }) },
   /** Gives a waiting hook its answer, unless it has had one. Either way, the server has the outcome when this returns. */
   'ask.answer': {
-    params: session.extend({ askId: z.uuid(), answer: AskAnswer, answeredBy: Ask.shape.answeredBy }),
+    params: inRepo.extend({ askId: z.uuid(), answer: AskAnswer, answeredBy: Ask.shape.answeredBy }),
     result: z.object({ taken: z.boolean() }),
   },
   /** Newest first. Of their text, only the titles leave the machine. */
@@ -192,6 +223,8 @@ export const SERVER_METHODS = {
     params: session.extend({
       events: z.array(NewEvent),
       cursors: Cursors,
+      /** As of those cursors. */
+      readings: Readings.optional(),
       batchId: z.string().max(100).optional(),
       follows: z.string().optional(),
     }),

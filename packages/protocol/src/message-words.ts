@@ -7,6 +7,7 @@ const WAITING: Record<WaitingFor, string> = {
   turn: 'the current turn to end',
   runner: 'the runner to come back',
   earlier: 'an earlier message',
+  time: 'the time to try again',
 };
 
 type Progress = { state: MessageState; reason?: string | null; waitingFor?: WaitingFor | null };

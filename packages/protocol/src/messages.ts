@@ -21,6 +21,10 @@ export const Message = z.object({
   state: MessageState,
   reason: z.string().nullable(),
   waitingFor: WaitingFor.nullable(),
+  /** It continues a turn that failed, and is not typed before this. */
+  notBefore: z.iso.datetime().nullable(),
+  /** The turn that it began or joined, once it is delivered. An engine's own command may have none. */
+  turnId: z.uuid().nullable(),
   sender: Person,
   createdAt: z.iso.datetime(),
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ChoiceName } from './engines.ts';
 import { Page, PageQuery } from './pages.ts';
 import { Session } from './sessions.ts';
 
@@ -12,6 +13,8 @@ export const SessionChanges = z.object({
     .describe('Empty or null goes back to the start of its first prompt.'),
   pinned: z.boolean().optional(),
   archived: z.boolean().optional().describe('Only a session that has ended can be archived.'),
+  model: ChoiceName.optional().describe('One of its `choices`. It holds for this session only, as does `mode`.'),
+  mode: ChoiceName.optional(),
 });
 export type SessionChanges = z.infer<typeof SessionChanges>;
 

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { ChoiceName, ConversationId, EngineInfo, EngineName, EngineSupports } from './engines.ts';
+import { ChoiceName, ConversationId, EngineChoices, EngineInfo, EngineName, EngineSupports } from './engines.ts';
 import { Id } from './id.ts';
 import { MessageText } from './messages.ts';
 import { PageQuery } from './pages.ts';
 import { Access, Activity, Connectivity, Continuity, EndReason, Hold, Person, SessionState, Usage } from './states.ts';
+import { ContextUse, LastTurn, Quota } from './turns.ts';
 import { WorktreeRequest } from './worktrees.ts';
 
 const time = z.iso.datetime();
@@ -72,9 +73,18 @@ export const Session = z.object({
   worktree: z.boolean(),
   /** The repo's setup command is running in its terminal, and the engine starts after that. */
   settingUp: z.boolean(),
-  /** As chosen at its start. Null is the default. */
+  /** As its engine last reported, or until then as chosen at its start. */
   model: z.string().nullable(),
   mode: z.string().nullable(),
+  /** What the machine's owner allows those two to be changed to. */
+  choices: EngineChoices,
+  context: ContextUse.nullable(),
+  quota: z.array(Quota),
+  lastTurn: LastTurn.nullable(),
+  /** Its last turn completed or failed, and you have not looked at the session since. */
+  unread: z.boolean(),
+  /** In a shell, the program that has taken over the terminal, such as an editor. A message would be its input. */
+  program: z.string().nullable(),
   /** The session that resumed it. */
   successorId: z.uuid().nullable(),
   endReason: EndReason.nullable(),

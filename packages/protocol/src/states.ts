@@ -26,8 +26,8 @@ export type MessageState = z.infer<typeof MessageState>;
 export const Hold = z.enum(['starting', 'dialog', 'draft', 'turn']);
 export type Hold = z.infer<typeof Hold>;
 
-/** What a queued message waits for: a hold, its `runner`, or an `earlier` message. */
-export const WaitingFor = z.enum([...Hold.options, 'runner', 'earlier']);
+/** What a queued message waits for: a hold, its `runner`, an `earlier` message, or its `time`. */
+export const WaitingFor = z.enum([...Hold.options, 'runner', 'earlier', 'time']);
 export type WaitingFor = z.infer<typeof WaitingFor>;
 
 /** Why a message goes back when its conversation is no longer the one that it was written for. */

@@ -7,6 +7,7 @@ import { RUN_JOB } from '../features/runs/wake.ts';
 import { INDEX_JOB, indexBacklog } from '../features/search/index-job.ts';
 import type { JobHandlers, JobKind } from '../platform/jobs.ts';
 import type { OrgContext, Services } from '../session/context.ts';
+import { DELIVERY_JOB, recoverDelivery } from '../session/messages/deliver.ts';
 import { sweep } from './sweep.ts';
 
 /** What does each kind of job. */
@@ -15,6 +16,7 @@ export function jobHandlers(services: Services): JobHandlers {
     [CHAT_JOB, answerTurns],
     [RUN_JOB, advanceRun],
     [PUSH_JOB, deliverNotification],
+    [DELIVERY_JOB, recoverDelivery],
     [INDEX_JOB, indexBacklog],
   ];
   return {

@@ -2,12 +2,11 @@ import { detachChatsOf, tellChatOfMessage, tellChatsOfAsk, tellChatsOfReap } fro
 import {
   notifyOfAsk,
   notifyOfEnd,
-  notifyOfError,
   notifyOfHeldAnswer,
   notifyOfTeammate,
   notifyOfTurn,
 } from '../features/notifications/reactions.ts';
-import { failRunWithSession, pauseRun, stopRunOf } from '../features/runs/pause-and-end.ts';
+import { failRunWithSession, pauseRun, pauseRunForKeys, stopRunOf } from '../features/runs/pause-and-end.ts';
 import { wakeRun, wakeRunAfterMessage } from '../features/runs/wake.ts';
 import { applyTaskChange } from '../features/tasks/change.ts';
 import { handOverSoon } from '../features/tasks/hand-over.ts';
@@ -24,10 +23,11 @@ export const REACTIONS: Reactions = {
   startedByTeammate: [notifyOfTeammate],
   sessionEnding: [failRunWithSession],
   sessionEnded: [notifyOfEnd, tellChatsOfReap, handOverSoon],
-  eventStored: [notifyOfError, sendAnswersWithPrompt, applyTaskChange, handOverSoon],
+  eventStored: [sendAnswersWithPrompt, applyTaskChange, handOverSoon],
   batchStored: [wakeRun, recordUsage],
   statusReported: [wakeRun],
   turnEnded: [notifyOfTurn],
+  personTyped: [pauseRunForKeys],
   personTookOver: [pauseRun],
   beforeDelivery: [queueDueAnswer],
   messageChanged: [tellChatOfMessage, trackAnswers, wakeRunAfterMessage],

@@ -1,11 +1,10 @@
 import { asks, type NotificationRow, notifications, pushSubscriptions, sessions } from '@farhand/db';
 import type { PushPayload } from '@farhand/protocol';
-import { and, eq, lt, lte, ne, sql } from 'drizzle-orm';
+import { and, eq, isNotNull, lt, lte, ne, sql } from 'drizzle-orm';
 import type { InOrg } from '../platform/context.ts';
 import { type Tx, transact } from '../platform/transaction.ts';
 import type { OrgContext } from '../session/context.ts';
-import { lastEvents } from '../timeline/read.ts';
-import { pushLine, quietUntil, wakeDeliveryAt } from './notify.ts';
+import { quietUntil, wakeDeliveryAt } from './notify.ts';
 import { PUSH_DEADLINE_MS, push } from './push/send.ts';
 import { wantedKinds } from './settings.ts';
 
@@ -42,15 +41,9 @@ async function payloadFor(
     return dueAt ? { dueAt } : { ...payload, path: `inbox?ask=${askId}` };
   }
   if (kind !== 'turn' || !sessionId) return payload;
-  // An error has a notification of its own, and whoever interrupted knows.
-  const [last] = await lastEvents(
-    tx,
-    sessionId,
-    ['user.message', 'assistant.message', 'agent.error', 'turn.interrupted'],
-    1,
-  );
-  if (!last || last.data.imported || last.type === 'agent.error' || last.type === 'turn.interrupted') return OBSOLETE;
-  return last.type === 'assistant.message' ? { ...payload, body: pushLine(last.data.text) } : payload;
+  // The agent has gone on to its next message.
+  const isWorking = await tx.$count(sessions, and(eq(sessions.id, sessionId), isNotNull(sessions.turnId)));
+  return isWorking ? OBSOLETE : payload;
 }
 
 /** Safe to repeat: one caller claims a notification that is due, and the others find nothing. */

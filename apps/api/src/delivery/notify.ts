@@ -10,7 +10,7 @@ import { wantedKinds } from './settings.ts';
 
 /** A lock screen shows no more, and two such lines always fit a push's 4 KiB. */
 const LINE_CHARACTERS = 200;
-/** Time for a turn's last reply to be recorded, and for a passing dialog to close. */
+/** Time for a queued message to begin the next turn, and for a passing dialog to close. */
 const NOTIFY_DELAY_MS = 2000;
 
 const QUIET_MS = 120_000;
@@ -36,7 +36,7 @@ export function quietUntil({ usedAt }: SessionRow): Date | undefined {
 }
 
 /** Text as a lock screen may show it. */
-export function pushLine(text: string): string {
+function pushLine(text: string): string {
   const line = storable(maskSecrets(text)).replace(/\s+/g, ' ').trim();
   return line.length > LINE_CHARACTERS ? storable(`${line.slice(0, LINE_CHARACTERS)}…`) : line;
 }

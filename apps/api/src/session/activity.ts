@@ -1,3 +1,5 @@
+import { type SessionRow, turns } from '@farhand/db';
+import { and, eq, lt } from 'drizzle-orm';
 import type { LockedSession, MemberContext, OrgContext } from './context.ts';
 import { withSession } from './with-session.ts';
 
@@ -11,6 +13,24 @@ export async function noteUse(session: LockedSession, userId: string): Promise<v
   if (session.row.ownerId === userId) await session.update({ usedAt: new Date() });
 }
 
+/** Whoever interrupted a turn knows how it ended, and whoever resumed a session has gone on from it. */
+export function isUnread({ lastTurn, turnId, seenBy, successorId }: SessionRow, userId: string): boolean {
+  return lastTurn !== null && lastTurn.outcome !== 'interrupted' && !turnId && !successorId && !seenBy.includes(userId);
+}
+
+async function markRead(session: LockedSession, userId: string): Promise<void> {
+  if (isUnread(session.row, userId)) await session.update({ seenBy: [...session.row.seenBy, userId] });
+}
+
+/** Keys are taken to be its owner's. They may be reported late, so their time is compared with that of the turn's end. */
+export async function noteKeys(session: LockedSession, pressedAt: Date): Promise<void> {
+  const { ownerId, lastTurn } = session.row;
+  await noteUse(session, ownerId);
+  if (!lastTurn || !isUnread(session.row, ownerId)) return;
+  const endedBefore = and(eq(turns.sessionId, session.id), eq(turns.id, lastTurn.id), lt(turns.endedAt, pressedAt));
+  if ((await session.tx.$count(turns, endedBefore)) > 0) await markRead(session, ownerId);
+}
+
 /** A tool is reading the session. */
 export function touchSession(ctx: OrgContext, id: string): Promise<void> {
   return withSession(ctx, id, restartIdleTime);
@@ -21,5 +41,6 @@ export function noteAttention(ctx: MemberContext, id: string): Promise<void> {
   return withSession(ctx, id, async (session) => {
     await restartIdleTime(session);
     await noteUse(session, ctx.userId);
+    await markRead(session, ctx.userId);
   });
 }

@@ -1,5 +1,5 @@
 import type { AskRow, MessageRow } from '@farhand/db';
-import type { MessageState, NewEvent } from '@farhand/protocol';
+import type { LastTurn, MessageState, NewEvent } from '@farhand/protocol';
 
 export type EndEvent = Extract<NewEvent, { type: 'session.ended' }>;
 
@@ -18,8 +18,10 @@ export interface Facts {
   /** Once for each batch, with the events that were new. */
   batchStored: [events: NewEvent[]];
   statusReported: [];
-  /** Its program went from working to idle. */
-  turnEnded: [];
+  /** Its latest turn has ended, and the session goes on. */
+  turnEnded: [turn: LastTurn];
+  /** Someone pressed a key in its terminal, other than at a dialog. */
+  personTyped: [];
   /** `how` is in words, such as "someone sent a message". */
   personTookOver: [how: string];
   /** The next message is about to be chosen, so there is still time to queue one. */

@@ -46,8 +46,8 @@ test('reactions run in their order, in the transaction, and a wake-up runs once,
     await session.update({ name: `${session.row.name ?? ''}${name}` });
     session.tx.afterCommit('look', async () => seen.push((await reloadSession(session.ctx, session.id)).name));
   };
-  const { ctx, id } = await open({ turnEnded: [react('a'), react('b')], beforeCommit: [react('c')] });
-  await withSession(ctx, id, (session) => session.announce('turnEnded'));
+  const { ctx, id } = await open({ statusReported: [react('a'), react('b')], beforeCommit: [react('c')] });
+  await withSession(ctx, id, (session) => session.announce('statusReported'));
   expect(seen).toEqual(['abc']);
 });
 

@@ -1,4 +1,14 @@
-import type { Activity, EngineSupports, Hold, ModelBriefing, Notice, Result, RunnerMethods } from '@farhand/protocol';
+import type {
+  Activity,
+  EngineSupports,
+  Hold,
+  ListDialog,
+  ModelBriefing,
+  Notice,
+  Readings,
+  Result,
+  RunnerMethods,
+} from '@farhand/protocol';
 import type { HostState, LaunchRule, SessionRecord, Signal, StatusFile, Typing } from '../host/contract.ts';
 import type { Environment } from '../os/child.ts';
 import type { ProcessId } from '../os/processes.ts';
@@ -65,6 +75,8 @@ export interface Status {
   notice?: Notice;
   /** Why the session must be stopped. */
   mustStop?: string;
+  /** In a shell, the program that has taken over the terminal. */
+  program?: string;
 }
 
 /** The text in an engine's input box. */
@@ -102,6 +114,31 @@ export interface HookMeaning {
   inTurn?: boolean;
   /** A dialog of the kind that a command opens is showing. */
   commandDialog?: boolean;
+  readings?: Readings;
+}
+
+/** A list dialog as the screen shows it. Its title, text and options must not change as its cursor moves. */
+export interface ScreenList extends Omit<ListDialog, 'id'> {
+  /** The index of the option that the cursor is on. The arrows move it. */
+  cursor: number;
+  /** The keys that choose that option, if not Enter. */
+  confirm?: string;
+}
+
+/** An engine's terminal, for pressing keys on a person's behalf. Each step fails once someone else has pressed a key. */
+export interface Controls {
+  look(): Promise<Observation>;
+  press(keys: string): Promise<void>;
+  /** Looks until `find` gives something. If it never does, the failure says that the engine did not do `what`. */
+  until<Found>(what: string, find: (seen: Observation) => Found | undefined | false): Promise<Found>;
+  /** Chooses the option at `index` in this list, which must be showing still. It returns once the list has gone. */
+  choose(list: ScreenList, index: number): Promise<void>;
+}
+
+/** One of an engine's `/` commands, named without the slash. */
+export interface EngineCommand {
+  name: string;
+  description: string;
 }
 
 /** An engine's own list of conversations, whoever started them. */
@@ -146,6 +183,10 @@ export interface Engine {
   sessionVariables?: RegExp;
   /** Its permission modes. The first asks first. An engine that has them also takes `--model`. */
   modes?: string[];
+  /** Those of its modes that allow no more than the first does, and so need no allowing. */
+  strictModes?: string[];
+  /** Its standard models, which are offered unless the machine's owner lists some. */
+  models?: string[];
   launchRule: LaunchRule;
   /** What it says through its terminal, which reaches `readHook` and `status` as hook calls. */
   signals?: Signal[];
@@ -155,7 +196,7 @@ export interface Engine {
   program(env: Environment): string;
   plan(request: LaunchRequest): LaunchPlan;
   /** The arguments that give it this server's tools, with no approval to ask. */
-  taskArgs?(server: TaskServer): string[];
+  taskArgs?(server: TaskServer, request: LaunchRequest): string[];
   status(seen: Observation): Status;
   /** In words, a job that ending the session would cut short. */
   runningJob(seen: Observation): string | undefined;
@@ -163,6 +204,18 @@ export interface Engine {
   typing(text: string, seen: Observation): Typing;
   /** Whether the engine would take a person's text as a command of its own and not as a prompt. */
   isCommand(text: string): boolean;
+  /** Its own commands, and those that the user and the session's project have added. */
+  commands?(record: SessionRecord): Promise<EngineCommand[]>;
+  /** What only its screen says, such as the mode in a footer. Empty while that is hidden. */
+  readScreen?(seen: Observation): Readings;
+  /** The dialog that it waits at, if that is a list from which one option is chosen. */
+  readDialog?(seen: Observation): ScreenList | undefined;
+  /**
+   * Each starts at an empty input box, changes this session alone, and gives what the engine then confirmed. It is
+   * present if `supports` says so.
+   */
+  changeModel?(controls: Controls, model: string): Promise<Readings>;
+  changeMode?(controls: Controls, mode: string): Promise<Readings>;
   /** Absent where Farhand cannot read and clear a draft. */
   inputBox?: DraftReader;
   conversations?: ConversationStore;

@@ -9,4 +9,6 @@ export const SUPPORTS_ALL: EngineSupports = {
   pickUp: true,
   interrupt: true,
   chat: true,
+  changeModel: true,
+  changeMode: true,
 };

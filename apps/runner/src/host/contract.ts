@@ -211,7 +211,7 @@ export interface HostMethods {
   stop: { params: StopCause; result: object };
   /** `caller` is the pid that ran the hook. While the first caller lives, any other is a nested run, and is ignored. */
   hook: { params: { name: string; payload: Record<string, unknown>; caller?: number }; result: object };
-  /** Presses keys that erase the input line. Not taken if a key was pressed after `keyAt`. */
+  /** Presses keys that leave no text on the input line, as to erase it or to work a menu. Not taken if a key was pressed after `keyAt`. */
   erase: { params: { keys: string; keyAt: number }; result: { taken: boolean } };
   /** Waits for a person, for as long as this connection lasts. With no answer, the engine decides by itself. */
   ask: { params: RaisedAsk; result: { answer?: AskAnswer } };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure, type Handlers, type RunnerMethods } from '@farhand/protocol';
+import { type Choices, Failure, type Handlers, type RunnerMethods, requireChoice } from '@farhand/protocol';
 import type { StopCause } from '../host/contract.ts';
 import { elapsed } from '../os/elapsed.ts';
 import type { Reporter } from '../reporting/reporter.ts';
@@ -8,8 +8,11 @@ import { reviewHandlers } from '../review/handlers.ts';
 import { launchFailure } from '../sessions/launch.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { type Session, unlessEnded } from '../sessions/session.ts';
+import { answerDialog, interrupt, steer } from '../sessions/steer.ts';
+import { choicesIn } from '../workspaces/choices.ts';
 import { listConversations } from '../workspaces/conversations.ts';
 import { abandonWorktree, checkWorktree } from '../workspaces/open-worktree.ts';
+import { requireRepo } from '../workspaces/repos.ts';
 import { listWorktrees, removeWorktree } from '../workspaces/worktrees.ts';
 import { attachmentHandlers } from './attachments.ts';
 import type { ChatModels } from './chat-models.ts';
@@ -48,6 +51,17 @@ export function runnerHandlers(
   }
 
   const busyFolders = (): string[] => registry.running().map(({ record }) => record.cwd);
+  const allowedIn = (repoPath: string): Choices => choicesIn(requireRepo(registry.machine.home, repoPath));
+
+  /** The server hears what the keys did before it hears the answer, even if they did only part of it. */
+  async function pressKeys(
+    sessionId: string,
+    work: (session: Session) => Promise<void>,
+  ): Promise<Record<string, never>> {
+    const session = registry.require(sessionId);
+    await work(session).finally(async () => (await reporterOf(session)).syncStatus());
+    return {};
+  }
 
   return {
     ...reviewHandlers(registry),
@@ -75,6 +89,14 @@ export function runnerHandlers(
     },
 
     'session.screen': async ({ sessionId, waitMs }) => registry.require(sessionId).screen(waitMs),
+
+    'session.interrupt': ({ sessionId }) => pressKeys(sessionId, interrupt),
+
+    'session.steer': ({ sessionId, repoPath, ...wanted }) =>
+      pressKeys(sessionId, (session) => steer(session, allowedIn(repoPath), wanted)),
+
+    'dialog.answer': ({ sessionId, repoPath, dialogId, ...answer }) =>
+      pressKeys(sessionId, (session) => answerDialog(session, allowedIn(repoPath), dialogId, answer)),
 
     async 'session.stop'({ sessionId }) {
       await Promise.allSettled([registry.opening(sessionId)]);
@@ -106,8 +128,9 @@ export function runnerHandlers(
       return { text };
     },
 
-    async 'ask.answer'({ sessionId, askId: id, answer, answeredBy }) {
+    async 'ask.answer'({ sessionId, repoPath, askId: id, answer, answeredBy }) {
       const session = registry.require(sessionId);
+      if ('mode' in answer && answer.mode) requireChoice(allowedIn(repoPath), session.engine.name, 'mode', answer.mode);
       const outcome = await session.request('answer', { id, answer, answeredBy }).catch(unlessEnded);
       await sync(session);
       return { taken: outcome?.taken ?? false };

@@ -1,5 +1,7 @@
+import type { SessionStatus } from '@farhand/protocol';
 import type { Observation } from '../engines/engine.ts';
 import { elapsed } from '../os/elapsed.ts';
+import { describeList } from '../sessions/controls.ts';
 import type { Session } from '../sessions/session.ts';
 
 /** An engine draws an approval before its hook has started, and for a moment after that has answered. */
@@ -12,20 +14,26 @@ export class DialogWatch {
   readonly #session: Session;
   /** A dialog that is there at the first look may be in the inbox already, and gets no grace. */
   #absentAt = 0;
-  #shown: { screen: string; outputAt: number } | undefined;
+  #shown: { dialog: SessionStatus['dialog']; outputAt: number; pressedAt: number } | undefined;
 
   constructor(session: Session) {
     this.#session = session;
   }
 
-  /** The dialog's screen as of the last look. */
-  get screen(): string | undefined {
-    return this.#shown?.screen;
+  /** As of the last look. One that Farhand has since pressed keys in is gone, or is another. */
+  get dialog(): SessionStatus['dialog'] {
+    const { pressedAt } = this.#session;
+    return pressedAt === Number.POSITIVE_INFINITY || pressedAt === this.#shown?.pressedAt
+      ? this.#shown?.dialog
+      : undefined;
   }
 
   async look(seen: Observation | undefined): Promise<void> {
+    const { engine, pressedAt } = this.#session;
+    if (pressedAt === Number.POSITIVE_INFINITY) return;
     const { openAsks, settledAt, handedOverAt } = this.#session.history();
-    if (!seen || openAsks.size > 0 || this.#session.engine.status(seen).activity !== 'waiting') {
+    const isOutdated = this.#shown && !this.dialog;
+    if (!seen || isOutdated || openAsks.size > 0 || engine.status(seen).activity !== 'waiting') {
       this.#absentAt = Date.now();
       this.#shown = undefined;
       return;
@@ -37,6 +45,8 @@ export class DialogWatch {
         elapsed(now, handedOverAt) < HOOK_GRACE_MS;
     if (!isDue) return;
     const { text } = await this.#session.screen(0);
-    this.#shown = { screen: text.replace(/\n{3,}/g, '\n\n'), outputAt };
+    const list = engine.readDialog?.(seen);
+    const dialog = { screen: text.replace(/\n{3,}/g, '\n\n'), list: list && describeList(list) };
+    this.#shown = { dialog, outputAt, pressedAt };
   }
 }

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import {
   CONVERSATION_CHANGED_REASON,
   type Cursors,
@@ -16,6 +17,7 @@ import { holdsLastMessage } from '../sessions/drafts.ts';
 import type { Session } from '../sessions/session.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
+import { READINGS_HOOK } from '../timeline/readings.ts';
 import { addBlockReason } from './block-reason.ts';
 import { coalesce } from './coalesce.ts';
 import { DialogWatch } from './dialog-watch.ts';
@@ -75,6 +77,13 @@ export class Reporter {
     throw new Failure('message_returned', CONVERSATION_CHANGED_REASON);
   }
 
+  /** Settles once the server has the status as of this call, and the events too. */
+  async syncStatus(): Promise<void> {
+    this.#poll.noteActivity();
+    await this.#reportStatus();
+    await this.sync();
+  }
+
   /** Sends the status again, changed or not. */
   repeatStatus(): void {
     this.#status = undefined;
@@ -115,7 +124,7 @@ export class Reporter {
       if (derived.events.length === 0 && JSON.stringify(derived.progress) === JSON.stringify(upload.sent)) continue;
       if (derived.progress.ended) await this.#sendLastScreen();
       await addBlockReason(this.#session, derived);
-      await upload.send(derived.events, derived.progress);
+      await upload.send(derived.events, derived.progress, derived.progress.readings);
     }
     await upload.flush();
     if (!upload.stored.ended) return;
@@ -149,12 +158,14 @@ export class Reporter {
     this.#tasks.relay(seen?.state.taskCalls ?? []).catch((error: unknown) => this.#failed(error));
     const { notice, mustStop, ...shown } = {
       ...status,
-      dialog: this.#dialog.screen,
+      dialog: this.#dialog.dialog,
+      chosen: this.#session.chosen,
       branch: currentBranch(this.#session.record.gitDir),
     };
     if (mustStop) return this.#session.stop({ reason: 'stopped', detail: mustStop });
     if (notice && !this.#session.history().noticeCodes.has(notice.code)) await this.#session.request('notice', notice);
     if (seen) this.#eraseReturnedMessage(seen);
+    if (seen) await this.#journalReadings(seen);
     if (JSON.stringify(shown) !== this.#status) {
       this.#status = JSON.stringify(shown);
       await this.#server.request('session.status', { sessionId: this.#session.record.id, ...shown }).catch((error) => {
@@ -163,6 +174,13 @@ export class Reporter {
       });
     }
     if (seen) await this.#sendScreen(seen);
+  }
+
+  async #journalReadings(seen: Observation): Promise<void> {
+    const payload = this.#session.engine.readScreen?.(seen) ?? {};
+    const known = seen.hooks.get(READINGS_HOOK)?.payload ?? {};
+    const isKnown = Object.entries(payload).every(([name, value]) => isDeepStrictEqual(value, known[name]));
+    if (!isKnown) await this.#session.request('hook', { name: READINGS_HOOK, payload });
   }
 
   #eraseReturnedMessage(seen: Observation): void {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Cursors, MAX_EVENTS_PER_PAGE, mostBytes, type NewEvent } from '@farhand/protocol';
+import { type Cursors, MAX_EVENTS_PER_PAGE, mostBytes, type NewEvent, type Readings } from '@farhand/protocol';
 import type { Server } from './server.ts';
 
 /** A batch's size if every character needs escaping. Ordinary text is a sixth of this, and delays no beat. */
@@ -40,12 +40,19 @@ export class Upload<Position extends Cursors> {
   }
 
   /** Settles once all but the last batch are stored. */
-  async send(all: NewEvent[], reached: Position): Promise<void> {
+  async send(all: NewEvent[], reached: Position, readings?: Readings): Promise<void> {
     for (const { events, isLast } of inBatches(all)) {
       // The cursors move with the last batch. A break before it repeats the others, whose keys are known.
       if (isLast) this.sent = reached;
       const [earlier, batchId, cursors] = [this.#underWay, randomUUID(), this.sent];
-      const params = { sessionId: this.#sessionId, events, cursors, batchId, follows: earlier?.batchId };
+      const params = {
+        sessionId: this.#sessionId,
+        events,
+        cursors,
+        readings: isLast ? readings : undefined,
+        batchId,
+        follows: earlier?.batchId,
+      };
       const answer = this.#server.request('events.append', params, APPEND_DEADLINE_MS).then(() => {
         this.stored = cursors;
       });

@@ -111,7 +111,12 @@ export function prepareLaunch(
       files,
       socket,
       file,
-      args: [...args, ...modelArgs, ...(engine.taskArgs?.(taskServer(runtime, socket)) ?? []), ...(local?.args ?? [])],
+      args: [
+        ...args,
+        ...modelArgs,
+        ...(engine.taskArgs?.(taskServer(runtime, socket), request) ?? []),
+        ...(local?.args ?? []),
+      ],
       size: local?.size,
       cwd,
       env: sessionEnv,

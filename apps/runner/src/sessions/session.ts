@@ -1,6 +1,14 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure, type Hold, maskAll, type Params, type RunnerMethods, Unanswered } from '@farhand/protocol';
+import {
+  type DialogAnswer,
+  Failure,
+  type Hold,
+  maskAll,
+  type Params,
+  type RunnerMethods,
+  Unanswered,
+} from '@farhand/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { asText } from '../engines/as-text.ts';
 import type { Engine, Observation, Status } from '../engines/engine.ts';
@@ -41,6 +49,10 @@ export class Session {
   hostExited = false;
   /** One thing at a time presses keys, or hands the host a message. */
   readonly withInputLock: LimitFunction = pLimit(1);
+  /** The last option that this daemon chose in a dialog. */
+  chosen: DialogAnswer | undefined;
+  /** When this daemon last finished pressing keys in the engine's menus. Infinite while it does. */
+  pressedAt = 0;
   readonly #history: History;
   readonly #host: HostClient;
 
@@ -108,6 +120,16 @@ export class Session {
   /** Null once the journal has the message. `lastCheck` runs when nothing holds it, and may refuse it by failing. */
   deliver(message: Delivery, lastCheck: () => Promise<void>): Promise<Hold | null> {
     return this.withInputLock(() => this.#deliver(message, lastCheck));
+  }
+
+  /** For work in the engine's menus. What the screen shows meanwhile is no dialog for a person to answer. */
+  pressingKeys(work: () => Promise<void>): Promise<void> {
+    return this.withInputLock(() => {
+      this.pressedAt = Number.POSITIVE_INFINITY;
+      return work().finally(() => {
+        this.pressedAt = performance.now();
+      });
+    });
   }
 
   clearDraft(): Promise<string> {

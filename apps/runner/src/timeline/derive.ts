@@ -2,11 +2,14 @@ import { AskOutcome, fitEvent, type NewEvent } from '@farhand/protocol';
 import type { Binding, Engine } from '../engines/engine.ts';
 import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, journalSize, readJournal } from '../host/journal.ts';
+import type { Evidence } from '../transcripts/format.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
 import { askCard } from './ask-card.ts';
 import { DeliveryTracker, maskedEvent } from './delivery-tracker.ts';
 import type { Progress } from './progress.ts';
+import { noteReadings, READINGS_HOOK } from './readings.ts';
 import { continuityNotices, transcriptNotices } from './transcript-notices.ts';
+import { TurnTracker } from './turn-tracker.ts';
 
 type HookEntry = JournalEntry & { type: 'hook' };
 type ExitEntry = JournalEntry & { type: 'exit' };
@@ -28,7 +31,7 @@ export interface Derived {
 
 /** One bounded step from a session's journal and transcript to its next events. It writes nothing. */
 export function deriveEvents(sources: Sources, from: Progress, now: number): Promise<Derived> {
-  return new Step(sources, structuredClone(from)).run(now);
+  return new Step(sources, structuredClone(from), now).run();
 }
 
 class Step {
@@ -36,18 +39,22 @@ class Step {
   readonly #progress: Progress;
   readonly #events: NewEvent[] = [];
   readonly #deliveries: DeliveryTracker;
+  readonly #turns: TurnTracker;
+  readonly #now: number;
 
-  constructor(sources: Sources, progress: Progress) {
+  constructor(sources: Sources, progress: Progress, now: number) {
     this.#sources = sources;
     this.#progress = progress;
     this.#deliveries = new DeliveryTracker(sources.files.journal, progress, this.#events);
+    this.#turns = new TurnTracker(sources.record.id, progress, this.#events);
+    this.#now = now;
   }
 
   /**
    * The transcript is read first and used last, so every message that it could prove is known by then.
    * An entry that closes a transcript applies only after a read that began later has reached the end.
    */
-  async run(now: number): Promise<Derived> {
+  async run(): Promise<Derived> {
     const { files, engine, record, knownExit } = this.#sources;
     const progress = this.#progress;
     const bytesBefore = journalSize(files.journal) ?? 0;
@@ -68,8 +75,10 @@ class Step {
       if (batch) this.#useTranscript(batch);
       if (batch?.more) more = true;
       else if (knownExit && lines.length === 0) this.#end(knownExit);
-      else if (!closing) this.#deliveries.expire(now);
-      else if (closing.end <= bytesBefore) this.#apply(closing);
+      else if (!closing) {
+        this.#deliveries.expire(this.#now);
+        this.#turns.endIfIdle(this.#now);
+      } else if (closing.end <= bytesBefore) this.#apply(closing);
     }
     return { events: this.#events.map((event) => fitEvent(event)), progress, more: more && !progress.ended };
   }
@@ -136,12 +145,15 @@ class Step {
       this.#events.push(maskedEvent('session.started', entry.at, { type: 'session.started', data }));
       this.#events.push(...continuityNotices(record, entry.at));
     }
-    if (entry.type === 'hook') {
-      const { binding, inTurn, commandDialog } = engine.record?.readHook(entry, record) ?? {};
+    if (entry.type === 'hook' && entry.name === READINGS_HOOK)
+      noteReadings(progress, entry.payload, entry.at, this.#now);
+    else if (entry.type === 'hook') {
+      const { binding, inTurn, commandDialog, readings } = engine.record?.readHook(entry, record) ?? {};
       if (inTurn !== undefined) Object.assign(progress, { inTurn, inTurnAt: entry.at });
       if (commandDialog) this.#deliveries.claimDialog(entry.at, entry.keyAt ?? 0);
       const move = this.#switchIn(entry);
       if (move) this.#bind(move, entry, offset);
+      noteReadings(progress, readings, entry.at, this.#now);
       if (binding && !binding.fallback && binding.since === undefined)
         Object.assign(progress, { firmlyBound: true, firmlyBoundAt: entry.at });
     }
@@ -150,6 +162,7 @@ class Step {
 
   #end({ at, reason, exitCode, detail, idleSeconds }: ExitEntry): void {
     const midTurn = this.#sources.engine.record && this.#progress.inTurn === true;
+    this.#turns.sessionEnded();
     this.#deliveries.sessionEnded(at);
     const data = { reason, exitCode, detail, idleSeconds, midTurn };
     this.#events.push(maskedEvent('session.ended', at, { type: 'session.ended', data }));
@@ -163,6 +176,8 @@ class Step {
   ): void {
     const from = this.#progress.conversation?.id ?? this.#sources.record.conversationId;
     if (from !== to) {
+      this.#turns.leave();
+      if (from !== null) noteReadings(this.#progress, { context: null }, at, this.#now);
       const messageId = from === null ? undefined : this.#deliveries.claimChange(at, keyAt);
       if (from !== null && !messageId) this.#progress.changedByHandAt = at;
       const data = { from, to, cause, ...(messageId && { messageId }) };
@@ -176,21 +191,33 @@ class Step {
   }
 
   #useTranscript(batch: ConversationBatch): void {
-    const { events, evidence, cursors, missing } = batch;
+    const { events, evidence, signs, cursors, missing } = batch;
     const progress = this.#progress;
     if (!progress.conversation || missing) return;
     this.#events.push(...transcriptNotices(progress.conversation.id, batch));
+    if (batch.replaced) this.#turns.rewind();
     const proofs = new Map(evidence.map((proof) => [proof.key, proof]));
-    for (const event of events) {
-      const proof = proofs.get(event.key);
-      if (proof && this.#deliveries.isEcho(proof)) continue;
-      this.#events.push(event);
-      if (proof) this.#deliveries.matchEvidence(proof, event);
-      if (event.type === 'tool.result') this.#deliveries.matchToolResult(event);
-      const endsTurn = event.type === 'turn.interrupted' || proof?.kind === 'blocked';
-      if (endsTurn && Date.parse(event.at) >= (progress.inTurnAt ?? 0)) progress.inTurn = false;
+    let next = 0;
+    const addUpTo = (end: number): void => {
+      for (const event of events.slice(next, end)) this.#add(event, proofs.get(event.key));
+      next = end;
+    };
+    for (const placed of signs) {
+      addUpTo(placed.from);
+      this.#turns.follow(placed, () => addUpTo(placed.to));
+      noteReadings(progress, placed.readings, Date.parse(placed.at), this.#now);
     }
-
+    addUpTo(events.length);
     progress.conversation.cursors = cursors;
+  }
+
+  #add(event: NewEvent, proof: Evidence | undefined): void {
+    const progress = this.#progress;
+    if (proof && this.#deliveries.isEcho(proof)) return;
+    this.#events.push(event);
+    if (proof) this.#deliveries.matchEvidence(proof, event);
+    if (event.type === 'tool.result') this.#deliveries.matchToolResult(event);
+    const endsTurn = event.type === 'turn.interrupted' || proof?.kind === 'blocked';
+    if (endsTurn && Date.parse(event.at) >= (progress.inTurnAt ?? 0)) progress.inTurn = false;
   }
 }

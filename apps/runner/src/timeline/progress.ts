@@ -1,3 +1,4 @@
+import { Readings, TurnEnding } from '@farhand/protocol';
 import { z } from 'zod';
 import { ConversationCursors } from '../transcripts/read-conversation.ts';
 
@@ -47,7 +48,15 @@ export const Progress = z.object({
   inTurn: z.boolean().optional(),
   /** When `inTurn` was last reported. */
   inTurnAt: z.number().optional(),
-
+  /** The open turn. */
+  turn: z.object({ id: z.string(), startedAt: z.number(), wouldEnd: TurnEnding.optional() }).optional(),
+  /** The time of the last entry that said anything of a turn. */
+  signAt: z.number().optional(),
+  /** The transcript was read again from its top, and entries up to this time have been followed before. */
+  followedUntil: z.number().optional(),
+  readings: Readings.optional(),
+  /** When each of those was reported. */
+  readingsAt: z.record(z.string(), z.number()).optional(),
   ended: z.boolean().optional(),
 });
 export type Progress = z.infer<typeof Progress>;

@@ -7,7 +7,7 @@ import {
   type NewEvent,
   storable,
 } from '@farhand/protocol';
-import type { Evidence, TranscriptFormat } from './format.ts';
+import type { Evidence, TranscriptFormat, TurnSigns } from './format.ts';
 import { asTime, type Json } from './json.ts';
 
 /** Text past this cannot reach an event, so it is dropped before the costly steps. A secret at the edge stays whole. */
@@ -22,9 +22,18 @@ interface ReaderState {
   at?: string;
 }
 
+/** An entry's signs. Its events are those from index `from` up to `to`. */
+export interface PlacedSigns extends TurnSigns {
+  key: string;
+  at: string;
+  from: number;
+  to: number;
+}
+
 export interface EntryEvents {
   events: NewEvent[];
   evidence: Evidence[];
+  signs: PlacedSigns[];
 }
 
 export interface Source {
@@ -50,7 +59,7 @@ function eventsOf(source: Source, entry: Json, place: string, reader: ReaderStat
   const parsed = source.format.read(entry, reader.state);
   if (!parsed) return undefined;
 
-  const found: EntryEvents = { events: [], evidence: [] };
+  const found: EntryEvents = { events: [], evidence: [], signs: [] };
   for (const [index, { event, id, time = entry.timestamp, proof }] of parsed.entries()) {
     const at = (time !== reader.at && asTime(time)) || reader.at || NO_TIME;
     reader.at = at;
@@ -62,6 +71,13 @@ function eventsOf(source: Source, entry: Json, place: string, reader: ReaderStat
     const reason = proof.kind === 'blocked' && storable(maskSecrets(proof.reason).slice(0, REASON_CHARACTERS));
     found.evidence.push({ ...proof, ...(reason && { reason }), key, at });
   }
+
+  const signs = source.format.signs?.(entry, parsed, reader.state);
+  if (!signs || source.imported || source.agent) return found;
+  const [first] = found.events;
+  const at = first?.at ?? asTime(entry.timestamp) ?? reader.at ?? NO_TIME;
+  if (at >= (source.historyBefore ?? ''))
+    found.signs.push({ ...signs, key: first?.key ?? place, at, from: 0, to: found.events.length });
   return found;
 }
 

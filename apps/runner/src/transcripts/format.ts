@@ -1,4 +1,4 @@
-import type { EventBody } from '@farhand/protocol';
+import type { EventBody, Readings, TurnEnding } from '@farhand/protocol';
 import type { Json } from './json.ts';
 
 /** What a record proves about typed text. Its `text` is as typed: unmasked, uncut, and not for upload. */
@@ -22,6 +22,19 @@ export interface ParsedEvent {
   proof?: Proof;
 }
 
+/** What one entry says of the turn that it is in, and of the engine. */
+export interface TurnSigns {
+  /** A turn begins with this entry. One that is still open ends first. */
+  starts?: boolean;
+  /** The engine is at work in this entry, so a turn begins here unless one is open. */
+  works?: boolean;
+  /** How the turn has ended if the engine stops with nothing more recorded. */
+  wouldEnd?: TurnEnding;
+  /** The turn is over after this entry. */
+  ends?: TurnEnding;
+  readings?: Readings;
+}
+
 /** One engine's way of recording a conversation. */
 export interface TranscriptFormat<State extends object = object> {
   engine: string;
@@ -32,6 +45,8 @@ export interface TranscriptFormat<State extends object = object> {
    * cursor: whatever later entries need goes there, as a little JSON.
    */
   read(entry: Json, state: Partial<State>): ParsedEvent[] | undefined;
+  /** Called after `read`, with what that gave. The signs of history and of a subagent's own file are dropped. */
+  signs?(entry: Json, events: ParsedEvent[], state: Partial<State>): TurnSigns | undefined;
   /** For an engine whose forks point at their parents: the parts of other files that come first, oldest first. */
   history?(file: string): Promise<HistoryPart[]>;
   /** For an engine whose subagents write files of their own: those written so far. */

@@ -39,20 +39,21 @@ export async function readTranscript(
   from: TranscriptCursor = { ...START, state: {} },
 ): Promise<TranscriptBatch> {
   const file = await ifPresent(open(source.file));
-  if (!file) return { events: [], evidence: [], cursor: from, skipped: 0, replaced: false, more: false, missing: true };
+  const { events, evidence, signs }: EntryEvents = { events: [], evidence: [], signs: [] };
+  if (!file) return { events, evidence, signs, cursor: from, skipped: 0, replaced: false, more: false, missing: true };
 
   const { lines, position, ...outcome } = await readLines(file, from, source).finally(() => file.close());
   const reader = outcome.replaced ? { state: {} } : { state: structuredClone(from.state), at: from.at };
   // A session may pass through several files, whose offsets must not collide.
   const place = `${digest(basename(source.file))}:${position.generation}`;
-  const { events, evidence }: EntryEvents = { events: [], evidence: [] };
 
   for (const { offset, text } of lines) {
     const entry = parseEntry(text);
     const found = entry && readEntry(source, entry, `${place}:${offset}`, reader);
     if (!found && text.trim()) outcome.skipped += 1;
+    for (const item of found?.signs ?? []) signs.push({ ...item, from: events.length, to: events.length + item.to });
     for (const event of found?.events ?? []) events.push(event);
     for (const item of found?.evidence ?? []) evidence.push(item);
   }
-  return { events, evidence, cursor: { ...position, ...reader }, ...outcome, missing: false };
+  return { events, evidence, signs, cursor: { ...position, ...reader }, ...outcome, missing: false };
 }

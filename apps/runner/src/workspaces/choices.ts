@@ -38,13 +38,19 @@ function defaultMode({ mode, engine }: Allowed, { name, modes = [] }: Engine): s
   return mode && (findChoice(modes, mode) ?? (name === engine ? mode : undefined));
 }
 
-/** Asking first is always allowed. */
+/** Asking first is always allowed, and so is anything stricter. */
 export function choicesIn(repo: Allowed): Choices {
   const entries = BUILT_IN.flatMap((engine) => {
     const [askFirst] = engine.modes ?? [];
     if (!askFirst) return [];
-    const modes = new Set([defaultMode(repo, engine) ?? askFirst, askFirst, ...(repo.modes?.[engine.name] ?? [])]);
-    return [[engine.name, { models: repo.models?.[engine.name] ?? [], modes: [...modes] }]];
+    const { name, strictModes = [], models = [] } = engine;
+    const modes = new Set([
+      defaultMode(repo, engine) ?? askFirst,
+      askFirst,
+      ...strictModes,
+      ...(repo.modes?.[name] ?? []),
+    ]);
+    return [[name, { models: repo.models?.[name] ?? models, modes: [...modes], askFirst }]];
   });
   return Object.fromEntries(entries);
 }

@@ -7,3 +7,4 @@ export * from './runs.ts';
 export * from './sessions.ts';
 export * from './sharing.ts';
 export * from './timelines.ts';
+export * from './turns.ts';

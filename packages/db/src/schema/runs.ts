@@ -34,6 +34,8 @@ export const runs = pgTable(
     /** A hash of the check's last failure, and how many times in a row it has come. */
     failure: text(),
     failureRepeats: integer().notNull().default(0),
+    /** How many turns in a row have stopped at a limit or a login. */
+    waits: integer().notNull().default(0),
     /** Moved on by the length of each wait, when that wait ends. */
     deadlineAt: time().notNull(),
     waitingSince: time(),

@@ -4,9 +4,11 @@ import type {
   Cursors,
   EndReason,
   Hold,
+  LastTurn,
   MessageOrigin,
   MessageState,
   Person,
+  Readings,
   SessionState,
   Shelf,
   Usage,
@@ -78,6 +80,13 @@ export const sessions = pgTable(
     archived: boolean().notNull().default(false),
     lastLine: text(),
     branch: text(),
+    program: text(),
+    /** The turn that is under way. */
+    turnId: uuid(),
+    lastTurn: jsonb().$type<LastTurn>(),
+    /** The members who have looked at it since its last turn ended. */
+    seenBy: uuid().array().notNull().default([]),
+    readings: jsonb().$type<Readings>().notNull().default({}),
     settingUp: boolean().notNull().default(false),
     /** The session that resumed it. Cleared again if that one fails to launch. */
     successorId: uuid(),
@@ -141,6 +150,10 @@ export const messages = pgTable(
     askIds: uuid().array(),
     /** The chat that was told that it was on its way, and so hears how it ends. */
     chatId: uuid(),
+    /** It continues a turn that failed, and is not typed before this. */
+    notBefore: time(),
+    /** The turn that it began or joined. */
+    turnId: uuid(),
     state: text().$type<MessageState>().notNull().default('queued'),
     reason: text(),
     createdAt: time().notNull().defaultNow(),

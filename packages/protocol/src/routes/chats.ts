@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Chat, ChatModelInfo, ChatSettings, SendChatMessage } from '../chat.ts';
+import { Chat, ChatApproval, ChatModelInfo, ChatSettings, SendChatMessage } from '../chat.ts';
 import { Id } from '../id.ts';
 import { Page, PageQuery } from '../pages.ts';
 import { Run } from '../runs.ts';
@@ -23,6 +23,11 @@ export const CHAT_ROUTES = {
     id: 'answerChatApproval',
     summary: "Allow or deny a shell command that the chat's model wrote",
     body: z.object({ decision: ApprovalDecision }),
+  },
+  'GET /v1/chat-approvals': {
+    id: 'listChatApprovals',
+    summary: 'What your chats wait for you to allow, newest first',
+    result: Page(ChatApproval),
   },
   'GET /v1/chat-model': { id: 'getChatModel', summary: 'What answers your chats', result: ChatModelInfo },
   'GET /v1/runs': {

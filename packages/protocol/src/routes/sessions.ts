@@ -2,6 +2,7 @@ import { ClearedDraft, Message, SendMessage } from '../messages.ts';
 import { Overview, SessionChanges, ShelfQuery } from '../overview.ts';
 import { Page } from '../pages.ts';
 import { Screen, Session, SessionQuery, StartSession } from '../sessions.ts';
+import { Turn, TurnQuery } from '../turns.ts';
 import type { RouteTable } from './spec.ts';
 
 export const SESSION_ROUTES = {
@@ -24,15 +25,27 @@ export const SESSION_ROUTES = {
     summary: 'End the process and all that it started',
     result: Session,
   },
+  'POST /v1/sessions/{id}/interrupt': {
+    id: 'interruptSession',
+    summary: 'Interrupt the turn, and leave the session running',
+    result: Session,
+  },
+  'GET /v1/sessions/{id}/turns': {
+    id: 'listTurns',
+    summary: 'Its turns, oldest first',
+    query: TurnQuery,
+    result: Page(Turn),
+  },
+  'GET /v1/sessions/{id}/turns/{turnId}': { id: 'getTurn', summary: 'One turn, with its outcome', result: Turn },
   'POST /v1/sessions/{id}/seen': {
     id: 'markSessionSeen',
     allowsReadOnly: true,
-    summary: 'Someone is looking at the session, so it is not idle',
+    summary: 'Someone is looking at the session, so it is neither idle nor unread',
   },
   'DELETE /v1/sessions/{id}': { id: 'deleteSession', summary: 'Delete a session and its timeline, stopping it first' },
   'PATCH /v1/sessions/{id}': {
     id: 'changeSession',
-    summary: 'Rename, pin or archive a session',
+    summary: 'Rename, pin or archive a session, or change its model or mode',
     body: SessionChanges,
     result: Session,
   },

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { chatTurns } from '@farhand/db';
-import { Failure, maskAll, type NewEvent } from '@farhand/protocol';
+import { Failure, maskAll, type NewEvent, type TurnEnding } from '@farhand/protocol';
 import { findMember } from '../../identity/members.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { OrgContext } from '../../session/context.ts';
@@ -46,6 +46,11 @@ async function answer(ctx: OrgContext, { chat }: OpenTurn, stopped: AbortSignal)
   }
 }
 
+function endingOf([last]: NewEvent[]): TurnEnding {
+  if (last?.type === 'agent.error') return { outcome: 'failed', error: { kind: 'other', text: last.data.text } };
+  return { outcome: last ? 'interrupted' : 'completed' };
+}
+
 /** Every call that was shown gets a result, even one that never ran. */
 async function endTurn(ctx: OrgContext, { chat, turn }: OpenTurn, closing: NewEvent[]): Promise<void> {
   await transact(ctx, async (tx) => {
@@ -58,7 +63,10 @@ async function endTurn(ctx: OrgContext, { chat, turn }: OpenTurn, closing: NewEv
     await appendEvents(tx, chat.id, [
       ...results,
       ...closing,
-      serverEvent({ type: 'turn.ended', data: { messageId: turn.id } }, `${turn.id}:ended`),
+      serverEvent(
+        { type: 'turn.ended', data: { turnId: turn.id, messageId: turn.id, ...endingOf(closing) } },
+        `${turn.id}:ended`,
+      ),
     ]);
     // Only a command that was still to be run needed its secrets.
     await tx

@@ -1,24 +1,40 @@
+import type { SessionRow } from '@farhand/db';
 import { type Ask, type AskAnswer, Failure, type InboxAsk, TaskKind } from '@farhand/protocol';
+import { repoPathOf } from '../../fleet/repos/find.ts';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import { auditAlone } from '../../identity/audit.ts';
 import { personOf } from '../../platform/member.ts';
+import { transact } from '../../platform/transaction.ts';
 import { alreadyAnswered } from '../../session/asks/find.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
+import { KEYS_DEADLINE_MS } from '../../session/steer.ts';
 import { answerTask } from '../tasks/answer.ts';
+import { answerError } from './answer-error.ts';
 import { checkAnswer } from './check-answer.ts';
 import { getAsk } from './list.ts';
 
-/** The session's host decides which answer was first. Only its report changes the ask. */
-async function answerHook(
+/** The session's machine decides which answer was first. Only its report changes the ask. */
+async function answerEngine(
   ctx: MemberContext,
-  runnerId: string,
-  { id, sessionId }: Ask,
+  session: SessionRow,
+  { id, detail }: Ask,
   answer: AskAnswer,
 ): Promise<void> {
+  const { id: sessionId, runnerId, repoId } = session;
   await requireOnline(ctx, runnerId);
-  const params = { sessionId, askId: id, answer, answeredBy: personOf(ctx) };
-  const { taken } = await ctx.links.ask(runnerId, 'ask.answer', params);
+  const repoPath = await transact(ctx, (tx) => repoPathOf(tx, repoId));
+  const params = { sessionId, repoPath, askId: id, answeredBy: personOf(ctx) };
+  if (detail.dialogId && 'option' in answer) {
+    await ctx.links.ask(
+      runnerId,
+      'dialog.answer',
+      { ...params, dialogId: detail.dialogId, option: answer.option },
+      KEYS_DEADLINE_MS,
+    );
+    return;
+  }
+  const { taken } = await ctx.links.ask(runnerId, 'ask.answer', { ...params, answer });
   if (taken) return;
   const ask = await getAsk(ctx, id);
   throw ask.state === 'open'
@@ -28,10 +44,12 @@ async function answerHook(
 
 export async function answerAsk(ctx: MemberContext, id: string, given: AskAnswer): Promise<InboxAsk> {
   const ask = await getAsk(ctx, id);
-  const { runnerId } = await getSessionToDrive(ctx, ask.sessionId);
+  const session = await getSessionToDrive(ctx, ask.sessionId);
   if (ask.state !== 'open') throw alreadyAnswered(ask);
   const answer = checkAnswer(ask, given);
-  await (TaskKind.safeParse(ask.kind).success ? answerTask(ctx, ask, answer) : answerHook(ctx, runnerId, ask, answer));
+  if (TaskKind.safeParse(ask.kind).success) await answerTask(ctx, ask, answer);
+  else if (ask.kind === 'error') await answerError(ctx, ask, answer);
+  else await answerEngine(ctx, session, ask, answer);
   const decision = 'decision' in answer ? answer.decision : null;
   await auditAlone(ctx, 'ask.answered', ask.sessionId, { askId: id, kind: ask.kind, decision });
   return getAsk(ctx, id);

@@ -3,7 +3,8 @@ import { type Ask, type AskAnswer, Failure } from '@farhand/protocol';
 const SHAPES: Record<Ask['kind'], string> = {
   permission: 'An approval takes {decision: "allow"} or {decision: "deny"}.',
   question: 'A question takes {option}, {text}, both together, {answers} or {decision: "deny"}.',
-  dialog: "Farhand cannot answer this dialog for the engine. Open the session's terminal, and answer it there.",
+  dialog: 'This dialog takes {option} alone.',
+  error: 'A failed turn takes {retry: true}, {retry: "at_reset"} or {done: true}.',
   do: 'This task takes {done: true}, {text}, both together, or {reject}.',
   answer: 'This task takes {text} or {reject}.',
   choose: 'This task takes {option}, {text}, both together, or {reject}.',
@@ -16,12 +17,16 @@ function wrongAnswer(message: string): Failure {
 const isOnlyText = (answer: AskAnswer): boolean => 'text' in answer && !('option' in answer || 'done' in answer);
 
 /** The option as the agent spelt it. */
-function matchOption(option: string, options: string[]): string {
+function matchOption(
+  option: string,
+  options: string[],
+  otherwise = ', or answer in your own words with {text}',
+): string {
   const isAlike = (label: string): boolean => label.trim().toLowerCase() === option.toLowerCase();
   const found = options.includes(option) ? option : options.find(isAlike);
   if (found !== undefined) return found;
   const labels = options.map((label) => JSON.stringify(label)).join(', ');
-  throw wrongAnswer(`That is not one of the options. Choose from ${labels}, or answer in your own words with {text}.`);
+  throw wrongAnswer(`That is not one of the options. Choose from ${labels}${otherwise}.`);
 }
 
 function checkQuestionAnswer({ detail: { questions = [] } }: Ask, answer: AskAnswer): AskAnswer {
@@ -35,15 +40,39 @@ function checkQuestionAnswer({ detail: { questions = [] } }: Ask, answer: AskAns
   return { option: matchOption(answer.option, labels), text: answer.text };
 }
 
+function checkPermissionAnswer({ detail }: Ask, answer: AskAnswer): AskAnswer {
+  if (!('decision' in answer)) throw wrongAnswer(SHAPES.permission);
+  if (answer.decision === 'deny') return answer;
+  if (answer.scope === 'session' && !detail.canAllowSession)
+    throw wrongAnswer('The engine does not offer to allow this for the session. Allow it once, or deny it.');
+  if (!answer.mode) return answer;
+  if (detail.editMode?.toLowerCase() === answer.mode.toLowerCase()) return { ...answer, mode: detail.editMode };
+  throw wrongAnswer(`This cannot be allowed with the mode ${answer.mode}. Allow it without one.`);
+}
+
+function checkDialogAnswer({ detail: { options } }: Ask, answer: AskAnswer): AskAnswer {
+  if (!options)
+    throw wrongAnswer(
+      "Farhand cannot answer this dialog for the engine. Open the session's terminal, and answer it there.",
+    );
+  if (!('option' in answer) || answer.text) throw wrongAnswer(SHAPES.dialog);
+  return { option: matchOption(answer.option, options, '') };
+}
+
+function checkErrorAnswer({ detail: { error } }: Ask, answer: AskAnswer): AskAnswer {
+  if (!('retry' in answer || ('done' in answer && !answer.text))) throw wrongAnswer(SHAPES.error);
+  if ('retry' in answer && answer.retry === 'at_reset' && !error?.retryAt)
+    throw wrongAnswer('The engine did not say when to try again. Answer {retry: true} when you want to.');
+  return answer;
+}
+
 /** The answer as it is recorded. Fails if it is not of a shape that this ask takes. */
 export function checkAnswer(ask: Ask, answer: AskAnswer): AskAnswer {
   const { kind, detail } = ask;
   if (kind === 'question') return checkQuestionAnswer(ask, answer);
-  if (kind === 'permission' && 'decision' in answer) {
-    if (!('scope' in answer) || answer.scope !== 'session' || detail.canAllowSession) return answer;
-    throw wrongAnswer('The engine does not offer to allow this for the session. Allow it once, or deny it.');
-  }
-  if (kind === 'permission' || kind === 'dialog') throw wrongAnswer(SHAPES[kind]);
+  if (kind === 'permission') return checkPermissionAnswer(ask, answer);
+  if (kind === 'dialog') return checkDialogAnswer(ask, answer);
+  if (kind === 'error') return checkErrorAnswer(ask, answer);
   if (kind === 'choose' && 'option' in answer)
     return { ...answer, option: matchOption(answer.option, detail.options ?? []) };
   if (isOnlyText(answer) || 'reject' in answer || (kind === 'do' && 'done' in answer)) return answer;

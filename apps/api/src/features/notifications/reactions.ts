@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { AskRow } from '@farhand/db';
-import { type AskKind, mayStillRun, type NewEvent } from '@farhand/protocol';
+import { type AskKind, type LastTurn, mayStillRun } from '@farhand/protocol';
 import { notifyOwner, notifyUser } from '../../delivery/notify.ts';
-import { findEngine } from '../../fleet/runners/engines.ts';
 import { formatDuration } from '../../platform/wording.ts';
 import type { LockedSession } from '../../session/context.ts';
 import type { EndEvent } from '../../session/facts.ts';
+import { findTurn } from '../../session/turns/read.ts';
 import { activeRun } from '../runs/store.ts';
 
 const NEEDS: Partial<Record<AskKind, string>> = {
@@ -13,12 +13,15 @@ const NEEDS: Partial<Record<AskKind, string>> = {
   question: 'a question for you',
   dialog: 'waiting at a dialog',
 };
-/** An engine that retries reports the same trouble again and again. */
-const ERROR_WINDOW_MS = 300_000;
 
-export function notifyOfAsk(session: LockedSession, { id, kind, number, title }: AskRow): Promise<void> {
-  const need = NEEDS[kind] ?? `task #${number} for you`;
-  return notifyOwner(session, { kind: 'ask', key: `ask:${id}`, askId: id, title: need, body: title });
+export async function notifyOfAsk(session: LockedSession, { id, kind, number, title, detail }: AskRow): Promise<void> {
+  const ask = { key: `ask:${id}`, askId: id };
+  if (!detail.error)
+    return notifyOwner(session, { ...ask, kind: 'ask', title: NEEDS[kind] ?? `task #${number} for you`, body: title });
+  // A run that waits for a limit or a login meets it again at each try.
+  const run = await activeRun(session);
+  if (run && !run.paused && run.waits > 0) return;
+  await notifyOwner(session, { ...ask, kind: 'error', title: 'turn failed', body: detail.error.text || title });
 }
 
 /** The person believes that they have answered, so they must hear that the agent has not got the answer. */
@@ -32,17 +35,11 @@ export async function notifyOfHeldAnswer(
   await notifyOwner(session, { kind: 'ask', key, title: `your answer to task #${number} is held`, body });
 }
 
-/** Only an agent has turns, and those of a run are told as one, at its end. */
-export async function notifyOfTurn(session: LockedSession): Promise<void> {
-  const { runnerId, engine, title } = session.row;
-  if (!(await findEngine(session.tx, runnerId, engine)).agent || (await activeRun(session))?.paused === false) return;
-  await notifyOwner(session, { kind: 'turn', key: `turn:${randomUUID()}`, title: 'turn finished', body: title ?? '' });
-}
-
-export async function notifyOfError(session: LockedSession, { type, data }: NewEvent): Promise<void> {
-  if (type !== 'agent.error' || data.imported) return;
-  const key = `error:${session.id}:${Math.floor(Date.now() / ERROR_WINDOW_MS)}`;
-  await notifyOwner(session, { kind: 'error', key, title: 'the agent hit an error', body: data.text });
+/** A failure has an ask of its own, whoever interrupted knows, and the turns of a run are told as one, at its end. */
+export async function notifyOfTurn(session: LockedSession, { id, outcome }: LastTurn): Promise<void> {
+  if (outcome !== 'completed' || (await activeRun(session))?.paused === false) return;
+  const body = (await findTurn(session.tx, session.id, id))?.reply ?? session.row.title ?? '';
+  await notifyOwner(session, { kind: 'turn', key: `turn:${id}`, title: 'turn finished', body });
 }
 
 export function notifyOfTeammate({ ctx, tx, id, row }: LockedSession, body: string): Promise<void> {
@@ -56,6 +53,10 @@ export async function notifyOfEnd(session: LockedSession, { data }: EndEvent): P
   if (reason === 'idle') {
     const body = `${name} · Ended after ${idleSeconds ? formatDuration(idleSeconds) : 'a long time'} idle.`;
     await notifyOwner(session, { kind: 'reap', key, title: 'idle session reaped', body });
+  }
+  if (reason === 'exited' && midTurn && session.row.lastTurn?.error) {
+    const body = `${name} · ${session.row.lastTurn.error.text}`;
+    await notifyOwner(session, { kind: 'error', key, title: 'turn failed', body });
   }
   if (reason === 'lost') {
     const title = `session ${mayStillRun(detail) ? 'cut off' : 'lost'}${midTurn ? ' mid-turn' : ''}`;

@@ -1,18 +1,20 @@
 import { messages, type RunRow } from '@farhand/db';
 import { maskSecrets } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
+import { noteContinuesAt } from '../../session/asks/error.ts';
 import type { LockedSession } from '../../session/context.ts';
 import type { EndEvent } from '../../session/facts.ts';
 import { moveMessages } from '../../session/messages/move.ts';
 import { activeRun, changeRun } from './store.ts';
 import type { Verdict } from './verdict.ts';
+import { tryAfterSignIn } from './wait-out.ts';
 
 /** Takes back the run's message if it has not been typed yet. Returns whether it did. */
 async function withdraw(session: LockedSession, { messageId }: RunRow): Promise<boolean> {
   if (!messageId) return false;
-  return (
-    (await moveMessages(session, { from: 'queued', to: 'cancelled', only: eq(messages.id, messageId) })).length > 0
-  );
+  const [message] = await moveMessages(session, { from: 'queued', to: 'cancelled', only: eq(messages.id, messageId) });
+  if (message?.notBefore) await noteContinuesAt(session, undefined);
+  return message !== undefined;
 }
 
 export async function pauseRun(session: LockedSession, cause: string): Promise<void> {
@@ -21,6 +23,11 @@ export async function pauseRun(session: LockedSession, cause: string): Promise<v
   const messageId = (await withdraw(session, run)) ? null : run.messageId;
   const reason = `Paused: ${cause}. Resume it when you are done.`;
   await changeRun(session, run, { state: 'waiting', paused: true, messageId, reason });
+}
+
+export async function pauseRunForKeys(session: LockedSession): Promise<void> {
+  const run = await activeRun(session);
+  if (run && !(await tryAfterSignIn(session, run))) await pauseRun(session, 'someone typed in the terminal');
 }
 
 /** It never ends the session. */

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { RunRow } from '@farhand/db';
-import { type Result, type RunnerMethods, storable } from '@farhand/protocol';
+import { type LastTurn, type Result, type RunnerMethods, storable } from '@farhand/protocol';
 import { excerpt } from '../../platform/wording.ts';
-import type { TurnEnd } from './turn-end.ts';
 
 export type FinishedCheck = Extract<Result<RunnerMethods, 'check.run'>, { state: 'finished' }>;
 
@@ -22,11 +21,6 @@ function fingerprintOf({ exitCode, output }: FinishedCheck): string {
     .digest('hex');
 }
 
-export const UNANSWERED: Verdict = {
-  state: 'failed',
-  reason: 'The agent went idle without answering: its reply was empty, or it was interrupted before it began.',
-};
-
 /** A check may have passed all along, so it says nothing of a turn that did not run. */
 export function afterError(error: string): Verdict {
   return {
@@ -42,7 +36,7 @@ export function noteFiles({ filesAtStart }: RunRow, verdict: Verdict, files: str
 }
 
 /** What a turn and its check mean for a run: its end, or its next step. `check` is undefined if the repo has none. */
-export function verdictOn(run: RunRow, { outcome }: TurnEnd, check: FinishedCheck | undefined): Verdict {
+export function verdictOn(run: RunRow, { outcome }: LastTurn, check: FinishedCheck | undefined): Verdict {
   if (check && check.exitCode !== 0) return afterFailedCheck(run, check);
   const passed = check && `The check passed: \`${storable(check.command)}\`.`;
   if (outcome === 'interrupted') {

@@ -1,5 +1,5 @@
 import { asks, type RunnerRow, repos, runners, type SessionRow, sessions, type Transaction } from '@farhand/db';
-import { maskAll, type Page, type Session, type SessionQuery } from '@farhand/protocol';
+import { type Choices, choicesFor, maskAll, type Page, type Session, type SessionQuery } from '@farhand/protocol';
 import { and, desc, eq, type SQL, sql } from 'drizzle-orm';
 import { connectivityOf } from '../../fleet/runners/connectivity.ts';
 import { engineInfo } from '../../fleet/runners/engines.ts';
@@ -7,6 +7,7 @@ import { sessionsOpenTo } from '../../identity/access.ts';
 import { afterPosition, pageOf } from '../../platform/newest-first.ts';
 import { type OrderedQuery, readPaced, readPage } from '../../platform/pages.ts';
 import { transact } from '../../platform/transaction.ts';
+import { isUnread } from '../../session/activity.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { noSuchSession, visibleTo } from '../../session/find.ts';
 import { notEnded } from '../../session/process.ts';
@@ -14,7 +15,14 @@ import { lastLinesOf } from './screen-lines.ts';
 
 const HAS_OPEN_ASK = sql<boolean>`${sessions.id} in (select a.session_id from ${asks} a where a.state = 'open')`;
 
-type Listed = { session: SessionRow; runner: RunnerRow; repoName: string; mayDrive: boolean; hasOpenAsk: boolean };
+type Listed = {
+  session: SessionRow;
+  runner: RunnerRow;
+  repoName: string;
+  choices: Choices;
+  mayDrive: boolean;
+  hasOpenAsk: boolean;
+};
 
 function newestFirst(tx: Transaction, ctx: MemberContext, filter: SQL | undefined): OrderedQuery<Listed> {
   return tx
@@ -22,6 +30,7 @@ function newestFirst(tx: Transaction, ctx: MemberContext, filter: SQL | undefine
       session: sessions,
       runner: runners,
       repoName: repos.name,
+      choices: repos.choices,
       mayDrive: sessionsOpenTo(ctx, 'drive'),
       hasOpenAsk: HAS_OPEN_ASK,
     })
@@ -38,10 +47,11 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
     .filter(({ session, runner }) => !engineInfo(runner, session.engine).supports.timeline)
     .map(({ session }) => session.id);
   const screenLines = await lastLinesOf(ctx, withoutRecord);
-  return rows.map(({ session, runner, repoName, mayDrive, hasOpenAsk }) => {
+  return rows.map(({ session, runner, repoName, choices, mayDrive, hasOpenAsk }) => {
     const connectivity = connectivityOf(ctx, runner);
     const heard = connectivity === 'online';
     const { label: engineLabel, agent, supports } = engineInfo(runner, session.engine);
+    const { readings } = session;
     return maskAll<Session>({
       id: session.id,
       repoId: session.repoId,
@@ -70,8 +80,14 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
       branch: session.branch,
       worktree: session.launch.worktree !== undefined,
       settingUp: session.settingUp,
-      model: session.launch.model ?? null,
-      mode: session.launch.mode ?? null,
+      model: readings.model ?? session.launch.model ?? null,
+      mode: readings.mode ?? session.launch.mode ?? null,
+      choices: choicesFor(choices, session.engine),
+      context: readings.context ?? null,
+      quota: readings.quota ?? [],
+      lastTurn: session.lastTurn,
+      unread: isUnread(session, ctx.userId),
+      program: heard ? session.program : null,
       successorId: session.successorId,
       endReason: session.endReason,
       endDetail: session.endDetail,

@@ -12,10 +12,11 @@ const SHELF_PAGE = 30;
 const MAX_OPEN = 100_000;
 
 /** An agent that has finished its turn is waiting for its next prompt, which one at work is not. */
-function urgency({ needsYou, connectivity, activity, watching }: Session): number {
+function urgency({ needsYou, unread, connectivity, activity, watching }: Session): number {
   if (needsYou) return 0;
-  if (connectivity !== 'online' || watching) return 3;
-  return activity === 'idle' ? 1 : 2;
+  if (unread) return 1;
+  if (connectivity !== 'online' || watching) return 4;
+  return activity === 'idle' ? 2 : 3;
 }
 
 /** Each way of seeing a session is its own range of an index. As one condition, they would have every row read. */

@@ -16,6 +16,8 @@ import { cancelMessage, sendMessageNow } from '../../session/messages/change.ts'
 import { clearDraft } from '../../session/messages/clear-draft.ts';
 import { getMessage, listPendingMessages } from '../../session/messages/read.ts';
 import { sendMessage } from '../../session/messages/send.ts';
+import { interruptSession } from '../../session/steer.ts';
+import { getTurn, listTurns } from '../../session/turns/read.ts';
 import { listSessions, presentSession } from './list.ts';
 import { listShelf, readOverview } from './overview.ts';
 
@@ -27,6 +29,12 @@ export const sessionRoutes: Route[] = [
     await stopSession(ctx, await getSession(ctx, id()));
     return presentSession(ctx, id());
   }),
+  route('POST /v1/sessions/{id}/interrupt', async (ctx, { id }) => {
+    await interruptSession(ctx, id());
+    return presentSession(ctx, id());
+  }),
+  route('GET /v1/sessions/{id}/turns', (ctx, { id, query }) => listTurns(ctx, id(), query)),
+  route('GET /v1/sessions/{id}/turns/{turnId}', (ctx, { id }) => getTurn(ctx, id(), id('turnId'))),
   route('POST /v1/sessions/{id}/seen', async (ctx, { id }) => noteAttention(ctx, (await getSession(ctx, id())).id)),
   route('DELETE /v1/sessions/{id}', (ctx, { id }) => deleteSession(ctx, id())),
   route('PATCH /v1/sessions/{id}', async (ctx, { id, body }) => {

@@ -1,5 +1,5 @@
 import { type RepoRow, type RunnerRow, repos, runners, type Transaction } from '@farhand/db';
-import { type Access, Failure, type NamedRepo, pickRepo } from '@farhand/protocol';
+import { type Access, type Choices, Failure, type NamedRepo, pickRepo } from '@farhand/protocol';
 import { and, eq, isNull, or } from 'drizzle-orm';
 import { cannotDrive, reposOpenTo, reposWithSharedSessions } from '../../identity/access.ts';
 import type { AsMember } from '../../platform/context.ts';
@@ -70,6 +70,12 @@ export async function whyNoRepos(ctx: AsMember<Fleet>): Promise<Failure> {
 
 export function isAgent(repo: VisibleRepo, engine: string): boolean {
   return engineInfo(repo.runner, engine).agent;
+}
+
+/** What the machine's owner allows in a repo. */
+export async function choicesOf(tx: Transaction, repoId: string): Promise<Choices> {
+  const [repo] = await tx.select({ choices: repos.choices }).from(repos).where(eq(repos.id, repoId));
+  return repo?.choices ?? {};
 }
 
 export async function repoPathOf(tx: Transaction, repoId: string): Promise<string> {

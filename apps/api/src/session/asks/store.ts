@@ -1,6 +1,6 @@
 import { type AskRow, asks } from '@farhand/db';
-import { type Ask, type EventBody, mapStrings, maskAll, storable } from '@farhand/protocol';
-import { eq } from 'drizzle-orm';
+import { type Ask, type AskKind, type EventBody, mapStrings, maskAll, storable } from '@farhand/protocol';
+import { and, eq, inArray, type SQL } from 'drizzle-orm';
 import type { LockedSession } from '../context.ts';
 
 export function presentAsk(row: AskRow): Ask {
@@ -23,6 +23,11 @@ export function presentAsk(row: AskRow): Ask {
 
 export function askEvent(ask: AskRow): EventBody {
   return { type: 'ask.state', data: presentAsk(ask) };
+}
+
+export function openAsksOf({ tx, id }: LockedSession, kinds: AskKind[], only?: SQL): Promise<AskRow[]> {
+  const isOpen = and(eq(asks.sessionId, id), eq(asks.state, 'open'), inArray(asks.kind, kinds), only);
+  return tx.select().from(asks).where(isOpen).orderBy(asks.createdAt);
 }
 
 /** It does nothing if the id is known already. */

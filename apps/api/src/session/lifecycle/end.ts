@@ -7,6 +7,7 @@ import { cancelBlockingAsks } from '../asks/record.ts';
 import type { LockedSession } from '../context.ts';
 import type { EndEvent } from '../facts.ts';
 import { moveMessages } from '../messages/move.ts';
+import { endOpenTurn } from '../turns/record.ts';
 import { withSessionIn } from '../with-session.ts';
 
 /** Ends a session on the server's own evidence. One that has ended already is left as it is. */
@@ -14,7 +15,7 @@ export function endSession(session: LockedSession, ending: EventData<'session.en
   return recordEnd(session, serverEvent({ type: 'session.ended', data: ending }, 'ended') as EndEvent);
 }
 
-/** Closes the session's messages and asks, then records its end as its last event. */
+/** Closes the session's messages, asks and turn, then records its end as its last event. */
 export async function recordEnd(session: LockedSession, event: EndEvent): Promise<void> {
   if (session.row.state === 'ended') return;
   const clean = fitEvent(maskAll(event));
@@ -27,12 +28,14 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
   });
   await moveMessages(session, { from: 'queued', to: 'returned', reason: 'The session ended before this was typed.' });
   await cancelBlockingAsks(session);
+  await endOpenTurn(session, clean.data);
   if (reason === 'launch_failed') await unlinkFromPredecessor(session);
   await appendEvents(session.tx, session.id, [event]);
   await session.update({
     state: 'ended',
     activity: 'unknown',
     hold: null,
+    program: null,
     settingUp: false,
     endReason: reason,
     endDetail: detail ?? (reason === 'exited' && exitCode != null ? `Exit code ${exitCode}.` : null),

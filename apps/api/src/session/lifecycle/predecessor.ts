@@ -1,5 +1,5 @@
 import { type LaunchRequest, type SessionRow, sessions } from '@farhand/db';
-import { findChoice } from '@farhand/protocol';
+import { choicesFor, findChoice } from '@farhand/protocol';
 import { and, desc, eq } from 'drizzle-orm';
 import type { VisibleRepo } from '../../fleet/repos/find.ts';
 import type { Tx } from '../../platform/transaction.ts';
@@ -21,20 +21,25 @@ function ifInterrupted(session: SessionRow | undefined): SessionRow | undefined 
   return session?.endReason === 'idle' || session?.endReason === 'lost' ? session : undefined;
 }
 
-/** What a session that goes on from this one keeps. A model or mode that is no longer allowed gives way to the default. */
+/**
+ * What a session that goes on from this one keeps: the model and the mode that it was last in, where they are allowed.
+ * In place of a mode that is not, it asks first, since the repo's default may be looser still.
+ */
 export function settingsKeptFrom(
-  { id, engine, name, pinned, launch }: SessionRow,
+  { id, engine, name, pinned, launch, readings }: SessionRow,
   { choices }: VisibleRepo,
 ): Pick<Succession, 'launch' | 'name' | 'pinned'> {
-  const { models = [], modes = [] } = choices[engine] ?? {};
+  const { models, modes, askFirst } = choicesFor(choices, engine);
+  const allowedModel = (model: string | undefined): string | undefined => model && findChoice(models, model);
+  const mode = readings.mode ?? launch.mode;
   return {
     name,
     pinned,
     launch: {
       follows: id,
       worktree: launch.worktree && { ...launch.worktree, create: false },
-      model: launch.model && findChoice(models, launch.model),
-      mode: launch.mode && findChoice(modes, launch.mode),
+      model: allowedModel(readings.model) ?? allowedModel(launch.model),
+      mode: mode && (findChoice(modes, mode) ?? askFirst),
     },
   };
 }

@@ -6,6 +6,7 @@ import { clockJumpedWithin } from '../../platform/sleep-clock.ts';
 import { transact } from '../../platform/transaction.ts';
 import { formatDuration } from '../../platform/wording.ts';
 import type { OrgContext } from '../context.ts';
+import { hasScheduledMessage } from '../messages/scheduled.ts';
 import { notEnded, ownsProcess } from '../process.ts';
 import { withSession } from '../with-session.ts';
 import { STOP_DEADLINE_MS } from './stop.ts';
@@ -15,8 +16,8 @@ import { endWatch } from './watch.ts';
 const GRACE_SHARE = 1 / 12;
 
 /**
- * Asks runners to end their idle sessions, other than those that are pinned or `isBusy`. One on an offline runner is
- * left until that runner can confirm.
+ * Asks runners to end their idle sessions, other than those that are pinned, wait to continue a turn or are `isBusy`.
+ * One on an offline runner is left until that runner can confirm.
  */
 export async function reapIdleSessions(ctx: OrgContext, isBusy: SQL): Promise<void> {
   const limitMs = ctx.config.idleSeconds * 1000;
@@ -28,6 +29,7 @@ export async function reapIdleSessions(ctx: OrgContext, isBusy: SQL): Promise<vo
     eq(sessions.state, 'live'),
     eq(sessions.pinned, false),
     not(isBusy),
+    not(hasScheduledMessage),
     lt(sessions.lastActiveAt, new Date(Date.now() - limitMs)),
   );
   const idle = await transact(ctx, (tx) => tx.select().from(sessions).where(isIdle));

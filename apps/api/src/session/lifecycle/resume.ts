@@ -27,15 +27,12 @@ async function latestOf(tx: Tx, id: string): Promise<SessionRow | undefined> {
   return (session?.successorId && (await latestOf(tx, session.successorId))) || session;
 }
 
-/** Unlike an automatic open, it asks for the same model and mode, and fails if they are no longer allowed. */
+/** Unlike an automatic open, it fails if a model or a mode that was chosen, and was still in use, is no longer allowed. */
 async function sameAs(tx: Tx, repo: VisibleRepo, session: SessionRow): Promise<Omit<NewSession, 'isPrimary'>> {
-  const {
-    engine,
-    title,
-    conversationId,
-    launch: { model, mode },
-  } = session;
+  const { engine, title, conversationId, launch, readings } = session;
   const kept = settingsKeptFrom(session, repo);
+  const model = kept.launch.model ?? launch.model;
+  const mode = (readings.mode ?? launch.mode) === launch.mode ? launch.mode : kept.launch.mode;
   const wasUsed =
     isAgent(repo, engine) &&
     (await wasPrompted(tx, session)) &&

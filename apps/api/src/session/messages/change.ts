@@ -15,11 +15,11 @@ export async function cancelMessage(ctx: MemberContext, sessionId: string, id: s
   throw new Failure('conflict', `It is too late to cancel: this message is ${message.state}.`);
 }
 
-/** Lets a queued message go without waiting for the turn to end. One that has left the queue is as it was. */
+/** Lets a queued message go without waiting for the turn to end, or for its time. One that has left the queue is as it was. */
 export async function markUrgent(session: LockedSession, id: string): Promise<void> {
   await session.tx
     .update(messages)
-    .set({ now: true })
+    .set({ now: true, notBefore: null })
     .where(and(eq(messages.sessionId, session.id), eq(messages.id, id)));
 }
 

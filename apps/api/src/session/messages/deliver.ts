@@ -3,7 +3,8 @@ import { asks, type MessageRow, messages, prepared } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
 import { and, eq, lte, sql } from 'drizzle-orm';
 import { attempt } from '../../platform/attempt.ts';
-import { inBackground } from '../../platform/context.ts';
+import { inBackground, wakeJob } from '../../platform/context.ts';
+import type { JobKind } from '../../platform/jobs.ts';
 import type { LockedSession, OrgContext } from '../context.ts';
 import { reloadSession } from '../find.ts';
 import { withSession } from '../with-session.ts';
@@ -18,6 +19,11 @@ const RETRY_AFTER_HOLD_MS = 500;
 const RETRY_AFTER_FAILURE_MS = 1000;
 /** If the database stays away for longer, the message is left to the sweep. */
 const MAX_ATTEMPTS = 60;
+/** A job's timer may fire early, or on a node whose clock is behind. */
+const TIMER_SLACK_MS = 250;
+
+/** Its target is a session whose next message has waited for its time. */
+export const DELIVERY_JOB: JobKind = { name: 'delivery', slots: 20 };
 
 const findWaiting = prepared<{ id: string; onlyUrgent: boolean }>(
   ({ id, onlyUrgent }) => sql`
@@ -58,9 +64,14 @@ async function claimNext(session: LockedSession): Promise<[MessageRow, string] |
   ownTransactions.add(session);
   await session.announce('beforeDelivery');
   const next = await firstInQueue(session.tx, session.id);
-  if (next?.state !== 'queued' || waitingFor(session.ctx, session.row, next, next)) return undefined;
+  if (next?.state !== 'queued') return undefined;
+  const { ctx, tx, id, row } = session;
+  const wait = waitingFor(ctx, row, next, next);
+  const dueAt = wait === 'time' && next.notBefore && new Date(next.notBefore.getTime() + TIMER_SLACK_MS);
+  if (dueAt) tx.afterCommit(`deliver-at:${id}`, () => wakeJob(ctx, DELIVERY_JOB, id, dueAt));
+  if (wait) return undefined;
   const [claim] = await moveMessages(session, { from: 'queued', to: 'delivering', only: eq(messages.id, next.id) });
-  return claim && [claim, session.row.runnerId];
+  return claim && [claim, row.runnerId];
 }
 
 /** Any number of calls may overlap, since only one can claim a message. */

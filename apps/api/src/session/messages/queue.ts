@@ -13,17 +13,18 @@ export const isPending: SQL = sql`${messages.state} in ('queued', 'delivering')`
 export const queueOrder: SQL = sql`state = 'delivering' desc, now desc, position`;
 
 /** It leaves the text out, so that a long queue costs no more to look at. */
-export type QueueEntry = Pick<MessageRow, 'id' | 'state' | 'now'>;
+export type QueueEntry = Pick<MessageRow, 'id' | 'state' | 'now' | 'notBefore'>;
 
-const findFirst = prepared<{ sessionId: string }, QueueEntry>(
-  ({ sessionId }) =>
-    sql`select id, state, now from ${messages} where session_id = ${sessionId} and ${isPending} order by ${queueOrder} limit 1`,
+const findFirst = prepared<{ sessionId: string }, Omit<QueueEntry, 'notBefore'> & { notBefore: string | null }>(
+  ({ sessionId }) => sql`
+    select id, state, now, to_json(not_before) #>> '{}' as "notBefore" from ${messages}
+    where session_id = ${sessionId} and ${isPending} order by ${queueOrder} limit 1`,
 );
 
 /** The message that is being typed, or else the next to go. */
 export async function firstInQueue(tx: Transaction, sessionId: string): Promise<QueueEntry | undefined> {
   const [first] = await findFirst(tx, { sessionId });
-  return first;
+  return first && { ...first, notBefore: first.notBefore ? new Date(first.notBefore) : null };
 }
 
 const measure = prepared<{ sessionId: string }, { count: number; bytes: number }>(
@@ -51,6 +52,7 @@ export function waitingFor(
   first: QueueEntry | undefined,
 ): WaitingFor | null {
   if (message.state !== 'queued') return null;
+  if (message.notBefore && message.notBefore > new Date()) return 'time';
   if (!services.links.online(session.runnerId)) return 'runner';
   if (session.state === 'starting') return 'starting';
   if (session.hold && !(session.hold === 'turn' && message.now)) return session.hold;

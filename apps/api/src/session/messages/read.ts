@@ -18,6 +18,8 @@ function presentMessage(ctx: MemberContext, session: SessionRow, message: Messag
     state,
     reason,
     waitingFor: waitingFor(ctx, session, message, first),
+    notBefore: message.notBefore?.toISOString() ?? null,
+    turnId: message.turnId,
     sender: { id: message.senderId, name: message.senderName },
     createdAt: createdAt.toISOString(),
   });

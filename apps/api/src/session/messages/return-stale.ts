@@ -16,12 +16,12 @@ export function staleBefore(): Date {
 }
 
 export function isStale(message: MessageRow): boolean {
-  return !message.askIds && message.changedAt < staleBefore();
+  return !message.askIds && !message.notBefore && message.changedAt < staleBefore();
 }
 
 /** Returns what has waited too long for an offline runner. It runs in each sweep, and before a runner counts as back. */
 export async function returnStaleMessages(ctx: OrgContext, runnerId?: string): Promise<void> {
-  const only = and(lt(messages.createdAt, staleBefore()), isNull(messages.askIds));
+  const only = and(lt(messages.createdAt, staleBefore()), isNull(messages.askIds), isNull(messages.notBefore));
   const waiting = await transact(ctx, (tx) =>
     tx
       .selectDistinct({ id: sessions.id, runnerId: runners.id })

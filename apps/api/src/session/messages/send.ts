@@ -8,10 +8,12 @@ import { describeEnd } from '../describe.ts';
 import { requireProcess } from '../process.ts';
 import { withSessionToDrive } from '../with-session.ts';
 import { findMessage, requireRoomInQueue } from './queue.ts';
+import { cancelScheduled } from './scheduled.ts';
 
 export interface Outgoing extends SendMessage {
   origin: MessageOrigin;
   askIds?: string[];
+  notBefore?: Date;
 }
 
 /** Stores a message once, however often its id is repeated. */
@@ -21,7 +23,7 @@ export async function queueMessage(
   outgoing: Outgoing,
 ): Promise<MessageRow> {
   const { tx, row, id: sessionId } = session;
-  const { id, origin, now = false, askIds } = outgoing;
+  const { id, origin, now = false, askIds, notBefore } = outgoing;
   requireProcess(row);
   const earlier = await findMessage(tx, id);
   if (earlier?.sessionId === sessionId) return earlier;
@@ -32,7 +34,7 @@ export async function queueMessage(
   const text = storable(outgoing.text);
   const [message] = await tx
     .insert(messages)
-    .values({ id, sessionId, senderId: sender.userId, senderName: sender.name, origin, text, now, askIds })
+    .values({ id, sessionId, senderId: sender.userId, senderName: sender.name, origin, text, now, askIds, notBefore })
     .onConflictDoNothing()
     .returning();
   if (!message) throw new Failure('conflict', 'That id belongs to a message of another session. Make a new one.');
@@ -54,6 +56,7 @@ export function sendMessage(
       await requireRoomInQueue(session, outgoing.text);
       await check?.(session);
       await session.announce('personTookOver', 'someone sent a message');
+      await cancelScheduled(session, 'Another message was sent first.');
     }
     await noteUse(session, ctx.userId);
     return queueMessage(session, ctx, outgoing);

@@ -15,6 +15,7 @@ import type { EndEvent } from '../facts.ts';
 import { recordEnd } from '../lifecycle/end.ts';
 import { moveMessages, recordOutcome } from '../messages/move.ts';
 import { findMessage } from '../messages/queue.ts';
+import { reactToTurns, recordTurns } from '../turns/record.ts';
 import { withRunnersSession } from '../with-session.ts';
 import { progressAfter } from './progress.ts';
 
@@ -29,23 +30,24 @@ function isEnd(event: NewEvent): event is EndEvent {
 export function recordEvents(
   ctx: OrgContext,
   runnerId: string,
-  { sessionId, events, cursors }: Params<ServerMethods, 'events.append'>,
+  { sessionId, events, cursors, readings }: Params<ServerMethods, 'events.append'>,
 ): Promise<void> {
   return withRunnersSession(ctx, runnerId, sessionId, async (session) => {
     await nameSenders(session, events);
     const toStore = events.filter((event) => !isEnd(event) && !isAskReport(event));
     const stored = await appendEvents(session.tx, sessionId, toStore);
+    await recordTurns(session, stored);
     for (const report of events.filter(isAskReport)) await recordAskReport(session, report);
     for (const event of stored) {
       await apply(session, event);
       await session.announce('eventStored', event);
     }
     await Promise.all([
-      session.update({ ...progressAfter(session.row, stored), cursors: mapStrings(cursors, storable) }),
+      session.update({ ...progressAfter(session.row, stored), ...mapStrings({ cursors, readings }, storable) }),
       session.announce('batchStored', stored),
     ]);
     const end = events.find(isEnd);
-    if (end) await recordEnd(session, end);
+    await (end ? recordEnd(session, end) : reactToTurns(session, stored));
   });
 }
 
@@ -66,6 +68,7 @@ async function apply(session: LockedSession, { type, at, data }: NewEvent): Prom
     if (continuity === 'forked')
       await session.append({ type: 'notice', data: { code: 'conversation_forked', text: FORK_WARNING } });
   }
+  if (type === 'folder.changed') await session.update({ cwd: data.cwd });
   if (type === 'conversation.changed') {
     await session.update({ conversationId: data.to });
     if (data.from === null || data.messageId) return;

@@ -1,14 +1,14 @@
 import { maskSecrets, type SessionStatus, storable } from '@farhand/protocol';
 import { inBackground } from '../../platform/context.ts';
-import { noteUse } from '../activity.ts';
-import { recordDialog } from '../asks/record.ts';
+import { noteKeys } from '../activity.ts';
+import { recordDialog } from '../asks/dialog.ts';
 import type { LockedSession, OrgContext } from '../context.ts';
 import { withRunnersSession } from '../with-session.ts';
 
 export function recordStatus(
   ctx: OrgContext,
   runnerId: string,
-  { sessionId, activity, hold, keyAt = 0, dialog, branch }: SessionStatus,
+  { sessionId, activity, hold, keyAt = 0, dialog, chosen, program, branch }: SessionStatus,
 ): Promise<void> {
   return withRunnersSession(ctx, runnerId, sessionId, async (session) => {
     const before = { ...session.row };
@@ -20,14 +20,13 @@ export function recordStatus(
       activity,
       hold,
       branch: branch ? storable(maskSecrets(branch)) : null,
+      program: program ? storable(maskSecrets(program)) : null,
       keyAt: Math.max(keyAt, before.keyAt),
     });
-    if (wasTypedIn) await noteUse(session, before.ownerId);
-    if (before.activity === 'working' && activity === 'idle') await session.announce('turnEnded');
-    await recordDialog(session, dialog);
+    if (wasTypedIn) await noteKeys(session, new Date(keyAt * 1000));
+    await recordDialog(session, { dialog, chosen });
     // A key pressed at a dialog only answers what the agent was waiting for.
-    if (wasTypedIn && before.hold !== 'dialog')
-      await session.announce('personTookOver', 'someone typed in the terminal');
+    if (wasTypedIn && before.hold !== 'dialog') await session.announce('personTyped');
     await session.announce('statusReported');
     session.tx.wake(sessionId);
   });

@@ -15,6 +15,7 @@ const WAITS: Record<WaitingFor, string> = {
   turn: 'Queued until turn ends',
   runner: 'Waiting for the machine to come back',
   earlier: 'Waiting for an earlier message',
+  time: 'Waiting for the time to try again',
 };
 
 function WaitingMessage({ sessionId, message }: { sessionId: string; message: Message }): ReactNode {

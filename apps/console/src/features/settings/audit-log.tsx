@@ -30,6 +30,8 @@ const ACTIONS: Record<AuditAction, string> = {
   'session.deleted': 'Deleted a session',
   'session.exported': 'Exported a session',
   'worktree.removed': 'Removed a worktree',
+  'session.interrupted': 'Interrupted a turn',
+  'session.steered': 'Changed a model or a mode',
   'message.sent': 'Sent a message',
   'terminal.controlled': 'Typed in a terminal',
   'attachment.sent': 'Attached a file',

@@ -23,6 +23,7 @@ function describeAnswer(answer: AskAnswer): [string, string?] {
     if (answer.decision !== 'allow') return ['Answered'];
     return [answer.scope === 'session' ? 'Allowed for the session' : 'Allowed'];
   }
+  if ('retry' in answer) return [answer.retry === true ? 'Tried again' : 'Set to continue at the reset'];
   if ('reject' in answer) return ['Rejected', answer.reject];
   if ('done' in answer) return ['Done', answer.text];
   if ('answers' in answer) return ['Answered', answer.answers.join('\n')];

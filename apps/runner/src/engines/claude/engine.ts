@@ -1,9 +1,11 @@
 import type { Engine } from '../engine.ts';
 import { SUPPORTS_ALL } from '../supports.ts';
+import { listCommands } from './commands.ts';
 import { claudeConversations } from './conversations.ts';
 import { readHook } from './hooks.ts';
 import { claudeInputBox } from './input-box.ts';
-import { MODES, planLaunch } from './launch.ts';
+import { planLaunch } from './launch.ts';
+import { MODES } from './modes.ts';
 import { hooksDisabledBy } from './settings.ts';
 import { ownProcessFile, readStatus, runningJob } from './status.ts';
 import { taskArgs } from './task-args.ts';
@@ -40,6 +42,7 @@ export const claude: Engine = {
     },
   }),
   isCommand,
+  commands: listCommands,
   inputBox: claudeInputBox,
   conversations: claudeConversations,
   // Loaded on first use, since it brings the MCP library with it.

@@ -5,6 +5,8 @@ import type { Binding, HookCall, HookMeaning } from '../engine.ts';
 import { ProcessFile } from './process-file.ts';
 import { transcriptPath } from './transcript-place.ts';
 
+/** The hooks whose calls are journaled. */
+export const HOOKS: string[] = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure'];
 /** The `/clear` that opens a conversation is dated just before the change. */
 const COMMAND_LEAD_MS = 1000;
 const IN_TURN: Record<string, boolean> = { busy: true, idle: false, shell: false };

@@ -4,6 +4,7 @@ import type { SessionRecord, Typing } from '../../host/contract.ts';
 import { asString } from '../../transcripts/json.ts';
 import type { ConversationStore, Engine, HookCall, HookMeaning } from '../engine.ts';
 import { SUPPORTS_ALL } from '../supports.ts';
+import { listCommands } from './commands.ts';
 import { codexDraft } from './draft.ts';
 import { codexHomeOf, completeId, findRollout, runningChecker } from './home.ts';
 import { MODES, planLaunch } from './launch.ts';
@@ -62,6 +63,7 @@ export const codex: Engine = {
   typing,
   isCommand: (text) => text.startsWith('!') || SLASH_COMMAND.test(text),
   inputBox: codexDraft,
+  commands: listCommands,
   conversations,
   record: {
     format: codexTranscript,

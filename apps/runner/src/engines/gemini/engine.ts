@@ -8,6 +8,7 @@ import { boxStatus } from '../box-status.ts';
 import type { Engine, HookCall, HookMeaning, LaunchPlan, LaunchRequest, Observation, Status } from '../engine.ts';
 import { modeArgs } from '../modes.ts';
 import { findChat, geminiHomeOf } from './chats.ts';
+import { listCommands } from './commands.ts';
 import { geminiTranscript } from './transcript.ts';
 
 /** An Enter just after a paste is taken as one more line, and a busy Gemini is slow to notice that time has passed. */
@@ -81,6 +82,7 @@ export const gemini: Engine = {
   plan,
   status,
   runningJob: () => undefined,
+  commands: listCommands,
   typing,
   isCommand: (text) => OWN_COMMAND.test(text),
   record: {

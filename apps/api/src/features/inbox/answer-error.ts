@@ -1,0 +1,28 @@
+import { randomUUID } from 'node:crypto';
+import { asks } from '@farhand/db';
+import type { Ask, AskAnswer } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
+import { personOf } from '../../platform/member.ts';
+import { noteUse } from '../../session/activity.ts';
+import { alreadyAnswered } from '../../session/asks/find.ts';
+import { changeAsk } from '../../session/asks/store.ts';
+import type { MemberContext } from '../../session/context.ts';
+import { findScheduled, reschedule } from '../../session/messages/scheduled.ts';
+import { queueMessage } from '../../session/messages/send.ts';
+import { retryOf } from '../../session/turns/retry.ts';
+import { withSessionToDrive } from '../../session/with-session.ts';
+
+/** Trying again takes nothing over from a run. If one is waiting to try, it is the run's own message that goes. */
+export function answerError(ctx: MemberContext, shown: Ask, answer: AskAnswer): Promise<void> {
+  return withSessionToDrive(ctx, shown.sessionId, async (session) => {
+    const [ask] = await session.tx.select().from(asks).where(eq(asks.id, shown.id));
+    if (ask?.state !== 'open') throw alreadyAnswered(ask ?? shown);
+    await changeAsk(session, ask, { state: 'answered', answer, answeredBy: personOf(ctx) });
+    await noteUse(session, ctx.userId);
+    const { turnId, error } = ask.detail;
+    if (!('retry' in answer) || !turnId) return;
+    const notBefore = answer.retry === 'at_reset' && error?.retryAt ? new Date(error.retryAt) : undefined;
+    if (await findScheduled(session)) await reschedule(session, notBefore ?? new Date());
+    else await queueMessage(session, ctx, { id: randomUUID(), ...(await retryOf(session, turnId)), notBefore });
+  });
+}

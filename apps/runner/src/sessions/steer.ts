@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Choices, type DialogAnswer, Failure, type Hold, requireChoice } from '@farhand/protocol';
+import type { Observation } from '../engines/engine.ts';
+import { elapsed } from '../os/elapsed.ts';
+import { READINGS_HOOK } from '../timeline/readings.ts';
+import { describeList, dialogIsGone, TerminalControls } from './controls.ts';
+import { eraseDraft, holdsLastMessage } from './drafts.ts';
+import { type Session, unlessEnded } from './session.ts';
+
+const [ESC, CTRL_C] = ['\x1b', '\x03'];
+/** An engine begins on a message this soon after it is typed, and a hold that follows a turn or a key lifts as soon. */
+const SETTLE_MS = 2000;
+const POLL_MS = 50;
+
+const NOT_NOW: Record<Hold, string> = {
+  starting: 'is still starting. Try again in a moment',
+  dialog: 'is waiting for an answer. Give that first',
+  draft: 'has a half-typed line in its terminal. Send or clear that first',
+  turn: 'is in a turn. Wait for it to end, or interrupt it',
+};
+
+/** The session as it is once `isPassing` no longer holds, or after a short wait. */
+async function settled(session: Session, isPassing: (seen: Observation) => boolean): Promise<Observation> {
+  for (const deadline = performance.now() + SETTLE_MS; ; await sleep(POLL_MS)) {
+    const seen = await session.observe();
+    if (!seen) throw new Failure('busy', `${session.engine.label} ${NOT_NOW.starting}.`);
+    if (!isPassing(seen) || performance.now() > deadline) return seen;
+  }
+}
+
+/** At an empty prompt the key may open a menu, and at a start-up dialog it may quit. So it is pressed only in a turn. */
+export function interrupt(session: Session): Promise<void> {
+  const isBusy = (seen: Observation): boolean => {
+    const { activity, hold } = session.status(seen);
+    return activity === 'working' || session.history().openAsks.size > 0 || (activity === 'unknown' && !hold);
+  };
+  const isAboutToWork = (seen: Observation): boolean =>
+    seen.state.typing || (!isBusy(seen) && elapsed(seen.now, seen.lastMessage?.at ?? 0) < SETTLE_MS);
+  return session.withInputLock(async () => {
+    const seen = await settled(session, isAboutToWork);
+    if (isBusy(seen)) await new TerminalControls(session, seen).press(session.engine.supports.interrupt ? ESC : CTRL_C);
+  });
+}
+
+/** Only between turns: on the way to one mode, an engine may pass through looser ones. */
+export function steer(session: Session, choices: Choices, wanted: { model?: string; mode?: string }): Promise<void> {
+  const { name, label, changeModel, changeMode } = session.engine;
+  const changes = (
+    [
+      ['model', changeModel],
+      ['mode', changeMode],
+    ] as const
+  ).flatMap(([kind, change]) => {
+    const asked = wanted[kind];
+    if (asked === undefined) return [];
+    if (!change) throw new Failure('unsupported_engine', `Farhand cannot change the ${kind} of ${label}.`);
+    return { change, to: requireChoice(choices, name, kind, asked) };
+  });
+  return session.pressingKeys(async () => {
+    for (const { change, to } of changes) {
+      const seen = await settled(session, (each) => session.status(each).hold !== null);
+      const { hold } = session.status(seen);
+      const isCleared = !hold && (!holdsLastMessage(session, seen) || (await eraseDraft(session, seen)));
+      if (!isCleared) throw new Failure('busy', `${label} ${NOT_NOW[hold ?? 'draft']}.`);
+      const payload = await change(new TerminalControls(session, seen), to);
+      await session.request('hook', { name: READINGS_HOOK, payload });
+    }
+  });
+}
+
+export function answerDialog(
+  session: Session,
+  choices: Choices,
+  dialogId: string,
+  answer: DialogAnswer,
+): Promise<void> {
+  const { name, readDialog } = session.engine;
+  return session.pressingKeys(async () => {
+    const seen = await session.observe();
+    const list = seen && session.history().openAsks.size === 0 && readDialog?.(seen);
+    if (!seen || !list || session.chosen?.askId === answer.askId) throw dialogIsGone();
+    const { id, options } = describeList(list);
+    const index = options.findIndex(({ label }) => label === answer.option);
+    const { mode, model } = options[index] ?? {};
+    if (id !== dialogId || index < 0) throw dialogIsGone();
+    if (mode) requireChoice(choices, name, 'mode', mode);
+    if (model) requireChoice(choices, name, 'model', model);
+    // An option may be to quit.
+    await new TerminalControls(session, seen).choose(list, index).catch(unlessEnded);
+    session.chosen = answer;
+  });
+}

@@ -1,0 +1,106 @@
+import { createHash } from 'node:crypto';
+import { maskSecrets, type NewEvent, storable, type TurnEnding } from '@farhand/protocol';
+import { elapsed } from '../os/elapsed.ts';
+import type { PlacedSigns } from '../transcripts/entries.ts';
+import { maskedEvent } from './delivery-tracker.ts';
+import type { Progress } from './progress.ts';
+
+/** An engine can say that it is idle this long before the end of its turn is on disk. */
+export const RECORD_LAG_MS = 1500;
+const ERROR_CHARACTERS = 2000;
+const NO_REPLY: TurnEnding = {
+  outcome: 'failed',
+  error: { kind: 'other', text: 'The agent stopped without a reply.' },
+};
+
+/** A version 8 UUID, so that the same entry always begins the same turn. */
+function turnIdOf(sessionId: string, key: string): string {
+  const hex = createHash('sha256').update(`${sessionId} ${key}`).digest('hex');
+  return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+}
+
+/** An ending travels in the cursors too, so it leaves the machine as an event does. */
+function safeToUpload({ error, ...ending }: TurnEnding): TurnEnding {
+  return {
+    ...ending,
+    error: error && { ...error, text: storable(maskSecrets(error.text).trim().slice(0, ERROR_CHARACTERS)) },
+  };
+}
+
+/** Decides where each turn begins and how it ends, and adds the events that say so. */
+export class TurnTracker {
+  readonly #sessionId: string;
+  readonly #progress: Progress;
+  readonly #events: NewEvent[];
+
+  constructor(sessionId: string, progress: Progress, events: NewEvent[]) {
+    this.#sessionId = sessionId;
+    this.#progress = progress;
+    this.#events = events;
+  }
+
+  /** `addEvents` adds the entry's own events, which belong inside its turn. */
+  follow({ starts, works, wouldEnd, ends, key, at: time }: PlacedSigns, addEvents: () => void): void {
+    const [progress, at] = [this.#progress, Date.parse(time)];
+    if (!(starts || works || wouldEnd || ends) || at <= (progress.followedUntil ?? -1)) {
+      addEvents();
+      return;
+    }
+    if (starts) this.leave();
+    const start = !progress.turn && (starts || works) ? this.#start(key, at) : undefined;
+    const first = this.#events.length;
+    addEvents();
+    const prompt = this.#events.slice(first).find((event) => event.type === 'user.message');
+    if (start && prompt?.data.messageId) start.data.messageId = prompt.data.messageId;
+    progress.signAt = at;
+    if (ends) this.#end(ends);
+    else if (progress.turn && wouldEnd) progress.turn.wouldEnd = safeToUpload(wouldEnd);
+  }
+
+  /** The transcript is being read again from its top. */
+  rewind(): void {
+    this.#progress.followedUntil = this.#progress.signAt;
+  }
+
+  /** The engine has gone on to something else, so its record says no more of the open turn. */
+  leave(): void {
+    this.#end(this.#progress.turn?.wouldEnd ?? NO_REPLY);
+  }
+
+  /** Ends a turn whose end the engine does not record. Only once the transcript has been read to its end, as of `now`. */
+  endIfIdle(now: number): void {
+    const { inTurnAt = 0, signAt = 0 } = this.#progress;
+    if (isStopping(this.#progress) && elapsed(now, Math.max(inTurnAt, signAt)) >= RECORD_LAG_MS) this.leave();
+  }
+
+  /** A turn that the session's end cuts short stays open. The server ends it, as it must for a session that is lost. */
+  sessionEnded(): void {
+    if (isStopping(this.#progress) && this.#progress.turn?.wouldEnd?.outcome === 'completed') this.leave();
+  }
+
+  #start(key: string, at: number): NewEvent & { type: 'turn.started' } {
+    const turnId = turnIdOf(this.#sessionId, key);
+    const event = {
+      key: `turn:${turnId}:started`,
+      at: new Date(at).toISOString(),
+      type: 'turn.started',
+      data: { turnId },
+    } as const;
+    this.#progress.turn = { id: turnId, startedAt: at };
+    this.#events.push(event);
+    return event;
+  }
+
+  #end(ending: TurnEnding): void {
+    const { turn, signAt = 0 } = this.#progress;
+    if (!turn) return;
+    const data = { turnId: turn.id, ...safeToUpload(ending) };
+    this.#events.push(maskedEvent(`turn:${turn.id}:ended`, signAt, { type: 'turn.ended', data }));
+    this.#progress.turn = undefined;
+  }
+}
+
+/** The engine has said that it is idle since the open turn began. */
+function isStopping({ turn, inTurn, inTurnAt = 0 }: Progress): boolean {
+  return turn !== undefined && inTurn === false && inTurnAt >= turn.startedAt;
+}
