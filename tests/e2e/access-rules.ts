@@ -19,7 +19,7 @@ export const RULES = {
     GET /v1/tokens, POST /v1/tokens, GET /v1/orgs, POST /v1/orgs, POST /v1/orgs/{id}/enter, GET /v1/org, GET /v1/members,
     GET /v1/runners, POST /v1/runners, GET /v1/repos, GET /v1/sessions, GET /v1/chats, POST /v1/chats, GET /v1/chat-model,
     GET /v1/overview, GET /v1/overview/ended, GET /v1/runs, GET /v1/asks, GET /mcp, GET /v1/notifications, PATCH /v1/notifications,
-    POST /v1/notifications/subscribe, POST /v1/notifications/unsubscribe, POST /v1/logins`,
+    POST /v1/notifications/subscribe, POST /v1/notifications/unsubscribe, POST /v1/logins, GET /v1/chat-approvals`,
   admin: `
     PATCH /v1/org, GET /v1/org/export, GET /v1/org/runners, PATCH /v1/members/{id}, DELETE /v1/members/{id},
     GET /v1/invitations, POST /v1/invitations, DELETE /v1/invitations/{id}, GET /v1/audit, GET /v1/audit/export`,
@@ -29,11 +29,13 @@ export const RULES = {
     GET /v1/sessions/{id}, GET /v1/sessions/{id}/events, GET /v1/sessions/{id}/events/stream,
     GET /v1/sessions/{id}/events/socket, GET /v1/sessions/{id}/screen, GET /v1/sessions/{id}/terminal,
     GET /v1/sessions/{id}/watchers, POST /v1/sessions/{id}/seen, GET /v1/sessions/{id}/messages,
-    GET /v1/sessions/{id}/messages/{messageId}, GET /v1/runs/{id}, GET /v1/asks/{id}`,
+    GET /v1/sessions/{id}/messages/{messageId}, GET /v1/runs/{id}, GET /v1/asks/{id}, GET /v1/sessions/{id}/turns,
+    GET /v1/sessions/{id}/turns/{turnId}`,
   drive: `
     POST /v1/sessions/{id}/stop, POST /v1/sessions/{id}/messages, POST /v1/sessions/{id}/messages/{messageId}/cancel,
     POST /v1/sessions/{id}/messages/{messageId}/now, POST /v1/sessions/{id}/draft/clear, POST /v1/runs/{id}/stop,
-    POST /v1/runs/{id}/resume, POST /v1/asks/{id}/answer, POST /v1/asks/{id}/send-now, PATCH /v1/sessions/{id}`,
+    POST /v1/runs/{id}/resume, POST /v1/asks/{id}/answer, POST /v1/asks/{id}/send-now, PATCH /v1/sessions/{id},
+    POST /v1/sessions/{id}/interrupt`,
   own: `
     DELETE /v1/sessions/{id}, GET /v1/sessions/{id}/shares, PUT /v1/sessions/{id}/shares/{userId},
     DELETE /v1/sessions/{id}/shares/{userId}`,

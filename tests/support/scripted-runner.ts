@@ -21,6 +21,8 @@ export class ScriptedRunner {
   /** Every text that entered a conversation. */
   heard: string[] = [];
   fates: ((typeof FATES)[number] | 'silent')[] = [];
+  /** Each message that enters begins a turn, which `endTurn` ends. */
+  hasTurns = false;
   readonly sessions = new Map();
   private pairing;
   private link;
@@ -82,6 +84,24 @@ export class ScriptedRunner {
     return this.report(sessionId, { ended: type === 'session.ended' });
   }
 
+  /** Records a turn's start, and returns its id. The next report sends it. */
+  beginTurn(sessionId, text, messageId?) {
+    const turnId = randomUUID();
+    Object.assign(this.sessions.get(sessionId), { turnId, busy: true });
+    this.record(sessionId, 'turn.started', { turnId, messageId });
+    this.record(sessionId, 'user.message', { text, messageId });
+    return turnId;
+  }
+
+  /** Ends the open turn, or a new one, and returns its id. With an `error` it has failed. */
+  async endTurn(sessionId, { reply, error, outcome = error ? 'failed' : 'completed' }: Record<string, unknown> = {}) {
+    const turnId = this.sessions.get(sessionId).turnId ?? this.beginTurn(sessionId, 'Go on.');
+    if (reply) this.record(sessionId, 'assistant.message', { text: reply });
+    this.record(sessionId, 'turn.ended', { turnId, outcome, error });
+    await this.report(sessionId, { turnId: undefined, busy: false });
+    return turnId;
+  }
+
   listTasks(sessionId) {
     this.turn = this.turn.then(async () => {
       const call = { id: randomUUID(), name: 'list_tasks' };
@@ -104,7 +124,8 @@ export class ScriptedRunner {
     if (fate === 'blocked') outcome('returned');
     else if (fate !== 'vanishes') {
       this.heard.push(text);
-      this.record(sessionId, 'user.message', { text, messageId: id });
+      if (this.hasTurns && !session.turnId) this.beginTurn(sessionId, text, id);
+      else this.record(sessionId, 'user.message', { text, messageId: id });
       outcome('delivered');
     }
     void this.report(sessionId);
@@ -132,6 +153,7 @@ export class ScriptedRunner {
       'review.diff': () => Promise.reject(new Failure('conflict', 'It has no folder.')),
       'review.fingerprint': async () => ({ fingerprint: null }),
       'session.stop': async () => ({}),
+      'session.interrupt': ({ sessionId }) => this.endTurn(sessionId, { outcome: 'interrupted' }).then(() => ({})),
       'check.stop': async () => ({}),
       'message.deliver': async ({ sessionId, messageId, text, now }) => {
         const isHeld = this.sessions.get(sessionId)?.busy && !now;
