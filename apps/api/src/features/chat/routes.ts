@@ -3,6 +3,7 @@ import { type Route, route } from '../../http/route.ts';
 import { timelineRoutes } from '../../http/timeline-routes.ts';
 import { answerApproval, stopTurns } from './approve-and-stop.ts';
 import { createChat, deleteChat, getChat, listChats, ownChat } from './chats.ts';
+import { listApprovals } from './list-approvals.ts';
 import { chooseModel } from './models/choose.ts';
 import { moveChat } from './move.ts';
 import { postChatMessage } from './post-message.ts';
@@ -24,6 +25,7 @@ export const chatRoutes: Route[] = [
   route('POST /v1/chats/{id}/approvals/{approvalId}', (ctx, { id, body }) =>
     answerApproval(ctx, id(), id('approvalId'), body.decision),
   ),
+  route('GET /v1/chat-approvals', (ctx) => listApprovals(ctx)),
   route('GET /v1/chat-model', async (ctx) => ChatModelInfo.parse(await chooseModel(ctx))),
   ...timelineRoutes('chats', ownChat),
 ];
