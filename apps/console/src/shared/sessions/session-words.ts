@@ -1,4 +1,4 @@
-import type { Connectivity } from '@farhand/protocol';
+import type { Connectivity, TurnError } from '@farhand/protocol';
 import { type Activity, type EndReason, mayStillRun, type Session } from '@farhand/protocol';
 import type { StatusWords } from '../../ui/status.tsx';
 import { UNKNOWN_STATUS } from '../../ui/status.tsx';
@@ -15,6 +15,13 @@ const NOT_ONLINE: Record<Exclude<Connectivity, 'online'>, string> = {
   offline: 'Machine offline',
   revoked: 'Machine offline',
   never_paired: 'Machine offline',
+};
+
+const FAILURES: Partial<Record<TurnError['kind'], string>> = {
+  usage_limit: 'Usage limit',
+  rate_limit: 'Rate limited',
+  auth: 'Signed out',
+  billing: 'Billing problem',
 };
 
 type Ending = StatusWords & { sentence: string };
@@ -56,6 +63,12 @@ export function startedByWords({ startedBy }: Session): string {
   return startedBy ? ` · started by ${startedBy.name}` : '';
 }
 
+/** Undefined unless its last turn failed. While it works or waits for an answer, that is the newer fact. */
+function failedStatus({ lastTurn, activity }: Session): StatusWords | undefined {
+  if (lastTurn?.outcome !== 'failed' || activity === 'working' || activity === 'waiting') return undefined;
+  return { tone: 'bad', label: FAILURES[lastTurn.error?.kind ?? 'other'] ?? 'Failed' };
+}
+
 /** An ending is final. Any other state is shown only while both the server and the machine are reachable. */
 export function sessionStatus(session: Session, fresh: boolean): StatusWords {
   if (session.state === 'ended' && session.successorId) return { tone: 'muted', label: 'Resumed' };
@@ -63,6 +76,8 @@ export function sessionStatus(session: Session, fresh: boolean): StatusWords {
   if (!fresh) return UNKNOWN_STATUS;
   if (session.connectivity !== 'online') return { tone: 'muted', label: NOT_ONLINE[session.connectivity] ?? 'Unknown' };
   if (session.state !== 'live' && session.state !== 'starting') return UNKNOWN_STATUS;
+  const failed = failedStatus(session);
+  if (failed) return failed;
   if (session.watching) return { tone: 'good', label: 'Watching' };
   if (session.settingUp) return { tone: 'busy', label: 'Setting up' };
   if (session.state === 'starting') return { tone: 'busy', label: 'Starting' };
