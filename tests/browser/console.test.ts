@@ -103,7 +103,7 @@ describeInChromium('the console', (openPage) => {
     expect(typed).toBe('x\r');
   });
 
-  it('fits the terminal to a phone once its user types, and keeps the last screen after a stop', async () => {
+  it('fits the terminal to a phone, and keeps the last screen after a stop', async () => {
     await visitShell({ viewport: { width: 390, height: 760 } });
     await typeInTerminal(page, 'echo columns-$(tput cols)');
     await expectText(terminalRows(page)).toMatch(/columns-4\d\b/);
@@ -114,15 +114,9 @@ describeInChromium('the console', (openPage) => {
     await expectText(page.locator('main')).toMatch(/The session was stopped.*Old screen, saved.*columns-4/s);
   });
 
-  it('resizes the session only for a viewer who asks, and draws on after an erase from the corner', async () => {
-    const id = await visitShell();
-    await say(page, 'echo before-$(tput cols)');
-    await expectText(terminalRows(page)).toContain('before-120');
-    await page.getByRole('button', { name: 'Fit the terminal' }).click();
-    await expectText(page.locator('.screen-facts')).not.toContain('120×');
-    await stack.api.tool('send_to_cli', { repo: 'demo', session: id, text: 'echo after-$(tput cols)' });
-    await expectText(terminalRows(page)).toMatch(/after-\d\d\b/);
-
+  it('draws on after an erase from the corner', async () => {
+    await visitShell();
+    await expectText(terminalStatus(page)).toBe('Live');
     // Erasing from the last cell, before anything has scrolled, makes xterm itself throw.
     await say(page, String.raw`printf '\e[999;999H\e[1J\e[H'; echo erased-$((1 + 1))`);
     await expectText(terminalRows(page)).toMatch(/^erased-2/);

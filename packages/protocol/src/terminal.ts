@@ -11,8 +11,15 @@ export type TerminalSize = z.infer<typeof TerminalSize>;
 export const ViewerFrame = z.discriminatedUnion('type', [
   /** The total of binary bytes consumed on this socket. */
   z.object({ type: z.literal('ack'), bytes: z.int().nonnegative() }),
-  /** The size that this viewer would like. It applies while this viewer is the last who typed, or sent `claim`. */
-  TerminalSize.extend({ type: z.literal('resize'), claim: z.boolean().optional() }),
+  /**
+   * The size that this viewer would like. It applies while this viewer is the last who typed, or sent `claim`.
+   * `claimIfFree` is a claim unless another viewer is using the terminal.
+   */
+  TerminalSize.extend({
+    type: z.literal('resize'),
+    claim: z.boolean().optional(),
+    claimIfFree: z.boolean().optional(),
+  }),
   /** A viewer is visible until it says otherwise, and a visible viewer keeps its session from the reap. */
   z.object({ type: z.literal('visibility'), visible: z.boolean() }),
 ]);

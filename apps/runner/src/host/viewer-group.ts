@@ -1,4 +1,5 @@
 import type { TerminalSize, ViewerFrame } from '@farhand/protocol';
+import { elapsed } from '../os/elapsed.ts';
 import type { Screen } from './screen.ts';
 import { withoutQueries } from './sequences.ts';
 import { Viewer, type ViewerOutlet } from './viewer.ts';
@@ -9,6 +10,8 @@ const COALESCE_LENGTH = 32 * 1024;
 const SETTLE_MS = 300;
 /** A flood that is past a viewer's rate limit is shown as snapshots, this far apart. */
 const FLOOD_SCREEN_MS = 40;
+/** A window that is left open at a desk is in use only this long after its last key. */
+const IN_USE_MS = 120_000;
 
 /** All the viewers of one screen. The one who typed last owns its size. */
 export class ViewerGroup {
@@ -17,6 +20,7 @@ export class ViewerGroup {
   readonly #resizeProgram: (size: TerminalSize) => void;
   readonly #settle = setTimeout(() => this.#each((viewer) => viewer.settle()), SETTLE_MS).unref();
   #owner: Viewer | undefined;
+  #ownedAt = 0;
   #unsent = '';
   #sentAt = 0;
   #timer: NodeJS.Timeout | undefined;
@@ -34,6 +38,7 @@ export class ViewerGroup {
     const viewer = new Viewer(outlet, this.#screen);
     viewer.keepsScrollback = ownTerminal !== undefined;
     this.viewers.add(viewer);
+    if (ownTerminal) this.#giveSizeTo(viewer);
     if (this.#exit) viewer.finish(this.#exit.code);
     return viewer;
   }
@@ -57,13 +62,13 @@ export class ViewerGroup {
     if (frame.type === 'visibility') viewer.visible = frame.visible;
     if (frame.type === 'resize') {
       viewer.wantedSize = { cols: frame.cols, rows: frame.rows };
-      if (frame.claim) this.#owner = viewer;
+      if (frame.claim || (frame.claimIfFree && !this.#isInUse())) this.#giveSizeTo(viewer);
       this.#applySize();
     }
   }
 
   typed(viewer: Viewer): void {
-    this.#owner = viewer;
+    this.#giveSizeTo(viewer);
     this.#applySize();
     this.#flush();
     viewer.typed();
@@ -73,6 +78,18 @@ export class ViewerGroup {
   finish(code: number | null): void {
     this.#exit = { code };
     this.#each((viewer) => viewer.finish(code));
+  }
+
+  #giveSizeTo(viewer: Viewer): void {
+    this.#owner = viewer;
+    this.#ownedAt = Date.now();
+  }
+
+  #isInUse(): boolean {
+    const owner = this.#owner;
+    return (
+      owner !== undefined && this.viewers.has(owner) && owner.visible && elapsed(Date.now(), this.#ownedAt) < IN_USE_MS
+    );
   }
 
   #applySize(wanted: TerminalSize | undefined = this.#owner?.wantedSize): void {

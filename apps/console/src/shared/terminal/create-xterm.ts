@@ -1,6 +1,7 @@
 import '@xterm/xterm/css/xterm.css';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { type ITheme, Terminal } from '@xterm/xterm';
+import { takeClipboardKey } from './clipboard-keys.ts';
 import { FONT_PX } from './fit.ts';
 import { guardErase } from './guard-erase.ts';
 import { muteReplies } from './mute-replies.ts';
@@ -39,7 +40,7 @@ export function createXterm(parent: HTMLElement, onLeave: () => void): Terminal 
   muteReplies(xterm);
   guardErase(xterm);
   xterm.attachCustomKeyEventHandler((event) => {
-    if (event.key !== 'F6') return true;
+    if (event.key !== 'F6') return !takeClipboardKey(xterm, event);
     event.preventDefault();
     if (event.type === 'keydown') onLeave();
     return false;

@@ -6,7 +6,6 @@ import { Age } from '../../ui/age.tsx';
 import { IconButton } from '../../ui/button.tsx';
 import { hasKeyboard } from '../../ui/keys.ts';
 import { Status } from '../../ui/status.tsx';
-import { startedHere } from '../sessions/use-open-session.ts';
 import { createXterm } from './create-xterm.ts';
 import { KeyBar } from './key-bar.tsx';
 import { Viewer, type ViewerState } from './viewer.ts';
@@ -51,11 +50,6 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
     };
   }, [sessionId, viewOnly, onLeave]);
 
-  // Whoever has just started a session at a desk should not have to type before it fills their window.
-  useEffect(() => {
-    if (live && startedHere.delete(sessionId) && hasKeyboard()) viewing.current?.claimSize();
-  }, [live, sessionId]);
-
   // The socket cannot say why it broke. The session can: it has ended, or its machine has gone.
   useEffect(() => {
     if (state.link === 'connecting' || state.link === 'live') return;
@@ -88,7 +82,7 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
         )}
       </div>
       <div className="xterm-frame" ref={frame} />
-      {!viewOnly && <KeyBar xterm={terminal} live={live} />}
+      {!viewOnly && <KeyBar xterm={terminal} viewer={viewing} live={live} />}
     </div>
   );
 }

@@ -4,6 +4,8 @@ import { client } from '../../api/client.ts';
 import { ReconnectingSocket } from '../../api/reconnecting-socket.ts';
 import { fit } from './fit.ts';
 import { isFocusReport } from './mute-replies.ts';
+import { keepScrollable, showEnd } from './scroll.ts';
+import { StickyCtrl } from './sticky-ctrl.ts';
 
 /** A long paste goes in pieces, so that no frame nears the server's limit. */
 const INPUT_FRAME_BYTES = 16 * 1024;
@@ -17,6 +19,7 @@ export type ViewerState =
 
 /** Joins an xterm to a session's terminal socket. */
 export class Viewer {
+  readonly ctrl: StickyCtrl = new StickyCtrl();
   readonly #xterm: Terminal;
   readonly #frame: HTMLElement;
   readonly #report: (state: ViewerState) => void;
@@ -26,6 +29,7 @@ export class Viewer {
   /** Replaced at each break, so that bytes drawn late are not acknowledged on the next socket. */
   #connection = { received: 0, wanted: '' };
   #heardAt: number | undefined;
+  #awaitsSnapshot = false;
 
   constructor(sessionId: string, xterm: Terminal, frame: HTMLElement, report: (state: ViewerState) => void) {
     this.#xterm = xterm;
@@ -33,11 +37,7 @@ export class Viewer {
     this.#report = report;
     this.#socket = new ReconnectingSocket({
       url: () => client.urlOf('GET /v1/sessions/{id}/terminal', { id: sessionId }),
-      onOpen: () => {
-        this.#connection.wanted = '';
-        this.#sendVisibility();
-        this.#fit();
-      },
+      onOpen: () => this.#greet(),
       onFrame: (data) => {
         this.#heardAt = Date.now();
         if (typeof data === 'string') this.#control(JSON.parse(data));
@@ -46,9 +46,10 @@ export class Viewer {
       onBreak: () => this.#stop('broken'),
       onDenied: () => this.#stop('denied'),
     });
-    xterm.onData((data) => isFocusReport(data) || this.#type(new TextEncoder().encode(data)));
+    xterm.onData((data) => isFocusReport(data) || this.#type(new TextEncoder().encode(this.ctrl.apply(data))));
     xterm.onBinary((data) => this.#type(Uint8Array.from(data, (char) => char.charCodeAt(0))));
-    document.addEventListener('visibilitychange', () => this.#sendVisibility(), { signal: this.#closed.signal });
+    document.addEventListener('visibilitychange', () => this.#greet(), { signal: this.#closed.signal });
+    keepScrollable(xterm, frame, this.#closed.signal);
     this.#resizes.observe(frame, { box: 'border-box' });
   }
 
@@ -74,6 +75,7 @@ export class Viewer {
   /** xterm parses later than it is written to, so the reset takes its turn behind the bytes already queued. */
   #reset(size: TerminalSize): void {
     const connection = this.#connection;
+    this.#awaitsSnapshot = connection.received === 0;
     this.#xterm.write(CANCEL, () => {
       if (this.#closed.signal.aborted) return;
       const resized = size.cols !== this.#xterm.cols || size.rows !== this.#xterm.rows;
@@ -88,7 +90,13 @@ export class Viewer {
     const connection = this.#connection;
     connection.received += bytes.length;
     const total = connection.received;
-    this.#xterm.write(bytes, () => connection === this.#connection && this.#send({ type: 'ack', bytes: total }));
+    const isSnapshot = this.#awaitsSnapshot;
+    this.#awaitsSnapshot = false;
+    this.#xterm.write(bytes, () => {
+      if (connection !== this.#connection) return;
+      this.#send({ type: 'ack', bytes: total });
+      if (isSnapshot) showEnd(this.#xterm, this.#frame);
+    });
   }
 
   #stop(link: Ending): void {
@@ -104,13 +112,18 @@ export class Viewer {
 
   #fit(): void {
     const size = fit(this.#xterm, this.#frame);
+    showEnd(this.#xterm, this.#frame);
     if (!size || JSON.stringify(size) === this.#connection.wanted) return;
+    const claimIfFree = !this.#connection.wanted && !document.hidden;
     this.#connection.wanted = JSON.stringify(size);
-    this.#send({ type: 'resize', ...size });
+    this.#send({ type: 'resize', ...size, claimIfFree });
   }
 
-  #sendVisibility(): void {
+  /** Coming back to the tab counts as opening the terminal again. */
+  #greet(): void {
+    this.#connection.wanted = '';
     this.#send({ type: 'visibility', visible: !document.hidden });
+    this.#fit();
   }
 
   #send(frame: ViewerFrame): void {
