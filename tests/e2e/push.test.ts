@@ -36,7 +36,7 @@ const subscribe = (subscription) => stack.api.post('/v1/notifications/subscribe'
 const settings = () => stack.api.call('GET /v1/notifications');
 const usedAgo = (id, seconds) =>
   stack.sql`update sessions set used_at = ${new Date(Date.now() - seconds * 1000)} where id = ${id}`;
-const fail = (id, text = 'API Error: 529') => runner.happen(id, 'agent.error', { text });
+const fail = (id, text = 'API Error: 529') => runner.endTurn(id, { error: { kind: 'other', text } });
 
 async function subscribed(...answers) {
   const browser = service.addBrowser(...answers);
@@ -48,11 +48,6 @@ async function start() {
   const { id } = await stack.api.startSession(repoId);
   await usedAgo(id, 121);
   return id;
-}
-async function turn(id, type = 'assistant.message', data = { text: 'All green.' }) {
-  await runner.report(id, { busy: true });
-  runner.record(id, type, data);
-  await runner.report(id, { busy: false });
 }
 async function raise(sessionId, title) {
   const id = randomUUID();
@@ -74,15 +69,15 @@ async function restart(env = {}) {
 }
 
 test('each occasion is pushed once, signed, with its secrets masked and the place to open', async () => {
-  const [id, reaped, lost] = [await start(), await start(), await start()];
+  const [id, failed, reaped, lost] = [await start(), await start(), await start(), await start()];
   const askId = await raise(id, `Run deploy ghp_${'a'.repeat(36)}`);
-  await turn(id, 'assistant.message', { text: `All\ngreen. ${'🙂'.repeat(5000)}` });
-  await turn(lost, 'agent.error', { text: 'API Error: 529' });
+  await runner.endTurn(id, { reply: `All\ngreen. ${'🙂'.repeat(5000)}` });
+  await fail(failed);
   await runner.happen(reaped, 'session.ended', { reason: 'idle', idleSeconds: 21_600 });
   await runner.happen(lost, 'session.ended', { reason: 'lost', midTurn: true });
   expect(await settled()).toMatchObject([
     { kind: 'ask', title: 'scripted: approval needed', body: 'Run deploy [masked]', path: `inbox?ask=${askId}` },
-    { kind: 'error', body: 'API Error: 529', path: `sessions/${lost}` },
+    { kind: 'error', body: 'API Error: 529', path: expect.stringMatching(/^inbox\?ask=/) },
     { kind: 'lost', title: 'scripted: session lost mid-turn' },
     { kind: 'reap', body: expect.stringContaining('6 hours') },
     { kind: 'turn', body: expect.stringMatching(/^All green\. 🙂.{1,200}…$/u), path: `sessions/${id}` },
@@ -110,10 +105,9 @@ test("a run's end is pushed, and not its turns", async () => {
   const id = await start();
   await stack.api.tool('start_work', { session: id, objective: 'Fix the build' });
   await expect.poll(() => runner.heard.join()).toContain('Fix the build');
-  await runner.report(id, { busy: true });
-  await runner.report(id, { busy: false });
-  await runner.happen(id, 'session.ended', { reason: 'exited' });
-  expect(await settled()).toMatchObject([{ title: 'scripted: run failed', body: expect.stringContaining('Fix the') }]);
+  await runner.endTurn(id, { reply: 'Fixed.' });
+  await expect.poll(() => phone.received).toHaveLength(1);
+  expect(await settled()).toMatchObject([{ title: 'scripted: run done', body: expect.stringContaining('Fix the') }]);
 });
 
 test('an answer that a hook blocks is pushed as held', async () => {
@@ -125,13 +119,13 @@ test('an answer that a hook blocks is pushed as held', async () => {
   await expect.poll(() => phone.received).toMatchObject([{ title: 'scripted: your answer to task #1 is held' }]);
 });
 
-test('nothing is pushed of history, a watch, an interrupt, a kind turned off, or an ask already answered', async () => {
+test('nothing is pushed of an error that the agent got past, a watch, an interrupt, a kind turned off, or an ask already answered', async () => {
   onTestFinished(() => stack.api.call('PATCH /v1/notifications', { body: { kinds: { lost: true, reap: true } } }));
   const [id, watched] = [await start(), await start()];
-  await runner.happen(id, 'agent.error', { text: 'Long ago', imported: true });
+  await runner.happen(id, 'agent.error', { text: 'Retrying' });
   await stack.sql`update sessions set watching = true where id = ${watched}`;
   await fail(watched);
-  await turn(id, 'turn.interrupted', {});
+  await runner.endTurn(id, { outcome: 'interrupted' });
   const answered = { id: randomUUID(), state: 'answered', answer: null, answeredBy: null, note: null };
   runner.record(id, 'ask.raised', { id: answered.id, kind: 'permission', title: 'Run ls', detail: {} });
   await runner.happen(id, 'ask.settled', answered);
@@ -147,7 +141,7 @@ test('a session in use is quiet, and an ask that outlasts the quiet is pushed, a
   await stack.api.call('POST /v1/sessions/{id}/seen', { id: seen });
   await stack.api.call('POST /v1/sessions/{id}/messages', { id: messaged, body: { id: randomUUID(), text: 'Go on' } });
   await runner.link.peer.request('session.status', { sessionId: id, activity: 'idle', hold: null, keyAt: 1 });
-  for (const used of [seen, messaged, id]) await fail(used);
+  for (const used of [seen, messaged, id]) await runner.endTurn(used, { reply: 'Done.' });
   await raise(id, 'Run ls');
   const dueInSeconds = async () =>
     (await stack.sql`select due_at from notifications`).map((row) => (row.due_at - Date.now()) / 1000);
@@ -173,7 +167,6 @@ test('a busy service is tried again, a gone browser is dropped, and a redirect i
   await stack.api.call('POST /v1/notifications/unsubscribe', { body: left.subscription });
   const id = await start();
   await fail(id);
-  await fail(id);
   await settled();
   expect([phone, busy, moved, elsewhere, left].map(({ tries }) => tries.length)).toEqual([1, 2, 1, 0, 0]);
   expect(await stack.sql`select failures from notifications where state = 'failed'`).toEqual([{ failures: 0 }]);
@@ -194,8 +187,8 @@ test('subscribing refuses an unlisted host, and keys that are no keys', async ()
 
 test('a machine gone mid-turn is pushed once, but not after a restart of the server or a short absence', async () => {
   const [one, other] = [await start(), await start()];
-  for (const id of [one, other]) await runner.report(id, { busy: true });
   await fail(one);
+  for (const id of [one, other]) await runner.report(id, { busy: true });
   await settled();
   const heardAgo = (seconds) => stack.sql`update runners set last_seen_at = ${new Date(Date.now() - seconds * 1000)}`;
   /** A sweep ends by forgetting old notifications, so the second to do so ran whole. */

@@ -68,7 +68,7 @@ test('a notification wakes its delivery', async () => {
   const phone = push.addBrowser();
   await api.call('POST /v1/notifications/subscribe', { body: phone.subscription });
   await site.sql`update sessions set used_at = null where id = ${id}`;
-  await runner.happen(id, 'agent.error', { text: 'API Error: 529' });
+  await runner.endTurn(id, { error: { kind: 'other', text: 'API Error: 529' } });
   await expect.poll(() => phone.received).toMatchObject([{ kind: 'error' }]);
 });
 
