@@ -12,9 +12,23 @@ function turnsOf({ role, parts }: Body['contents'][number]): Turn[] {
   });
 }
 
+/** With no model named, the CLI asks a small one to choose. Each of its routers reads two of these fields. */
+const ROUTING = {
+  reasoning: 'Scripted.',
+  model_choice: 'pro',
+  complexity_reasoning: 'Scripted.',
+  complexity_score: 100,
+};
+
 /** Google's streaming route, as Gemini CLI uses it. */
 export const generateContentWire: Wire<Body> = {
   route: /^\/v1beta\/models\/[^/]+:streamGenerateContent/,
+  unstreamed: {
+    route: /^\/v1beta\/models\/[^/]+:generateContent/,
+    answer: {
+      candidates: [{ content: { role: 'model', parts: [{ text: JSON.stringify(ROUTING) }] }, finishReason: 'STOP' }],
+    },
+  },
   turns: (body) => body.contents.flatMap(turnsOf),
   tools: (body) => (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []).map((tool) => tool.name),
   housekeeping: () => undefined,
