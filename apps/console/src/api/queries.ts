@@ -1,6 +1,7 @@
 import type {
   Account,
   Chat,
+  ChatApproval,
   Conversation,
   InboxAsk,
   Me,
@@ -121,6 +122,19 @@ export function useAsks(state: 'open' | 'undelivered'): UseQueryResult<InboxAsk[
     queryFn: () => client.list('GET /v1/asks', { query: { state } }),
     refetchIntervalInBackground: state === 'open',
   });
+}
+
+export function useChatApprovals(): UseQueryResult<ChatApproval[]> {
+  return useQuery({
+    queryKey: ['chat-approvals'],
+    queryFn: () => client.list('GET /v1/chat-approvals'),
+    refetchIntervalInBackground: true,
+  });
+}
+
+/** How many things wait in the inbox. */
+export function useInboxCount(): number {
+  return (useAsks('open').data?.length ?? 0) + (useChatApprovals().data?.length ?? 0);
 }
 
 export function useMembers(): UseQueryResult<OrgMember[]> {

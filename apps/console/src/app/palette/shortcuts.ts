@@ -35,6 +35,13 @@ export function useShortcuts(me: Me, showSheet: () => void): ActionGroup[] {
     document.querySelector<HTMLInputElement>('search input')?.select();
   }
 
+  /** With none left, or no answer, the overview says how things stand. */
+  async function openUnread(): Promise<void> {
+    const { nextUnread } = await import('../../features/overview/unread.ts');
+    const next = await nextUnread(sessionId).catch(() => undefined);
+    (open(next?.id, 'timeline') ?? go({ to: '/sessions' }))();
+  }
+
   const start = whyNeverDrives(me) ? undefined : () => openStartDialog(live.find(({ id }) => id === sessionId)?.repoId);
   return [
     {
@@ -49,6 +56,7 @@ export function useShortcuts(me: Me, showSheet: () => void): ActionGroup[] {
       heading: 'Actions',
       actions: [
         { label: 'Start work in a new session', keys: 'c', run: start },
+        { label: 'Next unread session', keys: 'u', run: openUnread },
         { label: 'Next open session', keys: ']', run: open(neighbour(live, sessionId, 1)?.id) },
         { label: 'Previous open session', keys: '[', run: open(neighbour(live, sessionId, -1)?.id) },
         { label: 'Keyboard shortcuts', keys: '?', run: showSheet },

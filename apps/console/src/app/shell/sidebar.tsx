@@ -13,11 +13,12 @@ import {
   SquareTerminal,
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { useAsks, useChats, useLiveSessions, useRunners } from '../../api/queries.ts';
+import { useChats, useInboxCount, useLiveSessions, useRunners } from '../../api/queries.ts';
 import { useFresh } from '../../api/use-fresh.ts';
 import { whyNeverDrives } from '../../shared/people/access.ts';
 import { openStartDialog } from '../../shared/sessions/open-start-dialog.ts';
 import { sessionName, sessionStatus } from '../../shared/sessions/session-words.ts';
+import { UnreadMark } from '../../shared/sessions/unread-mark.tsx';
 import { IconButton } from '../../ui/button.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { Logo } from '../../ui/logo.tsx';
@@ -40,6 +41,7 @@ function LiveSessions(): ReactNode {
           <Link key={session.id} className="nav-item" to="/sessions/$sessionId" params={{ sessionId: session.id }}>
             <span className="dot" data-tone={tone} role="img" aria-label={label} title={label} />
             <span className="clip">{sessionName(session)}</span>
+            {session.unread && <UnreadMark />}
             <small className="clip">{session.repoName}</small>
           </Link>
         );
@@ -67,7 +69,7 @@ function RecentChats(): ReactNode {
 export function Sidebar({ me }: { me: Me }): ReactNode {
   const [accountOpen, setAccountOpen] = useState(false);
   const offline = useRunners().data?.filter((runner) => runner.connectivity === 'offline').length ?? 0;
-  const asks = useAsks('open').data?.length ?? 0;
+  const waiting = useInboxCount();
   const exact = { exact: true, includeSearch: false };
   return (
     <aside className="sidebar">
@@ -83,7 +85,7 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
       <nav className="places" aria-label="Main">
         <Link className="nav-item" to="/inbox" activeOptions={exact}>
           <Inbox /> Inbox
-          {asks > 0 && <span className="count">{asks}</span>}
+          {waiting > 0 && <span className="count">{waiting}</span>}
         </Link>
         <Link className="nav-item" to="/sessions" activeOptions={exact}>
           <SquareTerminal /> Sessions

@@ -65,6 +65,10 @@ function Conversation({ chat }: { chat: Chat }): ReactNode {
   useEffect(() => {
     if (lastChange) for (const key of ['chats', 'sessions', 'runners']) refresh(key);
   }, [lastChange]);
+  const lastAsked = events?.findLast(({ type }) => type.startsWith('approval.') || type === 'turn.ended')?.seq;
+  useEffect(() => {
+    if (lastAsked) refresh('chat-approvals');
+  }, [lastAsked]);
 
   function send(text: string): void {
     timeline.jumpToEnd();

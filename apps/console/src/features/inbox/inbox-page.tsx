@@ -2,64 +2,53 @@ import './inbox.css';
 import type { InboxAsk } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Link, useSearch } from '@tanstack/react-router';
-import { Bell, Inbox as InboxIcon, Plus } from 'lucide-react';
+import { Bell } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { client } from '../../api/client.ts';
-import { useAsks, useEndedSessions, useLiveSessions } from '../../api/queries.ts';
+import { useAsks, useChatApprovals, useMe } from '../../api/queries.ts';
 import { refresh, SLOW_POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { forgetClosedAnswers } from '../../shared/asks/answer-drafts.ts';
 import { AskCard } from '../../shared/asks/ask-card.tsx';
 import { isTask, isUndelivered } from '../../shared/asks/ask-words.ts';
-import { FirstSession } from '../../shared/machines/first-session.tsx';
+import { lookOfApproval } from '../../shared/asks/chat-approval.tsx';
 import { Page } from '../../shared/page/page.tsx';
-import { openStartDialog } from '../../shared/sessions/open-start-dialog.ts';
 import { Button } from '../../ui/button.tsx';
-import { Callout } from '../../ui/callout.tsx';
-import { Empty, Pending } from '../../ui/empty.tsx';
+import { Callout, ErrorNote } from '../../ui/callout.tsx';
+import { Pending } from '../../ui/empty.tsx';
+import { ChatApprovalCard } from './chat-approval-card.tsx';
+import { NothingOpen } from './nothing-open.tsx';
 import { useCardFocus } from './use-card-focus.ts';
 
 const RECENT_ANSWERS = 5;
 
-type GroupProps = { title: string; asks: InboxAsk[]; onLate?(ask: InboxAsk, error: Error): void };
+/** An answer that failed. Its card says so while it is there. */
+type Failed = { id: string; title: string; message: string };
 
-function Group({ title, asks, onLate }: GroupProps): ReactNode {
-  if (asks.length === 0) return null;
+function Group({ title, counted, children }: { title: string; counted?: boolean; children: ReactNode[] }): ReactNode {
+  if (children.length === 0) return null;
   return (
     <section className="group" aria-label={title}>
       <h2>
-        {title} {onLate && <small>{asks.length}</small>}
+        {title} {counted && <small>{children.length}</small>}
       </h2>
-      {asks.map((ask) => (
-        <AskCard
-          key={ask.id}
-          ask={ask}
-          onLate={(error) => onLate?.(ask, error)}
-          place={
-            <Link className="clip" to="/sessions/$sessionId" params={{ sessionId: ask.sessionId }}>
-              {ask.repoName} on {ask.runnerName} · {ask.sessionTitle ?? ask.engineLabel}
-            </Link>
-          }
-        />
-      ))}
+      {children}
     </section>
   );
 }
 
-function NothingOpen(): ReactNode {
-  const [live, ended] = [useLiveSessions(), useEndedSessions()];
-  if (!live.data || !ended.data) return <Pending error={live.error ?? ended.error} />;
-  if (live.data.length + ended.data.length === 0) return <FirstSession />;
+function Place({ ask }: { ask: InboxAsk }): ReactNode {
   return (
-    <Empty icon={InboxIcon} title="Nothing needs you">
-      <p>Approvals, questions and tasks from all your sessions arrive here.</p>
-      <Button icon={Plus} onClick={() => openStartDialog()}>
-        New session
-      </Button>
-    </Empty>
+    <Link className="clip" to="/sessions/$sessionId" params={{ sessionId: ask.sessionId }}>
+      {ask.repoName} on {ask.runnerName} · {ask.sessionTitle ?? ask.engineLabel}
+    </Link>
   );
 }
 
 function Inbox(): ReactNode {
   const { data: open, error } = useAsks('open');
+  const me = useMe().data;
+  const approvals = useChatApprovals();
+  const commands = approvals.data ?? [];
   const undelivered = useAsks('undelivered').data ?? [];
   const recent = useQuery({
     queryKey: ['asks', 'answered'],
@@ -67,18 +56,31 @@ function Inbox(): ReactNode {
     refetchInterval: SLOW_POLL_INTERVAL_MS,
   });
   const answered = recent.data?.items.filter((ask) => !isUndelivered(ask)) ?? [];
-  const [late, setLate] = useState<{ title: string; message: string }>();
-  const cardIds = open && [...open, ...undelivered].map(({ id }) => id).join();
-  useCardFocus(`${cardIds ?? ''}${answered[0]?.id ?? ''}`, useSearch({ from: '/shell/inbox' }).ask);
+  const [failed, setFailed] = useState<Failed>();
+  // A query that has never had an answer is pending again at each poll.
+  const isLoaded = open !== undefined && approvals.isFetched;
+  const cardIds = isLoaded ? [...open, ...commands, ...undelivered].map(({ id }) => id).join() : undefined;
+  useCardFocus(isLoaded ? `${cardIds}${answered[0]?.id ?? ''}` : '', useSearch({ from: '/shell/inbox' }).ask);
 
   // An ask that leaves the open lists should appear under the answered ones at once.
   useEffect(() => {
     if (cardIds !== undefined) refresh('asks', 'answered');
   }, [cardIds]);
 
-  if (!open) return <Pending error={error} />;
-  if (!cardIds && answered.length === 0 && !late) return <NothingOpen />;
-  const onLate = ({ title }: InboxAsk, { message }: Error): void => setLate({ title, message });
+  useEffect(() => {
+    if (me && open) void forgetClosedAnswers(me, open);
+  }, [me, open]);
+
+  if (!isLoaded) return <Pending error={error} />;
+  const late = failed && ![...open, ...commands].some(({ id }) => id === failed.id) && failed;
+  const isClear = open.length === 0 && approvals.data?.length === 0;
+  if (isClear && !cardIds && answered.length === 0 && !late) return <NothingOpen />;
+
+  const onFailureOf = (id: string, title: string) => (failure: Error | null) =>
+    setFailed(failure ? { id, title, message: failure.message } : undefined);
+  const card = (ask: InboxAsk): ReactNode => (
+    <AskCard key={ask.id} ask={ask} place={<Place ask={ask} />} onFailure={onFailureOf(ask.id, ask.title)} />
+  );
   // Oldest first, so that a new card never moves the one being read.
   const waiting = open.toReversed();
   return (
@@ -87,15 +89,29 @@ function Inbox(): ReactNode {
         <div className="inbox-late">
           <Callout tone="warn" role="alert" title={late.title}>
             <p>{late.message}</p>
-            <Button onClick={() => setLate(undefined)}>Dismiss</Button>
+            <Button onClick={() => setFailed(undefined)}>Dismiss</Button>
           </Callout>
         </div>
       )}
-      {open.length === 0 && <NothingOpen />}
-      <Group title="Blocking an agent" asks={waiting.filter((ask) => !isTask(ask))} onLate={onLate} />
-      <Group title="Tasks for you" asks={waiting.filter(isTask)} onLate={onLate} />
-      <Group title="Answers on their way" asks={undelivered.toReversed()} />
-      <Group title="Recently answered" asks={answered} />
+      {!approvals.data && <ErrorNote error={approvals.error} />}
+      {isClear && <NothingOpen />}
+      <Group title="Blocking an agent" counted>
+        {waiting.filter((ask) => !isTask(ask)).map(card)}
+      </Group>
+      <Group title="Waiting in a chat" counted>
+        {commands.toReversed().map((approval) => (
+          <ChatApprovalCard
+            key={approval.id}
+            approval={approval}
+            onFailure={onFailureOf(approval.id, lookOfApproval(approval).question)}
+          />
+        ))}
+      </Group>
+      <Group title="Tasks for you" counted>
+        {waiting.filter(isTask).map(card)}
+      </Group>
+      <Group title="Answers on their way">{undelivered.toReversed().map(card)}</Group>
+      <Group title="Recently answered">{answered.map(card)}</Group>
     </div>
   );
 }

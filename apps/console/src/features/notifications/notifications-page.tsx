@@ -15,10 +15,10 @@ import { useAction } from '../../ui/use-action.ts';
 import { usePushRenewal } from './use-push-renewal.ts';
 
 const KINDS: Record<NotificationKind, [string, string]> = {
-  ask: ['An agent needs you', 'An approval, a question, a dialog or a task'],
+  ask: ['An agent needs you', 'An approval, a plan, a question, a dialog or a task'],
   turn: ['A turn finishes', "With the start of the agent's reply"],
   run: ['A run ends', 'Done or failed'],
-  error: ['An agent hits an error', 'Such as a rate limit or an expired login'],
+  error: ['A turn fails', 'Such as at a usage limit or an expired login'],
   reap: ['A session is reaped', 'Ended for being idle'],
   lost: ['A session is lost', 'Its process is gone'],
   offline: ['A machine goes offline', 'Only in the middle of a turn'],

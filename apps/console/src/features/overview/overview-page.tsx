@@ -16,6 +16,8 @@ import { ErrorNote } from '../../ui/callout.tsx';
 import { Pending } from '../../ui/empty.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { SessionGroup, ShelfGroup } from './session-group.tsx';
+import { unreadOf } from './unread.ts';
+import { UnreadGroup } from './unread-group.tsx';
 import { useResume } from './use-resume.ts';
 
 function Sessions(): ReactNode {
@@ -25,12 +27,15 @@ function Sessions(): ReactNode {
   const shared = { fresh: useFresh(overview), resuming: useResume() };
   const [showsArchived, setShowsArchived] = useState(false);
   const mayResume = ({ repoId }: Session): boolean => repos.some(({ id }) => id === repoId);
+  const unread = overview.data ? unreadOf(overview.data).filter(({ needsYou }) => !needsYou) : [];
+  // A session is listed once, so one that is unread is in no other group.
+  const isHere = (session: Session): boolean => !unread.some(({ id }) => id === session.id);
   const resumeAll = useAction({
     async mutationFn(shown: Session[]) {
       // Include the older pages of the list, but no session that ended after the page was drawn.
       const wasThere = ({ endedAt }: Session): boolean => shown.some((each) => (endedAt ?? '') <= (each.endedAt ?? ''));
       const all = await client.list('GET /v1/overview/ended', { query: { shelf: 'interrupted' } });
-      await shared.resuming.resume(all.filter(wasThere).filter(mayResume));
+      await shared.resuming.resume(all.filter(wasThere).filter(isHere).filter(mayResume));
     },
   });
 
@@ -39,10 +44,12 @@ function Sessions(): ReactNode {
   if (open.length === 0 && Object.values(shelves).every(({ items }) => items.length === 0)) return <FirstSession />;
 
   const needed = open.filter(({ needsYou }) => needsYou);
-  const pinned = open.filter((session) => !session.needsYou && session.pinned);
-  const others = open.filter((session) => !session.needsYou && !session.pinned);
+  const rest = open.filter((session) => !session.needsYou && !session.unread);
+  const pinned = rest.filter((session) => session.pinned);
+  const others = rest.filter((session) => !session.pinned);
+  const shelf = { ...shared, isHere };
   const hosts = runners.filter(({ id }) => open.some(({ runnerId }) => runnerId === id));
-  const resumeButton = shelves.interrupted.items.some(mayResume) && (
+  const resumeButton = shelves.interrupted.items.filter(isHere).some(mayResume) && (
     <Button icon={Play} disabled={resumeAll.isPending} onClick={() => resumeAll.mutate(shelves.interrupted.items)}>
       Resume all
     </Button>
@@ -54,16 +61,17 @@ function Sessions(): ReactNode {
       {shared.fresh && hosts.map((runner) => <RunnerRemedy key={runner.id} runner={runner} />)}
       <ErrorNote error={resumeAll.error} />
       <SessionGroup title="Needs you" sessions={needed} count={needed.length} {...shared} />
-      <ShelfGroup title="Pinned" shelf="pinned" first={shelves.pinned} live={pinned} {...shared} />
+      <UnreadGroup sessions={unread} {...shared} />
+      <ShelfGroup title="Pinned" shelf="pinned" first={shelves.pinned} live={pinned} {...shelf} />
       <SessionGroup title="Open" sessions={others} count={others.length} empty={nothingRuns} {...shared} />
       <ShelfGroup
         title="Reaped or lost"
         shelf="interrupted"
         first={shelves.interrupted}
         action={resumeButton}
-        {...shared}
+        {...shelf}
       />
-      <ShelfGroup title="Ended" shelf="ended" first={shelves.ended} {...shared} />
+      <ShelfGroup title="Ended" shelf="ended" first={shelves.ended} {...shelf} />
       {shelves.archived.items.length > 0 && (
         <Button
           look="quiet"
@@ -74,7 +82,7 @@ function Sessions(): ReactNode {
           {showsArchived ? 'Hide archived' : 'Show archived'}
         </Button>
       )}
-      {showsArchived && <ShelfGroup title="Archived" shelf="archived" first={shelves.archived} {...shared} />}
+      {showsArchived && <ShelfGroup title="Archived" shelf="archived" first={shelves.archived} {...shelf} />}
     </div>
   );
 }

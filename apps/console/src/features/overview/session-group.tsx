@@ -7,6 +7,8 @@ import { More } from '../../ui/more.tsx';
 import { SessionRow } from './session-row.tsx';
 import type { Resuming } from './use-resume.ts';
 
+const ALL_UNREAD = 'The latest are under Unread.';
+
 type Shared = { title: string; fresh: boolean; resuming: Resuming; action?: ReactNode };
 type Props = Shared & { sessions: Session[]; count?: number; empty?: string; children?: ReactNode };
 
@@ -32,10 +34,10 @@ export function SessionGroup({ title, sessions, count, empty, action, children, 
   );
 }
 
-/** `live` sessions go before the shelf's own. */
-type ShelfProps = Shared & { shelf: Shelf; first: Page<Session>; live?: Session[] };
+/** `live` sessions go before the shelf's own. `isHere` is false for one that another group lists. */
+type ShelfProps = Shared & { shelf: Shelf; first: Page<Session>; live?: Session[]; isHere(session: Session): boolean };
 
-function WholeShelf({ shelf, first, live = [], ...group }: ShelfProps): ReactNode {
+function WholeShelf({ shelf, first, live = [], isHere, ...group }: ShelfProps): ReactNode {
   const query = usePaged(['sessions', 'shelf', shelf], (page) =>
     client.call('GET /v1/overview/ended', { query: { ...page, shelf } }),
   );
@@ -46,7 +48,7 @@ function WholeShelf({ shelf, first, live = [], ...group }: ShelfProps): ReactNod
     if (isSuccess) void fetchNextPage();
   }, [isSuccess, fetchNextPage]);
   return (
-    <SessionGroup {...group} sessions={[...live, ...first.items, ...older]}>
+    <SessionGroup {...group} sessions={[...live, ...first.items, ...older].filter(isHere)} empty={ALL_UNREAD}>
       <More query={query} />
     </SessionGroup>
   );
@@ -56,9 +58,13 @@ function WholeShelf({ shelf, first, live = [], ...group }: ShelfProps): ReactNod
 export function ShelfGroup(props: ShelfProps): ReactNode {
   const [whole, setWhole] = useState(false);
   if (whole) return <WholeShelf {...props} />;
-  const { shelf: _, first, live = [], ...group } = props;
+  const { shelf: _, first, live = [], isHere, ...group } = props;
   return (
-    <SessionGroup {...group} sessions={[...live, ...first.items]}>
+    <SessionGroup
+      {...group}
+      sessions={[...live, ...first.items].filter(isHere)}
+      empty={first.next ? ALL_UNREAD : undefined}
+    >
       {first.next && (
         <Button look="quiet" onClick={() => setWhole(true)}>
           Show older

@@ -6,6 +6,7 @@ import { useReopenOptions } from '../../shared/sessions/abilities.ts';
 import { SessionMenu } from '../../shared/sessions/session-menu.tsx';
 import { sessionName, sessionStatus, startedByWords } from '../../shared/sessions/session-words.ts';
 import { StopSession } from '../../shared/sessions/stop-session.tsx';
+import { UnreadMark } from '../../shared/sessions/unread-mark.tsx';
 import { Age } from '../../ui/age.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
@@ -26,6 +27,7 @@ export function SessionRow({ session, fresh, resuming }: Props): ReactNode {
       <Link className="row-link" to="/sessions/$sessionId" params={{ sessionId: session.id }}>
         <span className="session-name">
           <strong className="clip">{sessionName(session)}</strong>
+          {session.unread && <UnreadMark />}
           {session.pinned && <Pin role="img" aria-hidden={false} aria-label="Pinned" />}
         </span>
         <span className="session-where">

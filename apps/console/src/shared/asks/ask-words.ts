@@ -1,38 +1,71 @@
 import type { Ask, AskAnswer, AskKind } from '@farhand/protocol';
-import { AppWindow, ListTodo, type LucideIcon, MessageCircleQuestion, ShieldQuestion } from 'lucide-react';
+import {
+  AppWindow,
+  CircleAlert,
+  FileText,
+  ListTodo,
+  type LucideIcon,
+  MessageCircleQuestion,
+  ShieldQuestion,
+} from 'lucide-react';
+import type { Tone } from '../../ui/status.tsx';
 
 const TASKS: AskKind[] = ['do', 'answer', 'choose'];
 const BLOCKING: Partial<Record<AskKind, { label: string; icon: LucideIcon }>> = {
   permission: { label: 'Approval', icon: ShieldQuestion },
   question: { label: 'Question', icon: MessageCircleQuestion },
   dialog: { label: 'Dialog', icon: AppWindow },
+  error: { label: 'Failed turn', icon: CircleAlert },
 };
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const DAY = new Intl.DateTimeFormat(undefined, { weekday: 'short', month: 'short', day: 'numeric' });
 
 export const isTask = (ask: Ask): boolean => TASKS.includes(ask.kind);
 export const isUndelivered = ({ delivery }: Ask): boolean => delivery !== null && delivery.state !== 'delivered';
+/** The server takes its answer. Any other goes straight to the machine, which must be online. */
+export const isAnswerableOffline = (ask: Ask): boolean => isTask(ask) || ask.kind === 'error';
+
+/** Such as "at 15:40", or "on Fri, 1 Jan at 09:00", in the reader's time zone. */
+export function localTime(at: string): string {
+  const date = new Date(at);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return `${isToday ? '' : `on ${DAY.format(date)} `}at ${TIME.format(date)}`;
+}
+
+export function toneOf(ask: Ask): Tone {
+  if (ask.state !== 'open') return 'muted';
+  if (ask.kind === 'error') return 'bad';
+  return isTask(ask) ? 'busy' : 'warn';
+}
 
 export function lookOf(ask: Ask): { label: string; icon: LucideIcon } {
   if (isTask(ask)) return { label: `Task #${ask.number}`, icon: ListTodo };
+  if (ask.detail.plan) return { label: 'Plan', icon: FileText };
   return BLOCKING[ask.kind] ?? { label: 'Request', icon: MessageCircleQuestion };
 }
 
 /** What was done, and the person's own words. */
-function describeAnswer(answer: AskAnswer): [string, string?] {
+function describeAnswer({ kind, detail }: Ask, answer: AskAnswer): [string, string?] {
   if ('decision' in answer) {
-    if (answer.decision === 'deny') return ['Denied', answer.reason];
+    if (answer.decision === 'deny') return [detail.plan ? 'Sent back for changes' : 'Denied', answer.reason];
     if (answer.decision !== 'allow') return ['Answered'];
+    if (detail.plan) return [answer.mode ? 'Approved with edits accepted' : 'Approved'];
     return [answer.scope === 'session' ? 'Allowed for the session' : 'Allowed'];
   }
-  if ('retry' in answer) return [answer.retry === true ? 'Tried again' : 'Set to continue at the reset'];
+  if ('retry' in answer) {
+    const resetsAt = answer.retry === 'at_reset' && detail.error?.retryAt;
+    return [resetsAt ? `Set to continue ${localTime(resetsAt)}` : 'Retried'];
+  }
   if ('reject' in answer) return ['Rejected', answer.reject];
-  if ('done' in answer) return ['Done', answer.text];
+  if ('done' in answer) return [kind === 'error' ? 'Dismissed' : 'Done', answer.text];
   if ('answers' in answer) return ['Answered', answer.answers.join('\n')];
   return ['Answered', ['option' in answer && answer.option, answer.text].filter(Boolean).join('\n')];
 }
 
-export function outcomeOf({ state, answer, answeredBy, note }: Ask): { outcome: string; words?: string } {
+export function outcomeOf(ask: Ask): { outcome: string; words?: string } {
+  const { state, answer, answeredBy, note } = ask;
   if (!answer && state === 'cancelled') return { outcome: `Cancelled. ${note ?? ''}` };
   if (!answer) return { outcome: note ?? (state === 'answered' ? 'Answered' : 'Closed') };
-  const [verb, words] = describeAnswer(answer);
+  const [verb, words] = describeAnswer(ask, answer);
   return { outcome: answeredBy ? `${verb} by ${answeredBy.name}` : verb, words };
 }

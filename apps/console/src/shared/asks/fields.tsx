@@ -3,6 +3,7 @@ import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
 import { PlainForm } from '../../ui/form.tsx';
 import { hasKeyboard, isComposing, isSubmitKey } from '../../ui/keys.ts';
+import { useAnswerDraft } from './answer-drafts.ts';
 
 type AnswerBoxProps = Omit<ComponentProps<'textarea'>, 'onChange'> & { label: string; onChange(text: string): void };
 
@@ -58,8 +59,12 @@ export function Options({ options, multiSelect, chosen, onChange }: OptionsProps
 }
 
 type RefusableProps = {
-  /** The button that refuses. */
+  askId: string;
+  /** The button that refuses, and how it looks. */
   verb: string;
+  look?: 'danger' | 'primary';
+  /** The label of the box for the reason. */
+  prompt?: string;
   needsReason?: boolean;
   onRefuse(reason: string | undefined): void;
   /** The form that accepts, given the button to place among its own. */
@@ -67,10 +72,12 @@ type RefusableProps = {
 };
 
 /** Swaps a form for the reason to refuse, and gives the focus back if the person goes back. */
-export function Refusable({ verb, needsReason, onRefuse, children }: RefusableProps): ReactNode {
+export function Refusable(props: RefusableProps): ReactNode {
+  const { askId, verb, look = 'danger', prompt = 'Tell the agent why', needsReason, onRefuse, children } = props;
   const [refusing, setRefusing] = useState<boolean>();
-  const [reason, setReason] = useState('');
-  if (!refusing) {
+  const [reason, setReason] = useAnswerDraft(askId, 'reason');
+  // A reason that was begun earlier is shown, but takes no focus: keys that were meant as shortcuts would send it.
+  if (!(refusing ?? reason)) {
     return children(
       <Button autoFocus={refusing === false} onClick={() => setRefusing(true)}>
         {verb}…
@@ -85,13 +92,14 @@ export function Refusable({ verb, needsReason, onRefuse, children }: RefusablePr
       onKeyDown={(event) => event.key === 'Escape' && !isComposing(event) && setRefusing(false)}
     >
       <AnswerBox
-        autoFocus
-        label={`Tell the agent why${needsReason ? '' : ' (optional)'}`}
+        autoFocus={refusing}
+        label={`${prompt}${needsReason ? '' : ' (optional)'}`}
         value={reason}
+        onFocus={() => setRefusing(true)}
         onChange={setReason}
       />
       <div className="ask-actions">
-        <Button type="submit" look="danger" disabled={needsReason && !reason.trim()}>
+        <Button type="submit" look={look} disabled={needsReason && !reason.trim()}>
           {verb}
         </Button>
         <Button onClick={() => setRefusing(false)}>Back</Button>

@@ -1,25 +1,20 @@
-import '../terminal/terminal.css';
 import type { Ask, AskKind } from '@farhand/protocol';
-import { Link } from '@tanstack/react-router';
-import { KeyRound, SquareTerminal } from 'lucide-react';
+import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { useIsViewOnly } from '../people/access.ts';
 import { ViewOnly } from '../people/people.tsx';
-import { isTask } from './ask-words.ts';
+import { Fold } from '../timeline/fold.tsx';
+import { isAnswerableOffline, isTask } from './ask-words.ts';
+import { DialogForm, DialogScreen } from './dialog.tsx';
+import { ErrorForm } from './error-form.tsx';
 import { AskedCall, PermissionForm } from './permission.tsx';
+import { Plan, PlanForm } from './plan.tsx';
 import { QuestionForm } from './question-form.tsx';
 import { TaskForm } from './task-form.tsx';
+import { TerminalLink } from './terminal-link.tsx';
 import type { Answering } from './use-answer.ts';
-
-function TerminalLink({ sessionId }: Ask): ReactNode {
-  return (
-    <Link className="button" data-look="plain" to="/sessions/$sessionId" params={{ sessionId }} hash="terminal">
-      <SquareTerminal /> Open the terminal
-    </Link>
-  );
-}
 
 function SecretWarning({ confirm, dismissWarning }: Answering): ReactNode {
   return (
@@ -36,45 +31,49 @@ function SecretWarning({ confirm, dismissWarning }: Answering): ReactNode {
   );
 }
 
-const FORMS: Partial<Record<AskKind, typeof PermissionForm>> = { permission: PermissionForm, question: QuestionForm };
+const FORMS: Partial<Record<AskKind, typeof PermissionForm>> = {
+  permission: PermissionForm,
+  question: QuestionForm,
+  error: ErrorForm,
+};
+
+/** A dialog that is no list, or a kind that this page does not know, has none: only its terminal can answer it. */
+function formFor(ask: Ask): typeof PermissionForm | undefined {
+  if (isTask(ask)) return TaskForm;
+  if (ask.kind === 'dialog') return ask.detail.options?.length ? DialogForm : undefined;
+  return ask.kind === 'permission' && ask.detail.plan ? PlanForm : FORMS[ask.kind];
+}
 
 type Props = { ask: Ask; answering: Answering; offline: boolean };
 
-/** What is asked, and the way to answer. Only a task can be answered while its machine is away. */
+/** What is asked, and the way to answer. */
 export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
-  const { tool, partial, screen, why, doneWhen } = ask.detail;
+  const { tool, partial, plan, text, why, doneWhen } = ask.detail;
   const viewOnly = useIsViewOnly(ask.sessionId);
-  const Form = isTask(ask) ? TaskForm : FORMS[ask.kind];
-  // A dialog, or a kind that this page does not know, can be answered only in the terminal.
-  if (!Form) {
+  const Form = formFor(ask);
+  const screen = <DialogScreen ask={ask} offline={offline} />;
+  if (!Form)
     return (
       <>
-        {screen !== undefined && (
-          <div className="screen" data-old={offline ? '' : undefined}>
-            {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard */}
-            <pre tabIndex={0}>{screen.replace(/^\s*\n/, '').trimEnd()}</pre>
-          </div>
-        )}
-        <div className="ask-actions">
-          <TerminalLink {...ask} />
-        </div>
+        {plan && <Plan>{plan}</Plan>}
+        {screen}
       </>
     );
-  }
 
   return (
     <>
+      {text && <p className="text ask-reason">{text}</p>}
       {why && <p className="text ask-reason">{why}</p>}
       {doneWhen && (
         <p className="text ask-reason">
           <strong>Done when</strong> {doneWhen}
         </p>
       )}
-      {tool && ask.kind === 'permission' && <AskedCall tool={tool} />}
+      {plan ? <Plan>{plan}</Plan> : tool && ask.kind === 'permission' && <AskedCall tool={tool} />}
       {partial && (
         <Callout tone="warn" role="note">
           <p>Part of this is cut or masked. The terminal shows all that you would allow.</p>
-          <TerminalLink {...ask} />
+          <TerminalLink sessionId={ask.sessionId} />
         </Callout>
       )}
       {viewOnly ? (
@@ -82,12 +81,13 @@ export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
       ) : (
         <fieldset
           className="ask-form"
-          disabled={answering.busy || (offline && !isTask(ask))}
+          disabled={answering.busy || (offline && !isAnswerableOffline(ask))}
           onInput={answering.dismissWarning}
         >
           <Form ask={ask} give={answering.give} />
         </fieldset>
       )}
+      {ask.kind === 'dialog' && <Fold title="Its screen">{screen}</Fold>}
       {answering.looksLikeSecret && <SecretWarning {...answering} />}
     </>
   );

@@ -5,7 +5,9 @@ import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Status, type StatusWords, UNKNOWN_STATUS } from '../../ui/status.tsx';
 import { useAction } from '../../ui/use-action.ts';
+import { Fold } from '../timeline/fold.tsx';
 import { isUndelivered, outcomeOf } from './ask-words.ts';
+import { Plan } from './plan.tsx';
 import { refreshAsks } from './use-answer.ts';
 
 const DELIVERIES: Record<AnswerDelivery['state'], StatusWords> = {
@@ -34,6 +36,11 @@ export function Outcome({ ask }: { ask: Ask & Partial<Pick<InboxAsk, 'sessionEnd
         {status && <Status tone={status.tone}>{status.label}</Status>}
       </div>
       {words && <blockquote className="text">{maskSecrets(words)}</blockquote>}
+      {ask.detail.plan && (
+        <Fold title="The plan">
+          <Plan>{ask.detail.plan}</Plan>
+        </Fold>
+      )}
       {delivery?.reason && delivery.state !== 'delivered' && <p className="text ask-reason">{delivery.reason}</p>}
       {canSend && (
         <div className="ask-actions">

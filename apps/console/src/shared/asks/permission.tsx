@@ -18,9 +18,9 @@ export function AskedCall({ tool }: { tool: NonNullable<Ask['detail']['tool']> }
   );
 }
 
-export function PermissionForm({ ask: { detail }, give }: FormProps): ReactNode {
+export function PermissionForm({ ask: { id, detail }, give }: FormProps): ReactNode {
   return (
-    <Refusable verb="Deny" onRefuse={(reason) => give({ decision: 'deny', reason })}>
+    <Refusable askId={id} verb="Deny" onRefuse={(reason) => give({ decision: 'deny', reason })}>
       {(deny) => (
         <>
           <div className="ask-actions">

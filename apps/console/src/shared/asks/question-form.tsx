@@ -3,6 +3,7 @@ import { useStore } from '../../lib/store.ts';
 import { Button } from '../../ui/button.tsx';
 import { PlainForm } from '../../ui/form.tsx';
 import { unsentStore } from '../drafts/unsent-store.ts';
+import { repliesName } from './answer-drafts.ts';
 import { AnswerBox, Options, Refusable } from './fields.tsx';
 import type { FormProps } from './permission.tsx';
 
@@ -12,13 +13,13 @@ const BLANK: Reply = { chosen: [], text: '' };
 export function QuestionForm({ ask, give }: FormProps): ReactNode {
   const { questions = [] } = ask.detail;
   const draft = unsentStore(
-    `replies:${ask.id}`,
+    repliesName(ask.id),
     questions.map(() => BLANK),
   );
   const replies = useStore(draft);
   const answers = replies.map(({ chosen, text }) => [...chosen, text.trim()].filter(Boolean).join(', '));
   return (
-    <Refusable verb="Decline" onRefuse={(reason) => give({ decision: 'deny', reason })}>
+    <Refusable askId={ask.id} verb="Decline" onRefuse={(reason) => give({ decision: 'deny', reason })}>
       {(decline) => (
         <PlainForm className="ask-form" onSend={() => give({ answers })}>
           {questions.map(({ question, ...offer }, index) => {

@@ -1,6 +1,6 @@
 import { type Ask, type AskAnswer, mapStrings, maskSecrets } from '@farhand/protocol';
 import { useState } from 'react';
-import { client, failedWith } from '../../api/client.ts';
+import { client } from '../../api/client.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { useAction } from '../../ui/use-action.ts';
 import { forgetUnsent } from '../drafts/unsent-store.ts';
@@ -21,14 +21,17 @@ function holdsSecret(answer: AskAnswer): boolean {
   return JSON.stringify(mapStrings(answer, maskSecrets)) !== JSON.stringify(answer);
 }
 
-/** `onLate` is called if someone else answered first, even if the card has gone by then. */
-export function useAnswer(ask: Ask, onLate?: (error: Error) => void): Answering {
+/** `onFailure` is called as each answer goes, with null, and again if it fails, even if the card has gone by then. */
+export function useAnswer(ask: Ask, onFailure?: (error: Error | null) => void): Answering {
   const [suspect, setSuspect] = useState<AskAnswer>();
-  const { mutate, isPending, error } = useAction({
+  const { mutate, isPending, isSuccess, error } = useAction({
     mutationFn: (body: AskAnswer) => client.call('POST /v1/asks/{id}/answer', { id: ask.id, body }),
-    onMutate: () => setSuspect(undefined),
+    onMutate() {
+      setSuspect(undefined);
+      onFailure?.(null);
+    },
     onSuccess: () => forgetUnsent(ask.id),
-    onError: (failure) => failedWith(failure, 'conflict') && onLate?.(failure),
+    onError: (failure) => onFailure?.(failure),
     onSettled: refreshAsks,
   });
   return {
@@ -36,7 +39,8 @@ export function useAnswer(ask: Ask, onLate?: (error: Error) => void): Answering 
     looksLikeSecret: suspect !== undefined,
     confirm: () => suspect && mutate(suspect),
     dismissWarning: () => setSuspect(undefined),
-    busy: isPending,
+    // A dialog's ask closes only with the machine's next report.
+    busy: isPending || isSuccess,
     error,
   };
 }

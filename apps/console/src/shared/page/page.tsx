@@ -1,7 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import { ChevronLeft } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { useAsks } from '../../api/queries.ts';
+import { useInboxCount } from '../../api/queries.ts';
 
 type Props = {
   title: string;
@@ -14,7 +14,7 @@ type Props = {
 };
 
 export function Page({ title, parent, actions, scrolls, children }: Props): ReactNode {
-  const count = useAsks('open').data?.length;
+  const count = useInboxCount();
   useEffect(() => {
     document.title = `${count ? `(${count}) ` : ''}${title} · Farhand`;
   }, [title, count]);
