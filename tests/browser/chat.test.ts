@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { heldReply, startModelServer } from '../engines/support/index.ts';
+import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
-import { describeInChromium, expectText, say, signIn, timeline } from './browser.ts';
+import { audit } from './audit.ts';
+import { describeInChromium, expectText, say, signIn, stopSessions, timeline } from './browser.ts';
 
 describeInChromium('the chat with a model', (openPage) => {
   let model;
@@ -18,6 +20,7 @@ describeInChromium('the chat with a model', (openPage) => {
     };
     stack = await startStack({ serverEnv });
   });
+  afterEach(() => stopSessions(stack));
   afterAll(async () => {
     await stack?.close();
     await model.close();
@@ -43,5 +46,25 @@ describeInChromium('the chat with a model', (openPage) => {
     finish.release('finish');
     await expectText(timeline(page)).not.toContain('Working');
     expect(await page.getByText('I made it.').count()).toBe(1);
+  });
+
+  it('has a command that waits in the inbox too, where it is counted and answered', async () => {
+    const toolCalls = [{ name: 'send_to_cli', input: { text: 'touch tapped' } }];
+    model.script = ({ toolResults }) => (toolResults.length ? 'Done.' : { toolCalls });
+    await (await openChat(stack.api, { repoId: stack.repo.id })).post('Make another');
+    await expect.poll(() => stack.api.list('GET /v1/chat-approvals')).toHaveLength(1);
+    const page = await openPage({ viewport: { width: 390, height: 800 } });
+    await signIn(page, stack);
+
+    await expectText(page.getByRole('article')).toMatch(/Make another.*Run this in shell.*touch tapped/s);
+    await expect.poll(() => page.title()).toBe('(1) Inbox · Farhand');
+    await expectText(page.getByRole('navigation', { name: 'Main' })).toMatch(/^Inbox\s+1/);
+    expect(await page.getByText('Nothing needs you').count()).toBe(0);
+    await audit(page, 'chat-approval');
+
+    await page.getByRole('button', { name: 'Run it' }).click();
+    await expect.poll(() => existsSync(join(stack.repo.path, 'tapped'))).toBe(true);
+    await page.getByText('Nothing needs you').waitFor();
+    await expect.poll(() => page.title()).toBe('Inbox · Farhand');
   });
 });

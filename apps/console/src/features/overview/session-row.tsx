@@ -20,7 +20,9 @@ export function SessionRow({ session, fresh, resuming }: Props): ReactNode {
   const { tone, label } =
     state === 'pending' ? ({ tone: 'busy', label: 'Resuming' } as const) : sessionStatus(session, fresh);
   const { mayResume } = useReopenOptions(session);
-  const lastLine = session.endReason === 'launch_failed' ? session.endDetail : session.lastLine;
+  // A session that has ended, or whose machine is away, has another status than its failure.
+  const failure = (tone === 'bad' || session.unread) && session.lastTurn?.error?.text;
+  const lastLine = failure || (session.endReason === 'launch_failed' ? session.endDetail : session.lastLine);
   return (
     <li className="row session-row">
       {session.agent ? <Sparkles /> : <SquareTerminal />}
@@ -44,7 +46,11 @@ export function SessionRow({ session, fresh, resuming }: Props): ReactNode {
             {session.access !== 'drive' && ' · view only'}
           </span>
         </span>
-        {lastLine && <span className="session-line clip">{lastLine}</span>}
+        {lastLine && (
+          <span className="session-line clip" data-failed={failure ? '' : undefined} title={failure || undefined}>
+            {lastLine}
+          </span>
+        )}
       </Link>
       <div className="session-state">
         <Status tone={tone}>{label}</Status>
