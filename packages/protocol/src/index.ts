@@ -35,6 +35,7 @@ export * from './short-id.ts';
 export * from './states.ts';
 export * from './tasks.ts';
 export * from './terminal.ts';
+export * from './todos.ts';
 export * from './tool-specs.ts';
 export * from './tools.ts';
 export * from './turns.ts';

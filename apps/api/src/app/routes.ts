@@ -14,6 +14,7 @@ import { searchRoutes } from '../features/search/routes.ts';
 import { sessionRoutes } from '../features/sessions/routes.ts';
 import { shareRoutes } from '../features/sharing/routes.ts';
 import { terminalRoutes } from '../features/terminal/routes.ts';
+import { todoRoutes } from '../features/todos/routes.ts';
 import { mcpRoutes } from '../features/tools/mcp-routes.ts';
 import { toolRoutes } from '../features/tools/routes.ts';
 import { usageRoutes } from '../features/usage/routes.ts';
@@ -38,6 +39,7 @@ export const routes: Route[] = [
   ...searchRoutes,
   ...usageRoutes,
   ...exportRoutes,
+  ...todoRoutes,
   ...toolRoutes,
   ...chatRoutes,
   ...runRoutes,
