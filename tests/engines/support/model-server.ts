@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { type ModelRequest, type Reply, type Script, toRequest, type Wire } from './script.ts';
+import { type ModelRequest, type Refusal, type Reply, type Script, toRequest, type Wire } from './script.ts';
 import { chatCompletionsWire } from './wire/chat-completions.ts';
 import { generateContentWire } from './wire/generate-content.ts';
 import { messagesWire } from './wire/messages.ts';
@@ -21,15 +21,18 @@ export interface ModelServer {
   close(): Promise<void>;
 }
 
-function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false', 'retry-after-ms': '10' });
-  response.end(JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', code: status, message } }));
+function refuse(response: ServerResponse, { status, message, headers, error }: Refusal): void {
+  const usual = { 'content-type': 'application/json', 'x-should-retry': 'false', 'retry-after-ms': '10' };
+  response.writeHead(status, { ...usual, ...headers });
+  response.end(
+    JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', code: status, message, ...error } }),
+  );
 }
 
 async function send(response: ServerResponse, wire: Wire, reply: Reply): Promise<void> {
   const answer = typeof reply === 'string' ? { text: reply } : reply;
   if ('status' in answer) {
-    refuse(response, answer.status, answer.message);
+    refuse(response, answer);
     return;
   }
   response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -44,7 +47,7 @@ async function send(response: ServerResponse, wire: Wire, reply: Reply): Promise
 export async function startModelServer(script: Script = () => 'Done.'): Promise<ModelServer> {
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const wire = WIRES.find(({ route }) => incoming.method === 'POST' && route.test(incoming.url ?? ''));
-    if (!wire) return refuse(response, 404, `Nothing is scripted at ${incoming.url}.`);
+    if (!wire) return refuse(response, { status: 404, message: `Nothing is scripted at ${incoming.url}.` });
 
     const body = (await json(incoming)) as never;
     const housekeeping = wire.housekeeping(body);
@@ -57,7 +60,9 @@ export async function startModelServer(script: Script = () => 'Done.'): Promise<
 
   const server = createServer((incoming, response) => {
     // A 400 is not retried, so a fault in a script shows at once on the CLI's screen.
-    serve(incoming, response).catch((error: unknown) => refuse(response, 400, `The script failed: ${error}`));
+    serve(incoming, response).catch((error: unknown) =>
+      refuse(response, { status: 400, message: `The script failed: ${error}` }),
+    );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 

@@ -26,8 +26,17 @@ export interface Answer {
   toolCalls?: { name: string; namespace?: string; input: Record<string, unknown> }[];
 }
 
+/** An error from the API. It tells the CLI not to try again, unless `headers` say otherwise. */
+export interface Refusal {
+  status: number;
+  message: string;
+  headers?: Record<string, string>;
+  /** Fields to add to the body's `error`, such as its `type`. */
+  error?: object;
+}
+
 /** A string is a text reply. A promise is a held reply: the CLI works until it settles. */
-export type Reply = string | Answer | { status: number; message: string };
+export type Reply = string | Answer | Refusal;
 export type Script = (request: ModelRequest) => Reply | Promise<Reply>;
 
 /** Every answer reports this. `input` leaves out the cached tokens. */
