@@ -46,6 +46,11 @@ async function send(response: ServerResponse, wire: Wire, reply: Reply): Promise
 /** A model on loopback that answers Claude Code, Codex and Gemini CLI from one script. */
 export async function startModelServer(script: Script = () => 'Done.'): Promise<ModelServer> {
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const fixed = WIRES.find(({ unstreamed }) => unstreamed?.route.test(incoming.url ?? ''))?.unstreamed;
+    if (fixed) {
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(fixed.answer));
+      return;
+    }
     const wire = WIRES.find(({ route }) => incoming.method === 'POST' && route.test(incoming.url ?? ''));
     if (!wire) return refuse(response, { status: 404, message: `Nothing is scripted at ${incoming.url}.` });
 

@@ -93,8 +93,6 @@ export function codexScratch(options: ScratchOptions & { config?: string; defaul
 export function geminiScratch(options: ScratchOptions & { settings?: object }): Scratch {
   const scratch = emptyScratch('.gemini');
   writeJson(scratch, 'settings.json', {
-    // With no model named, the CLI first asks another one to choose.
-    model: { name: 'scripted' },
     security: { auth: { selectedType: 'gemini-api-key' } },
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
     privacy: { usageStatisticsEnabled: false },

@@ -45,6 +45,8 @@ export const REPLY_USAGE = { input: 100, output: 20, cacheRead: 30 };
 /** One vendor's API. */
 export interface Wire<Body = never> {
   route: RegExp;
+  /** A route that the CLI calls for itself, with no stream, and the answer that it always gets. */
+  unstreamed?: { route: RegExp; answer: object };
   turns(body: Body): Turn[];
   tools(body: Body): string[];
   /** The answer to a request that the CLI makes for itself, such as for a title. Scripts never see those. */
