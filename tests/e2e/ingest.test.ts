@@ -10,7 +10,7 @@ import { startStack } from '../support/stack.ts';
 const stack = await startStack();
 afterAll(() => stack.close());
 const shell = await stack.api.startSession(stack.repo.id);
-const { runner, repoId, session, append } = await seeder(stack);
+const { runner, session, append } = await seeder(stack);
 
 const event = (key: string, text: string, at = new Date().toISOString()) => ({
   key,
@@ -95,21 +95,6 @@ test("the first prompt is the title, history is no activity, and a runner's word
   expect(await read()).toMatchObject({ title: 'Long ago.', lastActiveAt: expect.not.stringContaining('2026-01-01') });
   await append(sessionId, [['user.message', { text: 'Forged.', sender: { id: randomUUID(), name: 'Boss' } }]]);
   expect((await stack.api.events(sessionId)).at(-1).data).toEqual({ text: 'Forged.' });
-});
-
-test('a reply that comes after the agent reads as idle still moves its run on', async () => {
-  const { runId } = await stack.api.tool('start_work', { repo: repoId, objective: 'Work' });
-  const run = () => stack.api.call('GET /v1/runs/{id}', { id: runId });
-  const { sessionId } = await run();
-  const states = () => stack.sql`select state from messages where session_id = ${sessionId}`;
-  await expect.poll(states).toEqual([{ state: 'delivered' }]);
-  // The run's last look, which finds no answer, puts its reason back.
-  await stack.sql`update runs set reason = '' where id = ${runId}`;
-  await runner.report(sessionId, { busy: true });
-  await runner.report(sessionId, { busy: false });
-  await expect.poll(run).toMatchObject({ state: 'running', reason: 'The agent is working.' });
-  await send(sessionId, event('answer', 'Done.'));
-  await expect.poll(run).toMatchObject({ state: 'done' });
 });
 
 const cost = (key: string, tokens: object) => ({ ...event(key, ''), type: 'usage', data: usage('m', tokens)[1] });

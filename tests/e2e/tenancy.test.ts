@@ -30,7 +30,7 @@ beforeAll(async () => {
   const { sessionId, message } = await chat.run(`/send echo ${SECRET}`);
   teammate = await stack.addMember('teammate');
   ids = {
-    ...Object.fromEntries(['conversations', 'approvals', 'runs', 'asks'].map((kind) => [kind, randomUUID()])),
+    ...Object.fromEntries(['conversations', 'approvals', 'runs', 'asks', 'turns'].map((kind) => [kind, randomUUID()])),
     sessions: sessionId,
     messages: message.id,
     chats: chat.id,
@@ -46,6 +46,8 @@ beforeAll(async () => {
     values (${ids.runs}, ${org.orgId}, ${org.userId}, '', ${sessionId}, ${SECRET}, 'done', '', 1, '', now())`;
   await sql`insert into asks (id, org_id, session_id, kind, title, detail)
     values (${ids.asks}, ${org.orgId}, ${sessionId}, 'permission', ${SECRET}, '{}')`;
+  await sql`insert into turns (id, org_id, session_id, start_seq, started_at)
+    values (${ids.turns}, ${org.orgId}, ${sessionId}, 1, now())`;
   // A token for each case, since each has a rate limit of its own.
   spares = await Promise.all(
     [...CASES, ...CASES].map(
