@@ -19,6 +19,8 @@ export const ViewerFrame = z.discriminatedUnion('type', [
     type: z.literal('resize'),
     claim: z.boolean().optional(),
     claimIfFree: z.boolean().optional(),
+    /** The viewer is a terminal that cannot be reset, so a redraw leaves out the scrollback that it has already. */
+    keepsScrollback: z.boolean().optional(),
   }),
   /** A viewer is visible until it says otherwise, and a visible viewer keeps its session from the reap. */
   z.object({ type: z.literal('visibility'), visible: z.boolean() }),
