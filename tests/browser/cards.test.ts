@@ -31,6 +31,14 @@ const TRUST = {
     { label: 'No, exit' },
   ],
 };
+const OUTSIDE = {
+  id: randomUUID(),
+  engine: 'claude',
+  title: 'Started by hand',
+  updatedAt: '2020-01-01T00:00:00.000Z',
+  running: true,
+  resumeCommand: '',
+};
 
 /** It also shows dialogs, and takes answers. */
 class AskingRunner extends ScriptedRunner {
@@ -59,6 +67,11 @@ class AskingRunner extends ScriptedRunner {
   handlers() {
     return {
       ...super.handlers(),
+      'conversations.list': async () => ({ items: [OUTSIDE] }),
+      'watch.start': async ({ sessionId: id }) => {
+        this.sessions.set(id, { id, journal: new Set(), unsent: [] });
+        return {};
+      },
       'ask.answer': async ({ sessionId, askId: id, answer, answeredBy }) => {
         this.answers.push(answer);
         await this.happen(sessionId, 'ask.settled', { id, state: 'answered', answer, answeredBy, note: null });
@@ -133,7 +146,13 @@ describeInChromium('cards and the to-do list', (openPage) => {
     const limited = await afterTurn('Limited', { error: LIMIT });
     const signedOut = await afterTurn('Signed out', { error: { kind: 'auth', text: 'Please run /login' } });
     await afterTurn('Try me', { error: { kind: 'rate_limit', text: '429', retryAt: '2020-01-01T00:00:00.000Z' } });
+    await tenant.api.call('PATCH /v1/sessions/{id}', { id: limited, body: { name: 'Renamed' } });
+    const conversation = { id: repoId, conversationId: OUTSIDE.id };
+    const watch = await tenant.api.call('POST /v1/repos/{id}/conversations/{conversationId}/watch', conversation);
+    await runner.endTurn(watch.id, { error: { kind: 'billing', text: 'No credit' } });
     await visit('inbox');
+    await expectText(card('usage limit').getByRole('link')).toBe('Renamed · scripted on machine1');
+    await controls('billing').toBe('Dismiss');
     await expectText(card('usage limit')).toMatch(/your <b>limit<\/b>\s+The limit resets on Mon,? 2 Mar at 18:00\./);
     expect(await card('usage limit').getAttribute('data-tone')).toBe('bad');
     await controls('usage limit').toBe('Continue when the limit resets\nRetry\nDismiss');
@@ -149,8 +168,10 @@ describeInChromium('cards and the to-do list', (openPage) => {
     expect(await tenant.api.list('GET /v1/sessions/{id}/messages', { id: limited })).toMatchObject([
       { text: 'Limited', waitingFor: 'time' },
     ]);
-    await button('Dismiss', card('sign in')).click();
-    await expectText(card('sign in')).toContain('Dismissed by');
+    for (const name of ['sign in', 'billing']) {
+      await button('Dismiss', card(name)).click();
+      await expectText(card(name)).toContain('Dismissed by');
+    }
     await button('Retry', card('rate limited')).click();
     await expectText(card('rate limited')).toContain('Retried by');
     await expect.poll(() => runner.heard).toEqual(['Try me']);
@@ -181,6 +202,7 @@ describeInChromium('cards and the to-do list', (openPage) => {
     await expectText(card('First').locator('.markdown :is(h1, strong)')).toBe('Fix the cart\nquantity');
     expect((await card('First').innerText()).split('<script>the last line</script>')).toHaveLength(2);
     await auditBothWidths('plans');
+    expect(await page.locator('.markdown-table').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
 
     await button('Approve and accept edits').click();
     await expectText(card('First')).toContain('Approved with edits accepted by');
@@ -247,7 +269,7 @@ describeInChromium('cards and the to-do list', (openPage) => {
     const written = () =>
       page
         .locator('article :is(textarea, :checked)')
-        .evaluateAll((all) => all.map((each) => (each.checked ? each.labels[0].innerText.trim() : each.value)));
+        .evaluateAll((all) => all.map((each) => (each.checked ? each.labels[0].textContent.trim() : each.value)));
     for (const path of [`sessions/${id}#timeline`, 'inbox']) {
       await visit(path);
       await expect.poll(written).toEqual(['Half a', 'Tea', 'no sugar', 'South', 'for now']);
@@ -266,6 +288,35 @@ describeInChromium('cards and the to-do list', (openPage) => {
     await button('Sign out').click();
     await page.waitForURL('**/sign-in');
     expect(await stored()).toEqual([]);
+  });
+
+  it('says that nothing needs you only when it knows so', async () => {
+    const says = () => expectText(page.locator('.empty'));
+    const failed = await afterTurn('Limited', { error: LIMIT });
+    await end(failed, 'idle');
+    const id = await start();
+    runner.cut();
+    await visit('inbox');
+    await says().toMatch(/^Nothing to answer.*1 session ended with a failed turn.*machine1 is offline/s);
+    await audit(page, 'caveats');
+
+    await runner.connect();
+    await runner.allowModes(['default', 'acceptEdits']);
+    await tenant.api.call('POST /v1/sessions/{id}/seen', { id: failed });
+    await visit('inbox');
+    await says().toContain('Nothing needs you');
+
+    await page.route('**/v1/asks?*', (route) => route.abort());
+    await says().toContain('out of date');
+    await page.unrouteAll();
+
+    const input = { title: 'Plug it in', why: 'Why', kind: 'do' };
+    await runner.happen(id, 'task.requested', { id: randomUUID(), name: 'assign_task', input });
+    runner.fates.push('blocked');
+    await visit('inbox');
+    await button('Done').click();
+    await expectText(card('Plug it in')).toContain('Held');
+    expect(await page.locator('.empty').count()).toBe(0);
   });
 
   it('lists a failure in red, and unread sessions until they are opened or marked', async () => {

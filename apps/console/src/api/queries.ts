@@ -6,6 +6,7 @@ import type {
   InboxAsk,
   Me,
   OrgMember,
+  Overview,
   Page,
   Repo,
   Runner,
@@ -105,10 +106,8 @@ export function useLiveSessions(): UseQueryResult<Session[]> {
   });
 }
 
-export function useEndedSessions(): PagedQuery<Session> {
-  return usePaged(['sessions', 'ended'], (page) =>
-    client.call('GET /v1/sessions', { query: { ...page, state: 'ended' } }),
-  );
+export function useOverview(): UseQueryResult<Overview> {
+  return useQuery({ queryKey: ['sessions', 'overview'], queryFn: () => client.call('GET /v1/overview') });
 }
 
 export function useChats(): PagedQuery<Chat> {

@@ -12,7 +12,7 @@ async function findAsks(ctx: MemberContext, filter: SQL | undefined, limit: numb
   const place = {
     repoName: repos.name,
     runnerName: runners.name,
-    sessionTitle: sessions.title,
+    sessionTitle: sql<string | null>`coalesce(${sessions.name}, ${sessions.title})`,
     sessionEnded: sql<boolean>`${sessions.state} = 'ended'`,
     engine: sessions.engine,
     engineLabel: engineLabelSql(sessions.engine),

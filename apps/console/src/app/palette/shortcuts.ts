@@ -37,7 +37,7 @@ export function useShortcuts(me: Me, showSheet: () => void): ActionGroup[] {
 
   /** With none left, or no answer, the overview says how things stand. */
   async function openUnread(): Promise<void> {
-    const { nextUnread } = await import('../../features/overview/unread.ts');
+    const { nextUnread } = await import('../../shared/sessions/unread.ts');
     const next = await nextUnread(sessionId).catch(() => undefined);
     (open(next?.id, 'timeline') ?? go({ to: '/sessions' }))();
   }

@@ -7,6 +7,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { useAsks, useChatApprovals, useMe } from '../../api/queries.ts';
 import { refresh, SLOW_POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { useFresh } from '../../api/use-fresh.ts';
 import { forgetClosedAnswers } from '../../shared/asks/answer-drafts.ts';
 import { AskCard } from '../../shared/asks/ask-card.tsx';
 import { isTask, isUndelivered } from '../../shared/asks/ask-words.ts';
@@ -39,17 +40,20 @@ function Group({ title, counted, children }: { title: string; counted?: boolean;
 function Place({ ask }: { ask: InboxAsk }): ReactNode {
   return (
     <Link className="clip" to="/sessions/$sessionId" params={{ sessionId: ask.sessionId }}>
-      {ask.repoName} on {ask.runnerName} · {ask.sessionTitle ?? ask.engineLabel}
+      {ask.sessionTitle ?? ask.engineLabel} · {ask.repoName} on {ask.runnerName}
     </Link>
   );
 }
 
 function Inbox(): ReactNode {
-  const { data: open, error } = useAsks('open');
+  const asks = useAsks('open');
+  const { data: open, error } = asks;
   const me = useMe().data;
   const approvals = useChatApprovals();
   const commands = approvals.data ?? [];
-  const undelivered = useAsks('undelivered').data ?? [];
+  const answers = useAsks('undelivered');
+  const undelivered = answers.data ?? [];
+  const fresh = [useFresh(asks), useFresh(approvals), !answers.isError].every(Boolean);
   const recent = useQuery({
     queryKey: ['asks', 'answered'],
     queryFn: () => client.call('GET /v1/asks', { query: { state: 'answered', limit: RECENT_ANSWERS } }),
@@ -58,7 +62,7 @@ function Inbox(): ReactNode {
   const answered = recent.data?.items.filter((ask) => !isUndelivered(ask)) ?? [];
   const [failed, setFailed] = useState<Failed>();
   // A query that has never had an answer is pending again at each poll.
-  const isLoaded = open !== undefined && approvals.isFetched;
+  const isLoaded = open !== undefined && approvals.isFetched && answers.isFetched;
   const cardIds = isLoaded ? [...open, ...commands, ...undelivered].map(({ id }) => id).join() : undefined;
   useCardFocus(isLoaded ? `${cardIds}${answered[0]?.id ?? ''}` : '', useSearch({ from: '/shell/inbox' }).ask);
 
@@ -73,8 +77,9 @@ function Inbox(): ReactNode {
 
   if (!isLoaded) return <Pending error={error} />;
   const late = failed && ![...open, ...commands].some(({ id }) => id === failed.id) && failed;
-  const isClear = open.length === 0 && approvals.data?.length === 0;
-  if (isClear && !cardIds && answered.length === 0 && !late) return <NothingOpen />;
+  const isHeld = undelivered.some(({ delivery, sessionEnded }) => delivery?.state === 'held' && !sessionEnded);
+  const isClear = open.length === 0 && approvals.data?.length === 0 && !isHeld;
+  if (isClear && !cardIds && answered.length === 0 && !late) return <NothingOpen fresh={fresh} />;
 
   const onFailureOf = (id: string, title: string) => (failure: Error | null) =>
     setFailed(failure ? { id, title, message: failure.message } : undefined);
@@ -94,7 +99,7 @@ function Inbox(): ReactNode {
         </div>
       )}
       {!approvals.data && <ErrorNote error={approvals.error} />}
-      {isClear && <NothingOpen />}
+      {isClear && <NothingOpen fresh={fresh} />}
       <Group title="Blocking an agent" counted>
         {waiting.filter((ask) => !isTask(ask)).map(card)}
       </Group>

@@ -1,27 +1,26 @@
 import './overview.css';
 import type { Session } from '@farhand/protocol';
-import { useQuery } from '@tanstack/react-query';
 import { Archive, Play, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client.ts';
-import { useMe, useRunners } from '../../api/queries.ts';
+import { useMe, useOverview, useRunners } from '../../api/queries.ts';
 import { useFresh } from '../../api/use-fresh.ts';
 import { RunnerRemedy } from '../../shared/machines/connectivity.tsx';
 import { FirstSession } from '../../shared/machines/first-session.tsx';
 import { Page } from '../../shared/page/page.tsx';
 import { useDrivableRepos, whyNeverDrives } from '../../shared/people/access.ts';
 import { openStartDialog } from '../../shared/sessions/open-start-dialog.ts';
+import { unreadOf } from '../../shared/sessions/unread.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Pending } from '../../ui/empty.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { SessionGroup, ShelfGroup } from './session-group.tsx';
-import { unreadOf } from './unread.ts';
 import { UnreadGroup } from './unread-group.tsx';
 import { useResume } from './use-resume.ts';
 
 function Sessions(): ReactNode {
-  const overview = useQuery({ queryKey: ['sessions', 'overview'], queryFn: () => client.call('GET /v1/overview') });
+  const overview = useOverview();
   const runners = useRunners().data ?? [];
   const repos = useDrivableRepos() ?? [];
   const shared = { fresh: useFresh(overview), resuming: useResume() };

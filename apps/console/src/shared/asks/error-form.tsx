@@ -1,5 +1,6 @@
 import type { TurnError } from '@farhand/protocol';
 import type { ReactNode } from 'react';
+import { useLiveSessions } from '../../api/queries.ts';
 import { useClock } from '../../lib/clock.ts';
 import { Button } from '../../ui/button.tsx';
 import { localTime } from './ask-words.ts';
@@ -16,6 +17,17 @@ export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): Reac
   const { error, continuesAt } = detail;
   const resetIsAhead = useClock((now) => Date.parse(error?.retryAt ?? '') > now);
   const resetsAt = resetIsAhead && !continuesAt ? error?.retryAt : undefined;
+  const isWatched = useLiveSessions().data?.some(({ id, watching }) => id === sessionId && watching);
+  const dismiss = <Button onClick={() => give({ done: true })}>Dismiss</Button>;
+  if (isWatched) {
+    return (
+      <>
+        <p className="ask-reason">Farhand only watches this conversation. Try again in the terminal where it runs.</p>
+        <div className="ask-actions">{dismiss}</div>
+      </>
+    );
+  }
+
   const needsSignIn = error?.kind === 'auth';
   const advice = [
     error && REMEDIES[error.kind],
@@ -42,7 +54,7 @@ export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): Reac
         >
           {continuesAt ? 'Retry now' : 'Retry'}
         </Button>
-        <Button onClick={() => give({ done: true })}>Dismiss</Button>
+        {dismiss}
       </div>
     </>
   );

@@ -30,7 +30,8 @@ const COMPONENTS: Components = {
     return <Code language={language}>{text.replace(/\n$/, '')}</Code>;
   },
   table: ({ children }) => (
-    <div className="markdown-table">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard
+    <div className="markdown-table" tabIndex={0}>
       <table>{children}</table>
     </div>
   ),
