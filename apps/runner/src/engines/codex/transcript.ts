@@ -2,7 +2,9 @@ import { type EventBody, parseJson } from '@farhand/protocol';
 import { agentText, type ParsedEvent, type TranscriptFormat, userInput } from '../../transcripts/format.ts';
 import { asId, asObject, asString, isObject, type Json, textOf } from '../../transcripts/json.ts';
 import { followTurn, type TurnState } from './transcript-blocked.ts';
+import { errorText } from './transcript-errors.ts';
 import { codexHistory } from './transcript-history.ts';
+import { readSigns, type SignState } from './transcript-turns.ts';
 import { readReplyUsage, readRunningTotal, type UsageState } from './transcript-usage.ts';
 
 /** Each tool words its own header. Only the top of the output is searched, since the rest is the command's. */
@@ -64,7 +66,7 @@ function readEvent(payload: Json): ParsedEvent[] {
     case 'error':
       return agentText('agent.error', asString(payload.message));
     case 'task_complete':
-      return agentText('agent.error', asString(asObject(payload.error).message));
+      return agentText('agent.error', errorText(asObject(payload.error)));
     case 'turn_aborted':
       return [{ event: { type: 'turn.interrupted', data: {} } }];
     default:
@@ -81,9 +83,10 @@ function identify(entry: Json, payload: Json, parsed: ParsedEvent[]): ParsedEven
     : parsed;
 }
 
-export const codexTranscript: TranscriptFormat<UsageState & TurnState> = {
+export const codexTranscript: TranscriptFormat<UsageState & TurnState & SignState> = {
   engine: 'codex',
   history: codexHistory,
+  signs: readSigns,
 
   recognises: ({ type, payload }) =>
     isObject(payload) && ['session_meta', 'response_item', 'event_msg', 'turn_context'].includes(asString(type)),
