@@ -47,6 +47,14 @@ export async function drain(source: TranscriptSource, from?: TranscriptCursor): 
     ...rest,
     events: [...batch.events, ...rest.events],
     evidence: [...batch.evidence, ...rest.evidence],
+    signs: [
+      ...batch.signs,
+      ...rest.signs.map((signs) => ({
+        ...signs,
+        from: signs.from + batch.events.length,
+        to: signs.to + batch.events.length,
+      })),
+    ],
     skipped: batch.skipped + rest.skipped,
     replaced: batch.replaced || rest.replaced,
   };

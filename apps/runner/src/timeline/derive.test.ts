@@ -45,7 +45,8 @@ async function drain(now = AT) {
   }
   return events;
 }
-const summary = (events) => events.map(({ type, data }) => data.state ?? data.text ?? type);
+const summary = (events) =>
+  events.filter(({ type }) => !type.startsWith('turn.')).map(({ type, data }) => data.state ?? data.text ?? type);
 
 beforeEach(async () => {
   folder = mkdtempSync(join(tmpdir(), 'farhand-derive-'));
@@ -62,6 +63,7 @@ it('calls a message unconfirmed at the deadline, and delivered on late evidence'
   expect(await drain(AT + 2 * EVIDENCE_DEADLINE_MS)).toEqual([]);
   prompt('a', 'A brief.\n\nFix    it');
   expect((await drain()).map(({ data }) => data)).toEqual([
+    { turnId: expect.any(String), messageId },
     { text: 'Fix\tit', messageId },
     { id: messageId, state: 'delivered' },
   ]);

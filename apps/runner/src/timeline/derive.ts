@@ -1,15 +1,17 @@
+import { basename } from 'node:path';
 import { AskOutcome, fitEvent, type NewEvent } from '@farhand/protocol';
 import type { Binding, Engine } from '../engines/engine.ts';
 import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, journalSize, readJournal } from '../host/journal.ts';
+import { elapsed } from '../os/elapsed.ts';
 import type { Evidence } from '../transcripts/format.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
 import { askCard } from './ask-card.ts';
 import { DeliveryTracker, maskedEvent } from './delivery-tracker.ts';
 import type { Progress } from './progress.ts';
-import { noteReadings, READINGS_HOOK } from './readings.ts';
+import { forgetContext, noteContext, noteReadings, READINGS_HOOK } from './readings.ts';
 import { continuityNotices, transcriptNotices } from './transcript-notices.ts';
-import { TurnTracker } from './turn-tracker.ts';
+import { RECORD_LAG_MS, TurnTracker } from './turn-tracker.ts';
 
 type HookEntry = JournalEntry & { type: 'hook' };
 type ExitEntry = JournalEntry & { type: 'exit' };
@@ -30,8 +32,16 @@ export interface Derived {
 }
 
 /** One bounded step from a session's journal and transcript to its next events. It writes nothing. */
-export function deriveEvents(sources: Sources, from: Progress, now: number): Promise<Derived> {
-  return new Step(sources, structuredClone(from), now).run();
+export async function deriveEvents(sources: Sources, from: Progress, now: number): Promise<Derived> {
+  const derived = await new Step(sources, structuredClone(from), now).run();
+  return isAheadOfRecord(sources, derived, now) ? { events: [], progress: from, more: false } : derived;
+}
+
+/** A hook can ask for an approval before the prompt that led to it is on disk. The step is then taken again later. */
+function isAheadOfRecord({ engine }: Sources, { events, progress }: Derived, now: number): boolean {
+  if (!engine.record?.format.signs || progress.turn || progress.ended) return false;
+  if (events.some(({ type }) => type === 'turn.started')) return false;
+  return events.some(({ type, at }) => type === 'ask.raised' && elapsed(now, Date.parse(at)) < RECORD_LAG_MS);
 }
 
 class Step {
@@ -93,12 +103,12 @@ class Step {
     return undefined;
   }
 
-  /** The binding, if this call moves the session to another file. */
+  /** The binding, if this call moves the session to another file. One that has moved to another folder is the same file. */
   #switchIn(call: HookEntry): Binding | undefined {
     const { engine, record } = this.#sources;
     const { conversation, firmlyBound, firmlyBoundAt = 0, command } = this.#progress;
     const binding = engine.record?.readHook(call, record).binding;
-    if (!binding || binding.file === conversation?.file) return undefined;
+    if (!binding || (conversation && basename(binding.file) === basename(conversation.file))) return undefined;
     // After a hook has named the next conversation, an engine may go on reporting the one that it is leaving.
     if (binding.enteredAt !== undefined && binding.enteredAt < firmlyBoundAt) return undefined;
     if (!binding.fallback) return binding;
@@ -148,21 +158,31 @@ class Step {
     if (entry.type === 'hook' && entry.name === READINGS_HOOK)
       noteReadings(progress, entry.payload, entry.at, this.#now);
     else if (entry.type === 'hook') {
-      const { binding, inTurn, commandDialog, readings } = engine.record?.readHook(entry, record) ?? {};
+      const { binding, inTurn, commandDialog, readings, contextSize, cwd } =
+        engine.record?.readHook(entry, record) ?? {};
       if (inTurn !== undefined) Object.assign(progress, { inTurn, inTurnAt: entry.at });
       if (commandDialog) this.#deliveries.claimDialog(entry.at, entry.keyAt ?? 0);
       const move = this.#switchIn(entry);
       if (move) this.#bind(move, entry, offset);
+      if (cwd) this.#noteFolder(cwd, entry.at, offset);
       noteReadings(progress, readings, entry.at, this.#now);
+      noteContext(progress, { size: contextSize }, entry.at, this.#now);
       if (binding && !binding.fallback && binding.since === undefined)
         Object.assign(progress, { firmlyBound: true, firmlyBoundAt: entry.at });
     }
     if (entry.type === 'exit') this.#end(this.#sources.knownExit ?? entry);
   }
 
+  #noteFolder(cwd: string, at: number, offset: number): void {
+    if (cwd.normalize() === (this.#progress.cwd ?? this.#sources.record.cwd).normalize()) return;
+    this.#progress.cwd = cwd;
+    this.#events.push(maskedEvent(`folder:${offset}`, at, { type: 'folder.changed', data: { cwd } }));
+  }
+
   #end({ at, reason, exitCode, detail, idleSeconds }: ExitEntry): void {
-    const midTurn = this.#sources.engine.record && this.#progress.inTurn === true;
-    this.#turns.sessionEnded();
+    this.#turns.sessionEnded(at);
+    const midTurn =
+      this.#sources.engine.record && (this.#progress.inTurn === true || this.#progress.turn !== undefined);
     this.#deliveries.sessionEnded(at);
     const data = { reason, exitCode, detail, idleSeconds, midTurn };
     this.#events.push(maskedEvent('session.ended', at, { type: 'session.ended', data }));
@@ -177,7 +197,7 @@ class Step {
     const from = this.#progress.conversation?.id ?? this.#sources.record.conversationId;
     if (from !== to) {
       this.#turns.leave();
-      if (from !== null) noteReadings(this.#progress, { context: null }, at, this.#now);
+      if (from !== null) forgetContext(this.#progress, at, this.#now);
       const messageId = from === null ? undefined : this.#deliveries.claimChange(at, keyAt);
       if (from !== null && !messageId) this.#progress.changedByHandAt = at;
       const data = { from, to, cause, ...(messageId && { messageId }) };
@@ -205,7 +225,9 @@ class Step {
     for (const placed of signs) {
       addUpTo(placed.from);
       this.#turns.follow(placed, () => addUpTo(placed.to));
+      if (placed.ends) this.#noteStop(Date.parse(placed.at));
       noteReadings(progress, placed.readings, Date.parse(placed.at), this.#now);
+      noteContext(progress, { used: placed.contextUsed }, Date.parse(placed.at), this.#now);
     }
     addUpTo(events.length);
     progress.conversation.cursors = cursors;
@@ -217,7 +239,12 @@ class Step {
     this.#events.push(event);
     if (proof) this.#deliveries.matchEvidence(proof, event);
     if (event.type === 'tool.result') this.#deliveries.matchToolResult(event);
-    const endsTurn = event.type === 'turn.interrupted' || proof?.kind === 'blocked';
-    if (endsTurn && Date.parse(event.at) >= (progress.inTurnAt ?? 0)) progress.inTurn = false;
+    // A prompt that is blocked while a turn runs leaves that turn running.
+    if (event.type === 'turn.interrupted' || (proof?.kind === 'blocked' && !progress.turn))
+      this.#noteStop(Date.parse(event.at));
+  }
+
+  #noteStop(at: number): void {
+    if (at >= (this.#progress.inTurnAt ?? 0)) this.#progress.inTurn = false;
   }
 }

@@ -57,6 +57,10 @@ export const Progress = z.object({
   readings: Readings.optional(),
   /** When each of those was reported. */
   readingsAt: z.record(z.string(), z.number()).optional(),
+  /** For an engine that reports these two apart. */
+  context: z.object({ used: z.int().optional(), size: z.int().optional() }).optional(),
+  /** The folder that the engine has moved to. */
+  cwd: z.string().optional(),
   ended: z.boolean().optional(),
 });
 export type Progress = z.infer<typeof Progress>;

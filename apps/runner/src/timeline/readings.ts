@@ -15,3 +15,19 @@ export function noteReadings(progress: Progress, reported: object | undefined, a
     progress.readingsAt = { ...progress.readingsAt, [name]: at };
   }
 }
+
+/** For an engine that reports how much of its context is used apart from how large that is. */
+export function noteContext(progress: Progress, reported: Progress['context'] & {}, at: number, now: number): void {
+  if (reported.used === undefined && reported.size === undefined) return;
+  const { used = progress.context?.used, size = progress.context?.size } = reported;
+  progress.context = { used, size };
+  if (used === undefined || size === undefined) return;
+  // The two are read apart, so the one that is read second may be the older.
+  noteReadings(progress, { context: { used, size } }, Math.max(at, progress.readingsAt?.context ?? 0), now);
+}
+
+/** The conversation has changed, and nothing is known of the new one's context. */
+export function forgetContext(progress: Progress, at: number, now: number): void {
+  progress.context &&= { size: progress.context.size };
+  noteReadings(progress, { context: null }, at, now);
+}

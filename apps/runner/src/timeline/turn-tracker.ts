@@ -40,21 +40,21 @@ export class TurnTracker {
   }
 
   /** `addEvents` adds the entry's own events, which belong inside its turn. */
-  follow({ starts, works, wouldEnd, ends, key, at: time }: PlacedSigns, addEvents: () => void): void {
+  follow({ leaves, starts, works, wouldEnd, ends, key, at: time }: PlacedSigns, addEvents: () => void): void {
     const [progress, at] = [this.#progress, Date.parse(time)];
-    if (!(starts || works || wouldEnd || ends) || at <= (progress.followedUntil ?? -1)) {
+    if (!(leaves || starts || works || wouldEnd || ends) || at <= (progress.followedUntil ?? -1)) {
       addEvents();
       return;
     }
-    if (starts) this.leave();
+    if (leaves || starts) this.leave();
     const start = !progress.turn && (starts || works) ? this.#start(key, at) : undefined;
     const first = this.#events.length;
     addEvents();
     const prompt = this.#events.slice(first).find((event) => event.type === 'user.message');
     if (start && prompt?.data.messageId) start.data.messageId = prompt.data.messageId;
     progress.signAt = at;
+    if (progress.turn && wouldEnd) progress.turn.wouldEnd = safeToUpload(wouldEnd);
     if (ends) this.#end(ends);
-    else if (progress.turn && wouldEnd) progress.turn.wouldEnd = safeToUpload(wouldEnd);
   }
 
   /** The transcript is being read again from its top. */
@@ -74,8 +74,11 @@ export class TurnTracker {
   }
 
   /** A turn that the session's end cuts short stays open. The server ends it, as it must for a session that is lost. */
-  sessionEnded(): void {
-    if (isStopping(this.#progress) && this.#progress.turn?.wouldEnd?.outcome === 'completed') this.leave();
+  sessionEnded(at: number): void {
+    const { outcome, takenBack } = this.#progress.turn?.wouldEnd ?? {};
+    if (isStopping(this.#progress) && (outcome === 'completed' || takenBack)) this.leave();
+    // As a daemon that was running would have done before the end.
+    else this.endIfIdle(at);
   }
 
   #start(key: string, at: number): NewEvent & { type: 'turn.started' } {

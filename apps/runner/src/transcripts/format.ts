@@ -24,6 +24,8 @@ export interface ParsedEvent {
 
 /** What one entry says of the turn that it is in, and of the engine. */
 export interface TurnSigns {
+  /** The engine had stopped before this entry, so a turn that is still open ends first. */
+  leaves?: boolean;
   /** A turn begins with this entry. One that is still open ends first. */
   starts?: boolean;
   /** The engine is at work in this entry, so a turn begins here unless one is open. */
@@ -33,6 +35,8 @@ export interface TurnSigns {
   /** The turn is over after this entry. */
   ends?: TurnEnding;
   readings?: Readings;
+  /** Tokens in the context window, for an engine that gives the window's size elsewhere. */
+  contextUsed?: number;
 }
 
 /** One engine's way of recording a conversation. */

@@ -26,7 +26,17 @@ export function processFilePath(configDir: string, pid: number): string {
 }
 
 export function statusFileIn(configDir: string): StatusFile {
-  const fields = ['pid', 'sessionId', 'cwd', 'status', 'waitingFor', 'startedAt', 'sessionSince', 'promptedAt'];
+  const fields = [
+    'pid',
+    'sessionId',
+    'cwd',
+    'status',
+    'statusUpdatedAt',
+    'waitingFor',
+    'startedAt',
+    'sessionSince',
+    'promptedAt',
+  ];
   return { folder: join(configDir, 'sessions'), fields };
 }
 

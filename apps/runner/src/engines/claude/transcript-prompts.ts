@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { type ParsedEvent, userInput } from '../../transcripts/format.ts';
 import { asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
 
@@ -43,11 +44,30 @@ export function readPrompt(content: unknown, origin: unknown): ParsedEvent[] {
   return text.startsWith('<bash-std') ? [] : entered('prompt', text);
 }
 
+function unescapeXml(text = ''): string {
+  return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+}
+
+/** What a `!` or a `/` command printed, if that is what this text holds. */
+export function readCommandOutput(content: string): ParsedEvent[] {
+  const [, source, stream] = /^<(bash|local-command)-(stdout|stderr)>/.exec(content) ?? [];
+  if (!source) return [];
+  const isShell = source === 'bash';
+  const printed = isShell
+    ? ['bash-stdout', 'bash-stderr'].map((tag) => unescapeXml(inTag(content, tag)).trimEnd())
+    : [inTag(content, `local-command-${stream}`)];
+  const text = stripVTControlCharacters(printed.filter(Boolean).join('\n')).trimEnd();
+  // A program may write to its error stream and succeed, and its exit code is not recorded.
+  const data = { text, ...(!isShell && stream === 'stderr' && { isError: true }) };
+  return text && text !== '(no content)' ? [{ event: { type: 'command.output', data } }] : [];
+}
+
 /** What a `system` entry says of typed text: a command that ran, one that is unknown, or a prompt that a hook refused. */
 export function readPromptOutcome(entry: Json): ParsedEvent[] {
   const content = asString(entry.content);
   const command = entry.subtype === 'local_command' && commandIn(content);
   if (command) return entered('command', command);
+  if (entry.subtype === 'local_command' && content.startsWith('<')) return readCommandOutput(content);
 
   const unknown = /^Unknown (?:slash )?command: (\/\S+)/.exec(content)?.[1];
   if (unknown) return [refusal(content, unknown, content)];

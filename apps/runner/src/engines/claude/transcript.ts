@@ -2,19 +2,22 @@ import type { EventBody } from '@farhand/protocol';
 import { ANSWER_MARK } from '@farhand/protocol';
 import { type ParsedEvent, type TranscriptFormat, userInput } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
-import { readPrompt, readPromptOutcome } from './transcript-prompts.ts';
+import { readCommandOutput, readPrompt, readPromptOutcome } from './transcript-prompts.ts';
+import { readingSigns } from './transcript-readings.ts';
 import { followAgent, type SidechainState } from './transcript-sidechains.ts';
 import { findClaudeSubagents } from './transcript-subagents.ts';
+import { readTodoCall, readTodoResult } from './transcript-todos.ts';
+import { type TurnState, turnSigns } from './transcript-turns.ts';
 
 /** Known, and never uploaded. Some hold whole API requests; `progress` repeats a subagent's own entries. */
 const BOOKKEEPING = new Set(
   `agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
   atis-latch attribution-snapshot call-started content-replacement cost-state custom-title file-history-delta
-  file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation summary tag tools-used
-  worktree-state`.split(/\s+/),
+  file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation relocated summary tag
+  tools-used worktree-state`.split(/\s+/),
 );
 
-interface ClaudeState extends SidechainState {
+interface ClaudeState extends SidechainState, TurnState {
   /** Each line of a reply repeats its usage, which is worth an event only when it changes. */
   usage: string;
 }
@@ -68,14 +71,15 @@ function readAssistant(entry: Json, state: Partial<ClaudeState>): ParsedEvent[] 
   // Filler that Claude Code adds to keep the turns alternating.
   if (message.model === '<synthetic>' && textOf(content) === 'No response requested.') return [];
   const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : asObjects(content);
-  return [...readBlocks(blocks), ...readUsage(entry, message, state)];
+  return [...readBlocks(blocks), ...readUsage(entry, message, state), ...blocks.flatMap(readTodoCall)];
 }
 
 function readUser(entry: Json): ParsedEvent[] {
   if (entry.isMeta === true || entry.isCompactSummary === true) return [];
   const { content } = asObject(entry.message);
   const results = readBlocks(asObjects(content).filter((block) => block.type === 'tool_result'));
-  return [...results, ...readPrompt(content, entry.origin)];
+  const output = entry.origin === undefined ? readCommandOutput(asString(content)) : [];
+  return [...results, ...readPrompt(content, entry.origin), ...output, ...readTodoResult(entry)];
 }
 
 function readSystem(entry: Json): ParsedEvent[] {
@@ -127,5 +131,11 @@ export const claudeTranscript: TranscriptFormat<ClaudeState> = {
       // A subagent's prompt was typed by nobody.
       proof: agent ? undefined : proof,
     }));
+  },
+
+  signs(entry, events, state) {
+    const saysNothing = !READERS.has(entry.type) && entry.type !== 'permission-mode';
+    if (saysNothing || entry.isSidechain === true) return undefined;
+    return { ...turnSigns(entry, events, state), ...readingSigns(entry) };
   },
 };
