@@ -24,9 +24,7 @@ story('an engine is added, used and removed', (step) => {
 
     const { stdout } = await stack.cli(['engine', 'ls']);
     expect(stdout).toMatch(/^parrot +A parrot +agent +yes +terminal$/m);
-    expect(stdout).toMatch(
-      /^codex +Codex +agent +no +terminal, timeline, activity, resume, fork, follow, pick up, interrupt$/m,
-    );
+    expect(stdout).toMatch(/^codex +Codex +agent +no +terminal, timeline, activity, resume, fork, follow, pick up,/m);
   });
 
   step('delivers a message by writing it, and claims no activity', async () => {

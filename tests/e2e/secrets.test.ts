@@ -61,11 +61,13 @@ async function plantInAgents(api, repo) {
 
   worker = drive(api, (await api.startSession(repo.id)).id);
   await stack.sql`update sessions set used_at = null`;
+  runner.hasTurns = true;
   const { runId } = await api.tool('start_work', { session: worker.id, objective: long('objective') });
   await expect.poll(() => runner.heard).toEqual([long('objective')]);
-  await runner.happen(worker.id, 'assistant.message', { text: `I used ${secret('reply')}.` });
+  await runner.endTurn(worker.id, { reply: `I used ${secret('reply')}.` });
   await expect.poll(() => phone.received.map(({ kind }) => kind)).toContain('run');
-  Object.assign(ids, { runs: [runId], asks: [task.id] });
+  const turnId = await runner.endTurn(worker.id, { error: { kind: 'auth', text: `${secret('error')} is no key.` } });
+  Object.assign(ids, { runs: [runId], asks: [task.id], turns: [turnId] });
 }
 
 beforeAll(async () => {

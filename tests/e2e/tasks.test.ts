@@ -174,7 +174,7 @@ test('a run that starts at an open dialog says that it waits, and its chat shows
     sessionId,
     activity: 'waiting',
     hold: 'dialog',
-    dialog: 'Trust?',
+    dialog: { screen: 'Trust?' },
   });
   const { runId } = await chat.run('/work Fix it');
   await expect.poll(async () => (await stack.api.call('GET /v1/runs/{id}', { id: runId })).state).toBe('waiting');
