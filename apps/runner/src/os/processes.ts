@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { hasCode, listFolder } from './files.ts';
 
 /** A pid is reused; together with its start time it is unique. */
@@ -52,6 +53,18 @@ function fromPs(selection: string[]): ProcessRow[] {
 /** Undefined for a process that has ended, whether or not its parent has collected it. */
 export function findProcess(pid: number): ProcessRow | undefined {
   return HAS_PROC ? fromProc(pid) : fromPs(['-p', String(pid)])[0];
+}
+
+/** The name of its program's file, which Linux cuts at 15 bytes. */
+export function programOf(pid: number): string | undefined {
+  const name = HAS_PROC ? readProc(pid, 'comm') : ps(['-p', String(pid), '-o', 'comm='])[0];
+  return (
+    basename(
+      Buffer.from(name ?? '', HAS_PROC ? 'latin1' : 'utf8')
+        .toString()
+        .trim(),
+    ) || undefined
+  );
 }
 
 export function listProcesses(): ProcessRow[] {

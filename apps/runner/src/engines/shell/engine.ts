@@ -1,13 +1,22 @@
 import { SUPPORTS_NOTHING } from '@farhand/protocol';
-import { findProcess, listProcesses } from '../../os/processes.ts';
+import { findProcess, listProcesses, programOf } from '../../os/processes.ts';
 import type { Engine, Observation, Status } from '../engine.ts';
+
+const MAX_NAME_LENGTH = 100;
+
+/** The first command of a pipeline gives the job its id, and may have ended while the last still reads keys. */
+function nameOfJob(shellPid: number, job: number): string | undefined {
+  const running = findProcess(job) ?? listProcesses().findLast(({ parent }) => parent === shellPid);
+  return running && programOf(running.pid);
+}
 
 /** Never `turn`: text sent while a command runs is that command's input, as at a keyboard. */
 function status({ process: shellProcess, state }: Observation): Status {
   const foreground = findProcess(shellProcess.pid)?.foreground ?? -1;
   const hold = state.halfTyped ? 'draft' : null;
   if (foreground <= 0) return { activity: 'unknown', hold };
-  return { activity: foreground === shellProcess.pid ? 'idle' : 'working', hold };
+  if (foreground === shellProcess.pid) return { activity: 'idle', hold };
+  return { activity: 'working', hold, program: nameOfJob(shellProcess.pid, foreground)?.slice(0, MAX_NAME_LENGTH) };
 }
 
 function runningJob({ process: shellProcess }: Observation): string | undefined {
