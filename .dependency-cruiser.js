@@ -27,6 +27,7 @@ const LAYERS = {
     'timeline',
     'sessions',
     'review',
+    'completion',
     'reporting',
     'link',
     'local',

@@ -1,7 +1,8 @@
 /** Changes and attachments. See `access-rules.ts`. */
 export const REVIEW_RULES = {
   see: 'GET /v1/sessions/{id}/diff',
-  drive: 'POST /v1/sessions/{id}/commit, POST /v1/sessions/{id}/push, POST /v1/sessions/{id}/attachments',
+  drive:
+    'POST /v1/sessions/{id}/commit, POST /v1/sessions/{id}/push, POST /v1/sessions/{id}/attachments, GET /v1/sessions/{id}/completions',
 };
 
 /** Fields that make a request to these routes well-formed. */

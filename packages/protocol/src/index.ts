@@ -3,6 +3,7 @@ export * from './asks.ts';
 export * from './attachments.ts';
 export * from './chat.ts';
 export * from './chat-commands.ts';
+export * from './completions.ts';
 export * from './cut-off.ts';
 export * from './engines.ts';
 export * from './errors.ts';

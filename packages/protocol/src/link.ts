@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Ask, AskAnswer } from './asks.ts';
 import { ATTACHMENT_METHODS } from './attachments.ts';
 import { ModelBriefing } from './chat.ts';
+import { COMPLETION_METHODS } from './completions.ts';
 import { ChoiceName, Choices, Conversation, ConversationId, EngineInfo, EngineName } from './engines.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
@@ -195,6 +196,7 @@ export const RUNNER_METHODS = {
   ...WORKTREE_METHODS,
   ...REVIEW_METHODS,
   ...ATTACHMENT_METHODS,
+  ...COMPLETION_METHODS,
 } as const;
 
 /** What a runner may ask of the server. */

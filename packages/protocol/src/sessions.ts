@@ -13,6 +13,8 @@ export const StartSession = z.object({
   repoId: Id,
   engine: EngineName.optional(),
   prompt: MessageText.optional(),
+  /** What the work is, for a prompt that will be sent later. It names a new worktree's branch. */
+  about: MessageText.optional(),
   worktree: WorktreeRequest.optional(),
   /** Each is one of the repo's `choices` for that engine. */
   model: ChoiceName.optional(),

@@ -115,6 +115,10 @@ export interface HookMeaning {
   /** A dialog of the kind that a command opens is showing. */
   commandDialog?: boolean;
   readings?: Readings;
+  /** The folder that the engine works in. */
+  cwd?: string;
+  /** The size of the model's context window, in tokens. */
+  contextSize?: number;
 }
 
 /** A list dialog as the screen shows it. Its title, text and options must not change as its cursor moves. */
@@ -139,6 +143,8 @@ export interface Controls {
 export interface EngineCommand {
   name: string;
   description: string;
+  /** What a message must say to run it, if that is not a slash and its name. */
+  text?: string;
 }
 
 /** An engine's own list of conversations, whoever started them. */
@@ -205,7 +211,9 @@ export interface Engine {
   /** Whether the engine would take a person's text as a command of its own and not as a prompt. */
   isCommand(text: string): boolean;
   /** Its own commands, and those that the user and the session's project have added. */
-  commands?(record: SessionRecord): Promise<EngineCommand[]>;
+  commands?(record: SessionRecord, env: Environment): Promise<EngineCommand[]>;
+  /** The text that makes it read a file in `folder` along with the message. Undefined if its syntax cannot hold that. */
+  mention?(path: string, folder: string): string | undefined;
   /** What only its screen says, such as the mode in a footer. Empty while that is hidden. */
   readScreen?(seen: Observation): Readings;
   /** The dialog that it waits at, if that is a list from which one option is chosen. */

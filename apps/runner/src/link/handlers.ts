@@ -16,6 +16,7 @@ import { requireRepo } from '../workspaces/repos.ts';
 import { listWorktrees, removeWorktree } from '../workspaces/worktrees.ts';
 import { attachmentHandlers } from './attachments.ts';
 import type { ChatModels } from './chat-models.ts';
+import { completionHandlers } from './completions.ts';
 
 const LAUNCH_POLL_MS = 15;
 /** Past a host's own limits for starting and for judging a launch. */
@@ -66,6 +67,7 @@ export function runnerHandlers(
   return {
     ...reviewHandlers(registry),
     ...attachmentHandlers(registry),
+    ...completionHandlers(registry),
     async 'session.launch'(params) {
       const session = await registry.launch(params);
       await waitForLaunch(session, SETUP_WAIT_MS);

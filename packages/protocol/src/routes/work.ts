@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Attachment, AttachmentQuery } from '../attachments.ts';
+import { CompletionQuery, Completions } from '../completions.ts';
 import { CommitChanges, Committed, Diff, DiffQuery, PushChanges, Pushed } from '../review.ts';
 import { SearchQuery, SearchResults } from '../search.ts';
 import { UsageQuery, UsageReport } from '../usage.ts';
@@ -40,6 +41,12 @@ export const WORK_ROUTES = {
     upload: true,
     result: Attachment,
     status: 201,
+  },
+  'GET /v1/sessions/{id}/completions': {
+    id: 'completeWord',
+    summary: "The agent's commands, or the files in its folder, that match a word of a message",
+    query: CompletionQuery,
+    result: Completions,
   },
   'GET /v1/search': {
     id: 'search',
