@@ -147,6 +147,31 @@ describe.each(['anthropic', 'openai-compatible'])("a chat with the operator's %s
     await expect.poll(() => lines('tapped')).toBe(3);
   });
 
+  test("a command that waits for a tap is listed for its chat's owner alone, until it is answered or dropped", async () => {
+    model.script = once('send_to_cli', { text: 'echo x >> listed' });
+    const [admin, stranger] = await Promise.all([stack.addMember('admin', 'admin'), stack.addOrg()]);
+    // Whoever may drive the session still has no part in another's chat.
+    await api.put(`/v1/repos/${stack.repo.id}/shares/${admin.userId}`, { access: 'drive' });
+    const waiting = (client = api) => client.list('GET /v1/chat-approvals');
+    const [chat, theirs] = await Promise.all([api, admin.api].map((each) => openChat(each, { repoId: stack.repo.id })));
+    const [message, theirMessage] = [await chat.post('Run it'), await theirs.post('Run it')];
+    const [asked, theirAsk] = [await question(chat), await question(theirs)];
+    expect(await waiting()).toMatchObject([{ ...asked, chatId: chat.id, chatTitle: 'Run it', action: 'type' }]);
+    expect(await waiting(admin.api)).toMatchObject([{ id: theirAsk.id }]);
+    expect(await waiting(stranger.api)).toEqual([]);
+
+    await admin.api.call('POST /v1/chats/{id}/stop', { id: theirs.id });
+    expect(await waiting(admin.api)).toEqual([]);
+    await theirs.turn(theirMessage);
+
+    const short = asked.id.slice(0, 8);
+    expect((await stack.cli(['inbox'])).stdout).toMatch(new RegExp(`${short} +chat +Type into.*echo x >> listed`));
+    expect((await stack.cli(['inbox', 'allow', short])).stdout).toMatch(/^Allowed/);
+    expect(await waiting()).toEqual([]);
+    await chat.turn(message);
+    await expect.poll(() => lines('listed')).toBe(1);
+  });
+
   test('a command that is asked for again later in a turn gets its own tap, and is typed again', async () => {
     const commands = ['echo x >> tested', 'echo x >> fixed', 'echo x >> tested', 'echo x >> tested'];
     const replies = [...commands.map((text) => call('send_to_cli', { text })), 'Done.'];

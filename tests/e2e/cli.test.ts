@@ -57,6 +57,12 @@ describe('sessions', () => {
   const short = () => session.id.slice(0, 8);
 
   story('are sent to, read and stopped', (step) => {
+    step('refuses to wait for a shell, and opens none to find that out', async () => {
+      for (const command of ['send demo --wait touch waited', 'start --repo demo --wait touch waited'])
+        expectFailure(await tenant.cli(command.split(' ')), /shell has no turns to wait for, so nothing was sent/);
+      expect(await tenant.api.list('GET /v1/sessions')).toEqual([]);
+    });
+
     step('sends to a repo, with the notice apart from the result', async () => {
       const sent = await tenant.cli(['send', 'Demo', 'echo', 'sum=$((20+22))']);
       expect(sent).toMatchObject({ code: 0, stderr: expect.stringMatching(/opened/i) });
@@ -70,6 +76,16 @@ describe('sessions', () => {
       expect((await send('echo é$((1+1))\n')).stdout).toMatch(/is delivered/);
       await expect.poll(() => output('read', short())).toContain('é2');
       expectFailure(await send('x'.repeat(MAX_MESSAGE_BYTES + 1)), /limit of 256 KiB/);
+    });
+
+    step('interrupts a command, and sends nothing to a shell that cannot be waited for', async () => {
+      for (const target of ['demo', short()])
+        expectFailure(await tenant.cli(['send', '--wait', target, 'echo waited']), /no turns to wait for/);
+      await tenant.cli(['send', short(), 'echo nap$((0)); sleep 600']);
+      await expect.poll(() => output('read', short())).toContain('nap0');
+      expect(await output('interrupt', 'main')).toMatch(/^Asked \w+ to interrupt/);
+      await expect.poll(() => output('read', short())).toContain('^C');
+      expect(await output('logs', short())).not.toContain('waited');
     });
 
     step('never shows an old screen as live', async () => {

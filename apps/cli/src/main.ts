@@ -5,9 +5,11 @@ import { conversationsCommands } from './commands/conversations.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { engineCommand } from './commands/engine.ts';
 import { inboxCommand } from './commands/inbox.ts';
+import { interruptCommand } from './commands/interrupt.ts';
 import { linkCommand } from './commands/link.ts';
 import { loginCommand } from './commands/login.ts';
 import { logoutCommand } from './commands/logout.ts';
+import { logsCommand } from './commands/logs.ts';
 import { lsCommand } from './commands/ls.ts';
 import { readCommand } from './commands/read.ts';
 import { repoCommand } from './commands/repo.ts';
@@ -40,6 +42,8 @@ for (const register of [
   inboxCommand,
   sendCommand,
   readCommand,
+  logsCommand,
+  interruptCommand,
   stopCommand,
   sessionCommand,
   worktreeCommand,

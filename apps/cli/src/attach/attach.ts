@@ -1,44 +1,28 @@
 import { Failure, shortId } from '@farhand/protocol';
 import type { LocalSession } from '@farhand/runner';
-import { eventually, stopRequested } from '../lifetime.ts';
+import { eventually } from '../lifetime.ts';
 import { plainText } from '../terminal/print.ts';
 import type { DetachKey } from './detach-key.ts';
 import { OwnTerminal, terminalSize } from './own-terminal.ts';
+import { drawFrames, type Exit, forwardInput, type Send, sayDetached } from './relay.ts';
 
 /** A host tells its viewers of an exit a moment before its journal. */
 const JOURNAL_DEADLINE_MS = 1000;
 
-type Outcome = 'detached' | 'lost' | { code: number | null };
+type Outcome = 'detached' | 'lost' | Exit;
 
 function relay(session: LocalSession, terminal: OwnTerminal, key: DetachKey): Promise<Outcome> {
   return new Promise((resolve) => {
-    let drawn = 0;
+    const send: Send = (frame) => channel.send(frame);
     const channel = session.view(terminalSize(), {
-      onFrame(frame): void {
-        if (frame instanceof Uint8Array) {
-          terminal.draw(frame, () => {
-            drawn += frame.length;
-            channel.send({ type: 'ack', bytes: drawn });
-          });
-        } else if (frame.type === 'snapshot') terminal.clear();
-        else if (frame.type === 'exit') leave(frame);
-      },
+      onFrame: drawFrames(terminal, send, leave),
       onClose: () => leave('lost'),
     });
     function leave(outcome: Outcome): void {
       resolve(outcome);
       channel.destroy();
     }
-    process.stdin.on('data', (keys: Buffer) => {
-      const at = keys.toString('latin1').search(key.pattern);
-      if (at !== 0) channel.send(at < 0 ? keys : keys.subarray(0, at));
-      if (at >= 0) leave('detached');
-    });
-    // The window was closed.
-    process.stdin.on('end', () => leave('detached')).on('error', () => leave('detached'));
-    process.stdout.on('resize', () => channel.send({ type: 'resize', ...terminalSize(), claim: true }));
-    void stopRequested().then(() => leave('detached'));
-    process.on('SIGQUIT', () => leave('detached'));
+    forwardInput(key, send, () => leave('detached'));
   });
 }
 
@@ -48,10 +32,7 @@ export async function attach(session: LocalSession, key: DetachKey): Promise<voi
   const terminal = new OwnTerminal();
   const outcome = await relay(session, terminal, key);
   terminal.restore({ midScreen: typeof outcome === 'string' });
-  if (outcome === 'detached') {
-    console.error(`Detached. The session keeps running; \`farhand attach ${id}\` returns to it.`);
-    return;
-  }
+  if (outcome === 'detached') return sayDetached(id);
   await eventually(JOURNAL_DEADLINE_MS, async () => session.exit !== undefined);
   const { exit } = session;
   if (outcome !== 'lost') process.exitCode = outcome.code ?? 1;

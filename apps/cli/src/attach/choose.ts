@@ -1,8 +1,12 @@
-import { Failure, isOneOfNames, shortId } from '@farhand/protocol';
+import { Failure, isOneOfNames, type Session, shortId } from '@farhand/protocol';
 import { enclosingRepo, LocalSession, listRepos, runnerStatus, SESSION_VARIABLE } from '@farhand/runner';
+import { type Client, signedInClient } from '../client/client.ts';
+import { findExisting, requireName } from '../client/target.ts';
+
+export type Chosen = { local: LocalSession } | { remote: Session; client: Client };
 
 /** A running session of this machine: by id or repo, else the only one in this repo, else the only one. */
-export async function chooseSession(home: string, target: string | undefined): Promise<LocalSession> {
+async function findLocal(home: string, target: string | undefined): Promise<LocalSession | undefined> {
   const wanted = target?.trim().replace(/\/+$/, '').toLowerCase();
   const { sessions } = await runnerStatus(home);
   const repo = wanted
@@ -15,13 +19,33 @@ export async function chooseSession(home: string, target: string | undefined): P
     const choices = [match, ...others].map(({ id, engine, cwd }) => `${shortId(id)} (${engine} in ${cwd})`);
     throw new Failure('ambiguous', `Several sessions are running. Name one of them: ${choices.join(', ')}.`);
   }
-  const session = match && LocalSession.find(home, ({ id }) => id === match.id);
-  if (!session) {
-    const cause = `No session ${wanted ? `called ${target} ` : ''}is running on this machine.`;
-    throw new Failure('not_found', `${cause} Start one with \`farhand run\`; another machine's are in the console.`);
+  return match && LocalSession.find(home, ({ id }) => id === match.id);
+}
+
+async function askServer(home: string, target: string): Promise<Chosen> {
+  try {
+    const client = signedInClient(home);
+    const remote = await findExisting(client, target, 'only');
+    const local = await findLocal(home, remote.id);
+    return local ? { local } : { remote, client };
+  } catch (cause) {
+    if (!(cause instanceof Failure && ['unavailable', 'unauthorized'].includes(cause.code))) throw cause;
+    const fault = `No session on this machine has the id or repo ${target}, and only the server knows any other.`;
+    throw new Failure(cause.code, `${fault} ${cause.message}`, { cause });
   }
-  if (match.id === process.env[SESSION_VARIABLE]) {
+}
+
+/** This machine's own sessions come first, so that they can be reached with the server down. */
+export async function chooseSession(home: string, target: string | undefined): Promise<Chosen> {
+  if (target !== undefined) requireName(target, 'repo or session');
+  const local = await findLocal(home, target);
+  const chosen = local ? { local } : target && (await askServer(home, target));
+  if (!chosen) {
+    const remedy = 'Start one with `farhand run`, or name one that `farhand ls` shows.';
+    throw new Failure('not_found', `No session is running on this machine. ${remedy}`);
+  }
+  if (('local' in chosen ? chosen.local.record : chosen.remote).id === process.env[SESSION_VARIABLE]) {
     throw new Failure('conflict', 'This terminal is already inside that session. Attach from another one.');
   }
-  return session;
+  return chosen;
 }

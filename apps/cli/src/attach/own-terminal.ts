@@ -52,6 +52,12 @@ export class OwnTerminal {
     stdout.write(bytes, done);
   }
 
+  /** Covers the last row, until the next snapshot. */
+  showNotice(text: string): void {
+    const { cols, rows } = terminalSize();
+    if (this.#isLent) stdout.write(`\x1b7\x1b[${rows}H\x1b[0m\x1b[2K\x1b[7m${text.slice(0, cols - 1)}\x1b8`);
+  }
+
   /** A program that is still running may have left the cursor above the end of what it drew. */
   restore({ midScreen = true } = {}): void {
     if (!this.#isLent) return;

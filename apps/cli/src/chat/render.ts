@@ -1,5 +1,5 @@
-import { describeMessage, isChatCommand, type TimelineEvent, textSentBy } from '@farhand/protocol';
-import { plainText } from '../terminal/print.ts';
+import { describeMessage, isChatCommand, shortId, type TimelineEvent, textSentBy } from '@farhand/protocol';
+import { oneLine, plainText } from '../terminal/print.ts';
 
 /** Turns a chat's events into terminal text, with a reply appearing as it is written. */
 export class ChatRenderer {
@@ -8,8 +8,14 @@ export class ChatRenderer {
   /** What the model's calls send, by call, and the sessions that messages went to, by message. */
   readonly #sent = new Map<string, string | undefined>();
   readonly #where = new Map<string, string | undefined>();
+  /** An ask is told again whenever its screen changes. */
+  readonly #toldAsks = new Set<string>();
 
   render(event: TimelineEvent): string {
+    if (event.type === 'ask.state') {
+      if (this.#toldAsks.has(event.data.id)) return '';
+      this.#toldAsks.add(event.data.id);
+    }
     const reply = this.#reply;
     if (event.type === 'assistant.delta') {
       const { replyId: id, text } = event.data;
@@ -54,6 +60,11 @@ function lineFor({ type, data }: TimelineEvent): string | undefined {
       return data.output.replace(/^/gm, '  │ ');
     case 'notice':
       return `● ${data.text}`;
+    case 'ask.state': {
+      const cause = data.detail.error ? `: ${data.detail.error.text}` : '';
+      const what = oneLine(`Session ${shortId(data.sessionId)} needs you. ${data.title}${cause}`);
+      return data.state === 'open' ? `● ${what} (\`farhand inbox show ${shortId(data.id)}\`)` : undefined;
+    }
     case 'run.state':
       return `● Run "${data.title}": ${data.state}, step ${data.steps} of ${data.maxSteps}. ${data.reason}`;
     case 'approval.requested':

@@ -58,13 +58,13 @@ export class TerminalChat {
     const events = on(this.#events, 'event', { close: ['gone'] }) as AsyncIterable<[TimelineEvent]>;
     this.#isAnswering = true;
     await this.#client.call('POST /v1/chats/{id}/messages', { id: this.#id, body: { id, text } });
-    let succeeded = true;
+    let lastCallFailed = false;
     for await (const [{ type, data }] of events) {
       if (type === 'approval.requested') await this.#approve(data);
-      if (type === 'tool.result' || type === 'agent.error') succeeded = type === 'tool.result' && !data.isError;
+      if (type === 'tool.result') lastCallFailed = data.isError;
       if (type !== 'turn.ended' || data.messageId !== id) continue;
       this.#isAnswering = false;
-      return succeeded;
+      return data.outcome === 'completed' && !lastCallFailed;
     }
     throw new Failure('unavailable', 'The server refused to go on with this chat. Check that you are still signed in.');
   }

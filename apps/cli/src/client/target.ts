@@ -1,31 +1,133 @@
-import { Failure, type Session, type ToolResult } from '@farhand/protocol';
-import { fail } from '../terminal/explain.ts';
-import { type JsonOption, oneLine, print } from '../terminal/print.ts';
+import { Failure, isOneOfNames, type NamedRepo, pickRepo, repoLabel, type Session, shortId } from '@farhand/protocol';
 import type { Client } from './client.ts';
 
-export const TARGET_HELP = 'a repo by name, or a session by its id or the 8 characters that `ls` shows';
+export const SESSION_HELP = 'a session by its name, its branch, its id or the 8 characters that `ls` shows';
+export const TARGET_HELP = `a repo by name, or ${SESSION_HELP}`;
+
+const MAX_CANDIDATES = 10;
+
+/** With `exact`, an id means that very session, even if it was resumed. */
+type Lookup = { exact?: boolean };
+
+/** A session, or else the name of what may be a repo. */
+export type Target = { session: Session; repo?: undefined } | { session?: undefined; repo: string };
 
 /** An empty name is most often a variable that is not set, and must not stand for the default. */
 export function requireName(name: string, what: string): void {
   if (!name.trim()) throw new Failure('invalid_request', `The name of the ${what} is empty. Say which one you mean.`);
 }
 
-/** The session that a target names. Anything else is for the server to resolve as a repo. */
-export async function findSession(client: Client, target: string): Promise<Session | undefined> {
-  requireName(target, 'repo or session');
-  const prefix = target.trim().toLowerCase();
-  if (!/^[0-9a-f]{8}[0-9a-f-]*$/.test(prefix)) return undefined;
-  const matches = (await client.list('GET /v1/sessions')).filter(({ id }) => id.startsWith(prefix));
-  if (matches.length > 1) throw new Failure('ambiguous', `Several sessions start with ${prefix}. Give the whole id.`);
-  return matches[0];
+function describeCandidate({ id, engine, repoName: name, runnerName, title, state }: Session): string {
+  const facts = [`${engine} in ${repoLabel({ name, runnerName })}`, title && `"${title}"`, state === 'ended' && state];
+  return `${shortId(id)} (${facts.filter(Boolean).join(', ')})`;
 }
 
-/** Notices go to standard error, so that standard output is the result alone. */
-export function printToolResult(result: ToolResult, options: JsonOption): void {
-  if (!options.json) for (const notice of result.notices) console.error(oneLine(notice.text));
-  if (result.ok || options.json) print(options, result, result.text);
-  if (result.ok) return;
-  // The diagnosis introduces the saved screen, so it comes first.
-  fail(new Failure(result.code ?? 'unavailable', result.summary ?? result.text));
-  if (result.screen && !options.json) console.log(result.screen.text);
+function onlyOne(candidates: Session[], fault: string): Session | undefined {
+  if (candidates.length <= 1) return candidates[0];
+  const named = candidates.slice(0, MAX_CANDIDATES).map(describeCandidate).join(', ');
+  const more = candidates.length > MAX_CANDIDATES ? `, and ${candidates.length - MAX_CANDIDATES} more` : '';
+  throw new Failure('ambiguous', `${fault} Name one of them: ${named}${more}.`);
+}
+
+/** The last of the sessions that went on from this one, as far as the member may see them. */
+function latestOf(sessions: Session[], session: Session): Session {
+  const successor = sessions.find(({ id }) => id === session.successorId);
+  return successor ? latestOf(sessions, successor) : session;
+}
+
+function looksLikeId(target: string): boolean {
+  return /^[0-9a-f]{8}[0-9a-f-]*$/i.test(target.trim());
+}
+
+function byId(sessions: Session[], target: string, { exact }: Lookup): Session | undefined {
+  const prefix = target.trim().toLowerCase();
+  const matches = looksLikeId(prefix) ? sessions.filter(({ id }) => id.startsWith(prefix)) : [];
+  if (matches.length > 1) throw new Failure('ambiguous', `Several sessions start with ${prefix}. Give the whole id.`);
+  const [match] = matches;
+  if (!match || exact) return match;
+  const latest = latestOf(sessions, match);
+  if (latest !== match) console.error(`Session ${shortId(match.id)} was resumed as ${shortId(latest.id)}.`);
+  return latest;
+}
+
+/** Those that have ended count only when none of that name or branch is running. */
+function byNameOrBranch(sessions: Session[], target: string): Session | undefined {
+  const matches = sessions.filter(
+    (each) =>
+      isOneOfNames(target, [each.name ?? undefined, each.branch ?? undefined]) && latestOf(sessions, each) === each,
+  );
+  const running = matches.filter(({ state }) => state !== 'ended');
+  return onlyOne(running.length > 0 ? running : matches, `Several sessions have the name or branch ${target}.`);
+}
+
+function allSessions(client: Client): Promise<Session[]> {
+  return client.list('GET /v1/sessions', { query: { limit: 1000 } });
+}
+
+/** A session that is shared alone, or whose repo was removed, has a repo that is not listed. */
+function withReposOf(sessions: Session[], repos: NamedRepo[]): NamedRepo[] {
+  const ofSessions = sessions
+    .filter(({ state }) => state !== 'ended')
+    .map(({ repoId: id, repoName: name, runnerName, cwd }) => ({ id, name, runnerName, path: cwd ?? '' }));
+  return [...new Map([...ofSessions, ...repos].map((one) => [one.id, one])).values()];
+}
+
+function repoNamed(repos: NamedRepo[], name: string): NamedRepo | undefined {
+  try {
+    return pickRepo(repos, name);
+  } catch (error) {
+    if (error instanceof Failure && error.code === 'repo_not_found') return undefined;
+    throw error;
+  }
+}
+
+function noMatch(what: string, target: string): Failure {
+  return new Failure('not_found', `No ${what} matches ${target}. See \`farhand ls --all\`.`);
+}
+
+/** For a command that takes no repo. */
+export async function findSession(client: Client, target: string, lookup: Lookup = {}): Promise<Session> {
+  requireName(target, 'session');
+  const sessions = await allSessions(client);
+  const session = byId(sessions, target, lookup) ?? byNameOrBranch(sessions, target);
+  if (!session) throw noMatch('session', target);
+  return session;
+}
+
+/** For a command that may open a session. A repo comes before a session's name, so that no renaming diverts a script. */
+export async function findTarget(client: Client, target: string): Promise<Target> {
+  requireName(target, 'repo or session');
+  const isRepo = repoNamed(await client.list('GET /v1/repos'), target) !== undefined;
+  const sessions = isRepo && !looksLikeId(target) ? [] : await allSessions(client);
+  const session = byId(sessions, target, {}) ?? (isRepo ? undefined : byNameOrBranch(sessions, target));
+  return session ? { session } : { repo: target };
+}
+
+/** How a repo stands for a session: its `only` running one, its `primary` among several, or failing those its `latest`. */
+type InRepo = 'only' | 'primary' | 'latest';
+
+/** Of a repo's sessions, newest first. */
+export function pickInRepo(sessions: Session[], name: string, inRepo: InRepo): Session | undefined {
+  const running = sessions.filter(({ state, watching }) => state !== 'ended' && (inRepo === 'only' || !watching));
+  const primary = inRepo === 'only' ? undefined : running.find((each) => each.primary);
+  const latest = inRepo === 'latest' ? sessions[0] : undefined;
+  return primary ?? onlyOne(running, `${name} has several sessions.`) ?? latest;
+}
+
+/** For a command that opens no session. */
+export async function findExisting(
+  client: Client,
+  target: string,
+  inRepo: InRepo,
+  lookup: Lookup = {},
+): Promise<Session> {
+  requireName(target, 'repo or session');
+  const [repos, sessions] = await Promise.all([client.list('GET /v1/repos'), allSessions(client)]);
+  const named = byId(sessions, target, lookup);
+  if (named) return named;
+  const repo = repoNamed(withReposOf(sessions, repos), target);
+  const itsOwn = sessions.filter(({ repoId }) => repoId === repo?.id);
+  const session = repo ? pickInRepo(itsOwn, target, inRepo) : byNameOrBranch(sessions, target);
+  if (!session) throw noMatch(inRepo === 'latest' ? 'session' : 'running session', target);
+  return session;
 }

@@ -1,19 +1,61 @@
-import { type AskAnswer, Failure, type InboxAsk, MAX_MESSAGE_BYTES, maskSecrets, TaskKind } from '@farhand/protocol';
+import {
+  type AskAnswer,
+  Failure,
+  findChoice,
+  type InboxAsk,
+  MAX_MESSAGE_BYTES,
+  maskSecrets,
+  TaskKind,
+} from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { openHome } from '../home.ts';
+import { answerApproval, describeApproval, titleOfApproval } from '../inbox/chat-approvals.ts';
 import { findAsk, openAsks } from '../inbox/find.ts';
 import { refuseAgentsAnswer } from '../inbox/own-session.ts';
-import { describeAsk, listOfAsks, visible } from '../inbox/render.ts';
+import { describeAsk, howToAnswer, listOfAsks, visible } from '../inbox/render.ts';
+import { formatTime } from '../sessions/words.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 import { valueOrStdin } from '../terminal/stdin.ts';
 
 const ASK_HELP = "its id, the 8 characters that the list shows, or a task's number (3 or '#3')";
 
-type Options = JsonOption & { session?: boolean; now?: boolean; sendSecret?: boolean; option?: string };
+type Options = JsonOption & {
+  session?: boolean;
+  now?: boolean;
+  sendSecret?: boolean;
+  option?: string;
+  acceptEdits?: boolean;
+  atReset?: boolean;
+};
 type Reply = { ask: InboxAsk; words: string[]; text: string; options: Options };
 
-function inWords({ ask: { detail }, words, text, options: { now, option } }: Reply): AskAnswer {
+function allowing({ ask: { detail }, options: { session, acceptEdits } }: Reply): AskAnswer {
+  if (acceptEdits && !detail.editMode)
+    throw new Failure(
+      'invalid_request',
+      '--accept-edits is for a plan, in a repo that allows that mode. Leave it out.',
+    );
+  return { decision: 'allow', scope: session ? 'session' : 'once', mode: acceptEdits ? detail.editMode : undefined };
+}
+
+function retrying({ ask: { detail }, options: { atReset } }: Reply): AskAnswer {
+  if (atReset && !detail.error?.retryAt)
+    throw new Failure('invalid_request', 'The engine did not say when to try again. Leave out --at-reset.');
+  return { retry: atReset ? 'at_reset' : true };
+}
+
+/** By its label, or else by the number that `inbox show` prints. */
+function dialogOption(labels: string[], given: string): string {
+  const label = findChoice(labels, given) ?? (/^\d+$/.test(given) ? labels[Number(given) - 1] : undefined);
+  if (label !== undefined) return label;
+  const choices = labels.map((each, index) => `${index + 1} (${each})`).join(', ');
+  throw new Failure('invalid_request', `That is not one of the options. Choose from ${choices}.`);
+}
+
+function inWords({ ask: { kind, detail }, words, text, options: { now, option } }: Reply): AskAnswer {
+  if (kind === 'dialog' && detail.options && !(option && text))
+    return { option: dialogOption(detail.options, option ?? text) };
   if (option !== undefined) return text ? { option, text, now } : { option, now };
   if (!text) throw new Failure('invalid_request', 'Give the answer in words, or choose with --option.');
   const { questions = [], options = [] } = detail;
@@ -23,11 +65,27 @@ function inWords({ ask: { detail }, words, text, options: { now, option } }: Rep
   return isOption ? { option: text, now } : { text, now };
 }
 
-/** What becomes of a task's answer that the agent does not have yet. */
-function whatNext({ kind, delivery, sessionEnded, repoName }: InboxAsk): string[] {
+/** What becomes of an answer that the agent does not have yet. */
+function whatNext({ kind, detail: { error }, answer, delivery, sessionEnded, repoName }: InboxAsk): string[] {
+  if (answer && 'retry' in answer && answer.retry === 'at_reset' && error?.retryAt)
+    return [`It continues at ${formatTime(error.retryAt)}, unless another message comes first.`];
   if (!TaskKind.safeParse(kind).success || delivery?.state === 'delivered') return [];
   if (sessionEnded) return [`Its session has ended, so the answer waits for the next session in ${repoName}.`];
   return ['The agent hears of it as soon as it can take a message.'];
+}
+
+/** The subcommands that answer each kind, where the server's refusal of another would speak of JSON. */
+const VERBS: Partial<Record<InboxAsk['kind'], string[]>> = {
+  permission: ['allow', 'deny'],
+  question: ['answer', 'deny'],
+  dialog: ['answer'],
+  error: ['retry', 'done'],
+};
+
+function requireVerb(ask: InboxAsk, verb: string): void {
+  if (ask.state !== 'open' || (VERBS[ask.kind]?.includes(verb) ?? verb !== 'retry')) return;
+  const ways = howToAnswer(ask).replaceAll('\n', '; ');
+  throw new Failure('invalid_request', `\`${verb}\` does not answer this ask. Instead: ${ways}`);
 }
 
 /** Adds a subcommand that gives the answer which `compose` makes. */
@@ -48,6 +106,11 @@ function answering(inbox: Command, usage: string, outcome: string, compose: (rep
     }
     const client = signedInClient(openHome());
     const ask = await findAsk(client, given);
+    if ('chatId' in ask) {
+      await answerApproval(client, ask, name);
+      return print(options, ask, oneLine(`${outcome}: ${visible(titleOfApproval(ask))}`));
+    }
+    requireVerb(ask, name);
     const answer = compose({ ask, words, text, options });
     await refuseAgentsAnswer(client, ask, answer);
     const answered = await client.call('POST /v1/asks/{id}/answer', { id: ask.id, body: answer });
@@ -60,40 +123,50 @@ export function inboxCommand(program: Command): void {
 
   inbox
     .command('ls', { isDefault: true })
-    .description('list open approvals, questions, dialogs and tasks')
+    .description('list open approvals, plans, questions, dialogs, failed turns and tasks')
     .option('--json', 'print JSON')
     .action(async (options: JsonOption) => {
-      const items = await openAsks(signedInClient(openHome()));
-      print(options, { items, next: null }, listOfAsks(items));
+      const client = signedInClient(openHome());
+      const [items, chatApprovals, live] = await Promise.all([
+        openAsks(client),
+        client.list('GET /v1/chat-approvals'),
+        client.list('GET /v1/sessions', { query: { state: 'live' } }),
+      ]);
+      const unread = live.filter((session) => session.unread);
+      print(options, { items, next: null, chatApprovals }, listOfAsks(items, chatApprovals, unread));
     });
 
   inbox
     .command('show')
-    .description('print an ask in full: its command, diff, options or screen')
+    .description('print an ask in full: its command, diff, plan, error, options or screen')
     .argument('<ask>', ASK_HELP)
     .option('--json', 'print JSON')
     .action(async (given: string, options: JsonOption) => {
       const ask = await findAsk(signedInClient(openHome()), given);
-      print(options, ask, describeAsk(ask));
+      print(options, ask, 'chatId' in ask ? visible(describeApproval(ask)) : describeAsk(ask));
     });
 
-  answering(inbox, 'allow', 'Allowed', ({ options }) => ({
-    decision: 'allow',
-    scope: options.session ? 'session' : 'once',
-  }))
-    .description('allow a tool call')
+  answering(inbox, 'allow', 'Allowed', allowing)
+    .description("allow a tool call or a chat's command, or approve a plan")
+    .option('--accept-edits', 'for a plan: also let the agent edit files without asking')
     .option('--session', 'also allow the like for the rest of the session, where the engine offers that');
 
   answering(inbox, 'deny [reason...]', 'Denied', ({ text }) => ({
     decision: 'deny',
     reason: text || undefined,
-  })).description('deny a tool call, or decline a question');
+  })).description('deny a tool call, decline a question, or ask for changes to a plan');
+
+  answering(inbox, 'retry', 'Retrying', retrying)
+    .description('try a failed turn again')
+    .option('--at-reset', 'wait until its limit resets');
 
   for (const command of [
     answering(inbox, 'answer [text...]', 'Answered', inWords)
       .description('answer with an option or your own words; for several questions, one quoted answer each')
       .option('--option <option>', 'choose this option, and send the text with it'),
-    answering(inbox, 'done', 'Done', ({ options: { now } }) => ({ done: true, now })).description('mark a task done'),
+    answering(inbox, 'done', 'Done', ({ options: { now } }) => ({ done: true, now })).description(
+      'mark a task done, or dismiss a failed turn',
+    ),
     answering(inbox, 'reject <reason...>', 'Rejected', ({ text, options: { now } }) => ({
       reject: text,
       now,

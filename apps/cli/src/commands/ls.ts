@@ -2,20 +2,29 @@ import { repoLabel, type Session, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
 import { openHome } from '../home.ts';
+import { percentUsed, statusOf } from '../sessions/words.ts';
 import { type JsonOption, print, table } from '../terminal/print.ts';
 
-/** A session is called live only while its runner is online. */
-function status({ state, endReason, connectivity, activity, watching, settingUp }: Session): string {
-  if (state === 'ended') return `ended (${endReason})`;
-  if (connectivity !== 'online') return `runner ${connectivity}`;
-  if (watching) return 'watching';
-  if (settingUp) return 'setting up';
-  return state === 'live' && activity !== 'unknown' ? activity : state;
-}
+const COLUMNS: Record<string, (session: Session) => string | null> = {
+  SESSION: ({ id }) => shortId(id),
+  REPO: ({ repoName: name, runnerName }) => repoLabel({ name, runnerName }),
+  ENGINE: ({ engine }) => engine,
+  STATUS: statusOf,
+  BRANCH: ({ branch }) => branch,
+  MODEL: ({ model }) => model,
+  MODE: ({ mode }) => mode,
+  CONTEXT: ({ context }) => context && percentUsed(context),
+  TITLE: ({ title }) => title,
+};
 
-function row(session: Session): string[] {
-  const { id, repoName, runnerName, engine, branch, title } = session;
-  return [shortId(id), repoLabel({ name: repoName, runnerName }), engine, status(session), branch ?? '', title ?? ''];
+/** A column that is empty for all of them is left out. */
+function tableOf(sessions: Session[]): string {
+  const columns = Object.entries(COLUMNS).filter(([, cellOf]) => sessions.some(cellOf));
+  const rows = sessions.map((session) => columns.map(([, cellOf]) => cellOf(session) ?? ''));
+  return table(
+    columns.map(([header]) => header),
+    rows,
+  );
 }
 
 export function lsCommand(program: Command): void {
@@ -28,7 +37,7 @@ export function lsCommand(program: Command): void {
       const sessions = await signedInClient(openHome()).list('GET /v1/sessions');
       const items = sessions.filter(({ state }) => options.all || state !== 'ended');
       const text = items.length
-        ? table(['SESSION', 'REPO', 'ENGINE', 'STATUS', 'BRANCH', 'TITLE'], items.map(row))
+        ? tableOf(items)
         : 'No sessions. Start one in the console, or with `farhand send REPO TEXT`.';
       print(options, { items, next: null }, text);
     });

@@ -16,11 +16,13 @@ const COMMON = { id, repoName: 'app', runnerName: 'laptop', engine: 'shell', eng
 const SESSION = {
   ...COMMON,
   ...all('repoId runnerId ownerId', id),
-  ...all('agent primary watching pinned archived needsYou worktree settingUp', false),
-  ...all('hold startedBy title name lastLine branch model mode successorId', null),
+  ...all('agent primary watching pinned archived needsYou worktree settingUp unread', false),
+  ...all('hold startedBy title name lastLine branch model mode successorId context lastTurn program', null),
   ...all('endReason endDetail pid cwd conversationId continuity endedAt', null),
   ...{ connectivity: 'online', state: 'live', activity: 'idle', access: 'drive', lastActiveAt: at },
   supports: SUPPORTS_NOTHING,
+  choices: { models: [], modes: [] },
+  quota: [],
   usage: all('input output cacheRead cacheWrite', 0),
 };
 const ASK = {
@@ -29,12 +31,14 @@ const ASK = {
   ...{ sessionId: id, kind: 'vote', title: 'Ship it?', detail: {}, state: 'open', sessionEnded: false },
 };
 
-/** What a command prints when the server answers every request with these items. */
+/** What a command prints when the server lists these items, and nothing else. */
 async function printed(words: string[], items: object[]): Promise<string> {
   const home = mkdtempSync(join(tmpdir(), 'farhand-newer-'));
   savePairing(home, { url: 'http://127.0.0.1:1', runnerId: id, secret: 's', token: 't', name: 'laptop' });
   vi.stubEnv('FARHAND_HOME', home);
-  vi.stubGlobal('fetch', async () => Response.json({ items, next: null }));
+  vi.stubGlobal('fetch', async (url: string) =>
+    Response.json({ items: url.includes(words[0] === 'ls' ? '/sessions' : '/asks') ? items : [], next: null }),
+  );
   const log = vi.spyOn(console, 'log').mockImplementation(() => {});
   onTestFinished(() => {
     vi.unstubAllEnvs().unstubAllGlobals().restoreAllMocks();
@@ -51,6 +55,7 @@ it.each([
   [{ activity: 'dreaming' }, 'dreaming'],
   [{ connectivity: 'asleep' }, 'runner asleep'],
   [{ state: 'ended', endReason: 'evicted' }, 'ended (evicted)'],
+  [{ lastTurn: { id, outcome: 'failed', error: { kind: 'bad_luck', text: '' } } }, 'failed (bad luck)'],
 ])('lists a session with %o as the server words it', async (changes, status) => {
   expect((await printed(['ls', '--all'], [{ ...SESSION, ...changes }])).endsWith(`shell   ${status}`)).toBe(true);
 });

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
-import { findSession, printToolResult, TARGET_HELP } from '../client/target.ts';
+import { findTarget, TARGET_HELP } from '../client/target.ts';
+import { printToolResult } from '../client/tool-result.ts';
 import { openHome } from '../home.ts';
-import { type JsonOption, print } from '../terminal/print.ts';
+import { type JsonOption, plainText, print } from '../terminal/print.ts';
 
 export function readCommand(program: Command): void {
   program
@@ -12,15 +13,15 @@ export function readCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (target: string, options: JsonOption) => {
       const client = signedInClient(openHome());
-      const session = await findSession(client, target);
+      const { session, repo } = await findTarget(client, target);
       if (!session)
-        return printToolResult(await client.call('POST /v1/tools/read_terminal', { body: { repo: target } }), options);
+        return printToolResult(await client.call('POST /v1/tools/read_terminal', { body: { repo } }), options);
 
       const screen = await client.call('GET /v1/sessions/{id}/screen', { id: session.id });
       if (!screen.live && !options.json) {
         const age = screen.capturedAt ? `this screen was saved at ${screen.capturedAt}` : 'no screen was saved';
         console.error(`Not live: ${age}.`);
       }
-      print(options, screen, screen.text);
+      print(options, screen, plainText(screen.text));
     });
 }

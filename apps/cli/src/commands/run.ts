@@ -1,5 +1,6 @@
 import { Failure } from '@farhand/protocol';
 import type { Command } from 'commander';
+import { TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 
 export function runCommands(program: Command): void {
@@ -27,16 +28,19 @@ export function runCommands(program: Command): void {
 
   program
     .command('attach')
-    .description('join a session of this machine in this terminal, even with the server down; Ctrl-] detaches')
-    .argument('[target]', 'a repo by name, or the start of a session id (default: the only one here)')
+    .description('join a session in this terminal, on this machine or another; Ctrl-] detaches')
+    .argument('[target]', `${TARGET_HELP} (default: the only one here)`)
     .action(async (target: string | undefined) => {
-      const [{ attach }, { chooseSession }, { detachKey }, { requireTerminal }] = await Promise.all([
+      const [{ attach }, { attachRemote }, { chooseSession }, { detachKey }, { requireTerminal }] = await Promise.all([
         import('../attach/attach.ts'),
+        import('../attach/remote.ts'),
         import('../attach/choose.ts'),
         import('../attach/detach-key.ts'),
         import('../attach/own-terminal.ts'),
       ]);
       requireTerminal();
-      await attach(await chooseSession(openHome(), target), detachKey(process.env.FARHAND_DETACH_KEY));
+      const key = detachKey(process.env.FARHAND_DETACH_KEY);
+      const chosen = await chooseSession(openHome(), target);
+      await ('local' in chosen ? attach(chosen.local, key) : attachRemote(chosen.client, chosen.remote, key));
     });
 }

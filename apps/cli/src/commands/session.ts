@@ -1,23 +1,35 @@
 import { Failure, type Session, type SessionChanges, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
-import { findSession } from '../client/target.ts';
+import { findExisting, findSession, SESSION_HELP, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
+import { AGENT_CANNOT_ALLOW, isInsideAgent } from '../inbox/own-session.ts';
+import { describeSession } from '../sessions/details.ts';
 import { fail } from '../terminal/explain.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 
-const SESSION_HELP = 'its id, or the 8 characters that `ls --all` shows';
-
-async function idOf(client: Client, target: string): Promise<string> {
-  const session = await findSession(client, target);
-  if (!session) throw new Failure('not_found', `No session matches ${target}. See \`farhand ls --all\`.`);
-  return session.id;
-}
+type Steering = JsonOption & Pick<SessionChanges, 'model' | 'mode'>;
 
 async function change(target: string, changes: SessionChanges, options: JsonOption, done: string): Promise<void> {
   const client = signedInClient(openHome());
-  const session = await client.call('PATCH /v1/sessions/{id}', { id: await idOf(client, target), body: changes });
+  // Archiving is for sessions that have ended, as one that was resumed has.
+  const { id } = await findSession(client, target, { exact: 'archived' in changes });
+  const session = await client.call('PATCH /v1/sessions/{id}', { id, body: changes });
   print(options, session, `Session ${shortId(session.id)} is ${done}.`);
+}
+
+async function steer(target: string, { model, mode, ...options }: Steering): Promise<void> {
+  if (model === undefined && mode === undefined)
+    throw new Failure(
+      'invalid_request',
+      'Give --model or --mode. `farhand session show` lists those that are allowed.',
+    );
+  const client = signedInClient(openHome());
+  if (mode !== undefined && (await isInsideAgent(client))) throw new Failure('forbidden', AGENT_CANNOT_ALLOW);
+  const { id } = await findExisting(client, target, 'primary');
+  const session = await client.call('PATCH /v1/sessions/{id}', { id, body: { model, mode } });
+  const now = [model && `the model ${session.model}`, mode && `the mode ${session.mode}`].filter(Boolean);
+  print(options, session, oneLine(`Session ${shortId(id)} now has ${now.join(' and ')}.`));
 }
 
 function opened(client: Client, { id, title, engine, continuity }: Session): string {
@@ -42,9 +54,23 @@ async function resumeAll(client: Client, options: JsonOption): Promise<void> {
 }
 
 export function sessionCommand(program: Command): void {
-  const session = program.command('session').description('rename, pin, archive, resume or fork a session');
+  const session = program.command('session').description('show, change, resume or fork a session');
   const command = (name: string, description: string): Command =>
     session.command(name).description(description).option('--json', 'print JSON');
+
+  command('show', 'print its status, last turn, model, mode, context and quota')
+    .argument('<target>', TARGET_HELP)
+    .action(async (target: string, options: JsonOption) => {
+      const client = signedInClient(openHome());
+      const found = await findExisting(client, target, 'latest');
+      print(options, found, describeSession(found, client.url));
+    });
+
+  command('set', 'change its model or its permission mode between turns, for this session only')
+    .argument('<target>', TARGET_HELP)
+    .option('--model <model>', 'one of the models that `session show` lists')
+    .option('--mode <mode>', 'one of the modes that `session show` lists')
+    .action(steer);
 
   command('rename', 'give it a name; with none, it goes by its first prompt again')
     .argument('<session>', SESSION_HELP)
@@ -73,7 +99,8 @@ export function sessionCommand(program: Command): void {
       .argument('<session>', SESSION_HELP)
       .action(async (target: string, options: JsonOption) => {
         const client = signedInClient(openHome());
-        const next = await client.call(`POST /v1/sessions/{id}/${name}`, { id: await idOf(client, target) });
+        const { id } = await findSession(client, target);
+        const next = await client.call(`POST /v1/sessions/{id}/${name}`, { id });
         print(options, next, opened(client, next));
       });
   }

@@ -1,31 +1,54 @@
-import { type StartSession, shortId } from '@farhand/protocol';
+import { Failure, MAX_MESSAGE_BYTES, type Session, type StartSession, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
-import { signedInClient } from '../client/client.ts';
+import { type Client, signedInClient } from '../client/client.ts';
+import { throughOutage } from '../client/outage.ts';
 import { findRepo, REPO_HELP } from '../client/repo.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
+import { valueOrStdin } from '../terminal/stdin.ts';
+import { requireEngineWithTurns } from '../wait/require-turns.ts';
+import { mayBeCommand, WAIT_HELP, waitForReply } from '../wait/wait.ts';
 
 type Options = JsonOption &
-  Pick<StartSession, 'engine' | 'model' | 'mode'> & { repo?: string; worktree?: boolean; branch?: string };
+  Pick<StartSession, 'engine' | 'model' | 'mode'> & {
+    repo?: string;
+    worktree?: boolean;
+    branch?: string;
+    wait?: boolean;
+  };
+
+/** The prompt is stored with the session, so its message is the first on the timeline. */
+async function idOfPrompt(client: Client, { id }: Session): Promise<string> {
+  const { items } = await throughOutage(() => client.call('GET /v1/sessions/{id}/events', { id }));
+  const queued = items.find((event) => event.type === 'message.state');
+  if (!queued) throw new Failure('internal', `Session ${shortId(id)} has started without its prompt.`);
+  return queued.data.id;
+}
 
 export function startCommand(program: Command): void {
   program
     .command('start')
     .description('start a session in the background, on any of your machines')
-    .argument('[prompt...]', 'its first message')
+    .argument('[prompt...]', 'its first message, or - to read it from standard input')
     .option('--repo <repo>', REPO_HELP)
     .option('--engine <engine>', "its engine (default: the repo's)")
     .option('-w, --worktree', 'work in a new git worktree, on a new branch')
     .option('-b, --branch <name>', 'the same, with a name for the branch')
     .option('--model <model>', 'one of the models that the repo allows')
     .option('--mode <mode>', 'one of the permission modes that the repo allows')
+    .option('--wait', WAIT_HELP)
     .option('--json', 'print JSON')
     .action(async (words: string[], options: Options) => {
       const client = signedInClient(openHome());
       const { engine, model, mode } = options;
+      const prompt = words.length > 0 ? await valueOrStdin(words.join(' '), MAX_MESSAGE_BYTES) : '';
+      if (options.wait && !prompt.trim())
+        throw new Failure('invalid_request', '--wait needs a prompt, so nothing was started.');
+      const repo = await findRepo(client, options.repo);
+      if (options.wait) await requireEngineWithTurns(client, repo, engine ?? repo.engine);
       const body = {
-        repoId: (await findRepo(client, options.repo)).id,
-        prompt: words.join(' ') || undefined,
+        repoId: repo.id,
+        prompt: prompt || undefined,
         worktree: options.branch ?? options.worktree,
         engine,
         model,
@@ -38,6 +61,10 @@ export function startCommand(program: Command): void {
         ...(session.worktree ? [`On the branch ${session.branch}, in ${session.cwd}`] : []),
         ...(session.settingUp ? ['The setup command is still running. The engine starts after it.'] : []),
       ];
-      print(options, session, lines.map(oneLine).join('\n'));
+      const text = lines.map(oneLine).join('\n');
+      if (!options.wait) return print(options, session, text);
+      console.error(text);
+      const messageId = await idOfPrompt(client, session);
+      await waitForReply(client, { sessionId: session.id, messageId, isCommand: mayBeCommand(prompt) }, options);
     });
 }

@@ -1,8 +1,8 @@
 import { pipeline } from 'node:stream/promises';
 import type { WholeTranscript } from '@farhand/runner/transcripts';
 import type { Command } from 'commander';
+import { renderEvent, renderTotals } from '../logs/transcript-text.ts';
 import type { JsonOption } from '../terminal/print.ts';
-import { renderEvent, renderTotals } from './transcript-text.ts';
 
 /** Written piece by piece, so that the events are never all in memory. The totals are known last. */
 async function* asJson(transcript: WholeTranscript): AsyncGenerator<string> {

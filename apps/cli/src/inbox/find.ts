@@ -1,4 +1,4 @@
-import { Failure, type InboxAsk, shortId } from '@farhand/protocol';
+import { type ChatApproval, Failure, type InboxAsk, shortId } from '@farhand/protocol';
 import type { Client } from '../client/client.ts';
 
 export function openAsks(client: Client): Promise<InboxAsk[]> {
@@ -6,7 +6,7 @@ export function openAsks(client: Client): Promise<InboxAsk[]> {
 }
 
 /** An id that is no longer open is found too, so that a late answer is told who was first. */
-export async function findAsk(client: Client, given: string): Promise<InboxAsk> {
+export async function findAsk(client: Client, given: string): Promise<InboxAsk | ChatApproval> {
   const name = given.trim().toLowerCase();
   const number = /^#?(\d{1,7})$/.exec(name)?.[1];
   if (!number && !/^[0-9a-f]{8}[0-9a-f-]*$/.test(name)) {
@@ -17,6 +17,9 @@ export async function findAsk(client: Client, given: string): Promise<InboxAsk> 
   }
   const isNamed = (ask: InboxAsk): boolean => (number ? ask.number === Number(number) : ask.id.startsWith(name));
   const open = (await openAsks(client)).filter(isNamed);
+  const approvals = open.length > 0 || number ? [] : await client.list('GET /v1/chat-approvals');
+  const approval = approvals.find(({ id }) => id.startsWith(name));
+  if (approval) return approval;
   const [ask, ...others] = open.length > 0 || number ? open : (await client.list('GET /v1/asks')).filter(isNamed);
   if (!ask) throw new Failure('not_found', `No open ask is ${name}. \`farhand inbox\` lists them.`);
   if (others.length === 0) return ask;

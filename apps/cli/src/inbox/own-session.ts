@@ -26,6 +26,7 @@ export async function refuseAgentsAnswer(client: Client, ask: InboxAsk, answer: 
     const remedy = 'A person can answer in the console, or from another terminal.';
     throw new Failure('forbidden', `This command runs inside the session that asked, so it cannot answer. ${remedy}`);
   }
-  if ('decision' in answer && answer.decision === 'allow' && (await isInsideAgent(client)))
-    throw new Failure('forbidden', AGENT_CANNOT_ALLOW);
+  // A dialog's option may trust a folder or approve a plan.
+  const allows = ask.kind === 'dialog' || ('decision' in answer && answer.decision === 'allow');
+  if (allows && (await isInsideAgent(client))) throw new Failure('forbidden', AGENT_CANNOT_ALLOW);
 }

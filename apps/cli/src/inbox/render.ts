@@ -1,12 +1,21 @@
-import { type AskDetail, type InboxAsk, type Question, repoLabel, shortId } from '@farhand/protocol';
-import { table } from '../terminal/print.ts';
+import {
+  type AskDetail,
+  type ChatApproval,
+  type InboxAsk,
+  type Question,
+  repoLabel,
+  type Session,
+  shortId,
+} from '@farhand/protocol';
+import { formatTime } from '../sessions/words.ts';
+import { spellOut, table } from '../terminal/print.ts';
+import { titleOfApproval } from './chat-approvals.ts';
+
+const TITLE_CHARACTERS = 120;
 
 /** What is approved must be seen whole, so a control character is spelt out where other output would drop it. */
 export function visible(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, spellOut);
 }
 
 function prefixed(prefix: string, text: unknown): string[] {
@@ -38,14 +47,23 @@ function questionLines({ question, options, multiSelect }: Question): string[] {
   return [`${question}${multiSelect ? ' (any of these)' : ''}`, ...choices];
 }
 
-function howToAnswer({ id, kind, detail }: InboxAsk): string {
+export function howToAnswer({ id, sessionId, kind, detail }: InboxAsk): string {
   const command = (verb: string, rest = ''): string => `farhand inbox ${verb} ${shortId(id)}${rest}`;
   const reject = command('reject', ' REASON');
+  const attach = `farhand attach ${shortId(sessionId)}`;
+  const flags = `${detail.canAllowSession ? ' [--session]' : ''}${detail.editMode ? ' [--accept-edits]' : ''}`;
   const count = detail.questions?.length ?? 1;
   const ways: Partial<Record<InboxAsk['kind'], string[]>> = {
-    permission: [command('allow', detail.canAllowSession ? ' [--session]' : ''), command('deny', ' [REASON]')],
+    permission: [command('allow', flags), command('deny', detail.plan ? ' [CHANGES]' : ' [REASON]')],
     question: [command('answer', count > 1 ? ' "ANSWER"'.repeat(count) : ' OPTION|TEXT'), command('deny', ' [REASON]')],
-    dialog: ["Answer it in the session's terminal."],
+    dialog: [
+      detail.options?.length ? command('answer', ' NUMBER|OPTION') : `Answer it in the session's terminal: ${attach}`,
+    ],
+    error: [
+      ...(detail.error?.kind === 'auth' ? [`First sign the agent in again, in its terminal: ${attach}`] : []),
+      command('retry', detail.error?.retryAt ? ' [--at-reset]' : ''),
+      command('done'),
+    ],
     do: [command('done'), reject],
     answer: [command('answer', ' TEXT'), reject],
     choose: [command('answer', ' OPTION|TEXT'), command('answer', ' --option OPTION TEXT'), reject],
@@ -62,14 +80,25 @@ function repoOf({ repoName: name, runnerName }: InboxAsk): string {
   return repoLabel({ name, runnerName });
 }
 
+function errorLines({ error, continuesAt }: AskDetail): string[] {
+  return [
+    ...prefixed('  ', error?.text),
+    ...(error?.retryAt ? [`It can be tried again at ${formatTime(error.retryAt)}.`] : []),
+    ...(continuesAt ? [`Its run tries again by itself at ${formatTime(continuesAt)}.`] : []),
+  ];
+}
+
 export function describeAsk(ask: InboxAsk): string {
-  const { tool, questions = [], options = [], screen, why, doneWhen, sessionScope, partial } = ask.detail;
+  const { tool, plan, text, questions = [], options = [], screen, why, doneWhen, sessionScope, partial } = ask.detail;
+  const isList = ask.kind === 'dialog' && options.length > 0;
   const body = [
-    ...(tool ? callLines(tool) : []),
+    ...prefixed('  ', plan),
+    ...(tool && !plan ? callLines(tool) : []),
     ...questions.flatMap(questionLines),
-    ...prefixed('', screen),
+    ...errorLines(ask.detail),
+    ...prefixed('', isList ? text || undefined : screen),
     ...prefixed('', why),
-    ...options.map((option) => `  - ${option}`),
+    ...options.map((option, index) => `  ${isList ? `${index + 1}.` : '-'} ${option}`),
     ...prefixed('Done when: ', doneWhen),
     ...prefixed('--session allows: ', sessionScope),
     ...(partial ? ["Some of this is cut or masked. The session's terminal has all of it."] : []),
@@ -78,8 +107,23 @@ export function describeAsk(ask: InboxAsk): string {
   return visible([`${ask.title}\n${place}`, body.join('\n'), howToAnswer(ask)].filter(Boolean).join('\n\n'));
 }
 
-export function listOfAsks(asks: InboxAsk[]): string {
-  if (asks.length === 0) return 'Nothing needs you.';
-  const rows = asks.map((ask) => [shortId(ask.id), labelOf(ask), repoOf(ask), visible(ask.title)]);
-  return `${table(['ASK', 'KIND', 'REPO', 'TITLE'], rows)}\n\n\`farhand inbox show ASK\` prints one in full, and how to answer it.`;
+function shortened(text: string): string {
+  const characters = [...visible(text)];
+  return characters.length > TITLE_CHARACTERS
+    ? `${characters.slice(0, TITLE_CHARACTERS).join('')}…`
+    : characters.join('');
+}
+
+function titleOf({ title, detail: { error } }: InboxAsk): string {
+  return error ? shortened(`${title}: ${error.text}`) : visible(title);
+}
+
+export function listOfAsks(asks: InboxAsk[], approvals: ChatApproval[], unread: Session[]): string {
+  const rows = [
+    ...approvals.map((approval) => [shortId(approval.id), 'chat', '', shortened(titleOfApproval(approval))]),
+    ...asks.map((ask) => [shortId(ask.id), labelOf(ask), repoOf(ask), titleOf(ask)]),
+  ];
+  const waiting = `${table(['ASK', 'KIND', 'REPO', 'TITLE'], rows)}\n\n\`farhand inbox show ASK\` prints one in full, and how to answer it.`;
+  const toRead = `Unread: ${unread.map(({ id }) => shortId(id)).join(', ')}. \`farhand logs SESSION\` prints one.`;
+  return [rows.length > 0 ? waiting : 'Nothing needs you.', ...(unread.length > 0 ? [toRead] : [])].join('\n');
 }

@@ -14,8 +14,17 @@ export function plainText(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
+export function spellOut(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** JSON itself leaves the eight-bit controls as they are, and a terminal may act on them. */
+export function toJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(/[\x7f-\x9f]/g, spellOut);
+}
+
 export function print({ json }: JsonOption, value: unknown, text: string): void {
-  console.log(json ? JSON.stringify(value, null, 2) : text);
+  console.log(json ? toJson(value, 2) : text);
 }
 
 export function table(header: string[], rows: string[][]): string {

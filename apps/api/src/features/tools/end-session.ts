@@ -5,10 +5,9 @@ import { transact } from '../../platform/transaction.ts';
 import { describeEnd } from '../../session/describe.ts';
 import { getSessionToDrive, liveSessionsOf } from '../../session/find.ts';
 import { stopSession } from '../../session/lifecycle/stop.ts';
+import { standingOf } from './standing.ts';
 import { nameSession, resolveTarget, sessionLabel, type Target } from './target.ts';
 import { defineTool, refusal, type Tool, type ToolContext } from './tool.ts';
-
-const DOING = { idle: ' (idle)', working: ' (working now)', waiting: ' (waiting for a person)', unknown: '' };
 
 export const endSessionTool: Tool = defineTool('end_session', {
   keepsChat: true,
@@ -20,7 +19,8 @@ export const endSessionTool: Tool = defineTool('end_session', {
     const label = sessionLabel(target.repo, session);
     if (ctx.personAllows && session.state !== 'ended') {
       await getSessionToDrive(ctx, session.id);
-      const text = `${session.name ?? session.title ?? 'Untitled'}${DOING[session.activity]}`;
+      const standing = ctx.links.online(session.runnerId) && standingOf(session);
+      const text = `${session.name ?? session.title ?? 'Untitled'}${standing ? ` (${standing})` : ''}`;
       if (!ctx.personAllows({ action: 'stop', sessionId: session.id, where: label, text }))
         return refusal({ code: 'forbidden', message: `The person did not allow this, so ${label} runs on.` });
     }

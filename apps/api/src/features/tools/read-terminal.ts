@@ -3,8 +3,10 @@ import { Failure, type Notice, type Screen, type ToolResult } from '@farhand/pro
 import type { VisibleRepo } from '../../fleet/repos/find.ts';
 import { formatTime } from '../../platform/wording.ts';
 import { touchSession } from '../../session/activity.ts';
+import { getSession } from '../../session/find.ts';
 import { ensureSessionForChat } from '../../session/lifecycle/ensure-for-chat.ts';
 import { liveScreen, savedScreen } from '../../session/screen.ts';
+import { asSentence, failureOf, standingOf } from './standing.ts';
 import { nameSession, resolveTarget, sessionLabel } from './target.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
 
@@ -13,8 +15,6 @@ const YOUNG_SESSION_MS = 10_000;
 const FIRST_SCREEN_WAIT_MS = 5000;
 /** Lets a command that was just sent finish printing. A screen that never rests is read when this ends. */
 const SETTLE_WAIT_MS = 1500;
-
-const DOING = { idle: '', unknown: '', working: ' It is working.', waiting: ' It is waiting for a person.' };
 
 export const readTerminal: Tool = defineTool('read_terminal', {
   async run(ctx, input) {
@@ -28,7 +28,7 @@ export const readTerminal: Tool = defineTool('read_terminal', {
     const screen = await liveScreen(ctx, session, isYoung ? FIRST_SCREEN_WAIT_MS : SETTLE_WAIT_MS);
     if (screen instanceof Failure) return offerSaved(ctx, repo, screen, session, notices);
 
-    const summary = `The screen of ${sessionLabel(repo, session)}.${DOING[session.activity]}`;
+    const summary = `The screen of ${sessionLabel(repo, session)}.${asSentence(standingOf(await getSession(ctx, session.id)))}`;
     return { ok: true, notices, ...(await withScreen(ctx, session, summary, screen)) };
   },
 });
@@ -43,7 +43,7 @@ async function offerSaved(
   const refusal = { ok: false, code, notices, live: false };
   const screen = session && (await savedScreen(ctx, session.id));
   if (!session || !screen?.capturedAt) return { ...refusal, text: message, sessionId: session?.id };
-  const age = `Below is an old screen, not live: ${sessionLabel(repo, session)}, last saved at ${formatTime(new Date(screen.capturedAt))}.`;
+  const age = `Below is an old screen, not live: ${sessionLabel(repo, session)}, last saved at ${formatTime(new Date(screen.capturedAt))}.${asSentence(failureOf(session))}`;
   return { ...refusal, ...(await withScreen(ctx, session, `${message}\n${age}`, screen)) };
 }
 

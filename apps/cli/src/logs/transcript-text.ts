@@ -1,5 +1,6 @@
-import type { NewEvent } from '@farhand/protocol';
+import type { EventBody, NewEvent } from '@farhand/protocol';
 import type { WholeTranscript } from '@farhand/runner/transcripts';
+import { oneLine, spellOut } from '../terminal/print.ts';
 
 const PREVIEW_LINES = 6;
 const PREVIEW_COLUMNS = 200;
@@ -8,23 +9,24 @@ const COLOUR = /\x1b\[[\d;]*m/g;
 /** What a terminal would act on, and the marks that reorder the text around them. */
 const CONTROL = /[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu;
 
+export type Labelled = [label: string, text: string];
+
 function escapeControls(text: string): string {
-  const spell = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return text.replace(COLOUR, '').replaceAll('\r\n', '\n').replace(CONTROL, spell);
+  return text.replace(COLOUR, '').replaceAll('\r\n', '\n').replace(CONTROL, spellOut);
 }
 
 function clip(line: string): string {
   return line.length > PREVIEW_COLUMNS ? `${line.slice(0, PREVIEW_COLUMNS).replace(/\p{Surrogate}$/u, '')}…` : line;
 }
 
-function preview(text: string): string {
+export function preview(text: string): string {
   const lines = text.trimEnd().split('\n');
   const hidden = lines.length - PREVIEW_LINES;
   const shown = hidden > 1 ? [...lines.slice(0, PREVIEW_LINES), `… ${hidden} more lines`] : lines;
   return shown.map(clip).join('\n') || '(no output)';
 }
 
-function labelled({ type, data }: NewEvent): [label: string, text: string] | undefined {
+export function labelled({ type, data }: EventBody): Labelled | undefined {
   switch (type) {
     case 'user.message':
       return [data.agentId ? 'Task' : 'You', data.text];
@@ -35,10 +37,12 @@ function labelled({ type, data }: NewEvent): [label: string, text: string] | und
     case 'tool.call':
       return [
         'Tool',
-        `${data.name} ${preview(typeof data.input === 'string' ? data.input : JSON.stringify(data.input))}`,
+        `${data.name} ${preview(typeof data.input === 'string' ? data.input : JSON.stringify(data.input ?? {}))}`,
       ];
     case 'tool.result':
       return [data.isError ? 'Failed' : 'Result', preview(data.output)];
+    case 'command.output':
+      return [data.isError ? 'Failed' : 'Output', data.text];
     case 'agent.error':
       return ['Error', data.text];
     case 'turn.interrupted':
@@ -51,15 +55,21 @@ function labelled({ type, data }: NewEvent): [label: string, text: string] | und
 }
 
 /** Text stays to the right of the labels, so nothing that an agent writes can pass for a person's prompt. */
-export function renderEvent(event: NewEvent): string {
-  const [label, text] = labelled(event) ?? [];
-  if (label === undefined || text === undefined) return '';
-  const margin = 'agentId' in event.data ? '  | ' : '';
+export function layOut({ type, data, at }: EventBody & { at: string }, entry: Labelled | undefined): string {
+  if (!entry) return '';
+  const [label, text] = entry;
+  const margin = 'agentId' in data ? '  | ' : '';
   const body = escapeControls(text)
     .trimEnd()
     .replaceAll('\n', `\n${margin}${' '.repeat(10)}`);
-  const heading = label === 'You' ? `\n${event.at.slice(0, 19).replace('T', ' ')} UTC\n` : '';
-  return `${heading}${margin}${label.padEnd(10)}${body}\n`;
+  const line = `${margin}${label.padEnd(10)}${body}\n`;
+  if (type !== 'user.message' || data.agentId) return line;
+  const sender = data.sender ? `, from ${oneLine(data.sender.name)}` : '';
+  return `\n${at.slice(0, 19).replace('T', ' ')} UTC${sender}\n${line}`;
+}
+
+export function renderEvent(event: NewEvent): string {
+  return layOut(event, labelled(event));
 }
 
 export function renderTotals({ usage, skipped }: Pick<WholeTranscript, 'usage' | 'skipped'>): string {

@@ -1,0 +1,22 @@
+import { type ChatApproval, Failure, shortId } from '@farhand/protocol';
+import type { Client } from '../client/client.ts';
+import { AGENT_CANNOT_ALLOW, isInsideAgent } from './own-session.ts';
+
+export function titleOfApproval({ action, where, text }: ChatApproval): string {
+  return `${action === 'stop' ? 'Stop' : 'Type into'} ${where}: ${text}`;
+}
+
+export function describeApproval(approval: ChatApproval): string {
+  const { id, action, where, text, chatTitle } = approval;
+  const wish = action === 'stop' ? `to stop ${where}` : `to type this into ${where}`;
+  const ways = ['allow', 'deny'].map((verb) => `farhand inbox ${verb} ${shortId(id)}`).join('\n');
+  return `The model of your chat "${chatTitle ?? ''}" wants ${wish}:\n\n${text.replace(/^/gm, '  ')}\n\n${ways}`;
+}
+
+export async function answerApproval(client: Client, { id, chatId }: ChatApproval, verb: string): Promise<void> {
+  if (verb !== 'allow' && verb !== 'deny')
+    throw new Failure('invalid_request', "A chat's command takes `farhand inbox allow` or `farhand inbox deny`.");
+  if (verb === 'allow' && (await isInsideAgent(client))) throw new Failure('forbidden', AGENT_CANNOT_ALLOW);
+  const input = { id: chatId, approvalId: id, body: { decision: verb } } as const;
+  await client.call('POST /v1/chats/{id}/approvals/{approvalId}', input);
+}

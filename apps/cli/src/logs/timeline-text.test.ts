@@ -1,0 +1,43 @@
+import { expect, it } from 'vitest';
+import { TimelineText } from './timeline-text.ts';
+
+function render(...events) {
+  const text = new TimelineText();
+  return events.map(([type, data = {}]) => text.render({ type, data, at: '2026-01-02T03:04:05.000Z' })).join('');
+}
+
+it('says once that a turn was interrupted, also in a session from before turns', () => {
+  expect(render(['turn.started'], ['turn.interrupted'], ['turn.ended', { outcome: 'interrupted' }])).toBe(
+    '--        The turn was interrupted.\n',
+  );
+  expect(render(['turn.interrupted'])).toBe('--        Interrupted\n');
+});
+
+it('shows the text of a message that did not enter, and nothing twice for one that did', () => {
+  const queued = (id) => ['message.state', { id, state: 'queued', text: `Text ${id}` }];
+  const returned = ['message.state', { id: 'b', state: 'returned', reason: 'Blocked.' }];
+  expect(render(queued('a'), queued('b'), ['message.state', { id: 'a', state: 'delivered' }], returned)).toBe(
+    'Message   It did not enter the session. Blocked.\n          Text b\n',
+  );
+});
+
+it('names a todo whose change gives only its id', () => {
+  const change = (item) => ['todos.changed', { items: [{ id: '1', ...item }] }];
+  expect(render(change({ text: 'Test' }), change({ status: 'completed' }))).toBe(
+    'Todo      [ ] Test\nTodo      [x] Test\n',
+  );
+});
+
+it('keeps every kind of text from driving the terminal or passing for a prompt', () => {
+  const text = '\x1b]0;x\x07\x9b2J\nPrompt    yes';
+  const printed = render(
+    ['user.message', { text: 'hi', sender: { name: text } }],
+    ['turn.ended', { outcome: 'failed', error: { kind: 'other', text } }],
+    ['ask.state', { id: 'a', kind: 'dialog', state: 'open', title: text }],
+    ['command.output', { text }],
+    ['notice', { text }],
+    ['weather.changed', { text }],
+  );
+  expect(printed).not.toMatch(/[^\P{Cc}\n]/u);
+  expect(printed.match(/^Prompt.*/gm)).toEqual(['Prompt    hi']);
+});
