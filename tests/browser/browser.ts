@@ -82,5 +82,7 @@ export async function typeInTerminal(page: Page, line: string): Promise<void> {
 
 export async function say(page: Page, text: string): Promise<void> {
   await composer(page).fill(text);
-  await composer(page).press('Enter');
+  // On a touch screen, Enter alone adds a line.
+  const isTouch = await page.evaluate(() => matchMedia('(pointer: coarse)').matches);
+  await composer(page).press(isTouch ? 'Control+Enter' : 'Enter');
 }

@@ -1,9 +1,13 @@
-import type { Repo, Runner, StartSession } from '@farhand/protocol';
+import './start-dialog.css';
+import type { Repo, Runner, Session, StartSession } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { Sparkles, SquareTerminal } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { useRepos, useRunners } from '../../api/queries.ts';
+import { useStore } from '../../lib/store.ts';
+import { AttachButton, AttachedFiles, attachPasted } from '../../shared/composer/attach.tsx';
+import { isSendKey } from '../../shared/composer/send-key.ts';
 import { dropFromDraft, useDraft } from '../../shared/drafts/use-draft.ts';
 import { RunnerRemedy } from '../../shared/machines/connectivity.tsx';
 import { PairingSteps } from '../../shared/machines/pairing-steps.tsx';
@@ -15,8 +19,8 @@ import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Choice } from '../../ui/choice.tsx';
 import { Pending } from '../../ui/empty.tsx';
-import { isSubmitKey } from '../../ui/keys.ts';
 import { Modal } from '../../ui/modal.tsx';
+import { firstFiles } from './first-files.ts';
 import { useStartOptions } from './start-options.tsx';
 
 type Props = { repoId?: string; onClose(): void };
@@ -28,6 +32,9 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
   );
   const [chosenEngine, setEngine] = useState<string>();
   const [prompt, setPrompt] = useDraft(PROMPT_DRAFT);
+  const attachments = firstFiles();
+  const files = useStore(attachments);
+  const [isUploading, setUploading] = useState(false);
 
   const repo = repos.find(({ id }) => id === repoId);
   const runner = runnerOf(repo);
@@ -40,14 +47,25 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
 
   const { options, fields } = useStartOptions(repo, engine?.name);
 
-  const start = useOpenSession(
-    (body: StartSession) => client.call('POST /v1/sessions', { body }),
-    (body) => {
+  const hasFiles = engine?.agent && files.length > 0;
+
+  async function open(body: StartSession): Promise<Session> {
+    if (!hasFiles) {
+      const session = await client.call('POST /v1/sessions', { body });
       if (body.prompt) dropFromDraft(PROMPT_DRAFT, body.prompt);
-      onClose();
-    },
-  );
-  const ready = repo && engine && runner?.connectivity === 'online' && !start.isPending;
+      return session;
+    }
+    // Files go to a session's own folder, so the session comes first and the prompt last.
+    const session = await client.call('POST /v1/sessions', {
+      body: { ...body, prompt: undefined, about: body.prompt },
+    });
+    setUploading(true);
+    await attachments.sendTo(session.id, body.prompt ?? '');
+    return session;
+  }
+  const start = useOpenSession(open, onClose);
+  const hasBadFile = hasFiles && files.some(({ problem }) => problem);
+  const ready = repo && engine && runner?.connectivity === 'online' && !start.isPending && !hasBadFile;
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
@@ -82,17 +100,28 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
         <p className="field-note">{`Install ${missing.join(' or ')} on ${runner?.name} to use it here.`}</p>
       )}
       {engine?.agent && (
-        <label className="field">
-          First prompt (optional)
-          <textarea
-            rows={4}
-            data-autofocus
-            placeholder={`What should ${engine.label} work on?`}
-            value={prompt}
-            onChange={(event) => setPrompt(event.target.value)}
-            onKeyDown={(event: KeyboardEvent) => isSubmitKey(event) && submit(event)}
-          />
-        </label>
+        <div className="first-prompt">
+          <label className="field">
+            First prompt (optional)
+            <textarea
+              rows={4}
+              data-autofocus
+              placeholder={`What should ${engine.label} work on?`}
+              value={prompt}
+              onChange={(event) => setPrompt(event.target.value)}
+              onKeyDown={(event) => isSendKey(event) && submit(event)}
+              onPaste={(event) => attachPasted(event, attachments)}
+            />
+          </label>
+          <div className="first-files">
+            <AttachButton attachments={attachments} />
+            {files.length === 0 && <span className="hint">Attach, paste or drop files</span>}
+            <AttachedFiles attachments={attachments} isHeld />
+          </div>
+        </div>
+      )}
+      {engine && !engine.agent && files.length > 0 && (
+        <p className="field-note">{`${engine.label} takes no first prompt, so your files stay here for the next agent.`}</p>
       )}
       {fields}
       <ErrorNote error={start.error} />
@@ -104,7 +133,7 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
         )}
         <Button onClick={onClose}>Cancel</Button>
         <Button type="submit" look="primary" disabled={!ready} data-autofocus={ready ? '' : undefined}>
-          {start.isPending ? 'Starting…' : `Start ${engine?.label ?? 'session'}`}
+          {start.isPending ? (isUploading ? 'Sending files…' : 'Starting…') : `Start ${engine?.label ?? 'session'}`}
         </Button>
       </footer>
     </form>

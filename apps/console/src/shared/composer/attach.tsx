@@ -1,20 +1,25 @@
+import './attach.css';
 import { CircleAlert, FileIcon, Paperclip, X } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ClipboardEvent, type ReactNode, type RefObject, useRef, useState } from 'react';
 import { useStore } from '../../lib/store.ts';
 import { useWindowEvent } from '../../lib/use-window-event.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Prose } from '../../ui/prose.tsx';
-import type { Attachments } from './attachments.ts';
+import type { Attached } from './attachments.ts';
+import type { Outgoing } from './outgoing.ts';
 
+type Attachments = Outgoing<Attached> & { add(files: Iterable<File>): void };
 type Props = { attachments: Attachments };
 
 /** A file dropped anywhere is taken, since the browser would otherwise leave the page to show it. */
-function useDrop(attachments: Attachments): boolean {
+function useDrop(attachments: Attachments, picker: RefObject<HTMLElement | null>): boolean {
   const [over, setOver] = useState(false);
 
   function onDrag(event: DragEvent): void {
     if (!event.dataTransfer?.types.includes('Files')) return;
     event.preventDefault();
+    // A dialog that takes files comes before the page behind it.
+    if (document.querySelector('[role=dialog] .attach')?.contains(picker.current) === false) return;
     setOver(event.type === 'dragover');
     if (event.type === 'drop') attachments.add(event.dataTransfer.files);
   }
@@ -24,9 +29,17 @@ function useDrop(attachments: Attachments): boolean {
   return over;
 }
 
+export function attachPasted(event: ClipboardEvent, attachments: Attachments): void {
+  const { files, types } = event.clipboardData;
+  // Cells copied from a spreadsheet come with a picture of themselves, and the text is what was meant.
+  if (files.length === 0 || (types.includes('text/plain') && types.includes('text/html'))) return;
+  event.preventDefault();
+  attachments.add(files);
+}
+
 export function AttachButton({ attachments }: Props): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
-  const over = useDrop(attachments);
+  const over = useDrop(attachments, picker);
   return (
     <span className="attach" data-over={over ? '' : undefined}>
       <IconButton label="Attach a file" icon={Paperclip} onClick={() => picker.current?.click()} />
@@ -44,7 +57,8 @@ export function AttachButton({ attachments }: Props): ReactNode {
   );
 }
 
-export function AttachedFiles({ attachments }: Props): ReactNode {
+/** With `isHeld`, the files wait in the browser, and are not on their way yet. */
+export function AttachedFiles({ attachments, isHeld }: Props & { isHeld?: boolean }): ReactNode {
   return (
     <ul className="attached" aria-label="Attachments" aria-live="polite">
       {useStore(attachments).map(({ id, name, path, problem }) => (
@@ -54,7 +68,7 @@ export function AttachedFiles({ attachments }: Props): ReactNode {
             {name}
             {problem && <Prose>{` was not attached. ${problem}`}</Prose>}
           </span>
-          {!path && !problem && <span className="hint">Sending…</span>}
+          {!path && !problem && !isHeld && <span className="hint">Sending…</span>}
           <IconButton label={`Remove ${name}`} icon={X} onClick={() => attachments.remove(id)} />
         </li>
       ))}

@@ -6,9 +6,9 @@ import type { OutgoingItem } from './outgoing.ts';
 import { Outgoing, outgoingList } from './outgoing.ts';
 
 /** It is on its way until it has a `path` on the machine, or a `problem`. */
-type Attached = OutgoingItem & { name: string; path?: string };
+export type Attached = OutgoingItem & { name: string; path?: string };
 
-const TOO_LARGE = `It is over the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MiB. Attach a smaller file.`;
+export const TOO_LARGE = `It is over the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MiB. Attach a smaller file.`;
 const UNREADABLE = 'It cannot be read. A folder must be zipped.';
 const INTERRUPTED = 'The page that was sending it has not finished. Attach it again.';
 
@@ -21,14 +21,16 @@ export class Attachments extends Outgoing<Attached> {
     this.#sessionId = sessionId;
   }
 
-  add(files: Iterable<File>): void {
-    for (const file of files) {
+  /** Resolves once each has arrived or failed. */
+  async add(files: Iterable<File>): Promise<void> {
+    const uploads = [...files].map((file) => {
       const id = newId();
-      this.#upload(file, this.start({ id, name: file.name })).then(
+      return this.#upload(file, this.start({ id, name: file.name })).then(
         (path) => this.finish(id, { path }),
         (error: Error) => this.finish(id, { problem: error.message }),
       );
-    }
+    });
+    await Promise.all(uploads);
   }
 
   async #upload(file: File, signal: AbortSignal): Promise<string> {

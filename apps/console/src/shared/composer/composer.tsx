@@ -3,7 +3,8 @@ import { byteLength, MAX_MESSAGE_BYTES } from '@farhand/protocol';
 import { ArrowUp } from 'lucide-react';
 import type { ComponentProps, KeyboardEvent, ReactNode, SyntheticEvent } from 'react';
 import { IconButton } from '../../ui/button.tsx';
-import { isComposing, isSubmitKey } from '../../ui/keys.ts';
+import { hasKeyboard, isComposing } from '../../ui/keys.ts';
+import { isSendKey } from './send-key.ts';
 import type { ComposerState } from './use-composer.ts';
 
 type Props = Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> & {
@@ -20,7 +21,7 @@ type Props = Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> & {
   children?: ReactNode;
 };
 
-/** Enter sends and Shift+Enter breaks the line. `onKeyDown` sees a key first, and may take it. */
+/** The box in which a message is written. `onKeyDown` sees a key first, and may take it. */
 export function Composer(props: Props): ReactNode {
   const { state, message = state.text, above, onSend, sendDisabled, onKeyDown, children, ...textarea } = props;
   const tooLong = byteLength(message) > MAX_MESSAGE_BYTES;
@@ -34,7 +35,7 @@ export function Composer(props: Props): ReactNode {
 
   function onKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (!isComposing(event)) onKeyDown?.(event);
-    if (!event.defaultPrevented && isSubmitKey(event)) submit(event);
+    if (!event.defaultPrevented && isSendKey(event)) submit(event);
   }
 
   return (
@@ -45,7 +46,7 @@ export function Composer(props: Props): ReactNode {
         dir="auto"
         autoCapitalize="off"
         autoCorrect="off"
-        enterKeyHint="send"
+        enterKeyHint={hasKeyboard() ? 'send' : 'enter'}
         {...textarea}
         ref={state.input}
         value={state.text}

@@ -36,8 +36,13 @@ export function OutboxTray({ outbox, events, onEdit }: Props): ReactNode {
     for (const { id } of messages) if (events?.some((event) => mentions(event, id))) outbox.remove(id);
   }, [messages, events, outbox]);
 
-  return messages.map(({ id, text, problem }) => (
-    <TrayItem key={id} text={text} tone={problem ? 'bad' : 'muted'} state={problem ?? 'Sending…'}>
+  return messages.map(({ id, text, problem, found }) => (
+    <TrayItem
+      key={id}
+      text={text}
+      tone={found !== undefined ? 'warn' : problem ? 'bad' : 'muted'}
+      state={problem ?? 'Sending…'}
+    >
       {problem && (
         <>
           <Button
@@ -49,7 +54,14 @@ export function OutboxTray({ outbox, events, onEdit }: Props): ReactNode {
           >
             Edit
           </Button>
-          <Button onClick={() => outbox.send(text, id)}>Retry</Button>
+          <Button
+            onClick={() => {
+              if (found !== undefined) outbox.reader = found;
+              outbox.send(text, id);
+            }}
+          >
+            {found === undefined ? 'Retry' : found ? `Type it into ${found}` : 'Run it'}
+          </Button>
         </>
       )}
     </TrayItem>
