@@ -4,13 +4,10 @@ import type { ReactNode } from 'react';
 import { client } from '../../api/client.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { forgetUnsent } from '../../shared/drafts/unsent-store.ts';
-import { useIsMe, useMayStop } from '../../shared/people/access.ts';
-import { ConfirmButton } from '../../ui/confirm-button.tsx';
+import { Confirm } from '../../ui/confirm.tsx';
 
-export function DeleteSession({ session }: { session: Session }): ReactNode {
+export function DeleteSession({ session, onClose }: { session: Session; onClose(): void }): ReactNode {
   const navigate = useNavigate();
-  const [isMine, mayStop] = [useIsMe(session.ownerId), useMayStop(session)];
-  if (!isMine || !mayStop) return null;
 
   async function remove(): Promise<void> {
     await client.call('DELETE /v1/sessions/{id}', { id: session.id });
@@ -20,9 +17,9 @@ export function DeleteSession({ session }: { session: Session }): ReactNode {
   }
 
   return (
-    <ConfirmButton label="Delete this session" action="Delete session" run={remove}>
+    <Confirm title="Delete this session?" action="Delete session" run={remove} onClose={onClose}>
       {session.state !== 'ended' && 'It is stopped first. '}Its timeline, messages and last screen leave the server for
       good. Files on {session.runnerName} are not touched.
-    </ConfirmButton>
+    </Confirm>
   );
 }

@@ -2,7 +2,7 @@ import type { Continuity, EventData } from '@farhand/protocol';
 import { memo, type ReactNode } from 'react';
 import { LazyAskEvent } from '../../shared/asks/lazy-ask-event.tsx';
 import { Markdown } from '../../shared/markdown/markdown.tsx';
-import { isActive, RunCard } from '../../shared/runs/run-card.tsx';
+import { isActive } from '../../shared/runs/is-active.ts';
 import { endingOf } from '../../shared/sessions/session-words.ts';
 import { Fold } from '../../shared/timeline/fold.tsx';
 import { MessageRow, Truncated } from '../../shared/timeline/message-row.tsx';
@@ -13,8 +13,9 @@ import { ToolCall } from '../../shared/tool-calls/tool-call.tsx';
 import { Age } from '../../ui/age.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
-import { FailedMessage } from './failed-message.tsx';
-import { SetupEvent } from './setup-event.tsx';
+import { CommandOutput } from './command-output.tsx';
+import { FailedTurn } from './failed-turn.tsx';
+import { FailedMessage, RunCard, SetupEvent, TakenBack, TodoRow } from './lazy-parts.ts';
 
 const STARTS: Record<Continuity, string> = {
   fresh: 'started',
@@ -61,7 +62,7 @@ function Subagent({ row: { nested }, context }: Props): ReactNode {
 }
 
 function draw({ row, context }: Props): ReactNode {
-  const { event, result, text, nested, marker } = row;
+  const { event, result, text, nested, marker, fate } = row;
   if (marker === 'history-start') return <Divider>Earlier history, from before this session</Divider>;
   if (marker === 'history-end') return <Divider>End of earlier history</Divider>;
   if (marker === 'subagent') {
@@ -73,6 +74,12 @@ function draw({ row, context }: Props): ReactNode {
   }
   switch (event.type) {
     case 'user.message':
+      return (
+        <>
+          <MessageRow event={event} />
+          {fate === 'taken-back' && <TakenBack prompt={event.data} {...context} />}
+        </>
+      );
     case 'assistant.message':
       return <MessageRow event={event} />;
     case 'assistant.thinking':
@@ -92,6 +99,10 @@ function draw({ row, context }: Props): ReactNode {
       );
     case 'tool.result':
       return <ToolCall result={event} />;
+    case 'command.output':
+      return <CommandOutput output={event.data} />;
+    case 'todos.changed':
+      return <TodoRow sessionId={context.sessionId} event={event} />;
     case 'message.state':
       return <FailedMessage message={event.data} text={text} {...context} />;
     case 'notice':
@@ -103,10 +114,20 @@ function draw({ row, context }: Props): ReactNode {
         </NoticeCard>
       );
     case 'ask.state':
+      // The card is there to be answered. After that, what matters is that the turn failed.
+      if (event.data.kind === 'error' && event.data.state !== 'open')
+        return <FailedTurn error={event.data.detail.error} />;
       return <LazyAskEvent event={event} />;
     case 'run.state':
       return !isActive(event.data) && <RunCard run={event.data} />;
     case 'agent.error':
+      if (fate === 'passed') {
+        return (
+          <Fold title="Non-fatal error" preview={event.data.text}>
+            <p className="text">{event.data.text}</p>
+          </Fold>
+        );
+      }
       return (
         <Callout tone="bad" role="note" title="The agent reported an error">
           <p className="text">{event.data.text}</p>
@@ -125,6 +146,11 @@ function draw({ row, context }: Props): ReactNode {
       );
     case 'conversation.compacted':
       return <Divider at={event.at}>Conversation compacted</Divider>;
+    case 'folder.changed':
+      return <Divider at={event.at}>{`Moved to ${event.data.cwd}`}</Divider>;
+    case 'turn.ended':
+      if (event.data.outcome === 'failed') return <FailedTurn error={event.data.error} />;
+      return <Divider at={event.at}>{event.data.takenBack ? 'Interrupted and taken back' : 'Interrupted'}</Divider>;
     case 'turn.interrupted':
       return <Divider at={event.at}>Interrupted</Divider>;
     default:

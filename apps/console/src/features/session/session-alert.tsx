@@ -16,7 +16,9 @@ type Props = { session: Session; fresh: boolean; showTerminal?(): void };
 export function SessionAlert({ session, fresh, showTerminal }: Props): ReactNode {
   const runner = useRunners().data?.find(({ id }) => id === session.runnerId);
   const hasCard = useAsks('open').data?.some(
-    ({ sessionId, kind }) => sessionId === session.id && (kind === 'permission' || kind === 'question'),
+    ({ sessionId, kind, detail }) =>
+      sessionId === session.id &&
+      (kind === 'permission' || kind === 'question' || (kind === 'dialog' && detail.options)),
   );
   if (session.state === 'ended') {
     const { tone } = endingOf(session.endReason, session.endDetail);

@@ -6,13 +6,10 @@ import { client, failedWith } from '../../api/client.ts';
 import { useFresh } from '../../api/use-fresh.ts';
 import { AccessRevoked, NotFound } from '../../shared/page/not-found.tsx';
 import { Page } from '../../shared/page/page.tsx';
-import { ShareButton } from '../../shared/people/share-button.tsx';
 import { sessionName, sessionStatus, startedByWords } from '../../shared/sessions/session-words.ts';
-import { StopSession } from '../../shared/sessions/stop-session.tsx';
 import { Pending } from '../../ui/empty.tsx';
 import { Status } from '../../ui/status.tsx';
-import { DeleteSession } from './delete-session.tsx';
-import { LazySessionMenu } from './lazy-session-menu.tsx';
+import { SessionControls } from './session-controls.tsx';
 import { SessionPanes } from './session-panes.tsx';
 
 const PARENT = { to: '/sessions', label: 'Sessions' } as const;
@@ -35,23 +32,13 @@ export function SessionPage(): ReactNode {
   const actions = (
     <>
       <span className="row-note clip session-place" title={session.cwd ?? undefined}>
-        {session.repoName} on {session.runnerName}
-        {[session.branch, session.model].map((fact) => fact && ` · ${fact}`)}
+        {session.repoName}
+        <span className="wide-only"> on {session.runnerName}</span>
+        {session.branch && ` · ${session.branch}`}
         {startedByWords(session)}
       </span>
       <Status tone={tone}>{label}</Status>
-      <span className="session-controls">
-        <ShareButton
-          name="this session"
-          machine={session.runnerName}
-          ownerId={session.ownerId}
-          repoId={session.repoId}
-          sessionId={session.id}
-        />
-        <DeleteSession session={session} />
-        <StopSession session={session} />
-        <LazySessionMenu key={session.id} session={session} />
-      </span>
+      <SessionControls key={session.id} session={session} />
     </>
   );
   return (

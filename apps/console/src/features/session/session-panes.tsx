@@ -7,7 +7,8 @@ import { storageName } from '../../shared/drafts/unsent-store.ts';
 import { abilitiesOf } from '../../shared/sessions/abilities.ts';
 import { startWithPrompt } from '../../shared/sessions/open-start-dialog.ts';
 import { Feed } from '../../shared/timeline/feed.tsx';
-import { toRows } from '../../shared/timeline/rows.ts';
+import { hasNewer } from '../../shared/timeline/timeline.ts';
+import { toRows } from '../../shared/timeline/to-rows.ts';
 import { useTimeline } from '../../shared/timeline/use-timeline.ts';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { EventRow } from './event-row.tsx';
@@ -23,18 +24,22 @@ import { ViewBar } from './view-bar.tsx';
 
 const ChangesPane = lazyComponent(async () => (await import('./changes/changes-pane.tsx')).ChangesPane);
 
+/** The types of event after which the session is fetched again at once, with its readings and its waiting messages. */
+const CHANGES_SESSION = /^(message|session|turn|conversation|folder)\./;
+
 /** The timeline beside the terminal, either alone, or the changes. A hidden timeline stays mounted, and so keeps its place. */
 export function SessionPanes({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
   const { id: sessionId, repoId, agent, engineLabel, cwd } = session;
   const ended = session.state === 'ended';
   const { mayDrive, mayMessage } = abilitiesOf(session);
   const owner = { kind: 'sessions', id: sessionId } as const;
-  const [timeline, { events, link }] = useTimeline(owner);
+  const [timeline, state] = useTimeline(owner);
+  const { events, link } = state;
   const composer = useComposer(storageName(owner));
   const layout = useLayout(session);
   const terminalShown = layout.view === 'both' || layout.view === 'terminal';
   // While the terminal is shown, its socket tells the server that the session is seen.
-  useSeen(sessionId, !ended && mayDrive && !terminalShown);
+  useSeen(session, !ended && mayDrive && !terminalShown);
 
   const rows = useMemo(() => toRows(events ?? []), [events]);
   const onEdit = useMemo(() => {
@@ -46,7 +51,7 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
   const context = useMemo(() => ({ sessionId, engineLabel, cwd, onEdit }), [sessionId, engineLabel, cwd, onEdit]);
   const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
 
-  const lastChange = events?.findLast(({ type }) => type === 'message.state' || type.startsWith('session.'))?.seq;
+  const lastChange = events?.findLast(({ type }) => CHANGES_SESSION.test(type))?.seq;
   useEffect(() => {
     if (lastChange) refresh('sessions');
   }, [lastChange]);
@@ -54,6 +59,11 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
   useEffect(() => {
     if (lastAsk) refresh('asks', 'open');
   }, [lastAsk]);
+
+  const lastRun = events?.findLast(({ type }) => type === 'run.state')?.seq;
+  useEffect(() => {
+    if (lastRun) refresh('runs');
+  }, [lastRun]);
 
   const showTerminal = terminalShown ? undefined : () => layout.reveal('terminal');
   useLinkedView(layout);
@@ -91,7 +101,7 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
           )}
         </Feed>
       </div>
-      <SessionDock session={session} composer={composer} events={events} onSend={send} />
+      <SessionDock session={session} composer={composer} events={events} hasNewer={hasNewer(state)} onSend={send} />
       {layout.view === 'changes' && (
         <ChangesPane
           session={session}

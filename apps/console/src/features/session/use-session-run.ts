@@ -2,7 +2,7 @@ import { Failure, type Run, type Session } from '@farhand/protocol';
 import { type UseMutationResult, useMutation, useQuery } from '@tanstack/react-query';
 import { client } from '../../api/client.ts';
 import { refresh } from '../../api/query-client.ts';
-import { isActive } from '../../shared/runs/run-card.tsx';
+import { isActive } from '../../shared/runs/is-active.ts';
 import { abilitiesOf } from '../../shared/sessions/abilities.ts';
 
 type SessionRun = { run: Run | undefined; canStart: boolean; start: UseMutationResult<void, Error, string> };

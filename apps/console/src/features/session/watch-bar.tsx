@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { useConversations } from '../../api/queries.ts';
 import { PickUp } from '../../shared/conversations/pick-up.tsx';
 import { Prose } from '../../ui/prose.tsx';
+import { Readings } from './readings.tsx';
 
 function advice({ running }: Conversation): string {
   if (running === false) return 'It has ended. Continue it to take it over.';
@@ -25,6 +26,7 @@ export function WatchBar({ session }: { session: Session }): ReactNode {
         </p>
         {conversation && <PickUp look="primary" repoId={session.repoId} conversation={conversation} />}
       </div>
+      <Readings session={session} />
     </div>
   );
 }

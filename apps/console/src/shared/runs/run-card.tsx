@@ -9,10 +9,7 @@ import { Prose } from '../../ui/prose.tsx';
 import type { Tone } from '../../ui/status.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { useIsViewOnly } from '../people/access.ts';
-
-export function isActive({ state }: Run): boolean {
-  return state === 'running' || state === 'waiting';
-}
+import { isActive } from './is-active.ts';
 
 function lookOf({ state, paused, verified, changedNothing }: Run): [string, Tone, LucideIcon] {
   switch (state) {

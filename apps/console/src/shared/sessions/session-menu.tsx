@@ -14,7 +14,9 @@ import { RenameDialog } from './rename-dialog.tsx';
 import { sessionName } from './session-words.ts';
 import { useOpenSession } from './use-open-session.ts';
 
-function Item({ icon: Icon, onSelect, children }: { icon: LucideIcon; onSelect(): void; children: string }): ReactNode {
+type ItemProps = { icon: LucideIcon; onSelect(): void; children: string };
+
+export function Item({ icon: Icon, onSelect, children }: ItemProps): ReactNode {
   return (
     <DropdownMenu.Item onSelect={onSelect}>
       <Icon />
@@ -23,7 +25,10 @@ function Item({ icon: Icon, onSelect, children }: { icon: LucideIcon; onSelect()
   );
 }
 
-export function SessionMenu({ session, defaultOpen }: { session: Session; defaultOpen?: boolean }): ReactNode {
+/** `children` are more items, which come last. */
+type Props = { session: Session; defaultOpen?: boolean; children?: ReactNode };
+
+export function SessionMenu({ session, defaultOpen, children }: Props): ReactNode {
   const { id, pinned, archived } = session;
   const [renaming, setRenaming] = useState(false);
   const change = useAction({ mutationFn: (changes: SessionChanges) => changeSession(id, changes) });
@@ -55,6 +60,7 @@ export function SessionMenu({ session, defaultOpen }: { session: Session; defaul
                 {archived ? 'Unarchive' : 'Archive'}
               </Item>
             )}
+            {children}
           </DropdownMenu.Content>
         </DropdownMenu.Portal>
       </DropdownMenu.Root>

@@ -63,10 +63,14 @@ export function startedByWords({ startedBy }: Session): string {
   return startedBy ? ` · started by ${startedBy.name}` : '';
 }
 
+export function failureWords(error: TurnError | null | undefined): string | undefined {
+  return FAILURES[error?.kind ?? 'other'];
+}
+
 /** Undefined unless its last turn failed. While it works or waits for an answer, that is the newer fact. */
 function failedStatus({ lastTurn, activity }: Session): StatusWords | undefined {
   if (lastTurn?.outcome !== 'failed' || activity === 'working' || activity === 'waiting') return undefined;
-  return { tone: 'bad', label: FAILURES[lastTurn.error?.kind ?? 'other'] ?? 'Failed' };
+  return { tone: 'bad', label: failureWords(lastTurn.error) ?? 'Failed' };
 }
 
 /** An ending is final. Any other state is shown only while both the server and the machine are reachable. */

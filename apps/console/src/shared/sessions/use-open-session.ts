@@ -4,9 +4,6 @@ import { useNavigate } from '@tanstack/react-router';
 import { queryClient, refresh } from '../../api/query-client.ts';
 import { useAction } from '../../ui/use-action.ts';
 
-/** Sessions started from this page, until their terminal first shows. */
-export const startedHere = new Set<string>();
-
 /** Makes a call that answers with a session, and goes to its page. */
 export function useOpenSession<Input = void>(
   open: (input: Input) => Promise<Session>,
@@ -18,7 +15,6 @@ export function useOpenSession<Input = void>(
     onSettled: () => refresh('sessions'),
     onSuccess: (session, input) => {
       queryClient.setQueryData(['sessions', session.id], session);
-      startedHere.add(session.id);
       onOpened?.(input);
       // The button stays busy until the next page has loaded, so it cannot open a second session meanwhile.
       return navigate({ to: '/sessions/$sessionId', params: { sessionId: session.id } });

@@ -7,7 +7,8 @@ export const HitEvent = createContext<TimelineEvent | undefined>(undefined);
 /** Whether that is in the nearest row, or in a row nested in it. */
 export const HoldsHit = createContext(false);
 
-function draws({ event, result, marker }: Row, hit: TimelineEvent): boolean {
+function draws({ event, result, marker, covers }: Row, hit: TimelineEvent): boolean {
+  if (covers?.includes(hit.seq)) return true;
   if (event.type === 'ask.state' && hit.type === 'ask.state') return !marker && event.data.id === hit.data.id;
   return !marker && (event.seq === hit.seq || result?.seq === hit.seq);
 }

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { sameRow, toRows } from './rows.ts';
+import { sameRow } from './rows.ts';
+import { toRows } from './to-rows.ts';
 
 const timeline = (...bodies) => bodies.map(([type, data], index) => ({ seq: index + 1, at: '', type, data }));
 
@@ -35,6 +36,54 @@ it('nests a subagent under its call, whichever came first, and groups one whose 
     { marker: 'subagent', nested: [{ key: 3 }] },
   ]);
   expect(toRows(events.slice(0, 3)).map((row, index) => sameRow(row, rows[index]))).toEqual([false, true]);
+});
+
+const drawn = (...bodies) => toRows(timeline(...bodies)).map(({ event, fate }) => [event.seq, fate].join(' ').trim());
+const [started, prompt] = [
+  ['turn.started', { turnId: 't' }],
+  ['user.message', { text: 'Go' }],
+];
+const error = (text, origin = {}) => ['agent.error', { text, ...origin }];
+const ended = (outcome, more = {}) => ['turn.ended', { turnId: 't', outcome, ...more }];
+const failed = (text) => ended('failed', { error: { kind: 'other', text } });
+
+it('gives a failure one row, which is its card once it has one', () => {
+  const ask = ['ask.state', { id: 'a', kind: 'error', detail: { turnId: 't' } }];
+  const events = [started, prompt, error('Overloaded'), error('Bad key'), failed('Bad key'), error('Bad key')];
+  expect(drawn(...events)).toEqual(['2', '3 passed', '5']);
+  expect(toRows(timeline(...events, ask, ask)).at(-1)).toMatchObject({ key: 5, event: { seq: 8 }, covers: [4, 6] });
+  expect(drawn(ask)).toEqual(['1']);
+});
+
+it("calls no error passed before its turn has ended, nor a subagent's, nor one from before turns", () => {
+  const own = [error('Old'), started, prompt, error('Own')];
+  expect(drawn(...own)).toEqual(['1', '3', '4']);
+  expect(drawn(...own, ended('completed'))).toEqual(['1', '3', '4 passed']);
+  const [subagent] = toRows(timeline(started, error('Sub', { agentId: 'x' }), failed('Sub')));
+  expect(subagent.nested).toEqual([{ key: 2, event: expect.anything() }]);
+});
+
+it('shows an interruption once, with or without turns, and marks a prompt that was taken back', () => {
+  const stop = ['turn.interrupted', {}];
+  expect(drawn(prompt, stop, prompt, stop)).toEqual(['1', '2', '3', '4']);
+  expect(drawn(started, prompt, stop, ended('interrupted'), stop)).toEqual(['2', '4']);
+  expect(drawn(started, prompt, ended('interrupted', { takenBack: true }))).toEqual(['2 taken-back']);
+  // Its prompt is on an older page.
+  expect(drawn(ended('interrupted', { takenBack: true }))).toEqual(['1']);
+});
+
+const todos = (callId, text, isError = false) => [
+  ['tool.call', { callId }],
+  ['todos.changed', { callId, whole: true, items: [{ id: '1', text }] }],
+  ['tool.result', { callId, isError }],
+];
+
+it('gives a todo list one row, which moves to a later turn, and hides only the calls that worked', () => {
+  const reply = ['assistant.message', {}];
+  expect(drawn(...todos('a', 'Fix'), reply, ...todos('b', 'Fix'))).toEqual(['6', '4']);
+  expect(drawn(...todos('a', 'Fix'), prompt, ...todos('b', 'Fix'))).toEqual(['4', '6']);
+  expect(drawn(...todos('a', 'Fix'), ...todos('b', 'Another job'))).toEqual(['2', '5']);
+  expect(drawn(...todos('a', 'Fix', true))).toEqual(['1', '2']);
 });
 
 it('marks both edges of imported history', () => {

@@ -2,6 +2,7 @@ import './tools.css';
 import { type ReactNode, useMemo } from 'react';
 import { counted } from '../../lib/counted.ts';
 import { Code } from '../markdown/code.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
 import { Fold } from '../timeline/fold.tsx';
 import { Truncated } from '../timeline/message-row.tsx';
 import type { EventOf } from '../timeline/rows.ts';
@@ -22,6 +23,12 @@ function previewOf(input: unknown): string | undefined {
   const fields = fieldsOf(input);
   const values = [commandOf(input), ...PREVIEW_KEYS.map((key) => fields[key]), ...Object.values(fields), input];
   return values.find((value) => typeof value === 'string');
+}
+
+/** The plan that a call hands in for approval. */
+function planOf(call: EventOf<'tool.call'> | undefined): string | undefined {
+  const { plan } = fieldsOf(call?.data.input);
+  return call?.data.name === 'ExitPlanMode' && typeof plan === 'string' ? plan : undefined;
 }
 
 export function ToolInput({ input }: { input: unknown }): ReactNode {
@@ -56,7 +63,9 @@ type Props = {
 
 export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNode {
   const edits = useMemo(() => (call ? editsOf(call.data.name, call.data.input) : []), [call]);
-  const preview = edits.map(({ path }) => path).join(', ') || previewOf(call?.data.input);
+  const plan = planOf(call);
+  const planTitle = plan?.match(/[^#\s].*/)?.[0];
+  const preview = planTitle ?? (edits.map(({ path }) => path).join(', ') || previewOf(call?.data.input));
   const shorten = (text: string): string => (cwd ? text.replaceAll(`${cwd}/`, '') : text);
   const failed = result?.data.isError;
   const facts = (
@@ -67,11 +76,15 @@ export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNo
     </>
   );
   return (
-    <Fold title={call?.data.name ?? 'Tool result'} preview={preview && shorten(preview)} facts={facts}>
+    <Fold
+      title={plan ? 'Plan' : (call?.data.name ?? 'Tool result')}
+      preview={preview && shorten(preview)}
+      facts={facts}
+    >
       {edits.map((edit) => (
         <Diff key={edit.path} edit={{ ...edit, path: shorten(edit.path) }} />
       ))}
-      {call && edits.length === 0 && <ToolInput input={call.data.input} />}
+      {plan ? <Markdown>{plan}</Markdown> : call && edits.length === 0 && <ToolInput input={call.data.input} />}
       {children}
       {result && <Code>{result.data.output || '(no output)'}</Code>}
       <Truncated data={{ truncated: call?.data.truncated || result?.data.truncated }} />

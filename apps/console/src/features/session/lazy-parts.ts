@@ -1,0 +1,19 @@
+import type { ComponentType } from 'react';
+import { lazyComponent } from '../../ui/lazy-component.tsx';
+import { NotLoaded } from '../../ui/not-loaded.tsx';
+
+type Parts = typeof import('./rare-parts.ts');
+
+/** Most visits draw none of these, so they are kept out of the session page's budget. They come in one fetch. */
+function rarePart<Props extends object>(pick: (parts: Parts) => ComponentType<Props>): ComponentType<Props> {
+  return lazyComponent<Props>(() => import('./rare-parts.ts').then(pick, () => NotLoaded));
+}
+
+export const CurrentTodos = rarePart((parts) => parts.CurrentTodos);
+export const FailedMessage = rarePart((parts) => parts.FailedMessage);
+export const ResumeButtons = rarePart((parts) => parts.ResumeButtons);
+export const RunCard = rarePart((parts) => parts.RunCard);
+export const SetupEvent = rarePart((parts) => parts.SetupEvent);
+export const TakenBack = rarePart((parts) => parts.TakenBack);
+export const TodoRow = rarePart((parts) => parts.TodoRow);
+export const WaitingMessage = rarePart((parts) => parts.WaitingMessage);

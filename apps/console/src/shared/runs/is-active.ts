@@ -1,0 +1,5 @@
+import type { Run } from '@farhand/protocol';
+
+export function isActive({ state }: Run): boolean {
+  return state === 'running' || state === 'waiting';
+}
