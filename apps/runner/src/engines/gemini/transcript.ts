@@ -1,18 +1,42 @@
-import { agentText, type ParsedEvent, remember, type TranscriptFormat, userInput } from '../../transcripts/format.ts';
+import type { EventData } from '@farhand/protocol';
+import { agentText, type ParsedEvent, remember, type TranscriptFormat } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, digest, type Json, textOf } from '../../transcripts/json.ts';
+import { readPrompt } from './transcript-prompts.ts';
+import { findSubagents } from './transcript-subagents.ts';
+import { CANCELLED, type TurnState, turnSigns } from './transcript-turns.ts';
 
 /** A message is written again at each change, which happens only while it is the newest or nearly so. */
 const MAX_REMEMBERED = 128;
-const INJECTED = /^\s*<(?:session_context|hook_context|state_snapshot)>/;
+/** What Gemini has the model say to the summary with which it compresses a chat. */
+const SUMMARY_TAKEN = 'Got it. Thanks for the additional context!';
 const MESSAGE_TYPES = ['user', 'gemini', 'info', 'warning', 'error'];
 
-interface GeminiState {
+const TODO_STATES: Record<string, EventData<'todos.changed'>['items'][number]['status']> = {
+  in_progress: 'in_progress',
+  completed: 'completed',
+};
+
+interface GeminiState extends TurnState {
   /** Digests of the ids of the latest events. An older one that comes again has the same key as before. */
   seen: string[];
+  /** Earlier messages are being written again under new ids, as after compression. A `$patch` ends that. */
+  copying: boolean;
 }
 
 function named(id: string, parsed: ParsedEvent[]): ParsedEvent[] {
   return parsed.map((parsedEvent, index) => ({ ...parsedEvent, id: `${id}:${index}` }));
+}
+
+function readTodos({ id, name, status, args }: Json): ParsedEvent[] {
+  if (name !== 'write_todos' || status !== 'success') return [];
+  const items = asObjects(asObject(args).todos)
+    .filter((todo) => todo.status !== 'cancelled')
+    .map((todo, index) => ({
+      id: String(index + 1),
+      text: asString(todo.description),
+      status: TODO_STATES[asString(todo.status)] ?? 'pending',
+    }));
+  return [{ event: { type: 'todos.changed', data: { callId: asId(id), whole: true, items } } }];
 }
 
 function readCall(call: Json): ParsedEvent[] {
@@ -29,7 +53,11 @@ function readCall(call: Json): ParsedEvent[] {
     '$1',
   );
   const isError = call.status !== 'success' || /^Exit Code: [1-9]/m.test(output.slice(-200));
-  return [made, { event: { type: 'tool.result', data: { callId, output, isError } }, time: call.timestamp }];
+  const results: ParsedEvent[] = [
+    { event: { type: 'tool.result', data: { callId, output, isError } } },
+    ...readTodos(call),
+  ];
+  return [made, ...results.map((result) => ({ ...result, time: call.timestamp }))];
 }
 
 /** Gemini counts cached tokens inside its input figure, and thoughts outside its output figure. */
@@ -47,7 +75,13 @@ function readUsage(message: Json, replyId: string): ParsedEvent[] {
   return [{ id: `usage:${Object.values(tokens).join()}`, event: { type: 'usage', data } }];
 }
 
+/** Gemini writes some replies itself, to keep the history in the shape that the API wants. */
+function isMadeUp({ type, model, content }: Json): boolean {
+  return type === 'gemini' && !model && Array.isArray(content);
+}
+
 function readReply(message: Json, id: string): ParsedEvent[] {
+  if (isMadeUp(message)) return readUsage(message, id);
   const thoughts = asObjects(message.thoughts).flatMap(({ subject, description }) =>
     agentText('assistant.thinking', `${asString(subject)}\n${asString(description)}`.trim()),
   );
@@ -61,17 +95,9 @@ function readReply(message: Json, id: string): ParsedEvent[] {
   ];
 }
 
-function readPrompt({ content, displayContent }: Json): ParsedEvent[] {
-  // Where `@file` was expanded, what the person typed is kept apart.
-  const shown = displayContent ?? content;
-  const parts = typeof shown === 'string' ? [{ text: shown }] : asObjects(shown);
-  if (parts.some((part) => 'functionResponse' in part)) return [];
-  return userInput('prompt', textOf(parts.filter(({ text }) => !INJECTED.test(asString(text)))));
-}
-
 function readNotice({ type, content }: Json): ParsedEvent[] {
   if (type === 'error') return agentText('agent.error', textOf(content));
-  return textOf(content) === 'Request cancelled.' ? [{ event: { type: 'turn.interrupted', data: {} } }] : [];
+  return CANCELLED.test(textOf(content)) ? [{ event: { type: 'turn.interrupted', data: {} } }] : [];
 }
 
 function isMessage(entry: Json): boolean {
@@ -79,7 +105,14 @@ function isMessage(entry: Json): boolean {
 }
 
 function readMessage(message: Json, state: Partial<GeminiState>): ParsedEvent[] {
-  const id = asId(message.id);
+  const [id, text] = [asId(message.id), textOf(message.content)];
+  if (isMadeUp(message) && text === SUMMARY_TAKEN && !state.copying) {
+    state.copying = true;
+    return [{ id: `${id}:compacted`, event: { type: 'conversation.compacted', data: {} } }];
+  }
+  if (message.type === 'user' && state.seen && text.startsWith('<session_context>')) state.copying = true;
+  if (message.model) state.copying = undefined;
+  if (state.copying) return [];
   const read = message.type === 'user' ? readPrompt : readNotice;
   const parsed = message.type === 'gemini' ? readReply(message, id) : named('text', read(message));
   return parsed
@@ -117,8 +150,12 @@ export const geminiTranscript: TranscriptFormat<GeminiState> = {
   read(entry, state) {
     if (isMessage(entry)) return readMessage(entry, state);
     if (!isHeader(entry) && !isOperation(entry)) return undefined;
+    if ('$patch' in entry || '$rewindTo' in entry) state.copying = undefined;
     // The old single document is a header that holds every message.
     const messages = asObjects(entry.messages ?? asObject(entry.$set).messages).filter(isMessage);
     return messages.flatMap((message) => readMessage(message, state));
   },
+
+  signs: turnSigns,
+  subagents: findSubagents,
 };
