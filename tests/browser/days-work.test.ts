@@ -68,8 +68,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
 
         await overview();
         await expectText(group('Needs you')).toContain(PROMPTS.tests);
-        await expectText(group('Open')).toContain('multiplies each price');
-        await expectText(group('Open')).toContain('I wrote README.md.');
+        await expectText(group('Unread')).toContain('multiplies each price');
+        await expectText(group('Unread')).toContain('I wrote README.md.');
         await audit(page, 'overview');
         await page.goto(`${stack.url}/inbox`);
         await expectText(group('Blocking an agent')).toContain('Write src/cart.test.js');
@@ -77,7 +77,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await button('Allow').click();
         await expect.poll(() => button('Allow').count()).toBe(0);
         await overview();
-        await expectText(group('Open')).toContain('An empty cart is now tested.');
+        await expectText(group('Unread')).toContain('An empty cart is now tested.');
 
         await page.getByRole('link', { name: `${device}/cart` }).click();
         await button('Changes').click();

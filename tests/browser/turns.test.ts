@@ -123,6 +123,7 @@ describeInChromium("turns on a session's page", (openPage) => {
       new RegExp(`50,000 of 200,000 tokens\\s+Five hours\\s+11% left\\s+Resets ${LOCAL_RESET}.*Week\\s+70% left$`, 's'),
     );
     await auditBothWidths('readings');
+    await page.getByText('quota left').click();
 
     let confirm: (value: null) => void;
     const confirmed = new Promise((resolve) => {

@@ -230,7 +230,7 @@ test('a failed turn shows in `ls`, `session show` and `inbox`, and is retried fr
 
 test('a person answers a list and a plan, and changes the model and the mode, but an agent may not', async () => {
   const { api, runner, machine, repo, id, cli, output, status, openAsk } = await setUp();
-  const choices = { claude: { models: ['opus', 'haiku'], modes: ['default', 'plan'] } };
+  const choices = { claude: { models: ['opus', 'haiku'], modes: ['default', 'plan', 'acceptEdits'] } };
   await site.sql`update repos set choices = ${JSON.stringify(choices)}::text::jsonb where id = ${repo.id}`;
   const { id: sibling } = await api.startSession(repo.id);
   const asAgent = (...args) => machine.cli(args, { env: { FARHAND_SESSION_ID: sibling } });

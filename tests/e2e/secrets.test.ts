@@ -67,6 +67,7 @@ async function plantInAgents(api, repo) {
   await runner.endTurn(worker.id, { reply: `I used ${secret('reply')}.` });
   await expect.poll(() => phone.received.map(({ kind }) => kind)).toContain('run');
   const turnId = await runner.endTurn(worker.id, { error: { kind: 'auth', text: `${secret('error')} is no key.` } });
+  runner.hasTurns = false;
   Object.assign(ids, { runs: [runId], asks: [task.id], turns: [turnId] });
 }
 

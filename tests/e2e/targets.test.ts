@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { addEngine } from '../../apps/runner/src/index.ts';
 import { drive } from '../engines/support/driver.ts';
 import { openChat } from '../support/chat.ts';
@@ -145,9 +145,13 @@ test("a task's answer is no title, and the conversation that heard it still resu
 
 test('an interrupted turn does not make its run done', async () => {
   const agent = await startAgent();
+  runner.hasTurns = true;
+  onTestFinished(() => {
+    runner.hasTurns = false;
+  });
   const { runId } = await api.tool('start_work', { session: agent.id, objective: 'Interrupt me' });
   await expect.poll(() => runner.heard).toContain('Interrupt me');
-  await runner.happen(agent.id, 'turn.interrupted', {});
+  await runner.endTurn(agent.id, { outcome: 'interrupted' });
   await expect
     .poll(() => api.call('GET /v1/runs/{id}', { id: runId }))
     .toMatchObject({ state: 'stopped', verified: false, reason: expect.stringContaining('interrupted') });

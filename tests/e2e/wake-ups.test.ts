@@ -109,6 +109,7 @@ describe('a run is woken', () => {
   test('by a batch of events', async () => {
     const agent = await startAgent();
     const { api, runner, id } = agent;
+    runner.hasTurns = true;
     const run = await startRun(api, id);
     await expect.poll(() => runner.heard).toEqual(['Work']);
     await expect.poll(() => api.list('GET /v1/sessions/{id}/messages', { id })).toEqual([]);

@@ -31,7 +31,7 @@ afterAll(async () => {
 async function attach(session, { env } = desk, target = session.id) {
   const script = `before=$(stty -g); farhand attach ${target}; echo "code $?"; [ "$before" = "$(stty -g)" ]`;
   const window = openWindow(script, { cwd: '/', env });
-  await window.shows(/\$$/m);
+  await window.shows(/[$#]$/m);
   return window;
 }
 

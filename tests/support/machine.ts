@@ -17,6 +17,7 @@ export type RepoOptions = {
   check?: string;
   setup?: string;
   mode?: string;
+  modes?: string;
 };
 
 /** A home of its own, with the CLI and the runner that use it. */

@@ -16,6 +16,7 @@ export const NoticeCode = z.enum([
   'answer_held',
   'task_refused',
   'continuity_failed',
+  'task_tools_off',
   'draft_saved',
   'chat_moved',
 ]);

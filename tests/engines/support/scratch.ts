@@ -49,8 +49,8 @@ function writeJson({ configDir }: Scratch, name: string, value: object): void {
   writeFileSync(join(configDir, name), JSON.stringify(value));
 }
 
-/** `settings` becomes the user's own settings.json. */
-export function claudeScratch(options: ScratchOptions & { settings?: object }): Scratch {
+/** `settings` becomes the user's own settings.json. Only a `subscription` has usage limits. */
+export function claudeScratch(options: ScratchOptions & { settings?: object; subscription?: boolean }): Scratch {
   const scratch = emptyScratch('.claude');
   const projects = trustedFolders(scratch, options).map((folder) => [folder, { hasTrustDialogAccepted: true }]);
   // Until onboarding is complete, the CLI calls its maker's host.
@@ -59,7 +59,10 @@ export function claudeScratch(options: ScratchOptions & { settings?: object }): 
   Object.assign(scratch.env, {
     CLAUDE_CONFIG_DIR: scratch.configDir,
     ANTHROPIC_BASE_URL: options.modelUrl,
-    ANTHROPIC_AUTH_TOKEN: INVENTED_KEY,
+    ...(options.subscription
+      ? // Whatever it would ask its maker about the account goes to the scripted server, which refuses to tunnel.
+        { CLAUDE_CODE_OAUTH_TOKEN: INVENTED_KEY, HTTPS_PROXY: options.modelUrl, NO_PROXY: '127.0.0.1' }
+      : { ANTHROPIC_AUTH_TOKEN: INVENTED_KEY }),
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
     DISABLE_AUTOUPDATER: '1',

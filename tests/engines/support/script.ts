@@ -23,7 +23,8 @@ export interface Answer {
   billed?: { model: string; usage: object };
   text?: string;
   thinking?: string;
-  toolCalls?: { name: string; namespace?: string; input: Record<string, unknown> }[];
+  /** In the Responses API, a string is the input of a free-form tool, such as Codex's `exec`. */
+  toolCalls?: { name: string; namespace?: string; input: Record<string, unknown> | string }[];
 }
 
 /** An error from the API. It tells the CLI not to try again, unless `headers` say otherwise. */

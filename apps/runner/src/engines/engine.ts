@@ -39,10 +39,13 @@ export interface LaunchRequest {
   ownArgs?: string[];
 }
 
-export interface LaunchPlan extends Pick<SessionRecord, 'conversationId' | 'continuity' | 'engineHome' | 'custom'> {
+export interface LaunchPlan
+  extends Pick<SessionRecord, 'conversationId' | 'continuity' | 'engineHome' | 'custom' | 'forkOf' | 'modeToEnter'> {
   args: string[];
   /** Why the conversation that was asked for is not continued. */
   obstacle?: string;
+  /** Why it would refuse to start with the task tools. */
+  taskObstacle?: string;
   /** A person had cleared that conversation, so a brief would bring back what they dropped. */
   cleared?: boolean;
   statusFile?: StatusFile;
@@ -106,6 +109,8 @@ export interface Binding {
   enteredAt?: number;
   /** It comes from weaker evidence than a hook, and is used only if the session has had no other binding. */
   fallback?: boolean;
+  /** It is repeated, and holds only until the session has been in a conversation. */
+  onlyFirst?: boolean;
 }
 
 /** What one hook call says. */
@@ -121,8 +126,16 @@ export interface HookMeaning {
   contextSize?: number;
 }
 
+export type ScreenOption = ListDialog['options'][number] & {
+  /** It is a text field, or opens an editor, so a card leaves it out. */
+  needsTerminal?: boolean;
+};
+
 /** A list dialog as the screen shows it. Its title, text and options must not change as its cursor moves. */
 export interface ScreenList extends Omit<ListDialog, 'id'> {
+  options: ScreenOption[];
+  /** What Esc does, in words, if a card should offer that too. */
+  cancel?: string;
   /** The index of the option that the cursor is on. The arrows move it. */
   cursor: number;
   /** The keys that choose that option, if not Enter. */
@@ -135,8 +148,8 @@ export interface Controls {
   press(keys: string): Promise<void>;
   /** Looks until `find` gives something. If it never does, the failure says that the engine did not do `what`. */
   until<Found>(what: string, find: (seen: Observation) => Found | undefined | false): Promise<Found>;
-  /** Chooses the option at `index` in this list, which must be showing still. It returns once the list has gone. */
-  choose(list: ScreenList, index: number): Promise<void>;
+  /** Chooses an option in this list, which must be showing still. It returns once the list has gone. */
+  choose(list: ScreenList, index: number | 'cancel'): Promise<void>;
 }
 
 /** One of an engine's `/` commands, named without the slash. */
@@ -149,8 +162,10 @@ export interface EngineCommand {
 
 /** An engine's own list of conversations, whoever started them. */
 export interface ConversationStore {
-  /** `running` is null if that cannot be known. */
+  /** Those held in this folder or under it. `running` is null if that cannot be known. */
   list(cwd: string, env: Environment, endedAt?: EndedAt): Promise<(Conversation & { running: boolean | null })[]>;
+  /** The folder that a conversation was last in, as the engine recorded it. */
+  folderOf(id: string, cwd: string, env: Environment): string | undefined;
   /** The arguments with which a person would pick one up by hand. */
   resumeArgs(id: string, fork: boolean): string[];
 }
@@ -216,6 +231,8 @@ export interface Engine {
   mention?(path: string, folder: string): string | undefined;
   /** What only its screen says, such as the mode in a footer. Empty while that is hidden. */
   readScreen?(seen: Observation): Readings;
+  /** What it does not report, and is found by looking. By name, each reaches `readHook` as a call whenever it changes. */
+  findings?(seen: Observation): Record<string, HookCall['payload'] | undefined>;
   /** The dialog that it waits at, if that is a list from which one option is chosen. */
   readDialog?(seen: Observation): ScreenList | undefined;
   /**
@@ -237,8 +254,8 @@ export interface Engine {
     /** Where its transcripts are by default, to tell a person. */
     usualFolder: string;
     readHook(call: HookCall, record: SessionRecord): HookMeaning;
-    /** For an engine that names a transcript only as it creates it. A binding's `file` is then only a unique name. */
-    locate?(conversationId: string, record: SessionRecord): string | undefined;
+    /** Where a transcript is now, for an engine that may move it, or that names it only as it creates it. */
+    locate?(conversationId: string, record: SessionRecord, boundFile: string): string | undefined;
     /** For an engine that says only on its screen why a hook blocked the latest prompt. */
     blockReason?(screen: string): string | undefined;
   };

@@ -35,3 +35,16 @@ export function findNumberedList(lines: string[], marker: string): NumberedList 
   }
   return lists.findLast(({ cursor }) => cursor >= 0);
 }
+
+/** An item's name, without the description that is in a second column or on the lines below. */
+export function labelOf([first = '', ...others]: string[]): string {
+  const [name = '', description] = first.split(/ {2,}/);
+  return description ? name : [name, ...others].join(' ');
+}
+
+/** Lines as a card shows them: without their shared indent, and with no run of empty ones. */
+export function asParagraphs(lines: string[]): string {
+  const indent = Math.min(...lines.filter((line) => line.trim()).map((line) => line.search(/\S/)));
+  const text = lines.map((line) => line.slice(indent).trimEnd()).join('\n');
+  return text.replace(/\n{3,}/g, '\n\n').replace(/^\n+|\n+$/g, '');
+}

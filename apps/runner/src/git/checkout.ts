@@ -10,6 +10,12 @@ export function readCheckout(git: Git): { gitDir?: string; base?: string } {
   return { gitDir, base };
 }
 
+/** The same for a folder that a session has moved to, whose history may have left the session's own before `base`. */
+export function readMovedCheckout(git: Git, from: { base?: string }): { gitDir?: string; base?: string } {
+  const shared = from.base && git.textSync(['merge-base', from.base, 'HEAD']).trim();
+  return { gitDir: readCheckout(git).gitDir, base: shared || from.base };
+}
+
 /** Read from the file and not asked of git, since every status report needs it. */
 export function currentBranch(gitDir: string | undefined): string | undefined {
   const head = gitDir && ifPresent(() => readFileSync(join(gitDir, 'HEAD'), 'utf8'));

@@ -94,6 +94,12 @@ export interface SessionRecord {
   gitDir?: string;
   /** Why the conversation that was asked for is not continued. */
   obstacle?: string;
+  /** Why the agent has no task tools. */
+  taskObstacle?: string;
+  /** The conversation that it began as a copy of, and the size of that one's transcript at the time. */
+  forkOf?: { conversationId: string; file: string; size: number };
+  /** A mode that has no flag, so Farhand enters it with keys before the first message. */
+  modeToEnter?: string;
   /** Where the engine keeps its own state, as of this launch. */
   engineHome?: string;
   /** For an engine that the machine's owner added, and may since have removed. */
@@ -210,7 +216,16 @@ export interface HostMethods {
   /** Answers once the journal has the exit. */
   stop: { params: StopCause; result: object };
   /** `caller` is the pid that ran the hook. While the first caller lives, any other is a nested run, and is ignored. */
-  hook: { params: { name: string; payload: Record<string, unknown>; caller?: number }; result: object };
+  hook: {
+    params: {
+      name: string;
+      payload: Record<string, unknown>;
+      caller?: number;
+      /** It is dropped if the last call of that name said the same. */
+      onlyChanges?: boolean;
+    };
+    result: object;
+  };
   /** Presses keys that leave no text on the input line, as to erase it or to work a menu. Not taken if a key was pressed after `keyAt`. */
   erase: { params: { keys: string; keyAt: number }; result: { taken: boolean } };
   /** Waits for a person, for as long as this connection lasts. With no answer, the engine decides by itself. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { elapsed } from '../os/elapsed.ts';
 import { endTree } from '../os/end-tree.ts';
 import { replaceFile } from '../os/files.ts';
@@ -54,6 +55,7 @@ export class HostedSession {
   #hasPrompted = false;
   #exited = false;
   #hookCaller: ProcessId | undefined;
+  readonly #lastPayloads = new Map<string, object>();
   #typing: Promise<void> | undefined;
   /** Keys wait while a message is typed, so that the two never mix. */
   #heldKeys: Buffer = Buffer.alloc(0);
@@ -143,8 +145,10 @@ export class HostedSession {
     return {};
   }
 
-  hook(call: HostMethods['hook']['params']): object {
+  hook({ onlyChanges, ...call }: HostMethods['hook']['params']): object {
     if (!this.#acceptsHookFrom(call.caller)) return {};
+    if (onlyChanges && isDeepStrictEqual(this.#lastPayloads.get(call.name), call.payload)) return {};
+    if (onlyChanges) this.#lastPayloads.set(call.name, call.payload);
     this.#markLaunched();
     this.#journal.note({ type: 'hook', ...call, keyAt: this.#keyboard.keyAt });
     return {};

@@ -12,7 +12,8 @@ const GIT_LIMIT_MS = 4000;
 export function completionHandlers(registry: SessionRegistry): Handlers<typeof COMPLETION_METHODS> {
   return {
     async 'session.complete'({ sessionId, word }) {
-      const { engine, record } = registry.require(sessionId);
+      const session = registry.require(sessionId);
+      const [{ engine }, record] = [session, { ...session.record, ...session.place() }];
       const { env } = registry.machine;
       const typed = word.slice(1);
       if (word.startsWith('/')) return completeCommand(engine, record, env, typed);

@@ -51,7 +51,8 @@ export function runnerHandlers(
     await sync(session);
   }
 
-  const busyFolders = (): string[] => registry.running().map(({ record }) => record.cwd);
+  const busyFolders = (): string[] =>
+    registry.running().flatMap((session) => [session.record.cwd, session.place().cwd]);
   const allowedIn = (repoPath: string): Choices => choicesIn(requireRepo(registry.machine.home, repoPath));
 
   /** The server hears what the keys did before it hears the answer, even if they did only part of it. */
@@ -145,7 +146,7 @@ export function runnerHandlers(
 
     'conversations.list': async ({ repoPath }) => ({
       items: (await listConversations(registry.machine, repoPath, registry.endedAt)).map(
-        ({ file: _, ...listed }) => listed,
+        ({ file: _, cwd: __, ...listed }) => listed,
       ),
     }),
 

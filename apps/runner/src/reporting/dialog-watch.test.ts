@@ -13,11 +13,12 @@ it('takes no approval that has just been answered for a dialog, however long ago
   writeFileSync(journal, '');
   const history = new History({ journal });
   const watch = new DialogWatch({
+    pressedAt: 0,
     history: () => history.catchUp(),
     engine: { status: () => ({ activity: 'waiting' }) },
     screen: async () => ({ text: 'Do you want to create note?' }),
   });
-  const look = (now) => watch.look({ now, state: { outputAt: 0 } }).then(() => watch.screen);
+  const look = (now) => watch.look({ now, state: { outputAt: 0 } }).then(() => watch.dialog?.screen);
 
   appendJournal(journal, { type: 'ask', id: 'a' });
   expect(await look(Date.now())).toBeUndefined();

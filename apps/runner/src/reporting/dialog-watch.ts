@@ -14,7 +14,7 @@ export class DialogWatch {
   readonly #session: Session;
   /** A dialog that is there at the first look may be in the inbox already, and gets no grace. */
   #absentAt = 0;
-  #shown: { dialog: SessionStatus['dialog']; outputAt: number; pressedAt: number } | undefined;
+  #shown: { dialog: SessionStatus['dialog']; outputAt: number; keyAt: number; pressedAt: number } | undefined;
 
   constructor(session: Session) {
     this.#session = session;
@@ -33,12 +33,16 @@ export class DialogWatch {
     if (pressedAt === Number.POSITIVE_INFINITY) return;
     const { openAsks, settledAt, handedOverAt } = this.#session.history();
     const isOutdated = this.#shown && !this.dialog;
-    if (!seen || isOutdated || openAsks.size > 0 || engine.status(seen).activity !== 'waiting') {
+    const { activity, hold } = (seen && engine.status(seen)) ?? {};
+    // A dialog that is known only by a still screen is drawn again when someone opens the terminal at another size.
+    const isRedrawn = activity !== 'working' && (hold === 'dialog' || hold === 'starting') && this.#isUntouched(seen);
+    if (!seen || isOutdated || openAsks.size > 0 || (activity !== 'waiting' && !isRedrawn)) {
       this.#absentAt = Date.now();
       this.#shown = undefined;
       return;
     }
-    const [{ now }, { outputAt }] = [seen, seen.state];
+    if (activity !== 'waiting') return;
+    const [{ now }, { outputAt, keyAt }] = [seen, seen.state];
     const isDue = this.#shown
       ? outputAt !== this.#shown.outputAt && elapsed(now, outputAt) >= STILL_MS
       : [this.#absentAt, settledAt].every((at) => elapsed(now, at) >= HOOK_GRACE_MS) ||
@@ -47,6 +51,11 @@ export class DialogWatch {
     const { text } = await this.#session.screen(0);
     const list = engine.readDialog?.(seen);
     const dialog = { screen: text.replace(/\n{3,}/g, '\n\n'), list: list && describeList(list) };
-    this.#shown = { dialog, outputAt, pressedAt };
+    this.#shown = { dialog, outputAt, keyAt, pressedAt };
+  }
+
+  /** No key has been pressed since the dialog was read, and the screen has changed only just now. */
+  #isUntouched(seen: Observation | undefined): boolean {
+    return !!seen && seen.state.keyAt === this.#shown?.keyAt && elapsed(seen.now, seen.state.outputAt) < HOOK_GRACE_MS;
   }
 }

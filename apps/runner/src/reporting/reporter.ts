@@ -1,5 +1,4 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
 import {
   CONVERSATION_CHANGED_REASON,
   type Cursors,
@@ -15,12 +14,13 @@ import { elapsed } from '../os/elapsed.ts';
 import { ifPresent, unlessDiskFull } from '../os/files.ts';
 import { holdsLastMessage } from '../sessions/drafts.ts';
 import type { Session } from '../sessions/session.ts';
+import { enterFirstMode } from '../sessions/steer.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
-import { READINGS_HOOK } from '../timeline/readings.ts';
 import { addBlockReason } from './block-reason.ts';
 import { coalesce } from './coalesce.ts';
 import { DialogWatch } from './dialog-watch.ts';
+import { journalFindings } from './findings.ts';
 import { Poll } from './poll.ts';
 import type { Server } from './server.ts';
 import { TaskRelay } from './task-relay.ts';
@@ -160,12 +160,13 @@ export class Reporter {
       ...status,
       dialog: this.#dialog.dialog,
       chosen: this.#session.chosen,
-      branch: currentBranch(this.#session.record.gitDir),
+      branch: currentBranch(this.#session.place().gitDir),
     };
     if (mustStop) return this.#session.stop({ reason: 'stopped', detail: mustStop });
     if (notice && !this.#session.history().noticeCodes.has(notice.code)) await this.#session.request('notice', notice);
     if (seen) this.#eraseReturnedMessage(seen);
-    if (seen) await this.#journalReadings(seen);
+    if (seen) await journalFindings(this.#session, seen);
+    if (seen && this.#session.mustEnterMode(seen)) await enterFirstMode(this.#session);
     if (JSON.stringify(shown) !== this.#status) {
       this.#status = JSON.stringify(shown);
       await this.#server.request('session.status', { sessionId: this.#session.record.id, ...shown }).catch((error) => {
@@ -174,13 +175,6 @@ export class Reporter {
       });
     }
     if (seen) await this.#sendScreen(seen);
-  }
-
-  async #journalReadings(seen: Observation): Promise<void> {
-    const payload = this.#session.engine.readScreen?.(seen) ?? {};
-    const known = seen.hooks.get(READINGS_HOOK)?.payload ?? {};
-    const isKnown = Object.entries(payload).every(([name, value]) => isDeepStrictEqual(value, known[name]));
-    if (!isKnown) await this.#session.request('hook', { name: READINGS_HOOK, payload });
   }
 
   #eraseReturnedMessage(seen: Observation): void {

@@ -32,8 +32,9 @@ export async function findCheckout(
   { sessionId, repoPath, cwd }: SessionFolder,
 ): Promise<Checkout> {
   const { home, env } = registry.machine;
-  const record = registry.find(sessionId)?.record;
-  const named = record?.cwd ?? cwd;
+  const session = registry.find(sessionId);
+  const record = session?.record;
+  const named = session?.place().cwd ?? cwd;
   const repo = listRepos(home).some(({ path }) => path === repoPath) ? new Git(repoPath, env) : undefined;
   if (!record && !repo)
     throw new Failure('repo_not_found', `${repoPath} is no longer a repo there. Add it with \`farhand repo add\`.`);
@@ -42,9 +43,10 @@ export async function findCheckout(
 
   const git = new Git(realpathSync.native(named), env);
   const inRepo = repo !== undefined && containsPath(repoPath, git.folder);
-  if (!record && !inRepo) {
-    const repository = containsPath(realpathSync.native(home), git.folder) && (await repositoryOf(git));
-    if (!repository || repository !== (await repositoryOf(repo as Git)))
+  if (!inRepo && !(record && containsPath(record.cwd, named))) {
+    // The server may name only a worktree that Farhand made. An engine may have moved to any.
+    const repository = (record || containsPath(realpathSync.native(home), git.folder)) && (await repositoryOf(git));
+    if (!repository || repository !== (repo && (await repositoryOf(repo))))
       throw new Failure('forbidden', `${named} is neither in the repo at ${repoPath} nor a worktree of it.`);
   }
   const top = await topOf(git).catch((error: unknown) => {

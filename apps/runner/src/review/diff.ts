@@ -74,7 +74,7 @@ export async function readDiff(
   params: Params<typeof REVIEW_METHODS, 'review.diff'>,
 ): Promise<Diff> {
   const { git } = await findCheckout(registry, params);
-  const record = registry.find(params.sessionId)?.record;
+  const record = registry.find(params.sessionId)?.place();
   const [start, nothing, { head, branch }] = await Promise.all([
     record?.base ? git.commitOf(record.base) : undefined,
     git.empty('tree'),
@@ -86,7 +86,7 @@ export async function readDiff(
   const base = sinceHead || startUnknown ? head : start;
   const others = registry
     .running()
-    .filter(({ record: { id, cwd } }) => id !== params.sessionId && containsPath(git.folder, cwd));
+    .filter((other) => other.record.id !== params.sessionId && containsPath(git.folder, other.place().cwd));
   return {
     ...(await readFiles(git, base ?? nothing, head ?? nothing, params).catch(
       explainRefusal('The changes could not be read.'),

@@ -66,14 +66,15 @@ export class Checks {
     for (const file of [files.check, files.checkResult]) rmSync(file, { force: true });
   }
 
-  #start({ record, files }: Session, id: string, command: string): Started {
+  #start(session: Session, id: string, command: string): Started {
+    const { record, files } = session;
     const { runtime } = this.#machine;
     this.stop(record.id);
     runtime.install();
     // Marked as the session's, so that stopping the session ends it even if this daemon has gone.
     const mark = { [SESSION_VARIABLE]: record.id };
     const env = { ...this.#machine.env, ...mark, CI: '1', NO_COLOR: '1', TERM: 'dumb' };
-    const spec: CheckSpec = { id, command, cwd: record.cwd, env, resultFile: files.checkResult };
+    const spec: CheckSpec = { id, command, cwd: session.place().cwd, env, resultFile: files.checkResult };
     const child = spawn(process.execPath, [join(runtime.folder, 'check.cjs')], {
       cwd: '/',
       env: mark,

@@ -1,18 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, type ListDialog, maskAll } from '@farhand/protocol';
 import type { Controls, Observation, ScreenList } from '../engines/engine.ts';
+import { KEYS } from '../engines/keys.ts';
 import { digest } from '../transcripts/json.ts';
 import type { Session } from './session.ts';
 
 /** Keys that have had no effect by then never will. */
 const EFFECT_LIMIT_MS = 10_000;
 const POLL_MS = 30;
-const [UP, DOWN, ENTER] = ['\x1b[A', '\x1b[B', '\r'];
+/** An engine ignores keys for a moment after it opens a list, and takes an Enter just after a paste for a line break. */
+const PAUSE_MS = 750;
 
-/** A list as it may leave the machine. */
-export function describeList({ title, text, plan, options }: ScreenList): ListDialog {
-  const shown = maskAll({ title, text, plan, options });
-  return { id: digest(JSON.stringify(shown)), ...shown };
+/** What a card may offer of a list, each with its place there. */
+export function offeredBy({
+  options,
+  cancel,
+}: ScreenList): (ListDialog['options'][number] & { index: number | 'cancel' })[] {
+  const listed = options.flatMap(({ needsTerminal, ...option }, index) => (needsTerminal ? [] : { ...option, index }));
+  return maskAll([...listed, ...(cancel ? [{ label: cancel, index: 'cancel' as const }] : [])]);
+}
+
+/** A list as it may leave the machine. Its id is the same at any width of the terminal. */
+export function describeList(list: ScreenList): ListDialog {
+  const { title, text, plan } = list;
+  const shown = {
+    ...maskAll({ title, text, plan }),
+    options: offeredBy(list).map(({ index: _, ...option }) => option),
+  };
+  return { id: digest(JSON.stringify(shown).replace(/\\n|\s/g, '')), ...shown };
 }
 
 export function dialogIsGone(): Failure {
@@ -29,6 +44,7 @@ function inUse(): Failure {
 export class TerminalControls implements Controls {
   readonly #session: Session;
   readonly #first: Observation;
+  #needsPause = false;
 
   /** A key that a person presses after `first` stops everything. */
   constructor(session: Session, first: Observation) {
@@ -43,6 +59,8 @@ export class TerminalControls implements Controls {
   }
 
   async press(keys: string): Promise<void> {
+    await this.#pause();
+    this.#needsPause = keys !== KEYS.up && keys !== KEYS.down && keys !== KEYS.shiftTab;
     const { taken } = await this.#session.request('erase', { keys, keyAt: this.#first.state.keyAt });
     if (!taken) throw inUse();
   }
@@ -55,23 +73,29 @@ export class TerminalControls implements Controls {
     throw new Failure('conflict', `${this.#session.engine.label} did not ${what}. Look at its terminal.`);
   }
 
-  async choose(list: ScreenList, index: number): Promise<void> {
+  async choose(list: ScreenList, index: number | 'cancel'): Promise<void> {
     const { id } = describeList(list);
     const same = (seen: Observation): ScreenList | undefined => {
       const shown = this.#session.engine.readDialog?.(seen);
       return shown && describeList(shown).id === id ? shown : undefined;
     };
+    await this.#pause();
     let shown = same(await this.look());
     if (!shown) throw dialogIsGone();
     // One step at a time, so that each key is known to land in this list. It may never pass the option twice.
-    for (let steps = 0; shown.cursor !== index; steps++) {
+    for (let steps = 0; index !== 'cancel' && shown.cursor !== index; steps++) {
       if (steps === list.options.length)
         throw new Failure('conflict', 'That option cannot be chosen. Look at the terminal.');
       const from: number = shown.cursor;
-      await this.press(from < index ? DOWN : UP);
+      await this.press(from < index ? KEYS.down : KEYS.up);
       shown = await this.until('move to that option', (seen) => (same(seen)?.cursor === from ? undefined : same(seen)));
     }
-    await this.press(shown.confirm ?? ENTER);
+    await this.press(index === 'cancel' ? KEYS.esc : (shown.confirm ?? KEYS.enter));
     await this.until('take that option', (seen) => !same(seen));
+  }
+
+  async #pause(): Promise<void> {
+    if (this.#needsPause) await sleep(PAUSE_MS);
+    this.#needsPause = false;
   }
 }

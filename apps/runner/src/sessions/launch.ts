@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Failure, maskSecrets, type Params, type RunnerMethods } from '@farhand/protocol';
-import type { EndedAt } from '../engines/engine.ts';
+import type { EndedAt, Engine, LaunchPlan, LaunchRequest } from '../engines/engine.ts';
 import { locateEngine } from '../engines/lookup.ts';
 import { taskServer } from '../engines/task-server.ts';
 import { readCheckout } from '../git/checkout.ts';
@@ -15,7 +15,7 @@ import { sessionFiles, statePath } from '../state/layout.ts';
 import type { Machine } from '../state/machine.ts';
 import { redeemTicket } from '../state/tickets.ts';
 import { choose } from '../workspaces/choices.ts';
-import { requireInside, within } from '../workspaces/inside.ts';
+import { findWithin, requireInside } from '../workspaces/inside.ts';
 import type { OpenWorktree } from '../workspaces/open-worktree.ts';
 import { requireRepo } from '../workspaces/repos.ts';
 import type { ExitEntry } from './history.ts';
@@ -41,6 +41,14 @@ interface LaunchContext {
   before?: SessionRecord;
 }
 
+/** A fork has no transcript of its own until its first prompt, so one that had none is made again. */
+function planOrForkAgain(engine: Engine, request: LaunchRequest, before: SessionRecord | undefined): LaunchPlan {
+  const plan = engine.plan(request);
+  if (!before?.forkOf || !plan.obstacle || plan.cleared) return plan;
+  const again = engine.plan({ ...request, conversationId: before.forkOf.conversationId, inUse: true });
+  return again.obstacle ? plan : again;
+}
+
 /** Checks a request against what the machine's owner registered. Its only effect is to use up a ticket. */
 export function prepareLaunch(
   machine: Machine,
@@ -51,10 +59,12 @@ export function prepareLaunch(
   const { sessionId, repoPath, conversationId, ticket } = params;
   const repo = requireRepo(home, repoPath);
   const local = ticket ? redeemTicket(home, ticket, params) : undefined;
-  const cwd =
-    worktree?.cwd ?? requireInside(repoPath, local?.cwd ?? (before && within(repoPath, before.cwd)) ?? repoPath);
   const env = local?.env ?? machine.env;
   const { engine, file } = locateEngine(home, params.engine, env);
+  const top = worktree?.cwd ?? repoPath;
+  const lastIn = (conversationId && engine.conversations?.folderOf(conversationId, top, env)) || before?.cwd;
+  const returnTo = lastIn && lastIn !== top ? findWithin(top, lastIn) : undefined;
+  const cwd = local ? requireInside(repoPath, local.cwd) : (returnTo ?? worktree?.cwd ?? requireInside(top, top));
   const files = sessionFiles(home, sessionId);
   const { mode, modelArgs } = choose(repo, engine, params);
   const request = {
@@ -67,8 +77,9 @@ export function prepareLaunch(
     inUse,
     endedAt,
     ownArgs: local?.args,
+    isRepoEngine: engine.name === repo.engine,
   };
-  const { args, statusFile, cleared, ...plan } = engine.plan({ ...request, isRepoEngine: engine.name === repo.engine });
+  const { args, statusFile, cleared, ...plan } = planOrForkAgain(engine, request, before);
   const { obstacle } = plan;
   if (obstacle && params.brief === undefined) {
     throw new Failure('launch_failed', `Cannot continue conversation ${conversationId}: ${obstacle}. Start a new one.`);
@@ -114,7 +125,7 @@ export function prepareLaunch(
       args: [
         ...args,
         ...modelArgs,
-        ...(engine.taskArgs?.(taskServer(runtime, socket), request) ?? []),
+        ...(plan.taskObstacle ? [] : (engine.taskArgs?.(taskServer(runtime, socket), request) ?? [])),
         ...(local?.args ?? []),
       ],
       size: local?.size,

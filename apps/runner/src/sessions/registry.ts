@@ -126,7 +126,7 @@ export class SessionRegistry {
       inUse,
       endedAt: this.endedAt,
       worktree,
-      before: before?.record,
+      before: before && { ...before.record, ...before.place() },
     });
     const host = startHost(launch, (err) => this.#log.error({ err }, 'Could not start a session host.'));
     const session = this.#adopt(launch.record);
@@ -155,7 +155,8 @@ export class SessionRegistry {
   }
 
   #adopt(record: SessionRecord): Session {
-    const session = new Session(record, sessionFiles(this.machine.home, record.id), () => this.onChange?.(record.id));
+    const { home, env } = this.machine;
+    const session = new Session(record, sessionFiles(home, record.id), env, () => this.onChange?.(record.id));
     this.#sessions.set(record.id, session);
     return session;
   }

@@ -11,10 +11,13 @@ import {
 } from '@farhand/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { asText } from '../engines/as-text.ts';
-import type { Engine, Observation, Status } from '../engines/engine.ts';
+import type { Engine, HookMeaning, Observation, Status } from '../engines/engine.ts';
 import { engineOfSession } from '../engines/lookup.ts';
+import { readMovedCheckout } from '../git/checkout.ts';
+import { Git } from '../git/git.ts';
 import { HostClient } from '../host/client.ts';
 import type { HostMethods, SessionRecord, StopCause } from '../host/contract.ts';
+import type { Environment } from '../os/child.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { hasCode } from '../os/files.ts';
 import type { SessionFiles } from '../state/layout.ts';
@@ -30,6 +33,10 @@ const SOCKET_POLL_MS = 100;
 /** Whoever interrupted a message has this long to start editing it, before the next one may take its place. */
 const EDIT_GRACE_MS = 3000;
 
+/** Journaled once the engine is in the record's `modeToEnter`. */
+export const MODE_ENTERED_HOOK = 'ModeEntered';
+
+export type Place = Pick<SessionRecord, 'cwd' | 'gitDir' | 'base'>;
 type Delivery = Params<RunnerMethods, 'message.deliver'>;
 
 /** No control character may act as a key, nor end a paste early. */
@@ -55,10 +62,13 @@ export class Session {
   pressedAt = 0;
   readonly #history: History;
   readonly #host: HostClient;
+  readonly #env: Environment;
 
   #ending: Promise<unknown> | undefined;
+  #movedTo: Place | undefined;
 
-  constructor(record: SessionRecord, files: SessionFiles, onChange: () => void) {
+  constructor(record: SessionRecord, files: SessionFiles, env: Environment, onChange: () => void) {
+    this.#env = env;
     this.record = record;
     this.files = files;
     this.engine = engineOfSession(record);
@@ -85,11 +95,16 @@ export class Session {
 
   /** The conversation that it writes to now, or wrote to last. */
   conversationId(): string | null {
-    const { hooks } = this.history();
-    const bindings = [...hooks.values()].flatMap(
-      (call) => this.engine.record?.readHook(call, this.record).binding ?? [],
-    );
+    const bindings = this.#reported().flatMap(({ binding }) => (binding && !binding.onlyFirst ? binding : []));
     return bindings.at(-1)?.conversationId ?? this.record.conversationId;
+  }
+
+  /** Where it works now, or worked last. An engine may move, as into a worktree of its own. */
+  place(): Place {
+    const cwd = this.#reported().findLast((meaning) => meaning.cwd)?.cwd ?? this.record.cwd;
+    if (cwd.normalize() === this.record.cwd.normalize()) return this.record;
+    if (this.#movedTo?.cwd !== cwd) this.#movedTo = { cwd, ...readMovedCheckout(new Git(cwd, this.#env), this.record) };
+    return this.#movedTo;
   }
 
   /** Undefined until it has launched. Fails as `session_ended`, or as `unavailable` if the host is silent. */
@@ -107,9 +122,15 @@ export class Session {
     if (!seen) return { activity: 'unknown', hold: 'starting' };
     if (this.#history.openAsks.size > 0) return { activity: 'waiting', hold: 'dialog' };
     const status = this.engine.status(seen);
+    if (this.mustEnterMode(seen)) return { ...status, hold: 'starting' };
     const isLeftOver =
       status.hold === 'draft' && elapsed(seen.now, seen.state.keyAt) >= EDIT_GRACE_MS && holdsLastMessage(this, seen);
     return isLeftOver ? { ...status, hold: status.activity === 'working' ? 'turn' : null } : status;
+  }
+
+  /** It is at its empty input box, and has yet to enter the mode that it was started in. */
+  mustEnterMode(seen: Observation): boolean {
+    return !!this.record.modeToEnter && !seen.hooks.has(MODE_ENTERED_HOOK) && this.engine.status(seen).hold === null;
   }
 
   /** The host masks it too, but with the formats that were known when the session began. */
@@ -225,6 +246,11 @@ export class Session {
       keyAt: seen.state.keyAt,
     });
     return taken ? null : 'draft';
+  }
+
+  /** What the latest call of each hook says, oldest first. */
+  #reported(): HookMeaning[] {
+    return [...this.history().hooks.values()].flatMap((call) => this.engine.record?.readHook(call, this.record) ?? []);
   }
 
   /** A host makes its socket again if that has been removed. */

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Choices, type DialogAnswer, Failure, type Hold, requireChoice } from '@farhand/protocol';
 import type { Observation } from '../engines/engine.ts';
+import { KEYS } from '../engines/keys.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { READINGS_HOOK } from '../timeline/readings.ts';
-import { describeList, dialogIsGone, TerminalControls } from './controls.ts';
+import { describeList, dialogIsGone, offeredBy, TerminalControls } from './controls.ts';
 import { eraseDraft, holdsLastMessage } from './drafts.ts';
-import { type Session, unlessEnded } from './session.ts';
+import { MODE_ENTERED_HOOK, type Session, unlessEnded } from './session.ts';
 
-const [ESC, CTRL_C] = ['\x1b', '\x03'];
+const CTRL_C = '\x03';
 /** An engine begins on a message this soon after it is typed, and a hold that follows a turn or a key lifts as soon. */
 const SETTLE_MS = 2000;
 const POLL_MS = 50;
@@ -38,7 +39,8 @@ export function interrupt(session: Session): Promise<void> {
     seen.state.typing || (!isBusy(seen) && elapsed(seen.now, seen.lastMessage?.at ?? 0) < SETTLE_MS);
   return session.withInputLock(async () => {
     const seen = await settled(session, isAboutToWork);
-    if (isBusy(seen)) await new TerminalControls(session, seen).press(session.engine.supports.interrupt ? ESC : CTRL_C);
+    if (isBusy(seen))
+      await new TerminalControls(session, seen).press(session.engine.supports.interrupt ? KEYS.esc : CTRL_C);
   });
 }
 
@@ -68,6 +70,17 @@ export function steer(session: Session, choices: Choices, wanted: { model?: stri
   });
 }
 
+/** Enters the mode that the session was started in, if that has no flag. Its messages wait for this. */
+export function enterFirstMode(session: Session): Promise<void> {
+  const { modeToEnter = '' } = session.record;
+  return session.pressingKeys(async () => {
+    const seen = await session.observe();
+    if (!seen || !session.mustEnterMode(seen)) return;
+    await session.engine.changeMode?.(new TerminalControls(session, seen), modeToEnter);
+    await session.request('hook', { name: MODE_ENTERED_HOOK, payload: {} });
+  });
+}
+
 export function answerDialog(
   session: Session,
   choices: Choices,
@@ -79,10 +92,10 @@ export function answerDialog(
     const seen = await session.observe();
     const list = seen && session.history().openAsks.size === 0 && readDialog?.(seen);
     if (!seen || !list || session.chosen?.askId === answer.askId) throw dialogIsGone();
-    const { id, options } = describeList(list);
-    const index = options.findIndex(({ label }) => label === answer.option);
-    const { mode, model } = options[index] ?? {};
-    if (id !== dialogId || index < 0) throw dialogIsGone();
+    const [option, twin] = offeredBy(list).filter(({ label }) => label === answer.option);
+    if (describeList(list).id !== dialogId || !option) throw dialogIsGone();
+    if (twin) throw new Failure('conflict', 'Two options have that name. Choose in the terminal.');
+    const { mode, model, index } = option;
     if (mode) requireChoice(choices, name, 'mode', mode);
     if (model) requireChoice(choices, name, 'model', model);
     // An option may be to quit.

@@ -103,8 +103,11 @@ export class DeliveryTracker {
     const { awaited } = this.#progress;
     const reason = event.type === 'agent.error' ? event.data.text : undefined;
     this.#progress.blocked = evidence.kind === 'blocked' ? { at: Date.parse(evidence.at), reason } : undefined;
-    const newestFirst = awaited.toReversed();
-    const match = newestFirst.find((candidate) => this.#matches(candidate, evidence));
+    const matches = awaited.filter((candidate) => this.#matches(candidate, evidence));
+    // A retry has the same text, and may follow within the clock's slack.
+    const wasBegun = (candidate: PendingMessage): boolean =>
+      (this.#message(candidate)?.at ?? 0) <= Date.parse(evidence.at);
+    const match = matches.findLast(wasBegun) ?? matches.at(-1);
     const message = match && this.#message(match);
     if (!match || !message) return;
     if (evidence.kind === 'blocked') {

@@ -9,8 +9,9 @@ import { type ConversationBatch, readConversation } from '../transcripts/read-co
 import { askCard } from './ask-card.ts';
 import { DeliveryTracker, maskedEvent } from './delivery-tracker.ts';
 import type { Progress } from './progress.ts';
+import { questionEvents } from './questions.ts';
 import { forgetContext, noteContext, noteReadings, READINGS_HOOK } from './readings.ts';
-import { continuityNotices, transcriptNotices } from './transcript-notices.ts';
+import { launchNotices, transcriptNotices } from './transcript-notices.ts';
 import { RECORD_LAG_MS, TurnTracker } from './turn-tracker.ts';
 
 type HookEntry = JournalEntry & { type: 'hook' };
@@ -65,17 +66,13 @@ class Step {
    * An entry that closes a transcript applies only after a read that began later has reached the end.
    */
   async run(): Promise<Derived> {
-    const { files, engine, record, knownExit } = this.#sources;
+    const { files, record, knownExit } = this.#sources;
     const progress = this.#progress;
     const bytesBefore = journalSize(files.journal) ?? 0;
     // Without the record, the journal's entries cannot be interpreted.
     const unread = (limit?: number): JournalLine[] =>
       record.damaged ? [] : readJournal(files.journal, progress.journal, limit);
-    const { conversation } = progress;
-    const locate = engine.record?.locate;
-    const file = conversation && (locate ? locate(conversation.id, record) : conversation.file);
-    const source = engine.record && file ? { ...conversation, file, format: engine.record.format } : undefined;
-    const batch = source && (await readConversation(source, source.cursors));
+    const batch = await this.#readTranscript();
 
     const lines = unread();
     const closing = this.#applyUntilClosing(lines);
@@ -91,6 +88,16 @@ class Step {
       } else if (closing.end <= bytesBefore) this.#apply(closing);
     }
     return { events: this.#events.map((event) => fitEvent(event)), progress, more: more && !progress.ended };
+  }
+
+  #readTranscript(): Promise<ConversationBatch> | undefined {
+    const { engine, record } = this.#sources;
+    const { conversation } = this.#progress;
+    if (!conversation || !engine.record) return undefined;
+    const { id, historyBefore, cursors, isLaunchedFork } = conversation;
+    const file = engine.record.locate?.(id, record, conversation.file) ?? conversation.file;
+    const source = { file, historyBefore, format: engine.record.format };
+    return readConversation(source, cursors, isLaunchedFork ? record.forkOf : undefined);
   }
 
   /** Returns the first entry that closes the transcript, unapplied. */
@@ -109,6 +116,7 @@ class Step {
     const { conversation, firmlyBound, firmlyBoundAt = 0, command } = this.#progress;
     const binding = engine.record?.readHook(call, record).binding;
     if (!binding || (conversation && basename(binding.file) === basename(conversation.file))) return undefined;
+    if (binding.onlyFirst && conversation) return undefined;
     // After a hook has named the next conversation, an engine may go on reporting the one that it is leaving.
     if (binding.enteredAt !== undefined && binding.enteredAt < firmlyBoundAt) return undefined;
     if (!binding.fallback) return binding;
@@ -153,7 +161,7 @@ class Step {
       const { cwd, conversationId, continuity } = record;
       const data = { engine: engine.name, pid: progress.pid ?? 0, cwd, conversationId, continuity };
       this.#events.push(maskedEvent('session.started', entry.at, { type: 'session.started', data }));
-      this.#events.push(...continuityNotices(record, entry.at));
+      this.#events.push(...launchNotices(record, entry.at));
     }
     if (entry.type === 'hook' && entry.name === READINGS_HOOK)
       noteReadings(progress, entry.payload, entry.at, this.#now);
@@ -206,6 +214,7 @@ class Step {
     this.#progress.conversation = {
       id: to,
       file,
+      isLaunchedFork: (!this.#progress.conversation && this.#sources.record.continuity === 'forked') || undefined,
       historyBefore: hasHistory ? new Date(since ?? at).toISOString() : undefined,
     };
   }
@@ -225,6 +234,7 @@ class Step {
     for (const placed of signs) {
       addUpTo(placed.from);
       this.#turns.follow(placed, () => addUpTo(placed.to));
+      this.#events.push(...questionEvents(this.#sources.record.id, placed));
       if (placed.ends) this.#noteStop(Date.parse(placed.at));
       noteReadings(progress, placed.readings, Date.parse(placed.at), this.#now);
       noteContext(progress, { used: placed.contextUsed }, Date.parse(placed.at), this.#now);

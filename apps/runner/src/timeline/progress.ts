@@ -27,6 +27,8 @@ export const Progress = z.object({
       id: z.string(),
       file: z.string(),
       historyBefore: z.string().optional(),
+      /** It is the fork that the session was launched as. */
+      isLaunchedFork: z.boolean().optional(),
       cursors: ConversationCursors.optional(),
     })
     .optional(),

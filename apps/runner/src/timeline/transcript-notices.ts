@@ -10,11 +10,18 @@ function notice(key: string, code: NoticeCode, text: string): NewEvent {
   return maskedEvent(key, Date.now(), { type: 'notice', data: { code, text } });
 }
 
-export function continuityNotices({ obstacle, continuity }: SessionRecord, at: number): NewEvent[] {
+function continuityNotices({ obstacle, continuity }: SessionRecord, at: number): NewEvent[] {
   if (!obstacle) return [];
   const instead = continuity === 'briefed' ? 'A brief of it goes before the first message.' : 'This one starts fresh.';
   const text = `The previous conversation was not resumed, because ${obstacle}. ${instead}`;
   return [maskedEvent('continuity', at, { type: 'notice', data: { code: 'continuity_failed', text } })];
+}
+
+/** Where a launch fell short of what was asked. */
+export function launchNotices(record: SessionRecord, at: number): NewEvent[] {
+  const text = `This agent cannot give you tasks, because ${record.taskObstacle}. Everything else works.`;
+  const noTasks = maskedEvent('no-tasks', at, { type: 'notice', data: { code: 'task_tools_off', text } });
+  return [...continuityNotices(record, at), ...(record.taskObstacle ? [noTasks] : [])];
 }
 
 /** What a reader of the timeline should know about a batch. Skipped lines are mentioned once in a session. */

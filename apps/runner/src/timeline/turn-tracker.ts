@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { maskSecrets, type NewEvent, storable, type TurnEnding } from '@farhand/protocol';
 import { elapsed } from '../os/elapsed.ts';
 import type { PlacedSigns } from '../transcripts/entries.ts';
 import { maskedEvent } from './delivery-tracker.ts';
+import { derivedId } from './derived-id.ts';
 import type { Progress } from './progress.ts';
 
 /** An engine can say that it is idle this long before the end of its turn is on disk. */
@@ -12,12 +12,6 @@ const NO_REPLY: TurnEnding = {
   outcome: 'failed',
   error: { kind: 'other', text: 'The agent stopped without a reply.' },
 };
-
-/** A version 8 UUID, so that the same entry always begins the same turn. */
-function turnIdOf(sessionId: string, key: string): string {
-  const hex = createHash('sha256').update(`${sessionId} ${key}`).digest('hex');
-  return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
-}
 
 /** An ending travels in the cursors too, so it leaves the machine as an event does. */
 function safeToUpload({ error, ...ending }: TurnEnding): TurnEnding {
@@ -82,7 +76,7 @@ export class TurnTracker {
   }
 
   #start(key: string, at: number): NewEvent & { type: 'turn.started' } {
-    const turnId = turnIdOf(this.#sessionId, key);
+    const turnId = derivedId(this.#sessionId, key);
     const event = {
       key: `turn:${turnId}:started`,
       at: new Date(at).toISOString(),

@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { maskSecrets, storable } from '@farhand/protocol';
 import { ifPresent, readHead, readTail } from './files.ts';
 import type { TranscriptFormat } from './format.ts';
@@ -15,12 +15,17 @@ export interface Conversation {
   title: string;
   updatedAt: string;
   file: string;
+  /** The folder that it was last in, as the engine recorded it. */
+  cwd: string;
 }
 
-/** A test for whether a recorded `cwd` is this folder, by the name given or with its links resolved. */
-export async function folderMatcher(folder: string): Promise<(cwd: unknown) => boolean> {
-  const names = [resolve(folder), await ifPresent(realpath(folder))].map((name) => name?.normalize());
-  return (cwd) => typeof cwd === 'string' && names.includes(cwd.normalize());
+/** A test for whether a recorded `cwd` is this folder or lies under it, by the name given or with its links resolved. */
+export async function folderMatcher(folder: string): Promise<(cwd: unknown) => cwd is string> {
+  const names = [resolve(folder), await ifPresent(realpath(folder))].flatMap((name) =>
+    name ? join(name.normalize(), sep) : [],
+  );
+  return (cwd): cwd is string =>
+    typeof cwd === 'string' && names.some((name) => (cwd.normalize() + sep).startsWith(name));
 }
 
 function toTitle(text: string): string {
@@ -31,7 +36,7 @@ function toTitle(text: string): string {
 
 /** `name` gives the title that the engine recorded, if it did. Otherwise the title is the first prompt. */
 export async function describeConversation(
-  { id, file }: Pick<Conversation, 'id' | 'file'>,
+  { id, file, cwd }: Pick<Conversation, 'id' | 'file' | 'cwd'>,
   format: TranscriptFormat,
   name: (tail: Json[]) => string | undefined,
 ): Promise<Conversation | undefined> {
@@ -42,7 +47,7 @@ export async function describeConversation(
   const title = name(tail.entries) || (await readHead(file, firstPrompt)) || 'Untitled';
   // A copy or a restore changes every file's own time.
   const updatedAt = tail.entries.map((entry) => asTime(entry.timestamp)).findLast(Boolean) ?? tail.modifiedAt;
-  return { id, title: toTitle(title), updatedAt, file };
+  return { id, title: toTitle(title), updatedAt, file, cwd };
 }
 
 export function newestFirst(conversations: (Conversation | undefined)[]): Conversation[] {

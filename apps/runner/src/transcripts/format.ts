@@ -1,5 +1,5 @@
-import type { EventBody, Readings, TurnEnding } from '@farhand/protocol';
-import type { Json } from './json.ts';
+import type { EventBody, EventData, Readings, TurnEnding } from '@farhand/protocol';
+import { asString, type Json } from './json.ts';
 
 /** What a record proves about typed text. Its `text` is as typed: unmasked, uncut, and not for upload. */
 type Proof =
@@ -34,6 +34,8 @@ export interface TurnSigns {
   wouldEnd?: TurnEnding;
   /** The turn is over after this entry. */
   ends?: TurnEnding;
+  /** What the agent asks the person here, without waiting for an answer. */
+  questions?: { title: string; options: string[] }[];
   readings?: Readings;
   /** Tokens in the context window, for an engine that gives the window's size elsewhere. */
   contextUsed?: number;
@@ -54,7 +56,13 @@ export interface TranscriptFormat<State extends object = object> {
   /** For an engine whose forks point at their parents: the parts of other files that come first, oldest first. */
   history?(file: string): Promise<HistoryPart[]>;
   /** For an engine whose subagents write files of their own: those written so far. */
-  subagents?(file: string): Promise<{ file: string; agent: { agentId: string; parentCallId?: string } }[]>;
+  subagents?(file: string): Promise<SubagentFile[]>;
+}
+
+/** Spread it into a `readTranscript` source. */
+export interface SubagentFile {
+  file: string;
+  agent: { agentId: string; parentCallId?: string };
 }
 
 /** Spread it into a `readTranscript` source. */
@@ -72,6 +80,12 @@ export function remember<Item>(list: Item[] | undefined, item: Item, limit: numb
 /** Something that a person typed: the event, and the proof that it entered. */
 export function userInput(kind: 'prompt' | 'command', text: string): ParsedEvent[] {
   return text ? [{ event: { type: 'user.message', data: { text } }, proof: { kind, text } }] : [];
+}
+
+/** An item of a todo list that the agent writes whole each time. */
+export function todoAt(index: number, text: unknown, status: unknown): EventData<'todos.changed'>['items'][number] {
+  const isKnown = status === 'in_progress' || status === 'completed';
+  return { id: String(index + 1), text: asString(text), status: isKnown ? status : 'pending' };
 }
 
 export function agentText(

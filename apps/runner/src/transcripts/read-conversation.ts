@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { ifPresent } from './files.ts';
+import type { HistoryPart } from './format.ts';
 import { readTranscript, type TranscriptBatch, TranscriptCursor, type TranscriptSource } from './read.ts';
 
 /** A cursor for each of a conversation's files, by name. */
@@ -19,6 +20,8 @@ export interface ConversationBatch extends TranscriptBatch {
 export async function readConversation(
   own: TranscriptSource,
   from: ConversationCursors = {},
+  /** What it was forked from, since a fork's own file is begun only at its first prompt. */
+  parent?: { file: string; size: number },
 ): Promise<ConversationBatch> {
   const { format, file } = own;
   const read = async (source: TranscriptSource): Promise<ConversationBatch> => {
@@ -28,7 +31,14 @@ export async function readConversation(
   const advanced = (source: TranscriptSource, batch: TranscriptBatch): boolean =>
     batch.replaced || batch.more || batch.cursor.offset !== (from[basename(source.file)]?.offset ?? 0);
 
-  for (const part of from[basename(file)]?.offset ? [] : ((await format.history?.(file)) ?? [])) {
+  const inherited = async (): Promise<HistoryPart[]> => [
+    ...((await format.history?.(parent?.file ?? file)) ?? []),
+    ...(parent ? [{ file: parent.file, endOffset: parent.size, imported: true } as const] : []),
+    ...((parent && (await format.history?.(file))?.slice(-1)) || []),
+  ];
+
+  for (const part of from[basename(file)]?.offset ? [] : await inherited()) {
+    if ((from[basename(part.file)]?.offset ?? 0) >= part.endOffset) continue;
     const batch = await read({ ...own, ...part });
     if (advanced({ ...own, ...part }, batch)) return { ...batch, more: true };
   }

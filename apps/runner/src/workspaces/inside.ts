@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { Failure } from '@farhand/protocol';
 import { ifPresent } from '../os/files.ts';
 import { type LocalRepo, listRepos } from './repos.ts';
@@ -10,6 +10,13 @@ export function within(repoPath: string, folder: string): string | undefined {
   const real = ifPresent(() => realpathSync.native(folder));
   const root = repoPath.endsWith(sep) ? repoPath : repoPath + sep;
   return real !== undefined && (real + sep).startsWith(root) ? real : undefined;
+}
+
+/** The same for a path that an engine recorded, which may have composed its accents. */
+export function findWithin(repoPath: string, recorded: string): string | undefined {
+  const below = relative(repoPath.normalize(), recorded.normalize());
+  const spellings = [recorded, join(repoPath, below), join(repoPath, below.normalize('NFD'))];
+  return spellings.map((folder) => within(repoPath, folder)).find(Boolean);
 }
 
 export function requireInside(repoPath: string, folder: string): string {

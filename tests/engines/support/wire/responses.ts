@@ -31,11 +31,12 @@ export const responsesWire: Wire<Body> = {
         ? [{ type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] }]
         : []),
       ...toolCalls.map(({ name, namespace, input }, index) => ({
-        type: 'function_call',
         call_id: `call_${id}_${index}`,
         name,
         namespace,
-        arguments: JSON.stringify(input),
+        ...(typeof input === 'string'
+          ? { type: 'custom_tool_call', input }
+          : { type: 'function_call', arguments: JSON.stringify(input) }),
       })),
     ];
     const { input, output, cacheRead } = REPLY_USAGE;

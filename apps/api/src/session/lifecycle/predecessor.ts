@@ -21,6 +21,11 @@ function ifInterrupted(session: SessionRow | undefined): SessionRow | undefined 
   return session?.endReason === 'idle' || session?.endReason === 'lost' ? session : undefined;
 }
 
+/** An engine may report a model by a longer name than the one that chooses it, as `claude-opus-5-6` for `opus`. */
+function nameWithin(reported: string | undefined, names: string[]): string | undefined {
+  return names.find((name) => reported?.toLowerCase().includes(name.toLowerCase()));
+}
+
 /**
  * What a session that goes on from this one keeps: the model and the mode that it was last in, where they are allowed.
  * In place of a mode that is not, it asks first, since the repo's default may be looser still.
@@ -38,7 +43,9 @@ export function settingsKeptFrom(
     launch: {
       follows: id,
       worktree: launch.worktree && { ...launch.worktree, create: false },
-      model: allowedModel(readings.model) ?? allowedModel(launch.model),
+      model:
+        allowedModel(readings.model) ??
+        allowedModel(launch.model && (nameWithin(readings.model, [launch.model, ...models]) ?? launch.model)),
       mode: mode && (findChoice(modes, mode) ?? askFirst),
     },
   };

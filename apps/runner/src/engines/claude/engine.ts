@@ -2,14 +2,17 @@ import type { Engine } from '../engine.ts';
 import { SUPPORTS_ALL } from '../supports.ts';
 import { listCommands } from './commands.ts';
 import { claudeConversations } from './conversations.ts';
+import { readDialog } from './dialog.ts';
 import { readHook } from './hooks.ts';
 import { claudeInputBox } from './input-box.ts';
 import { planLaunch } from './launch.ts';
 import { MODES } from './modes.ts';
 import { hooksDisabledBy } from './settings.ts';
 import { ownProcessFile, readStatus, runningJob } from './status.ts';
+import { changeMode, changeModel, MODELS, readScreen } from './steering.ts';
 import { taskArgs } from './task-args.ts';
 import { claudeTranscript } from './transcript.ts';
+import { locateTranscript } from './transcript-place.ts';
 import { isCommand, toPastes } from './typing.ts';
 
 /** Pastes that arrive together are taken as one. */
@@ -25,6 +28,8 @@ export const claude: Engine = {
   homeVariable: 'CLAUDE_CONFIG_DIR',
   sessionVariables: /^(CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(ENTRYPOINT|(SESSION|CHILD|MESSAGING)_.*))$/,
   modes: MODES,
+  strictModes: ['plan'],
+  models: MODELS,
   launchRule: { stillMs: 1000, limitMs: 8000, atPrompt: false },
   pollMs: 250,
   program: () => 'claude',
@@ -43,10 +48,14 @@ export const claude: Engine = {
   }),
   isCommand,
   commands: listCommands,
+  readScreen,
+  readDialog,
+  changeModel,
+  changeMode,
   inputBox: claudeInputBox,
   conversations: claudeConversations,
   // Loaded on first use, since it brings the MCP library with it.
   startChatModel: async (request) => new (await import('./chat-model.ts')).ClaudeChatModel(request),
   hooksDisabledBy,
-  record: { format: claudeTranscript, usualFolder: '~/.claude/projects', readHook },
+  record: { format: claudeTranscript, usualFolder: '~/.claude/projects', readHook, locate: locateTranscript },
 };

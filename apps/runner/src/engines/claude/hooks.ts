@@ -1,8 +1,10 @@
 import { dirname } from 'node:path';
 import { STATUS_FILE_HOOK } from '../../host/contract.ts';
-import { asCount, asObject, asString } from '../../transcripts/json.ts';
+import { asCount, asObject, asString, type Json } from '../../transcripts/json.ts';
 import type { Binding, HookCall, HookMeaning } from '../engine.ts';
+import { quotaOf } from '../quota.ts';
 import { ProcessFile } from './process-file.ts';
+import { STATUS_LINE_HOOK } from './status-line.ts';
 import { transcriptPath } from './transcript-place.ts';
 import { readingsOf } from './transcript-readings.ts';
 
@@ -13,6 +15,7 @@ const COMMAND_LEAD_MS = 1000;
 const IN_TURN: Record<string, boolean> = { busy: true, idle: false, shell: false };
 /** Stop is not here: a person's own Stop hook may still be running, and may make the agent go on. */
 const IN_TURN_AFTER: Record<string, boolean> = { UserPromptSubmit: true, StopFailure: false };
+const LIMIT_NAMES = { five_hour: '5 hours', seven_day: 'Week' };
 
 function bindingFrom(status: ProcessFile, configDir: string): Binding | undefined {
   const { sessionId: conversationId, cwd, startedAt, sessionSince, promptedAt = 0 } = status;
@@ -33,7 +36,17 @@ function isInTurn(
   return statusUpdatedAt !== undefined && statusUpdatedAt < promptedAt ? IN_TURN[status] || undefined : IN_TURN[status];
 }
 
+function readStatusLine({ model, rate_limits, context_size }: Json): HookMeaning {
+  const quota = Object.entries(LIMIT_NAMES).flatMap(([key, name]) => {
+    const limit = asObject(asObject(rate_limits)[key]);
+    return quotaOf(name, limit.used_percentage, limit);
+  });
+  const readings = { ...readingsOf(asObject(model).id, undefined), quota: quota.length > 0 ? quota : undefined };
+  return { readings, contextSize: asCount(context_size) || undefined };
+}
+
 export function readHook({ name, payload }: HookCall): HookMeaning {
+  if (name === STATUS_LINE_HOOK) return readStatusLine(payload);
   if (name === STATUS_FILE_HOOK) {
     const status = ProcessFile.safeParse(payload).data;
     if (!status) return {};

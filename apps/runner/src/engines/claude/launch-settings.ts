@@ -2,13 +2,15 @@ import { APPROVAL_WAIT_SECONDS } from '../approval.ts';
 import type { LaunchRequest } from '../engine.ts';
 import { hookCommand } from '../hook-handler.ts';
 import { HOOKS } from './hooks.ts';
+import { ownStatusLine, STATUS_LINE_HOOK } from './status-line.ts';
 
 /** The arguments that add Farhand's settings to the user's own, for this launch alone. */
-export function settingsArgs({ hookPath, attachments }: LaunchRequest, _configDir: string): string[] {
+export function settingsArgs({ hookPath, attachments, cwd, env, ownArgs }: LaunchRequest): string[] {
   // The shell's parent tells this process's calls from those of a nested run that was given the same settings.
+  const calling = (name: string): object => ({ type: 'command', command: `${hookCommand(hookPath, name)} $PPID` });
   const hook = (name: string, settings?: object): [string, object[]] => [
     name,
-    [{ hooks: [{ type: 'command', command: `${hookCommand(hookPath, name)} $PPID`, ...settings }] }],
+    [{ hooks: [{ ...calling(name), ...settings }] }],
   ];
   const hooks = [
     ...HOOKS.map((name) => hook(name)),
@@ -17,5 +19,8 @@ export function settingsArgs({ hookPath, attachments }: LaunchRequest, _configDi
   ];
   // `--add-dir` would open a dialog at every start. In a rule, an absolute path begins with two slashes.
   const permissions = attachments && { allow: [`Read(/${attachments}/**)`] };
-  return ['--settings', JSON.stringify({ hooks: Object.fromEntries(hooks), permissions })];
+  // Farhand's status line would run a command from settings that the person has left out.
+  const leavesSettingsOut = ownArgs?.some((arg) => arg.startsWith('--setting-sources'));
+  const statusLine = leavesSettingsOut ? undefined : { ...ownStatusLine(cwd, env), ...calling(STATUS_LINE_HOOK) };
+  return ['--settings', JSON.stringify({ hooks: Object.fromEntries(hooks), permissions, statusLine })];
 }

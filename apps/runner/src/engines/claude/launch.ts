@@ -1,27 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
-import type { Environment } from '../../os/child.ts';
+import { statSync } from 'node:fs';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import { settingsArgs } from './launch-settings.ts';
 import { ASK_FIRST_MODE } from './modes.ts';
 import { choosesConversation, refuseSecondWriter } from './own-args.ts';
 import { statusFileIn } from './process-file.ts';
 import { isRunning } from './running.ts';
+import { taskObstacleIn } from './settings.ts';
+import { configDirOf } from './settings-files.ts';
 import { obstacleTo, transcriptPath } from './transcript-place.ts';
-
-export function configDirOf(cwd: string, env: Environment): string {
-  return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude'));
-}
 
 export function planLaunch(request: LaunchRequest): LaunchPlan {
   const { cwd, env, mode, conversationId, inUse, endedAt, ownArgs } = request;
   const engineHome = configDirOf(cwd, env);
-  const common = [
-    ...settingsArgs(request, engineHome),
-    ...(ownArgs ? [] : [`--permission-mode=${mode ?? ASK_FIRST_MODE}`]),
-  ];
-  const place = { engineHome, statusFile: statusFileIn(engineHome) };
+  const common = [...settingsArgs(request), ...(ownArgs ? [] : [`--permission-mode=${mode ?? ASK_FIRST_MODE}`])];
+  const place = { engineHome, statusFile: statusFileIn(engineHome), taskObstacle: taskObstacleIn(engineHome) };
   if (choosesConversation(request)) {
     refuseSecondWriter(engineHome, request);
     return { ...place, args: common, conversationId: null, continuity: 'fresh' };
@@ -37,7 +30,8 @@ export function planLaunch(request: LaunchRequest): LaunchPlan {
   // Claude Code would let two processes write to one conversation.
   if (inUse || isRunning(engineHome, { id: conversationId, file }, endedAt) !== false) {
     const args = [...resume, '--fork-session', '--session-id', newId];
-    return { ...place, args, conversationId: newId, continuity: 'forked' };
+    const forkOf = { conversationId, file, size: statSync(file).size };
+    return { ...place, args, conversationId: newId, continuity: 'forked', forkOf };
   }
   return { ...place, args: resume, conversationId, continuity: 'resumed' };
 }

@@ -1,18 +1,21 @@
-import { readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../os/child.ts';
-import { ifPresent } from '../../os/files.ts';
-import { parseEntry } from '../../transcripts/json.ts';
-import { configDirOf } from './launch.ts';
-
-const MANAGED = `${process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code'}/managed-settings.json`;
+import { configDirOf, MANAGED_FOLDER, managedFiles, projectFiles, readSettings } from './settings-files.ts';
 
 export function hooksDisabledBy(repoPaths: string[], env: Environment): string | undefined {
-  const ofRepos = repoPaths.flatMap((path) =>
-    ['settings.json', 'settings.local.json'].map((name) => join(path, '.claude', name)),
-  );
-  return [MANAGED, join(configDirOf(process.cwd(), env), 'settings.json'), ...ofRepos].find((file) => {
-    const settings = parseEntry(ifPresent(() => readFileSync(file, 'utf8')) ?? '');
-    return settings?.disableAllHooks === true || (file === MANAGED && settings?.allowManagedHooksOnly === true);
+  const configDir = configDirOf(process.cwd(), env);
+  const managed = managedFiles(configDir);
+  return [...managed, join(configDir, 'settings.json'), ...repoPaths.flatMap(projectFiles)].find((file) => {
+    const { disableAllHooks, allowManagedHooksOnly } = readSettings(file);
+    return disableAllHooks === true || (managed.includes(file) && allowManagedHooksOnly === true);
   });
+}
+
+/** Under these policies, Claude Code exits at once if it is given an MCP server. */
+export function taskObstacleIn(configDir: string, folder: string = MANAGED_FOLDER): string | undefined {
+  const servers = join(folder, 'managed-mcp.json');
+  if (existsSync(servers)) return `${servers} decides which MCP servers Claude Code may use`;
+  const file = managedFiles(configDir, folder).find((each) => readSettings(each).disableSideloadFlags === true);
+  return file && `${file} sets disableSideloadFlags`;
 }

@@ -8,6 +8,7 @@ import {
 import { filesIn, readHead } from '../../transcripts/files.ts';
 import { asString, type Json } from '../../transcripts/json.ts';
 import { claudeTranscript } from './transcript.ts';
+import { folderNamedIn } from './transcript-place.ts';
 
 const CONVERSATION_FILE = /^[0-9a-f-]{36}\.jsonl$/i;
 
@@ -22,8 +23,10 @@ export async function listClaudeConversations(configDir: string, folder: string)
   const found: (Conversation | undefined)[] = [];
   for (const project of await filesIn(join(configDir, 'projects'), /./)) {
     for (const file of await filesIn(project, CONVERSATION_FILE)) {
-      if (!isFolder(await readHead(file, (entry) => entry.cwd))) continue;
-      found.push(await describeConversation({ id: basename(file, '.jsonl'), file }, claudeTranscript, titleIn));
+      const startedIn = await readHead(file, (entry) => entry.cwd);
+      const cwd = isFolder(startedIn) && (folderNamedIn(file) ?? startedIn);
+      if (!isFolder(cwd)) continue;
+      found.push(await describeConversation({ id: basename(file, '.jsonl'), file, cwd }, claudeTranscript, titleIn));
     }
   }
   return newestFirst(found);

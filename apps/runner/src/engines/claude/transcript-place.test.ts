@@ -22,6 +22,13 @@ it.each([
   expect(obstacleTo(config, cwd, 'a').obstacle).toEqual(obstacle);
 });
 
+it('resumes in a folder with a decomposed name a conversation that is filed as on macOS', () => {
+  const [composed, folder] = ['/code/caf\u00e9', join(config, 'projects', '-code-caf-')];
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'b.jsonl'), JSON.stringify({ type: 'assistant', cwd: composed }));
+  expect(obstacleTo(config, composed.normalize('NFD'), 'b')).toEqual({});
+});
+
 it.each([
   ['written just now', {}, 'forked'],
   ['written long ago', { ageSeconds: 3600 }, 'resumed'],

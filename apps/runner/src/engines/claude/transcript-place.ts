@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import type { SessionRecord } from '../../host/contract.ts';
 import { ifPresent, listFolder, readPart } from '../../os/files.ts';
 import { asString, parseEntry } from '../../transcripts/json.ts';
 import type { LaunchPlan } from '../engine.ts';
@@ -8,10 +9,12 @@ import type { LaunchPlan } from '../engine.ts';
 const PROJECT_NAME_LENGTH = 200;
 /** A transcript with no turn in it is far smaller than this. */
 const EMPTY_LIMIT_BYTES = 1024 * 1024;
+const SEARCHED_BYTES = 1024 * 1024;
 const TURN = /"type":\s*"assistant"|"kind":\s*"human"/;
 
-function projectName(cwd: string): string {
-  return cwd.replace(/[^a-zA-Z0-9]/g, '-');
+/** On macOS, Claude Code composes a path's accents first. */
+function projectName(cwd: string, platform: string = process.platform): string {
+  return (platform === 'darwin' ? cwd.normalize() : cwd).replace(/[^a-zA-Z0-9]/g, '-');
 }
 
 function findTranscripts(configDir: string, cwd: string, conversationId: string): { all: string[]; own?: string } {
@@ -20,7 +23,8 @@ function findTranscripts(configDir: string, cwd: string, conversationId: string)
     .map((name) => join(projects, name, `${conversationId}.jsonl`))
     .filter((file) => existsSync(file));
   const start = (name: string): string => name.slice(0, PROJECT_NAME_LENGTH);
-  return { all, own: all.find((file) => start(basename(dirname(file))) === start(projectName(cwd))) };
+  const names = [projectName(cwd, 'linux'), projectName(cwd, 'darwin')].map(start);
+  return { all, own: all.find((file) => names.includes(start(basename(dirname(file))))) };
 }
 
 /** Where a conversation is, or will be, written. Only a hook says for certain, so this is for when there is none. */
@@ -43,13 +47,34 @@ export function latestConversation(configDir: string, cwd: string): string | und
     .sort((a, b) => b.writtenAt - a.writtenAt)[0]?.id;
 }
 
-/** Paths such as `a-b/c` and `a/b-c` share a project folder, so the first entry that names a folder decides. */
-function namesAnotherFolder(head: string, cwd: string): boolean {
-  const heldIn = head
-    .split('\n')
-    .map((line) => asString(parseEntry(line)?.cwd))
-    .find(Boolean);
-  return heldIn !== undefined && heldIn.normalize() !== cwd.normalize();
+/** A move to another folder takes the transcript along. */
+export function locateTranscript(
+  id: string,
+  { engineHome = '', cwd }: SessionRecord,
+  boundFile: string,
+): string | undefined {
+  return existsSync(boundFile) ? boundFile : findTranscripts(engineHome, cwd, id).all[0];
+}
+
+/**
+ * The folder that a conversation was last in. Paths such as `a-b/c` and `a/b-c` share a project folder, so its entries
+ * decide: a note of a move, which Claude Code repeats near the end, or else the first that names a folder.
+ */
+export function folderNamedIn(file: string): string | undefined {
+  const size = ifPresent(() => statSync(file).size);
+  if (size === undefined) return undefined;
+  const named = (field: string, start: number): string[] =>
+    readPart(file, start, SEARCHED_BYTES)
+      .split('\n')
+      .filter((line) => line.includes(`"${field}"`))
+      .flatMap((line) => asString(parseEntry(line)?.[field]) || []);
+  return named('relocatedCwd', Math.max(0, size - SEARCHED_BYTES)).at(-1) ?? named('cwd', 0)[0];
+}
+
+/** The same for a conversation that is known by its id. */
+export function folderOfConversation(configDir: string, cwd: string, id: string): string | undefined {
+  const { all, own = all[0] } = findTranscripts(configDir, cwd, id);
+  return own && folderNamedIn(own);
 }
 
 /** Empty if the conversation can be resumed in `cwd`. */
@@ -61,7 +86,7 @@ export function obstacleTo(configDir: string, cwd: string, id: string): Pick<Lau
     };
   }
   const text = own ? readPart(own, 0, EMPTY_LIMIT_BYTES) : '';
-  if (!own || namesAnotherFolder(text, cwd)) {
+  if (!own || (folderNamedIn(own) ?? cwd).normalize() !== cwd.normalize()) {
     return { obstacle: `it was held in another folder than ${cwd}, or the folder has moved` };
   }
   if (statSync(own).size > EMPTY_LIMIT_BYTES || TURN.test(text)) return {};

@@ -1,11 +1,14 @@
 import type { Readings } from '@farhand/protocol';
 import type { TurnSigns } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, type Json } from '../../transcripts/json.ts';
-import { ASK_FIRST_MODE } from './modes.ts';
+import { ASK_FIRST_MODE, RECORDED_ASK_FIRST } from './modes.ts';
 
-/** From a model's name and a mode as Claude Code records them, which has another name for asking first than its flag. */
+/** From a model's name and a mode as Claude Code records them. */
 export function readingsOf(model: unknown, mode: unknown): Readings {
-  return { model: asId(model) || undefined, mode: mode === 'default' ? ASK_FIRST_MODE : asId(mode) || undefined };
+  return {
+    model: asId(model) || undefined,
+    mode: mode === RECORDED_ASK_FIRST ? ASK_FIRST_MODE : asId(mode) || undefined,
+  };
 }
 
 /** What an entry of the main conversation says of the model, the mode and the context. */

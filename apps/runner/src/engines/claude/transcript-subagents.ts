@@ -1,16 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { filesIn, ifPresent, readHead } from '../../transcripts/files.ts';
+import type { SubagentFile } from '../../transcripts/format.ts';
 import { asId, parseEntry } from '../../transcripts/json.ts';
-import type { Agent } from './transcript-sidechains.ts';
 
 const AGENT_FILE = /^agent-([\w-]+)\.jsonl$/;
-
-/** Spread it into a `readTranscript` source. */
-interface SubagentFile {
-  file: string;
-  agent: Agent;
-}
 
 async function describe(file: string): Promise<SubagentFile> {
   const meta = await ifPresent(readFile(file.replace(/\.jsonl$/, '.meta.json'), 'utf8'));

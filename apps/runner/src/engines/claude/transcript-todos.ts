@@ -1,5 +1,5 @@
 import type { EventData } from '@farhand/protocol';
-import type { ParsedEvent } from '../../transcripts/format.ts';
+import { type ParsedEvent, todoAt } from '../../transcripts/format.ts';
 import { asId, asObject, asObjects, asString, type Json } from '../../transcripts/json.ts';
 
 type Item = EventData<'todos.changed'>['items'][number];
@@ -21,11 +21,7 @@ export function readTodoResult(entry: Json): ParsedEvent[] {
   if (!result || result.is_error === true) return [];
   const { newTodos, task, taskId, statusChange } = asObject(entry.toolUseResult);
   if (Array.isArray(newTodos)) {
-    const items = asObjects(newTodos).map(({ content, status }, index) => ({
-      id: String(index + 1),
-      text: asString(content),
-      status: STATUSES.get(status) ?? 'pending',
-    }));
+    const items = asObjects(newTodos).map(({ content, status }, index) => todoAt(index, content, status));
     return changed(result.tool_use_id, true, items);
   }
   // TaskGet gives an item too, with its status.

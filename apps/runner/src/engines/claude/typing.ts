@@ -1,3 +1,5 @@
+import { splitImagePaths } from '../image-paths.ts';
+
 /**
  * Up to three lines and 400 characters, which is at most 800 UTF-16 units. Claude Code tells the model
  * that a larger paste may not be the user's own words.
@@ -10,5 +12,5 @@ export function isCommand(text: string): boolean {
 
 export function toPastes(text: string): string[] {
   // A space after a last backslash lets Enter submit.
-  return (text.endsWith('\\') ? `${text} ` : text).match(PIECE) ?? [];
+  return ((text.endsWith('\\') ? `${text} ` : text).match(PIECE) ?? []).flatMap(splitImagePaths);
 }

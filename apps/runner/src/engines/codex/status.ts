@@ -1,8 +1,10 @@
 import type { Activity } from '@farhand/protocol';
 import type { InputBox, Signal } from '../../host/contract.ts';
-import { elapsed } from '../../os/elapsed.ts';
+import { asString } from '../../transcripts/json.ts';
 import { boxStatus } from '../box-status.ts';
 import type { Observation, Status } from '../engine.ts';
+import { isSwitching } from '../switching.ts';
+import { START_HOOK } from './hook-args.ts';
 
 export const SIGNALS: Signal[] = [
   { name: 'status', codes: [7501], pattern: String.raw`^state=(\w{1,20})(?!.*:id=)` },
@@ -27,14 +29,11 @@ const ACTIVITIES: Record<string, Activity> = {
 };
 
 export const SWITCH_COMMAND = /^\/(?:new|clear|resume|fork)(?:\s|$)/;
-/** A command that fails, such as a resume of an unknown id, names no new conversation. */
-const SWITCH_LIMIT_MS = 10_000;
 
-/** While Codex changes conversation, it keeps what is typed and drops the Enter after it. */
-function isSwitching({ lastMessage, hooks, state, now }: Observation): boolean {
-  if (!lastMessage?.command || lastMessage.refused || !SWITCH_COMMAND.test(lastMessage.text)) return false;
-  const { at } = lastMessage;
-  return at > Math.max(hooks.get('thread')?.at ?? 0, state.keyAt) && elapsed(now, at) < SWITCH_LIMIT_MS;
+/** The id, or the start of the id, of the conversation that was named last. */
+export function threadOf(hooks: Observation['hooks']): string | undefined {
+  const last = [...hooks.values()].findLast(({ name }) => name === 'thread' || name === START_HOOK);
+  return last && asString(last.payload.value ?? last.payload.session_id);
 }
 
 export function readStatus(seen: Observation): Status {
@@ -43,7 +42,9 @@ export function readStatus(seen: Observation): Status {
   const activity = isAtStartupDialog
     ? 'waiting'
     : (ACTIVITIES[String(hooks.get('status')?.payload.value)] ?? 'unknown');
-  return boxStatus(seen, BOX, { activity, readyAt: isSwitching(seen) ? undefined : hooks.get('thread')?.at });
+  const namedAt = hooks.get('thread')?.at;
+  // While Codex changes conversation, it keeps what is typed and drops the Enter after it.
+  return boxStatus(seen, BOX, { activity, readyAt: isSwitching(seen, SWITCH_COMMAND, namedAt) ? undefined : namedAt });
 }
 
 export function runningJob({ state }: Observation): string | undefined {

@@ -10,7 +10,7 @@ import { asId, asObject, asString } from '../../transcripts/json.ts';
 import { codexTranscript } from './transcript.ts';
 import { readSessionMeta, rolloutsIn } from './transcript-history.ts';
 
-/** The conversations that were started in a folder, leaving out subagents' and archived ones. */
+/** The conversations that were started in a folder or under it, leaving out subagents' and archived ones. */
 export async function listCodexConversations(codexHome: string, folder: string): Promise<Conversation[]> {
   const isFolder = await folderMatcher(folder);
   const index = await readTail(join(codexHome, 'session_index.jsonl'));
@@ -20,8 +20,9 @@ export async function listCodexConversations(codexHome: string, folder: string):
   for (const file of await rolloutsIn(join(codexHome, 'sessions'))) {
     const meta = await readSessionMeta(file);
     const id = asId(meta?.id);
-    if (!id || !isFolder(meta?.cwd) || 'subagent' in asObject(meta?.source)) continue;
-    found.push(await describeConversation({ id, file }, codexTranscript, () => names.get(id)));
+    const cwd = meta?.cwd;
+    if (!id || !isFolder(cwd) || 'subagent' in asObject(meta?.source)) continue;
+    found.push(await describeConversation({ id, file, cwd }, codexTranscript, () => names.get(id)));
   }
   return newestFirst(found);
 }

@@ -1,9 +1,8 @@
 import type { Quota, Readings } from '@farhand/protocol';
 import { asCount, asId, asObject, asObjects, isObject, type Json } from '../../transcripts/json.ts';
+import { quotaOf } from '../quota.ts';
 
 const [HOUR, DAY, WEEK] = [60, 24 * 60, 7 * 24 * 60];
-/** The year 9999. */
-const LAST_SECOND = 253_402_300_799;
 
 function modeOf(settings: Json): string | undefined {
   if (asObject(settings.collaboration_mode).mode === 'plan') return 'plan';
@@ -29,12 +28,9 @@ function windowName(minutes: number): string {
 /** Empty where the provider reports none, as for an API key. */
 export function readQuota({ rate_limits }: Json): Quota[] {
   const { primary, secondary } = asObject(rate_limits);
-  return [primary, secondary].filter(isObject).flatMap(({ used_percent, window_minutes, resets_at }) => {
-    if (typeof used_percent !== 'number') return [];
-    const second = Math.min(asCount(resets_at), LAST_SECOND);
-    const resetsAt = second > 0 && new Date(second * 1000).toISOString();
-    return { name: windowName(asCount(window_minutes)), usedPercent: used_percent, ...(resetsAt && { resetsAt }) };
-  });
+  return [primary, secondary]
+    .filter(isObject)
+    .flatMap((limit) => quotaOf(windowName(asCount(limit.window_minutes)), limit.used_percent, limit));
 }
 
 export function readTokenCount(payload: Json): Readings {

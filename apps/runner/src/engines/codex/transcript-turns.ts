@@ -1,6 +1,6 @@
 import type { TurnEnding } from '@farhand/protocol';
 import type { ParsedEvent, TurnSigns } from '../../transcripts/format.ts';
-import { asObject, asString, isObject, type Json } from '../../transcripts/json.ts';
+import { asObject, asObjects, asString, isObject, type Json } from '../../transcripts/json.ts';
 import { readTurnError } from './transcript-errors.ts';
 import { readQuota, readSettings, readTokenCount } from './transcript-readings.ts';
 
@@ -14,7 +14,9 @@ export interface SignState {
   usedUpUntil: number;
 }
 
-function isModelOutput({ type }: Json, events: ParsedEvent[]): boolean {
+function isModelOutput({ type, payload }: Json, events: ParsedEvent[]): boolean {
+  // A script's call gives no event.
+  if (asObject(payload).type === 'custom_tool_call') return true;
   return events.some(({ event }) => type === 'response_item' || event.type.startsWith('assistant.'));
 }
 
@@ -62,7 +64,13 @@ export function readSigns(entry: Json, events: ParsedEvent[], state: Partial<Sig
       state.usedUpUntil = Math.max(0, ...usedUp.map(({ resetsAt = '' }) => Date.parse(resetsAt) || 0));
       return { readings: readTokenCount(payload) };
     }
-    default:
-      return signsOfWork(entry, events, state);
+    default: {
+      const questions = asObjects(asObject(payload.item).questions).map(({ title, options }) => ({
+        title: asString(title),
+        options: [options ?? []].flat().map(asString),
+      }));
+      const signs = signsOfWork(entry, events, state);
+      return questions.length > 0 ? { ...signs, questions } : signs;
+    }
   }
 }

@@ -1,9 +1,11 @@
 import { type EventBody, parseJson } from '@farhand/protocol';
-import { agentText, type ParsedEvent, type TranscriptFormat, userInput } from '../../transcripts/format.ts';
-import { asId, asObject, asString, isObject, type Json, textOf } from '../../transcripts/json.ts';
+import { agentText, type ParsedEvent, type TranscriptFormat, todoAt, userInput } from '../../transcripts/format.ts';
+import { asCount, asId, asObject, asObjects, asString, isObject, type Json, textOf } from '../../transcripts/json.ts';
 import { followTurn, type TurnState } from './transcript-blocked.ts';
+import { type CodeModeState, readScript, readScriptedCall } from './transcript-code-mode.ts';
 import { errorText } from './transcript-errors.ts';
 import { codexHistory } from './transcript-history.ts';
+import { findCodexSubagents } from './transcript-subagents.ts';
 import { readSigns, type SignState } from './transcript-turns.ts';
 import { readReplyUsage, readRunningTotal, type UsageState } from './transcript-usage.ts';
 
@@ -33,7 +35,12 @@ function readResponseItem(payload: Json): ParsedEvent[] {
     name: asString(payload.name) || type.replace(/_call$/, ''),
     input: typeof json === 'string' ? (parseJson(json) ?? json) : (json ?? input),
   };
-  return [{ event: { type: 'tool.call', data } }];
+  return [{ event: { type: 'tool.call', data } }, ...(data.name === 'update_plan' ? readTodos(data) : [])];
+}
+
+function readTodos({ callId, input }: { callId: string; input: unknown }): ParsedEvent[] {
+  const items = asObjects(asObject(input).plan).map(({ step, status }, index) => todoAt(index, step, status));
+  return [{ event: { type: 'todos.changed', data: { callId, whole: true, items } } }];
 }
 
 function readItem(item: Json): ParsedEvent[] {
@@ -47,10 +54,16 @@ function readItem(item: Json): ParsedEvent[] {
     case 'Reasoning':
       return agentText('assistant.thinking', [item.summary_text].flat().map(asString).join('\n\n'));
     case 'CommandExecution':
-      return item.source === 'user_shell' ? userInput('command', `!${asString([item.command].flat().at(-1))}`) : [];
+      return item.source === 'user_shell' ? readShellCommand(item) : readScriptedCall(item);
     default:
-      return [];
+      return readScriptedCall(item);
   }
+}
+
+function readShellCommand({ command, aggregated_output, exit_code }: Json): ParsedEvent[] {
+  const data = { text: asString(aggregated_output).trimEnd(), ...(exit_code !== 0 && { isError: true }) };
+  const typed = userInput('command', `!${asString([command].flat().at(-1))}`);
+  return data.text || data.isError ? [...typed, { event: { type: 'command.output', data } }] : typed;
 }
 
 function readEvent(payload: Json): ParsedEvent[] {
@@ -83,9 +96,15 @@ function identify(entry: Json, payload: Json, parsed: ParsedEvent[]): ParsedEven
     : parsed;
 }
 
-export const codexTranscript: TranscriptFormat<UsageState & TurnState & SignState> = {
+interface CodexState extends UsageState, TurnState, SignState, CodeModeState {
+  /** A subagent's file may begin with a copy of its parent's conversation, which ends before this entry. */
+  ownFrom: number;
+}
+
+export const codexTranscript: TranscriptFormat<CodexState> = {
   engine: 'codex',
   history: codexHistory,
+  subagents: findCodexSubagents,
   signs: readSigns,
 
   recognises: ({ type, payload }) =>
@@ -93,6 +112,7 @@ export const codexTranscript: TranscriptFormat<UsageState & TurnState & SignStat
 
   read(entry, state) {
     const payload = asObject(entry.payload);
+    if (asCount(entry.ordinal) < (state.ownFrom ?? 0)) return [];
     switch (entry.type) {
       case 'event_msg':
         return payload.type === 'token_count'
@@ -100,17 +120,19 @@ export const codexTranscript: TranscriptFormat<UsageState & TurnState & SignStat
           : identify(entry, payload, followTurn(payload, state) ?? readEvent(payload));
       case 'response_item':
         state.replied ||= payload.role === 'assistant' || 'call_id' in payload;
-        return identify(entry, payload, readResponseItem(payload));
+        return identify(entry, payload, readScript(payload, state) ?? readResponseItem(payload));
       case 'token_usage_record':
         return readReplyUsage(entry, state);
       case 'compacted':
         return [{ event: { type: 'conversation.compacted', data: {} } }];
       case 'session_meta':
         state.forked ??= isObject(payload.history_base);
+        state.ownFrom ??= asCount(payload.subagent_history_start_ordinal) || undefined;
         return [];
       case 'turn_context':
         state.model = asId(payload.model);
         return [];
+      case 'inter_agent_communication_metadata':
       case 'world_state':
         return [];
       default:

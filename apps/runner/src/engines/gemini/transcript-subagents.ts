@@ -1,10 +1,8 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifPresent } from '../../transcripts/files.ts';
-import type { TranscriptFormat } from '../../transcripts/format.ts';
+import type { SubagentFile } from '../../transcripts/format.ts';
 import { asId, asObject, asObjects, asString, type Json, parseEntry } from '../../transcripts/json.ts';
-
-type Subagents = Awaited<ReturnType<NonNullable<TranscriptFormat['subagents']>>>;
 
 interface Parent {
   size: number;
@@ -41,7 +39,7 @@ async function runningCall(file: string, { calls }: Parent): Promise<Json | unde
 }
 
 /** They are in a folder named after the chat's id, or after a new id that Gemini takes when it falls back to another model. */
-export async function findSubagents(file: string): Promise<Subagents> {
+export async function findSubagents(file: string): Promise<SubagentFile[]> {
   const chats = dirname(file);
   const folders = ((await ifPresent(readdir(chats, { withFileTypes: true }))) ?? []).filter((each) =>
     each.isDirectory(),
@@ -49,7 +47,7 @@ export async function findSubagents(file: string): Promise<Subagents> {
   const size = folders.length > 0 && (await ifPresent(stat(file)))?.size;
   if (!size) return [];
   const parent = await readParent(file, size);
-  const found: Subagents = [];
+  const found: SubagentFile[] = [];
   const searchFolder = async (folder: string): Promise<void> => {
     for (const name of (await ifPresent(readdir(join(chats, folder)))) ?? []) {
       const [path, agentId] = [join(chats, folder, name), basename(name, '.jsonl')];

@@ -1,5 +1,4 @@
-import type { EventData } from '@farhand/protocol';
-import { agentText, type ParsedEvent, remember, type TranscriptFormat } from '../../transcripts/format.ts';
+import { agentText, type ParsedEvent, remember, type TranscriptFormat, todoAt } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, digest, type Json, textOf } from '../../transcripts/json.ts';
 import { readPrompt } from './transcript-prompts.ts';
 import { findSubagents } from './transcript-subagents.ts';
@@ -10,11 +9,6 @@ const MAX_REMEMBERED = 128;
 /** What Gemini has the model say to the summary with which it compresses a chat. */
 const SUMMARY_TAKEN = 'Got it. Thanks for the additional context!';
 const MESSAGE_TYPES = ['user', 'gemini', 'info', 'warning', 'error'];
-
-const TODO_STATES: Record<string, EventData<'todos.changed'>['items'][number]['status']> = {
-  in_progress: 'in_progress',
-  completed: 'completed',
-};
 
 interface GeminiState extends TurnState {
   /** Digests of the ids of the latest events. An older one that comes again has the same key as before. */
@@ -31,11 +25,7 @@ function readTodos({ id, name, status, args }: Json): ParsedEvent[] {
   if (name !== 'write_todos' || status !== 'success') return [];
   const items = asObjects(asObject(args).todos)
     .filter((todo) => todo.status !== 'cancelled')
-    .map((todo, index) => ({
-      id: String(index + 1),
-      text: asString(todo.description),
-      status: TODO_STATES[asString(todo.status)] ?? 'pending',
-    }));
+    .map((todo, index) => todoAt(index, todo.description, todo.status));
   return [{ event: { type: 'todos.changed', data: { callId: asId(id), whole: true, items } } }];
 }
 

@@ -1,0 +1,92 @@
+import type { Readings } from '@farhand/protocol';
+import { readBox } from '../../host/input-box.ts';
+import type { Controls, Observation, ScreenList } from '../engine.ts';
+import { KEYS } from '../keys.ts';
+import { enterCommand, needsNewSession, pick } from '../steering.ts';
+import { readDialog } from './dialog.ts';
+import { codexDraft } from './draft.ts';
+import { PLAN_MODE } from './launch.ts';
+import { BOX } from './status.ts';
+
+export const MODELS: string[] = `gpt-6.3-astra gpt-6.2-sol gpt-6.2-astra gpt-6.1-terra gpt-6.1-sol gpt-6-astra gpt-6-sol
+  gpt-6-luna gpt-5.6-sol gpt-5.6-terra gpt-5.6-luna gpt-5.5`.split(/\s+/);
+
+const FULL_ACCESS_WARNING = /› 1\. Yes, continue anyway/;
+
+const linesOf = ({ state }: Observation): string[] => state.rows.map(({ text }) => text);
+const isAtBox = ({ state }: Observation): boolean => readBox(BOX, state.rows) === 'empty';
+
+function isPlanning(seen: Observation): boolean {
+  const lines = linesOf(seen);
+  return lines.slice(lines.findLastIndex((line) => line.startsWith('───'))).some((line) => /\bPlan mode\b/.test(line));
+}
+
+async function openList(controls: Controls, command: string): Promise<void> {
+  await enterCommand(controls, command, (seen) => codexDraft.read(seen)?.text);
+}
+
+function titled(start: string): (seen: Observation) => ScreenList | undefined {
+  return (seen) => {
+    const list = readDialog(seen);
+    return list?.title.startsWith(start) ? list : undefined;
+  };
+}
+
+/** Opens a list only to read which option it marks as current. */
+async function currentIn(
+  controls: Controls,
+  command: string,
+  title: string,
+): Promise<ScreenList['options'][number] | undefined> {
+  await openList(controls, command);
+  const list = await controls.until('open its list', titled(title));
+  await controls.choose(list, 'cancel');
+  return list.options.find(({ label }) => label.includes('(current)'));
+}
+
+export async function changeModel(controls: Controls, model: string): Promise<Readings> {
+  await openList(controls, '/model');
+  if (!(await pick(controls, titled('Select Model'), (option) => option.model === model.toLowerCase())))
+    throw needsNewSession(`Codex changes the model of one session only from its own list, which lacks ${model}`);
+  const levels = await controls.until('offer the model for this session only', (seen) => {
+    const list = titled('Select Reasoning Level')(seen);
+    return list?.confirm ? list : undefined;
+  });
+  await controls.choose(levels, levels.cursor);
+  const confirmed = `Model changed to ${model.toLowerCase()} `;
+  await controls.until(
+    'confirm the model',
+    (seen) =>
+      isAtBox(seen) &&
+      linesOf(seen)
+        .findLast((line) => line.includes('Model changed to '))
+        ?.includes(confirmed),
+  );
+  return { model: model.toLowerCase() };
+}
+
+async function setPlanning(controls: Controls, wanted: boolean): Promise<void> {
+  if (isPlanning(await controls.look()) !== wanted) await controls.press(KEYS.shiftTab);
+  await controls.until('change its mode', (seen) => isAtBox(seen) && isPlanning(seen) === wanted);
+}
+
+/** Codex plans with its permissions as they were, and the other modes are permissions. */
+export async function changeMode(controls: Controls, mode: string): Promise<Readings> {
+  if (mode === PLAN_MODE) {
+    await setPlanning(controls, true);
+    return { mode };
+  }
+  await openList(controls, '/permissions');
+  if (!(await pick(controls, titled('Update Model Permissions'), (option) => option.mode === mode)))
+    throw needsNewSession(`Codex does not offer this session the mode ${mode}`);
+  const isWarning = (seen: Observation): boolean => linesOf(seen).some((line) => FULL_ACCESS_WARNING.test(line));
+  const next = await controls.until('take the mode', (seen) => (isWarning(seen) || isAtBox(seen)) && seen);
+  if (isWarning(next)) await controls.press(KEYS.enter);
+  await controls.until('take the mode', isAtBox);
+  // All that it says is that the change was requested.
+  const current = await currentIn(controls, '/permissions', 'Update Model Permissions');
+  if (current?.mode !== mode) throw needsNewSession(`Codex did not change this session to the mode ${mode}`);
+  await controls.until('close its list', isAtBox);
+  await setPlanning(controls, false);
+  return { mode };
+}

@@ -1,0 +1,1 @@
+export const KEYS = { up: '\x1b[A', down: '\x1b[B', enter: '\r', esc: '\x1b', shiftTab: '\x1b[Z' } as const;
