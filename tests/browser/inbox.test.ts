@@ -177,7 +177,9 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await page.setViewportSize(PHONE);
       await rig.stack.api.startSession(untrusted.id);
       await showing(2);
-      await expectText(page.getByRole('article', { name: 'Dialog' }).locator('pre')).toMatch(/trust/i);
+      const card = page.getByRole('article', { name: 'Trust this folder?' });
+      await card.getByText('Its screen').click();
+      await expectText(card.locator('pre')).toMatch(/trust/i);
       await page.getByRole('link', { name: 'Open the terminal' }).click();
       await expectText(page.locator('.xterm-rows')).toMatch(/trust/i);
 

@@ -73,7 +73,7 @@ for (const [engine, facts] of Object.entries(DEFAULT_ENGINES)) {
 
         step('fails one while neither the daemon nor the server runs, and retries it', async () => {
           const held = heldReply();
-          replies(held.reply);
+          model.script = () => held.reply;
           await session.deliver('Say four');
           await expect.poll(() => asked('four')).toHaveLength(1);
           await Promise.all([stack.machine.killRunner(), stack.killServer()]);
@@ -85,6 +85,7 @@ for (const [engine, facts] of Object.entries(DEFAULT_ENGINES)) {
           const inbox = inboxOf(stack.api, session.id);
           const [ask] = await inbox.raised('error');
           expect(ask.detail).toMatchObject({ error });
+          replies();
           await inbox.answer(ask, { retry: true });
           await lastTurnIs({ outcome: 'completed', reply: 'four' });
         });

@@ -6,6 +6,7 @@ import { readDialog } from './dialog.ts';
 import { readHook } from './hooks.ts';
 import { claudeInputBox } from './input-box.ts';
 import { planLaunch } from './launch.ts';
+import { mention } from './mention.ts';
 import { MODES } from './modes.ts';
 import { hooksDisabledBy } from './settings.ts';
 import { ownProcessFile, readStatus, runningJob } from './status.ts';
@@ -48,6 +49,7 @@ export const claude: Engine = {
   }),
   isCommand,
   commands: listCommands,
+  mention,
   readScreen,
   readDialog,
   changeModel,

@@ -21,6 +21,15 @@ export const MODE_BY_LABEL: Record<string, string> = {
   'Full Access': 'danger-full-access',
 };
 
+/** Codex numbers only the first nine options. */
+function numberAll(lines: string[]): string[] {
+  let last = 0;
+  return lines.map((line) => {
+    last = Number(/^[› ] (\d)\. /.exec(line)?.[1] ?? last);
+    return last >= 9 ? line.replace(/^([› ]) {5}(?=\S)/, (_, mark) => `${mark} ${++last}. `) : line;
+  });
+}
+
 function topOf(lines: string[], listStart: number): number {
   const above = lines.slice(0, listStart);
   const from = above.findLastIndex((line) => CONVERSATION.test(line)) + 1;
@@ -49,7 +58,7 @@ export function readDialog(seen: Observation): ScreenList | undefined {
   const { rows } = seen.state;
   const hasMore = rows.some(({ text }) => SCROLL_MARK.test(text));
   const lines = rows.map(({ text }) => text.replace(SCROLL_MARK, '').trimEnd());
-  const list = findNumberedList(lines, '›');
+  const list = findNumberedList(numberAll(lines), '›');
   if (!list || list.items.some(([first = '']) => CHECKBOX.test(first))) return undefined;
   const footer = lines.slice(list.end).join(' ');
   // A prompt that is a numbered list looks the same, but has no keys named right below it.

@@ -12,6 +12,12 @@ import { readReplyUsage, readRunningTotal, type UsageState } from './transcript-
 /** Each tool words its own header. Only the top of the output is searched, since the rest is the command's. */
 const FAILED = /^(?:Exit code:|Process exited with code) -?[1-9]/m;
 
+/** Known, and never uploaded. */
+const BOOKKEEPING = new Set(
+  `dynamic_tools_updated inter_agent_communication inter_agent_communication_metadata retained_context
+  security_risk_score world_state`.split(/\s+/),
+);
+
 function readToolResult(payload: Json): EventBody {
   const raw = textOf(payload.output);
   const wrapped = asObject(raw.startsWith('{"output":') && parseJson(raw));
@@ -132,11 +138,8 @@ export const codexTranscript: TranscriptFormat<CodexState> = {
       case 'turn_context':
         state.model = asId(payload.model);
         return [];
-      case 'inter_agent_communication_metadata':
-      case 'world_state':
-        return [];
       default:
-        return undefined;
+        return BOOKKEEPING.has(asString(entry.type)) ? [] : undefined;
     }
   },
 };

@@ -6,6 +6,7 @@ import { modeArgs } from '../modes.ts';
 import { findChat, geminiHomeOf } from './chats.ts';
 import { listCommands } from './commands.ts';
 import { readDialog } from './dialog.ts';
+import { mention } from './mention.ts';
 import { BOX, readScreen } from './screen.ts';
 import { findings, readHook, readStatus, SIGNALS } from './status.ts';
 import { changeMode, changeModel, MODELS } from './steering.ts';
@@ -67,6 +68,7 @@ export const gemini: Engine = {
   changeMode,
   runningJob: () => undefined,
   commands: listCommands,
+  mention,
   typing,
   isCommand: (text) => OWN_COMMAND.test(text),
   record: {
