@@ -54,6 +54,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         const [attached] = /\/[^\s`]*notes\.txt/.exec(rig.model.requests[0].prompt);
         expect(readFileSync(attached, 'utf8')).toBe('The total is wrong.');
         expect(await button('Approve and accept edits').count()).toBe(0);
+        await rig.session.reaches({ title: 'Fix the cart' });
         await audit(page, 'phone-plan');
         await button('Approve').tap();
         await expectText(timeline(page)).toContain('On my way.');
@@ -62,6 +63,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
 
       step('changes the model', async () => {
         await button(/^Change model:/).tap();
+        await page.getByRole('menuitemradio', { name: 'sonnet' }).waitFor();
         await audit(page, 'phone-models');
         await page.getByRole('menuitemradio', { name: 'sonnet' }).tap();
         await expectText(button(/^Change model:/)).toBe('claude-sonnet-5-6');
@@ -72,6 +74,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         mkdirSync(join(rig.scratch.cwd, '.claude/commands'), { recursive: true });
         writeFileSync(join(rig.scratch.cwd, '.claude/commands/deploy.md'), 'Deploy the shop.');
         writeFileSync(join(rig.scratch.cwd, 'cart.js'), '');
+        expect((await composer(page).boundingBox()).width).toBeGreaterThan(0.9 * PHONE.viewport.width);
         await composer(page).pressSequentially('/dep');
         await page.getByRole('option', { name: /deploy/ }).tap();
         expect(await composer(page).inputValue()).toBe('/deploy ');

@@ -249,7 +249,7 @@ describeInChromium("turns on a session's page", (openPage) => {
     await tenant.api.tool('start_work', { session: id, objective: 'Work' });
     await expect.poll(() => runner.heard).toEqual(['Work']);
     await runner.endTurn(id, { error: LIMIT });
-    await expectText(dock).toContain(`Waiting for the usage limit to reset. It tries again at ${LOCAL_RESET}`);
+    await expectText(dock).toContain(`Waiting for the usage limit to reset. It tries again at ${LOCAL_RESET} (in`);
     await expectText(tray).toContain('Waiting until');
     await auditBothWidths('waiting-run');
     await button('Send now').click();

@@ -91,7 +91,7 @@ describeWithBinary('codex', "Codex's approvals", () => {
     const [untrusted, its] = [drive(stack.api, id), inboxOf(stack.api, id)];
     const [dialog] = await its.raised('dialog');
     expect(dialog.detail.screen).toMatch(/trust/i);
-    expect((await its.answer(dialog, ALLOW)).body.error.message).toContain('terminal');
+    expect((await its.answer(dialog, ALLOW)).body.error.message).toContain('{option}');
     await stack.killRunner();
     await stack.startRunner();
     const moved = { state: 'open', detail: { screen: expect.stringContaining('› 2.') } };

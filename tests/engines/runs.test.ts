@@ -4,6 +4,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { openChat } from '../support/chat.ts';
+import { inboxOf } from './support/inbox.ts';
 import { claudeScratch, describeWithBinary, heldReply } from './support/index.ts';
 import { suiteRig } from './support/rig.ts';
 
@@ -88,20 +89,34 @@ describeWithBinary('claude', 'a run through Claude Code', () => {
     rmSync(join(scratch.cwd, 'fixed'));
   });
 
-  it.each([429, 401, 400])('is never done after a %i, though its check passes, and names the error', async (status) => {
+  it('fails after an error that no wait mends, though its check passes, and names it', async () => {
+    useCheck('true');
+    model.script = () => ({ status: 400, message: 'Refused by the script' });
+    const id = await start('Meet a 400');
+    await expect.poll(async () => (await run(id)).state).toMatch(/done|failed/);
+    expect(await run(id)).toMatchObject({ state: 'failed', verified: false });
+    expect((await run(id)).reason).toMatch(/ended in an error: .*400/s);
+  });
+
+  it.each([
+    [429, 'rate limit'],
+    [401, 'sign the agent in'],
+  ])('waits out a %i, though its check passes, and goes on without using a step', async (status, awaited) => {
     useCheck('true');
     model.script = () => ({ status, message: 'Refused by the script' });
     const id = await start(`Meet a ${status}`);
-    await expect.poll(async () => (await run(id)).state).toMatch(/done|failed/);
-    expect(await run(id)).toMatchObject({ state: 'failed', verified: false });
-    expect((await run(id)).reason).toMatch(new RegExp(`ended in an error: .*${status}`, 's'));
+    await expect.poll(() => run(id)).toMatchObject({ state: 'waiting', reason: expect.stringContaining(awaited) });
+    model.script = () => 'Done.';
+    const inbox = inboxOf(api, (await run(id)).sessionId);
+    await inbox.answer((await inbox.raised('error'))[0], { retry: true });
+    await expect.poll(() => run(id)).toMatchObject({ state: 'done', verified: true, steps: 1 });
   });
 
   it('is judged by its own turn alone, and fails on an empty reply', async () => {
     useCheck('true');
     for (const [objective, reply, outcome] of [
       ['/compact the logs', 'Done.', { state: 'done' }],
-      ['/clear', { text: '' }, { state: 'failed', reason: expect.stringContaining('without answering') }],
+      ['/clear', { text: '' }, { state: 'failed', reason: expect.stringContaining('without a reply') }],
     ]) {
       model.script = () => reply;
       const id = await start(objective);

@@ -14,10 +14,11 @@ export function formatDuration(seconds: number): string {
   return new Intl.NumberFormat('en', { style: 'unit', unit, unitDisplay: 'long' }).format(count);
 }
 
-/** Both ways, since stored text is read later: "2026-03-01 14:05 UTC (3 minutes ago)". */
+/** Both ways, since stored text is read later: "2026-03-01 14:05 UTC (3 minutes ago)". A time to come has only the first. */
 export function formatTime(at: Date): string {
   const clock = at.toISOString().slice(0, 16).replace('T', ' ');
-  return `${clock} UTC (${formatDuration((Date.now() - at.getTime()) / 1000)} ago)`;
+  const seconds = (Date.now() - at.getTime()) / 1000;
+  return seconds < 0 ? `${clock} UTC` : `${clock} UTC (${formatDuration(seconds)} ago)`;
 }
 
 const TITLE_CHARACTERS = 80;

@@ -14,5 +14,5 @@ it("asks first where the repo's mode is another engine's", () => {
 });
 
 it("names the choices when the repo's own engine has no such mode", () => {
-  expect(() => argsFor('yolo', true)).toThrow(/no permission mode called yolo.*read-only, workspace-write/);
+  expect(() => argsFor('yolo', true)).toThrow(/no permission mode called yolo.*read-only, plan, workspace-write/);
 });

@@ -247,6 +247,7 @@ class Step {
     const progress = this.#progress;
     if (proof && this.#deliveries.isEcho(proof)) return;
     this.#events.push(event);
+    this.#turns.note(event, proof?.kind === 'prompt');
     if (proof) this.#deliveries.matchEvidence(proof, event);
     if (event.type === 'tool.result') this.#deliveries.matchToolResult(event);
     // A prompt that is blocked while a turn runs leaves that turn running.

@@ -51,7 +51,15 @@ export const Progress = z.object({
   /** When `inTurn` was last reported. */
   inTurnAt: z.number().optional(),
   /** The open turn. */
-  turn: z.object({ id: z.string(), startedAt: z.number(), wouldEnd: TurnEnding.optional() }).optional(),
+  turn: z
+    .object({
+      id: z.string(),
+      startedAt: z.number(),
+      wouldEnd: TurnEnding.optional(),
+      /** It has had a prompt, and the agent has said and done nothing. Unset until either. */
+      isUnanswered: z.boolean().optional(),
+    })
+    .optional(),
   /** The time of the last entry that said anything of a turn. */
   signAt: z.number().optional(),
   /** The transcript was read again from its top, and entries up to this time have been followed before. */

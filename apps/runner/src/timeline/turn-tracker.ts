@@ -51,6 +51,13 @@ export class TurnTracker {
     if (ends) this.#end(ends);
   }
 
+  /** Takes each event of the transcript, so that an empty reply does not pass for a completed turn. */
+  note({ type }: NewEvent, isPrompt: boolean): void {
+    const { turn } = this.#progress;
+    if (turn && isPrompt) turn.isUnanswered ??= true;
+    if (turn && (type === 'assistant.message' || type === 'tool.call')) turn.isUnanswered = false;
+  }
+
   /** The transcript is being read again from its top. */
   rewind(): void {
     this.#progress.followedUntil = this.#progress.signAt;
@@ -91,7 +98,8 @@ export class TurnTracker {
   #end(ending: TurnEnding): void {
     const { turn, signAt = 0 } = this.#progress;
     if (!turn) return;
-    const data = { turnId: turn.id, ...safeToUpload(ending) };
+    const isEmpty = ending.outcome === 'completed' && turn.isUnanswered;
+    const data = { turnId: turn.id, ...safeToUpload(isEmpty ? NO_REPLY : ending) };
     this.#events.push(maskedEvent(`turn:${turn.id}:ended`, signAt, { type: 'turn.ended', data }));
     this.#progress.turn = undefined;
   }

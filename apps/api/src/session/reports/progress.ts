@@ -7,9 +7,13 @@ function isPrompt(event: NewEvent): event is Extract<NewEvent, { type: 'user.mes
   return event.type === 'user.message';
 }
 
-/** A task's answer is about an earlier request, and a subagent's prompt is the agent's own. */
+const BARE_COMMAND = /^\/[\w:-]+\s*$/;
+/** The console adds such lines after a message. */
+const ATTACHMENT_LINE = '\n\nAttached file: `';
+
+/** A task's answer is about an earlier request, a subagent's prompt is the agent's own, and `/model` names no work. */
 function canBeTitle({ data }: Extract<NewEvent, { type: 'user.message' }>): boolean {
-  return !data.agentId && !data.text.startsWith(ANSWER_MARK);
+  return !data.agentId && !data.text.startsWith(ANSWER_MARK) && !BARE_COMMAND.test(data.text);
 }
 
 function isActivity({ type, data }: NewEvent): boolean {
@@ -20,7 +24,7 @@ function isActivity({ type, data }: NewEvent): boolean {
 export function progressAfter({ title }: SessionRow, events: NewEvent[]): Partial<SessionRow> {
   const prompt = events.filter(isPrompt).find(canBeTitle);
   return {
-    title: title ?? (prompt && titleOf(prompt.data.text)),
+    title: title ?? (prompt && titleOf(prompt.data.text.split(ATTACHMENT_LINE)[0] ?? '')),
     lastLine: latestLineOf(events),
     lastActiveAt: events.some(isActivity) ? new Date() : undefined,
   };

@@ -9,7 +9,7 @@ import { useAction } from '../../ui/use-action.ts';
 
 const WAITS: Record<WaitingFor, string> = {
   starting: 'Waiting for the engine to start',
-  dialog: 'Waiting for you to answer in the terminal',
+  dialog: 'Waiting until you answer the agent',
   draft: 'Waiting for a draft in the terminal',
   turn: 'Queued until turn ends',
   runner: 'Waiting for the machine to come back',
