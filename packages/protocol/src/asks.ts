@@ -116,6 +116,8 @@ export const InboxAsk = Ask.extend({
   repoName: z.string(),
   runnerName: z.string(),
   sessionTitle: z.string().nullable(),
+  /** The name that a person gave the session, if any. */
+  sessionName: z.string().nullable(),
   engine: z.string(),
   engineLabel: z.string(),
   /** The session that asked is over, so an answer to its task waits for the repo's next session. */

@@ -27,7 +27,7 @@ const SESSION = {
 };
 const ASK = {
   ...COMMON,
-  ...all('number answer answeredBy note delivery sessionTitle', null),
+  ...all('number answer answeredBy note delivery sessionTitle sessionName', null),
   ...{ sessionId: id, kind: 'vote', title: 'Ship it?', detail: {}, state: 'open', sessionEnded: false },
 };
 

@@ -124,6 +124,9 @@ export function listOfAsks(asks: InboxAsk[], approvals: ChatApproval[], unread: 
     ...asks.map((ask) => [shortId(ask.id), labelOf(ask), repoOf(ask), titleOf(ask)]),
   ];
   const waiting = `${table(['ASK', 'KIND', 'REPO', 'TITLE'], rows)}\n\n\`farhand inbox show ASK\` prints one in full, and how to answer it.`;
-  const toRead = `Unread: ${unread.map(({ id }) => shortId(id)).join(', ')}. \`farhand logs SESSION\` prints one.`;
-  return [rows.length > 0 ? waiting : 'Nothing needs you.', ...(unread.length > 0 ? [toRead] : [])].join('\n');
+  const hasFailed = ({ lastTurn }: Session): boolean => lastTurn?.outcome === 'failed';
+  const names = unread.map((session) => shortId(session.id) + (hasFailed(session) ? ' (its turn failed)' : ''));
+  const toRead = `Unread: ${names.join(', ')}. \`farhand logs SESSION\` prints one.`;
+  const none = unread.some(hasFailed) ? 'No ask is open.' : 'Nothing needs you.';
+  return [rows.length > 0 ? waiting : none, ...(unread.length > 0 ? [toRead] : [])].join('\n');
 }

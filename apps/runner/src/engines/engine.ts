@@ -146,6 +146,8 @@ export interface ScreenList extends Omit<ListDialog, 'id'> {
 export interface Controls {
   look(): Promise<Observation>;
   press(keys: string): Promise<void>;
+  /** Types one of the engine's own commands at its empty input box, and presses Enter once `readBox` shows it. */
+  enter(command: string, readBox: (seen: Observation) => string | undefined): Promise<void>;
   /** Looks until `find` gives something. If it never does, the failure says that the engine did not do `what`. */
   until<Found>(what: string, find: (seen: Observation) => Found | undefined | false): Promise<Found>;
   /** Chooses an option in this list, which must be showing still. It returns once the list has gone. */

@@ -8,14 +8,6 @@ const MAX_STEPS = 40;
 
 type Reader<Value> = (seen: Observation) => Value | undefined;
 
-/** Types one of the engine's own commands at its empty input box. */
-export async function enterCommand(controls: Controls, command: string, readBox: Reader<string>): Promise<void> {
-  // Pasted, since an engine may take an Enter that follows quick keys for a line break.
-  await controls.press(`\x1b[200~${command} \x1b[201~`);
-  await controls.until(`show ${command}`, (seen) => readBox(seen)?.trim().startsWith(command));
-  await controls.press(KEYS.enter);
-}
-
 /** Waits for a list, which may scroll, and chooses the option that is wanted. If there is none, it closes the list. */
 export async function pick(
   controls: Controls,

@@ -14,7 +14,7 @@ import { elapsed } from '../os/elapsed.ts';
 import { ifPresent, unlessDiskFull } from '../os/files.ts';
 import { holdsLastMessage } from '../sessions/drafts.ts';
 import type { Session } from '../sessions/session.ts';
-import { enterFirstMode } from '../sessions/steer.ts';
+import { finishKeys } from '../sessions/steer.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
 import { addBlockReason } from './block-reason.ts';
@@ -166,7 +166,7 @@ export class Reporter {
     if (notice && !this.#session.history().noticeCodes.has(notice.code)) await this.#session.request('notice', notice);
     if (seen) this.#eraseReturnedMessage(seen);
     if (seen) await journalFindings(this.#session, seen);
-    if (seen && this.#session.mustEnterMode(seen)) await enterFirstMode(this.#session);
+    if (seen && this.#session.hasUnfinishedKeys(seen)) await finishKeys(this.#session);
     if (JSON.stringify(shown) !== this.#status) {
       this.#status = JSON.stringify(shown);
       await this.#server.request('session.status', { sessionId: this.#session.record.id, ...shown }).catch((error) => {

@@ -4,6 +4,7 @@ import type { Controls, Observation, ScreenList } from '../engines/engine.ts';
 import { KEYS } from '../engines/keys.ts';
 import { digest } from '../transcripts/json.ts';
 import type { Session } from './session.ts';
+import { STEERING_HOOK, type Unfinished } from './unfinished.ts';
 
 /** Keys that have had no effect by then never will. */
 const EFFECT_LIMIT_MS = 10_000;
@@ -44,10 +45,12 @@ function inUse(): Failure {
 export class TerminalControls implements Controls {
   readonly #session: Session;
   readonly #first: Observation;
+  readonly #mode: string | undefined;
   #needsPause = false;
 
-  /** A key that a person presses after `first` stops everything. */
-  constructor(session: Session, first: Observation) {
+  /** A key that a person presses after `first` stops everything. `mode` is the one that these keys lead to, if any. */
+  constructor(session: Session, first: Observation, mode?: string) {
+    this.#mode = mode;
     this.#session = session;
     this.#first = first;
   }
@@ -63,6 +66,20 @@ export class TerminalControls implements Controls {
     this.#needsPause = keys !== KEYS.up && keys !== KEYS.down && keys !== KEYS.shiftTab;
     const { taken } = await this.#session.request('erase', { keys, keyAt: this.#first.state.keyAt });
     if (!taken) throw inUse();
+  }
+
+  async enter(command: string, readBox: (seen: Observation) => string | undefined): Promise<void> {
+    await this.note({ mode: this.#mode, typed: command.length + 1 });
+    // Pasted, since an engine may take an Enter that follows quick keys for a line break.
+    await this.press(`\x1b[200~${command} \x1b[201~`);
+    await this.until(`show ${command}`, (seen) => readBox(seen)?.trim().startsWith(command));
+    await this.press(KEYS.enter);
+    await this.note({ mode: this.#mode });
+  }
+
+  /** Lets the next daemon finish, if this one is killed. */
+  async note(payload: Unfinished): Promise<void> {
+    await this.#session.request('hook', { name: STEERING_HOOK, payload });
   }
 
   async until<Found>(what: string, find: (seen: Observation) => Found | undefined | false): Promise<Found> {

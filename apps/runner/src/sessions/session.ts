@@ -24,6 +24,7 @@ import type { SessionFiles } from '../state/layout.ts';
 import { eraseDraft, holdsLastMessage, saveAndErase } from './drafts.ts';
 import { endDamaged } from './end-damaged.ts';
 import { type ExitEntry, History } from './history.ts';
+import { unfinishedIn } from './unfinished.ts';
 
 /** Past the grace that an engine gets before it is killed. */
 export const STOP_DEADLINE_MS = 8000;
@@ -32,9 +33,6 @@ const SOCKET_WAIT_MS = 12_000;
 const SOCKET_POLL_MS = 100;
 /** Whoever interrupted a message has this long to start editing it, before the next one may take its place. */
 const EDIT_GRACE_MS = 3000;
-
-/** Journaled once the engine is in the record's `modeToEnter`. */
-export const MODE_ENTERED_HOOK = 'ModeEntered';
 
 export type Place = Pick<SessionRecord, 'cwd' | 'gitDir' | 'base'>;
 type Delivery = Params<RunnerMethods, 'message.deliver'>;
@@ -122,15 +120,18 @@ export class Session {
     if (!seen) return { activity: 'unknown', hold: 'starting' };
     if (this.#history.openAsks.size > 0) return { activity: 'waiting', hold: 'dialog' };
     const status = this.engine.status(seen);
-    if (this.mustEnterMode(seen)) return { ...status, hold: 'starting' };
+    if (this.hasUnfinishedKeys(seen)) return { ...status, hold: 'starting' };
     const isLeftOver =
       status.hold === 'draft' && elapsed(seen.now, seen.state.keyAt) >= EDIT_GRACE_MS && holdsLastMessage(this, seen);
     return isLeftOver ? { ...status, hold: status.activity === 'working' ? 'turn' : null } : status;
   }
 
-  /** It is at its empty input box, and has yet to enter the mode that it was started in. */
-  mustEnterMode(seen: Observation): boolean {
-    return !!this.record.modeToEnter && !seen.hooks.has(MODE_ENTERED_HOOK) && this.engine.status(seen).hold === null;
+  /** It waits for keys that a launch, or a daemon that was killed, has left to be pressed. */
+  hasUnfinishedKeys(seen: Observation): boolean {
+    const { mode, typed } = unfinishedIn(seen);
+    if (this.pressedAt === Number.POSITIVE_INFINITY || !(mode || typed)) return false;
+    const { hold } = this.engine.status(seen);
+    return hold === null || (hold === 'draft' && !!typed);
   }
 
   /** The host masks it too, but with the formats that were known when the session began. */

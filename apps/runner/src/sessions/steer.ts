@@ -6,7 +6,8 @@ import { elapsed } from '../os/elapsed.ts';
 import { READINGS_HOOK } from '../timeline/readings.ts';
 import { describeList, dialogIsGone, offeredBy, TerminalControls } from './controls.ts';
 import { eraseDraft, holdsLastMessage } from './drafts.ts';
-import { MODE_ENTERED_HOOK, type Session, unlessEnded } from './session.ts';
+import { type Session, unlessEnded } from './session.ts';
+import { unfinishedIn } from './unfinished.ts';
 
 const CTRL_C = '\x03';
 /** An engine begins on a message this soon after it is typed, and a hold that follows a turn or a key lifts as soon. */
@@ -56,28 +57,39 @@ export function steer(session: Session, choices: Choices, wanted: { model?: stri
     const asked = wanted[kind];
     if (asked === undefined) return [];
     if (!change) throw new Failure('unsupported_engine', `Farhand cannot change the ${kind} of ${label}.`);
-    return { change, to: requireChoice(choices, name, kind, asked) };
+    return { kind, change, to: requireChoice(choices, name, kind, asked) };
   });
   return session.pressingKeys(async () => {
-    for (const { change, to } of changes) {
+    for (const { kind, change, to } of changes) {
       const seen = await settled(session, (each) => session.status(each).hold !== null);
-      const { hold } = session.status(seen);
+      const hold = unfinishedIn(seen).mode ? 'starting' : session.status(seen).hold;
       const isCleared = !hold && (!holdsLastMessage(session, seen) || (await eraseDraft(session, seen)));
       if (!isCleared) throw new Failure('busy', `${label} ${NOT_NOW[hold ?? 'draft']}.`);
-      const payload = await change(new TerminalControls(session, seen), to);
+      const mode = kind === 'mode' ? to : undefined;
+      const controls = new TerminalControls(session, seen, mode);
+      await controls.note({ mode });
+      const payload = await change(controls, to).finally(() => controls.note({}));
       await session.request('hook', { name: READINGS_HOOK, payload });
     }
   });
 }
 
-/** Enters the mode that the session was started in, if that has no flag. Its messages wait for this. */
-export function enterFirstMode(session: Session): Promise<void> {
-  const { modeToEnter = '' } = session.record;
+/** Its messages wait for this. If a person gets in the way, it is tried again. */
+export function finishKeys(session: Session): Promise<void> {
   return session.pressingKeys(async () => {
     const seen = await session.observe();
-    if (!seen || !session.mustEnterMode(seen)) return;
-    await session.engine.changeMode?.(new TerminalControls(session, seen), modeToEnter);
-    await session.request('hook', { name: MODE_ENTERED_HOOK, payload: {} });
+    const { mode, typed } = seen ? unfinishedIn(seen) : {};
+    if (!seen || !(mode || typed)) return;
+    const controls = new TerminalControls(session, seen, mode);
+    if (typed) await controls.press(KEYS.backspace.repeat(typed));
+    try {
+      const payload = mode && (await session.engine.changeMode?.(controls, mode));
+      if (payload) await session.request('hook', { name: READINGS_HOOK, payload });
+    } catch (error) {
+      if (error instanceof Failure && error.code === 'conflict') await controls.note({});
+      throw error;
+    }
+    await controls.note({});
   });
 }
 

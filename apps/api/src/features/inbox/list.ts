@@ -12,7 +12,8 @@ async function findAsks(ctx: MemberContext, filter: SQL | undefined, limit: numb
   const place = {
     repoName: repos.name,
     runnerName: runners.name,
-    sessionTitle: sql<string | null>`coalesce(${sessions.name}, ${sessions.title})`,
+    sessionTitle: sessions.title,
+    sessionName: sessions.name,
     sessionEnded: sql<boolean>`${sessions.state} = 'ended'`,
     engine: sessions.engine,
     engineLabel: engineLabelSql(sessions.engine),
@@ -32,6 +33,7 @@ async function findAsks(ctx: MemberContext, filter: SQL | undefined, limit: numb
     ...presentAsk(ask),
     ...where,
     sessionTitle: maskAll(where.sessionTitle),
+    sessionName: maskAll(where.sessionName),
   }));
   return pageOf(items, more);
 }

@@ -70,7 +70,7 @@ export function ChatComposer({ state, onSend, sendDisabled, ...repo }: Props): R
   return (
     <div className="chat-composer">
       {active && (
-        <div className="command-menu" id={menuId} role="listbox" aria-label="Commands">
+        <div className="composer-menu command-menu" id={menuId} role="listbox" aria-label="Commands">
           {commands.map((command) => (
             <button
               key={command.name}

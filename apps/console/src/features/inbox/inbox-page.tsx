@@ -40,7 +40,7 @@ function Group({ title, counted, children }: { title: string; counted?: boolean;
 function Place({ ask }: { ask: InboxAsk }): ReactNode {
   return (
     <Link className="clip" to="/sessions/$sessionId" params={{ sessionId: ask.sessionId }}>
-      {ask.sessionTitle ?? ask.engineLabel} · {ask.repoName} on {ask.runnerName}
+      {ask.sessionName ?? ask.sessionTitle ?? ask.engineLabel} · {ask.repoName} on {ask.runnerName}
     </Link>
   );
 }

@@ -2,23 +2,8 @@ import './start-options.css';
 import type { Repo, StartSession } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { readSaved, save } from '../../lib/storage.ts';
+import { modeWords } from '../../shared/sessions/mode-words.ts';
 import { Field, Select } from '../../ui/form.tsx';
-
-const MODE_WORDS = new Map([
-  ['manual', 'Ask first'],
-  ['default', 'Ask first'],
-  ['plan', 'Plan only'],
-  ['acceptEdits', 'Accept edits'],
-  ['auto_edit', 'Accept edits'],
-  ['auto', 'Let it decide'],
-  ['dontAsk', 'Deny, never ask'],
-  ['bypassPermissions', 'Allow everything'],
-  ['yolo', 'Allow everything'],
-  ['read-only', 'Ask first'],
-  ['workspace-write', 'Write in the folder'],
-  ['approve-for-me', 'Let it decide'],
-  ['danger-full-access', 'Allow everything'],
-]);
 
 type Options = Pick<StartSession, 'worktree' | 'model' | 'mode'>;
 
@@ -75,7 +60,7 @@ export function useStartOptions(repo: Repo | undefined, engine = ''): { options:
           />
           <Select
             label="Permissions"
-            options={Object.fromEntries(modes.map((each) => [each, MODE_WORDS.get(each) ?? each]))}
+            options={Object.fromEntries(modes.map((each) => [each, modeWords(each)]))}
             value={mode}
             onChange={(event) => choose(keys.mode, event.target.value)}
           />

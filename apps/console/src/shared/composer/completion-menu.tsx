@@ -66,7 +66,7 @@ export function CompletionMenu({ sessionId, typed, input, keys, onPick, onClose 
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps the focus, and a phone's keyboard, at the text box.
-    <div className="completions" onMouseDown={(event) => event.preventDefault()}>
+    <div className="composer-menu completions" onMouseDown={(event) => event.preventDefault()}>
       {active && (
         <div id={id} role="listbox" aria-label={isFile ? 'Files' : 'Commands'} tabIndex={-1}>
           {items.map(({ name, description, text }, at) => {

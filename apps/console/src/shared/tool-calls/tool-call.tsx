@@ -71,7 +71,8 @@ export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNo
   const facts = (
     <>
       {steps && <small>{counted(steps, 'step')}</small>}
-      {failed ? <small data-tone="bad">Failed</small> : <DiffCount edits={edits} />}
+      {failed && (plan ? <small>Not approved</small> : <small data-tone="bad">Failed</small>)}
+      {!failed && <DiffCount edits={edits} />}
       {!result && <small>No result yet</small>}
     </>
   );

@@ -1,7 +1,7 @@
 import type { Readings } from '@farhand/protocol';
 import { asObject, asString } from '../../transcripts/json.ts';
 import type { Controls, Observation, ScreenList } from '../engine.ts';
-import { cycleToMode, enterCommand, needsNewSession, pick } from '../steering.ts';
+import { cycleToMode, needsNewSession, pick } from '../steering.ts';
 import { readDialog } from './dialog.ts';
 import { claudeInputBox, readInputBox } from './input-box.ts';
 import { ASK_FIRST_MODE, EDIT_MODE } from './modes.ts';
@@ -48,7 +48,7 @@ function readWarning(seen: Observation): ScreenList | undefined {
 }
 
 export async function changeModel(controls: Controls, model: string): Promise<Readings> {
-  await enterCommand(controls, '/model', (seen) => claudeInputBox.read(seen)?.text);
+  await controls.enter('/model', (seen) => claudeInputBox.read(seen)?.text);
   // `/model NAME` would take any name, and would save it as the default.
   if (!(await pick(controls, readDialog, (option) => option.model === model.toLowerCase())))
     throw needsNewSession(`Claude Code changes the model of one session only from its own list, which lacks ${model}`);

@@ -2,7 +2,7 @@ import type { Readings } from '@farhand/protocol';
 import { readBox } from '../../host/input-box.ts';
 import type { Controls, Observation, ScreenList } from '../engine.ts';
 import { KEYS } from '../keys.ts';
-import { enterCommand, needsNewSession, pick } from '../steering.ts';
+import { needsNewSession, pick } from '../steering.ts';
 import { readDialog } from './dialog.ts';
 import { codexDraft } from './draft.ts';
 import { PLAN_MODE } from './launch.ts';
@@ -22,7 +22,7 @@ function isPlanning(seen: Observation): boolean {
 }
 
 async function openList(controls: Controls, command: string): Promise<void> {
-  await enterCommand(controls, command, (seen) => codexDraft.read(seen)?.text);
+  await controls.enter(command, (seen) => codexDraft.read(seen)?.text);
 }
 
 function titled(start: string): (seen: Observation) => ScreenList | undefined {

@@ -27,7 +27,7 @@ const inputs = (events) => events.filter(({ type }) => type === 'usage').map(({ 
 
 it('reads each message once, and none of the injected context', async () => {
   const { events, evidence } = await drain({ file: fixture('codex', PARENT), format });
-  expect(outline(events).slice(0, 14)).toEqual([
+  expect(outline(events).slice(0, 15)).toEqual([
     'user.message Run the command',
     'assistant.thinking **Plan** One command is enough.',
     'assistant.message Running it.',
@@ -39,6 +39,7 @@ it('reads each message once, and none of the injected context', async () => {
     'tool.result failed',
     'assistant.message The command ran.',
     'user.message !echo bang',
+    'command.output bang',
     'conversation.compacted',
     'user.message Fail now',
     expect.stringMatching(/^agent.error .*scripted refusal/),
