@@ -22,6 +22,15 @@ describeWithBinary('claude', 'Steering Claude Code', () => {
   story(
     'one session is steered',
     (step) => {
+      step('records that trust was refused, and gives the prompt back', async () => {
+        await rig.start({ prompt: 'Say nothing' });
+        const ask = await rig.card('Trust this folder?');
+        await rig.choose(ask, 'No, exit');
+        await rig.session.reaches({ endReason: 'exited' });
+        expect(await rig.inbox.read(ask)).toMatchObject({ state: 'answered', answer: { option: 'No, exit' } });
+        expect((await rig.session.dataOf('message.state')).at(-1)).toMatchObject({ state: 'returned' });
+      });
+
       step('trusts its folder from a card', async () => {
         await rig.start({ mode: 'plan', prompt: 'Say one' });
         const ask = await rig.card('Trust this folder?');
@@ -65,6 +74,9 @@ describeWithBinary('claude', 'Steering Claude Code', () => {
         expect((await rig.session.change({ model: 'sonnet' })).body).toMatchObject({ model: 'claude-sonnet-5-6' });
         expect((await rig.converse('two')).body.model).toBe('claude-sonnet-5-6');
         await expect.poll(rig.session.screen).toContain('mine: claude-sonnet-5');
+        expect(await rig.session.said()).not.toContain('/model');
+        expect(await rig.session.dataOf('command.output')).toEqual([]);
+        expect((await rig.session.dataOf('notice')).at(-1).text).toMatch(/changed the model to sonnet$/);
       });
 
       step('answers the picker from its card, for this session only', async () => {
@@ -89,6 +101,16 @@ describeWithBinary('claude', 'Steering Claude Code', () => {
         await rig.resume();
         expect((await rig.converse('three')).body.model).toBe('claude-fable-5-2');
         expect(await rig.session.screen()).toContain('accept edits on');
+      });
+
+      step('reads all of its record after an interrupt at an approval', async () => {
+        rig.replies({ toolCalls: [{ name: 'Bash', input: { command: 'node -e 0' } }] });
+        await rig.session.deliver('Run it');
+        await rig.inbox.raised();
+        await rig.stack.api.call('POST /v1/sessions/{id}/interrupt', { id: rig.session.id });
+        await rig.session.reaches({ lastTurn: { outcome: 'interrupted' } });
+        await rig.converse('after');
+        expect(await rig.session.dataOf('notice')).toEqual([]);
       });
 
       step('shows what a command printed', async () => {

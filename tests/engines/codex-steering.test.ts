@@ -33,7 +33,9 @@ describeWithBinary('codex', 'Codex under its default model', () => {
           { text: '<proposed_plan>\n# The plan\n\n1. **Paint** it\n</proposed_plan>' },
         );
         await rig.start({ mode: 'plan', prompt: 'Plan it' });
-        await rig.choose(await rig.card('Folder access'), 'Trust and continue');
+        const ask = await rig.card('Folder access');
+        expect(ask.detail.options).toEqual(['Trust and continue']);
+        await rig.choose(ask, 'Trust and continue');
       });
 
       step('takes the answer to a question, and shows its plan as it was written', async () => {
@@ -106,7 +108,7 @@ describeWithBinary('codex', 'Codex under its default model', () => {
           .poll(ofHelper)
           .toMatchObject([{ type: 'assistant.message', data: { parentCallId: callId } }, { type: 'usage' }]);
         await rig.session.reaches({ usage: { output: rig.model.requests.length * REPLY_USAGE.output } });
-        expect(await rig.session.dataOf('notice')).toEqual([]);
+        expect((await rig.session.dataOf('notice')).map(({ code }) => code)).not.toContain('transcript_skipped');
       });
 
       step('is followed into a new conversation after /title has taken the id away', async () => {
@@ -119,6 +121,15 @@ describeWithBinary('codex', 'Codex under its default model', () => {
         await rig.session.deliver('/clear');
         await rig.converse('five');
         expect((await rig.session.session()).conversationId).not.toBe(conversationId);
+      });
+
+      step('does not offer to save another default model', async () => {
+        await rig.start({ model: 'gpt-5.6-sol' });
+        const ask = await rig.card('Meet GPT-6 Sol');
+        expect(ask.detail.options).toEqual(['Use existing model']);
+        await rig.choose(ask, 'Use existing model');
+        expect((await rig.converse('six')).body.model).toBe('gpt-5.6-sol');
+        expect(config()).not.toMatch(/^model =/m);
       });
     },
     180_000,

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { story } from '../support/story.ts';
-import { STARTUP } from './support/default-engines.ts';
+import { DAILY_QUOTA, STARTUP } from './support/default-engines.ts';
 import { describeWithBinary, geminiScratch } from './support/index.ts';
 import { steeringRig } from './support/steering-rig.ts';
 
@@ -53,6 +53,14 @@ describeWithBinary('gemini', 'Gemini CLI with its title hidden', () => {
         expect((await rig.session.dataOf('usage')).at(-1).model).toBe('gemini-2.5-pro');
         expect((await rig.session.change({ mode: 'plan' })).body).toMatchObject({ mode: 'plan' });
         expect(settings()).toBe(before);
+      });
+
+      step("fails a turn at a day's quota, with nobody to answer its dialog", async () => {
+        rig.model.script = () => DAILY_QUOTA;
+        await rig.session.deliver('Say nothing');
+        await rig.session.reaches({ hold: null, lastTurn: { outcome: 'failed', error: { kind: 'usage_limit' } } });
+        expect(await rig.inbox.open()).toMatchObject([{ kind: 'error' }]);
+        rig.replies();
       });
 
       step('is followed after /clear', async () => {

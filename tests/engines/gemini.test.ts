@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, beforeEach, expect } from 'vitest';
 import { story } from '../support/story.ts';
 import { parentOf } from '../support/wait.ts';
+import { DAILY_QUOTA } from './support/default-engines.ts';
 import { type Driver, drive } from './support/driver.ts';
+import { inboxOf } from './support/inbox.ts';
 import { describeWithBinary, geminiScratch, REPLY_USAGE } from './support/index.ts';
 import { suiteRig } from './support/rig.ts';
 
@@ -37,7 +40,23 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
         await expect.poll(gemini.screen, STARTUP).toContain('Do you trust');
         await gemini.reaches({ activity: 'waiting', hold: 'dialog' });
         expect(model.requests).toEqual([]);
-        await gemini.press('\r', () => expect.poll(gemini.said, STARTUP).toEqual(['Make a file']));
+      });
+
+      step('keeps the card through a look from a phone, and is trusted from it', async () => {
+        const inbox = inboxOf(stack.api, gemini.id);
+        await expect.poll(() => inbox.open()).toMatchObject([{ title: 'Do you trust the files in this folder?' }]);
+        const [ask] = await inbox.open();
+        const phone = await stack.api.terminal(gemini.id);
+        await expect.poll(phone.screen).toContain('Do you trust');
+        phone.resize(42, 14, { claimIfFree: true });
+        await expect.poll(gemini.screen).not.toMatch(/─{50}/);
+        // Long enough for a card to follow a still screen.
+        await sleep(4000);
+        phone.close();
+        await expect.poll(gemini.screen).toMatch(/╭─{100}/);
+        await expect.poll(async () => (await inbox.answer(ask, { option: ask.detail.options[0] })).status).toBe(200);
+        await expect.poll(gemini.said, STARTUP).toEqual(['Make a file']);
+        expect(await gemini.dataOf('notice')).toEqual([]);
       });
 
       step('holds a message at the approval of a tool call, and records the turn', async () => {
@@ -57,6 +76,20 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
       step("takes a tool's slash command as text", async () => {
         await stack.api.tool('send_to_cli', { repo: 'app', text: '/clear' });
         await expect.poll(async () => (await gemini.said()).slice(-2)).toEqual(['/clear', 'Done.']);
+      });
+
+      step("leaves a used-up quota's dialog to someone who has just typed, and then fails the turn", async () => {
+        const { script } = model;
+        model.script = () => DAILY_QUOTA;
+        await gemini.press('x', () => gemini.reaches({ hold: 'draft' }));
+        await gemini.press('\x7f', () => gemini.reaches({ hold: null }));
+        await gemini.deliver('Once more');
+        const inbox = inboxOf(stack.api, gemini.id);
+        const [ask] = await inbox.raised('dialog');
+        expect(ask.title).toContain('Usage limit reached');
+        await inbox.answer(ask, { option: 'Stop' });
+        await gemini.reaches({ lastTurn: { outcome: 'failed', error: { kind: 'usage_limit' } } });
+        model.script = script;
       });
 
       step('gets a brief when its session is lost', async () => {

@@ -101,7 +101,9 @@ for (const [engine, facts] of Object.entries(DEFAULT_ENGINES)) {
           await lastTurnIs({ outcome: 'failed', prompt: 'Say five', error: { kind: 'usage_limit' } });
           const [ask] = await inbox.raised('error');
           expect(Math.abs(Date.parse(ask.detail.error.retryAt) - resetsAt.getTime())).toBeLessThan(5000);
+          expect(await session.screen()).not.toMatch(/continuing automatically/i);
           expect((await inbox.answer(ask, { retry: 'at_reset' })).status).toBe(200);
+          expect(await session.session()).toMatchObject({ continuesAt: ask.detail.error.retryAt, unread: false });
           await stack.restartServer();
           await lastTurnIs({ outcome: 'completed', reply: 'five' });
         });

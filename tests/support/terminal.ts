@@ -42,7 +42,7 @@ export async function openTerminal(url: string, token?: string) {
     closed,
     send,
     type: (keys: string) => socket.send(Buffer.from(keys)),
-    resize: (cols: number, rows: number) => send({ type: 'resize', cols, rows }),
+    resize: (cols: number, rows: number, claims = {}) => send({ type: 'resize', cols, rows, ...claims }),
     drawnBytes: () => drawnBytes,
     screen: () => terminalText(terminal),
     /** Turning acknowledgements off makes this a stalled viewer. */

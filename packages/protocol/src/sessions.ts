@@ -85,6 +85,8 @@ export const Session = z.object({
   lastTurn: LastTurn.nullable(),
   /** Its last turn completed or failed, and you have not looked at the session since. */
   unread: z.boolean(),
+  /** When its failed turn is tried again, if that has been arranged. */
+  continuesAt: z.iso.datetime().nullable(),
   /** In a shell, the program that has taken over the terminal, such as an editor. A message would be its input. */
   program: z.string().nullable(),
   /** The session that resumed it. */

@@ -17,6 +17,7 @@ export const NoticeCode = z.enum([
   'task_refused',
   'continuity_failed',
   'task_tools_off',
+  'setting_changed',
   'draft_saved',
   'chat_moved',
 ]);

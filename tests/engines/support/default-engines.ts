@@ -7,6 +7,21 @@ export const STARTUP = { timeout: 120_000 };
 /** The word after the last `Say` that the model was sent, or `Done.` */
 export const said = ({ prompt }: ModelRequest): string => [...prompt.matchAll(/Say (\w+)/g)].at(-1)?.[1] ?? 'Done.';
 
+/** Gemini CLI meets this with a dialog. */
+export const DAILY_QUOTA: Refusal = {
+  status: 429,
+  message: 'Over quota',
+  error: {
+    status: 'RESOURCE_EXHAUSTED',
+    details: [
+      {
+        '@type': 'type.googleapis.com/google.rpc.QuotaFailure',
+        violations: [{ quotaId: 'GenerateRequestsPerDayPerProjectPerModel-FreeTier' }],
+      },
+    ],
+  },
+};
+
 const seconds = (time: Date): number => time.getTime() / 1000;
 
 /** Each CLI under its default model, with the refusals that its maker's API gives. */

@@ -18,7 +18,7 @@ export function isUnread({ lastTurn, turnId, seenBy, successorId }: SessionRow, 
   return lastTurn !== null && lastTurn.outcome !== 'interrupted' && !turnId && !successorId && !seenBy.includes(userId);
 }
 
-async function markRead(session: LockedSession, userId: string): Promise<void> {
+export async function markRead(session: LockedSession, userId: string): Promise<void> {
   if (isUnread(session.row, userId)) await session.update({ seenBy: [...session.row.seenBy, userId] });
 }
 

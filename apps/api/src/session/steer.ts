@@ -50,6 +50,9 @@ export async function steerSession(
   await withSession(ctx, sessionId, async (session) => {
     // An engine may report a model under another name than the one that chose it, and a resume needs that one.
     await session.update({ launch: { ...session.row.launch, ...wanted } });
+    const changes = Object.entries(wanted).map(([kind, name]) => `the ${kind} to ${name}`);
+    const text = `${ctx.name} changed ${changes.join(' and ')}`;
+    await session.append({ type: 'notice', data: { code: 'setting_changed', text } });
     await noteUse(session, ctx.userId);
     await audit(session.tx, ctx, 'session.steered', sessionId, { to: Object.values(wanted).join(', ') });
   });

@@ -114,7 +114,8 @@ function answering(inbox: Command, usage: string, outcome: string, compose: (rep
     const answer = compose({ ask, words, text, options });
     await refuseAgentsAnswer(client, ask, answer);
     const answered = await client.call('POST /v1/asks/{id}/answer', { id: ask.id, body: answer });
-    print(options, answered, [`${outcome}: ${visible(ask.title)}`, ...whatNext(answered)].map(oneLine).join('\n'));
+    const said = ask.detail.plan && name === 'deny' ? 'Sent back for changes' : outcome;
+    print(options, answered, [`${said}: ${visible(ask.title)}`, ...whatNext(answered)].map(oneLine).join('\n'));
   });
 }
 

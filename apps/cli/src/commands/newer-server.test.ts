@@ -17,7 +17,7 @@ const SESSION = {
   ...COMMON,
   ...all('repoId runnerId ownerId', id),
   ...all('agent primary watching pinned archived needsYou worktree settingUp unread', false),
-  ...all('hold startedBy title name lastLine branch model mode successorId context lastTurn program', null),
+  ...all('hold startedBy title name lastLine branch model mode successorId context lastTurn continuesAt program', null),
   ...all('endReason endDetail pid cwd conversationId continuity endedAt', null),
   ...{ connectivity: 'online', state: 'live', activity: 'idle', access: 'drive', lastActiveAt: at },
   supports: SUPPORTS_NOTHING,

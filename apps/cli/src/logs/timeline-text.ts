@@ -4,9 +4,18 @@ import { type Labelled, labelled, layOut, preview } from './transcript-text.ts';
 
 const TODO_MARKS: Record<string, string> = { completed: '[x]', in_progress: '[>]', removed: '[-]' };
 
-function describeAsk({ id, kind, title, state, answeredBy, note }: EventData<'ask.state'>): string {
+function describeAnswer({ kind, answer }: EventData<'ask.state'>): string {
+  if (!answer) return '';
+  if ('retry' in answer) return answer.retry === true ? ' (retry)' : ' (continue at the reset)';
+  if ('decision' in answer) return ` (${answer.decision})`;
+  if ('option' in answer) return ` (${answer.option})`;
+  return kind === 'error' ? ' (dismissed)' : '';
+}
+
+function describeAsk(ask: EventData<'ask.state'>): string {
+  const { id, kind, title, state, answeredBy, note } = ask;
   if (state === 'open') return `${title} (${kind} ${shortId(id)})`;
-  return `${title}: ${state}${answeredBy ? ` by ${answeredBy.name}` : ''}. ${note ?? ''}`;
+  return `${title}: ${state}${answeredBy ? ` by ${answeredBy.name}` : ''}${describeAnswer(ask)}. ${note ?? ''}`;
 }
 
 /** What a timeline has beyond the entries of a transcript. */

@@ -61,5 +61,8 @@ function standing({
 export function statusOf(session: Session): string {
   const words = standing(session);
   const saysSo = words.some((word) => /failed|waiting/.test(word));
-  return [...words, session.needsYou && !saysSo && 'needs you', session.unread && 'unread'].filter(Boolean).join(', ');
+  const continues = session.continuesAt && `continues at ${formatTime(session.continuesAt)}`;
+  return [...words, continues, session.needsYou && !saysSo && 'needs you', session.unread && 'unread']
+    .filter(Boolean)
+    .join(', ');
 }

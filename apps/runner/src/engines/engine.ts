@@ -136,6 +136,8 @@ export interface ScreenList extends Omit<ListDialog, 'id'> {
   options: ScreenOption[];
   /** What Esc does, in words, if a card should offer that too. */
   cancel?: string;
+  /** For a list about a limit, the index of the option that only stops. The failed turn's card then takes its place. */
+  stop?: number;
   /** The index of the option that the cursor is on. The arrows move it. */
   cursor: number;
   /** The keys that choose that option, if not Enter. */
@@ -146,8 +148,8 @@ export interface ScreenList extends Omit<ListDialog, 'id'> {
 export interface Controls {
   look(): Promise<Observation>;
   press(keys: string): Promise<void>;
-  /** Types one of the engine's own commands at its empty input box, and presses Enter once `readBox` shows it. */
-  enter(command: string, readBox: (seen: Observation) => string | undefined): Promise<void>;
+  /** Types one of the engine's own commands at its empty input box, and presses Enter `pauseMs` after it shows there. */
+  enter(command: string, readBox: (seen: Observation) => string | undefined, pauseMs?: number): Promise<void>;
   /** Looks until `find` gives something. If it never does, the failure says that the engine did not do `what`. */
   until<Found>(what: string, find: (seen: Observation) => Found | undefined | false): Promise<Found>;
   /** Chooses an option in this list, which must be showing still. It returns once the list has gone. */

@@ -200,6 +200,9 @@ export interface HostState {
   /** The host is typing a message. */
   typing: boolean;
   visibleViewers: number;
+  /** Its screen is so small that an engine may cut its dialogs short. */
+  isCramped?: boolean;
+  resizedAt?: number;
   /** How much the host has written to its journal, not counting the exit. Older hosts do not say. */
   journalBytes?: number;
   /** Calls of the agent's that are waiting for the server. */

@@ -11,7 +11,7 @@ import { InputLine } from './input-line.ts';
 import { JournalWriter } from './journal-writer.ts';
 import { Keyboard } from './keyboard.ts';
 import { Program } from './program.ts';
-import { Screen } from './screen.ts';
+import { isCramped, Screen } from './screen.ts';
 import { WholeSequences } from './sequences.ts';
 import { watchSignals } from './signals.ts';
 import { followStatusFile } from './status-file.ts';
@@ -82,6 +82,8 @@ export class HostedSession {
       takesPastes: this.#screen.bracketedPaste,
       line: this.#keyboard.halfTyped ? this.#line.text() : undefined,
       typing: this.#typing !== undefined,
+      resizedAt: this.viewerGroup.resizedAt,
+      isCramped: isCramped(this.#screen.size),
       visibleViewers: [...this.viewerGroup.viewers].filter((viewer) => viewer.visible).length,
       journalBytes: this.#journal.bytes,
       taskCalls: this.#tasks.calls(),

@@ -7,7 +7,13 @@ import type { HostState } from './contract.ts';
 import { maskScreen, mayContinueSecret } from './mask-screen.ts';
 import { isPlain, PlainLines } from './plain-lines.ts';
 
-const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 32 };
+export const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 32 };
+
+/** An engine may cut its dialogs short on a screen that is smaller than this. */
+export function isCramped({ cols, rows }: TerminalSize): boolean {
+  return cols < 80 || rows < 24;
+}
+
 /** Each thousand lines cost a host about 2.5 MB, and a snapshot about 30 ms. */
 const SCROLLBACK_LINES = 2000;
 /** How far above the screen a secret that reaches into it may begin. */

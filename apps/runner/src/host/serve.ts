@@ -53,7 +53,7 @@ export function serve(socket: Socket, session: HostedSession, subscribers: Set<H
       if (error && !('syscall' in error)) console.error('Dropped a connection.', error);
       hangUp.abort();
       subscribers.delete(channel);
-      if (viewer) session.viewerGroup.viewers.delete(viewer);
+      if (viewer) session.viewerGroup.leave(viewer);
     },
   });
 }

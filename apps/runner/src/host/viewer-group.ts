@@ -1,6 +1,6 @@
 import type { TerminalSize, ViewerFrame } from '@farhand/protocol';
 import { elapsed } from '../os/elapsed.ts';
-import type { Screen } from './screen.ts';
+import { DEFAULT_SIZE, isCramped, type Screen } from './screen.ts';
 import { withoutQueries } from './sequences.ts';
 import { Viewer, type ViewerOutlet } from './viewer.ts';
 
@@ -12,10 +12,13 @@ const SETTLE_MS = 300;
 const FLOOD_SCREEN_MS = 40;
 /** A window that is left open at a desk is in use only this long after its last key. */
 const IN_USE_MS = 120_000;
+/** A viewer whose link flickers is back by then. */
+const REGROW_MS = 500;
 
 /** All the viewers of one screen. The one who typed last owns its size. */
 export class ViewerGroup {
   readonly viewers = new Set<Viewer>();
+  resizedAt = 0;
   readonly #screen: Screen;
   readonly #resizeProgram: (size: TerminalSize) => void;
   readonly #settle = setTimeout(() => this.#each((viewer) => viewer.settle()), SETTLE_MS).unref();
@@ -41,6 +44,16 @@ export class ViewerGroup {
     if (ownTerminal) this.#giveSizeTo(viewer);
     if (this.#exit) viewer.finish(this.#exit.code);
     return viewer;
+  }
+
+  /** A phone's size does not outlast its look, since cards and tools read the screen too. */
+  leave(viewer: Viewer): void {
+    this.viewers.delete(viewer);
+    setTimeout(() => {
+      if (this.viewers.size > 0 || !isCramped(this.#screen.size)) return;
+      this.#owner = undefined;
+      this.#applySize(DEFAULT_SIZE);
+    }, REGROW_MS).unref();
   }
 
   /** Takes whole sequences that the screen already has. */
@@ -98,6 +111,7 @@ export class ViewerGroup {
     this.#flush();
     this.#screen.terminal.resize(wanted.cols, wanted.rows);
     this.#resizeProgram(wanted);
+    this.resizedAt = Date.now();
     this.#each((viewer) => viewer.redraw('full'));
   }
 

@@ -8,13 +8,17 @@ import type { Session } from '../sessions/session.ts';
 const HOOK_GRACE_MS = 2000;
 /** A dialog's card follows its screen once that has kept still this long. */
 const STILL_MS = 500;
+/** By this long after a resize, a dialog has been drawn again and has kept still. */
+const REDRAW_MS = 3000;
 
 /** Notices when an engine waits at a dialog that no hook can answer. */
 export class DialogWatch {
   readonly #session: Session;
   /** A dialog that is there at the first look may be in the inbox already, and gets no grace. */
   #absentAt = 0;
-  #shown: { dialog: SessionStatus['dialog']; outputAt: number; keyAt: number; pressedAt: number } | undefined;
+  #shown:
+    | { dialog: SessionStatus['dialog']; outputAt: number; keyAt: number; isCramped?: boolean; pressedAt: number }
+    | undefined;
 
   constructor(session: Session) {
     this.#session = session;
@@ -33,16 +37,13 @@ export class DialogWatch {
     if (pressedAt === Number.POSITIVE_INFINITY) return;
     const { openAsks, settledAt, handedOverAt } = this.#session.history();
     const isOutdated = this.#shown && !this.dialog;
-    const { activity, hold } = (seen && engine.status(seen)) ?? {};
-    // A dialog that is known only by a still screen is drawn again when someone opens the terminal at another size.
-    const isRedrawn = activity !== 'working' && (hold === 'dialog' || hold === 'starting') && this.#isUntouched(seen);
-    if (!seen || isOutdated || openAsks.size > 0 || (activity !== 'waiting' && !isRedrawn)) {
+    if (seen && !isOutdated && openAsks.size === 0 && this.#isOnlyResized(seen)) return;
+    if (!seen || isOutdated || openAsks.size > 0 || engine.status(seen).activity !== 'waiting') {
       this.#absentAt = Date.now();
       this.#shown = undefined;
       return;
     }
-    if (activity !== 'waiting') return;
-    const [{ now }, { outputAt, keyAt }] = [seen, seen.state];
+    const [{ now }, { outputAt, keyAt, isCramped }] = [seen, seen.state];
     const isDue = this.#shown
       ? outputAt !== this.#shown.outputAt && elapsed(now, outputAt) >= STILL_MS
       : [this.#absentAt, settledAt].every((at) => elapsed(now, at) >= HOOK_GRACE_MS) ||
@@ -51,11 +52,14 @@ export class DialogWatch {
     const { text } = await this.#session.screen(0);
     const list = engine.readDialog?.(seen);
     const dialog = { screen: text.replace(/\n{3,}/g, '\n\n'), list: list && describeList(list) };
-    this.#shown = { dialog, outputAt, keyAt, pressedAt };
+    this.#shown = { dialog, outputAt, keyAt, isCramped, pressedAt };
   }
 
-  /** No key has been pressed since the dialog was read, and the screen has changed only just now. */
-  #isUntouched(seen: Observation | undefined): boolean {
-    return !!seen && seen.state.keyAt === this.#shown?.keyAt && elapsed(seen.now, seen.state.outputAt) < HOOK_GRACE_MS;
+  /** Someone has only looked: the dialog is being drawn again at their size, or is cut short by a phone's. */
+  #isOnlyResized(seen: Observation): boolean {
+    const { keyAt, resizedAt = 0, isCramped } = seen.state;
+    if (keyAt !== this.#shown?.keyAt) return false;
+    if (elapsed(seen.now, resizedAt) < REDRAW_MS) return true;
+    return !!isCramped && !this.#shown.isCramped && this.#session.engine.status(seen).activity === 'waiting';
   }
 }

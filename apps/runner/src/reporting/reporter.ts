@@ -13,6 +13,7 @@ import { currentBranch } from '../git/checkout.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { ifPresent, unlessDiskFull } from '../os/files.ts';
 import { holdsLastMessage } from '../sessions/drafts.ts';
+import { closeLimitDialog } from '../sessions/limit-dialog.ts';
 import type { Session } from '../sessions/session.ts';
 import { finishKeys } from '../sessions/steer.ts';
 import { deriveEvents } from '../timeline/derive.ts';
@@ -175,6 +176,7 @@ export class Reporter {
       });
     }
     if (seen) await this.#sendScreen(seen);
+    if (seen) await closeLimitDialog(this.#session, seen);
   }
 
   #eraseReturnedMessage(seen: Observation): void {

@@ -2,15 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, type ListDialog, maskAll } from '@farhand/protocol';
 import type { Controls, Observation, ScreenList } from '../engines/engine.ts';
 import { KEYS } from '../engines/keys.ts';
+import { STEERING_HOOK } from '../timeline/own-command.ts';
 import { digest } from '../transcripts/json.ts';
 import type { Session } from './session.ts';
-import { STEERING_HOOK, type Unfinished } from './unfinished.ts';
+import type { Unfinished } from './unfinished.ts';
 
 /** Keys that have had no effect by then never will. */
 const EFFECT_LIMIT_MS = 10_000;
 const POLL_MS = 30;
-/** An engine ignores keys for a moment after it opens a list, and takes an Enter just after a paste for a line break. */
-const PAUSE_MS = 750;
+/** An engine ignores keys for a moment after it opens a list. */
+export const PAUSE_MS = 750;
 
 /** What a card may offer of a list, each with its place there. */
 export function offeredBy({
@@ -63,18 +64,19 @@ export class TerminalControls implements Controls {
 
   async press(keys: string): Promise<void> {
     await this.#pause();
-    this.#needsPause = keys !== KEYS.up && keys !== KEYS.down && keys !== KEYS.shiftTab;
+    this.#needsPause = keys === KEYS.enter || keys === KEYS.esc || /^\w$/.test(keys);
     const { taken } = await this.#session.request('erase', { keys, keyAt: this.#first.state.keyAt });
     if (!taken) throw inUse();
   }
 
-  async enter(command: string, readBox: (seen: Observation) => string | undefined): Promise<void> {
+  async enter(command: string, readBox: (seen: Observation) => string | undefined, pauseMs = 0): Promise<void> {
     await this.note({ mode: this.#mode, typed: command.length + 1 });
     // Pasted, since an engine may take an Enter that follows quick keys for a line break.
     await this.press(`\x1b[200~${command} \x1b[201~`);
     await this.until(`show ${command}`, (seen) => readBox(seen)?.trim().startsWith(command));
+    await sleep(pauseMs);
     await this.press(KEYS.enter);
-    await this.note({ mode: this.#mode });
+    await this.note({ mode: this.#mode, entered: true });
   }
 
   /** Lets the next daemon finish, if this one is killed. */

@@ -1,8 +1,6 @@
 import type { Observation } from '../engines/engine.ts';
+import { STEERING_HOOK } from '../timeline/own-command.ts';
 import { asCount, asId } from '../transcripts/json.ts';
-
-/** Keys that a daemon is about to press are journaled as a call of this hook, and their end as an empty one. */
-export const STEERING_HOOK = 'Steering';
 
 /** What a daemon that is killed now would leave half done. */
 export type Unfinished = {
@@ -10,6 +8,8 @@ export type Unfinished = {
   mode?: string;
   /** How many characters of a command are in the input box. */
   typed?: number;
+  /** That command has been entered, and its list may be open. */
+  entered?: true;
 };
 
 /** At first that is a mode which has no flag. A person who has pressed a key since then has taken over. */

@@ -8,6 +8,7 @@ import type { Evidence } from '../transcripts/format.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
 import { askCard } from './ask-card.ts';
 import { DeliveryTracker, maskedEvent } from './delivery-tracker.ts';
+import { isOwnCommand, noteSteering, STEERING_HOOK } from './own-command.ts';
 import type { Progress } from './progress.ts';
 import { questionEvents } from './questions.ts';
 import { forgetContext, noteContext, noteReadings, READINGS_HOOK } from './readings.ts';
@@ -138,7 +139,10 @@ class Step {
       const data = { command: entry.command, exitCode: entry.exitCode, output: entry.output };
       this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'setup.finished', data }));
     }
-    if (entry.type === 'typing') this.#deliveries.began(entry, offset);
+    if (entry.type === 'typing') {
+      this.#deliveries.began(entry, offset);
+      if (progress.ownCommand) progress.ownCommand.to = Math.min(progress.ownCommand.to, entry.at);
+    }
     if (entry.type === 'shown') this.#deliveries.shown(entry, offset);
     if (entry.type === 'task') {
       const data = entry.change;
@@ -163,7 +167,8 @@ class Step {
       this.#events.push(maskedEvent('session.started', entry.at, { type: 'session.started', data }));
       this.#events.push(...launchNotices(record, entry.at));
     }
-    if (entry.type === 'hook' && entry.name === READINGS_HOOK)
+    if (entry.type === 'hook' && entry.name === STEERING_HOOK) noteSteering(progress, entry.payload, entry.at);
+    else if (entry.type === 'hook' && entry.name === READINGS_HOOK)
       noteReadings(progress, entry.payload, entry.at, this.#now);
     else if (entry.type === 'hook') {
       const { binding, inTurn, commandDialog, readings, contextSize, cwd } =
@@ -223,7 +228,11 @@ class Step {
     const { events, evidence, signs, cursors, missing } = batch;
     const progress = this.#progress;
     if (!progress.conversation || missing) return;
-    this.#events.push(...transcriptNotices(progress.conversation.id, batch));
+    // An engine that restarts, as after folder trust, begins its file again before anything is in it.
+    const hadEvents = Object.values(progress.conversation.cursors ?? {}).some(({ at }) => at);
+    this.#events.push(
+      ...transcriptNotices(progress.conversation.id, { ...batch, replaced: batch.replaced && hadEvents }),
+    );
     if (batch.replaced) this.#turns.rewind();
     const proofs = new Map(evidence.map((proof) => [proof.key, proof]));
     let next = 0;
@@ -245,7 +254,7 @@ class Step {
 
   #add(event: NewEvent, proof: Evidence | undefined): void {
     const progress = this.#progress;
-    if (proof && this.#deliveries.isEcho(proof)) return;
+    if (isOwnCommand(progress, event, proof) || (proof && this.#deliveries.isEcho(proof))) return;
     this.#events.push(event);
     this.#turns.note(event, proof?.kind === 'prompt');
     if (proof) this.#deliveries.matchEvidence(proof, event);

@@ -37,6 +37,8 @@ export const Progress = z.object({
   command: z.object({ id: z.string(), at: z.number() }).optional(),
   /** A command dated in this span is that one's echo. With `offset`, it must also read as that message does. */
   echo: z.object({ from: z.number(), to: z.number(), offset: z.int().optional() }).optional(),
+  /** A command dated in this span is one that Farhand typed to change a setting. */
+  ownCommand: z.object({ from: z.number(), to: z.number(), isRecorded: z.boolean().optional() }).optional(),
   /** The last prompt that a hook blocked, unless one has entered since. */
   blocked: z.object({ at: z.number(), reason: z.string().optional() }).optional(),
   /** The last message that came back. */

@@ -3,7 +3,7 @@ import { asks } from '@farhand/db';
 import type { Ask, AskAnswer } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { personOf } from '../../platform/member.ts';
-import { noteUse } from '../../session/activity.ts';
+import { markRead, noteUse } from '../../session/activity.ts';
 import { alreadyAnswered } from '../../session/asks/find.ts';
 import { changeAsk } from '../../session/asks/store.ts';
 import type { MemberContext } from '../../session/context.ts';
@@ -19,6 +19,7 @@ export function answerError(ctx: MemberContext, shown: Ask, answer: AskAnswer): 
     if (ask?.state !== 'open') throw alreadyAnswered(ask ?? shown);
     await changeAsk(session, ask, { state: 'answered', answer, answeredBy: personOf(ctx) });
     await noteUse(session, ctx.userId);
+    await markRead(session, ctx.userId);
     const { turnId, error } = ask.detail;
     if (!('retry' in answer) || !turnId) return;
     const notBefore = answer.retry === 'at_reset' && error?.retryAt ? new Date(error.retryAt) : undefined;

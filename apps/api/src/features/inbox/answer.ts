@@ -1,20 +1,32 @@
-import type { SessionRow } from '@farhand/db';
+import { asks, type SessionRow } from '@farhand/db';
 import { type Ask, type AskAnswer, Failure, type InboxAsk, TaskKind } from '@farhand/protocol';
+import { eq } from 'drizzle-orm';
 import { repoPathOf } from '../../fleet/repos/find.ts';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import { auditAlone } from '../../identity/audit.ts';
 import { personOf } from '../../platform/member.ts';
 import { transact } from '../../platform/transaction.ts';
 import { alreadyAnswered } from '../../session/asks/find.ts';
+import { changeAsk } from '../../session/asks/store.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
 import { KEYS_DEADLINE_MS } from '../../session/steer.ts';
+import { withSession } from '../../session/with-session.ts';
 import { answerTask } from '../tasks/answer.ts';
 import { answerError } from './answer-error.ts';
 import { checkAnswer } from './check-answer.ts';
 import { getAsk } from './list.ts';
 
-/** The session's machine decides which answer was first. Only its report changes the ask. */
+/** An option that quits the engine may end the session before its machine has reported the choice. */
+function recordChoice(ctx: MemberContext, sessionId: string, id: string, answer: AskAnswer): Promise<void> {
+  return withSession(ctx, sessionId, async (session) => {
+    const [ask] = await session.tx.select().from(asks).where(eq(asks.id, id));
+    if (ask && !ask.answer)
+      await changeAsk(session, ask, { state: 'answered', answer, answeredBy: personOf(ctx), note: null });
+  });
+}
+
+/** The session's machine decides which answer was first. */
 async function answerEngine(
   ctx: MemberContext,
   session: SessionRow,
@@ -32,7 +44,7 @@ async function answerEngine(
       { ...params, dialogId: detail.dialogId, option: answer.option },
       KEYS_DEADLINE_MS,
     );
-    return;
+    return recordChoice(ctx, sessionId, id, answer);
   }
   const { taken } = await ctx.links.ask(runnerId, 'ask.answer', { ...params, answer });
   if (taken) return;

@@ -10,6 +10,7 @@ import { transact } from '../../platform/transaction.ts';
 import { isUnread } from '../../session/activity.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { noSuchSession, visibleTo } from '../../session/find.ts';
+import { scheduledAt } from '../../session/messages/scheduled.ts';
 import { notEnded } from '../../session/process.ts';
 import { lastLinesOf } from './screen-lines.ts';
 
@@ -22,6 +23,7 @@ type Listed = {
   choices: Choices;
   mayDrive: boolean;
   hasOpenAsk: boolean;
+  continuesAt: Date | null;
 };
 
 function newestFirst(tx: Transaction, ctx: MemberContext, filter: SQL | undefined): OrderedQuery<Listed> {
@@ -33,6 +35,7 @@ function newestFirst(tx: Transaction, ctx: MemberContext, filter: SQL | undefine
       choices: repos.choices,
       mayDrive: sessionsOpenTo(ctx, 'drive'),
       hasOpenAsk: HAS_OPEN_ASK,
+      continuesAt: scheduledAt,
     })
     .from(sessions)
     .innerJoin(runners, eq(runners.id, sessions.runnerId))
@@ -47,7 +50,7 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
     .filter(({ session, runner }) => !engineInfo(runner, session.engine).supports.timeline)
     .map(({ session }) => session.id);
   const screenLines = await lastLinesOf(ctx, withoutRecord);
-  return rows.map(({ session, runner, repoName, choices, mayDrive, hasOpenAsk }) => {
+  return rows.map(({ session, runner, repoName, choices, mayDrive, hasOpenAsk, continuesAt }) => {
     const connectivity = connectivityOf(ctx, runner);
     const heard = connectivity === 'online';
     const { label: engineLabel, agent, supports } = engineInfo(runner, session.engine);
@@ -87,6 +90,7 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
       quota: readings.quota ?? [],
       lastTurn: session.lastTurn,
       unread: isUnread(session, ctx.userId),
+      continuesAt: continuesAt?.toISOString() ?? null,
       program: heard ? session.program : null,
       successorId: session.successorId,
       endReason: session.endReason,

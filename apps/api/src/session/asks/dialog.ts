@@ -41,6 +41,9 @@ export async function recordDialog(
   } else if (ask && card && (!ask.detail.dialogId || ask.detail.dialogId === card.detail.dialogId)) {
     if (!isDeepStrictEqual(ask.detail, card.detail)) await changeAsk(session, ask, card);
     return;
-  } else if (ask) await changeAsk(session, ask, { state: 'answered', note: 'The dialog has closed in the terminal.' });
+  } else if (ask) {
+    const note = `The dialog has ${card?.title === ask.title ? 'changed' : 'closed'} in the terminal.`;
+    await changeAsk(session, ask, { state: 'answered', note });
+  }
   if (card) await openAsk(session, { id: randomUUID(), kind: 'dialog', ...card });
 }

@@ -11,6 +11,12 @@ const isScheduled: SQL = sql`${messages.state} = 'queued' and ${messages.notBefo
 /** For a query of sessions. */
 export const hasScheduledMessage: SQL = sql`exists (select from ${messages} where ${messages.sessionId} = ${sessions.id} and ${isScheduled})`;
 
+/** The same, for its time. A long list of sessions has few that could have one. */
+export const scheduledAt: SQL<Date | null> = sql`case when ${sessions.lastTurn}->>'outcome' = 'failed' then
+    (select min(${messages.notBefore}) from ${messages} where ${messages.sessionId} = ${sessions.id} and ${isScheduled}) end`.mapWith(
+  messages.notBefore,
+);
+
 export async function findScheduled({ tx, id }: LockedSession): Promise<MessageRow | undefined> {
   const [message] = await tx
     .select()

@@ -28,7 +28,10 @@ export async function queueMessage(
   const earlier = await findMessage(tx, id);
   if (earlier?.sessionId === sessionId) return earlier;
   if (row.state === 'ended') {
-    throw new Failure('session_ended', `This session ${describeEnd(row)}, so nothing was sent. Start another.`);
+    throw new Failure(
+      'session_ended',
+      `This session ${describeEnd(row)}, so nothing was sent. Resume it, or start another.`,
+    );
   }
 
   const text = storable(outgoing.text);

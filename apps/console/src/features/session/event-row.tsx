@@ -106,6 +106,7 @@ function draw({ row, context }: Props): ReactNode {
     case 'message.state':
       return <FailedMessage message={event.data} text={text} {...context} />;
     case 'notice':
+      if (event.data.code === 'setting_changed') return <Divider at={event.at}>{event.data.text}</Divider>;
       return (
         <NoticeCard notice={event.data}>
           {event.data.code === 'draft_saved' && context.onEdit && (

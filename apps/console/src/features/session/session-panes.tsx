@@ -112,7 +112,7 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
       {layout.view === 'both' && <Splitter layout={layout} />}
       {terminalShown && (
         <div className="pane terminal-pane">
-          <TerminalPane session={session} onLeave={focusComposer} />
+          <TerminalPane session={session} isAlone={layout.view === 'terminal'} onLeave={focusComposer} />
         </div>
       )}
     </div>

@@ -14,8 +14,10 @@ export function SettingMenu({ plain, ...props }: SettingProps & { plain: ReactNo
   const { session, kind } = props;
   const [open, setOpen] = useState(true);
   const change = useAction({ mutationFn: (name: string) => changeSession(session.id, { [kind]: name }) });
-  const [current, choices] = [session[kind], session.choices[`${kind}s`]];
-  // An engine may report a name that is not among those that choose one.
+  const [reported, choices] = [session[kind], session.choices[`${kind}s`]];
+  // An engine may report a model by a longer name than the one that chooses it, or one that is not offered.
+  const alias = kind === 'model' ? choices.find((name) => reported?.split('-').includes(name)) : undefined;
+  const current = reported && choices.includes(reported) ? reported : (alias ?? reported);
   const names = current && !choices.includes(current) ? [current, ...choices] : choices;
 
   const menu = (

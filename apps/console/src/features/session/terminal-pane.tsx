@@ -35,7 +35,10 @@ function SavedScreen({ sessionId }: { sessionId: string }): ReactNode {
   );
 }
 
-export function TerminalPane({ session, onLeave }: { session: Session; onLeave(): void }): ReactNode {
+type Props = { session: Session; isAlone: boolean; onLeave(): void };
+
+/** Beside its timeline, an agent's terminal waits for a click, so that a shortcut is not typed into the agent. */
+export function TerminalPane({ session, isAlone, onLeave }: Props): ReactNode {
   if (session.state === 'ended' || session.connectivity !== 'online') return <SavedScreen sessionId={session.id} />;
   const waiting = (
     <Blank>
@@ -49,6 +52,7 @@ export function TerminalPane({ session, onLeave }: { session: Session; onLeave()
       key={session.access}
       sessionId={session.id}
       viewOnly={session.access !== 'drive'}
+      takesFocus={isAlone || !session.agent}
       onLeave={onLeave}
     />
   );

@@ -68,9 +68,9 @@ export function failureWords(error: TurnError | null | undefined): string | unde
 }
 
 /** Undefined unless its last turn failed. While it works or waits for an answer, that is the newer fact. */
-function failedStatus({ lastTurn, activity }: Session): StatusWords | undefined {
+function failedStatus({ lastTurn, activity, continuesAt }: Session): StatusWords | undefined {
   if (lastTurn?.outcome !== 'failed' || activity === 'working' || activity === 'waiting') return undefined;
-  return { tone: 'bad', label: failureWords(lastTurn.error) ?? 'Failed' };
+  return { tone: 'bad', label: continuesAt ? 'Will retry' : (failureWords(lastTurn.error) ?? 'Failed') };
 }
 
 /** An ending is final. Any other state is shown only while both the server and the machine are reachable. */

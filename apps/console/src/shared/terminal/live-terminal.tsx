@@ -26,10 +26,10 @@ function ViewerStatus({ state }: { state: ViewerState }): ReactNode {
   );
 }
 
-type Props = { sessionId: string; viewOnly: boolean; onLeave(): void };
+type Props = { sessionId: string; viewOnly: boolean; takesFocus?: boolean; onLeave(): void };
 
 /** `onLeave` moves the focus on, and must keep its identity. */
-export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode {
+export function LiveTerminal({ sessionId, viewOnly, takesFocus = true, onLeave }: Props): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const [state, setState] = useState<ViewerState>({ link: 'connecting' });
   const viewing = useRef<Viewer>(null);
@@ -43,12 +43,16 @@ export function LiveTerminal({ sessionId, viewOnly, onLeave }: Props): ReactNode
     const viewer = new Viewer(sessionId, xterm, parent, setState);
     viewing.current = viewer;
     terminal.current = xterm;
-    if (!viewOnly && hasKeyboard() && !document.activeElement?.closest(KEEPS_FOCUS)) xterm.focus();
     return () => {
       viewer.close();
       xterm.dispose();
     };
   }, [sessionId, viewOnly, onLeave]);
+
+  useEffect(() => {
+    if (takesFocus && !viewOnly && hasKeyboard() && !document.activeElement?.closest(KEEPS_FOCUS))
+      terminal.current?.focus();
+  }, [takesFocus, viewOnly]);
 
   // The socket cannot say why it broke. The session can: it has ended, or its machine has gone.
   useEffect(() => {

@@ -49,7 +49,8 @@ export function readDialog({ state: { rows } }: Observation): ScreenList | undef
   const isPicker = title === 'Select model';
   const options = list.items.map((item) => optionOf(item, isPicker));
   const shown = { title: title.trim(), text: asParagraphs(others), options, cursor: list.cursor };
-  if (!isPicker) return shown;
+  const stop = options.findIndex(({ label }) => label.startsWith('Stop and wait for limit'));
+  if (!isPicker) return { ...shown, stop: stop < 0 ? undefined : stop };
   // Enter would save the choice as the default of every later session, as the picker's own words say.
   return /\bs to use this session/.test(footer)
     ? { ...shown, text: 'For this session only.', confirm: 's', cancel: 'Cancel' }

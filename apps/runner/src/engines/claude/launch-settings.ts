@@ -22,5 +22,8 @@ export function settingsArgs({ hookPath, attachments, cwd, env, ownArgs }: Launc
   // Farhand's status line would run a command from settings that the person has left out.
   const leavesSettingsOut = ownArgs?.some((arg) => arg.startsWith('--setting-sources'));
   const statusLine = leavesSettingsOut ? undefined : { ...ownStatusLine(cwd, env), ...calling(STATUS_LINE_HOOK) };
-  return ['--settings', JSON.stringify({ hooks: Object.fromEntries(hooks), permissions, statusLine })];
+  // From afar, the failed turn's card decides that.
+  const autoContinueAtUsageLimit = ownArgs ? undefined : false;
+  const settings = { hooks: Object.fromEntries(hooks), permissions, statusLine, autoContinueAtUsageLimit };
+  return ['--settings', JSON.stringify(settings)];
 }

@@ -12,7 +12,8 @@ import { type TurnState, turnSigns } from './transcript-turns.ts';
 /** Known, and never uploaded. Some hold whole API requests; `progress` repeats a subagent's own entries. */
 const BOOKKEEPING = new Set(
   `agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
-  atis-latch attribution-snapshot call-started content-replacement cost-state custom-title file-history-delta
+  atis-latch attribution-snapshot call-started content-replacement cost-state custom-title declined-call
+  file-history-delta
   file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation relocated summary tag
   tools-used worktree-state`.split(/\s+/),
 );

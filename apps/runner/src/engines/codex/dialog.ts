@@ -7,7 +7,9 @@ import { findRollout } from './home.ts';
 import { BOX, threadOf } from './status.ts';
 
 /** Nothing marks the top of a dialog. It is the paragraph above its list, unless it has one of these first lines. */
-const LONG_DIALOG = /^ +(?:Would you like to |Do you want to approve |Folder access$)/;
+const LONG_DIALOG = /^ +(?:Would you like to |Do you want to approve |Folder access$|Meet GPT)/;
+/** The first saves another default model. The second leads to a screen that is no session. */
+const NEEDS_TERMINAL = /^(?:Try new model|Back to Agent Command Center)/;
 /** The conversation above a dialog has these in its first column. */
 const CONVERSATION = /^\S/;
 const QUESTION_COUNT = /^Question \d+\/\d+/;
@@ -46,7 +48,7 @@ function optionOf(item: string[], title: string): ScreenOption {
   if (/Apply full access/.test(item.join(' '))) return { label, mode: 'danger-full-access' };
   // A profile of the person's own may allow anything.
   if (title === 'Update Model Permissions') return { label, mode: MODE_BY_LABEL[name] ?? name };
-  return { label };
+  return { label, needsTerminal: NEEDS_TERMINAL.test(label) };
 }
 
 function lastPlan(seen: Observation): string | undefined {

@@ -34,6 +34,8 @@ function framedLines(lines: string[]): string[] {
 function optionOf([label = '']: string[], title: string, text: string): ScreenOption {
   if (title === 'Select Model')
     return label === 'Manual' ? { label } : { label, model: label.toLowerCase().replace(/ .*/, '') };
+  const model = /^Switch to (gem\S+)/.exec(label)?.[1];
+  if (model) return { label, model };
   const acceptsEdits =
     /automatically accept edits/.test(label) || (/^Allow for /.test(label) && text.endsWith('Apply this change?'));
   return { label, mode: acceptsEdits ? 'auto_edit' : undefined, needsTerminal: NEEDS_TERMINAL.test(label) };
@@ -65,5 +67,14 @@ export function readDialog(seen: Observation): ScreenList | undefined {
   const savesModel = lines.some((line) => /Remember model.*: true/.test(line));
   if (CUT_SHORT.test(text) || savesModel || list.items.some(([label = '']) => label.startsWith('['))) return undefined;
   const options = list.items.map((item) => optionOf(item, title, text));
-  return { title, text, plan, options, cursor: list.cursor, cancel: CANCEL_LABELS.get(title) };
+  const stop = title.startsWith('Usage limit reached') ? options.findIndex(({ label }) => label === 'Stop') : -1;
+  return {
+    title,
+    text,
+    plan,
+    options,
+    stop: stop < 0 ? undefined : stop,
+    cursor: list.cursor,
+    cancel: CANCEL_LABELS.get(title),
+  };
 }

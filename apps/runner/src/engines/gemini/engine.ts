@@ -7,13 +7,11 @@ import { findChat, geminiHomeOf } from './chats.ts';
 import { listCommands } from './commands.ts';
 import { readDialog } from './dialog.ts';
 import { mention } from './mention.ts';
-import { BOX, readScreen } from './screen.ts';
+import { BOX, ENTER_PAUSE_MS, readScreen } from './screen.ts';
 import { findings, readHook, readStatus, SIGNALS } from './status.ts';
 import { changeMode, changeModel, MODELS } from './steering.ts';
 import { geminiTranscript } from './transcript.ts';
 
-/** An Enter just after a paste is taken as one more line, and a busy Gemini is slow to notice that time has passed. */
-const ENTER_PAUSE_MS = 750;
 const MODES = Object.fromEntries(
   ['default', 'auto_edit', 'plan', 'yolo'].map((mode) => [mode, ['--approval-mode', mode]]),
 );

@@ -9,6 +9,9 @@ export const BOX: InputBox = {
   empty: '^ [>*] +Type your message',
 };
 
+/** An Enter just after a paste is taken as one more line, and a busy Gemini is slow to notice that time has passed. */
+export const ENTER_PAUSE_MS = 750;
+
 /** What the line below the rule begins with. */
 const MODE_WORDS: Record<string, string> = {
   'Shift+Tab to': 'default',

@@ -8,6 +8,7 @@ import { boxStatus } from '../box-status.ts';
 import type { HookCall, HookMeaning, Observation, Status } from '../engine.ts';
 import { isSwitching } from '../switching.ts';
 import { findChat } from './chats.ts';
+import { readDialog } from './dialog.ts';
 import { CHAT_HOOK, CLEAR_COMMAND, conversationOf, nextMove } from './follow.ts';
 import { BOX, showsWork } from './screen.ts';
 
@@ -36,7 +37,9 @@ function readyAt(seen: Observation): number | undefined {
 export function readStatus(seen: Observation): Status {
   const [title, works] = [seen.hooks.get('title')?.payload.value, showsWork(seen)];
   const shown = works === undefined ? 'unknown' : works ? 'working' : 'idle';
-  return boxStatus(seen, BOX, { activity: ACTIVITIES[String(title)] ?? shown, readyAt: readyAt(seen) });
+  // At its dialog about a used-up quota, its title still says that it works.
+  const activity = readDialog(seen) ? 'waiting' : (ACTIVITIES[String(title)] ?? shown);
+  return boxStatus(seen, BOX, { activity, readyAt: readyAt(seen) });
 }
 
 export function findings(seen: Observation): Record<string, HookCall['payload'] | undefined> {

@@ -2,7 +2,7 @@ import type { Readings } from '@farhand/protocol';
 import { boxText } from '../../host/input-box.ts';
 import type { Controls } from '../engine.ts';
 import { cycleToMode, needsNewSession, pressForMode } from '../steering.ts';
-import { BOX, readMode, readModel } from './screen.ts';
+import { BOX, ENTER_PAUSE_MS, readMode, readModel } from './screen.ts';
 
 export const MODELS: string[] =
   `auto gemini-3.1-pro-preview gemini-3.8-flash gemini-3.5-flash-lite gemini-3-flash-preview
@@ -12,7 +12,7 @@ const CTRL_Y = '\x19';
 
 export async function changeModel(controls: Controls, model: string): Promise<Readings> {
   // It saves the model only if it is given `--persist`.
-  await controls.enter(`/model set ${model}`, ({ state }) => boxText(BOX, state.rows)?.slice(2));
+  await controls.enter(`/model set ${model}`, ({ state }) => boxText(BOX, state.rows)?.slice(2), ENTER_PAUSE_MS);
   const confirmed = (line: string): boolean => line.trimEnd().endsWith(`Model set to ${model}`);
   await controls.until('confirm the model', (seen) => {
     const said = seen.state.rows.findLast(({ text }) => text.includes('Model set to '));
