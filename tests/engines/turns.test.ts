@@ -48,11 +48,15 @@ for (const [engine, facts] of Object.entries(DEFAULT_ENGINES)) {
     story(
       'one session has turns of every outcome',
       (step) => {
-        step('completes one, and reports its model, mode and context', async () => {
+        step('completes one, and reports its model, mode, context and quota', async () => {
+          const resetsAt = new Date((Math.ceil(Date.now() / 1000) + 3600) * 1000);
+          const headers = facts.quotaHeaders?.(resetsAt);
+          const quota = headers ? [{ name: '5 hours', usedPercent: 25, resetsAt: resetsAt.toISOString() }] : [];
+          replies({ text: 'one', headers });
           session = drive(stack.api, (await stack.api.startSession(stack.repo.id, { prompt: 'Say one' })).id);
           await lastTurnIs({ outcome: 'completed', prompt: 'Say one', reply: 'one', messageId: expect.any(String) });
           const context = { used: expect.toBeOneOf([130, 150]), size: expect.any(Number) };
-          await session.reaches({ model: facts.model, mode: facts.mode, context, unread: true });
+          await session.reaches({ model: facts.model, mode: facts.mode, context, quota, unread: true });
         });
 
         step('completes one whose error it retries by itself', async () => {

@@ -24,6 +24,12 @@ export const DAILY_QUOTA: Refusal = {
 
 const seconds = (time: Date): number => time.getTime() / 1000;
 
+const codexQuota = (usedPercent: number, resetsAt: Date) => ({
+  'x-codex-primary-used-percent': String(usedPercent),
+  'x-codex-primary-window-minutes': '300',
+  'x-codex-primary-reset-at': String(seconds(resetsAt)),
+});
+
 /** Each CLI under its default model, with the refusals that its maker's API gives. */
 export const DEFAULT_ENGINES = {
   claude: {
@@ -31,6 +37,11 @@ export const DEFAULT_ENGINES = {
     // Its default under a subscription of an unknown plan.
     model: 'claude-sonnet-5-6',
     mode: 'manual',
+    quotaHeaders: (resetsAt: Date) => ({
+      'anthropic-ratelimit-unified-status': 'allowed',
+      'anthropic-ratelimit-unified-5h-utilization': '0.25',
+      'anthropic-ratelimit-unified-5h-reset': String(seconds(resetsAt)),
+    }),
     takesBack: true,
     usageLimit: (resetsAt: Date): Refusal => ({
       status: 429,
@@ -47,16 +58,13 @@ export const DEFAULT_ENGINES = {
     scratch: (model) => codexScratch({ ...model, defaultModel: true }),
     model: 'gpt-6.3-astra',
     mode: 'read-only',
+    quotaHeaders: (resetsAt: Date) => codexQuota(25, resetsAt),
     takesBack: undefined,
     usageLimit: (resetsAt: Date): Refusal => ({
       status: 429,
       message: 'Limited',
       error: { type: 'usage_limit_reached', code: undefined, resets_at: seconds(resetsAt) },
-      headers: {
-        'x-codex-primary-used-percent': '100',
-        'x-codex-primary-window-minutes': '300',
-        'x-codex-primary-reset-at': String(seconds(resetsAt)),
-      },
+      headers: codexQuota(100, resetsAt),
     }),
   },
   gemini: {

@@ -35,7 +35,7 @@ async function send(response: ServerResponse, wire: Wire, reply: Reply): Promise
     refuse(response, answer);
     return;
   }
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  response.writeHead(200, { 'content-type': 'text/event-stream', ...answer.headers });
   for (const frame of wire.frames(answer, randomBytes(6).toString('hex'))) {
     if (answer.stall && /"(stop|finish)_reason":"/.test(JSON.stringify(frame)) && (await answer.stall) === 'cut') break;
     response.write(`${'type' in frame ? `event: ${frame.type}\n` : ''}data: ${JSON.stringify(frame)}\n\n`);

@@ -21,6 +21,7 @@ export interface Answer {
   stall?: Promise<'cut' | 'finish'>;
   /** For the Messages API: the model that it names, and fields to add to its usage. */
   billed?: { model: string; usage: object };
+  headers?: Record<string, string>;
   text?: string;
   thinking?: string;
   /** In the Responses API, a string is the input of a free-form tool, such as Codex's `exec`. */

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
-import { AskOutcome, fitEvent, type NewEvent } from '@farhand/protocol';
+import { fitEvent, type NewEvent } from '@farhand/protocol';
 import type { Binding, Engine } from '../engines/engine.ts';
 import type { JournalEntry, SessionRecord } from '../host/contract.ts';
 import { type JournalLine, journalSize, readJournal } from '../host/journal.ts';
 import { elapsed } from '../os/elapsed.ts';
 import type { Evidence } from '../transcripts/format.ts';
 import { type ConversationBatch, readConversation } from '../transcripts/read-conversation.ts';
-import { askCard } from './ask-card.ts';
 import { DeliveryTracker, maskedEvent } from './delivery-tracker.ts';
+import { eventOfEntry } from './journal-events.ts';
 import { isOwnCommand, noteSteering, STEERING_HOOK } from './own-command.ts';
 import type { Progress } from './progress.ts';
 import { questionEvents } from './questions.ts';
@@ -130,36 +130,14 @@ class Step {
     const { record, engine } = this.#sources;
     const progress = this.#progress;
     progress.journal = end;
+    const told = eventOfEntry(entry, record);
+    if (told) this.#events.push(maskedEvent(`journal:${offset}`, entry.at, told));
     if (entry.type === 'spawned') progress.pid = entry.engine.pid;
-    if (entry.type === 'setup') {
-      const data = { command: entry.command, cwd: record.cwd };
-      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'setup.started', data }));
-    }
-    if (entry.type === 'setupEnded') {
-      const data = { command: entry.command, exitCode: entry.exitCode, output: entry.output };
-      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'setup.finished', data }));
-    }
     if (entry.type === 'typing') {
       this.#deliveries.began(entry, offset);
       if (progress.ownCommand) progress.ownCommand.to = Math.min(progress.ownCommand.to, entry.at);
     }
     if (entry.type === 'shown') this.#deliveries.shown(entry, offset);
-    if (entry.type === 'task') {
-      const data = entry.change;
-      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'task.requested', data }));
-    }
-    if (entry.type === 'notice') {
-      const data = { code: entry.code, text: entry.text };
-      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'notice', data }));
-    }
-    if (entry.type === 'ask') {
-      this.#events.push(maskedEvent(`journal:${offset}`, entry.at, { type: 'ask.raised', data: askCard(entry) }));
-    }
-    if (entry.type === 'settled') {
-      this.#events.push(
-        maskedEvent(`journal:${offset}`, entry.at, { type: 'ask.settled', data: AskOutcome.parse(entry) }),
-      );
-    }
     if (entry.type === 'typed') this.#deliveries.typed(entry, engine.record !== undefined);
     if (entry.type === 'launched') {
       const { cwd, conversationId, continuity } = record;

@@ -83,7 +83,9 @@ export function SessionComposer({ session, composer, runs: { canStart, start }, 
       onKeyDown={(event) => menuKeys.current?.(event)}
       aria-autocomplete={isShell ? undefined : 'list'}
       aria-label="Message"
-      placeholder={isShell ? shellHint : `Message ${session.engineLabel}, / for commands, @ for files`}
+      placeholder={
+        isShell ? shellHint : `Message${hasKeyboard() ? ` ${session.engineLabel}` : ''}, / for commands, @ for files`
+      }
     >
       <AttachButton attachments={attachments} />
       {canStart && composer.text.trim() ? (
