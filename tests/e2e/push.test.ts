@@ -24,6 +24,7 @@ beforeAll(async () => {
 beforeEach(async () => {
   for (const id of [...runner.sessions.keys()]) await runner.happen(id, 'session.ended', { reason: 'stopped' });
   await stack.sql`delete from push_subscriptions`;
+  runner.hasTurns = false;
   phone = await subscribed();
 });
 afterAll(async () => {
@@ -103,6 +104,7 @@ test('a browser is told nothing once its token is revoked', async () => {
 
 test("a run's end is pushed, and not its turns", async () => {
   const id = await start();
+  runner.hasTurns = true;
   await stack.api.tool('start_work', { session: id, objective: 'Fix the build' });
   await expect.poll(() => runner.heard.join()).toContain('Fix the build');
   await runner.endTurn(id, { reply: 'Fixed.' });

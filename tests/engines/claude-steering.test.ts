@@ -10,7 +10,10 @@ const SETTINGS = { statusLine: { type: 'command', command: `echo "mine: $(grep -
 
 describeWithBinary('claude', 'Steering Claude Code', () => {
   const rig = steeringRig({
-    scratch: (model) => claudeScratch({ ...model, trusted: false, settings: SETTINGS }),
+    scratch(model) {
+      const scratch = claudeScratch({ ...model, trusted: false, settings: SETTINGS });
+      return { ...scratch, env: { ...scratch.env, CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' } };
+    },
     repos: [{ name: 'app', engine: 'claude', modes: 'acceptEdits,dontAsk' }],
   });
   const write = ({ body }) => {
@@ -111,6 +114,17 @@ describeWithBinary('claude', 'Steering Claude Code', () => {
         await rig.session.reaches({ lastTurn: { outcome: 'interrupted' } });
         await rig.converse('after');
         expect(await rig.session.dataOf('notice')).toEqual([]);
+      });
+
+      step('keeps its todo list', async () => {
+        const create = (subject) => ({ toolCalls: [{ name: 'TaskCreate', input: { subject, description: subject } }] });
+        const finish = { toolCalls: [{ name: 'TaskUpdate', input: { taskId: '1', status: 'completed' } }] };
+        rig.replies(create('Read'), create('Fix'), finish);
+        await rig.converse('todos');
+        expect(await rig.session.todos()).toMatchObject([
+          { text: 'Read', status: 'completed' },
+          { text: 'Fix', status: 'pending' },
+        ]);
       });
 
       step('shows what a command printed', async () => {

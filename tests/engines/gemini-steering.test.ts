@@ -78,6 +78,24 @@ describeWithBinary('gemini', 'Gemini CLI with its title hidden', () => {
         expect(await conversation()).toBe(first);
         expect((await rig.session.said()).filter((text) => text === 'Say one')).toHaveLength(1);
       });
+
+      step('keeps the todo list of a model that has one', async () => {
+        await rig.session.stop();
+        await rig.start({ model: 'gemini-2.5-pro' });
+        await rig.ready();
+        const todos = [
+          { description: 'Read', status: 'completed' },
+          { description: 'Fix', status: 'pending' },
+        ];
+        rig.replies({ toolCalls: [{ name: 'write_todos', input: { todos } }] });
+        await rig.session.deliver('List it');
+        await rig.choose(await rig.card('Action Required'), 'Allow once');
+        await rig.completes('List it');
+        expect(await rig.session.todos()).toMatchObject([
+          { text: 'Read', status: 'completed' },
+          { text: 'Fix', status: 'pending' },
+        ]);
+      });
     },
     2 * STARTUP.timeout,
   );

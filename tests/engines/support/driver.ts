@@ -27,6 +27,7 @@ export function drive(api: Api, id: string) {
       (await api.events(id)).filter(({ type }) => type.endsWith('.message')).map(({ data }) => data.text),
     screen: async () => (await api.call('GET /v1/sessions/{id}/screen', { id })).text,
     turns: () => api.list('GET /v1/sessions/{id}/turns', { id }),
+    todos: async () => (await api.call('GET /v1/sessions/{id}/todos', { id })).items,
     change: (body: object) => api.patch(`/v1/sessions/${id}`, body),
     stop: () => api.post(`/v1/sessions/${id}/stop`),
     reaches: (status: object) => expect.poll(session).toMatchObject(status),

@@ -130,6 +130,7 @@ class Step {
     const { record, engine } = this.#sources;
     const progress = this.#progress;
     progress.journal = end;
+    if (entry.type === 'unreadable') return;
     const told = eventOfEntry(entry, record);
     if (told) this.#events.push(maskedEvent(`journal:${offset}`, entry.at, told));
     if (entry.type === 'spawned') progress.pid = entry.engine.pid;

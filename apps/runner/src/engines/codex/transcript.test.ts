@@ -86,3 +86,21 @@ it("finds a fork's history in another day's folder, up to where it forked", asyn
   expect(outline(events).at(-1)).toBe('assistant.message Goodbye.');
   expect([events.every(({ data }) => data.imported), evidence]).toEqual([true, []]);
 });
+
+it('reads a todo list from a call of update_plan', async () => {
+  const plan = [
+    { step: 'Read', status: 'completed' },
+    { step: 'Fix', status: 'in_progress' },
+  ];
+  const call = item('function_call', { call_id: 'call', name: 'update_plan', arguments: JSON.stringify({ plan }) });
+  expect((await readEntries([call])).events.at(-1)).toMatchObject({
+    type: 'todos.changed',
+    data: {
+      whole: true,
+      items: [
+        { text: 'Read', status: 'completed' },
+        { text: 'Fix', status: 'in_progress' },
+      ],
+    },
+  });
+});
