@@ -11,7 +11,7 @@ import {
 } from '@farhand/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { asText } from '../engines/as-text.ts';
-import type { Engine, HookMeaning, Observation, Status } from '../engines/engine.ts';
+import type { Engine, HookCall, HookMeaning, Observation, Status } from '../engines/engine.ts';
 import { engineOfSession } from '../engines/lookup.ts';
 import { readMovedCheckout } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
@@ -63,11 +63,14 @@ export class Session {
   readonly #env: Environment;
 
   #ending: Promise<unknown> | undefined;
-  #movedTo: Place | undefined;
+  #place: Place;
+  /** The latest hook call when `#place` was worked out. */
+  #placedAfter: HookCall | undefined;
 
   constructor(record: SessionRecord, files: SessionFiles, env: Environment, onChange: () => void) {
     this.#env = env;
     this.record = record;
+    this.#place = record;
     this.files = files;
     this.engine = engineOfSession(record);
     this.#history = new History(files, record);
@@ -99,10 +102,14 @@ export class Session {
 
   /** Where it works now, or worked last. An engine may move, as into a worktree of its own. */
   place(): Place {
+    // Every status report asks, and reading a hook's call may search the engine's folders.
+    const latest = [...this.history().hooks.values()].at(-1);
+    if (latest === this.#placedAfter) return this.#place;
     const cwd = this.#reported().findLast((meaning) => meaning.cwd)?.cwd ?? this.record.cwd;
-    if (cwd.normalize() === this.record.cwd.normalize()) return this.record;
-    if (this.#movedTo?.cwd !== cwd) this.#movedTo = { cwd, ...readMovedCheckout(new Git(cwd, this.#env), this.record) };
-    return this.#movedTo;
+    if (cwd.normalize() === this.record.cwd.normalize()) this.#place = this.record;
+    else if (cwd !== this.#place.cwd) this.#place = { cwd, ...readMovedCheckout(new Git(cwd, this.#env), this.record) };
+    this.#placedAfter = latest;
+    return this.#place;
   }
 
   /** Undefined until it has launched. Fails as `session_ended`, or as `unavailable` if the host is silent. */

@@ -8,7 +8,7 @@ import {
 import { filesIn, readHead } from '../../transcripts/files.ts';
 import { asString, type Json } from '../../transcripts/json.ts';
 import { claudeTranscript } from './transcript.ts';
-import { folderNamedIn } from './transcript-place.ts';
+import { folderMovedTo } from './transcript-place.ts';
 
 const CONVERSATION_FILE = /^[0-9a-f-]{36}\.jsonl$/i;
 
@@ -24,7 +24,7 @@ export async function listClaudeConversations(configDir: string, folder: string)
   for (const project of await filesIn(join(configDir, 'projects'), /./)) {
     for (const file of await filesIn(project, CONVERSATION_FILE)) {
       const startedIn = await readHead(file, (entry) => entry.cwd);
-      const cwd = isFolder(startedIn) && (folderNamedIn(file) ?? startedIn);
+      const cwd = isFolder(startedIn) && (folderMovedTo(file) ?? startedIn);
       if (!isFolder(cwd)) continue;
       found.push(await describeConversation({ id: basename(file, '.jsonl'), file, cwd }, claudeTranscript, titleIn));
     }

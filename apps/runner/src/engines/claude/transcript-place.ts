@@ -56,19 +56,23 @@ export function locateTranscript(
   return existsSync(boundFile) ? boundFile : findTranscripts(engineHome, cwd, id).all[0];
 }
 
-/**
- * The folder that a conversation was last in. Paths such as `a-b/c` and `a/b-c` share a project folder, so its entries
- * decide: a note of a move, which Claude Code repeats near the end, or else the first that names a folder.
- */
-export function folderNamedIn(file: string): string | undefined {
-  const size = ifPresent(() => statSync(file).size);
-  if (size === undefined) return undefined;
-  const named = (field: string, start: number): string[] =>
-    readPart(file, start, SEARCHED_BYTES)
-      .split('\n')
-      .filter((line) => line.includes(`"${field}"`))
-      .flatMap((line) => asString(parseEntry(line)?.[field]) || []);
-  return named('relocatedCwd', Math.max(0, size - SEARCHED_BYTES)).at(-1) ?? named('cwd', 0)[0];
+/** The values of one field in the entries of a part of a transcript. */
+function valuesIn(text: string, field: string): string[] {
+  return text
+    .split('\n')
+    .filter((line) => line.includes(`"${field}"`))
+    .flatMap((line) => asString(parseEntry(line)?.[field]) || []);
+}
+
+/** The folder that a conversation last moved to, if it moved. Claude Code repeats its note of that near the end. */
+export function folderMovedTo(file: string): string | undefined {
+  const tail = ifPresent(() => readPart(file, Math.max(0, statSync(file).size - SEARCHED_BYTES), SEARCHED_BYTES));
+  return valuesIn(tail ?? '', 'relocatedCwd').at(-1);
+}
+
+/** The folder that a conversation was last in. Paths such as `a-b/c` and `a/b-c` share a project folder, so its entries decide. */
+function folderNamedIn(file: string): string | undefined {
+  return folderMovedTo(file) ?? valuesIn(ifPresent(() => readPart(file, 0, SEARCHED_BYTES)) ?? '', 'cwd')[0];
 }
 
 /** The same for a conversation that is known by its id. */
