@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { sep } from 'node:path';
 import { Failure, type SessionFolder } from '@farhand/protocol';
 import { Git, GitRefusal } from '../git/git.ts';
+import { containsPath } from '../os/paths.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { listRepos } from '../workspaces/repos.ts';
 
@@ -9,10 +9,6 @@ export interface Checkout {
   /** In the folder under review, which may lie below the top. Nothing outside that folder is shown or committed. */
   git: Git;
   top: string;
-}
-
-export function containsPath(folder: string, path: string): boolean {
-  return (path + sep).startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
 const topOf = (git: Git): Promise<string> => git.text(['rev-parse', '--show-toplevel']);

@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises';
-import { join, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { maskSecrets, storable } from '@farhand/protocol';
+import { containsPath } from '../os/paths.ts';
 import { ifPresent, readHead, readTail } from './files.ts';
 import type { TranscriptFormat } from './format.ts';
 import { asTime, type Json } from './json.ts';
@@ -21,11 +22,8 @@ export interface Conversation {
 
 /** A test for whether a recorded `cwd` is this folder or lies under it, by the name given or with its links resolved. */
 export async function folderMatcher(folder: string): Promise<(cwd: unknown) => cwd is string> {
-  const names = [resolve(folder), await ifPresent(realpath(folder))].flatMap((name) =>
-    name ? join(name.normalize(), sep) : [],
-  );
-  return (cwd): cwd is string =>
-    typeof cwd === 'string' && names.some((name) => (cwd.normalize() + sep).startsWith(name));
+  const names = [resolve(folder), await ifPresent(realpath(folder))].flatMap((name) => name?.normalize() ?? []);
+  return (cwd): cwd is string => typeof cwd === 'string' && names.some((name) => containsPath(name, cwd.normalize()));
 }
 
 function toTitle(text: string): string {

@@ -1,15 +1,15 @@
 import { realpathSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join, relative } from 'node:path';
 import { Failure } from '@farhand/protocol';
 import { ifPresent } from '../os/files.ts';
+import { containsPath } from '../os/paths.ts';
 import { type LocalRepo, listRepos } from './repos.ts';
 import { worktreesFolder } from './worktree-path.ts';
 
 /** The folder's real path, if that is the repo's or lies under it. */
 export function within(repoPath: string, folder: string): string | undefined {
   const real = ifPresent(() => realpathSync.native(folder));
-  const root = repoPath.endsWith(sep) ? repoPath : repoPath + sep;
-  return real !== undefined && (real + sep).startsWith(root) ? real : undefined;
+  return real !== undefined && containsPath(repoPath, real) ? real : undefined;
 }
 
 /** The same for a path that an engine recorded, which may have composed its accents. */

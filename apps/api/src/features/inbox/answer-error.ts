@@ -1,11 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { asks } from '@farhand/db';
 import type { Ask, AskAnswer } from '@farhand/protocol';
-import { eq } from 'drizzle-orm';
 import { personOf } from '../../platform/member.ts';
 import { markRead, noteUse } from '../../session/activity.ts';
 import { alreadyAnswered } from '../../session/asks/find.ts';
-import { changeAsk } from '../../session/asks/store.ts';
+import { changeAsk, findAsk } from '../../session/asks/store.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { findScheduled, reschedule } from '../../session/messages/scheduled.ts';
 import { queueMessage } from '../../session/messages/send.ts';
@@ -15,7 +13,7 @@ import { withSessionToDrive } from '../../session/with-session.ts';
 /** Trying again takes nothing over from a run. If one is waiting to try, it is the run's own message that goes. */
 export function answerError(ctx: MemberContext, shown: Ask, answer: AskAnswer): Promise<void> {
   return withSessionToDrive(ctx, shown.sessionId, async (session) => {
-    const [ask] = await session.tx.select().from(asks).where(eq(asks.id, shown.id));
+    const ask = await findAsk(session, shown.id);
     if (ask?.state !== 'open') throw alreadyAnswered(ask ?? shown);
     await changeAsk(session, ask, { state: 'answered', answer, answeredBy: personOf(ctx) });
     await noteUse(session, ctx.userId);

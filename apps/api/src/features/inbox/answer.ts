@@ -1,13 +1,12 @@
-import { asks, type SessionRow } from '@farhand/db';
+import type { SessionRow } from '@farhand/db';
 import { type Ask, type AskAnswer, Failure, type InboxAsk, TaskKind } from '@farhand/protocol';
-import { eq } from 'drizzle-orm';
 import { repoPathOf } from '../../fleet/repos/find.ts';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import { auditAlone } from '../../identity/audit.ts';
 import { personOf } from '../../platform/member.ts';
 import { transact } from '../../platform/transaction.ts';
 import { alreadyAnswered } from '../../session/asks/find.ts';
-import { changeAsk } from '../../session/asks/store.ts';
+import { changeAsk, findAsk } from '../../session/asks/store.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
 import { KEYS_DEADLINE_MS } from '../../session/steer.ts';
@@ -20,7 +19,7 @@ import { getAsk } from './list.ts';
 /** An option that quits the engine may end the session before its machine has reported the choice. */
 function recordChoice(ctx: MemberContext, sessionId: string, id: string, answer: AskAnswer): Promise<void> {
   return withSession(ctx, sessionId, async (session) => {
-    const [ask] = await session.tx.select().from(asks).where(eq(asks.id, id));
+    const ask = await findAsk(session, id);
     if (ask && !ask.answer)
       await changeAsk(session, ask, { state: 'answered', answer, answeredBy: personOf(ctx), note: null });
   });

@@ -25,6 +25,11 @@ export function askEvent(ask: AskRow): EventBody {
   return { type: 'ask.state', data: presentAsk(ask) };
 }
 
+export async function findAsk({ tx }: LockedSession, id: string): Promise<AskRow | undefined> {
+  const [ask] = await tx.select().from(asks).where(eq(asks.id, id));
+  return ask;
+}
+
 export function openAsksOf({ tx, id }: LockedSession, kinds: AskKind[], only?: SQL): Promise<AskRow[]> {
   const isOpen = and(eq(asks.sessionId, id), eq(asks.state, 'open'), inArray(asks.kind, kinds), only);
   return tx.select().from(asks).where(isOpen).orderBy(asks.createdAt);
