@@ -17,11 +17,15 @@ function continuityNotices({ obstacle, continuity }: SessionRecord, at: number):
   return [maskedEvent('continuity', at, { type: 'notice', data: { code: 'continuity_failed', text } })];
 }
 
+function taskNotices({ taskObstacle }: SessionRecord, at: number): NewEvent[] {
+  if (!taskObstacle) return [];
+  const text = `This agent cannot give you tasks, because ${taskObstacle}. Everything else works.`;
+  return [maskedEvent('no-tasks', at, { type: 'notice', data: { code: 'task_tools_off', text } })];
+}
+
 /** Where a launch fell short of what was asked. */
 export function launchNotices(record: SessionRecord, at: number): NewEvent[] {
-  const text = `This agent cannot give you tasks, because ${record.taskObstacle}. Everything else works.`;
-  const noTasks = maskedEvent('no-tasks', at, { type: 'notice', data: { code: 'task_tools_off', text } });
-  return [...continuityNotices(record, at), ...(record.taskObstacle ? [noTasks] : [])];
+  return [...continuityNotices(record, at), ...taskNotices(record, at)];
 }
 
 /** What a reader of the timeline should know about a batch. Skipped lines are mentioned once in a session. */

@@ -16,7 +16,7 @@ const QUESTION_COUNT = /^Question \d+\/\d+/;
 const SCROLL_MARK = /^[↑↓]\s*$/;
 const CHECKBOX = /^\[.\]/;
 
-export const MODE_BY_LABEL: Record<string, string> = {
+const MODE_BY_LABEL: Record<string, string> = {
   'Read Only': 'read-only',
   'Ask for approval': 'workspace-write',
   'Approve for me': 'approve-for-me',

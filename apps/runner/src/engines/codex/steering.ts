@@ -32,16 +32,14 @@ function titled(start: string): (seen: Observation) => ScreenList | undefined {
   };
 }
 
-/** Opens a list only to read which option it marks as current. */
-async function currentIn(
-  controls: Controls,
-  command: string,
-  title: string,
-): Promise<ScreenList['options'][number] | undefined> {
-  await openList(controls, command);
-  const list = await controls.until('open its list', titled(title));
+const readPermissions = titled('Update Model Permissions');
+
+/** Opens the list of permissions only to read which one it marks as current. */
+async function currentMode(controls: Controls): Promise<string | undefined> {
+  await openList(controls, '/permissions');
+  const list = await controls.until('open its list', readPermissions);
   await controls.choose(list, 'cancel');
-  return list.options.find(({ label }) => label.includes('(current)'));
+  return list.options.find(({ label }) => label.includes('(current)'))?.mode;
 }
 
 export async function changeModel(controls: Controls, model: string): Promise<Readings> {
@@ -77,15 +75,15 @@ export async function changeMode(controls: Controls, mode: string): Promise<Read
     return { mode };
   }
   await openList(controls, '/permissions');
-  if (!(await pick(controls, titled('Update Model Permissions'), (option) => option.mode === mode)))
+  if (!(await pick(controls, readPermissions, (option) => option.mode === mode)))
     throw needsNewSession(`Codex does not offer this session the mode ${mode}`);
   const isWarning = (seen: Observation): boolean => linesOf(seen).some((line) => FULL_ACCESS_WARNING.test(line));
   const next = await controls.until('take the mode', (seen) => (isWarning(seen) || isAtBox(seen)) && seen);
   if (isWarning(next)) await controls.press(KEYS.enter);
   await controls.until('take the mode', isAtBox);
   // All that it says is that the change was requested.
-  const current = await currentIn(controls, '/permissions', 'Update Model Permissions');
-  if (current?.mode !== mode) throw needsNewSession(`Codex did not change this session to the mode ${mode}`);
+  if ((await currentMode(controls)) !== mode)
+    throw needsNewSession(`Codex did not change this session to the mode ${mode}`);
   await controls.until('close its list', isAtBox);
   await setPlanning(controls, false);
   return { mode };

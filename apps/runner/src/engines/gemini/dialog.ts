@@ -7,8 +7,7 @@ import { asObject, asObjects, asString } from '../../transcripts/json.ts';
 import { lastEntryIn } from '../../transcripts/last-entry.ts';
 import type { Observation, ScreenList, ScreenOption } from '../engine.ts';
 import { asParagraphs, findNumberedList } from '../numbered-list.ts';
-import { findChat } from './chats.ts';
-import { conversationOf } from './follow.ts';
+import { chatOf, conversationOf } from './follow.ts';
 import { BOX } from './screen.ts';
 
 const PLAN_TITLE = 'Ready to start implementation?';
@@ -43,8 +42,7 @@ function optionOf([label = '']: string[], title: string, text: string): ScreenOp
 
 /** The screen has only as much of a plan as fits, so it is read from its file. */
 function readPlan(seen: Observation): string | undefined {
-  const { engineHome = '', cwd, conversationId } = seen.record;
-  const chat = findChat(engineHome, cwd, conversationOf(seen));
+  const [{ conversationId }, chat] = [seen.record, chatOf(seen)];
   const call = asObjects(lastEntryIn(chat, '"exit_plan_mode"')?.toolCalls).findLast(
     ({ name }) => name === 'exit_plan_mode',
   );

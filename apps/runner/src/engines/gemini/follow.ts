@@ -67,6 +67,10 @@ export function conversationOf({ hooks, record }: Observation): string {
   return asId(hooks.get(CHAT_HOOK)?.payload.id) || (record.conversationId ?? '');
 }
 
+export function chatOf(seen: Observation): string | undefined {
+  return findChat(seen.record.engineHome ?? '', seen.record.cwd, conversationOf(seen));
+}
+
 /** The first change that the journal does not have yet. */
 export function nextMove({ hooks, record: { engineHome = '', cwd, conversationId } }: Observation): Move | undefined {
   const first = conversationId && findChat(engineHome, cwd, conversationId);

@@ -7,9 +7,8 @@ import { asCount, asId, asString } from '../../transcripts/json.ts';
 import { boxStatus } from '../box-status.ts';
 import type { HookCall, HookMeaning, Observation, Status } from '../engine.ts';
 import { isSwitching } from '../switching.ts';
-import { findChat } from './chats.ts';
 import { readDialog } from './dialog.ts';
-import { CHAT_HOOK, CLEAR_COMMAND, conversationOf, nextMove } from './follow.ts';
+import { CHAT_HOOK, CLEAR_COMMAND, chatOf, nextMove } from './follow.ts';
 import { BOX, showsWork } from './screen.ts';
 
 const ACTIVITIES: Record<string, Activity> = { '◇': 'idle', '✦': 'working', '⏲': 'working', '✋': 'waiting' };
@@ -22,10 +21,6 @@ export const SIGNALS: Signal[] = [
   { name: 'started', codes: [0, 2], pattern: String.raw`(\)|^$)` },
 ];
 
-function chatOf(seen: Observation): string | undefined {
-  return findChat(seen.record.engineHome ?? '', seen.record.cwd, conversationOf(seen));
-}
-
 /** Its box and title come before its start-up dialogs do. Its transcript is begun after them. */
 function readyAt(seen: Observation): number | undefined {
   const [started, chat] = [seen.hooks.get('started'), chatOf(seen)];
@@ -37,8 +32,9 @@ function readyAt(seen: Observation): number | undefined {
 export function readStatus(seen: Observation): Status {
   const [title, works] = [seen.hooks.get('title')?.payload.value, showsWork(seen)];
   const shown = works === undefined ? 'unknown' : works ? 'working' : 'idle';
+  const said = ACTIVITIES[String(title)] ?? shown;
   // At its dialog about a used-up quota, its title still says that it works.
-  const activity = readDialog(seen) ? 'waiting' : (ACTIVITIES[String(title)] ?? shown);
+  const activity = said === 'waiting' || readDialog(seen) ? 'waiting' : said;
   return boxStatus(seen, BOX, { activity, readyAt: readyAt(seen) });
 }
 
