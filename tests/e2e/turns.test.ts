@@ -192,6 +192,30 @@ describe('a run', () => {
   });
 });
 
+test('with the machine offline, no key is promised, and a retry waits for it', async () => {
+  const { api, runner, id, send, session, status, openAsks, queued } = await startAgent();
+  await send('Fix it');
+  await runner.endTurn(id, { error: AUTH });
+  const list = { id: 'a', title: 'Go on?', text: '', options: [{ label: 'Yes' }] };
+  await status({ activity: 'waiting', hold: 'dialog', dialog: { screen: '', list } });
+  const asks = Object.fromEntries((await openAsks()).map((ask) => [ask.kind, `/v1/asks/${ask.id}/answer`]));
+  runner.cut();
+  await expect.poll(session).toMatchObject({ connectivity: 'offline' });
+
+  const refusals = await Promise.all([
+    api.post(`/v1/sessions/${id}/interrupt`),
+    api.patch(`/v1/sessions/${id}`, { mode: 'plan' }),
+    api.post(asks.dialog, { option: 'Yes' }),
+  ]);
+  expect(refusals.map(({ body }) => body.error.code)).toEqual(Array(3).fill('runner_offline'));
+  expect((await api.post(asks.error, { retry: true })).status).toBe(200);
+  expect(await openAsks()).toMatchObject([{ kind: 'dialog' }]);
+  expect(await queued()).toMatchObject([{ text: 'Fix it', waitingFor: 'runner' }]);
+  await runner.connect();
+  await status();
+  await expect.poll(() => runner.heard).toEqual(['Fix it', 'Fix it']);
+});
+
 test("a list's card offers only what the owner allows, and another list gets another card", async () => {
   const { status, openAsks, answer } = await startAgent();
   const options = [{ label: 'Yes' }, { label: 'Yes, and never ask', mode: 'yolo' }];

@@ -99,6 +99,15 @@ describeWithBinary('claude', 'Steering Claude Code', () => {
         expect(JSON.parse(readFileSync(join(rig.scratch.configDir, 'settings.json'), 'utf8'))).toEqual(SETTINGS);
       });
 
+      step('takes changes from two windows one after the other, and shows the mode that it ends in', async () => {
+        const footers = { plan: 'plan mode on', acceptEdits: 'accept edits on' };
+        const both = await Promise.all(Object.keys(footers).map((mode) => rig.session.change({ mode })));
+        expect(both.map(({ status }) => status)).toEqual([200, 200]);
+        const { mode } = await rig.session.session();
+        expect(await rig.session.screen()).toContain(footers[mode]);
+        expect((await rig.session.change({ mode })).body).toMatchObject({ mode });
+      });
+
       step('resumes with the model and the mode that it was last in', async () => {
         await rig.session.change({ mode: 'acceptEdits' });
         await rig.resume();
