@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Ask, AskOutcome } from './asks.ts';
+import { FilesRestored, TurnChanges } from './checkpoints.ts';
 import { Run } from './runs.ts';
 import { Continuity, EndReason, MessageState, Person, Usage } from './states.ts';
 import { TaskChange } from './tasks.ts';
@@ -100,6 +101,9 @@ export const EVENT_DATA = {
   'turn.started': z.object({ turnId: z.uuid(), messageId: z.uuid().optional() }),
   /** In a chat, `messageId` is the message that has been answered. */
   'turn.ended': TurnEnding.extend({ turnId: z.uuid(), messageId: z.uuid().optional() }),
+  /** It comes just before its turn's end, or later if the checkpoint was slow. */
+  'turn.changes': TurnChanges.extend({ turnId: z.uuid() }),
+  'files.restored': FilesRestored.extend({ by: Person }),
   /** A chat's model waits for the person, to type `text` into a program or to stop the session that `text` describes. */
   'approval.requested': z.object({
     id: z.uuid(),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Ask, AskAnswer } from './asks.ts';
 import { ATTACHMENT_METHODS } from './attachments.ts';
 import { ModelBriefing } from './chat.ts';
+import { ChangeTotals } from './checkpoints.ts';
 import { COMPLETION_METHODS } from './completions.ts';
 import { ChoiceName, Choices, Conversation, ConversationId, EngineInfo, EngineName } from './engines.ts';
 import { ErrorCode } from './errors.ts';
@@ -14,7 +15,7 @@ import { Readings } from './turns.ts';
 import { BranchName, WORKTREE_METHODS } from './worktrees.ts';
 
 /** Raise it whenever the link changes. A runner that speaks an older version is `outdated`, and is told to upgrade. */
-export const LINK_VERSION = 4;
+export const LINK_VERSION = 5;
 
 /** Why the server closed a link. The runner redials after all but `revoked`. */
 export const LINK_CLOSE = { restart: 1012, revoked: 4401, replaced: 4409, outdated: 4426 } as const;
@@ -234,6 +235,8 @@ export const SERVER_METHODS = {
   },
   /** Sent for each running session after the greeting and after its launch, then on each change. */
   'session.status': { params: SessionStatus, result: done },
+  /** The totals of a session's diff, after something that may have changed them. */
+  'changes.counted': { params: session.extend({ totals: ChangeTotals }), result: done },
   /** What to tell an agent that is waiting on a call. A call that changes something is sent as an event first. */
   'tasks.reply': { params: session.extend({ call: TaskCall }), result: TaskReply },
   /** Sent when the screen settles, and before `session.ended`. */

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { BaseStanding, Merged, MergeIntoBase, UpdateFromBase } from './base-branch.ts';
+import { ChangeTotals, FilePath, FileStatus, Restore, Restored, RestorePlan, RestoreTarget } from './checkpoints.ts';
 import { Id } from './id.ts';
 import { MAX_DIFF_FILES } from './limits.ts';
 import { MessageText } from './messages.ts';
@@ -7,7 +9,7 @@ export const ChangedFile = z.object({
   /** Relative to the repo's folder, or to the session's worktree. */
   path: z.string(),
   /** An untracked file is `added`. */
-  status: z.enum(['added', 'modified', 'deleted', 'renamed']),
+  status: FileStatus,
   /** Where a renamed file was. */
   oldPath: z.string().nullable(),
   /** In git's format, with well-known secrets masked. Empty if `omitted`. */
@@ -15,8 +17,13 @@ export const ChangedFile = z.object({
   /**
    * Why there is no patch. One that is `folded` comes when asked for by `path`, and a `huge` one never does.
    * A `checkout` is another git repository. An `undone` file is as it was at the start, but not as last committed.
+   * A `folder` stands for very many files. Its path ends in a slash, and asking for that `path` lists them.
    */
-  omitted: z.enum(['binary', 'folded', 'huge', 'checkout', 'undone']).nullable(),
+  omitted: z.enum(['binary', 'folded', 'huge', 'checkout', 'undone', 'folder']).nullable(),
+  /** How many files a `folder` stands for. */
+  fileCount: z.int().optional(),
+  /** Lines that are otherwise equal now end in this. The patch has them as removed and added. */
+  lineEndings: z.enum(['lf', 'crlf']).optional(),
   additions: z.int(),
   deletions: z.int(),
   /** It differs from the last commit, and so can be committed. */
@@ -41,8 +48,16 @@ export const Diff = z.object({
   files: z.array(ChangedFile),
   /** Changed files past the limit of the list. */
   unlisted: z.int(),
-  /** The commit compared with. Null if there was none. */
+  /** Of all changed files, listed or not. */
+  totals: ChangeTotals,
+  /** How many files differ from the last commit, whether or not this view lists them. */
+  uncommitted: z.int(),
+  /** The commit compared with, or that was checked out at the checkpoint compared with. Null if there was none. */
   base: z.string().nullable(),
+  /** The branch that the workspace is updated from and merged into. Null if there is none. */
+  baseBranch: z.string().nullable(),
+  /** Something that git has begun in the folder, and not finished. */
+  underWay: z.enum(['merge', 'rebase', 'cherry-pick', 'revert']).nullable(),
   /** The machine no longer knows where the session started, so `base` is the last commit. */
   startUnknown: z.boolean(),
   /** The last commit. Null if there is none. */
@@ -56,12 +71,18 @@ export const Diff = z.object({
 });
 export type Diff = z.infer<typeof Diff>;
 
-const path = z.string().min(1).max(4096);
-
 export const DiffQuery = z.object({
-  path: path.optional(),
+  path: FilePath.optional(),
   /** `uncommitted` compares with the last commit, and so is what a commit would hold. */
   scope: z.enum(['session', 'uncommitted']).optional(),
+  turn: Id.optional().describe('What this one turn changed.'),
+  context: z.coerce
+    .number<string | number>()
+    .int()
+    .min(0)
+    .max(1_000_000)
+    .optional()
+    .describe('Unchanged lines around each change. The default is 3.'),
 });
 export type DiffQuery = z.infer<typeof DiffQuery>;
 
@@ -73,7 +94,7 @@ export const CommitChanges = z.object({
   message: MessageText,
   /** As the diff names them. A rename is its `path` and its `oldPath`. */
   paths: z
-    .array(path)
+    .array(FilePath)
     .min(1, 'Choose at least one file.')
     .max(2 * MAX_DIFF_FILES),
   /** From the diff with `scope=uncommitted`. If any of it has changed since, nothing is committed. */
@@ -81,7 +102,7 @@ export const CommitChanges = z.object({
     .object({
       head: gitName.nullable(),
       branch: gitName.nullable(),
-      files: z.array(z.object({ path, version: gitName })).max(MAX_DIFF_FILES),
+      files: z.array(z.object({ path: FilePath, version: gitName })).max(MAX_DIFF_FILES),
     })
     .optional(),
 });
@@ -112,6 +133,12 @@ export const REVIEW_METHODS = {
   'review.diff': { params: SessionFolder.extend(DiffQuery.shape), result: Diff },
   'review.commit': { params: SessionFolder.extend(CommitChanges.shape), result: Committed },
   'review.push': { params: SessionFolder.extend(PushChanges.shape), result: Pushed },
+  'review.planRestore': { params: SessionFolder.extend({ target: RestoreTarget }), result: RestorePlan },
+  /** Fails as `conflict` while an agent works in the folder. */
+  'review.restore': { params: SessionFolder.extend({ request: Restore }), result: Restored },
+  'review.standing': { params: SessionFolder, result: BaseStanding },
+  'review.update': { params: SessionFolder.extend(UpdateFromBase.shape), result: Merged },
+  'review.merge': { params: SessionFolder.extend(MergeIntoBase.shape), result: Merged },
   /** Differs exactly when the tracked and unignored files do, committed or not. Null outside a git checkout. */
   'review.fingerprint': { params: SessionFolder, result: z.object({ fingerprint: z.string().nullable() }) },
 } as const;

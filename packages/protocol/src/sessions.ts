@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { ChangeTotals } from './checkpoints.ts';
 import { ChoiceName, ConversationId, EngineChoices, EngineInfo, EngineName, EngineSupports } from './engines.ts';
 import { Id } from './id.ts';
 import { MessageText } from './messages.ts';
 import { PageQuery } from './pages.ts';
+import { PullRequestSummary } from './pull-requests.ts';
 import { Access, Activity, Connectivity, Continuity, EndReason, Hold, Person, SessionState, Usage } from './states.ts';
 import { ContextUse, LastTurn, Quota } from './turns.ts';
 import { WorktreeRequest } from './worktrees.ts';
@@ -73,6 +75,13 @@ export const Session = z.object({
   branch: z.string().nullable(),
   /** It runs in a worktree of the repo, and not in the repo's own folder. */
   worktree: z.boolean(),
+  /** The same for all sessions that work in one folder: the repo's own, or one worktree. */
+  workspaceId: z.string(),
+  /** The branch that its worktree was started from. */
+  base: z.string().nullable(),
+  /** The totals of its diff, when the machine last counted. */
+  changes: ChangeTotals.nullable(),
+  pullRequest: PullRequestSummary.nullable(),
   /** The repo's setup command is running in its terminal, and the engine starts after that. */
   settingUp: z.boolean(),
   /** As its engine last reported, or until then as chosen at its start. */

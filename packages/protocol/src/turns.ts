@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TurnChanges } from './checkpoints.ts';
 import { PageQuery } from './pages.ts';
 
 export const TurnOutcome = z.enum(['completed', 'interrupted', 'failed']);
@@ -36,6 +37,8 @@ export const Turn = LastTurn.extend({
   reply: z.string().nullable(),
   /** Set if its prompt came through Farhand. */
   messageId: z.uuid().nullable(),
+  /** Null until the machine has compared its checkpoints. */
+  changes: TurnChanges.nullable(),
   startedAt: z.iso.datetime(),
   endedAt: z.iso.datetime().nullable(),
 });

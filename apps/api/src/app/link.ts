@@ -1,5 +1,6 @@
 import { Failure, type Handlers, type ServerMethods } from '@farhand/protocol';
 import pLimit from 'p-limit';
+import { recordTotals } from '../features/review/totals.ts';
 import { replyToCall } from '../features/tasks/reply.ts';
 import { Link } from '../fleet/links/link.ts';
 import { syncInventory } from '../fleet/repos/inventory.ts';
@@ -55,6 +56,7 @@ function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMethods> {
       });
     },
     'session.status': (status) => done(() => recordStatus(ctx, runnerId, status)),
+    'changes.counted': (count) => done(() => recordTotals(ctx, runnerId, count)),
     'tasks.reply': (call) => inOrder(() => replyToCall(ctx, runnerId, call)),
     'screen.save': (screen) => done(() => saveScreen(ctx, runnerId, screen)),
   };

@@ -11,6 +11,8 @@ type Entry =
   | 'repos'
   | 'runtime'
   | 'sessions'
+  | 'checkpoints'
+  | 'workspaces'
   | 'worktrees';
 
 /** Everything that the runner keeps is one of these entries under `<home>/runner`. */

@@ -8,3 +8,4 @@ export * from './sessions.ts';
 export * from './sharing.ts';
 export * from './timelines.ts';
 export * from './turns.ts';
+export * from './workspaces.ts';

@@ -1,5 +1,6 @@
 import type {
   Activity,
+  ChangeTotals,
   Continuity,
   Cursors,
   EndReason,
@@ -38,7 +39,8 @@ export interface LaunchRequest {
   fork?: boolean;
   brief?: string;
   ticket?: string;
-  worktree?: { branch: string; create: boolean };
+  /** `branch` is the one that the worktree was made for, and names the workspace. */
+  worktree?: { branch: string; create: boolean; base?: string };
   model?: string;
   mode?: string;
   follows?: string;
@@ -80,6 +82,8 @@ export const sessions = pgTable(
     archived: boolean().notNull().default(false),
     lastLine: text(),
     branch: text(),
+    /** The totals of its diff. A worktree's are kept with its workspace. */
+    changes: jsonb().$type<ChangeTotals>(),
     program: text(),
     /** The turn that is under way. */
     turnId: uuid(),

@@ -1,4 +1,4 @@
-import type { TurnError, TurnOutcome } from '@farhand/protocol';
+import type { TurnChanges, TurnError, TurnOutcome } from '@farhand/protocol';
 import { bigint, index, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
 import { sessions } from './sessions.ts';
@@ -19,6 +19,7 @@ export const turns = pgTable(
     endSeq: bigint({ mode: 'number' }),
     outcome: text().$type<TurnOutcome>(),
     error: jsonb().$type<TurnError>(),
+    changes: jsonb().$type<TurnChanges>(),
     startedAt: time().notNull(),
     endedAt: time(),
   },

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { Attachment, AttachmentQuery } from '../attachments.ts';
+import { BaseStanding, Merged, MergeIntoBase, UpdateFromBase } from '../base-branch.ts';
+import { Restore, Restored, RestorePlan, RestoreTarget } from '../checkpoints.ts';
 import { CompletionQuery, Completions } from '../completions.ts';
 import { CommitChanges, Committed, Diff, DiffQuery, PushChanges, Pushed } from '../review.ts';
 import { SearchQuery, SearchResults } from '../search.ts';
@@ -18,9 +20,38 @@ const ExportQuery = z.object({
 export const WORK_ROUTES = {
   'GET /v1/sessions/{id}/diff': {
     id: 'getDiff',
-    summary: 'The changes since the session started, or since the last commit, untracked files included',
+    summary: 'All the changes, those of one turn, or the uncommitted ones, untracked files included',
     query: DiffQuery,
     result: Diff,
+  },
+  'POST /v1/sessions/{id}/restore/plan': {
+    id: 'planRestore',
+    summary: 'What a restore would change. It changes nothing',
+    body: RestoreTarget,
+    result: RestorePlan,
+  },
+  'POST /v1/sessions/{id}/restore': {
+    id: 'restoreFiles',
+    summary: 'Undo a turn or all since one, discard a file, or reverse a restore',
+    body: Restore,
+    result: Restored,
+  },
+  'GET /v1/sessions/{id}/base': {
+    id: 'getBaseStanding',
+    summary: 'Fetch the base branch, and say what an update or a merge would do',
+    result: BaseStanding,
+  },
+  'POST /v1/sessions/{id}/update': {
+    id: 'updateFromBase',
+    summary: 'Merge the base branch into the workspace. A conflict changes nothing',
+    body: UpdateFromBase,
+    result: Merged,
+  },
+  'POST /v1/sessions/{id}/merge': {
+    id: 'mergeIntoBase',
+    summary: "Merge the workspace's commits into the base branch on its machine. A conflict changes nothing",
+    body: MergeIntoBase,
+    result: Merged,
   },
   'POST /v1/sessions/{id}/commit': {
     id: 'commitChanges',

@@ -1,5 +1,6 @@
 import { type Route, route } from '../../http/route.ts';
-import { commitChanges, pushChanges, readChanges } from './changes.ts';
+import { commitChanges, readChanges } from './changes.ts';
+import { pushChanges } from './push.ts';
 
 export const reviewRoutes: Route[] = [
   route('GET /v1/sessions/{id}/diff', (ctx, { id, query }) => readChanges(ctx, id(), query)),

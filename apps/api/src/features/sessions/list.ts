@@ -1,4 +1,14 @@
-import { asks, type RunnerRow, repos, runners, type SessionRow, sessions, type Transaction } from '@farhand/db';
+import {
+  asks,
+  type RunnerRow,
+  repos,
+  runners,
+  type SessionRow,
+  sessions,
+  type Transaction,
+  type WorkspaceRow,
+  workspaces,
+} from '@farhand/db';
 import { type Choices, choicesFor, maskAll, type Page, type Session, type SessionQuery } from '@farhand/protocol';
 import { and, desc, eq, type SQL, sql } from 'drizzle-orm';
 import { connectivityOf } from '../../fleet/runners/connectivity.ts';
@@ -12,6 +22,7 @@ import type { MemberContext } from '../../session/context.ts';
 import { noSuchSession, visibleTo } from '../../session/find.ts';
 import { scheduledAt } from '../../session/messages/scheduled.ts';
 import { notEnded } from '../../session/process.ts';
+import { IN_WORKSPACE, workspaceOf } from '../../session/workspace.ts';
 import { lastLinesOf } from './screen-lines.ts';
 
 const HAS_OPEN_ASK = sql<boolean>`${sessions.id} in (select a.session_id from ${asks} a where a.state = 'open')`;
@@ -19,6 +30,7 @@ const HAS_OPEN_ASK = sql<boolean>`${sessions.id} in (select a.session_id from ${
 type Listed = {
   session: SessionRow;
   runner: RunnerRow;
+  workspace: WorkspaceRow | null;
   repoName: string;
   choices: Choices;
   mayDrive: boolean;
@@ -31,6 +43,7 @@ function newestFirst(tx: Transaction, ctx: MemberContext, filter: SQL | undefine
     .select({
       session: sessions,
       runner: runners,
+      workspace: workspaces,
       repoName: repos.name,
       choices: repos.choices,
       mayDrive: sessionsOpenTo(ctx, 'drive'),
@@ -40,6 +53,7 @@ function newestFirst(tx: Transaction, ctx: MemberContext, filter: SQL | undefine
     .from(sessions)
     .innerJoin(runners, eq(runners.id, sessions.runnerId))
     .innerJoin(repos, eq(repos.id, sessions.repoId))
+    .leftJoin(workspaces, IN_WORKSPACE)
     .where(and(visibleTo(ctx), filter))
     .orderBy(desc(sessions.createdAt), desc(sessions.id));
 }
@@ -50,11 +64,12 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
     .filter(({ session, runner }) => !engineInfo(runner, session.engine).supports.timeline)
     .map(({ session }) => session.id);
   const screenLines = await lastLinesOf(ctx, withoutRecord);
-  return rows.map(({ session, runner, repoName, choices, mayDrive, hasOpenAsk, continuesAt }) => {
+  return rows.map(({ session, runner, workspace, repoName, choices, mayDrive, hasOpenAsk, continuesAt }) => {
     const connectivity = connectivityOf(ctx, runner);
     const heard = connectivity === 'online';
     const { label: engineLabel, agent, supports } = engineInfo(runner, session.engine);
     const { readings } = session;
+    const { worktree } = workspaceOf(session);
     return maskAll<Session>({
       id: session.id,
       repoId: session.repoId,
@@ -82,6 +97,10 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
       lastLine: screenLines.get(session.id) || session.lastLine,
       branch: session.branch,
       worktree: session.launch.worktree !== undefined,
+      workspaceId: `${session.repoId}/${worktree}`,
+      base: session.launch.worktree?.base ?? null,
+      changes: (worktree ? workspace?.changes : session.changes) ?? null,
+      pullRequest: workspace?.pullRequest?.branch === session.branch ? workspace.pullRequest : null,
       settingUp: session.settingUp,
       model: readings.model ?? session.launch.model ?? null,
       mode: readings.mode ?? session.launch.mode ?? null,

@@ -25,9 +25,13 @@ function selectTurns(tx: Transaction, sessionId: string, which: SQL): OrderedQue
     .orderBy(turns.startSeq);
 }
 
-function presentTurn({ turn: { id, outcome, error, messageId, startedAt, endedAt }, prompt, reply }: Found): Turn {
+function presentTurn({
+  turn: { id, outcome, error, messageId, changes, startedAt, endedAt },
+  prompt,
+  reply,
+}: Found): Turn {
   const times = { startedAt: startedAt.toISOString(), endedAt: endedAt?.toISOString() ?? null };
-  return maskAll({ id, outcome, error, prompt, reply, messageId, ...times });
+  return maskAll({ id, outcome, error, prompt, reply, messageId, changes, ...times });
 }
 
 export async function findTurn(tx: Transaction, sessionId: string, id: string): Promise<Turn | undefined> {

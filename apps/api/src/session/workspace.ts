@@ -1,0 +1,25 @@
+import { type SessionRow, sessions, type Transaction, type WorkspaceRow, workspaces } from '@farhand/db';
+import { and, eq, type SQL, sql } from 'drizzle-orm';
+
+export type WorkspaceKey = Pick<WorkspaceRow, 'repoId' | 'worktree'>;
+
+export function workspaceOf({ repoId, launch }: Pick<SessionRow, 'repoId' | 'launch'>): WorkspaceKey {
+  return { repoId, worktree: launch.worktree?.branch ?? '' };
+}
+
+/** Joins sessions to their workspaces. */
+export const IN_WORKSPACE: SQL | undefined = and(
+  eq(workspaces.repoId, sessions.repoId),
+  eq(workspaces.worktree, sql`coalesce(${sessions.launch} -> 'worktree' ->> 'branch', '')`),
+);
+
+export async function updateWorkspace(
+  tx: Transaction,
+  key: WorkspaceKey,
+  changes: Partial<Pick<WorkspaceRow, 'changes' | 'pullRequest'>>,
+): Promise<void> {
+  await tx
+    .insert(workspaces)
+    .values({ ...key, ...changes })
+    .onConflictDoUpdate({ target: [workspaces.repoId, workspaces.worktree], set: changes });
+}
