@@ -9,7 +9,7 @@ import type { Env } from '../../support/cli.ts';
 
 export const CHECKOUT = resolve(fileURLToPath(new URL('../../..', import.meta.url)));
 export const TOOLS = join(CHECKOUT, '.tools/bin');
-export const INSTALL_TOOLS = 'micromamba create -y -p "$PWD/.tools" -c conda-forge nodejs=24 docker-compose caddy';
+export const INSTALL_TOOLS = 'micromamba create -y -p "$PWD/.tools" -c conda-forge nodejs=24 docker-compose caddy gh';
 
 /** The PATH's Postgres clients, or those of the server that an embedded cluster would use. */
 export const POSTGRES_BIN = systemBinDirs().find((dir) =>
