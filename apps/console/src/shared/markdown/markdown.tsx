@@ -1,12 +1,12 @@
 import './markdown.css';
 import { Component, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
-import remarkGfm from 'remark-gfm';
 import { Code } from './code.tsx';
+import { readGfm } from './gfm.ts';
 
 /** Parsing blocks the page, so longer text is shown as it was written. */
 const MAX_PARSED_CHARACTERS = 50_000;
-const PLUGINS = [remarkGfm];
+const PLUGINS = [readGfm];
 
 /** A relative address would lead into the console itself, so only one that leaves it becomes a link. */
 function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
