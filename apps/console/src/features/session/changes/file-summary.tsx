@@ -10,6 +10,7 @@ const OMITTED: Record<NonNullable<ChangedFile['omitted']>, string> = {
   huge: 'Too large to show here. Read it with git in the terminal.',
   checkout: 'Another git checkout. Add it as a repo to review it.',
   undone: 'Back as it was when the session started. That is not committed yet.',
+  folder: 'A folder of many files.',
 };
 
 const newModeOf = ({ patch }: ChangedFile): string | undefined => /^new mode (\d+)$/m.exec(patch)?.[1];
