@@ -2,11 +2,7 @@ import { accessSync, constants, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { Failure } from '@farhand/protocol';
-import envPaths from 'env-paths';
-
-export function defaultHome(): string {
-  return envPaths('farhand', { suffix: '' }).data;
-}
+import { defaultHome } from '@farhand/runner/state';
 
 /** The folder that holds all state, made if need be. */
 export function openHome(): string {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 
 import { Service } from '@farhand/runner/service';
 
-import { defaultHome } from '../home.ts';
+import { defaultHome } from '@farhand/runner/state';
 
 /** A home has one service, which runs either the runner or all of `up`. */
 export function serviceOf(home: string): Service {

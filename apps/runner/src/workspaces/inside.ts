@@ -4,7 +4,7 @@ import { Failure } from '@farhand/protocol';
 import { ifPresent } from '../os/files.ts';
 import { containsPath } from '../os/paths.ts';
 import { type LocalRepo, listRepos } from './repos.ts';
-import { worktreesFolder } from './worktree-path.ts';
+import { worktreeAround } from './worktree-records.ts';
 
 /** The folder's real path, if that is the repo's or lies under it. */
 export function within(repoPath: string, folder: string): string | undefined {
@@ -33,5 +33,6 @@ export function enclosingRepo(home: string, folder: string): LocalRepo | undefin
 
 /** The same, where a worktree that Farhand made counts as inside its repo. */
 export function owningRepo(home: string, folder: string): LocalRepo | undefined {
-  return listRepos(home).find(({ path }) => within(worktreesFolder(home, path), folder)) ?? enclosingRepo(home, folder);
+  const repoPath = worktreeAround(home, folder)?.repoPath;
+  return listRepos(home).find(({ path }) => path === repoPath) ?? enclosingRepo(home, folder);
 }

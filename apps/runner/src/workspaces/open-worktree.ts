@@ -5,7 +5,7 @@ import { explainRefusal, Git, GitRefusal, WRITE_LIMIT_MS } from '../git/git.ts';
 import type { Environment } from '../os/child.ts';
 import type { Machine } from '../state/machine.ts';
 import { requireRepo } from './repos.ts';
-import { worktreePath } from './worktree-path.ts';
+import { findWorktree, formerWorktreePath, newWorktreePath, saveWorktree } from './worktree-records.ts';
 
 export interface OpenWorktree {
   /** The repo's folder in it, which is not its top if the repo is part of a larger checkout. */
@@ -50,8 +50,9 @@ export async function checkWorktree({ home, env }: Machine, repoPath: string, br
     const also = clash === branch ? '' : `, and git cannot keep ${branch} beside it`;
     throw new Failure('conflict', `The branch ${clash} already exists${also}. Choose another name.`);
   }
-  const path = worktreePath(home, repoPath, branch);
-  if (existsSync(path)) throw new Failure('conflict', `There is a worktree at ${path} already. Choose another name.`);
+  const path = findWorktree(home, repoPath, branch)?.path;
+  if (path && existsSync(path))
+    throw new Failure('conflict', `There is a worktree at ${path} already. Choose another name.`);
 }
 
 /** Makes a worktree, or finds the one of an earlier session. One that was removed is checked out again from its branch. */
@@ -62,13 +63,15 @@ export async function openWorktree(
 ): Promise<OpenWorktree> {
   if (create) await checkWorktree(machine, repoPath, branch);
   const git = worktreeGit(repoPath, machine.env);
-  const path = worktreePath(machine.home, repoPath, branch);
+  const known = findWorktree(machine.home, repoPath, branch);
+  const path = known?.path ?? (create ? newWorktreePath : formerWorktreePath)(machine.home, repoPath, branch);
   const cwd = resolve(path, await prefixOf(git));
   if (existsSync(path)) return { cwd, isNew: false };
 
   if (!create && !(await git.commitOf(`refs/heads/${branch}`))) {
     throw new Failure('conflict', `Its worktree and its branch, ${branch}, are both gone. Start a new session.`);
   }
+  saveWorktree(machine.home, { ...known, repoPath, branch, path });
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // Git still lists a worktree whose folder was deleted by hand. With none such, this fails and changes nothing.
   await git.find('worktree', 'remove', path);
@@ -80,7 +83,8 @@ export async function openWorktree(
 /** Removes a worktree whose session never started, so that its name can be tried again. Git keeps any work. */
 export async function abandonWorktree({ home, env }: Machine, repoPath: string, branch: string): Promise<void> {
   const git = worktreeGit(repoPath, env);
-  const path = worktreePath(home, repoPath, branch);
+  const path = findWorktree(home, repoPath, branch)?.path;
+  if (!path) return;
   const removed = await git.find('-c', 'status.showUntrackedFiles=all', 'worktree', 'remove', path);
   if (removed !== undefined) await git.find('branch', '--delete', branch);
 }
