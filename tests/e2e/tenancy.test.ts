@@ -5,6 +5,7 @@ import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
 import { ruleOf } from './access-rules.ts';
+import { COMMENT_INPUT } from './access-rules-comments.ts';
 import { REVIEW_INPUT } from './access-rules-review.ts';
 
 const SECRET = 'first-org-only';
@@ -32,6 +33,7 @@ beforeAll(async () => {
   ids = {
     ...Object.fromEntries(['conversations', 'approvals', 'runs', 'asks', 'turns'].map((kind) => [kind, randomUUID()])),
     sessions: sessionId,
+    comments: randomUUID(),
     messages: message.id,
     chats: chat.id,
     runners: stack.machine.runnerId,
@@ -63,6 +65,7 @@ afterAll(() => stack?.close());
 
 const input = () => ({
   ...REVIEW_INPUT,
+  ...COMMENT_INPUT,
   ...{ id: randomUUID(), text: 'true', name: 'x', decision: 'allow', objective: 'x', access: 'drive', role: 'member' },
   ...{ runId: ids.runs, repoId: ids.repos, repo: ids.repos, session: ids.sessions },
 });

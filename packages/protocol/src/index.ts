@@ -5,6 +5,7 @@ export * from './base-branch.ts';
 export * from './chat.ts';
 export * from './chat-commands.ts';
 export * from './checkpoints.ts';
+export * from './comments.ts';
 export * from './completions.ts';
 export * from './cut-off.ts';
 export * from './engines.ts';

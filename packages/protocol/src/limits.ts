@@ -31,6 +31,12 @@ export const MAX_DIFF_FILES = 1000;
 export const FOLD_PATCH_BYTES = 64 * KIB;
 /** For all the patches of one answer, and again for its names, as JSON. Together they fit a link frame. */
 export const MAX_DIFF_BYTES = MIB;
+/** Unsent review comments of one person in one workspace. */
+export const MAX_COMMENTS = 200;
+export const MAX_COMMENT_CHARACTERS = 10_000;
+/** A comment keeps this much of its line, and of this many lines on each side. */
+export const MAX_QUOTED_CHARACTERS = 300;
+export const COMMENT_NEIGHBOURS = 3;
 export const MAX_TERMINAL_COLS = 500;
 export const MAX_TERMINAL_ROWS = 200;
 

@@ -1,4 +1,5 @@
 import { detachChatsOf, tellChatOfMessage, tellChatsOfAsk, tellChatsOfReap } from '../features/chat/reactions.ts';
+import { deleteOrphanedComments } from '../features/comments/orphans.ts';
 import {
   notifyOfAsk,
   notifyOfEnd,
@@ -23,6 +24,7 @@ export const REACTIONS: Reactions = {
   startedByTeammate: [notifyOfTeammate],
   sessionEnding: [failRunWithSession],
   sessionEnded: [notifyOfEnd, tellChatsOfReap, handOverSoon],
+  sessionDeleted: [deleteOrphanedComments],
   eventStored: [sendAnswersWithPrompt, applyTaskChange, handOverSoon],
   batchStored: [wakeRun, recordUsage],
   statusReported: [wakeRun],

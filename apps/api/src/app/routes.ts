@@ -2,6 +2,7 @@ import { accountRoutes } from '../features/accounts/routes.ts';
 import { signInRoutes } from '../features/accounts/sign-in-routes.ts';
 import { attachmentRoutes } from '../features/attachments/routes.ts';
 import { chatRoutes } from '../features/chat/routes.ts';
+import { commentRoutes } from '../features/comments/routes.ts';
 import { completionRoutes } from '../features/completions/routes.ts';
 import { exportRoutes } from '../features/export/routes.ts';
 import { healthRoutes } from '../features/health/routes.ts';
@@ -36,6 +37,7 @@ export const routes: Route[] = [
   ...sessionRoutes,
   ...terminalRoutes,
   ...reviewRoutes,
+  ...commentRoutes,
   ...attachmentRoutes,
   ...completionRoutes,
   ...searchRoutes,

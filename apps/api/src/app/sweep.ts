@@ -3,6 +3,7 @@ import { orgs } from '@farhand/db';
 import pLimit from 'p-limit';
 import { wakeNotifications } from '../delivery/deliver.ts';
 import { wakeOpenChats } from '../features/chat/wake.ts';
+import { sweepComments } from '../features/comments/orphans.ts';
 import { notifyOfOfflineMachines } from '../features/notifications/offline.ts';
 import { applyRetention } from '../features/orgs/erase.ts';
 import { hasActiveRun } from '../features/runs/store.ts';
@@ -40,6 +41,7 @@ const STEPS: Step[] = [
   notifyOfOfflineMachines,
   wakeNotifications,
   applyRetention,
+  sweepComments,
   handOverTasks,
   wakeIndexIfBehind,
   priceEarlierReplies,

@@ -13,6 +13,8 @@ export interface Facts {
   /** It is ending. Its messages and asks are still open, and this event will be its last. */
   sessionEnding: [event: EndEvent];
   sessionEnded: [event: EndEvent];
+  /** Its row is gone already. A deletion in bulk is not announced. */
+  sessionDeleted: [];
   /** For each new event from its runner, in order. */
   eventStored: [event: NewEvent];
   /** Once for each batch, with the events that were new. */

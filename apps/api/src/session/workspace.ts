@@ -7,10 +7,13 @@ export function workspaceOf({ repoId, launch }: Pick<SessionRow, 'repoId' | 'lau
   return { repoId, worktree: launch.worktree?.branch ?? '' };
 }
 
+/** A session's `worktree`, as `workspaceOf` gives it. */
+export const SESSION_WORKTREE: SQL = sql`coalesce(${sessions.launch} -> 'worktree' ->> 'branch', '')`;
+
 /** Joins sessions to their workspaces. */
 export const IN_WORKSPACE: SQL | undefined = and(
   eq(workspaces.repoId, sessions.repoId),
-  eq(workspaces.worktree, sql`coalesce(${sessions.launch} -> 'worktree' ->> 'branch', '')`),
+  eq(workspaces.worktree, SESSION_WORKTREE),
 );
 
 export async function updateWorkspace(

@@ -1,5 +1,6 @@
 export * from './asks.ts';
 export * from './chats.ts';
+export * from './comments.ts';
 export * from './identity.ts';
 export * from './notifications.ts';
 export * from './runners.ts';

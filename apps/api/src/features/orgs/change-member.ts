@@ -1,4 +1,4 @@
-import { invitations, members, orgs, pushSubscriptions, runners, shares, users } from '@farhand/db';
+import { comments, invitations, members, orgs, pushSubscriptions, runners, shares, users } from '@farhand/db';
 import { Failure, type Role } from '@farhand/protocol';
 import { and, eq, isNull, notInArray } from 'drizzle-orm';
 import { audit } from '../../identity/audit.ts';
@@ -10,7 +10,7 @@ import { revokeRunner } from '../machines/revoke.ts';
 import { limitSharesGivenBy } from '../sharing/shares.ts';
 import { takeBack } from '../sharing/take-back.ts';
 
-/** A null role removes the member, with their tokens, their shares and their machines. `from` is the role that the caller saw. */
+/** A null role removes the member, with their tokens, their shares, their unsent comments and their machines. `from` is the role that the caller saw. */
 export async function changeMember(ctx: MemberContext, userId: string, role: Role | null, from?: Role): Promise<void> {
   const { orgId } = ctx;
   const { before, withdrawn, people } = await ctx.db.identity.transaction(async (tx) => {
@@ -52,6 +52,7 @@ export async function changeMember(ctx: MemberContext, userId: string, role: Rol
     const recipients = await limitSharesGivenBy(tx, ctx, userId, role, people);
     if (role) return { recipients, machines: [] };
     await tx.delete(shares).where(eq(shares.userId, userId));
+    await tx.delete(comments).where(eq(comments.authorId, userId));
     await tx.delete(pushSubscriptions).where(eq(pushSubscriptions.userId, userId));
     const machines = await tx
       .select()

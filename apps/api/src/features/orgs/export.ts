@@ -2,6 +2,7 @@ import {
   asks,
   auditLog,
   chats,
+  comments,
   type Database,
   events,
   messages,
@@ -19,6 +20,7 @@ import { getOrg } from '../../identity/orgs.ts';
 import type { Member } from '../../platform/member.ts';
 import { readPaced, readPage } from '../../platform/pages.ts';
 import { visibleTo } from '../../session/find.ts';
+import { UNSENT } from '../comments/store.ts';
 
 const PAGE_ROWS = 200;
 
@@ -59,6 +61,7 @@ export async function* exportOrg(db: Database, orgId: string, member?: Member): 
     yield* rowsOf('run', runs, runs.id, eq(runs.sessionId, id));
     yield* rowsOf('screen', screens, screens.sessionId, eq(screens.sessionId, id));
   }
+  yield* rowsOf('comment', comments, comments.id, and(UNSENT, member && eq(comments.authorId, member.userId)));
   for await (const chat of rowsOf('chat', chats, chats.id, member && eq(chats.ownerId, member.userId))) {
     yield chat;
     yield* timelineOf(String(chat.id));

@@ -5,6 +5,7 @@ import { auditAlone } from '../../identity/audit.ts';
 import { listMembers } from '../../identity/members.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
+import { sweepComments } from '../comments/orphans.ts';
 
 /** Keeps each transaction short. */
 const MAX_DELETED_AT_ONCE = 100;
@@ -52,4 +53,5 @@ export async function eraseFormerMember(ctx: MemberContext, userId: string): Pro
       });
     } while (deleted.length > 0);
   }
+  await sweepComments(ctx);
 }

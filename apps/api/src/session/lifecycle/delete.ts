@@ -24,9 +24,10 @@ export async function deleteSession(ctx: MemberContext, id: string): Promise<voi
       throw new Failure('forbidden', 'Only the owner of its machine may delete a session.');
     await stopSession(ctx, session);
   }
-  await withSession(ctx, id, async ({ tx }) => {
+  await withSession(ctx, id, async ({ tx, announce }) => {
     await audit(tx, ctx, 'session.deleted', id);
     await tx.delete(timelines).where(eq(timelines.id, id));
+    await announce('sessionDeleted');
     tx.wake(id);
   });
 }
