@@ -42,7 +42,8 @@ export const RULES = {
     DELETE /v1/sessions/{id}/shares/{userId}`,
   'drive-repo': `
     POST /v1/sessions, GET /v1/repos/{id}/conversations, POST /v1/repos/{id}/conversations/{conversationId}/watch,
-    GET /v1/repos/{id}/worktrees, POST /v1/repos/{id}/worktrees/remove`,
+    GET /v1/repos/{id}/worktrees, POST /v1/repos/{id}/worktrees/remove, GET /v1/repos/{id}/branches,
+    GET /v1/repos/{id}/worktrees/tidy, POST /v1/repos/{id}/worktrees/tidy`,
   'drive-both': 'POST /v1/sessions/{id}/resume, POST /v1/sessions/{id}/fork',
   'own-repo': 'GET /v1/repos/{id}/shares, PUT /v1/repos/{id}/shares/{userId}, DELETE /v1/repos/{id}/shares/{userId}',
   private: `

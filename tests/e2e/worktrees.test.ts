@@ -134,6 +134,8 @@ test('a worktree is not removed while in use, nor with uncommitted work unless t
     name: 'work-dirty',
     path: cwd,
     branch: 'work/dirty',
+    base: 'main',
+    merged: true,
     unsaved: '1 uncommitted change',
     inUse: true,
   });

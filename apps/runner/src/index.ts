@@ -14,3 +14,4 @@ export { INHIBITOR } from './sessions/keep-awake.ts';
 export { issueTicket, withdrawTicket } from './state/tickets.ts';
 export { enclosingRepo, owningRepo } from './workspaces/inside.ts';
 export { addRepo, type LocalRepo, listRepos, type RepoSettings, removeRepo } from './workspaces/repos.ts';
+export { worktreeAround } from './workspaces/worktree-records.ts';

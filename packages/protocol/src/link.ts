@@ -12,7 +12,7 @@ import { Activity, Hold, MessageOrigin } from './states.ts';
 import { TaskCall, TaskReply } from './tasks.ts';
 import { ScreenFrame, ViewerFrame } from './terminal.ts';
 import { Readings } from './turns.ts';
-import { BranchName, WORKTREE_METHODS } from './worktrees.ts';
+import { WORKTREE_METHODS, WorktreeLaunch } from './worktrees.ts';
 
 /** Raise it whenever the link changes. A runner that speaks an older version is `outdated`, and is told to upgrade. */
 export const LINK_VERSION = 5;
@@ -102,15 +102,17 @@ export const RUNNER_METHODS = {
       brief: z.string().optional(),
       /** Names what `farhand run` left on the machine. Fails as `forbidden` unless it is there. */
       ticket: z.uuid().optional(),
-      /** Run in the worktree that was made for this branch. With `create`, make both first. */
-      worktree: z.object({ branch: BranchName, create: z.boolean() }).optional(),
+      worktree: WorktreeLaunch.optional(),
+      /** The session that this one joins. If its engine has moved to a checkout of its own, this starts there. */
+      beside: z.uuid().optional(),
       /** Each fails as `forbidden` unless the machine's owner allows it. */
       model: ChoiceName.optional(),
       mode: ChoiceName.optional(),
       /** The session that this one goes on from, whose folder and base commit it keeps. */
       follows: z.uuid().optional(),
     }),
-    result: done,
+    /** What the person should know of a worktree that was checked out for it. Only the first answer has any. */
+    result: z.object({ notes: z.array(z.string()).optional() }),
   },
   /** Not alive also covers a session that this runner does not know. */
   'session.probe': { params: session, result: z.object({ alive: z.boolean() }) },

@@ -7,17 +7,25 @@ import { PageQuery } from './pages.ts';
 import { PullRequestSummary } from './pull-requests.ts';
 import { Access, Activity, Connectivity, Continuity, EndReason, Hold, Person, SessionState, Usage } from './states.ts';
 import { ContextUse, LastTurn, Quota } from './turns.ts';
-import { WorktreeRequest } from './worktrees.ts';
+import { ExistingBranch, WorktreeName, WorktreeRequest } from './worktrees.ts';
 
 const time = z.iso.datetime();
 
 export const StartSession = z.object({
-  repoId: Id,
+  repoId: Id.optional().describe('Needed unless `beside` is given.'),
   engine: EngineName.optional(),
   prompt: MessageText.optional(),
   /** What the work is, for a prompt that will be sent later. It names a new worktree's branch. */
   about: MessageText.optional(),
   worktree: WorktreeRequest.optional(),
+  base: ExistingBranch.optional().describe(
+    "With `worktree` or `checkout`: the branch that the work starts from and lands on, if not the repo's default.",
+  ),
+  checkout: ExistingBranch.optional().describe(
+    'Work on this existing branch, local or remote: in the worktree that has it, or else in a new one.',
+  ),
+  inWorktree: WorktreeName.optional().describe('Work in this worktree, by its name or branch.'),
+  beside: Id.optional().describe('Work in the same folder as this session, which may have ended.'),
   /** Each is one of the repo's `choices` for that engine. */
   model: ChoiceName.optional(),
   mode: ChoiceName.optional(),

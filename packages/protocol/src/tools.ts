@@ -20,6 +20,7 @@ export const NoticeCode = z.enum([
   'setting_changed',
   'draft_saved',
   'chat_moved',
+  'worktree_warning',
 ]);
 export type NoticeCode = z.infer<typeof NoticeCode>;
 

@@ -1,14 +1,27 @@
 import { Failure, isOneOfNames, type Session, shortId } from '@farhand/protocol';
-import { enclosingRepo, LocalSession, listRepos, runnerStatus, SESSION_VARIABLE } from '@farhand/runner';
+import {
+  enclosingRepo,
+  LocalSession,
+  listRepos,
+  runnerStatus,
+  SESSION_VARIABLE,
+  worktreeAround,
+} from '@farhand/runner';
 import { type Client, signedInClient } from '../client/client.ts';
 import { findExisting, requireName } from '../client/target.ts';
 
 export type Chosen = { local: LocalSession } | { remote: Session; client: Client };
 
-/** A running session of this machine: by id or repo, else the only one in this repo, else the only one. */
+const START_ONE = 'Start one with `farhand run`, or name one that `farhand ls` shows.';
+
+/** A running session of this machine: by id or repo, else the only one in this worktree or repo, else the only one. */
 async function findLocal(home: string, target: string | undefined): Promise<LocalSession | undefined> {
   const wanted = target?.trim().replace(/\/+$/, '').toLowerCase();
-  const { sessions } = await runnerStatus(home);
+  const worktree = wanted ? undefined : worktreeAround(home, process.cwd());
+  const running = (await runnerStatus(home)).sessions;
+  const sessions = running.filter(({ cwd }) => !worktree || worktreeAround(home, cwd)?.path === worktree.path);
+  if (worktree && sessions.length === 0)
+    throw new Failure('not_found', `No session is running in this worktree. ${START_ONE}`);
   const repo = wanted
     ? listRepos(home).find(({ name }) => isOneOfNames(wanted, [name]))
     : enclosingRepo(home, process.cwd());
@@ -40,10 +53,7 @@ export async function chooseSession(home: string, target: string | undefined): P
   if (target !== undefined) requireName(target, 'repo or session');
   const local = await findLocal(home, target);
   const chosen = local ? { local } : target && (await askServer(home, target));
-  if (!chosen) {
-    const remedy = 'Start one with `farhand run`, or name one that `farhand ls` shows.';
-    throw new Failure('not_found', `No session is running on this machine. ${remedy}`);
-  }
+  if (!chosen) throw new Failure('not_found', `No session is running on this machine. ${START_ONE}`);
   if (('local' in chosen ? chosen.local.record : chosen.remote).id === process.env[SESSION_VARIABLE]) {
     throw new Failure('conflict', 'This terminal is already inside that session. Attach from another one.');
   }

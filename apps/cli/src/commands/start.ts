@@ -1,21 +1,22 @@
 import { Failure, MAX_MESSAGE_BYTES, type Session, type StartSession, shortId } from '@farhand/protocol';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
 import { throughOutage } from '../client/outage.ts';
-import { findRepo, REPO_HELP } from '../client/repo.ts';
+import { REPO_HELP } from '../client/repo.ts';
 import { openHome } from '../home.ts';
+import { type PlaceOptions, placeToStart } from '../sessions/start-place.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 import { valueOrStdin } from '../terminal/stdin.ts';
 import { requireEngineWithTurns } from '../wait/require-turns.ts';
 import { mayBeCommand, WAIT_HELP, waitForReply } from '../wait/wait.ts';
 
-type Options = JsonOption &
-  Pick<StartSession, 'engine' | 'model' | 'mode'> & {
-    repo?: string;
-    worktree?: boolean;
-    branch?: string;
-    wait?: boolean;
-  };
+type Options = JsonOption & PlaceOptions & Pick<StartSession, 'engine' | 'model' | 'mode'> & { wait?: boolean };
+
+/** What the machine said as it prepared the worktree, such as that the base could not be fetched. */
+async function worktreeWarnings(client: Client, { id }: Session): Promise<string[]> {
+  const { items } = await throughOutage(() => client.call('GET /v1/sessions/{id}/events', { id }));
+  return items.flatMap(({ type, data }) => (type === 'notice' && data.code === 'worktree_warning' ? data.text : []));
+}
 
 /** The prompt is stored with the session, so its message is the first on the timeline. */
 async function idOfPrompt(client: Client, { id }: Session): Promise<string> {
@@ -34,6 +35,16 @@ export function startCommand(program: Command): void {
     .option('--engine <engine>', "its engine (default: the repo's)")
     .option('-w, --worktree', 'work in a new git worktree, on a new branch')
     .option('-b, --branch <name>', 'the same, with a name for the branch')
+    .option('--base <branch>', "the branch that a new worktree starts from (default: the repo's default branch)")
+    .addOption(new Option('--checkout <branch>', 'work on an existing branch, in a worktree').conflicts('branch'))
+    .addOption(
+      new Option('--beside <session>', "work in that session's folder").conflicts([
+        'worktree',
+        'branch',
+        'base',
+        'checkout',
+      ]),
+    )
     .option('--model <model>', 'one of the models that the repo allows')
     .option('--mode <mode>', 'one of the permission modes that the repo allows')
     .option('--wait', WAIT_HELP)
@@ -44,21 +55,17 @@ export function startCommand(program: Command): void {
       const prompt = words.length > 0 ? await valueOrStdin(words.join(' '), MAX_MESSAGE_BYTES) : '';
       if (options.wait && !prompt.trim())
         throw new Failure('invalid_request', '--wait needs a prompt, so nothing was started.');
-      const repo = await findRepo(client, options.repo);
+      const { repo, place } = await placeToStart(client, options);
       if (options.wait) await requireEngineWithTurns(client, repo, engine ?? repo.engine);
-      const body = {
-        repoId: repo.id,
-        prompt: prompt || undefined,
-        worktree: options.branch ?? options.worktree,
-        engine,
-        model,
-        mode,
-      };
+      const body = { repoId: repo.id, ...place, prompt: prompt || undefined, engine, model, mode };
       const session = await client.call('POST /v1/sessions', { body });
+      for (const warning of session.worktree ? await worktreeWarnings(client, session) : [])
+        console.error(oneLine(warning));
       const lines = [
         `Session ${shortId(session.id)}: ${client.url}/sessions/${session.id}`,
         `In ${session.repoName} on ${session.runnerName}.`,
         ...(session.worktree ? [`On the branch ${session.branch}, in ${session.cwd}`] : []),
+        ...(session.base ? [`Its base is ${session.base}.`] : []),
         ...(session.settingUp ? ['The setup command is still running. The engine starts after it.'] : []),
       ];
       const text = lines.map(oneLine).join('\n');

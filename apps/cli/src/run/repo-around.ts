@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import { Failure } from '@farhand/protocol';
-import { addRepo, enclosingRepo, type LocalRepo } from '@farhand/runner';
+import { addRepo, type LocalRepo, owningRepo, worktreeAround } from '@farhand/runner';
+import { agrees } from '../terminal/agrees.ts';
 import { oneLine } from '../terminal/print.ts';
 
 /** A home folder that is a checkout holds dotfiles, and is not the project. */
@@ -12,18 +12,11 @@ function checkoutRoot(folder: string): string | undefined {
   return existsSync(join(folder, '.git')) ? folder : checkoutRoot(dirname(folder));
 }
 
-async function agrees(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const closed = new Promise<string>((resolve) => terminal.on('close', () => resolve('no')));
-  const answer = await Promise.race([closed, terminal.question(question)]).finally(() => terminal.close());
-  return /^(y|yes|)$/i.test(answer.trim());
-}
-
 /** The repo that holds a folder. If there is none, the person is offered one. */
 export async function repoAround(home: string, folder: string, assumeYes: boolean): Promise<LocalRepo> {
-  const known = enclosingRepo(home, folder);
+  const known = owningRepo(home, folder);
   if (known) return known;
-  const path = checkoutRoot(folder) ?? folder;
+  const path = worktreeAround(home, folder)?.repoPath ?? checkoutRoot(folder) ?? folder;
   const question = `${oneLine(path)} is not a repo yet. Add it, so that sessions can start there from anywhere? [Y/n] `;
   if (assumeYes || (await agrees(question))) return addRepo(home, { path });
   throw new Failure('repo_not_found', 'Nothing was started. Run this in a repo, or `farhand repo add PATH` first.');

@@ -1,5 +1,12 @@
 import { Failure, type Repo, shortId } from '@farhand/protocol';
-import { engineEnvironment, issueTicket, LocalSession, locateEngine, withdrawTicket } from '@farhand/runner';
+import {
+  engineEnvironment,
+  issueTicket,
+  LocalSession,
+  locateEngine,
+  withdrawTicket,
+  worktreeAround,
+} from '@farhand/runner';
 import { daemonPid, readPairing } from '@farhand/runner/state';
 import { attach } from '../attach/attach.ts';
 import { detachKey } from '../attach/detach-key.ts';
@@ -54,7 +61,9 @@ export async function run(home: string, { args, ...request }: RunRequest): Promi
   const { id: repoId } = await listedRepo(client, home, repo.path);
 
   const ticket = issueTicket(home, { repoPath: repo.path, engine, cwd, args, env, size: terminalSize() });
-  const launch = client.call('POST /v1/sessions', { body: { repoId, engine, ticket } });
+  const worktree = worktreeAround(home, cwd);
+  const inWorktree = worktree?.repoPath === repo.path ? worktree.path : undefined;
+  const launch = client.call('POST /v1/sessions', { body: { repoId, engine, ticket, inWorktree } });
   const session = await spawned(home, ticket, launch).finally(() => withdrawTicket(home, ticket));
   console.error(`Session ${shortId(session.record.id)}. ${key.label} detaches, and leaves it running.`);
   await attach(session, key);

@@ -9,6 +9,7 @@ const LONG_DEADLINE_MS = 60_000;
 const SLOW_READS: RouteName[] = [
   'GET /v1/repos/{id}/conversations',
   'GET /v1/repos/{id}/worktrees',
+  'GET /v1/repos/{id}/worktrees/tidy',
   'GET /v1/sessions/{id}/diff',
 ];
 

@@ -11,12 +11,11 @@ import { type Session, unlessEnded } from '../sessions/session.ts';
 import { answerDialog, interrupt, steer } from '../sessions/steer.ts';
 import { choicesIn } from '../workspaces/choices.ts';
 import { listConversations } from '../workspaces/conversations.ts';
-import { abandonWorktree, checkWorktree } from '../workspaces/open-worktree.ts';
 import { requireRepo } from '../workspaces/repos.ts';
-import { listWorktrees, removeWorktree } from '../workspaces/worktrees.ts';
 import { attachmentHandlers } from './attachments.ts';
 import type { ChatModels } from './chat-models.ts';
 import { completionHandlers } from './completions.ts';
+import { worktreeHandlers } from './worktrees.ts';
 
 const LAUNCH_POLL_MS = 15;
 /** Past a host's own limits for starting and for judging a launch. */
@@ -51,8 +50,6 @@ export function runnerHandlers(
     await sync(session);
   }
 
-  const busyFolders = (): string[] =>
-    registry.running().flatMap((session) => [session.record.cwd, session.place().cwd]);
   const allowedIn = (repoPath: string): Choices => choicesIn(requireRepo(registry.machine.home, repoPath));
 
   /** The server hears what the keys did before it hears the answer, even if they did only part of it. */
@@ -69,15 +66,16 @@ export function runnerHandlers(
     ...reviewHandlers(registry),
     ...attachmentHandlers(registry),
     ...completionHandlers(registry),
+    ...worktreeHandlers(registry),
     async 'session.launch'(params) {
       const session = await registry.launch(params);
       await waitForLaunch(session, SETUP_WAIT_MS);
       const { launched, exit } = session.history();
       await sync(session);
-      if (!exit || launched) return {};
-      const { repoPath, worktree } = params;
-      if (worktree?.create && exit.reason === 'launch_failed')
-        await registry.worktreeLock.run(repoPath, () => abandonWorktree(registry.machine, repoPath, worktree.branch));
+      const opened = registry.takeNewWorktree(params.sessionId);
+      if (!exit || launched) return { notes: opened?.notes };
+      if (opened && exit.reason === 'launch_failed')
+        await registry.worktreeLock.run(params.repoPath, () => registry.abandon(opened));
       throw launchFailure(session.engine.label, exit);
     },
 
@@ -138,11 +136,6 @@ export function runnerHandlers(
       await sync(session);
       return { taken: outcome?.taken ?? false };
     },
-
-    'worktree.check': ({ repoPath, branch }) => checkWorktree(registry.machine, repoPath, branch).then(() => ({})),
-    'worktree.list': async ({ repoPath }) => ({ items: await listWorktrees(registry.machine, repoPath, busyFolders) }),
-    'worktree.remove': ({ repoPath, ...request }) =>
-      registry.worktreeLock.run(repoPath, () => removeWorktree(registry.machine, repoPath, busyFolders, request)),
 
     'conversations.list': async ({ repoPath }) => ({
       items: (await listConversations(registry.machine, repoPath, registry.endedAt)).map(

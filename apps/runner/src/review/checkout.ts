@@ -4,6 +4,7 @@ import { Git, GitRefusal } from '../git/git.ts';
 import { containsPath } from '../os/paths.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { listRepos } from '../workspaces/repos.ts';
+import { worktreeAround } from '../workspaces/worktree-records.ts';
 
 export interface Checkout {
   /** In the folder under review, which may lie below the top. Nothing outside that folder is shown or committed. */
@@ -41,7 +42,7 @@ export async function findCheckout(
   const inRepo = repo !== undefined && containsPath(repoPath, git.folder);
   if (!inRepo && !(record && containsPath(record.cwd, named))) {
     // The server may name only a worktree that Farhand made. An engine may have moved to any.
-    const repository = (record || containsPath(realpathSync.native(home), git.folder)) && (await repositoryOf(git));
+    const repository = (record || worktreeAround(home, git.folder)) && (await repositoryOf(git));
     if (!repository || repository !== (repo && (await repositoryOf(repo))))
       throw new Failure('forbidden', `${named} is neither in the repo at ${repoPath} nor a worktree of it.`);
   }

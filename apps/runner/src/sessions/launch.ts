@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Failure, maskSecrets, type Params, type RunnerMethods } from '@farhand/protocol';
 import type { EndedAt, Engine, LaunchPlan, LaunchRequest } from '../engines/engine.ts';
@@ -39,6 +39,8 @@ interface LaunchContext {
   worktree?: OpenWorktree;
   /** The session that this one resumes or forks. */
   before?: SessionRecord;
+  /** Where the session works that this one is started beside. */
+  besideIn?: string;
 }
 
 /** A fork has no transcript of its own until its first prompt, so one that had none is made again. */
@@ -53,7 +55,7 @@ function planOrForkAgain(engine: Engine, request: LaunchRequest, before: Session
 export function prepareLaunch(
   machine: Machine,
   params: LaunchParams,
-  { inUse, endedAt, worktree, before }: LaunchContext,
+  { inUse, endedAt, worktree, before, besideIn }: LaunchContext,
 ): Launch {
   const [home, runtime] = [machine.home, machine.runtime.folder];
   const { sessionId, repoPath, conversationId, ticket } = params;
@@ -62,9 +64,14 @@ export function prepareLaunch(
   const env = local?.env ?? machine.env;
   const { engine, file } = locateEngine(home, params.engine, env);
   const top = worktree?.cwd ?? repoPath;
-  const lastIn = (conversationId && engine.conversations?.folderOf(conversationId, top, env)) || before?.cwd;
+  // An engine may have moved to a worktree of its own.
+  const otherCheckout = besideIn && existsSync(join(besideIn, '.git')) ? besideIn : undefined;
+  const lastIn =
+    (conversationId && engine.conversations?.folderOf(conversationId, top, env)) || before?.cwd || otherCheckout;
   const returnTo = lastIn && lastIn !== top ? findWithin(top, lastIn) : undefined;
-  const cwd = local ? requireInside(repoPath, local.cwd) : (returnTo ?? worktree?.cwd ?? requireInside(top, top));
+  const cwd = local
+    ? requireInside(worktree?.path ?? repoPath, local.cwd)
+    : (returnTo ?? worktree?.cwd ?? requireInside(top, top));
   const files = sessionFiles(home, sessionId);
   const { mode, modelArgs } = choose(repo, engine, params);
   const request = {

@@ -9,7 +9,8 @@ import { sessionFiles } from '../state/layout.ts';
 import type { Machine } from '../state/machine.ts';
 import { removeRuntimesExcept } from '../state/runtime.ts';
 import { choose } from '../workspaces/choices.ts';
-import { abandonWorktree, type OpenWorktree, openWorktree } from '../workspaces/open-worktree.ts';
+import { within } from '../workspaces/inside.ts';
+import { type OpenWorktree, openWorktree } from '../workspaces/open-worktree.ts';
 import { requireRepo } from '../workspaces/repos.ts';
 import { Checks } from './checks.ts';
 import { KeyedLock } from './keyed-lock.ts';
@@ -31,6 +32,8 @@ export class SessionRegistry {
   readonly #log: Logger;
   readonly #sessions = new Map<string, Session>();
   readonly #opening = new Map<string, Promise<Session>>();
+  /** By session id, until its launch is answered. */
+  readonly #newWorktrees = new Map<string, OpenWorktree>();
 
   constructor(machine: Machine, log: Logger) {
     this.machine = machine;
@@ -65,6 +68,11 @@ export class SessionRegistry {
     return [...this.#sessions.values()].filter((session) => !session.history().exit);
   }
 
+  /** The folders in which sessions are running. */
+  busyFolders(): string[] {
+    return this.running().flatMap((session) => [session.record.cwd, session.place().cwd]);
+  }
+
   readonly endedAt: EndedAt = (conversationId) =>
     [...this.#sessions.values()]
       .filter((session) => session.conversationId() === conversationId)
@@ -79,21 +87,34 @@ export class SessionRegistry {
     if (known || !worktree) return known ?? this.#start(params);
     const opening = this.worktreeLock.run(repoPath, async () => {
       // What would be refused anyway is refused before there is a branch to clear up.
-      choose(
-        requireRepo(this.machine.home, repoPath),
-        locateEngine(this.machine.home, params.engine, this.machine.env).engine,
-        params,
-      );
+      if (!params.ticket) {
+        const { home, env } = this.machine;
+        choose(requireRepo(home, repoPath), locateEngine(home, params.engine, env).engine, params);
+      }
       const opened = await openWorktree(this.machine, repoPath, worktree);
       try {
-        return this.#start(params, opened);
+        const session = this.#start(params, opened);
+        if (opened.isNew) this.#newWorktrees.set(sessionId, opened);
+        return session;
       } catch (error) {
-        if (worktree.create) await abandonWorktree(this.machine, repoPath, worktree.branch);
+        await this.abandon(opened);
         throw error;
       }
     });
     this.#opening.set(sessionId, opening);
     return opening.finally(() => this.#opening.delete(sessionId));
+  }
+
+  /** The worktree that was checked out for a session. Only the first caller gets it. */
+  takeNewWorktree(sessionId: string): OpenWorktree | undefined {
+    const opened = this.#newWorktrees.get(sessionId);
+    this.#newWorktrees.delete(sessionId);
+    return opened;
+  }
+
+  /** Takes back a worktree whose session never started, unless another has joined it. Call it with `worktreeLock`. */
+  async abandon(opened: OpenWorktree): Promise<void> {
+    if (!this.busyFolders().some((cwd) => within(opened.path, cwd))) await opened.abandon();
   }
 
   /** Set while the session's worktree is being checked out. */
@@ -126,6 +147,7 @@ export class SessionRegistry {
       inUse,
       endedAt: this.endedAt,
       worktree,
+      besideIn: params.beside && this.find(params.beside)?.place().cwd,
       before: before && { ...before.record, ...before.place() },
     });
     const host = startHost(launch, (err) => this.#log.error({ err }, 'Could not start a session host.'));

@@ -33,6 +33,8 @@ export function enclosingRepo(home: string, folder: string): LocalRepo | undefin
 
 /** The same, where a worktree that Farhand made counts as inside its repo. */
 export function owningRepo(home: string, folder: string): LocalRepo | undefined {
-  const repoPath = worktreeAround(home, folder)?.repoPath;
-  return listRepos(home).find(({ path }) => path === repoPath) ?? enclosingRepo(home, folder);
+  const [worktree, enclosing] = [worktreeAround(home, folder), enclosingRepo(home, folder)];
+  if (!worktree) return enclosing;
+  const owner = listRepos(home).find(({ path }) => path === worktree.repoPath);
+  return owner ?? (enclosing && containsPath(worktree.path, enclosing.path) ? enclosing : undefined);
 }

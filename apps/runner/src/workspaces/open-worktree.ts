@@ -1,90 +1,119 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { Failure } from '@farhand/protocol';
-import { explainRefusal, Git, GitRefusal, WRITE_LIMIT_MS } from '../git/git.ts';
-import type { Environment } from '../os/child.ts';
+import { Failure, type WorktreeLaunch } from '@farhand/protocol';
+import { findBase } from '../git/base-branch.ts';
+import { explainRefusal, type Git } from '../git/git.ts';
 import type { Machine } from '../state/machine.ts';
+import { requireFreeName } from './plan-worktree.ts';
 import { requireRepo } from './repos.ts';
-import { findWorktree, formerWorktreePath, newWorktreePath, saveWorktree } from './worktree-records.ts';
+import { checkOutSubmodules } from './submodules.ts';
+import { workingBranch } from './under-way.ts';
+import { unsavedWork } from './unsaved-work.ts';
+import { checkoutsOf, gitAtTop, prefixOf, worktreeGit } from './worktree-git.ts';
+import {
+  findWorktree,
+  forgetWorktree,
+  formerWorktreePath,
+  newWorktreePath,
+  saveWorktree,
+  type WorktreeRecord,
+} from './worktree-records.ts';
 
 export interface OpenWorktree {
+  /** Its top folder. */
+  path: string;
   /** The repo's folder in it, which is not its top if the repo is part of a larger checkout. */
   cwd: string;
   /** It was checked out just now, and so is not set up. */
   isNew: boolean;
+  /** What the person should know of the checkout. */
+  notes: string[];
+  /** For a session that never started: takes back what was made for it, unless that holds work by now. */
+  abandon(): Promise<void>;
 }
 
-/** Its messages are in English, since `prefixOf` reads one. It takes no lock that could hold up an agent's own git. */
-export function worktreeGit(folder: string, env: Environment): Git {
-  return new Git(folder, { ...env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0' }, WRITE_LIMIT_MS);
-}
+/** A branch to check out. If the checkout lacks it, it is made at `commit`, and follows `remote`. */
+type Target = { branch: string; commit?: string; remote?: string };
 
-/** The path from the top of the repo's checkout down to the repo. */
-function prefixOf(git: Git): Promise<string> {
-  return git.text(['rev-parse', '--show-prefix']).catch((error: unknown) => {
-    if (!(error instanceof GitRefusal)) throw error;
-    const cause = error.message.includes('not a git repository')
-      ? 'is not a git checkout'
-      : `is closed to git (${error.message.replace(/\s+/g, ' ')})`;
-    throw new Failure('conflict', `${git.folder} ${cause}, so it can have no worktree. Start in the folder itself.`);
-  });
-}
-
-/** Fails, naming the cause, unless a worktree could be made on this new branch. */
-export async function checkWorktree({ home, env }: Machine, repoPath: string, branch: string): Promise<void> {
-  const git = worktreeGit(requireRepo(home, repoPath).path, env);
-  if (!(await git.find('rev-parse', '--verify', '--quiet', `HEAD:${await prefixOf(git)}`))) {
-    throw new Failure(
-      'conflict',
-      `${repoPath} has no commits yet, and a worktree starts from one. Commit, or start in the folder itself.`,
-    );
+/** The branch that a removed worktree was last on, or else the one that it was made for. */
+async function branchToReturnTo(git: Git, record: WorktreeRecord): Promise<Target> {
+  const deletedByHand = (await checkoutsOf(git)).find(({ path }) => path === record.path);
+  for (const name of [deletedByHand?.branch, record.lastBranch, record.branch]) {
+    const found = name && (await findBase(git, name));
+    if (found) return { branch: name, commit: found.upstream?.commit, remote: found.upstream?.remote };
   }
-  const branches = (await git.text(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'])).split('\n');
-  // Refs are files, and on macOS their names are one in any letter case.
-  const wanted = `${branch.toLowerCase()}/`;
-  const clash = branches.find((other) => {
-    const taken = `${other.toLowerCase()}/`;
-    return taken.startsWith(wanted) || wanted.startsWith(taken);
-  });
-  if (clash) {
-    const also = clash === branch ? '' : `, and git cannot keep ${branch} beside it`;
-    throw new Failure('conflict', `The branch ${clash} already exists${also}. Choose another name.`);
-  }
-  const path = findWorktree(home, repoPath, branch)?.path;
-  if (path && existsSync(path))
-    throw new Failure('conflict', `There is a worktree at ${path} already. Choose another name.`);
+  const name = record.lastBranch ?? record.branch;
+  throw new Failure('conflict', `Its worktree and its branch, ${name}, are both gone. Start a new session.`);
 }
 
-/** Makes a worktree, or finds the one of an earlier session. One that was removed is checked out again from its branch. */
-export async function openWorktree(
-  machine: Machine,
-  repoPath: string,
-  { branch, create }: { branch: string; create: boolean },
-): Promise<OpenWorktree> {
-  if (create) await checkWorktree(machine, repoPath, branch);
-  const git = worktreeGit(repoPath, machine.env);
-  const known = findWorktree(machine.home, repoPath, branch);
-  const path = known?.path ?? (create ? newWorktreePath : formerWorktreePath)(machine.home, repoPath, branch);
-  const cwd = resolve(path, await prefixOf(git));
-  if (existsSync(path)) return { cwd, isNew: false };
-
-  if (!create && !(await git.commitOf(`refs/heads/${branch}`))) {
-    throw new Failure('conflict', `Its worktree and its branch, ${branch}, are both gone. Start a new session.`);
-  }
-  saveWorktree(machine.home, { ...known, repoPath, branch, path });
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  // Git still lists a worktree whose folder was deleted by hand. With none such, this fails and changes nothing.
-  await git.find('worktree', 'remove', path);
-  const what = create ? ['--no-track', '-b', branch, path, 'HEAD'] : [path, branch];
-  await git.run(['worktree', 'add', '--quiet', ...what]).catch(explainRefusal(`No worktree was made for ${repoPath}.`));
-  return { cwd, isNew: true };
-}
-
-/** Removes a worktree whose session never started, so that its name can be tried again. Git keeps any work. */
-export async function abandonWorktree({ home, env }: Machine, repoPath: string, branch: string): Promise<void> {
+/** Makes the worktree whole, or leaves nothing. `before` is its record from an earlier time, if it has one. */
+async function checkOut(
+  { home, env }: Machine,
+  record: WorktreeRecord,
+  before: WorktreeRecord | undefined,
+  { branch, commit, remote }: Target,
+): Promise<Pick<OpenWorktree, 'notes' | 'abandon'>> {
+  const { repoPath, path } = record;
   const git = worktreeGit(repoPath, env);
-  const path = findWorktree(home, repoPath, branch)?.path;
-  if (!path) return;
-  const removed = await git.find('-c', 'status.showUntrackedFiles=all', 'worktree', 'remove', path);
-  if (removed !== undefined) await git.find('branch', '--delete', branch);
+  const ref = `refs/heads/${branch}`;
+  let madeBranch = false;
+  async function takeBack(): Promise<void> {
+    // A checkout that was cut short is still locked, which takes the second flag.
+    await git.find('worktree', 'remove', '--force', '--force', path);
+    rmSync(path, { recursive: true, force: true });
+    if (madeBranch && (await git.commitOf(ref)) === commit) await git.find('branch', '--delete', '--force', branch);
+    if (before) saveWorktree(home, before);
+    else forgetWorktree(home, record);
+  }
+
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  saveWorktree(home, { ...record, lastBranch: branch });
+  try {
+    // Git still lists a worktree whose folder was deleted by hand. With none such, this fails and changes nothing.
+    await git.find('worktree', 'remove', path);
+    if (commit && !(await git.commitOf(ref))) {
+      await git.run(['branch', '--no-track', '--no-recurse-submodules', branch, commit]);
+      madeBranch = true;
+    }
+    if (madeBranch && remote) {
+      await git.run(['config', `branch.${branch}.remote`, remote]);
+      await git.run(['config', `branch.${branch}.merge`, ref]);
+    }
+    await git.run(['worktree', 'add', '--quiet', path, branch]);
+    const [made, main] = [gitAtTop(path, env), worktreeGit(await git.text(['rev-parse', '--show-toplevel']), env)];
+    return {
+      notes: await checkOutSubmodules(made, main),
+      async abandon(): Promise<void> {
+        // The ignored files are the setup command's.
+        if (existsSync(path) && (await unsavedWork(made, main, { ignoredFiles: false }))) return;
+        await takeBack();
+      },
+    };
+  } catch (error) {
+    await takeBack();
+    return explainRefusal(`No worktree was made for ${repoPath}.`)(error);
+  }
+}
+
+/** Makes a worktree, or finds the one of an earlier session. One that was removed is checked out again. */
+export async function openWorktree(machine: Machine, repoPath: string, wanted: WorktreeLaunch): Promise<OpenWorktree> {
+  const { home, env } = machine;
+  const { branch, create, base, commit, checkout } = wanted;
+  const git = worktreeGit(requireRepo(home, repoPath).path, env);
+  const prefix = await prefixOf(git);
+  if (create && !checkout) await requireFreeName(home, git, branch);
+  const known = findWorktree(home, repoPath, branch);
+  const path = known?.path ?? (create ? newWorktreePath : formerWorktreePath)(home, repoPath, branch);
+  const record = { ...known, repoPath, branch, path, base: create ? base : (known?.base ?? base) };
+  const place = { path, cwd: resolve(path, prefix) };
+  if (existsSync(path)) {
+    const lastBranch = (await workingBranch(gitAtTop(path, env))) ?? known?.lastBranch;
+    if (create && lastBranch !== checkout?.branch)
+      throw new Failure('conflict', `Another session has just made the worktree at ${path}. Try again.`);
+    if (lastBranch !== known?.lastBranch) saveWorktree(home, { ...record, lastBranch });
+    return { ...place, isNew: false, notes: [], abandon: async () => {} };
+  }
+
+  const target = create ? { branch, commit, ...checkout } : await branchToReturnTo(git, record);
+  return { ...place, isNew: true, ...(await checkOut(machine, record, known, target)) };
 }

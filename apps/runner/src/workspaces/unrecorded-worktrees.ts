@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { currentBranch } from '../git/checkout.ts';
 import { ifPresent, listFolder } from '../os/files.ts';
+import { branchBeingRebased } from './under-way.ts';
 import { folderName, worktreesFolder, worktreesFolderInState } from './worktree-path.ts';
 
 const LEFT_BRANCH = /\t(?:checkout: moving from |Branch: renamed refs\/heads\/)(\S+) to /g;
@@ -25,7 +26,8 @@ export function branchMadeFor(path: string): string | undefined {
   if (!pointer) return undefined;
   const gitDir = resolve(path, pointer);
   const left = [...read(join(gitDir, 'logs/HEAD')).matchAll(LEFT_BRANCH)].map(([, branch]) => branch);
-  const rebased = read(join(gitDir, 'rebase-merge/head-name')).match(/^refs\/heads\/(.*)/)?.[1];
   const names = [basename(path), basename(path).replace(/-\d+$/, '')];
-  return [...left, rebased, currentBranch(gitDir)].find((branch) => branch && names.includes(folderName(branch)));
+  return [...left, branchBeingRebased(gitDir), currentBranch(gitDir)].find(
+    (branch) => branch && names.includes(folderName(branch)),
+  );
 }

@@ -1,75 +1,98 @@
-import { join } from 'node:path';
-import { Failure, type RemoveWorktree, type Worktree } from '@farhand/protocol';
-import { explainRefusal, type Git } from '../git/git.ts';
-import { listFolder } from '../os/files.ts';
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { Failure, type Worktree } from '@farhand/protocol';
+import pLimit from 'p-limit';
+import { type BaseBranch, defaultBranch, findBase } from '../git/base-branch.ts';
+import { type Git, GitRefusal } from '../git/git.ts';
 import type { Machine } from '../state/machine.ts';
 import { within } from './inside.ts';
-import { worktreeGit } from './open-worktree.ts';
+import { isMerged } from './merged.ts';
 import { requireRepo } from './repos.ts';
-import { worktreesFolder } from './worktree-path.ts';
+import { workingBranch } from './under-way.ts';
+import { unsavedWork } from './unsaved-work.ts';
+import { gitAtTop, worktreeGit } from './worktree-git.ts';
+import { type WorktreeRecord, worktreesOf } from './worktree-records.ts';
 
-function counted(lines: string, one: string, many: string): string[] {
-  const count = lines.split('\n').filter(Boolean).length;
-  return count === 0 ? [] : [`${count} ${count === 1 ? one : many}`];
+const READ_AT_ONCE = 4;
+
+/** A repo whose worktrees are looked at. `busyFolders` gives the folders in which sessions are running. */
+export interface RepoInUse {
+  machine: Machine;
+  repoPath: string;
+  busyFolders(): string[];
 }
 
-/** The flags overrule a person's settings, which may hide untracked files. */
-async function unsavedWork(git: Git): Promise<string | null> {
-  const status = await git.find('status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none');
-  const stray = await git.find('rev-list', 'HEAD', '--not', '--branches', '--remotes', '--tags', '--');
-  if (status === undefined || stray === undefined) return 'files that git cannot account for';
-  const losses = [
-    ...counted(status, 'uncommitted change', 'uncommitted changes'),
-    ...counted(stray, 'commit on no branch', 'commits on no branch'),
-  ];
-  return losses.join(' and ') || null;
+/** Only those that Farhand made, by name. */
+export function presentWorktrees(home: string, repoPath: string): WorktreeRecord[] {
+  return worktreesOf(home, requireRepo(home, repoPath).path)
+    .filter(({ path }) => existsSync(path))
+    .sort((a, b) => basename(a.path).localeCompare(basename(b.path)));
 }
 
-/** Only those that Farhand made. `busyFolders` gives the folders in which sessions are running. */
-export async function listWorktrees(
+/** By its folder's name or path, the branch that it is on, or the one that it was made for. */
+export async function findWorktreeNamed(
   { home, env }: Machine,
   repoPath: string,
-  busyFolders: () => string[],
-): Promise<Worktree[]> {
-  const folder = worktreesFolder(home, requireRepo(home, repoPath).path);
-  const items: Worktree[] = [];
-  // No branch starts with a dot, and a file manager's own files do.
-  for (const name of listFolder(folder).filter((entry) => !entry.startsWith('.'))) {
-    const path = join(folder, name);
-    const git = worktreeGit(path, { ...env, GIT_CEILING_DIRECTORIES: folder });
-    const [branch, unsaved] = await Promise.all([git.find('branch', '--show-current'), unsavedWork(git)]);
-    const inUse = busyFolders().some((cwd) => within(path, cwd));
-    items.push({ name, path, branch: branch || null, unsaved, inUse });
-  }
-  return items;
+  typed: string,
+): Promise<WorktreeRecord | undefined> {
+  const name = typed.replace(/\/$/, '');
+  const records = presentWorktrees(home, repoPath);
+  const byFolder = records.find(({ path }) => name === path || name === basename(path));
+  if (byFolder) return byFolder;
+  for (const record of records) if ((await workingBranch(gitAtTop(record.path, env))) === name) return record;
+  return records.find(({ branch }) => branch === name);
 }
 
-/** Its branch stays, with all that was committed. */
-export async function removeWorktree(
-  machine: Machine,
-  repoPath: string,
-  busyFolders: () => string[],
-  { name, discard, shown }: RemoveWorktree,
-): Promise<Worktree> {
-  const all = await listWorktrees(machine, repoPath, busyFolders);
-  const worktree = all.find((each) => each.name === name) ?? all.find(({ branch }) => branch === name);
-  if (!worktree) {
-    const known = all.map((each) => each.name).join(', ') || 'none';
-    throw new Failure('not_found', `That repo has no worktree called ${name}. It has: ${known}.`);
+export function noSuchWorktree(home: string, repoPath: string, name: string): Failure {
+  const known = presentWorktrees(home, repoPath).map(({ path }) => basename(path));
+  return new Failure('not_found', `That repo has no worktree called ${name}. It has: ${known.join(', ') || 'none'}.`);
+}
+
+export async function requireWorktreeNamed(machine: Machine, repoPath: string, name: string): Promise<WorktreeRecord> {
+  const record = await findWorktreeNamed(machine, repoPath, name);
+  if (!record) throw noSuchWorktree(machine.home, repoPath, name);
+  return record;
+}
+
+/** The base that it was started from, while that exists, or else the repo's default branch. */
+export async function baseOfWorktree(git: Git, { base }: WorktreeRecord): Promise<BaseBranch | undefined> {
+  try {
+    const chosen = base && (await findBase(git, base));
+    if (chosen) return chosen;
+    const name = await defaultBranch(git);
+    return name ? await findBase(git, name) : undefined;
+  } catch (error) {
+    // The repo is no longer a checkout. Its worktrees are still listed.
+    if (error instanceof GitRefusal) return undefined;
+    throw error;
   }
-  if (shown && (shown.branch !== worktree.branch || shown.unsaved !== worktree.unsaved))
-    throw new Failure(
-      'conflict',
-      `${worktree.name} has changed since it was listed, so it was kept. Look at it again.`,
-    );
-  if (worktree.inUse) throw new Failure('busy', `A session is running in ${name}. Stop it first.`);
-  const isConfirmed = discard === worktree.name || discard === worktree.branch;
-  if (worktree.unsaved && !isConfirmed) {
-    const remedy = `Commit first, or confirm with its name, ${worktree.name}, to discard that for good.`;
-    throw new Failure('conflict', `${name} has ${worktree.unsaved}, so it was not removed. ${remedy}`);
-  }
-  await worktreeGit(repoPath, machine.env)
-    .run(['worktree', 'remove', ...(isConfirmed ? ['--force'] : []), worktree.path])
-    .catch(explainRefusal(`${name} was not removed.`));
-  return worktree;
+}
+
+export async function describeWorktree({ machine, busyFolders }: RepoInUse, record: WorktreeRecord): Promise<Worktree> {
+  const { path, repoPath } = record;
+  const [git, repo] = [gitAtTop(path, machine.env), worktreeGit(repoPath, machine.env)];
+  const [branch, base, top] = await Promise.all([
+    workingBranch(git),
+    baseOfWorktree(repo, record),
+    repo.find('rev-parse', '--show-toplevel'),
+  ]);
+  const merged = base !== undefined && (await isMerged(git, branch, base));
+  // Read last, since a removal follows at once.
+  const unsaved = await unsavedWork(git, worktreeGit(top ?? repoPath, machine.env));
+  const inUse = busyFolders().some((cwd) => within(path, cwd));
+  return { name: basename(path), path, branch: branch ?? null, base: base?.name ?? null, merged, unsaved, inUse };
+}
+
+export async function listWorktrees(repo: RepoInUse): Promise<Worktree[]> {
+  const limit = pLimit(READ_AT_ONCE);
+  const described = await Promise.all(
+    presentWorktrees(repo.machine.home, repo.repoPath).map((record) =>
+      limit(() => describeWorktree(repo, record)).catch((error: unknown) => {
+        // It was removed meanwhile.
+        if (existsSync(record.path)) throw error;
+        return [];
+      }),
+    ),
+  );
+  return described.flat();
 }

@@ -13,6 +13,7 @@ import type {
   SessionState,
   Shelf,
   Usage,
+  WorktreeLaunch,
 } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import {
@@ -40,7 +41,8 @@ export interface LaunchRequest {
   brief?: string;
   ticket?: string;
   /** `branch` is the one that the worktree was made for, and names the workspace. */
-  worktree?: { branch: string; create: boolean; base?: string };
+  worktree?: WorktreeLaunch;
+  beside?: string;
   model?: string;
   mode?: string;
   follows?: string;

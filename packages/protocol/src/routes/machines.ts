@@ -11,7 +11,7 @@ import {
 } from '../machines.ts';
 import { Page } from '../pages.ts';
 import { Session } from '../sessions.ts';
-import { RemoveWorktree, Worktree } from '../worktrees.ts';
+import { Branches, RemoveWorktree, Tidied, TidyPlan, TidyWorktrees, Worktree } from '../worktrees.ts';
 import type { RouteTable } from './spec.ts';
 
 export const MACHINE_ROUTES = {
@@ -70,6 +70,22 @@ export const MACHINE_ROUTES = {
     summary: 'Remove a worktree, keeping its branch',
     body: RemoveWorktree,
     result: Worktree,
+  },
+  'GET /v1/repos/{id}/worktrees/tidy': {
+    id: 'planTidy',
+    summary: 'Which worktrees are merged and hold nothing unsaved, after a quick fetch',
+    result: TidyPlan,
+  },
+  'POST /v1/repos/{id}/worktrees/tidy': {
+    id: 'tidyWorktrees',
+    summary: 'Remove those worktrees, keeping their branches',
+    body: TidyWorktrees,
+    result: Tidied,
+  },
+  'GET /v1/repos/{id}/branches': {
+    id: 'listBranches',
+    summary: "A repo's branches, and the one that a new worktree starts from",
+    result: Branches,
   },
   'GET /v1/repos/{id}/conversations': {
     id: 'listConversations',

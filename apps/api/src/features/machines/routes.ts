@@ -1,4 +1,4 @@
-import { listWorktrees, removeWorktree } from '../../fleet/repos/worktrees.ts';
+import { listBranches, listWorktrees, planTidy, removeWorktree, tidyWorktrees } from '../../fleet/repos/worktrees.ts';
 import { issueLinkToken } from '../../fleet/runners/credentials.ts';
 import { logInMachine } from '../../fleet/runners/login.ts';
 import { pairRunner } from '../../fleet/runners/pair.ts';
@@ -23,4 +23,7 @@ export const runnerRoutes: Route[] = [
   route('GET /v1/repos', async (ctx) => onePage(await listUsableRepos(ctx))),
   route('GET /v1/repos/{id}/worktrees', async (ctx, { id }) => onePage(await listWorktrees(ctx, id()))),
   route('POST /v1/repos/{id}/worktrees/remove', (ctx, { id, body }) => removeWorktree(ctx, id(), body)),
+  route('GET /v1/repos/{id}/worktrees/tidy', (ctx, { id }) => planTidy(ctx, id())),
+  route('POST /v1/repos/{id}/worktrees/tidy', (ctx, { id, body }) => tidyWorktrees(ctx, id(), body)),
+  route('GET /v1/repos/{id}/branches', (ctx, { id }) => listBranches(ctx, id())),
 ];

@@ -1,6 +1,17 @@
-import { randomBytes } from 'node:crypto';
-import { Failure, holdsSecret, maskSecrets, type RemoveWorktree, type Worktree } from '@farhand/protocol';
-import { audit } from '../../identity/audit.ts';
+import { auditLog } from '@farhand/db';
+import {
+  type Branches,
+  Failure,
+  maskAll,
+  type Removal,
+  type RemoveWorktree,
+  type Tidied,
+  type TidyPlan,
+  type TidyWorktrees,
+  type Worktree,
+} from '@farhand/protocol';
+import { and, eq, sql } from 'drizzle-orm';
+import { audit, auditAlone } from '../../identity/audit.ts';
 import type { AsMember } from '../../platform/context.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { Fleet } from '../context.ts';
@@ -9,31 +20,6 @@ import { getRepo, requireDrivable, type VisibleRepo } from './find.ts';
 
 /** Git reads, or deletes, every file of a worktree. */
 const DEADLINE_MS = 50_000;
-const WORDS_IN_BRANCH = 4;
-
-/** `farhand/fix-the-login-page-3fa9`. The digits keep sessions with one prompt apart. */
-function branchFor(prompt: string): string {
-  const plain = maskSecrets(prompt).slice(0, 200).normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
-  const words = plain.match(/\b[a-z0-9]{1,16}\b/g)?.slice(0, WORDS_IN_BRANCH) ?? [];
-  return `farhand/${[...words, randomBytes(2).toString('hex')].join('-')}`;
-}
-
-/** The machine is asked first, so that a name which is taken leaves no failed session behind. */
-export async function planWorktree(
-  ctx: AsMember<Fleet>,
-  repo: VisibleRepo,
-  wanted: true | string,
-  prompt = '',
-): Promise<{ branch: string; create: true }> {
-  const branch = wanted === true ? branchFor(prompt) : wanted;
-  if (holdsSecret(branch))
-    throw new Failure(
-      'invalid_request',
-      'That branch name looks like a secret, and others would see it. Choose another.',
-    );
-  await ctx.links.ask(repo.runnerId, 'worktree.check', { repoPath: repo.path, branch });
-  return { branch, create: true };
-}
 
 export async function reachableRepo(ctx: AsMember<Fleet>, id: string): Promise<VisibleRepo> {
   const repo = requireDrivable(ctx, await getRepo(ctx, id));
@@ -41,15 +27,67 @@ export async function reachableRepo(ctx: AsMember<Fleet>, id: string): Promise<V
   return repo;
 }
 
+export async function listBranches(ctx: AsMember<Fleet>, repoId: string): Promise<Branches> {
+  const { runnerId, path: repoPath } = await reachableRepo(ctx, repoId);
+  return ctx.links.ask(runnerId, 'branches.list', { repoPath });
+}
+
 export async function listWorktrees(ctx: AsMember<Fleet>, repoId: string): Promise<Worktree[]> {
   const { runnerId, path: repoPath } = await reachableRepo(ctx, repoId);
   return (await ctx.links.ask(runnerId, 'worktree.list', { repoPath }, DEADLINE_MS)).items;
 }
 
+/** Each is audited once, however often its request is repeated. */
+function auditRemovals(ctx: AsMember<Fleet>, repo: VisibleRepo, removals: Removal[]): Promise<void> {
+  return transact(ctx, async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`worktree.removed ${repo.id}`}, 0))`);
+    for (const { id, worktree } of removals) {
+      const which = { worktree: worktree.name, request: id };
+      const isSame = sql`${auditLog.detail} @> ${JSON.stringify(maskAll(which))}::jsonb`;
+      const entry = and(eq(auditLog.targetId, repo.id), eq(auditLog.action, 'worktree.removed'), isSame);
+      if (await tx.$count(auditLog, entry)) continue;
+      const detail = { repo: repo.name, ...which, discarded: worktree.unsaved ?? 'nothing' };
+      await audit(tx, ctx, 'worktree.removed', repo.id, detail);
+    }
+  });
+}
+
+/** A removal that the runner has not answered for may yet be done, so it is audited too. */
+function auditIfUnconfirmed(
+  ctx: AsMember<Fleet>,
+  repo: VisibleRepo,
+  worktree: string,
+): (error: unknown) => Promise<never> {
+  return async (error) => {
+    if (error instanceof Failure && error.code === 'runner_offline')
+      await auditAlone(ctx, 'worktree.removed', repo.id, { repo: repo.name, worktree, outcome: 'unconfirmed' });
+    throw error;
+  };
+}
+
 export async function removeWorktree(ctx: AsMember<Fleet>, repoId: string, request: RemoveWorktree): Promise<Worktree> {
-  const { runnerId, path: repoPath, name } = await reachableRepo(ctx, repoId);
-  const removed = await ctx.links.ask(runnerId, 'worktree.remove', { repoPath, ...request }, DEADLINE_MS);
-  const detail = { repo: name, worktree: removed.name, discarded: removed.unsaved ?? 'nothing' };
-  await transact(ctx, (tx) => audit(tx, ctx, 'worktree.removed', repoId, detail));
-  return removed;
+  const repo = await reachableRepo(ctx, repoId);
+  const removal = await ctx.links
+    .ask(repo.runnerId, 'worktree.remove', { repoPath: repo.path, ...request }, DEADLINE_MS)
+    .catch(auditIfUnconfirmed(ctx, repo, request.name));
+  await auditRemovals(ctx, repo, [removal]);
+  return removal.worktree;
+}
+
+export async function planTidy(ctx: AsMember<Fleet>, repoId: string): Promise<TidyPlan> {
+  const { runnerId, path: repoPath } = await reachableRepo(ctx, repoId);
+  return ctx.links.ask(runnerId, 'worktree.planTidy', { repoPath }, DEADLINE_MS);
+}
+
+export async function tidyWorktrees(ctx: AsMember<Fleet>, repoId: string, request: TidyWorktrees): Promise<Tidied> {
+  const repo = await reachableRepo(ctx, repoId);
+  const tidied = await ctx.links
+    .ask(repo.runnerId, 'worktree.tidy', { repoPath: repo.path, ...request }, DEADLINE_MS)
+    .catch(auditIfUnconfirmed(ctx, repo, request.shown.map(({ name }) => name).join(', ')));
+  await auditRemovals(
+    ctx,
+    repo,
+    tidied.removed.map((worktree) => ({ id: request.id, worktree })),
+  );
+  return tidied;
 }

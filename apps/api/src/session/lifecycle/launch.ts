@@ -13,6 +13,7 @@ import { liveSessionsOf, reloadSession } from '../find.ts';
 import { running } from '../process.ts';
 import { withSession, withSessionIn } from '../with-session.ts';
 import { endSession } from './end.ts';
+import { appendWorktreeNotes } from './worktree-notes.ts';
 
 /** From the row's creation. A launch that is not confirmed by then has failed. */
 export const LAUNCH_DEADLINE_MS = 45_000;
@@ -69,7 +70,7 @@ export async function insertSession(
     runnerId: runner.id,
     repoId: repo.id,
     hold: 'starting',
-    branch: wanted.launch.worktree?.branch,
+    branch: wanted.launch.worktree?.checkout?.branch ?? wanted.launch.worktree?.branch,
   });
   const { follows, fork } = wanted.launch;
   if (follows && !fork) await attempt(withSessionIn(ctx, tx, follows, (before) => before.update({ successorId: id })));
@@ -106,6 +107,8 @@ export async function launchSession(
     );
     return answer.code === 'internal' ? new Failure('launch_failed', answer.message) : answer;
   }
+  const { notes = [] } = answer;
+  if (notes.length > 0) await withSession(ctx, sessionId, (locked) => appendWorktreeNotes(locked, notes));
   const launched = await reloadSession(ctx, sessionId);
   if (launched.endReason !== 'launch_failed') return launched;
   return new Failure('launch_failed', `${engine} did not start: ${launched.endDetail}`);

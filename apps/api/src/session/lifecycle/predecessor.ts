@@ -1,8 +1,10 @@
 import { type LaunchRequest, type SessionRow, sessions } from '@farhand/db';
-import { choicesFor, findChoice } from '@farhand/protocol';
+import { choicesFor, Failure, findChoice } from '@farhand/protocol';
 import { and, desc, eq } from 'drizzle-orm';
-import type { VisibleRepo } from '../../fleet/repos/find.ts';
+import { requireDrivable, type VisibleRepo, visibleRepos } from '../../fleet/repos/find.ts';
+import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import type { Tx } from '../../platform/transaction.ts';
+import type { MemberContext } from '../context.ts';
 import { briefFrom, wasPrompted } from './brief.ts';
 
 /** How many sessions that failed to launch, or were never used, an open looks back past. */
@@ -15,6 +17,19 @@ export interface Succession {
   launch: LaunchRequest;
   name?: string | null;
   pinned?: boolean;
+}
+
+/** It opens a session, so a share of the session alone is not enough. */
+export async function repoToReopen(ctx: MemberContext, { repoId }: SessionRow): Promise<VisibleRepo> {
+  const repo = (await visibleRepos(ctx)).find(({ id }) => id === repoId);
+  if (!repo) throw new Failure('conflict', 'Its repo was taken off the machine. Run `farhand repo add PATH` there.');
+  await requireOnline(ctx, requireDrivable(ctx, repo).runnerId);
+  return repo;
+}
+
+/** For a session that works where this one did. */
+export function sameWorktree({ launch: { worktree } }: Pick<SessionRow, 'launch'>): LaunchRequest['worktree'] {
+  return worktree && { branch: worktree.branch, base: worktree.base, create: false };
 }
 
 function ifInterrupted(session: SessionRow | undefined): SessionRow | undefined {
@@ -42,7 +57,7 @@ export function settingsKeptFrom(
     pinned,
     launch: {
       follows: id,
-      worktree: launch.worktree && { ...launch.worktree, create: false },
+      worktree: sameWorktree({ launch }),
       model:
         allowedModel(readings.model) ??
         allowedModel(launch.model && (nameWithin(readings.model, [launch.model, ...models]) ?? launch.model)),

@@ -1,8 +1,7 @@
 import { type SessionRow, sessions, shares } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
-import { isAgent, requireDrivable, type VisibleRepo, visibleRepos } from '../../fleet/repos/find.ts';
-import { requireOnline } from '../../fleet/runners/connectivity.ts';
+import { isAgent, type VisibleRepo } from '../../fleet/repos/find.ts';
 import { engineInfo } from '../../fleet/runners/engines.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import { noteUse } from '../activity.ts';
@@ -10,16 +9,8 @@ import type { MemberContext } from '../context.ts';
 import { getSessionToDrive, noSuchSession } from '../find.ts';
 import { briefFrom, wasPrompted } from './brief.ts';
 import { insertSession, lockRepo, type NewSession } from './launch.ts';
-import { settingsKeptFrom } from './predecessor.ts';
+import { repoToReopen, settingsKeptFrom } from './predecessor.ts';
 import { launchRequested } from './start.ts';
-
-/** It opens a session, so a share of the session alone is not enough. */
-async function repoToReopen(ctx: MemberContext, { repoId }: SessionRow): Promise<VisibleRepo> {
-  const repo = (await visibleRepos(ctx)).find(({ id }) => id === repoId);
-  if (!repo) throw new Failure('conflict', 'Its repo was taken off the machine. Run `farhand repo add PATH` there.');
-  await requireOnline(ctx, requireDrivable(ctx, repo).runnerId);
-  return repo;
-}
 
 /** The newest of the sessions that went on from this one. It locks none, since a launch that fails locks them in reverse. */
 async function latestOf(tx: Tx, id: string): Promise<SessionRow | undefined> {

@@ -4,7 +4,6 @@ import { Failure, maskSecrets, requireChoice, type StartSession } from '@farhand
 import { and, eq, isNull } from 'drizzle-orm';
 import { findConversation } from '../../fleet/repos/conversations.ts';
 import type { VisibleRepo } from '../../fleet/repos/find.ts';
-import { planWorktree, reachableRepo } from '../../fleet/repos/worktrees.ts';
 import { attempt } from '../../platform/attempt.ts';
 import { transact } from '../../platform/transaction.ts';
 import { titleOf } from '../../platform/wording.ts';
@@ -13,8 +12,11 @@ import type { MemberContext } from '../context.ts';
 import { visibleTo } from '../find.ts';
 import { queueMessage } from '../messages/send.ts';
 import { withSession } from '../with-session.ts';
+import { updateWorkspace, workspaceOf } from '../workspace.ts';
 import { insertSession, launchSession, lockRepo } from './launch.ts';
+import { planPlace, repoToStartIn } from './place.ts';
 import { endWatchesOf } from './watch.ts';
+import { appendWorktreeNotes } from './worktree-notes.ts';
 
 /**
  * Always a new session; returns its id once its process runs. The prompt is stored with the row, so it cannot be
@@ -25,27 +27,28 @@ export async function startSession(
   request: StartSession,
   about: string | undefined = request.prompt,
 ): Promise<string> {
-  const repo = await reachableRepo(ctx, request.repoId);
+  const repo = await repoToStartIn(ctx, request);
   const { conversationId, fork, ticket, prompt } = request;
-  if (request.worktree && (conversationId || ticket)) {
-    const cause = `${ticket ? '`farhand run`' : 'A conversation'} stays in its own folder, so it cannot go to a new worktree`;
-    throw new Failure('invalid_request', `${cause}. Leave out one of the two.`);
-  }
+  const place = await planPlace(ctx, repo, request, about);
+  const { worktree, beside } = place.launch;
   const engine = request.engine ?? (conversationId ? await engineOf(ctx, repo, conversationId) : repo.engine);
   const model = request.model && requireChoice(repo.choices, engine, 'model', request.model);
   const mode = request.mode && requireChoice(repo.choices, engine, 'mode', request.mode);
-  const worktree = request.worktree ? await planWorktree(ctx, repo, request.worktree, about) : undefined;
 
   const session = await transact(ctx, async (tx) => {
     const locked = await lockRepo(tx, repo);
     const wanted = {
       engine,
-      launch: { conversationId, fork, ticket, worktree, model, mode },
-      isPrimary: !worktree && !locked.live.some(({ isPrimary }) => isPrimary),
+      launch: { conversationId, fork, ticket, model, mode, ...place.launch },
+      isPrimary: !worktree && !beside && !locked.live.some(({ isPrimary }) => isPrimary),
       // Setting up may take minutes, and until then nothing else would tell it from its siblings.
-      title: worktree && about ? titleOf(maskSecrets(about)) : undefined,
+      title: worktree?.create && about ? titleOf(maskSecrets(about)) : undefined,
     };
     return insertSession(ctx, locked, wanted, async (inserted) => {
+      // An earlier worktree may have had this branch's name.
+      if (worktree?.create && !worktree.checkout)
+        await updateWorkspace(tx, workspaceOf(inserted.row), { changes: null, pullRequest: null });
+      await appendWorktreeNotes(inserted, place.notes);
       if (prompt) await queueMessage(inserted, ctx, { id: randomUUID(), text: prompt, origin: 'person' });
       await noteUse(inserted, ctx.userId);
     });

@@ -18,6 +18,7 @@ const LOOKS: Partial<Record<NoticeCode, Look>> = {
   draft_saved: { title: 'Draft saved from the terminal', tone: 'muted', icon: Info },
   conversation_forked: { title: 'Conversation forked', tone: 'warn', icon: TriangleAlert },
   continuity_failed: { title: 'Conversation not continued', tone: 'warn', icon: TriangleAlert },
+  worktree_warning: { title: 'About its worktree', tone: 'warn', icon: TriangleAlert },
 };
 const PLAIN: Look = { title: 'Notice', tone: 'muted', icon: Info };
 
