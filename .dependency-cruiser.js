@@ -27,6 +27,7 @@ const LAYERS = {
     'timeline',
     'sessions',
     'review',
+    'pull-requests',
     'completion',
     'reporting',
     'link',

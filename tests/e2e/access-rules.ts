@@ -1,5 +1,6 @@
 import { COMMENT_RULES } from './access-rules-comments.ts';
 import { ORG_RULES } from './access-rules-orgs.ts';
+import { PULL_REQUEST_RULES } from './access-rules-pull-requests.ts';
 import { RECORD_RULES } from './access-rules-records.ts';
 import { REVIEW_RULES } from './access-rules-review.ts';
 
@@ -57,7 +58,7 @@ export const RULES = {
 };
 
 export const ruleOf = new Map(
-  [RULES, REVIEW_RULES, COMMENT_RULES, RECORD_RULES, ORG_RULES]
+  [RULES, PULL_REQUEST_RULES, REVIEW_RULES, COMMENT_RULES, RECORD_RULES, ORG_RULES]
     .flatMap(Object.entries)
     .flatMap(([rule, list]) => list.split(',').map((route) => [route.trim(), rule])),
 );

@@ -45,4 +45,5 @@ export * from './tool-specs.ts';
 export * from './tools.ts';
 export * from './turns.ts';
 export * from './usage.ts';
+export * from './web-url.ts';
 export * from './worktrees.ts';

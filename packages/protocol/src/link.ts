@@ -7,6 +7,7 @@ import { COMPLETION_METHODS } from './completions.ts';
 import { ChoiceName, Choices, Conversation, ConversationId, EngineInfo, EngineName } from './engines.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
+import { PULL_REQUEST_METHODS } from './pull-requests.ts';
 import { REVIEW_METHODS } from './review.ts';
 import { Activity, Hold, MessageOrigin } from './states.ts';
 import { TaskCall, TaskReply } from './tasks.ts';
@@ -198,6 +199,7 @@ export const RUNNER_METHODS = {
   'watch.stop': { params: session, result: done },
   ...WORKTREE_METHODS,
   ...REVIEW_METHODS,
+  ...PULL_REQUEST_METHODS,
   ...ATTACHMENT_METHODS,
   ...COMPLETION_METHODS,
 } as const;

@@ -4,6 +4,7 @@ import { ChangeTotals, FilePath, FileStatus, Restore, Restored, RestorePlan, Res
 import { Id } from './id.ts';
 import { MAX_DIFF_FILES } from './limits.ts';
 import { MessageText } from './messages.ts';
+import { WebUrl } from './web-url.ts';
 
 export const ChangedFile = z.object({
   /** Relative to the repo's folder, or to the session's worktree. */
@@ -41,6 +42,12 @@ export const Unpushed = z.object({
   ahead: z.int(),
   /** The remote does not have this branch yet. */
   isNew: z.boolean(),
+  /** Commits on the remote's branch that this one lacks, if any. An ordinary push is then refused. */
+  behind: z.int().optional(),
+  /** The remote's commit, if a forced push may replace it: the branch is the workspace's own, and once had it. */
+  lease: z.string().optional(),
+  /** Where to open a pull request, as the remote printed at a push. */
+  link: WebUrl.optional(),
 });
 export type Unpushed = z.infer<typeof Unpushed>;
 
@@ -118,10 +125,17 @@ export type Committed = z.infer<typeof Committed>;
 export const PushChanges = z.object({
   /** From the diff. If any of it has changed since, nothing is pushed. */
   shown: z.object({ head: gitName, branch: gitName, remote: gitName }).optional(),
+  /** The diff's `push.lease`. It forces the push, if the remote's branch is still at that commit. It needs `shown`. */
+  lease: gitName.min(1).optional(),
 });
 export type PushChanges = z.infer<typeof PushChanges>;
 
-export const Pushed = z.object({ remote: z.string(), branch: z.string(), commit: z.string() });
+export const Pushed = z.object({
+  remote: z.string(),
+  branch: z.string(),
+  commit: z.string(),
+  link: Unpushed.shape.link,
+});
 export type Pushed = z.infer<typeof Pushed>;
 
 /** `cwd` serves once the runner has dropped its record of the session, and only if it belongs to that repo. */
@@ -132,7 +146,11 @@ export type SessionFolder = z.infer<typeof SessionFolder>;
 export const REVIEW_METHODS = {
   'review.diff': { params: SessionFolder.extend(DiffQuery.shape), result: Diff },
   'review.commit': { params: SessionFolder.extend(CommitChanges.shape), result: Committed },
-  'review.push': { params: SessionFolder.extend(PushChanges.shape), result: Pushed },
+  /** `pushId` is new for each push that changed the remote. */
+  'review.push': {
+    params: SessionFolder.extend(PushChanges.shape),
+    result: Pushed.extend({ pushId: z.uuid().optional() }),
+  },
   'review.planRestore': { params: SessionFolder.extend({ target: RestoreTarget }), result: RestorePlan },
   /** Fails as `conflict` while an agent works in the folder. */
   'review.restore': { params: SessionFolder.extend({ request: Restore }), result: Restored },

@@ -2,6 +2,8 @@ import { deliverNotification } from '../delivery/deliver.ts';
 import { PUSH_JOB } from '../delivery/notify.ts';
 import { answerTurns } from '../features/chat/answer-turns.ts';
 import { CHAT_JOB } from '../features/chat/wake.ts';
+import { LOOK_JOB, lookForPullRequest } from '../features/pull-requests/look.ts';
+import { REFRESH_JOB, refreshPullRequests } from '../features/pull-requests/refresh.ts';
 import { advanceRun } from '../features/runs/advance.ts';
 import { RUN_JOB } from '../features/runs/wake.ts';
 import { INDEX_JOB, indexBacklog } from '../features/search/index-job.ts';
@@ -18,6 +20,8 @@ export function jobHandlers(services: Services): JobHandlers {
     [PUSH_JOB, deliverNotification],
     [DELIVERY_JOB, recoverDelivery],
     [INDEX_JOB, indexBacklog],
+    [LOOK_JOB, lookForPullRequest],
+    [REFRESH_JOB, refreshPullRequests],
   ];
   return {
     sweep: () => sweep(services),

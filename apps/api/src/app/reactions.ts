@@ -7,6 +7,7 @@ import {
   notifyOfTeammate,
   notifyOfTurn,
 } from '../features/notifications/reactions.ts';
+import { lookForPullRequestSoon } from '../features/pull-requests/look.ts';
 import { failRunWithSession, pauseRun, pauseRunForKeys, stopRunOf } from '../features/runs/pause-and-end.ts';
 import { wakeRun, wakeRunAfterMessage } from '../features/runs/wake.ts';
 import { applyTaskChange } from '../features/tasks/change.ts';
@@ -28,7 +29,8 @@ export const REACTIONS: Reactions = {
   eventStored: [sendAnswersWithPrompt, applyTaskChange, handOverSoon],
   batchStored: [wakeRun, recordUsage],
   statusReported: [wakeRun],
-  turnEnded: [notifyOfTurn],
+  turnEnded: [notifyOfTurn, lookForPullRequestSoon],
+  branchPushed: [lookForPullRequestSoon],
   personTyped: [pauseRunForKeys],
   personTookOver: [pauseRun],
   beforeDelivery: [queueDueAnswer],

@@ -6,6 +6,7 @@ import { wakeOpenChats } from '../features/chat/wake.ts';
 import { sweepComments } from '../features/comments/orphans.ts';
 import { notifyOfOfflineMachines } from '../features/notifications/offline.ts';
 import { applyRetention } from '../features/orgs/erase.ts';
+import { wakeDuePullRequests } from '../features/pull-requests/refresh.ts';
 import { hasActiveRun } from '../features/runs/store.ts';
 import { wakeActiveRuns } from '../features/runs/wake.ts';
 import { wakeIndexIfBehind } from '../features/search/index-job.ts';
@@ -45,6 +46,7 @@ const STEPS: Step[] = [
   handOverTasks,
   wakeIndexIfBehind,
   priceEarlierReplies,
+  wakeDuePullRequests,
 ];
 
 const beingSwept = new Set<string>();

@@ -22,6 +22,8 @@ export interface Facts {
   statusReported: [];
   /** Its latest turn has ended, and the session goes on. */
   turnEnded: [turn: LastTurn];
+  /** Its branch was pushed through Farhand. */
+  branchPushed: [];
   /** Someone pressed a key in its terminal, other than at a dialog. */
   personTyped: [];
   /** `how` is in words, such as "someone sent a message". */

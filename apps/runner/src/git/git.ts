@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { Failure, maskSecrets } from '@farhand/protocol';
+import { Failure, MASK, maskSecrets } from '@farhand/protocol';
 import { type Environment, startChild } from '../os/child.ts';
 
 const READ_LIMIT_MS = 30_000;
@@ -34,10 +34,14 @@ export interface GitOptions {
   onOutput?(chunk: Buffer): void;
 }
 
+/** A token may stand alone before the `@`, where nothing marks it as a password. */
+const URL_LOGIN = /(https?:\/\/)[^\s/]+@/gi;
+
 /** Git ran and exited with an error. The message is its output. */
 export class GitRefusal extends Failure {
   constructor(stderr: string) {
-    super('conflict', maskSecrets(stripVTControlCharacters(stderr)).trim().slice(-KEPT_CHARACTERS));
+    const text = stripVTControlCharacters(stderr).replace(URL_LOGIN, `$1${MASK}@`);
+    super('conflict', maskSecrets(text).trim().slice(-KEPT_CHARACTERS));
   }
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Choices, Failure, type Handlers, type RunnerMethods, requireChoice } from '@farhand/protocol';
 import type { StopCause } from '../host/contract.ts';
 import { elapsed } from '../os/elapsed.ts';
+import { pullRequestHandlers } from '../pull-requests/handlers.ts';
 import type { Reporter } from '../reporting/reporter.ts';
 import type { Watches } from '../reporting/watches.ts';
 import { reviewHandlers } from '../review/handlers.ts';
@@ -64,6 +65,7 @@ export function runnerHandlers(
 
   return {
     ...reviewHandlers(registry),
+    ...pullRequestHandlers(registry),
     ...attachmentHandlers(registry),
     ...completionHandlers(registry),
     ...worktreeHandlers(registry),

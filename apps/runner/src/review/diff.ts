@@ -96,7 +96,7 @@ export async function readDiff(
     startUnknown,
     head,
     branch,
-    push: (branch && head && (await unpushed(git, branch, head))) || null,
+    push: (branch && head && (await unpushed(registry.machine.home, git, branch, head))) || null,
     otherSessions: others.length,
   };
 }

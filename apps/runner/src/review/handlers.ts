@@ -31,8 +31,8 @@ export function reviewHandlers(registry: SessionRegistry): Handlers<typeof REVIE
 
     async 'review.push'(params) {
       const { git, top } = await findCheckout(registry, params);
-      const wanted = JSON.stringify(params.shown ?? (await positionOf(git)));
-      return writes.run(top, `push ${top} ${wanted}`, () => pushBranch(git, params));
+      const wanted = JSON.stringify([params.shown ?? (await positionOf(git)), params.lease]);
+      return writes.run(top, `push ${top} ${wanted}`, () => pushBranch(registry.machine.home, git, params));
     },
   };
 }

@@ -1,9 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { Failure, type PushChanges, type Pushed, type Unpushed } from '@farhand/protocol';
-import { explainRefusal, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
+import { type Git, GitRefusal, WRITE_LIMIT_MS } from '../git/git.ts';
 import { positionOf, requireUnmoved } from '../git/position.ts';
+import { whyNotForced } from './push-force.ts';
+import { keepLink, keptLink, linkIn } from './push-link.ts';
+import { explainRefusedPush } from './push-refusal.ts';
+
+type Push = NonNullable<PushChanges['shown']>;
+
+const trackingRef = (remote: string, branch: string): string => `refs/remotes/${remote}/${branch}`;
 
 /** In the order that git itself would choose. */
-async function remoteFor(git: Git, branch: string): Promise<string | undefined> {
+export async function remoteFor(git: Git, branch: string): Promise<string | undefined> {
   const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
   if (remotes.length <= 1) return remotes[0];
   const settings = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
@@ -12,23 +20,27 @@ async function remoteFor(git: Git, branch: string): Promise<string | undefined> 
 }
 
 /** From what the checkout already knows. The remote is not asked. */
-export async function unpushed(git: Git, branch: string, head: string): Promise<Unpushed | undefined> {
+export async function unpushed(home: string, git: Git, branch: string, head: string): Promise<Unpushed | undefined> {
   const remote = await remoteFor(git, branch);
   if (!remote) return undefined;
-  const theirs = await git.commitOf(`refs/remotes/${remote}/${branch}`);
-  const ahead = await git.text(['rev-list', '--count', head, '--not', theirs ?? `--remotes=${remote}`, '--']);
-  return { remote, ahead: Number(ahead), isNew: !theirs };
+  const [theirs, link] = await Promise.all([git.commitOf(trackingRef(remote, branch)), keptLink(git, branch, remote)]);
+  if (!theirs) {
+    const ahead = await git.text(['rev-list', '--count', head, '--not', `--remotes=${remote}`, '--']);
+    return { remote, ahead: Number(ahead), isNew: true };
+  }
+  const counts = await git.text(['rev-list', '--count', '--left-right', `${head}...${theirs}`, '--']);
+  const [ahead = 0, behind = 0] = counts.split('\t').map(Number);
+  if (behind === 0) return { remote, ahead, isNew: false, link };
+  const lease = (await whyNotForced(home, git, branch, theirs)) ? undefined : theirs;
+  return { remote, ahead, isNew: false, link, behind, lease };
 }
 
-/**
- * Pushes the current branch to its own name, so that one which tracks `main` never lands there.
- * Both sides are spelt out, since the configuration could otherwise force the push or add other branches.
- */
-export async function pushBranch(git: Git, { shown }: PushChanges): Promise<Pushed> {
-  const { branch, head: commit } = await positionOf(git);
-  if (shown) requireUnmoved(shown, { branch, head: commit }, 'Nothing was pushed.');
+/** What a push would send, and where. It fails if that is not what was `shown`. */
+export async function requirePush(git: Git, shown: Push | undefined): Promise<Push> {
+  const { branch, head } = await positionOf(git);
+  if (shown) requireUnmoved(shown, { branch, head }, 'Nothing was pushed.');
   if (!branch) throw new Failure('conflict', 'The checkout is on no branch. Make one with `git switch -c NAME`.');
-  if (!commit) throw new Failure('conflict', 'There is no commit to push. Commit first.');
+  if (!head) throw new Failure('conflict', 'There is no commit to push. Commit first.');
   const remote = await remoteFor(git, branch);
   if (!remote)
     throw new Failure('conflict', 'The checkout has no remote to push to. Add one with `git remote add origin URL`.');
@@ -37,13 +49,55 @@ export async function pushBranch(git: Git, { shown }: PushChanges): Promise<Push
       'conflict',
       `Nothing was pushed. ${branch} now pushes to ${remote}, not ${shown.remote}. Look at the changes again.`,
     );
-  // The commit is named by its id, so that one which is made meanwhile is not pushed.
-  await git
-    .run(['push', '--', remote, `${commit}:refs/heads/${branch}`], { limitMs: WRITE_LIMIT_MS })
-    .catch(explainRefusal(`${branch} was not pushed. Farhand never forces a push or asks for a password.`));
-  if (!(await git.find('config', '--get', `branch.${branch}.merge`))) {
-    await git.run(['config', `branch.${branch}.remote`, remote]);
-    await git.run(['config', `branch.${branch}.merge`, `refs/heads/${branch}`]);
+  return { head, branch, remote };
+}
+
+/** Git itself records a push only where the remote's fetch setting covers the branch, which a shallow clone's does not. */
+async function notePush(git: Git, { head, branch, remote }: Push, before: string | undefined): Promise<void> {
+  await git.find('update-ref', trackingRef(remote, branch), head, before ?? '');
+  if (await git.find('config', '--get', `branch.${branch}.merge`)) return;
+  await git.run(['config', `branch.${branch}.remote`, remote]);
+  await git.run(['config', `branch.${branch}.merge`, `refs/heads/${branch}`]);
+}
+
+/**
+ * Pushes the current branch to its own name, so that one which tracks `main` never lands there.
+ * Both sides are spelt out, since the configuration could otherwise force the push or add other branches.
+ */
+export async function pushBranch(
+  home: string,
+  git: Git,
+  { shown, lease }: PushChanges,
+): Promise<Pushed & { pushId?: string }> {
+  if (lease && !shown) throw new Failure('invalid_request', 'A forced push needs `shown` as well as `lease`.');
+  const push = await requirePush(git, shown);
+  const { head, branch, remote } = push;
+  const theirs = await git.commitOf(trackingRef(remote, branch));
+  // A repeat finds the remote where it wanted it, and needs no force.
+  const forces = lease !== undefined && theirs !== head;
+  if (forces) {
+    const moved = `${remote}/${branch} has changed since it was shown. Look at the changes again.`;
+    const reason = lease === theirs ? await whyNotForced(home, git, branch, lease) : moved;
+    if (reason) throw new Failure('conflict', `Nothing was pushed. ${reason}`);
   }
-  return { remote, branch, commit };
+  const force = forces ? [`--force-with-lease=refs/heads/${branch}:${lease}`] : [];
+  // The commit is named by its id, so that one which is made meanwhile is not pushed.
+  const refspec = `${head}:refs/heads/${branch}`;
+  const printed = await git
+    .script('exec git "$@" 2>&1', ['push', '--porcelain', ...force, '--', remote, refspec], { limitMs: WRITE_LIMIT_MS })
+    .then(String, async (error: unknown) => {
+      throw error instanceof GitRefusal ? await explainRefusedPush(git, push, error) : error;
+    });
+  await notePush(git, push, theirs);
+  const link = linkIn(printed);
+  if (link) await keepLink(git, branch, remote, link);
+  const changed = [' ', '+', '*'].some((flag) => `\n${printed}`.includes(`\n${flag}\t${refspec}\t`));
+  // Some forges print the link only when the branch is new.
+  return {
+    remote,
+    branch,
+    commit: head,
+    link: link ?? (await keptLink(git, branch, remote)),
+    pushId: changed ? randomUUID() : undefined,
+  };
 }

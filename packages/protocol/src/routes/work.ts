@@ -3,6 +3,7 @@ import { Attachment, AttachmentQuery } from '../attachments.ts';
 import { BaseStanding, Merged, MergeIntoBase, UpdateFromBase } from '../base-branch.ts';
 import { Restore, Restored, RestorePlan, RestoreTarget } from '../checkpoints.ts';
 import { CompletionQuery, Completions } from '../completions.ts';
+import { OpenPullRequest, PullRequest, PullRequestOrNone } from '../pull-requests.ts';
 import { CommitChanges, Committed, Diff, DiffQuery, PushChanges, Pushed } from '../review.ts';
 import { SearchQuery, SearchResults } from '../search.ts';
 import { UsageQuery, UsageReport } from '../usage.ts';
@@ -61,9 +62,20 @@ export const WORK_ROUTES = {
   },
   'POST /v1/sessions/{id}/push': {
     id: 'pushChanges',
-    summary: "Push the session's branch, never forced",
+    summary: "Push the session's branch. Only a `lease` forces it",
     body: PushChanges,
     result: Pushed,
+  },
+  'GET /v1/sessions/{id}/pull-request': {
+    id: 'getPullRequest',
+    summary: "The branch's pull request, with its checks and comments, or the state `none`",
+    result: PullRequestOrNone,
+  },
+  'POST /v1/sessions/{id}/pull-request': {
+    id: 'openPullRequest',
+    summary: 'Push the branch if needed, and open a pull request into its base. One that is open already is returned',
+    body: OpenPullRequest,
+    result: PullRequest,
   },
   'POST /v1/sessions/{id}/attachments': {
     id: 'sendAttachment',

@@ -1,0 +1,5 @@
+/** Pull requests. See `access-rules.ts`. */
+export const PULL_REQUEST_RULES = {
+  see: 'GET /v1/sessions/{id}/pull-request',
+  drive: 'POST /v1/sessions/{id}/pull-request',
+};
