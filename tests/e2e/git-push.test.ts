@@ -1,98 +1,196 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { describeIf, findProgram } from '../ship/support/programs.ts';
+import { addProject } from '../support/project.ts';
+import { SSHD_REMEDY, startSshd } from '../support/sshd.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
 
 let tenant: Tenant;
-let root: string;
-let count = 0;
 
-// One registered folder serves every test, and each makes it a new checkout.
 beforeAll(async () => {
-  tenant = await startTenant();
-  root = tenant.repo.path;
+  tenant = await startTenant({ repos: [] });
 });
 afterAll(() => tenant?.close());
 
-const git = (...args: string[]) =>
-  execFileSync('git', args, { cwd: root, env: tenant.machine.env, stdio: 'pipe' }).toString().trimEnd();
+const messageOf = async (answer) => (await answer).body.error?.message;
 
-function newCheckout() {
-  rmSync(root, { recursive: true });
-  mkdirSync(root);
-  git('init', '--initial-branch=main');
-  git('config', 'user.name', 'Test');
-  git('config', 'user.email', 'test@example.com');
-  git('commit', '--allow-empty', '--message=Start');
+/** What the console's force push would send, with that `lease` in place of the one that is offered. */
+async function forced(work, lease?: string) {
+  const { head, branch, push } = await work.diff();
+  return { shown: { head, branch, remote: push.remote }, lease: lease ?? push.lease };
 }
-
-function newRemote() {
-  const remote = join(tenant.dir, `remote${++count}.git`);
-  git('init', '--bare', remote);
-  git('remote', 'add', 'origin', remote);
-  return remote;
-}
-
-async function start() {
-  const { id } = await tenant.api.startSession(tenant.repo.id);
-  return {
-    id,
-    diff: async () => (await tenant.api.get(`/v1/sessions/${id}/diff`)).body,
-    push: (body?: object) => tenant.api.post(`/v1/sessions/${id}/push`, body),
-  };
-}
-
-const audited = (id: string, action: string) => tenant.api.list('GET /v1/audit', { query: { targetId: id, action } });
 
 test('pushes the branch and commit that were shown, or nothing', async () => {
-  newCheckout();
-  const session = await start();
-  const remote = newRemote();
-  const shown = { head: git('rev-parse', 'HEAD'), branch: 'main', remote: 'origin' };
-  const refusal = async (change = {}) => (await session.push({ shown: { ...shown, ...change } })).body.error?.message;
+  const { start, remote } = await addProject(tenant);
+  const { git, commit, push } = await start();
+  const before = git('rev-parse', 'HEAD');
+  const shown = { head: commit('a'), branch: 'main', remote: 'origin' };
+  const refusal = (change = {}) => messageOf(push({ shown: { ...shown, ...change } }));
   expect(await refusal({ remote: 'fork' })).toContain('now pushes to origin');
   git('switch', '--create', 'wip');
   expect(await refusal()).toContain('has moved to wip');
   git('switch', 'main');
-  git('commit', '--allow-empty', '--message=Unseen');
+  const head = commit('unseen');
   expect(await refusal()).toContain('The last commit on main has changed');
-  expect(git('--git-dir', remote, 'branch')).toBe('');
-  const { head } = await session.diff();
+  expect(remote.git('branch', '--format=%(objectname)')).toBe(before);
   expect(await refusal({ head })).toBeUndefined();
-  expect(git('--git-dir', remote, 'rev-parse', 'main')).toBe(head);
+  expect(remote.git('rev-parse', 'main')).toBe(head);
 });
 
-test('pushes a new branch with an upstream, and never forces', async () => {
-  newCheckout();
-  const session = await start();
-  expect((await session.push()).body.error.message).toContain('git remote add');
-  const remote = newRemote();
-  expect((await session.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: true });
-  const commit = git('rev-parse', 'HEAD');
-  expect((await session.push()).body).toEqual({ remote: 'origin', branch: 'main', commit });
-  expect(git('rev-parse', '--abbrev-ref', '@{upstream}')).toBe('origin/main');
-  expect((await session.diff()).push).toEqual({ remote: 'origin', ahead: 0, isNew: false });
-
+test('pushes a new branch to its own name, and audits each push that changed the remote once', async () => {
+  const { start, remote } = await addProject(tenant);
+  const work = await start();
+  const { git } = work;
+  const before = git('rev-parse', 'HEAD');
   git('config', 'remote.origin.push', '+refs/heads/*:refs/heads/*');
   git('commit', '--amend', '--message=Rewritten');
-  expect((await session.push()).body.error.message).toMatch(/main was not pushed.*non-fast-forward/s);
-  git('switch', '--create', 'topic', '--track', 'origin/main');
-  git('commit', '--allow-empty', '--message=Topic');
-  expect((await session.push()).body.branch).toBe('topic');
-  expect(git('--git-dir', remote, 'rev-parse', 'main')).toBe(commit);
-  expect(await audited(session.id, 'changes.pushed')).toHaveLength(2);
+  expect(await messageOf(work.push())).toMatch(/main was not pushed.*non-fast-forward/s);
+
+  // As in a shallow clone, which follows one branch.
+  git('remote', 'set-branches', 'origin', 'main');
+  git('switch', '--create', 'topic', '--no-track', 'origin/main');
+  const commit = work.commit('a');
+  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: true });
+  const answers = [...(await Promise.all([work.push(), work.push()])), await work.push()];
+  expect(answers.map(({ body }) => body)).toEqual(Array(3).fill({ remote: 'origin', branch: 'topic', commit }));
+  expect(git('config', 'branch.topic.merge')).toBe('refs/heads/topic');
+  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 0, isNew: false });
+  expect(remote.git('rev-parse', 'main', 'topic')).toBe(`${before}\n${commit}`);
+  expect(await work.audited('changes.pushed')).toHaveLength(1);
+
+  remote.git('branch', '-D', 'topic');
+  await work.push();
+  expect(await work.audited('changes.pushed')).toHaveLength(2);
+  git('remote', 'remove', 'origin');
+  expect(await messageOf(work.push())).toContain('git remote add');
 });
 
-test('a push that needs a password fails without asking for one', async ({ onTestFinished }) => {
-  const remote = createServer((_, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end());
-  await new Promise<void>((resolve) => remote.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void remote.close());
-  newCheckout();
-  writeFileSync(join(root, '.git/ask'), '#!/bin/sh\necho typed\n', { mode: 0o755 });
-  git('config', 'core.askPass', join(root, '.git/ask'));
-  git('remote', 'add', 'origin', `http://127.0.0.1:${(remote.address() as AddressInfo).port}/x.git`);
-  expect((await (await start()).push()).body.error.message).toContain('terminal prompts disabled');
+test('after a rebase, replaces the commits that were shown, and only when asked to', async () => {
+  const { start, main, remote } = await addProject(tenant);
+  const work = await start('fix/a');
+  work.commit('a');
+  const old = work.commit('b');
+  await work.push();
+  main.commit('c');
+  work.git('rebase', 'main');
+  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 3, isNew: false, behind: 2, lease: old });
+  expect(await messageOf(work.push())).toContain('was not forced');
+  expect((await work.push({ lease: old })).status).toBe(400);
+  expect(await messageOf(work.push(await forced(work, work.git('rev-parse', `${old}^`))))).toContain(
+    'has changed since',
+  );
+
+  const request = await forced(work);
+  const answers = [await work.push(request), await work.push(request)];
+  expect(answers.map(({ body }) => body.commit)).toEqual(Array(2).fill(request.shown.head));
+  expect(remote.git('rev-parse', 'fix/a')).toBe(request.shown.head);
+  expect((await work.audited('changes.pushed')).map(({ replaced }) => replaced)).toEqual([old, undefined]);
+});
+
+test("never forces over a teammate's commit, fetched or not", async () => {
+  const { start, main, remote } = await addProject(tenant);
+  const work = await start('fix/a');
+  const pushed = work.commit('a');
+  await work.push();
+  work.git('commit', '--amend', '--message=Reworded');
+  const request = await forced(work);
+  const theirs = main.git('commit-tree', '-p', pushed, '-m', 'Theirs', `${pushed}^{tree}`);
+  main.git('push', remote.path, `${theirs}:refs/heads/fix/a`);
+  expect(await messageOf(work.push(request))).toMatch(/has changed since the machine last fetched.*stale info/s);
+
+  work.git('fetch');
+  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 2 });
+  expect(await messageOf(work.push(await forced(work, theirs)))).toContain('commits that fix/a never had');
+  expect(remote.git('rev-parse', 'fix/a')).toBe(theirs);
+});
+
+test("never forces the default branch, the base, or a branch that is not the workspace's own", async () => {
+  const { start, main, remote } = await addProject(tenant);
+  for (const branch of ['stable', 'release', 'other']) main.git('branch', branch);
+  main.git('push', '--all');
+  main.git('remote', 'set-head', 'origin', 'stable');
+  const before = remote.git('for-each-ref');
+  const work = await start('fix/a', { base: 'release' });
+  for (const [branch, words] of [
+    ['stable', 'a base branch such as stable'],
+    ['release', 'a base branch such as release'],
+    ['other', "this workspace's own branch, fix/a"],
+  ]) {
+    work.git('switch', branch);
+    work.git('commit', '--amend', '--message=Rewritten');
+    expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 1 });
+    expect(await messageOf(work.push(await forced(work, remote.git('rev-parse', branch))))).toContain(words);
+  }
+  expect(remote.git('for-each-ref')).toBe(before);
+});
+
+test('keeps the link that the remote printed at the first push', async () => {
+  const { start, print } = await addProject(tenant);
+  const work = await start('fix/a');
+  const link = 'https://forge.example/acme/shop/pull/new/fix/a';
+  print("Create a pull request for 'fix/a' on GitHub by visiting:", link.replace('//', '//me:hunter2@'));
+  work.commit('a');
+  expect((await work.push()).body.link).toBe(link);
+  print('Thanks');
+  work.commit('b');
+  expect((await work.push()).body.link).toBe(link);
+  expect((await work.diff()).push.link).toBe(link);
+});
+
+test("fails without asking for a password, and tells nobody the login in a remote's address", async () => {
+  const server = createServer((_, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const { start, appearAt } = await addProject(tenant);
+  const work = await start();
+  work.write('.git/ask', '#!/bin/sh\necho typed\n', 0o755);
+  work.git('config', 'core.askPass', join(work.path, '.git/ask'));
+  const said = [];
+  const { port } = server.address() as AddressInfo;
+  for (const login of ['', 'hunter2@', 'me:hunter2@']) {
+    work.git('remote', 'set-url', 'origin', `http://${login}127.0.0.1:${port}/x.git`);
+    said.push(await messageOf(work.push()), (await tenant.api.get(`/v1/sessions/${work.id}/base`)).body);
+  }
+  expect(said[0]).toMatch(/wants a password.*terminal prompts disabled/s);
+  expect(said[2]).toContain('[masked]@127.0.0.1');
+  appearAt('https://me:hunter2@forge.example/x.git');
+  said.push((await work.push()).body, await work.diff(), await work.audited('changes.pushed'));
+  expect(JSON.stringify(said) + tenant.machine.logs()).not.toContain('hunter2');
+});
+
+describeIf(!SSHD_REMEDY, 'over SSH', String(SSHD_REMEDY), () => {
+  test('pushes with a key, and says at once why an unknown host or a locked key cannot', async () => {
+    const { start, remote } = await addProject(tenant);
+    const work = await start('fix/a');
+    const sshd = await startSshd(join(tenant.dir, 'ssh'));
+    onTestFinished(() => sshd.close());
+    const commit = work.commit('a');
+    work.git('remote', 'set-url', 'origin', `${sshd.url}${remote.path}`);
+    const pushWith = (settings) => {
+      work.git('config', 'core.sshCommand', sshd.command(settings));
+      return work.push();
+    };
+    expect(await messageOf(pushWith({ knowsHost: false }))).toMatch(/^fix\/a was not pushed.*SSH host key/);
+    expect(await messageOf(pushWith({ lockedKey: true }))).toMatch(/^fix\/a was not pushed.*passphrase.*ssh-add/);
+    expect((await pushWith({})).body).toEqual({ remote: 'origin', branch: 'fix/a', commit });
+    expect(remote.git('rev-parse', 'fix/a')).toBe(commit);
+  });
+});
+
+describeIf(findProgram('git-lfs'), 'with Git LFS', 'Run `apt-get install git-lfs`.', () => {
+  test("sends a file's content too, through the pre-push hook", async () => {
+    const { start, remote } = await addProject(tenant);
+    const work = await start('fix/a');
+    work.git('remote', 'set-url', 'origin', `file://${remote.path}`);
+    work.git('lfs', 'install', '--local');
+    work.commit('.gitattributes', '*.bin filter=lfs diff=lfs merge=lfs -text\n');
+    work.commit('big.bin');
+    expect((await work.push()).status).toBe(200);
+    const [id] = /(?<=sha256:)\w+/.exec(remote.git('show', 'fix/a:big.bin'));
+    expect(readdirSync(join(remote.path, 'lfs/objects', id.slice(0, 2), id.slice(2, 4)))).toEqual([id]);
+  });
 });

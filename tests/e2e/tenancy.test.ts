@@ -6,6 +6,7 @@ import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
 import { ruleOf } from './access-rules.ts';
 import { COMMENT_INPUT } from './access-rules-comments.ts';
+import { PULL_REQUEST_INPUT } from './access-rules-pull-requests.ts';
 import { REVIEW_INPUT } from './access-rules-review.ts';
 
 const SECRET = 'first-org-only';
@@ -64,6 +65,7 @@ afterEach(() => {
 afterAll(() => stack?.close());
 
 const input = () => ({
+  ...PULL_REQUEST_INPUT,
   ...REVIEW_INPUT,
   ...COMMENT_INPUT,
   ...{ id: randomUUID(), text: 'true', name: 'x', decision: 'allow', objective: 'x', access: 'drive', role: 'member' },

@@ -35,9 +35,9 @@ async function create(forge: Forge, { title, body, draft = false }: Request): Pr
       throw error;
     });
   if (!(made instanceof ForgeRefusal)) return found(forge, made, true);
-  // The agent may have opened one meanwhile.
+  // The agent may have opened one meanwhile, and after a server error this request may have.
   const other = openAmong(await listPulls(forge), forge);
-  if (other) return found(forge, other, false);
+  if (other) return found(forge, other, made.httpStatus >= 500);
   throw new Failure('conflict', `${NOT_DONE} ${made.message}`);
 }
 

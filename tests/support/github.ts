@@ -1,0 +1,89 @@
+import { once } from 'node:events';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { createEmulator } from 'emulate';
+import { describeIf, findProgram, INSTALL_TOOLS } from '../ship/support/programs.ts';
+import { scratchFolder } from './cli.ts';
+import type { Machine } from './machine.ts';
+
+const GH = findProgram('gh');
+export const TOKENS = { acme: 'token-of-acme', rita: 'token-of-rita' };
+
+type Answer = { status: number; body: unknown };
+type Request = { method: string; host: string; path: string };
+/** Answers in the emulator's place, or changes what `emulate()` gives. */
+export type Override = (emulate: () => Promise<Answer>) => Answer | Promise<Answer>;
+
+export function describeWithGh(name: string, suite: () => void): void {
+  describeIf(GH, name, `Run: ${INSTALL_TOOLS}`, suite);
+}
+
+/** The `emulate` package's GitHub, behind a socket that gh sends every request to, whatever its host. */
+export async function startGitHub() {
+  const dir = scratchFolder();
+  const logins = Object.keys(TOKENS);
+  const emulator = await createEmulator({
+    service: 'github',
+    port: 0,
+    seed: {
+      tokens: Object.fromEntries(logins.map((login) => [TOKENS[login], { login, scopes: ['repo'] }])),
+      github: { users: logins.map((login) => ({ login })) },
+    },
+  });
+  async function ask(method: string, path: string, authorization: string, body?: string): Promise<Answer> {
+    const headers = { authorization, 'content-type': 'application/json' };
+    const response = await fetch(emulator.url.replace('localhost', '127.0.0.1') + path, { method, headers, body });
+    return { status: response.status, body: await response.json() };
+  }
+
+  const requests: Request[] = [];
+  const overrides = new Map<RegExp, Override>();
+  const relay = createServer(async (request, response) => {
+    const { method = '', headers } = request;
+    const path = String(request.url).replace(/^\/api\/v3/, '');
+    requests.push({ method, host: String(headers.host), path });
+    const sent = (await text(request)) || undefined;
+    const emulate = () => ask(method, path, String(headers.authorization), sent);
+    const override = [...overrides].find(([pattern]) => pattern.test(`${method} ${path}`))?.[1];
+    const { status, body } = await (override ? override(emulate) : emulate());
+    const isText = typeof body === 'string';
+    response.writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json' });
+    response.end(isText ? body : JSON.stringify(body));
+  });
+  await once(relay.listen(join(dir, 'relay')), 'listening');
+  const config = join(dir, 'config');
+  mkdirSync(config);
+  writeFileSync(join(config, 'config.yml'), `version: "1"\nhttp_unix_socket: ${join(dir, 'relay')}\n`);
+
+  function signIn(hosts: Record<string, string> = { 'github.com': TOKENS.acme }): void {
+    const entries = Object.entries(hosts).map(
+      ([host, token]) => `${host}:\n  user: someone\n  oauth_token: ${token}\n`,
+    );
+    writeFileSync(join(config, 'hosts.yml'), entries.join(''));
+  }
+  signIn();
+
+  return {
+    /** For the runner. */
+    env: { GH_CONFIG_DIR: config, GH_TELEMETRY: '0' },
+    /** What gh has asked. */
+    requests,
+    overrides,
+    signIn,
+    install: (machine: Machine) => symlinkSync(String(GH), join(machine.dir, 'bin/gh')),
+    /** What a person does on GitHub itself. */
+    async call(method: string, path: string, body?: object, as = 'acme') {
+      const answer = await ask(method, path, `token ${TOKENS[as]}`, JSON.stringify(body));
+      if (answer.status >= 300) throw new Error(`${method} ${path}: ${JSON.stringify(answer)}`);
+      return answer.body;
+    },
+    async close() {
+      relay.close();
+      await emulator.close();
+      rmSync(dir, { recursive: true });
+    },
+  };
+}
+export type GitHub = Awaited<ReturnType<typeof startGitHub>>;
