@@ -24,6 +24,8 @@ const LAYERS = {
     'engines',
     'programs',
     'workspaces',
+    'checkpoints',
+    'restore',
     'timeline',
     'sessions',
     'review',

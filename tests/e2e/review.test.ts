@@ -118,7 +118,7 @@ test('folds what is huge, and stays within a link frame', async () => {
   const session = await start();
   write({ big: numbered(20_000), bigger: numbered(200_000) });
   for (let n = 0; n < 30; n++) write({ [`control/${n}`]: `${n}${'\x01'.repeat(60_000)}` });
-  for (let n = 0; n < 1000; n++) write({ [`many/${n}`]: `${n}\n` });
+  for (let n = 0; n < 1000; n++) write({ [`many${n % 4}/${n}`]: `${n}\n` });
   const diff = await session.diff();
   expect([diff.files.length, diff.unlisted]).toEqual([1000, 32]);
   expect(JSON.stringify(diff).length).toBeLessThan(2 * 2 ** 20);
@@ -282,15 +282,12 @@ test('takes a path for one file, even where a folder has its name', async () => 
   expect(git('show', '--name-status', '--format=')).toBe('D\ta');
 });
 
-test("names what a hook changed, and leaves another git's lock and a merge alone", async () => {
+test("names what a hook changed, and leaves another git's lock alone", async () => {
   newCheckout({ a: '1\n' });
   const session = await start();
   write({ a: '2\n', '.git/index.lock': '' });
   expect((await session.commit(['a'])).body.error.message).toContain('Another git process');
   rmSync(join(root, '.git/index.lock'));
-  write({ '.git/MERGE_HEAD': git('rev-parse', 'HEAD') });
-  expect((await session.commit(['a'])).body.error.message).toContain('during a merge');
-  rmSync(join(root, '.git/MERGE_HEAD'));
   write({ '.git/hooks/pre-commit': '#!/bin/sh\necho formatted > a; git add a' }, 0o755);
   expect((await session.commit(['a'])).body.changedByHooks).toEqual(['a']);
   expect(git('status', '--short')).toBe('');

@@ -1,10 +1,14 @@
 import { mkdirSync, watch } from 'node:fs';
 import { Failure, type Inventory } from '@farhand/protocol';
 import type { Logger } from 'pino';
+import { pruneCheckpoints } from './checkpoints/prune.ts';
 import { engineEnvironment } from './engines/environment.ts';
 import { listEngines } from './engines/lookup.ts';
 import { Link, type LinkState } from './link/link.ts';
 import { unlessDiskFull } from './os/files.ts';
+import { finishRestores } from './restore/restore.ts';
+import { CheckpointWatch } from './review/checkpoint-watch.ts';
+import { Checkpointer } from './review/checkpointer.ts';
 import { keepAwake } from './sessions/keep-awake.ts';
 import { SessionRegistry } from './sessions/registry.ts';
 import { type DaemonLock, lockDaemon } from './state/daemon-lock.ts';
@@ -64,6 +68,8 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
   const runtime = runtimeFor(home, runtimeDir);
   if (!unlessDiskFull(runtime.install)) log.warn('The disk is full, so no session can start until there is room.');
   const registry = new SessionRegistry({ home, env, runtime }, log);
+  const checkpointer = new Checkpointer(registry, log);
+  const checkpointWatch = new CheckpointWatch(registry, checkpointer);
   const inventory = (): Inventory => ({
     repos: listRepos(home).map((repo) => ({
       path: repo.path,
@@ -82,13 +88,22 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
     if (state.state === 'online') markOnline();
     options.onState?.(state);
   };
-  const link = new Link({ registry, version, log, inventory, onState, pairing: () => requirePairing(home) });
+  const link = new Link({
+    registry,
+    checkpointer,
+    version,
+    log,
+    inventory,
+    onState,
+    pairing: () => requirePairing(home),
+  });
 
   const logged = (what: string, work: () => Promise<void>) => (): void => {
     work().catch((err: unknown) => log.error({ err }, `Could not ${what}.`));
   };
   const sendInventory = logged('list the repos', async () => link.connection?.sendInventory());
   const removeOldSessions = logged('remove old sessions', async () => registry.removeOldSessions());
+  const removeOldCheckpoints = logged('remove old checkpoints', () => pruneCheckpoints(home, Date.now()));
   const watchers = (['repos', 'engines'] as const).map((entry) =>
     watchSettings(statePath(home, entry), log, sendInventory),
   );
@@ -99,7 +114,9 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
     setInterval(expire, INVENTORY_INTERVAL_MS),
     setInterval(sendInventory, INVENTORY_INTERVAL_MS),
     setInterval(removeOldSessions, CLEANUP_INTERVAL_MS),
+    setInterval(removeOldCheckpoints, CLEANUP_INTERVAL_MS),
   ];
+  removeOldCheckpoints();
 
   const closing = new AbortController();
   if (options.keepAwake) logged('keep the machine awake', () => keepAwake(registry, log, closing.signal))();
@@ -109,6 +126,7 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
     closing.abort();
     for (const watcher of watchers) watcher?.close();
     for (const timer of timers) clearInterval(timer);
+    checkpointWatch.close();
     await link.stop();
     registry.close();
     const running = registry.running().length;
@@ -127,6 +145,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
   requirePairing(options.home);
   const lock = lockDaemon(options.home);
   try {
+    await finishRestores(options.home, options.log);
     return run(options, lock);
   } catch (error) {
     lock.release();

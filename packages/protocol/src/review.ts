@@ -17,10 +17,11 @@ export const ChangedFile = z.object({
   patch: z.string(),
   /**
    * Why there is no patch. One that is `folded` comes when asked for by `path`, and a `huge` one never does.
-   * A `checkout` is another git repository. An `undone` file is as it was at the start, but not as last committed.
+   * A `checkout` is another git repository, or a submodule with changes inside.
+   * An `undone` file is as it was at the start, but not as last committed.
    * A `folder` stands for very many files. Its path ends in a slash, and asking for that `path` lists them.
    */
-  omitted: z.enum(['binary', 'folded', 'huge', 'checkout', 'undone', 'folder']).nullable(),
+  omitted: z.enum(['binary', 'folded', 'huge', 'checkout', 'undone', 'folder', 'unreadable']).nullable(),
   /** How many files a `folder` stands for. */
   fileCount: z.int().optional(),
   /** Lines that are otherwise equal now end in this. The patch has them as removed and added. */
@@ -99,11 +100,8 @@ export const CommitChanges = z.object({
   /** Made by the client. Repeating it returns the commit that it made. */
   id: Id,
   message: MessageText,
-  /** As the diff names them. A rename is its `path` and its `oldPath`. */
-  paths: z
-    .array(FilePath)
-    .min(1, 'Choose at least one file.')
-    .max(2 * MAX_DIFF_FILES),
+  /** As the diff names them. A rename is its `path` and its `oldPath`. Only a merge may have none. */
+  paths: z.array(FilePath).max(2 * MAX_DIFF_FILES),
   /** From the diff with `scope=uncommitted`. If any of it has changed since, nothing is committed. */
   shown: z
     .object({

@@ -21,6 +21,8 @@ export const NoticeCode = z.enum([
   'draft_saved',
   'chat_moved',
   'worktree_warning',
+  'updated_from_base',
+  'merged_into_base',
 ]);
 export type NoticeCode = z.infer<typeof NoticeCode>;
 

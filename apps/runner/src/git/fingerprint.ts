@@ -2,10 +2,9 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from './git.ts';
+import { SUBMODULE_MODE } from './index-copy.ts';
 import { readable } from './names.ts';
 import { takeSnapshot } from './snapshot.ts';
-
-const SUBMODULE_MODE = '160000';
 
 /** In a submodule that is empty or broken, git answers for the checkout around it. */
 async function isCheckedOut(git: Git): Promise<boolean> {

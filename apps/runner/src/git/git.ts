@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { Failure, MASK, maskSecrets } from '@farhand/protocol';
 import { type Environment, startChild } from '../os/child.ts';
@@ -30,6 +30,8 @@ export interface GitOptions {
   input?: string | Buffer;
   env?: Environment;
   limitMs?: number;
+  /** An exit code that is an answer and not a refusal. */
+  allowCode?: number;
   /** Takes the output as it comes, which is then not kept. */
   onOutput?(chunk: Buffer): void;
 }
@@ -60,8 +62,14 @@ export class Git {
     };
   }
 
+  /** In another folder, named from this one or in full. */
   inside(subfolder: string): Git {
-    return new Git(join(this.folder, subfolder), this.#env, this.#limitMs);
+    return new Git(resolve(this.folder, subfolder), this.#env, this.#limitMs);
+  }
+
+  /** The same folder, with these variables set for every command. */
+  using(env: Environment): Git {
+    return new Git(this.folder, { ...this.#env, ...env }, this.#limitMs);
   }
 
   run(args: string[], options?: GitOptions): Promise<Buffer> {
@@ -74,7 +82,7 @@ export class Git {
   }
 
   async #start(program: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-    const { input, env, limitMs = this.#limitMs, onOutput } = options;
+    const { input, env, limitMs = this.#limitMs, allowCode, onOutput } = options;
     const child = startChild(program, args, {
       cwd: this.folder,
       env: { ...this.#env, ...env },
@@ -109,7 +117,8 @@ export class Git {
       throw new Failure('too_large', 'Too many files have changed to list. Add generated folders to .gitignore.');
     if (code === null || (wasStopped && code !== 0))
       throw new Failure('unavailable', `Git was stopped after ${limitMs / 1000} s. Try it in the terminal.`);
-    if (code !== 0) throw new GitRefusal(`${Buffer.concat(output)}${stderr}`.trim() || `Git exited with code ${code}.`);
+    if (code !== 0 && code !== allowCode)
+      throw new GitRefusal(`${Buffer.concat(output)}${stderr}`.trim() || `Git exited with code ${code}.`);
     return Buffer.concat(output);
   }
 

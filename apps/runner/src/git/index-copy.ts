@@ -15,9 +15,14 @@ const SETTINGS = [
 /** A file's mode and the id of its content, as in `100644 e69de29…`. */
 export type Entry = string;
 
+export const SUBMODULE_MODE = '160000';
+export const LINK_MODE = '120000';
+
 /** A private copy of git's index. Names are relative to the folder under review. */
-interface IndexCopy {
+export interface IndexCopy {
   file: string;
+  /** The path from the top of the checkout to that folder. */
+  prefix: RawName;
   run(args: string[], options?: GitOptions): Promise<Buffer>;
   /** Ignored files are left out. The name of another checkout ends in a slash. */
   untracked(): Promise<RawName[]>;
@@ -37,7 +42,7 @@ export async function withIndexCopy<Value>(git: Git, use: (index: IndexCopy) => 
   const scratch = mkdtempSync(join(tmpdir(), 'farhand-review-'));
   const file = join(scratch, 'index');
   const run: IndexCopy['run'] = (args, options) =>
-    git.run([...SETTINGS, ...args], { ...options, env: { GIT_INDEX_FILE: file } });
+    git.run([...SETTINGS, ...args], { ...options, env: { ...options?.env, GIT_INDEX_FILE: file } });
   try {
     ifPresent(() => {
       // By the index's own time, git knows which files may have changed in the instant that it was written.
@@ -47,6 +52,7 @@ export async function withIndexCopy<Value>(git: Git, use: (index: IndexCopy) => 
     });
     return await use({
       file,
+      prefix,
       run,
       untracked: async () => fieldsOf(await run(['ls-files', '-z', '--others', '--exclude-standard'])),
       async put(entries) {

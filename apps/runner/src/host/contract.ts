@@ -90,6 +90,10 @@ export interface SessionRecord {
   brief?: string;
   /** The commit that its changes are shown against. A resumed session keeps it. */
   base?: string;
+  /** The repo that it was started in. Older records do not say. */
+  repoPath?: string;
+  /** The session that it goes on from, in the same folder. */
+  follows?: string;
   /** Its checkout's own git folder. */
   gitDir?: string;
   /** Why the conversation that was asked for is not continued. */

@@ -10,9 +10,11 @@ import {
 } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
+import { ChangeCounter } from '../reporting/change-counter.ts';
 import { Reporter } from '../reporting/reporter.ts';
 import type { Server } from '../reporting/server.ts';
 import { Watches } from '../reporting/watches.ts';
+import type { Checkpointer } from '../review/checkpointer.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import type { Session } from '../sessions/session.ts';
 import { ChatModels } from './chat-models.ts';
@@ -26,6 +28,7 @@ const GOODBYE_MS = 1000;
 
 export interface ConnectionOptions {
   registry: SessionRegistry;
+  checkpointer: Checkpointer;
   version: string;
   log: Logger;
   inventory(): Inventory;
@@ -49,12 +52,13 @@ export class Connection {
   readonly #options: ConnectionOptions;
   readonly #peer: LinkPeer<RunnerMethods, ServerMethods>;
   readonly #reporters = new Map<string, Reporter>();
+  readonly #counter: ChangeCounter;
   #inventory = '';
   #error: unknown;
   #open = true;
 
   constructor(socket: WebSocket, options: ConnectionOptions) {
-    const { registry, log } = options;
+    const { registry, checkpointer, log } = options;
     this.#socket = socket;
     this.#options = options;
     const outbox = new Outbox(socket);
@@ -62,7 +66,9 @@ export class Connection {
     const server: Server = { request: (...call) => this.#peer.request(...call) };
     const watches = new Watches(registry.machine, server, log);
     const models = new ChatModels(registry.machine, server, log);
-    const handlers = runnerHandlers(registry, { watches, models }, (session) =>
+    const counter = new ChangeCounter(registry, server, log);
+    this.#counter = counter;
+    const handlers = runnerHandlers(registry, { watches, models, checkpointer, counter }, (session) =>
       this.greeted.then(() => this.#reporterOf(session, {})),
     );
     this.#peer = new LinkPeer({
@@ -80,7 +86,7 @@ export class Connection {
     this.closed = new Promise((resolve) => {
       socket.on('close', (code, reason) => {
         this.#open = false;
-        for (const part of [this.#peer, viewers, watches, models, ...this.#reporters.values()]) part.close();
+        for (const part of [this.#peer, viewers, watches, models, counter, ...this.#reporters.values()]) part.close();
         resolve({ code, reason: reason.toString(), error: this.#error });
       });
     });
@@ -131,7 +137,9 @@ export class Connection {
 
   #reporterOf(session: Session, cursors: Cursors): Reporter {
     const { id } = session.record;
-    const reporter = this.#reporters.get(id) ?? new Reporter(session, this.#peer, cursors, this.#options.log);
+    const { checkpointer, log } = this.#options;
+    const parts = { server: this.#peer, checkpointer, counter: this.#counter, log };
+    const reporter = this.#reporters.get(id) ?? new Reporter(session, cursors, parts);
     this.#reporters.set(id, reporter);
     if (!this.#open) reporter.close();
     return reporter;

@@ -3,9 +3,12 @@ import { type Choices, Failure, type Handlers, type RunnerMethods, requireChoice
 import type { StopCause } from '../host/contract.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { pullRequestHandlers } from '../pull-requests/handlers.ts';
+import type { ChangeCounter } from '../reporting/change-counter.ts';
 import type { Reporter } from '../reporting/reporter.ts';
 import type { Watches } from '../reporting/watches.ts';
+import type { Checkpointer } from '../review/checkpointer.ts';
 import { reviewHandlers } from '../review/handlers.ts';
+import { restoreNote } from '../review/restore-note.ts';
 import { launchFailure } from '../sessions/launch.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { type Session, unlessEnded } from '../sessions/session.ts';
@@ -35,10 +38,17 @@ async function waitForLaunch(session: Session, setupWaitMs: number): Promise<voi
   }
 }
 
+interface Parts {
+  watches: Watches;
+  models: ChatModels;
+  checkpointer: Checkpointer;
+  counter: ChangeCounter;
+}
+
 /** What the server may ask. `reporterOf` waits for the greeting, which says where each session's events stand. */
 export function runnerHandlers(
   registry: SessionRegistry,
-  { watches, models }: { watches: Watches; models: ChatModels },
+  { watches, models, checkpointer, counter }: Parts,
   reporterOf: (session: Session) => Promise<Reporter>,
 ): Handlers<RunnerMethods> {
   async function sync(session: Session): Promise<void> {
@@ -64,14 +74,14 @@ export function runnerHandlers(
   }
 
   return {
-    ...reviewHandlers(registry),
     ...pullRequestHandlers(registry),
+    ...reviewHandlers(registry, (folder) => counter.countIn(folder)),
     ...attachmentHandlers(registry),
     ...completionHandlers(registry),
     ...worktreeHandlers(registry),
     async 'session.launch'(params) {
       const session = await registry.launch(params);
-      await waitForLaunch(session, SETUP_WAIT_MS);
+      await Promise.all([waitForLaunch(session, SETUP_WAIT_MS), checkpointer.takeFirst(session)]);
       const { launched, exit } = session.history();
       await sync(session);
       const opened = registry.takeNewWorktree(params.sessionId);
@@ -118,7 +128,11 @@ export function runnerHandlers(
     async 'message.deliver'(params) {
       const session = registry.require(params.sessionId);
       const reporter = await reporterOf(session);
-      const hold = await session.deliver(params, () => reporter.requireSameConversation(params.queuedAt));
+      const hold = await session.deliver(params, async () => {
+        await checkpointer.takeBeforeMessage(session);
+        await reporter.requireSameConversation(params.queuedAt);
+        return restoreNote(registry, session);
+      });
       // The hold may lift before a report of it is due, and the server would wait for one that never came.
       if (hold) reporter.repeatStatus();
       return { hold };

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import {
   CONVERSATION_CHANGED_REASON,
   type Cursors,
+  type EventType,
   Failure,
   maskSecrets,
   storable,
@@ -10,8 +11,10 @@ import {
 import type { Logger } from 'pino';
 import type { Observation, Status } from '../engines/engine.ts';
 import { currentBranch } from '../git/checkout.ts';
+import { coalesce } from '../os/coalesce.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { ifPresent, unlessDiskFull } from '../os/files.ts';
+import { type Checkpointer, hasTurns } from '../review/checkpointer.ts';
 import { holdsLastMessage } from '../sessions/drafts.ts';
 import { closeLimitDialog } from '../sessions/limit-dialog.ts';
 import type { Session } from '../sessions/session.ts';
@@ -19,18 +22,27 @@ import { finishKeys } from '../sessions/steer.ts';
 import { deriveEvents } from '../timeline/derive.ts';
 import { Progress } from '../timeline/progress.ts';
 import { addBlockReason } from './block-reason.ts';
-import { coalesce } from './coalesce.ts';
+import type { ChangeCounter } from './change-counter.ts';
 import { DialogWatch } from './dialog-watch.ts';
 import { journalFindings } from './findings.ts';
 import { Poll } from './poll.ts';
 import type { Server } from './server.ts';
 import { TaskRelay } from './task-relay.ts';
+import { TurnChanges } from './turn-changes.ts';
 import { Upload } from './upload.ts';
 
 const SCREEN_SETTLE_MS = 300;
 /** A screen that never settles is still saved this often. */
 const SCREEN_INTERVAL_MS = 5000;
 const RETRY_MS = 2000;
+const RECOUNT_AFTER: EventType[] = ['session.started', 'turn.ended', 'session.ended'];
+
+interface Parts {
+  server: Server;
+  checkpointer: Checkpointer;
+  counter: ChangeCounter;
+  log: Logger;
+}
 
 /** Tells the server about one session for as long as one link lasts. The next link starts from its greeting. */
 export class Reporter {
@@ -42,6 +54,8 @@ export class Reporter {
   readonly #reportStatus = coalesce(() => this.#sendStatus());
   readonly #tasks: TaskRelay;
   readonly #dialog: DialogWatch;
+  readonly #counter: ChangeCounter;
+  readonly #turnChanges: TurnChanges;
   readonly #poll: Poll;
   readonly #upload: Upload<Progress>;
   #status: string | undefined;
@@ -51,7 +65,9 @@ export class Reporter {
   #erasedId: string | undefined;
   #closed = false;
 
-  constructor(session: Session, server: Server, cursors: Cursors, log: Logger) {
+  constructor(session: Session, cursors: Cursors, { server, checkpointer, counter, log }: Parts) {
+    this.#counter = counter;
+    this.#turnChanges = new TurnChanges(session, checkpointer, () => this.wake());
     this.#session = session;
     this.#server = server;
     this.#dialog = new DialogWatch(session);
@@ -120,12 +136,13 @@ export class Reporter {
     for (let more = true; more && !this.#closed && !upload.sent.ended; ) {
       this.#session.history().expectBytes(upload.sent.journal);
       await this.#session.cleanedUp();
-      const derived = await deriveEvents(this.#session, upload.sent, Date.now());
+      const derived = await this.#turnChanges.addTo(await deriveEvents(this.#session, upload.sent, Date.now()));
       more = derived.more;
       if (derived.events.length === 0 && JSON.stringify(derived.progress) === JSON.stringify(upload.sent)) continue;
       if (derived.progress.ended) await this.#sendLastScreen();
       await addBlockReason(this.#session, derived);
       await upload.send(derived.events, derived.progress, derived.progress.readings);
+      if (derived.events.some(({ type }) => RECOUNT_AFTER.includes(type))) this.#counter.count(this.#session);
     }
     await upload.flush();
     if (!upload.stored.ended) return;
@@ -194,6 +211,7 @@ export class Reporter {
     } else {
       const { text } = await this.#session.screen(0);
       if (text !== this.#screen.text) await this.#saveScreen(text, now);
+      if (!hasTurns(this.#session)) this.#counter.countSoon(this.#session);
       this.#screen = { text, outputAt, at: now };
     }
   }

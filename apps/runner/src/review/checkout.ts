@@ -18,7 +18,7 @@ const repositoryOf = (git: Git): Promise<string | undefined> =>
 
 export class NotACheckout extends Failure {
   constructor(folder: string, { message }: GitRefusal) {
-    const outcome = `${folder} is not a git checkout, so its changes cannot be shown. Run \`git init\` there.`;
+    const outcome = `${folder} is not a git checkout, so it has no changes to show and no checkpoints. Run \`git init\` there.`;
     super('conflict', `${outcome} Git said:\n${message}`);
   }
 }

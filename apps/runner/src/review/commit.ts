@@ -1,20 +1,14 @@
 import { type CommitChanges, type Committed, Failure } from '@farhand/protocol';
+import type { CheckpointStore } from '../checkpoints/store.ts';
 import { commitIndex } from '../git/commit-index.ts';
 import { explainRefusal, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
 import { withIndexCopy } from '../git/index-copy.ts';
-import { fieldsOf, type RawName, readable } from '../git/names.ts';
-import { positionOf, requireUnmoved } from '../git/position.ts';
-import { ABSENT, type Snapshot, takeSnapshot, versionIn } from '../git/snapshot.ts';
-import { uncommittedIn, withWorkingTree } from '../git/working-tree.ts';
+import { type RawName, readable } from '../git/names.ts';
+import { positionOf, requireUnmoved, underWayIn } from '../git/position.ts';
+import { diffTrees } from '../git/tree-diff.ts';
+import { chooseCommit, NOT_COMMITTED, refusal } from './choose-commit.ts';
 
-const NOT_DONE = 'Nothing was committed.';
-const MAX_NAMED = 5;
 const MAX_REPORTED = 100;
-
-function refusal(paths: string[], why: string): Failure {
-  const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
-  return new Failure('conflict', `${NOT_DONE} ${paths.slice(0, MAX_NAMED).join(', ')}${more} ${why}`);
-}
 
 /** Git writes a request's id to the reflog along with its commit, so a repeat finds it even after a crash. */
 async function madeBy(git: Git, id: string): Promise<string | undefined> {
@@ -22,63 +16,20 @@ async function madeBy(git: Git, id: string): Promise<string | undefined> {
   return (await git.find('log', ...search, 'HEAD', '--')) || undefined;
 }
 
-/** The uncommitted files that `paths` name. A path is never a pattern or a folder. */
-async function chosenFiles(git: Git, parent: string, paths: string[]): Promise<RawName[]> {
-  const uncommitted = [...(await withWorkingTree(git, (tree) => uncommittedIn(tree, parent)))];
-  const listed = uncommitted.map(readable);
-  const isFolder = (path: string): boolean =>
-    !listed.includes(path) && listed.some((other) => other.startsWith(path.replace(/\/?$/, '/')));
-  const folder = paths.find(isFolder);
-  if (folder) throw refusal([folder], 'is a folder. Name each file, as the diff does.');
-  const chosen = new Set(paths);
-  return uncommitted.filter((name) => chosen.has(readable(name)));
-}
-
-/** A path that was shown with no version is where a renamed file was. */
-function requireAsShown({ paths, shown }: CommitChanges, names: RawName[], snapshot: Snapshot): void {
-  if (!shown) return;
-  const wanted = new Map(shown.files.map(({ path, version }) => [path, version]));
-  const found = new Map(names.map((name) => [readable(name), versionIn(snapshot, name)]));
-  const changed = paths.filter((path) => found.get(path) !== (wanted.get(path) ?? ABSENT));
-  if (changed.length > 0) throw refusal(changed, 'changed after the changes were shown. Look at them again.');
-}
-
-/** A commit would mark a conflict as resolved, with its markers still in the file. */
-async function requireResolved(git: Git, chosen: Set<RawName>): Promise<void> {
-  const unmerged = new Set(
-    fieldsOf(await git.run(['ls-files', '-z', '--unmerged'])).map((entry) => entry.slice(entry.indexOf('\t') + 1)),
-  );
-  const names = [...unmerged].filter((name) => chosen.has(name)).map(readable);
-  if (names.length > 0) throw refusal(names, 'has a conflict. Resolve it, and mark that with `git add`.');
-}
-
 const differing = async (git: Git, from: string, to: string): Promise<RawName[]> =>
-  fieldsOf(
-    await git.run([
-      'diff-tree',
-      '-r',
-      '-z',
-      '--name-only',
-      '--no-renames',
-      '--ignore-submodules=none',
-      '--relative',
-      from,
-      to,
-      '--',
-    ]),
-  );
+  (await diffTrees(git, from, to)).map(({ name }) => name);
 
-async function commitSnapshot(git: Git, request: CommitChanges): Promise<Committed> {
+async function commitSnapshot(store: CheckpointStore, request: CommitChanges): Promise<Committed> {
+  const git = store.ownGit;
   const { id, message, paths, shown } = request;
-  const position = await positionOf(git);
-  if (shown) requireUnmoved(shown, position, NOT_DONE);
+  const [position, underWay] = await Promise.all([positionOf(git), underWayIn(git)]);
+  if (shown) requireUnmoved(shown, position, NOT_COMMITTED);
+  // A merge that keeps all of its own side still needs its commit.
+  const needsFiles = underWay !== 'merge';
+  if (needsFiles && paths.length === 0) throw new Failure('invalid_request', 'Choose at least one file.');
   const parent = position.head ?? (await git.empty('tree'));
-  const names = await chosenFiles(git, parent, paths);
-  const only = new Set(names);
-  const snapshot = await takeSnapshot(git, { only, store: true });
-  requireAsShown(request, names, snapshot);
-  await requireResolved(git, only);
-  if (names.length === 0)
+  const { names, snapshot } = await chooseCommit(store, request, underWay);
+  if (needsFiles && names.length === 0)
     throw new Failure('conflict', 'None of those files differs from the last commit. Look at the changes again.');
 
   return withIndexCopy(git, async (index) => {
@@ -87,10 +38,12 @@ async function commitSnapshot(git: Git, request: CommitChanges): Promise<Committ
     await index.put(names.map((name) => [name, snapshot.entries.get(name) ?? removed]));
     const tree = (await index.run(['write-tree'])).toString().trim();
     // A file and a folder cannot share a name, so adding one removes the other.
-    const displaced = (await differing(git, parent, tree)).filter((name) => !only.has(name));
+    const chosen = new Set(names);
+    const displaced = (await differing(git, parent, tree)).filter((name) => !chosen.has(name));
     if (displaced.length > 0) throw refusal(displaced.map(readable), 'would be deleted too. Choose that as well.');
 
-    const addedByHooks = await commitIndex(git, index.file, position, {
+    const at = { ...position, concludes: underWay !== null };
+    const addedByHooks = await commitIndex(git, index.file, at, {
       input: message,
       env: { GIT_REFLOG_ACTION: `commit (farhand ${id})` },
       limitMs: WRITE_LIMIT_MS,
@@ -107,7 +60,7 @@ async function commitSnapshot(git: Git, request: CommitChanges): Promise<Committ
  * Commits these files as the diff lists them, with the person's own hooks and identity. Each is read once, so what is
  * checked against `shown` is what is committed. What else is staged stays staged.
  */
-export async function commitFiles(git: Git, request: CommitChanges): Promise<Committed> {
-  const earlier = await madeBy(git, request.id);
-  return earlier ? { commit: earlier } : commitSnapshot(git, request).catch(explainRefusal(NOT_DONE));
+export async function commitFiles(store: CheckpointStore, request: CommitChanges): Promise<Committed> {
+  const earlier = await madeBy(store.ownGit, request.id);
+  return earlier ? { commit: earlier } : commitSnapshot(store, request).catch(explainRefusal(NOT_COMMITTED));
 }

@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import {
   type ChangedFile,
   type Diff,
@@ -8,95 +9,125 @@ import {
   type Params,
   type REVIEW_METHODS,
 } from '@farhand/protocol';
-import { explainRefusal, type Git } from '../git/git.ts';
-import { patchHeader, readable } from '../git/names.ts';
-import { positionOf } from '../git/position.ts';
-import { type Snapshot, takeSnapshot, versionIn } from '../git/snapshot.ts';
-import { uncommittedIn, type WorkingTree, withWorkingTree } from '../git/working-tree.ts';
-import { containsPath } from '../os/paths.ts';
+import { capture } from '../checkpoints/capture.ts';
+import { foldFloods } from '../checkpoints/fold-floods.ts';
+import { type Change, COMPARE_LIMIT_BYTES, listChanges, totalsOf, uncounted } from '../checkpoints/list-changes.ts';
+import { explainRefusal } from '../git/git.ts';
+import { patchHeader, pathOf, type RawName, readable } from '../git/names.ts';
+import { positionOf, underWayIn } from '../git/position.ts';
+import { takeSnapshot, versionIn } from '../git/snapshot.ts';
+import { diffTrees } from '../git/tree-diff.ts';
+import { ifPresent } from '../os/files.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
-import { findCheckout } from './checkout.ts';
-import { type Change, listChanges } from './list-changes.ts';
+import { baseOf } from './base.ts';
 import { readPatches } from './patches.ts';
 import { unpushed } from './push.ts';
+import { findStore, sessionsIn } from './session-folder.ts';
+import { uncommittedIn } from './uncommitted.ts';
+import { type View, viewAll, viewTurn, viewUncommitted } from './views.ts';
+
+const CONTEXT_LINES = 3;
 
 const headerOf = ({ from, name }: Change): string => patchHeader(from, name);
 
 function withinLimits(changes: Change[]): Change[] {
   let room = MAX_DIFF_BYTES;
-  return changes.slice(0, MAX_DIFF_FILES).filter((change) => {
+  return changes.slice(0, MAX_DIFF_FILES).filter(({ members: _, ...change }) => {
     room -= Buffer.byteLength(JSON.stringify(change));
     return room >= 0;
   });
 }
 
-/** A rename is two names and one file in the list. */
-async function snapshotListed(git: Git, tree: WorkingTree, head: string): Promise<Snapshot> {
-  const names = [...(await uncommittedIn(tree, head))];
-  return takeSnapshot(git, { only: new Set(names.slice(0, 2 * MAX_DIFF_FILES)) });
+/** A `path` is one file, or with a slash at its end the files of a folder. */
+function chosenBy(path: string | undefined, changes: Change[]): Change[] {
+  if (path === undefined) return foldFloods(changes);
+  return changes.filter(({ name }) => (path.endsWith('/') ? readable(name).startsWith(path) : readable(name) === path));
 }
 
-/** With a `path`, that file alone, unfolded. */
-function readFiles(
-  git: Git,
-  base: string,
-  head: string,
-  { path, scope }: DiffQuery,
-): Promise<Pick<Diff, 'files' | 'unlisted'>> {
-  const alone = path !== undefined;
-  return withWorkingTree(git, async (tree) => {
-    // Before the patches, so that a file which changes meanwhile has an old version, and its commit is refused.
-    const snapshot = scope === 'uncommitted' ? await snapshotListed(git, tree, head) : undefined;
-    const all = (await listChanges(git, tree, base, head)).filter(({ name }) => !alone || readable(name) === path);
-    const listed = withinLimits(all);
-    const wanted = new Set(listed.filter(({ omitted }) => !omitted).map(headerOf));
-    const limit = { each: alone ? MAX_DIFF_BYTES : FOLD_PATCH_BYTES, total: MAX_DIFF_BYTES };
-    const patches = await readPatches(tree, base, wanted, limit);
-    const files = listed.map((change): ChangedFile => {
-      const { name, from, omitted, ...facts } = change;
-      const { patch = '', addsSecret } = patches.get(headerOf(change)) ?? {};
-      return {
-        path: readable(name),
-        oldPath: from === name ? null : readable(from),
-        ...facts,
-        patch,
-        addsSecret,
-        version: snapshot && versionIn(snapshot, name),
-        omitted: omitted ?? (patch ? null : alone ? 'huge' : 'folded'),
-      };
-    });
-    return { files, unlisted: all.length - listed.length };
+/** Files that were committed since the start and are now as they were then, so that a commit would change them back. */
+async function undoneIn(view: View, head: string, changes: Change[], uncommitted: Set<RawName>): Promise<Change[]> {
+  if (!view.base || view.base === head) return [];
+  const listed = new Set(changes.flatMap(({ name, from }) => [name, from]));
+  // Work that was there before the session, and is still uncommitted, differs in neither.
+  return (await diffTrees(view.store.git, view.base, head))
+    .filter(({ name }) => uncommitted.has(name) && !listed.has(name))
+    .map(({ name }) => uncounted(name, 'modified', 'undone'));
+}
+
+async function describe(
+  view: View,
+  listed: Change[],
+  query: DiffQuery,
+  uncommitted: Set<RawName>,
+): Promise<ChangedFile[]> {
+  const { path, scope, context = CONTEXT_LINES } = query;
+  const alone = path !== undefined && !path.endsWith('/');
+  const wanted = new Set(listed.filter(({ omitted }) => !omitted).map(headerOf));
+  const limit = { each: alone ? MAX_DIFF_BYTES : FOLD_PATCH_BYTES, total: MAX_DIFF_BYTES, context };
+  const patches = await readPatches(view, wanted, limit);
+  const unread = new Set(listed.filter(({ omitted }) => omitted === 'huge').map(({ name }) => name));
+  const snapshot =
+    scope === 'uncommitted' && unread.size > 0 && (await takeSnapshot(view.store.ownGit, { only: unread }));
+  const isLarge = (name: RawName): boolean =>
+    (ifPresent(() => lstatSync(pathOf(view.store.git.folder, name)).size) ?? 0) > COMPARE_LIMIT_BYTES;
+
+  return listed.map((change): ChangedFile => {
+    const { name, from, omitted, members = [change], version, ...facts } = change;
+    const { patch = '', ...found } = patches.get(headerOf(change)) ?? {};
+    const unlisted = patch ? null : alone ? 'huge' : 'folded';
+    return {
+      path: readable(name),
+      oldPath: from === name ? null : readable(from),
+      ...facts,
+      ...found,
+      patch,
+      uncommitted: members.some((member) => uncommitted.has(member.name) || uncommitted.has(member.from)),
+      version: scope !== 'uncommitted' ? undefined : snapshot && unread.has(name) ? versionIn(snapshot, name) : version,
+      omitted: omitted === 'binary' && isLarge(name) ? 'huge' : (omitted ?? unlisted),
+    };
   });
 }
 
-/** The session's folder as it is now, against the commit that the session started from or the last one. */
-export async function readDiff(
+async function readView(
   registry: SessionRegistry,
   params: Params<typeof REVIEW_METHODS, 'review.diff'>,
 ): Promise<Diff> {
-  const { git } = await findCheckout(registry, params);
-  const record = registry.find(params.sessionId)?.place();
-  const [start, nothing, { head, branch }] = await Promise.all([
-    record?.base ? git.commitOf(record.base) : undefined,
-    git.empty('tree'),
-    positionOf(git),
+  const { sessionId, turn, scope, path } = params;
+  const { git, store } = await findStore(registry, params);
+  // Before the files, so that a commit which is made meanwhile shows as a HEAD that has moved.
+  const [{ head, branch }, nothing] = await Promise.all([positionOf(git), git.empty('tree')]);
+  const whole = (): Promise<View> =>
+    scope === 'uncommitted' ? viewUncommitted(store) : viewAll(registry, sessionId, store);
+  const view = await (turn ? viewTurn(store, turn) : whole());
+  const [changes, uncommitted, base, underWay, sessions] = await Promise.all([
+    listChanges(view),
+    uncommittedIn(store, head ?? nothing, turn ? await capture(store) : view.to),
+    baseOf(registry.machine.home, git),
+    underWayIn(git),
+    sessionsIn(registry, git),
   ]);
-  // A record with no base is of a session that started before the first commit.
-  const sinceHead = params.scope === 'uncommitted';
-  const startUnknown = !sinceHead && (!record || (record.base !== undefined && !start));
-  const base = sinceHead || startUnknown ? head : start;
-  const others = registry
-    .running()
-    .filter((other) => other.record.id !== params.sessionId && containsPath(git.folder, other.place().cwd));
+  const all = chosenBy(path, [...changes, ...(await undoneIn(view, head ?? nothing, changes, uncommitted))]);
+  const listed = withinLimits(all);
   return {
-    ...(await readFiles(git, base ?? nothing, head ?? nothing, params).catch(
-      explainRefusal('The changes could not be read.'),
-    )),
-    base: base ?? null,
-    startUnknown,
+    files: await describe(view, listed, params, uncommitted),
+    unlisted: all.length - listed.length,
+    totals: totalsOf(changes),
+    uncommitted: uncommitted.size,
+    base: view.base,
+    baseBranch: base?.name ?? null,
+    underWay,
+    startUnknown: view.startUnknown ?? false,
     head,
     branch,
     push: (branch && head && (await unpushed(registry.machine.home, git, branch, head))) || null,
-    otherSessions: others.length,
+    otherSessions: sessions.filter(({ record }) => record.id !== sessionId).length,
   };
+}
+
+/** All the changes in the session's folder, those of one turn, or the uncommitted ones. */
+export function readDiff(
+  registry: SessionRegistry,
+  params: Params<typeof REVIEW_METHODS, 'review.diff'>,
+): Promise<Diff> {
+  return readView(registry, params).catch(explainRefusal('The changes could not be read.'));
 }

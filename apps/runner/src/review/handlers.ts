@@ -1,17 +1,39 @@
-import type { Handlers, REVIEW_METHODS } from '@farhand/protocol';
+import type { Handlers, REVIEW_METHODS, SessionFolder } from '@farhand/protocol';
+import type { CheckpointStore } from '../checkpoints/store.ts';
 import { fingerprintOf } from '../git/fingerprint.ts';
+import type { Git } from '../git/git.ts';
 import { positionOf } from '../git/position.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { findCheckout, NotACheckout } from './checkout.ts';
 import { commitFiles } from './commit.ts';
 import { readDiff } from './diff.ts';
+import { mergeIntoBase, updateFromBase } from './merge.ts';
 import { pushBranch } from './push.ts';
+import { findStore } from './session-folder.ts';
+import { readStanding } from './standing.ts';
+import { planRestore, restoreFiles } from './undo.ts';
 import { GitWrites } from './writes.ts';
 
 /** Shared by all links, so that a request which is repeated after a reconnect joins the write that it started. */
 const writes = new GitWrites();
 
-export function reviewHandlers(registry: SessionRegistry): Handlers<typeof REVIEW_METHODS> {
+export function reviewHandlers(
+  registry: SessionRegistry,
+  onFilesChanged: (folder: SessionFolder) => void,
+): Handlers<typeof REVIEW_METHODS> {
+  /** `lock` names what it must have to itself, if that is more than the checkout. */
+  async function write<Value>(
+    folder: SessionFolder,
+    key: string,
+    work: (store: CheckpointStore) => Promise<Value>,
+    lock?: (git: Git) => Promise<string>,
+  ): Promise<Value> {
+    const { git, top, store } = await findStore(registry, folder);
+    return writes.run((await lock?.(git)) ?? top, `${key} ${top}`, () =>
+      work(store).finally(() => onFilesChanged(folder)),
+    );
+  }
+
   return {
     'review.diff': (params) => readDiff(registry, params),
 
@@ -24,10 +46,31 @@ export function reviewHandlers(registry: SessionRegistry): Handlers<typeof REVIE
       }
     },
 
-    async 'review.commit'(params) {
-      const { git, top } = await findCheckout(registry, params);
-      return writes.run(top, `commit ${top} ${params.id}`, () => commitFiles(git, params));
+    'review.commit': (params) => write(params, `commit ${params.id}`, (store) => commitFiles(store, params)),
+
+    async 'review.planRestore'({ target, ...folder }) {
+      const { store } = await findStore(registry, folder);
+      return planRestore({ registry, sessionId: folder.sessionId, store }, target);
     },
+
+    'review.restore': ({ request, ...folder }) =>
+      write(folder, `restore ${request.id}`, (store) =>
+        restoreFiles({ registry, sessionId: folder.sessionId, store }, request),
+      ),
+
+    'review.standing': async (params) => readStanding(registry.machine.home, (await findStore(registry, params)).store),
+
+    'review.update': (params) =>
+      write(params, `update ${params.id}`, (store) => updateFromBase(registry, store, params)),
+
+    // Two worktrees that land at once must take turns.
+    'review.merge': (params) =>
+      write(
+        params,
+        `merge ${params.id}`,
+        (store) => mergeIntoBase(registry, store, params),
+        (git) => git.text(['rev-parse', '--path-format=absolute', '--git-common-dir']),
+      ),
 
     async 'review.push'(params) {
       const { git, top } = await findCheckout(registry, params);

@@ -1,10 +1,11 @@
 import { type ChangedFile, MASK, maskSecrets } from '@farhand/protocol';
+import { type Comparison, gitDiff } from '../checkpoints/list-changes.ts';
 import { readable } from '../git/names.ts';
-import type { WorkingTree } from '../git/working-tree.ts';
+import { LineEndings } from './line-endings.ts';
 
-const FORMAT = ['--patch', '--unified=3', '--find-renames', '--src-prefix=a/', '--dst-prefix=b/'];
+const FORMAT = ['--patch', '--inter-hunk-context=0', '--src-prefix=a/', '--dst-prefix=b/'];
 
-type Patch = Pick<ChangedFile, 'patch' | 'addsSecret'>;
+type Patch = Pick<ChangedFile, 'patch' | 'addsSecret' | 'lineEndings'>;
 
 interface FileBeingRead {
   header: string;
@@ -13,6 +14,7 @@ interface FileBeingRead {
   bytes: number;
   mask(line: string): string;
   addsSecret?: true;
+  endings: LineEndings;
 }
 
 /** Masks one file's patch a line at a time, so that a private key's lines keep their numbers. */
@@ -25,7 +27,7 @@ function lineMasker(): (line: string) => string {
 }
 
 function newFile(header: string): FileBeingRead {
-  return { header, lines: [], bytes: 0, mask: lineMasker() };
+  return { header, lines: [], bytes: 0, mask: lineMasker(), endings: new LineEndings() };
 }
 
 /**
@@ -33,10 +35,9 @@ function newFile(header: string): FileBeingRead {
  * it is searched for secrets as it streams past, and is not kept.
  */
 export async function readPatches(
-  tree: WorkingTree,
-  base: string,
+  comparison: Comparison,
   wanted: Set<string>,
-  limit: { each: number; total: number },
+  limit: { each: number; total: number; context: number },
 ): Promise<Map<string, Patch>> {
   const patches = new Map<string, Patch>();
   let room = limit.total;
@@ -51,7 +52,11 @@ export async function readPatches(
     const cost = Buffer.byteLength(JSON.stringify(patch));
     const isKept = cost <= room;
     if (isKept) room -= cost;
-    patches.set(file.header, { patch: isKept ? patch : '', addsSecret: file.addsSecret });
+    patches.set(file.header, {
+      patch: isKept ? patch : '',
+      addsSecret: file.addsSecret,
+      lineEndings: file.endings.changedTo(),
+    });
   }
   function take(line: string): void {
     // A file that became a link has two patches under one header.
@@ -63,6 +68,7 @@ export async function readPatches(
     const text = readable(line);
     const shown = file.mask(text);
     if (text.startsWith('+') && shown !== text) file.addsSecret = true;
+    file.endings.take(line);
     file.bytes += line.length + 1;
     if (fits()) file.lines.push(`${shown}\n`);
   }
@@ -73,7 +79,7 @@ export async function readPatches(
     lines.forEach(take);
   }
 
-  if (wanted.size > 0) await tree.diff([...FORMAT, base], { onOutput });
+  if (wanted.size > 0) await gitDiff(comparison, [...FORMAT, `--unified=${limit.context}`], { onOutput });
   endFile();
   return patches;
 }

@@ -28,6 +28,8 @@ export class History {
   /** The brief has been typed. */
   briefed = false;
   lastMessage: (OutgoingMessage & { at: number; refused?: boolean }) | undefined;
+  /** When Farhand last began to type a prompt that went in, as against a command. */
+  promptedAt = 0;
   /** The latest call of each hook, oldest first. */
   readonly hooks = new Map<string, HookCall>();
   readonly noticeCodes = new Set<string>();
@@ -145,6 +147,8 @@ export class History {
     }
     if (entry.type === 'notice') this.noticeCodes.add(entry.code);
     if (entry.type === 'typed' && entry.refused && this.lastMessage) this.lastMessage.refused = true;
+    if (entry.type === 'typed' && !entry.refused && this.lastMessage && !this.lastMessage.command)
+      this.promptedAt = this.lastMessage.at;
     if (entry.type === 'shown') this.messageIds.add(entry.id);
     if (entry.type === 'ask') this.openAsks.add(entry.id);
     if (entry.type === 'settled') {

@@ -114,6 +114,8 @@ export function prepareLaunch(
       ...plan,
       gitDir,
       base: (before?.cwd === cwd && before.base) || base,
+      repoPath,
+      follows: before?.cwd === cwd ? before.id : undefined,
       id: sessionId,
       engine: engine.name,
       cwd,

@@ -25,6 +25,8 @@ const KEEP_SYNCED_MS = 7 * 24 * 60 * 60 * 1000;
 export class SessionRegistry {
   /** Called when a session's host reports a change. */
   onChange: ((sessionId: string) => void) | undefined;
+  /** The same for the daemon's own work, which goes on without a link. */
+  watcher: ((session: Session) => void) | undefined;
   readonly machine: Machine;
   readonly checks: Checks;
   /** By repo path. A repo's worktrees change one at a time, so that none is removed as a session enters it. */
@@ -178,7 +180,10 @@ export class SessionRegistry {
 
   #adopt(record: SessionRecord): Session {
     const { home, env } = this.machine;
-    const session = new Session(record, sessionFiles(home, record.id), env, () => this.onChange?.(record.id));
+    const session: Session = new Session(record, sessionFiles(home, record.id), env, () => {
+      this.watcher?.(session);
+      this.onChange?.(record.id);
+    });
     this.#sessions.set(record.id, session);
     return session;
   }

@@ -36,6 +36,8 @@ const EDIT_GRACE_MS = 3000;
 
 export type Place = Pick<SessionRecord, 'cwd' | 'gitDir' | 'base'>;
 type Delivery = Params<RunnerMethods, 'message.deliver'>;
+/** Runs when nothing holds a message, and may refuse it by failing. It gives what an agent should hear first, if anything. */
+type Prepare = () => Promise<string | undefined>;
 
 /** No control character may act as a key, nor end a paste early. */
 function typeable(text: string): string {
@@ -112,6 +114,15 @@ export class Session {
     return this.#place;
   }
 
+  /** What its engine last said of being in a turn, and when. */
+  turnSign(): { inTurn: boolean; at: number } | undefined {
+    for (const call of [...this.history().hooks.values()].reverse()) {
+      const inTurn = this.engine.record?.readHook(call, this.record).inTurn;
+      if (inTurn !== undefined) return { inTurn, at: call.at };
+    }
+    return undefined;
+  }
+
   /** Undefined until it has launched. Fails as `session_ended`, or as `unavailable` if the host is silent. */
   async observe(): Promise<Observation | undefined> {
     const { launched, engine, exit } = this.history();
@@ -146,9 +157,9 @@ export class Session {
     return maskAll(await this.request('screen', { waitMs }, waitMs + ANSWER_MARGIN_MS));
   }
 
-  /** Null once the journal has the message. `lastCheck` runs when nothing holds it, and may refuse it by failing. */
-  deliver(message: Delivery, lastCheck: () => Promise<void>): Promise<Hold | null> {
-    return this.withInputLock(() => this.#deliver(message, lastCheck));
+  /** Null once the journal has the message. */
+  deliver(message: Delivery, prepare: Prepare): Promise<Hold | null> {
+    return this.withInputLock(() => this.#deliver(message, prepare));
   }
 
   /** For work in the engine's menus. What the screen shows meanwhile is no dialog for a person to answer. */
@@ -227,18 +238,18 @@ export class Session {
     this.#host.close();
   }
 
-  async #deliver({ messageId, text, now, origin }: Delivery, lastCheck: () => Promise<void>): Promise<Hold | null> {
+  async #deliver({ messageId, text, now, origin }: Delivery, prepare: Prepare): Promise<Hold | null> {
     if (this.history().messageIds.has(messageId)) return null;
     const seen = await this.observe();
     if (!seen) return 'starting';
     const { hold } = this.status(seen);
     if (hold && !(now && hold === 'turn')) return hold;
-    await lastCheck();
+    const note = await prepare();
     if (holdsLastMessage(this, seen) && !(await eraseDraft(this, seen))) return 'draft';
 
     const isCommand = origin === 'person' && this.engine.isCommand(text);
     const brief = this.#history.briefed || isCommand ? undefined : this.record.brief;
-    const whole = typeable(brief ? `${brief}\n\n${text}` : text);
+    const whole = typeable([brief, !isCommand && note, text].filter(Boolean).join('\n\n'));
     const typing = this.engine.typing(origin === 'tool' ? asText(this.engine, whole) : whole, seen);
     const typed = typing.pastes.join('');
     const { taken } = await this.request('type', {

@@ -62,6 +62,20 @@ export const Progress = z.object({
       isUnanswered: z.boolean().optional(),
     })
     .optional(),
+  /** Turns that have ended, and whose changes the server has yet to hear. */
+  uncompared: z
+    .array(
+      z.object({
+        id: z.string(),
+        startedAt: z.number(),
+        endedAt: z.number(),
+        previousEnd: z.number().optional(),
+        nextStart: z.number().optional(),
+      }),
+    )
+    .optional(),
+  /** When the last turn ended. */
+  turnEndedAt: z.number().optional(),
   /** The time of the last entry that said anything of a turn. */
   signAt: z.number().optional(),
   /** The transcript was read again from its top, and entries up to this time have been followed before. */

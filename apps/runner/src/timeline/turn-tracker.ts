@@ -80,6 +80,7 @@ export class TurnTracker {
     if (isStopping(this.#progress) && (outcome === 'completed' || takenBack)) this.leave();
     // As a daemon that was running would have done before the end.
     else this.endIfIdle(at);
+    this.#compareLater(at);
   }
 
   #start(key: string, at: number): NewEvent & { type: 'turn.started' } {
@@ -90,6 +91,7 @@ export class TurnTracker {
       type: 'turn.started',
       data: { turnId },
     } as const;
+    for (const earlier of this.#progress.uncompared ?? []) earlier.nextStart ??= at;
     this.#progress.turn = { id: turnId, startedAt: at };
     this.#events.push(event);
     return event;
@@ -101,7 +103,15 @@ export class TurnTracker {
     const isEmpty = ending.outcome === 'completed' && turn.isUnanswered;
     const data = { turnId: turn.id, ...safeToUpload(isEmpty ? NO_REPLY : ending) };
     this.#events.push(maskedEvent(`turn:${turn.id}:ended`, signAt, { type: 'turn.ended', data }));
+    this.#compareLater(signAt);
     this.#progress.turn = undefined;
+  }
+
+  #compareLater(endedAt: number): void {
+    const { turn, uncompared = [], turnEndedAt: previousEnd } = this.#progress;
+    if (!turn) return;
+    this.#progress.uncompared = [...uncompared, { id: turn.id, startedAt: turn.startedAt, endedAt, previousEnd }];
+    this.#progress.turnEndedAt = endedAt;
   }
 }
 

@@ -17,7 +17,7 @@ function canBeTitle({ data }: Extract<NewEvent, { type: 'user.message' }>): bool
 }
 
 function isActivity({ type, data }: NewEvent): boolean {
-  return type !== 'notice' && !('imported' in data && data.imported);
+  return type !== 'notice' && type !== 'turn.changes' && !('imported' in data && data.imported);
 }
 
 /** What a list shows of the session, once it has these events. */

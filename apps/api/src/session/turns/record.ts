@@ -53,6 +53,16 @@ async function storeTurns(session: LockedSession, stored: NewEvent[]): Promise<v
   ]);
 }
 
+async function storeChanges(
+  { tx, id }: LockedSession,
+  { turnId, ...changes }: EventData<'turn.changes'>,
+): Promise<void> {
+  await tx
+    .update(turns)
+    .set({ changes })
+    .where(and(eq(turns.sessionId, id), eq(turns.id, turnId)));
+}
+
 /** A message belongs to the turn that is open when it enters. */
 async function linkMessages({ tx, id, row }: LockedSession, stored: NewEvent[]): Promise<void> {
   let { turnId } = row;
@@ -70,6 +80,7 @@ async function linkMessages({ tx, id, row }: LockedSession, stored: NewEvent[]):
 export async function recordTurns(session: LockedSession, stored: NewEvent[]): Promise<void> {
   await linkMessages(session, stored);
   if (stored.some(isTurnEvent)) await storeTurns(session, stored);
+  for (const { type, data } of stored) if (type === 'turn.changes') await storeChanges(session, data);
 }
 
 /** What follows from the turns among these events. One that the next has already followed needs nobody. */

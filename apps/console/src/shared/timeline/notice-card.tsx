@@ -19,6 +19,8 @@ const LOOKS: Partial<Record<NoticeCode, Look>> = {
   conversation_forked: { title: 'Conversation forked', tone: 'warn', icon: TriangleAlert },
   continuity_failed: { title: 'Conversation not continued', tone: 'warn', icon: TriangleAlert },
   worktree_warning: { title: 'About its worktree', tone: 'warn', icon: TriangleAlert },
+  updated_from_base: { title: 'Updated from the base', tone: 'muted', icon: Info },
+  merged_into_base: { title: 'Merged', tone: 'good', icon: Info },
 };
 const PLAIN: Look = { title: 'Notice', tone: 'muted', icon: Info };
 

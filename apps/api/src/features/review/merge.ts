@@ -1,0 +1,49 @@
+import { type BaseStanding, type Merged, type MergeIntoBase, maskAll, type UpdateFromBase } from '@farhand/protocol';
+import type { MemberContext } from '../../session/context.ts';
+import { getSessionToDrive } from '../../session/find.ts';
+import { auditIfUnconfirmed, GIT_DEADLINE_MS, reachFolder, recordWrite } from './reach.ts';
+
+const DIRECTIONS = {
+  update: { method: 'review.update', action: 'changes.updated', code: 'updated_from_base' },
+  merge: { method: 'review.merge', action: 'changes.merged', code: 'merged_into_base' },
+} as const;
+
+/** It fetches with the machine's own credentials, so it needs the right to drive. */
+export async function readStanding(ctx: MemberContext, sessionId: string): Promise<BaseStanding> {
+  const session = await getSessionToDrive(ctx, sessionId);
+  const standing = await ctx.links.ask(
+    session.runnerId,
+    'review.standing',
+    await reachFolder(ctx, session),
+    GIT_DEADLINE_MS,
+  );
+  return session.ownerId === ctx.userId ? standing : maskAll(standing);
+}
+
+async function mergeBranches(
+  ctx: MemberContext,
+  sessionId: string,
+  direction: keyof typeof DIRECTIONS,
+  body: MergeIntoBase,
+): Promise<Merged> {
+  const { method, action, code } = DIRECTIONS[direction];
+  const session = await getSessionToDrive(ctx, sessionId);
+  const merged = await ctx.links
+    .ask(session.runnerId, method, { ...(await reachFolder(ctx, session)), ...body }, GIT_DEADLINE_MS)
+    .catch(auditIfUnconfirmed(ctx, action, sessionId));
+  const { base, branch, commit, commits } = maskAll(merged);
+  const own = branch ?? 'a detached HEAD';
+  const [from, into] = direction === 'update' ? [base, own] : [own, base];
+  const text = `${ctx.name} merged ${commits === 1 ? '1 commit' : `${commits} commits`} from ${from} into ${into}.`;
+  const event = { type: 'notice', data: { code, text } } as const;
+  if (commits > 0) await recordWrite(ctx, sessionId, { action, detail: { base, commit, request: body.id }, event });
+  return session.ownerId === ctx.userId ? merged : maskAll(merged);
+}
+
+export function updateFromBase(ctx: MemberContext, sessionId: string, body: UpdateFromBase): Promise<Merged> {
+  return mergeBranches(ctx, sessionId, 'update', body);
+}
+
+export function mergeIntoBase(ctx: MemberContext, sessionId: string, body: MergeIntoBase): Promise<Merged> {
+  return mergeBranches(ctx, sessionId, 'merge', body);
+}

@@ -1,0 +1,136 @@
+import { lstatSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { Failure, MAX_DIFF_FILES, type RestorePlan } from '@farhand/protocol';
+import type { CheckpointStore } from '../checkpoints/store.ts';
+import { type Git, GitRefusal } from '../git/git.ts';
+import { type Entry, LINK_MODE } from '../git/index-copy.ts';
+import { pathOf, type RawName, readable, someOf } from '../git/names.ts';
+import { diffTrees } from '../git/tree-diff.ts';
+import { ifPresent } from '../os/files.ts';
+import { blockerOf, type FileState, hashOf, isSame, namesUnder, readState } from './disk.ts';
+import type { Goal } from './goal.ts';
+import { readFromCheckpoint } from './read-checkpoint.ts';
+import type { Plan, RestoreFolder, RestoreRecord, Step } from './records.ts';
+
+const EXECUTABLE_MODE = '100755';
+
+/** A file keeps its own permissions, of which git knows only whether it can be run. */
+function modeFor(wanted: Entry, replaced: Entry | undefined, onDisk: FileState): number | 'link' {
+  if (wanted.startsWith(LINK_MODE)) return 'link';
+  const canRun = wanted.startsWith(EXECUTABLE_MODE);
+  if (!onDisk || onDisk.mode === 'link') return (canRun ? 0o777 : 0o666) & ~process.umask();
+  if (canRun === replaced?.startsWith(EXECUTABLE_MODE)) return onDisk.mode;
+  return canRun ? onDisk.mode | ((onDisk.mode & 0o444) >> 2) : onDisk.mode & ~0o111;
+}
+
+/** Applies the change from `base` to `wanted` to `current`. Undefined if it overlaps what else was changed there. */
+function mergeFile(git: Git, current: string, base: string, wanted: string): Promise<Buffer | undefined> {
+  return git.run(['merge-file', '--stdout', '--quiet', current, base, wanted]).catch((error: unknown) => {
+    if (error instanceof GitRefusal) return undefined;
+    throw error;
+  });
+}
+
+/** A file cannot take the place of a folder that holds others, nor go below a file that stays. */
+function requireRoom(folder: string, steps: Step[]): void {
+  const removed = new Set(steps.filter(({ to }) => !to).map(({ name }) => name));
+  const inTheWay = steps.flatMap(({ name, to }) => {
+    if (!to) return [];
+    const blocker = blockerOf(folder, name);
+    if (blocker !== undefined) return [blocker];
+    return ifPresent(() => lstatSync(pathOf(folder, name)))?.isDirectory() ? namesUnder(folder, name).files : [];
+  });
+  const staying = [...new Set(inTheWay)].filter((name) => !removed.has(name)).map(readable);
+  if (staying.length > 0)
+    throw new Failure(
+      'conflict',
+      `Nothing was changed. ${someOf(staying)} is in the way of a file to put back. Move it first.`,
+    );
+}
+
+function finish(folder: string, all: Step[], leftAlone: RawName[]): Plan {
+  // Where letter case does not count, a file that is to be renamed looks as if it were in place already.
+  const removed = new Set(all.filter(({ from, to }) => from && !to).map(({ name }) => name.toLowerCase()));
+  const steps = all.filter(({ name, from, to }) => !isSame(from, to) || (to && removed.has(name.toLowerCase())));
+  requireRoom(folder, steps);
+  return { steps, leftAlone };
+}
+
+/** Compares the goal with the disk, and puts what is to be written among the restore's contents. */
+export async function planGoal(
+  store: CheckpointStore,
+  goal: Goal,
+  { contents, scratch }: RestoreFolder,
+): Promise<Plan> {
+  const { source, now, files, turnEnd, changedSince } = goal;
+  const { folder } = store.git;
+  const ownRules = (await diffTrees(store.git, source.tree, now.tree)).some(({ name }) =>
+    name.endsWith('.gitattributes'),
+  );
+  async function stage(checkpoint: Goal['source'], names: RawName[]): Promise<Map<RawName, string>> {
+    const hashes = new Map<RawName, string>();
+    await readFromCheckpoint(store, checkpoint, { names, scratch, ownRules }, async (name, bytes) => {
+      hashes.set(name, await contents.put(bytes));
+    });
+    return hashes;
+  }
+  const isFile = (entry: Entry | undefined): boolean => entry?.startsWith('100') === true;
+  const toMerge = files.filter(({ name, from, to }) => changedSince.has(name) && isFile(from) && isFile(to));
+  const wanted = await stage(
+    source,
+    files.filter(({ from }) => from).map(({ name }) => name),
+  );
+  const bases = turnEnd
+    ? await stage(
+        turnEnd,
+        toMerge.map(({ name }) => name),
+      )
+    : undefined;
+
+  const steps: Step[] = [];
+  for (const { name, from: entry, to: replaced } of files) {
+    const { state, bytes } = await readState(folder, name);
+    const [hash, base] = [wanted.get(name), bases?.get(name)];
+    const canMerge = hash && base && state && state.mode !== 'link';
+    const paths =
+      canMerge &&
+      ([await contents.put(bytes), base, hash].map((each) => contents.pathOf(each)) as [string, string, string]);
+    const merged = paths && (await mergeFile(store.git, ...paths));
+    const to =
+      entry && hash
+        ? { hash: merged ? await contents.put(merged) : hash, mode: modeFor(entry, replaced, state) }
+        : null;
+    steps.push({ name, from: state, to, changedSince: !merged && changedSince.has(name) });
+  }
+  return finish(folder, steps, goal.leftAlone);
+}
+
+/** Puts back exactly what an earlier restore replaced. */
+export async function planReversal(
+  earlier: RestoreFolder,
+  record: RestoreRecord,
+  { contents }: RestoreFolder,
+): Promise<Plan> {
+  const steps: Step[] = [];
+  for (const { name, from, to } of record.steps) {
+    const { state } = await readState(record.folder, name);
+    if (from) await contents.put(await readFile(earlier.contents.pathOf(from.hash)));
+    steps.push({ name, from: state, to: from, changedSince: !isSame(state, to) });
+  }
+  return finish(record.folder, steps, []);
+}
+
+export function presentPlan({ steps, leftAlone }: Plan): RestorePlan {
+  const files = steps
+    .map(({ name, from, to, changedSince }) => {
+      const action = !from ? ('create' as const) : to ? ('change' as const) : ('delete' as const);
+      return { path: readable(name), action, changedSince };
+    })
+    .sort((a, b) => Number(b.changedSince) - Number(a.changedSince));
+  return {
+    files: files.slice(0, MAX_DIFF_FILES),
+    unlisted: Math.max(0, files.length - MAX_DIFF_FILES),
+    leftAlone: leftAlone.slice(0, MAX_DIFF_FILES).map(readable),
+    version: hashOf(Buffer.from(JSON.stringify(steps))),
+  };
+}

@@ -1,0 +1,63 @@
+import { capture } from '../checkpoints/capture.ts';
+import type { Comparison } from '../checkpoints/list-changes.ts';
+import { findStart } from '../checkpoints/session-start.ts';
+import { asCheckpoint, type CheckpointStore } from '../checkpoints/store.ts';
+import { checkpointAfter, checkpointBefore, requireTurn } from '../checkpoints/turn-records.ts';
+import { isAncestor } from '../git/base-branch.ts';
+import type { Git } from '../git/git.ts';
+import type { SessionRegistry } from '../sessions/registry.ts';
+import { worktreeAround } from '../workspaces/worktree-records.ts';
+import { baseOf } from './base.ts';
+
+/** What one view of the changes compares. */
+export interface View extends Comparison {
+  /** The commit compared with, or that was checked out at the checkpoint compared with. */
+  base: string | null;
+  /** What it should compare with is no longer known, so it compares with the last commit. */
+  startUnknown?: boolean;
+}
+
+async function againstCommit(store: CheckpointStore, commit: string | undefined): Promise<View> {
+  const from = asCheckpoint(commit ?? (await store.git.empty('tree')));
+  return { store, from, to: await capture(store), base: commit ?? null };
+}
+
+export async function viewUncommitted(store: CheckpointStore): Promise<View> {
+  return againstCommit(store, await store.git.commitOf('HEAD'));
+}
+
+export async function viewTurn(store: CheckpointStore, turnId: string): Promise<View> {
+  const turn = requireTurn(store, turnId);
+  return { store, from: await checkpointBefore(store, turn), to: await checkpointAfter(store, turn), base: null };
+}
+
+/** Where a worktree's own commits begin. Without a base of its own, that may be the commit that it `startedAt`. */
+async function forkPoint(home: string, git: Git, startedAt: string | undefined): Promise<string | undefined> {
+  const base = await baseOf(home, git);
+  const hasOwnBase = base !== undefined && base.name === worktreeAround(home, git.folder)?.base;
+  const start = !hasOwnBase && startedAt && (await isAncestor(git, startedAt, 'HEAD')) ? startedAt : undefined;
+  // On the base branch itself, its local commits are the work.
+  const isOnBase = base?.name === (await git.find('branch', '--show-current'));
+  const others = [isOnBase ? undefined : base?.local, base?.upstream?.commit, start].flatMap((commit) => commit ?? []);
+  return others.length > 0 ? git.find('merge-base', 'HEAD', ...others) : undefined;
+}
+
+/** In a worktree, all since it left its base branch. In the repo's own folder, all since the session began. */
+export async function viewAll(registry: SessionRegistry, sessionId: string, store: CheckpointStore): Promise<View> {
+  const { home } = registry.machine;
+  const { git } = store;
+  const session = registry.find(sessionId);
+  const place = session?.place();
+  const commit = place?.base && (await git.commitOf(place.base));
+  const hasMoved = place?.gitDir !== session?.record.gitDir;
+  const fork = (hasMoved || worktreeAround(home, git.folder)) && (await forkPoint(home, git, commit));
+  if (fork) return againstCommit(store, fork);
+
+  const start = findStart(home, sessionId);
+  const isHere = start?.folder === git.folder;
+  const from = isHere && (await store.find(start.id));
+  if (from) return { store, from, to: await capture(store), base: commit ?? null };
+  // A record with no base is of a session that started before the first commit.
+  const isKnown = place && !isHere && (commit || place.base === undefined);
+  return isKnown ? againstCommit(store, commit) : { ...(await viewUncommitted(store)), startUnknown: true };
+}
