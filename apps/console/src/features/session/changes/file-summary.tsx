@@ -10,6 +10,7 @@ const OMITTED: Record<NonNullable<ChangedFile['omitted']>, string> = {
   huge: 'Too large to show here. Read it with git in the terminal.',
   checkout: 'Another git checkout. Add it as a repo to review it.',
   undone: 'Back as it was when the session started. That is not committed yet.',
+  unreadable: 'Farhand may not read this file, or it is not an ordinary one.',
   folder: 'A folder of many files.',
 };
 
