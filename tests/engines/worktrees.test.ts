@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
+import { defaultHomeEnv } from '../support/cli.ts';
 import { driven, echo } from './support/claude-rig.ts';
 import { describeWithBinary } from './support/index.ts';
 import { suiteRig } from './support/rig.ts';
@@ -14,13 +15,19 @@ function commit(cwd, env) {
   return git('rev-parse', 'HEAD');
 }
 
+/** Worktrees then go where most people's do, far from both the repo and Farhand's state. */
+const withDefaultHome = (makeScratch) => (settings) => {
+  const scratch = makeScratch(settings);
+  return { ...scratch, env: { ...scratch.env, ...defaultHomeEnv(scratch.env.HOME) } };
+};
+
 describeWithBinary('claude', 'Claude Code in a worktree of a repo that it trusts', () => {
   const startRig = suiteRig({
     script(request) {
-      const file_path = request.prompt.match(/Read (\S+\.txt)$/m)?.[1];
+      const file_path = request.prompt.match(/Read (.+\.txt)$/m)?.[1];
       return file_path ? { toolCalls: [{ name: 'Read', input: { file_path } }] } : echo(request);
     },
-    scratch: claudeScratch,
+    scratch: withDefaultHome(claudeScratch),
     repos: [
       {
         name: 'work',
@@ -48,6 +55,7 @@ describeWithBinary('claude', 'Claude Code in a worktree of a repo that it trusts
       model: 'my-model',
       mode: 'acceptedits',
     });
+    expect(cwd).toContain(`${rig.scratch.env.HOME}/farhand-worktrees/`);
     const first = driven(rig.stack, id);
     await expect.poll(first.view).toMatchObject({ lastLine: 'first', activity: 'idle' });
     await api.post(`${first.path}/stop`);
@@ -85,18 +93,19 @@ describeWithBinary('claude', 'Claude Code in a worktree of a repo that it trusts
 describeWithBinary('codex', 'Codex in a worktree of a repo that it trusts', () => {
   const startRig = suiteRig({
     script: echo,
-    scratch: codexScratch,
+    scratch: withDefaultHome(codexScratch),
     repos: [{ name: 'work', engine: 'codex', setup: 'echo set up', models: 'my-model' }],
   });
 
   it('starts with no dialog, on the chosen model', async () => {
     const { stack, scratch, model } = await startRig();
     commit(scratch.cwd, scratch.env);
-    const { id } = await stack.api.startSession(stack.repo.id, {
+    const { id, cwd } = await stack.api.startSession(stack.repo.id, {
       worktree: true,
       prompt: 'Say first',
       model: 'my-model',
     });
+    expect(cwd).toContain(`${scratch.env.HOME}/farhand-worktrees/`);
     const session = driven(stack, id);
     await expect.poll(session.view).toMatchObject({ lastLine: 'first' });
     expect(model.requests.find(({ prompt }) => prompt.includes('Say first')).body.model).toBe('my-model');

@@ -35,6 +35,12 @@ export function scratchEnv(dir: string, extra: Env = {}): Env {
   return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...own, ...NO_SWEEP, ...extra };
 }
 
+/** Farhand's default home for this user, named as `farhand up` names it to the daemon. Its path has a space on any system. */
+export function defaultHomeEnv(HOME: string): Env {
+  const XDG_DATA_HOME = join(HOME, 'Library/Application Support');
+  return { HOME, XDG_DATA_HOME, FARHAND_HOME: join(XDG_DATA_HOME, 'farhand') };
+}
+
 /** The built `farhand`, leading a process group of its own as it would in a terminal. */
 export class CliProcess {
   readonly child: ChildProcess;

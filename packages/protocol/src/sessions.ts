@@ -41,6 +41,7 @@ export type StartSession = z.infer<typeof StartSession>;
 export const SessionQuery = PageQuery.extend({
   state: z.enum(['live', 'ended']).optional().describe('`live` includes sessions that are starting.'),
   repoId: Id.optional(),
+  workspaceId: z.string().max(600).optional().describe('Only those that work in one folder.'),
 });
 export type SessionQuery = z.infer<typeof SessionQuery>;
 

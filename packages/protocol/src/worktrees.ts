@@ -34,7 +34,7 @@ export const WorktreeName = z.string().trim().min(1).max(500).describe("The work
 /** Which worktree a session runs in. */
 export const WorktreeLaunch = z.object({
   /** The branch that it was made for, which names it whatever it has checked out now. */
-  branch: z.string().min(1).max(500),
+  branch: ExistingBranch,
   /** Make it first. Otherwise it is there, or was removed and is checked out again. */
   create: z.boolean(),
   base: ExistingBranch.optional(),

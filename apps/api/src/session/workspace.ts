@@ -10,6 +10,9 @@ export function workspaceOf({ repoId, launch }: Pick<SessionRow, 'repoId' | 'lau
 /** A session's `worktree`, as `workspaceOf` gives it. */
 export const SESSION_WORKTREE: SQL = sql`coalesce(${sessions.launch} -> 'worktree' ->> 'branch', '')`;
 
+/** A session's `workspaceId`. */
+export const WORKSPACE_ID: SQL = sql`${sessions.repoId} || '/' || ${SESSION_WORKTREE}`;
+
 /** Joins sessions to their workspaces. */
 export const IN_WORKSPACE: SQL | undefined = and(
   eq(workspaces.repoId, sessions.repoId),

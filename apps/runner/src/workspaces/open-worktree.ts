@@ -9,7 +9,7 @@ import { requireRepo } from './repos.ts';
 import { checkOutSubmodules } from './submodules.ts';
 import { workingBranch } from './under-way.ts';
 import { unsavedWork } from './unsaved-work.ts';
-import { checkoutsOf, gitAtTop, prefixOf, worktreeGit } from './worktree-git.ts';
+import { checkoutsOf, gitAtTop, linesOf, prefixOf, worktreeGit } from './worktree-git.ts';
 import {
   findWorktree,
   forgetWorktree,
@@ -72,10 +72,11 @@ async function checkOut(
     // Git still lists a worktree whose folder was deleted by hand. With none such, this fails and changes nothing.
     await git.find('worktree', 'remove', path);
     if (commit && !(await git.commitOf(ref))) {
-      await git.run(['branch', '--no-track', '--no-recurse-submodules', branch, commit]);
+      // The empty value makes it fail if the branch has appeared meanwhile.
+      await git.run(['update-ref', '-m', `branch: Created from ${commit}`, ref, commit, '']);
       madeBranch = true;
     }
-    if (madeBranch && remote) {
+    if (madeBranch && remote && linesOf(await git.text(['remote'])).includes(remote)) {
       await git.run(['config', `branch.${branch}.remote`, remote]);
       await git.run(['config', `branch.${branch}.merge`, ref]);
     }
@@ -115,5 +116,6 @@ export async function openWorktree(machine: Machine, repoPath: string, wanted: W
   }
 
   const target = create ? { branch, commit, ...checkout } : await branchToReturnTo(git, record);
-  return { ...place, isNew: true, ...(await checkOut(machine, record, known, target)) };
+  const before = create || !known ? known : { ...known, lastBranch: target.branch };
+  return { ...place, isNew: true, ...(await checkOut(machine, record, before, target)) };
 }

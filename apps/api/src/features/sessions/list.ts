@@ -22,7 +22,7 @@ import type { MemberContext } from '../../session/context.ts';
 import { noSuchSession, visibleTo } from '../../session/find.ts';
 import { scheduledAt } from '../../session/messages/scheduled.ts';
 import { notEnded } from '../../session/process.ts';
-import { IN_WORKSPACE, workspaceOf } from '../../session/workspace.ts';
+import { IN_WORKSPACE, WORKSPACE_ID, workspaceOf } from '../../session/workspace.ts';
 import { lastLinesOf } from './screen-lines.ts';
 
 const HAS_OPEN_ASK = sql<boolean>`${sessions.id} in (select a.session_id from ${asks} a where a.state = 'open')`;
@@ -136,6 +136,7 @@ export async function listSessions(ctx: MemberContext, query: SessionQuery): Pro
     afterPosition(sessions, query),
     query.state && { live: notEnded, ended: eq(sessions.state, 'ended') }[query.state],
     query.repoId ? eq(sessions.repoId, query.repoId) : undefined,
+    query.workspaceId === undefined ? undefined : eq(WORKSPACE_ID, query.workspaceId),
   );
   const { rows, more } = await readPaced(ctx, (tx) => readPage(tx, newestFirst(tx, ctx, filter), query.limit));
   return pageOf(await toSessions(ctx, rows), more);

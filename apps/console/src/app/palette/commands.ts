@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type NavigateOptions, useNavigate, useParams } from '@tanstack/react-router';
 import { client } from '../../api/client.ts';
 import { useChats, useLiveSessions } from '../../api/queries.ts';
+import { worktreesDialog } from '../../shared/machines/open-worktrees-dialog.ts';
 import { useDrivableRepos } from '../../shared/people/access.ts';
 import { isAdmin } from '../../shared/people/roles.ts';
 import { exportLinks } from '../../shared/sessions/export-links.ts';
@@ -45,6 +46,11 @@ export function useCommands(me: Me, shortcuts: ActionGroup[], isTyping: boolean)
   const searchOnly: Record<string, Command[]> = {
     Actions: [
       ...repos.map(({ id, name }) => ({ id, label: `Start work in ${name}`, run: () => openStartDialog(id) })),
+      ...repos.map(({ id, name }) => ({
+        id,
+        label: `Tidy up the worktrees of ${name}`,
+        run: () => worktreesDialog.set(id),
+      })),
       ...(['system', 'light', 'dark'] as const).map((theme) => ({
         label: `Use the ${theme} theme`,
         run: () => applyTheme(theme),

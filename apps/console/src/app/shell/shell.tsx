@@ -6,6 +6,7 @@ import { serverReachable } from '../../api/client.ts';
 import { useMe } from '../../api/queries.ts';
 import { usePushRenewal } from '../../features/notifications/use-push-renewal.ts';
 import { useStore } from '../../lib/store.ts';
+import { worktreesDialog } from '../../shared/machines/open-worktrees-dialog.ts';
 import { startDialog } from '../../shared/sessions/open-start-dialog.ts';
 import { Pending } from '../../ui/empty.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
@@ -18,11 +19,19 @@ const NoAccessPage = lazyComponent(
 const StartDialog = lazyComponent(
   async () => (await import('../../features/start-session/start-dialog.tsx')).StartDialog,
 );
+const WorktreesDialog = lazyComponent(
+  async () => (await import('../../shared/machines/worktrees-dialog.tsx')).WorktreesDialog,
+);
 
 /** Drawn above the pages, so that a list that changes underneath cannot close it on a half-written prompt. */
 function StartDialogHost(): ReactNode {
   const request = useStore(startDialog);
-  return request && <StartDialog repoId={request.repoId} onClose={() => startDialog.set(null)} />;
+  return request && <StartDialog {...request} onClose={() => startDialog.set(null)} />;
+}
+
+function WorktreesDialogHost(): ReactNode {
+  const repoId = useStore(worktreesDialog);
+  return repoId && <WorktreesDialog repoId={repoId} onClose={() => worktreesDialog.set(null)} />;
 }
 
 function ServerBanner(): ReactNode {
@@ -57,6 +66,7 @@ export function Shell(): ReactNode {
         <Outlet />
       </main>
       <StartDialogHost />
+      <WorktreesDialogHost />
       <PaletteHost me={me} />
     </div>
   );

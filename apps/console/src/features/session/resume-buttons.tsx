@@ -1,8 +1,9 @@
 import type { Session } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { ArrowRight, GitFork, Play, Plus } from 'lucide-react';
+import { ArrowRight, GitBranch, GitFork, Play, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client.ts';
+import { worktreesDialog } from '../../shared/machines/open-worktrees-dialog.ts';
 import { useReopenOptions } from '../../shared/sessions/abilities.ts';
 import { openStartDialog } from '../../shared/sessions/open-start-dialog.ts';
 import { useOpenSession } from '../../shared/sessions/use-open-session.ts';
@@ -43,6 +44,11 @@ export function ResumeButtons({ session }: { session: Session }): ReactNode {
       <Button icon={Plus} onClick={() => openStartDialog(session.repoId)}>
         <span className="clip">New session in {session.repoName}</span>
       </Button>
+      {session.worktree && (
+        <Button icon={GitBranch} onClick={() => worktreesDialog.set(session.repoId)}>
+          Worktrees
+        </Button>
+      )}
     </div>
   );
 }

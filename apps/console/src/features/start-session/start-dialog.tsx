@@ -13,7 +13,7 @@ import { RunnerRemedy } from '../../shared/machines/connectivity.tsx';
 import { PairingSteps } from '../../shared/machines/pairing-steps.tsx';
 import { RepoSelect } from '../../shared/machines/repo-select.tsx';
 import { useDrivableRepos } from '../../shared/people/access.ts';
-import { PROMPT_DRAFT } from '../../shared/sessions/open-start-dialog.ts';
+import { PROMPT_DRAFT, type StartFolder } from '../../shared/sessions/open-start-dialog.ts';
 import { useOpenSession } from '../../shared/sessions/use-open-session.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
@@ -23,9 +23,15 @@ import { Modal } from '../../ui/modal.tsx';
 import { firstFiles } from './first-files.ts';
 import { useStartOptions } from './start-options.tsx';
 
-type Props = { repoId?: string; onClose(): void };
+type Props = { repoId?: string; folder?: StartFolder; onClose(): void };
 
-function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[]; runners: Runner[] }): ReactNode {
+function StartForm({
+  repos,
+  runners,
+  onClose,
+  folder,
+  ...given
+}: Props & { repos: Repo[]; runners: Runner[] }): ReactNode {
   const runnerOf = (repo?: Repo): Runner | undefined => runners.find(({ id }) => id === repo?.runnerId);
   const [repoId, setRepoId] = useState(
     given.repoId ?? (repos.find((repo) => runnerOf(repo)?.connectivity === 'online') ?? repos[0])?.id,
@@ -40,12 +46,12 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
   const runner = runnerOf(repo);
   const installed = runner?.engines.filter((each) => each.installed) ?? [];
   const missing = runner?.engines.filter((each) => !each.installed).map((each) => each.label) ?? [];
+  // A shell in a folder that is there already has a menu item of its own.
+  const usual = folder && installed.some(({ agent }) => agent) ? installed.filter(({ agent }) => agent) : installed;
   const engine =
-    installed.find(({ name }) => name === chosenEngine) ??
-    installed.find(({ name }) => name === repo?.engine) ??
-    installed[0];
+    installed.find(({ name }) => name === chosenEngine) ?? usual.find(({ name }) => name === repo?.engine) ?? usual[0];
 
-  const { options, fields } = useStartOptions(repo, engine?.name);
+  const { options, fields, isComplete } = useStartOptions(repo, engine?.name, folder);
 
   const hasFiles = engine?.agent && files.length > 0;
 
@@ -65,7 +71,7 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
   }
   const start = useOpenSession(open, onClose);
   const hasBadFile = hasFiles && files.some(({ problem }) => problem);
-  const ready = repo && engine && runner?.connectivity === 'online' && !start.isPending && !hasBadFile;
+  const ready = repo && engine && runner?.connectivity === 'online' && !start.isPending && !hasBadFile && isComplete;
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
@@ -79,12 +85,19 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
   }
 
   return (
-    <form onSubmit={submit}>
-      <label className="field" htmlFor="start-repo">
-        Repo
-        <RepoSelect id="start-repo" value={repoId ?? null} onChange={setRepoId} />
-      </label>
-      {repo && <p className="field-note clip">{`${repo.path} on ${runner?.name}`}</p>}
+    <form className="start-form" onSubmit={submit}>
+      {folder ? (
+        <p className="start-folder">
+          <strong>{[repo?.name, folder.branch].filter(Boolean).join(' · ')}</strong>
+          <span className="hint">{`${folder.path ?? repo?.path} on ${runner?.name}`}</span>
+        </p>
+      ) : (
+        <label className="field" htmlFor="start-repo">
+          Repo
+          <RepoSelect id="start-repo" value={repoId ?? null} onChange={setRepoId} />
+        </label>
+      )}
+      {repo && !folder && <p className="field-note clip">{`${repo.path} on ${runner?.name}`}</p>}
       {runner && <RunnerRemedy runner={runner} />}
       <Choice
         label="Engine"
@@ -126,7 +139,7 @@ function StartForm({ repos, runners, onClose, ...given }: Props & { repos: Repo[
       {fields}
       <ErrorNote error={start.error} />
       <footer>
-        {repo && (
+        {repo && !folder && (
           <Link className="link" to="/repos/$repoId/conversations" params={{ repoId: repo.id }} onClick={onClose}>
             Pick up a conversation
           </Link>
@@ -149,7 +162,11 @@ export function StartDialog(props: Props): ReactNode {
     ? 'There is no repo to start in yet. Run these on the machine that has your code.'
     : 'It runs on your machine, and keeps running when you close this page.';
   return (
-    <Modal title="New session" description={description} onClose={props.onClose}>
+    <Modal
+      title={props.folder ? 'New session in this folder' : 'New session'}
+      description={description}
+      onClose={props.onClose}
+    >
       {none && <PairingSteps />}
       {!none && usable && runners.data && <StartForm {...props} repos={usable} runners={runners.data} />}
       {!(repos.data && runners.data) && <Pending error={repos.error ?? runners.error} />}

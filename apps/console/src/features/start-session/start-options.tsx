@@ -3,14 +3,15 @@ import type { Repo, StartSession } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { readSaved, save } from '../../lib/storage.ts';
 import { modeWords } from '../../shared/sessions/mode-words.ts';
-import { Field, Select } from '../../ui/form.tsx';
+import type { StartFolder } from '../../shared/sessions/open-start-dialog.ts';
+import { Select } from '../../ui/form.tsx';
+import { useBranchOptions } from './branch-options.tsx';
 
-type Options = Pick<StartSession, 'worktree' | 'model' | 'mode'>;
+type StartOptions = { options: StartSession; fields: ReactNode; isComplete: boolean };
 
 /** Where and how a session runs. A repo's worktree and model are remembered, and a looser mode never is. */
-export function useStartOptions(repo: Repo | undefined, engine = ''): { options: Options; fields: ReactNode } {
+export function useStartOptions(repo: Repo | undefined, engine = '', folder?: StartFolder): StartOptions {
   const [changes, setChanges] = useState<Record<string, string>>({});
-  const [branch, setBranch] = useState('');
   const keys = {
     worktree: `worktree:${repo?.id}`,
     model: `model:${repo?.id}:${engine}`,
@@ -23,33 +24,26 @@ export function useStartOptions(repo: Repo | undefined, engine = ''): { options:
   }
 
   const { models = [], modes = [] } = repo?.choices[engine] ?? {};
-  const inWorktree = chosen(keys.worktree) !== '';
+  const inWorktree = !folder && chosen(keys.worktree) !== '';
+  const branch = useBranchOptions(inWorktree ? repo : undefined);
   const model = models.find((each) => each === chosen(keys.model));
   const mode = modes.find((each) => each === chosen(keys.mode)) ?? modes[0];
   const fields = (
     <>
-      <label className="start-worktree">
-        <input
-          type="checkbox"
-          checked={inWorktree}
-          onChange={(event) => choose(keys.worktree, event.target.checked ? 'yes' : '')}
-        />
-        <span>
-          New git worktree
-          <small>Its own folder and branch, from the last commit, so that sessions do not collide.</small>
-        </span>
-      </label>
-      {inWorktree && (
-        <Field
-          label="Branch (optional)"
-          required={false}
-          placeholder="Named after the prompt"
-          autoCapitalize="none"
-          spellCheck={false}
-          value={branch}
-          onChange={(event) => setBranch(event.target.value)}
-        />
+      {!folder && (
+        <label className="start-worktree">
+          <input
+            type="checkbox"
+            checked={inWorktree}
+            onChange={(event) => choose(keys.worktree, event.target.checked ? 'yes' : '')}
+          />
+          <span>
+            New git worktree
+            <small>Its own folder and branch, so that sessions do not collide.</small>
+          </span>
+        </label>
       )}
+      {inWorktree && branch.fields}
       {modes.length > 0 && (
         <div className="start-choices">
           <Select
@@ -73,5 +67,6 @@ export function useStartOptions(repo: Repo | undefined, engine = ''): { options:
       )}
     </>
   );
-  return { options: { worktree: inWorktree && (branch.trim() || true), model, mode }, fields };
+  const place = inWorktree ? branch.options : folder?.place;
+  return { options: { ...place, model, mode }, fields, isComplete: !inWorktree || branch.isComplete };
 }

@@ -2,21 +2,18 @@ import './machines.css';
 import type { Repo, Runner } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { Folder, GitBranch, History, Laptop, MessageSquare, Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLiveSessions } from '../../api/queries.ts';
 import { counted } from '../../lib/counted.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
-import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { useIsMe, useWhyViewOnly } from '../people/access.ts';
 import { ShareButton } from '../people/share-button.tsx';
 import { openStartDialog } from '../sessions/open-start-dialog.ts';
 import { RunnerRemedy, RunnerStatus } from './connectivity.tsx';
-
-const WorktreesDialog = lazyComponent(async () => (await import('./worktrees-dialog.tsx')).WorktreesDialog);
+import { worktreesDialog } from './open-worktrees-dialog.ts';
 
 function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
   const whyViewOnly = useWhyViewOnly();
-  const [showsWorktrees, setShowsWorktrees] = useState(false);
   const open = useLiveSessions().data?.filter((session) => session.repoId === repo.id).length ?? 0;
   return (
     <li className="row repo-row">
@@ -45,8 +42,11 @@ function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
             <History />
             <span className="wide-only">Conversations</span>
           </Link>
-          <IconButton label={`Worktrees of ${repo.name}`} icon={GitBranch} onClick={() => setShowsWorktrees(true)} />
-          {showsWorktrees && <WorktreesDialog repo={repo} onClose={() => setShowsWorktrees(false)} />}
+          <IconButton
+            label={`Worktrees of ${repo.name}`}
+            icon={GitBranch}
+            onClick={() => worktreesDialog.set(repo.id)}
+          />
           <Link
             to="/chats"
             search={{ repo: repo.id }}

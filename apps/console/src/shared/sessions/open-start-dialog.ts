@@ -1,8 +1,16 @@
+import type { StartSession } from '@farhand/protocol';
 import { Store } from '../../lib/store.ts';
 import { saveDraft, savedDraft } from '../drafts/use-draft.ts';
 
+/** A folder that is there already, and the words to show it by. */
+export type StartFolder = {
+  place: Pick<StartSession, 'beside' | 'inWorktree'>;
+  branch: string | null;
+  path: string | null;
+};
+
 /** Set while the dialog is open. The shell draws it, so any page can open it. */
-export const startDialog = new Store<{ repoId?: string } | null>(null);
+export const startDialog = new Store<{ repoId?: string; folder?: StartFolder } | null>(null);
 
 export const PROMPT_DRAFT = 'new-session';
 

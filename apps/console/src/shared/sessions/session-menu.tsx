@@ -1,6 +1,19 @@
 import './session-menu.css';
 import type { Session, SessionChanges } from '@farhand/protocol';
-import { Archive, ArchiveRestore, Ellipsis, GitFork, type LucideIcon, Pencil, Pin, PinOff } from 'lucide-react';
+import {
+  Archive,
+  ArchiveRestore,
+  Ellipsis,
+  GitBranch,
+  GitFork,
+  Layers,
+  type LucideIcon,
+  Pencil,
+  Pin,
+  PinOff,
+  Sparkles,
+  SquareTerminal,
+} from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client.ts';
@@ -8,11 +21,14 @@ import { IconButton } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Modal } from '../../ui/modal.tsx';
 import { useAction } from '../../ui/use-action.ts';
+import { worktreesDialog } from '../machines/open-worktrees-dialog.ts';
 import { useReopenOptions } from './abilities.ts';
 import { changeSession } from './change-session.ts';
 import { RenameDialog } from './rename-dialog.tsx';
 import { sessionName } from './session-words.ts';
+import { startBeside, useOpenShell } from './start-beside.ts';
 import { useOpenSession } from './use-open-session.ts';
+import { WorkspaceDialog } from './workspace-dialog.tsx';
 
 type ItemProps = { icon: LucideIcon; onSelect(): void; children: string };
 
@@ -31,16 +47,22 @@ type Props = { session: Session; defaultOpen?: boolean; children?: ReactNode };
 export function SessionMenu({ session, defaultOpen, children }: Props): ReactNode {
   const { id, pinned, archived } = session;
   const [renaming, setRenaming] = useState(false);
+  const [showsWorkspace, setShowsWorkspace] = useState(false);
   const change = useAction({ mutationFn: (changes: SessionChanges) => changeSession(id, changes) });
   const fork = useOpenSession(() => client.call('POST /v1/sessions/{id}/fork', { id }));
-  const { mayFork } = useReopenOptions(session);
-  const failed = [change, fork].find(({ error }) => error);
+  const shell = useOpenShell(session);
+  const { mayFork, mayStart } = useReopenOptions(session);
+  const failed = [change, fork, shell].find(({ error }) => error);
   if (session.access !== 'drive') return null;
   return (
     <>
       <DropdownMenu.Root modal={false} defaultOpen={defaultOpen}>
         <DropdownMenu.Trigger asChild>
-          <IconButton label={`More for ${sessionName(session)}`} icon={Ellipsis} disabled={fork.isPending} />
+          <IconButton
+            label={`More for ${sessionName(session)}`}
+            icon={Ellipsis}
+            disabled={fork.isPending || shell.isPending}
+          />
         </DropdownMenu.Trigger>
         <DropdownMenu.Portal>
           <DropdownMenu.Content className="session-menu" align="end" sideOffset={4} collisionPadding={8}>
@@ -60,11 +82,30 @@ export function SessionMenu({ session, defaultOpen, children }: Props): ReactNod
                 {archived ? 'Unarchive' : 'Archive'}
               </Item>
             )}
+            {mayStart && (
+              <>
+                <Item icon={SquareTerminal} onSelect={() => shell.mutate()}>
+                  Open a shell here
+                </Item>
+                <Item icon={Sparkles} onSelect={() => startBeside(session)}>
+                  Start an agent here…
+                </Item>
+                <Item icon={Layers} onSelect={() => setShowsWorkspace(true)}>
+                  Sessions in this folder
+                </Item>
+              </>
+            )}
+            {mayStart && session.worktree && (
+              <Item icon={GitBranch} onSelect={() => worktreesDialog.set(session.repoId)}>
+                Worktrees
+              </Item>
+            )}
             {children}
           </DropdownMenu.Content>
         </DropdownMenu.Portal>
       </DropdownMenu.Root>
       {renaming && <RenameDialog session={session} onClose={() => setRenaming(false)} />}
+      {showsWorkspace && <WorkspaceDialog session={session} onClose={() => setShowsWorkspace(false)} />}
       {failed && (
         <Modal title="That did not work" description={sessionName(session)} onClose={failed.reset}>
           <ErrorNote error={failed.error} />
