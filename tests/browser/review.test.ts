@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MAX_ATTACHMENT_BYTES } from '@farhand/protocol';
 import type { Page } from 'playwright-core';
-import { afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
+import { afterEach, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { claudeScratch, describeWithBinary, heldReply } from '../engines/support/index.ts';
 import { suiteRig } from '../engines/support/rig.ts';
 import type { Stack } from '../support/stack.ts';
+import { audit } from './audit.ts';
 import {
   composer,
   describeInChromium,
@@ -48,6 +50,10 @@ describeWithBinary('claude', 'with Claude Code', () => {
         .filter(({ type, data }) => type === 'user.message' && data.messageId)
         .map(({ data }) => data.text);
 
+    const saved = () => stack.api.list('GET /v1/sessions/{id}/comments', { id });
+    const savedWords = async () => (await saved()).map(({ text, draft }) => draft ?? text).sort();
+    const editor = (on = page) => on.getByRole('textbox', { name: 'Comment' });
+
     beforeAll(async () => {
       ({ stack } = await start());
       write('a.js', 'one\ntwo\nthree\n');
@@ -56,13 +62,18 @@ describeWithBinary('claude', 'with Claude Code', () => {
       git('config', 'user.email', 'test@example.com');
       git('add', '.');
       git('commit', '--message=Start');
+      git('tag', 'start');
     });
     beforeEach(async () => {
+      git('reset', '--hard', 'start');
+      git('clean', '-fd');
       ({ id } = await stack.api.startSession(stack.repo.id));
     });
     afterEach(async () => {
       await page?.context().close();
       await stopSessions(stack);
+      for (const { id: commentId, version } of await saved())
+        await stack.api.delete(`/v1/sessions/${id}/comments/${commentId}?version=${version}`);
     });
 
     async function visit(path: string, device = {}) {
@@ -82,8 +93,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await page.keyboard.type('Keep th');
       write('a.js', 'zero\none\n<b>2</b>\nthree\n');
       await page.reload();
-      await button('Changes').click();
-      expect(await page.getByRole('textbox', { name: 'Comment' }).inputValue()).toBe('Keep th');
+      expect(await editor().inputValue()).toBe('Keep th');
       await button('Send 2 comments').click();
       await expect
         .poll(delivered)
@@ -93,6 +103,93 @@ describeWithBinary('claude', 'with Claude Code', () => {
           ),
         ]);
       await expectText(timeline(page)).toContain('Done.');
+    });
+
+    it('carries comments from a phone to a desk and through a resume, and drops only a discarded edit', async () => {
+      write('a.js', 'one\nsame()\ntwo\nthree\nsame()\n');
+      await visit(`${id}#changes`, PHONE);
+      await button('Comment on line 2').tap();
+      await editor().fill('Not this one');
+      await button('Add comment').tap();
+      await button('Comment on line 5').tap();
+      await editor().fill('Half writ');
+      await expect.poll(savedWords).toEqual(['Half writ', 'Not this one']);
+      write('a.js', 'one\nother()\ntwo\nthree\nsame()\n');
+      await page.reload();
+      await expectText(page.locator('.unplaced-comment')).toMatch(/^Outdated a.js:2 read same\(\)\s+Not this one$/);
+      await audit(page, 'comments');
+      await page.context().close();
+
+      await stopSessions(stack);
+      ({ id } = await stack.api.call('POST /v1/sessions/{id}/resume', { id, body: {} }));
+      await visit(`${id}?changes=uncommitted`);
+      expect(await editor().inputValue()).toBe('Half writ');
+      await button('Add comment').click();
+      await button('Edit the comment').first().click();
+      await page.keyboard.type('ten');
+      await expect.poll(savedWords).toContain('Half written');
+      await button('Discard edit').click();
+      await expect.poll(savedWords).toEqual(['Half writ', 'Not this one']);
+    });
+
+    it('loses no words and sends none twice, with two windows and a broken network', async () => {
+      write('a.js', 'one\n2\n3\n');
+      await visit(`${id}#changes`);
+      const desk = page;
+      onTestFinished(() => desk.context().close());
+      await visit(`${id}#changes`);
+
+      // The server has both comments, and this window is never told so.
+      const loseAnswer = (route) => route.fetch().then(() => route.abort());
+      await page.route('**/comments/*', loseAnswer);
+      await button('Comment on line 2').click();
+      await editor().fill('First');
+      await expect.poll(savedWords).toEqual(['First']);
+      await page.unroute('**/comments/*');
+      await page.route('**/comments/*', (route) => route.abort());
+      await button('Add comment').click();
+      const second = { path: 'a.js', line: { sign: '+', number: 3, text: '3' }, text: 'Second' };
+      await stack.api.put(`/v1/sessions/${id}/comments/${randomUUID()}`, second);
+      await page.reload();
+      await expectText(page.locator('.send-comments')).toContain('Kept in this browser');
+      await button('Comment on line 1').click();
+      await page.keyboard.type('Typed offline\n');
+
+      await desk.route('**/comments/send', loseAnswer, { times: 1 });
+      await desk.getByRole('button', { name: 'Send 2 comments' }).click();
+      await expectText(desk.locator('.comment')).toBe('');
+      await page.unroute('**/comments/*');
+      await expect.poll(savedWords).toEqual(['Typed offline']);
+      await expectText(page.locator('.comment')).toBe('Typed offline');
+
+      // Both windows edit one comment, and this one is late.
+      await page.route('**/comments/*', (route) => route.abort());
+      await button('Edit the comment').click();
+      await page.keyboard.type(' here');
+      await desk.getByRole('button', { name: 'Edit the comment' }).click();
+      await desk.keyboard.type(' at the desk\n');
+      await expect.poll(savedWords).toEqual(['Typed offline at the desk']);
+      await page.unroute('**/comments/*');
+      await expect.poll(savedWords).toEqual(['Typed offline at the desk', 'Typed offline here']);
+      await expectText(page.locator('.comment')).toContain('Another window changed');
+      expect(await delivered()).toEqual([expect.stringMatching(/> 2\nFirst\n\na.js:3\n> 3\nSecond$/)]);
+    });
+
+    it("takes over the comments that an earlier console kept in the browser for the workspace's sessions", async () => {
+      const earlier = await stack.api.startSession(stack.repo.id, { engine: 'shell' });
+      write('a.js', 'one\n2\nthree\n');
+      await visit(id);
+      const line = { sign: '+', number: 2, text: '2' };
+      const kept = (text, editing) => JSON.stringify([{ id: randomUUID(), path: 'a.js', line, text, editing }]);
+      await page.evaluate((items) => Object.assign(localStorage, items), {
+        [`farhand:unsent:${stack.org.userId}:${stack.org.orgId}:comments:${earlier.id}`]: kept('Finished', false),
+        [`farhand:comments:${id}`]: kept('Unfinish', true),
+      });
+      await button('Changes').click();
+      await expect.poll(savedWords).toEqual(['Finished', 'Unfinish']);
+      expect(await editor().inputValue()).toBe('Unfinish');
+      await expectText(page.locator('.patch-line .comment')).toContain('Finished');
+      await expect.poll(() => page.evaluate(() => Object.keys(localStorage).join())).not.toContain('comment');
     });
 
     it('keeps the message of a refused commit, and warns of a shared folder', async () => {

@@ -70,8 +70,9 @@ const pages = [
   createRoute({
     getParentRoute,
     path: 'sessions/$sessionId',
-    // A search hit: the event's number, and the words that matched in it.
-    validateSearch: ({ at, text }): { at?: number; text?: string } => ({
+    // A search hit: the event's number, and the words that matched in it. `changes` is a view of the Changes pane.
+    validateSearch: ({ at, text, changes }): { at?: number; text?: string; changes?: string } => ({
+      changes: asText(changes)?.trim().toLowerCase() || undefined,
       at: Number.isSafeInteger(at) && Number(at) > 0 ? Number(at) : undefined,
       text: asText(text),
     }),

@@ -13,6 +13,7 @@ import { ToolCall } from '../../shared/tool-calls/tool-call.tsx';
 import { Age } from '../../ui/age.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
+import { FilesRestoredRow, TurnChangesRow } from './changes/change-rows.tsx';
 import { CommandOutput } from './command-output.tsx';
 import { FailedTurn } from './failed-turn.tsx';
 import { FailedMessage, RunCard, SetupEvent, TakenBack, TodoRow } from './lazy-parts.ts';
@@ -30,7 +31,13 @@ const CHANGES = new Map([
 ]);
 
 /** What all of a session's rows share. It must keep its identity. `onEdit` is absent once nothing can be sent. */
-type RowContext = { sessionId: string; engineLabel: string; cwd: string | null; onEdit?(text: string): void };
+type RowContext = {
+  sessionId: string;
+  engineLabel: string;
+  cwd: string | null;
+  mayDrive: boolean;
+  onEdit?(text: string): void;
+};
 type Props = { row: Row; context: RowContext };
 
 function Divider({ at, children }: { at?: string; children: string }): ReactNode {
@@ -152,6 +159,10 @@ function draw({ row, context }: Props): ReactNode {
     case 'turn.ended':
       if (event.data.outcome === 'failed') return <FailedTurn error={event.data.error} />;
       return <Divider at={event.at}>{event.data.takenBack ? 'Interrupted and taken back' : 'Interrupted'}</Divider>;
+    case 'turn.changes':
+      return <TurnChangesRow changes={event.data} {...context} />;
+    case 'files.restored':
+      return <FilesRestoredRow restored={event.data} at={event.at} {...context} />;
     case 'turn.interrupted':
       return <Divider at={event.at}>Interrupted</Divider>;
     default:

@@ -26,6 +26,7 @@ const ChangesPane = lazyComponent(async () => (await import('./changes/changes-p
 
 /** The types of event after which the session is fetched again at once, with its readings and its waiting messages. */
 const CHANGES_SESSION = /^(message|session|turn|conversation|folder)\./;
+const CHANGES_FILES = ['tool.result', 'turn.changes', 'files.restored'];
 
 /** The timeline beside the terminal, either alone, or the changes. A hidden timeline stays mounted, and so keeps its place. */
 export function SessionPanes({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
@@ -48,7 +49,10 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
     // With nothing left to send to, a returned message becomes the first prompt of another session.
     return agent ? (text: string): void => startWithPrompt(repoId, text) : undefined;
   }, [mayDrive, ended, agent, repoId, composer.restore]);
-  const context = useMemo(() => ({ sessionId, engineLabel, cwd, onEdit }), [sessionId, engineLabel, cwd, onEdit]);
+  const context = useMemo(
+    () => ({ sessionId, engineLabel, cwd, mayDrive, onEdit }),
+    [sessionId, engineLabel, cwd, mayDrive, onEdit],
+  );
   const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
 
   const lastChange = events?.findLast(({ type }) => CHANGES_SESSION.test(type))?.seq;
@@ -74,9 +78,8 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
     timeline.jumpToEnd();
   }
 
-  function sendComments(text: string): void {
-    if (ended) composer.restore(text);
-    else send(text);
+  function showSent(): void {
+    timeline.jumpToEnd();
     layout.reveal('timeline');
   }
 
@@ -102,11 +105,14 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
         </Feed>
       </div>
       <SessionDock session={session} composer={composer} events={events} hasNewer={hasNewer(state)} onSend={send} />
-      {layout.view === 'changes' && (
+      {layout.changes && (
         <ChangesPane
           session={session}
-          lastEdit={events?.findLast(({ type }) => type === 'tool.result')?.seq}
-          onSend={sendComments}
+          view={layout.changes}
+          lastEdit={events?.findLast(({ type }) => CHANGES_FILES.includes(type))?.seq}
+          lastTurn={events?.findLast(({ type }) => type === 'turn.changes')?.seq}
+          onView={layout.showChanges}
+          onSent={showSent}
         />
       )}
       {layout.view === 'both' && <Splitter layout={layout} />}

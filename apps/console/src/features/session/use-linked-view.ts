@@ -1,21 +1,20 @@
-import { useLocation, useNavigate } from '@tanstack/react-router';
+import { useLocation } from '@tanstack/react-router';
 import { useEffect, useEffectEvent } from 'react';
 import type { Layout } from './use-layout.ts';
 
 /** Follows `#timeline`, `#terminal` or `#changes` once, and shows the timeline for a link to one of its rows. */
 export function useLinkedView(layout: Layout): void {
   const { hash, search } = useLocation();
-  const navigate = useNavigate();
   const reveal = useEffectEvent(layout.reveal);
+  const revealRow = useEffectEvent(() => layout.changes || layout.reveal('timeline'));
   const row = 'at' in search ? search.at : undefined;
 
   useEffect(() => {
-    if (hash !== 'timeline' && hash !== 'terminal' && hash !== 'changes') return;
-    reveal(hash);
-    void navigate({ to: '.', hash: '', replace: true });
-  }, [hash, navigate]);
+    // Showing a view takes the hash out of the address.
+    if (hash === 'timeline' || hash === 'terminal' || hash === 'changes') reveal(hash);
+  }, [hash]);
 
   useEffect(() => {
-    if (row) reveal('timeline');
+    if (row) revealRow();
   }, [row]);
 }

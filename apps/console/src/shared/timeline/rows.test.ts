@@ -47,6 +47,27 @@ const error = (text, origin = {}) => ['agent.error', { text, ...origin }];
 const ended = (outcome, more = {}) => ['turn.ended', { turnId: 't', outcome, ...more }];
 const failed = (text) => ended('failed', { error: { kind: 'other', text } });
 
+it("puts a turn's changes at its end, and says once why turns have no checkpoint", () => {
+  const changes = (turnId, files, missing?) => [
+    'turn.changes',
+    { turnId, totals: missing ? null : { files }, missing },
+  ];
+  expect(drawn(started, prompt, ended('interrupted'), prompt, changes('t', 1), changes('u', 0))).toEqual([
+    '2',
+    '5',
+    '3',
+    '4',
+  ]);
+  const turns = [
+    changes('a', 0, 'No git'),
+    changes('b', 0, 'No git'),
+    changes('c', 0, 'Slow'),
+    changes('d', 0),
+    changes('e', 0, 'Slow'),
+  ];
+  expect(drawn(...turns)).toEqual(['1', '3', '5']);
+});
+
 it('gives a failure one row, which is its card once it has one', () => {
   const ask = ['ask.state', { id: 'a', kind: 'error', detail: { turnId: 't' } }];
   const events = [started, prompt, error('Overloaded'), error('Bad key'), failed('Bad key'), error('Bad key')];

@@ -1,82 +1,79 @@
 import './changes.css';
-import type { Diff, Session } from '@farhand/protocol';
-import { FileDiff, FolderX } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
-import { failedWith } from '../../../api/client.ts';
-import { counted } from '../../../lib/counted.ts';
-import { abilitiesOf } from '../../../shared/sessions/abilities.ts';
+import type { Session } from '@farhand/protocol';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { type ReactNode, useEffect, useState } from 'react';
+import { client } from '../../../api/client.ts';
+import { queryClient, SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
 import { Age } from '../../../ui/age.tsx';
 import { Callout } from '../../../ui/callout.tsx';
-import { Empty, Pending } from '../../../ui/empty.tsx';
 import { Prose } from '../../../ui/prose.tsx';
 import { ChangesBar } from './changes-bar.tsx';
-import { FileCard } from './file-card.tsx';
-import { cardId, FileList } from './file-list.tsx';
-import { SendComments } from './send-comments.tsx';
-import { UnplacedComments } from './unplaced-comments.tsx';
-import { useComments } from './use-comments.ts';
+import { SendComments } from './comments/send-comments.tsx';
+import { UnplacedComments } from './comments/unplaced-comments.tsx';
+import { useComments } from './comments/use-comments.ts';
+import { covers, FileCards } from './file-cards.tsx';
+import { FileList } from './file-list.tsx';
+import { UndoDialog } from './undo/undo-dialog.tsx';
+import type { Undo } from './undo/undos.ts';
 import { useDiff } from './use-diff.ts';
+import { Caveats, NoChanges, Unavailable } from './view-notes.tsx';
+import { ViewPicker } from './view-picker.tsx';
+import type { ChangesView } from './views.ts';
 
-/** Files after this many changed lines start closed, so that a large change opens at once. */
-const OPEN_LINES = 2000;
 /** An agent's edits come in bursts. */
 const SETTLE_MS = 500;
 
-function Caveats({ diff }: { diff: Diff }): ReactNode {
-  const caveats = [
-    diff.otherSessions > 0 &&
-      `This folder is shared with ${counted(diff.otherSessions, 'other live session')}, whose changes show here too.`,
-    diff.startUnknown && 'The machine no longer knows where this session started, so only uncommitted changes show.',
-    diff.unlisted > 0 && `Not listed: ${counted(diff.unlisted, 'more file')}. Add generated folders to .gitignore.`,
-  ].filter(Boolean);
-  return caveats.length > 0 && <Callout tone="warn">{caveats.join(' ')}</Callout>;
-}
+type Props = {
+  session: Session;
+  view: ChangesView;
+  /** It moves when a file may have changed. */
+  lastEdit: number | undefined;
+  /** It moves when a turn's changes have been counted. */
+  lastTurn: number | undefined;
+  onView(view: ChangesView): void;
+  /** The comments have gone to the agent. */
+  onSent(): void;
+};
 
-function Unavailable({ error }: { error: Error | null }): ReactNode {
-  if (!error || !failedWith(error, 'conflict')) return <Pending error={error} />;
-  const [ours = '', ...theirs] = error.message.split(' Git said:\n');
-  return (
-    <Empty icon={FolderX} title="No changes to show">
-      <p className="text">
-        <Prose>{ours}</Prose>
-      </p>
-      <pre className="text hint">{theirs}</pre>
-    </Empty>
-  );
-}
-
-/** `lastEdit` moves when the agent may have changed a file. */
-type Props = { session: Session; lastEdit: number | undefined; onSend(message: string): void };
-
-export function ChangesPane({ session, lastEdit, onSend }: Props): ReactNode {
-  const { data: diff, error, dataUpdatedAt, refetch } = useDiff(session.id);
-  const [comments, all] = useComments(session.id);
-
-  // Prose is never typed into a shell.
-  const mayComment = session.agent && abilitiesOf(session).mayMessage;
+export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent }: Props): ReactNode {
+  const { id: sessionId } = session;
+  const all = useDiff(sessionId, 'all').data;
+  const { data: diff, error, dataUpdatedAt } = useDiff(sessionId, view);
+  const turns = useQuery({
+    queryKey: ['turns', sessionId, lastTurn],
+    queryFn: () => client.list('GET /v1/sessions/{id}/turns', { id: sessionId }),
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => state.status === 'error' && SLOW_POLL_INTERVAL_MS,
+    enabled: session.agent,
+  });
+  const [store, comments] = useComments(session);
+  const [undo, setUndo] = useState<Undo>();
 
   useEffect(() => {
     if (!lastEdit) return;
-    const timer = setTimeout(() => refetch({ cancelRefetch: false }), SETTLE_MS);
+    const reread = (): Promise<void> =>
+      queryClient.invalidateQueries({ queryKey: ['diff', sessionId] }, { cancelRefetch: false });
+    const timer = setTimeout(reread, SETTLE_MS);
     return () => clearTimeout(timer);
-  }, [lastEdit, refetch]);
+  }, [lastEdit, sessionId]);
 
+  const mayDrive = session.access === 'drive';
+  // Prose is never typed into a shell.
+  const mayComment = mayDrive && session.agent;
+  const onUndo = mayDrive ? setUndo : undefined;
   const files = diff?.files ?? [];
-  const unplaced = all.filter((comment) => !files.some(({ path }) => path === comment.path));
-  let linesAbove = 0;
-  const cards = files.map((file) => {
-    const startsOpen = linesAbove < OPEN_LINES;
-    if (!file.omitted) linesAbove += file.additions + file.deletions;
-    const own = all.filter(({ path }) => path === file.path);
-    const shared = { sessionId: session.id, comments, mayComment };
-    return (
-      <FileCard key={file.path} id={cardId(file.path)} listed={file} startsOpen={startsOpen} own={own} {...shared} />
-    );
-  });
+  const unplaced = comments.filter(({ path }) => !files.some((file) => covers(file, path)));
 
   return (
     <div className="pane changes-pane">
-      {diff && <ChangesBar session={session} diff={diff} />}
+      {all && <ChangesBar session={session} diff={all} />}
+      <ViewPicker
+        view={view}
+        turns={turns.data ?? []}
+        uncommitted={all?.uncommitted}
+        onView={onView}
+        onUndo={diff && onUndo}
+      />
       {diff && error && (
         <div className="changes-notes">
           <Callout tone="warn">
@@ -86,22 +83,19 @@ export function ChangesPane({ session, lastEdit, onSend }: Props): ReactNode {
           </Callout>
         </div>
       )}
-      <div className="changes-body">
+      <div key={view} className="changes-body">
         {files.length > 1 && <FileList files={files} />}
         <div className="file-cards">
-          {diff ? <Caveats diff={diff} /> : <Unavailable error={error} />}
-          {diff && files.length === 0 && (
-            <Empty icon={FileDiff} title="No changes yet">
-              <p>Files that are added, edited or removed in this session's folder will show here.</p>
-            </Empty>
-          )}
-          {cards}
-          {(diff || error) && <UnplacedComments unplaced={unplaced} comments={comments} />}
+          {diff ? <Caveats diff={diff} view={view} /> : <Unavailable error={error} />}
+          {diff && files.length === 0 && <NoChanges diff={diff} view={view} onView={onView} />}
+          <FileCards files={files} review={{ sessionId, view, store, comments, mayComment, onUndo }} />
+          {(diff || error) && <UnplacedComments unplaced={unplaced} store={store} outdated={false} />}
         </div>
       </div>
-      {session.access === 'drive' && (all.length > 0 || (mayComment && files.length > 0)) && (
-        <SendComments session={session} files={files} comments={comments} onSend={onSend} />
+      {(comments.length > 0 || (mayComment && files.length > 0)) && (
+        <SendComments session={session} files={all?.files ?? files} store={store} onSent={onSent} />
       )}
+      {undo && <UndoDialog sessionId={sessionId} undo={undo} onClose={() => setUndo(undefined)} />}
     </div>
   );
 }

@@ -41,7 +41,7 @@ export function CommitFile({ file, isNew, ticked, onTick }: Props): ReactNode {
           onClick={() => setOpen(!open)}
         />
       </div>
-      {lines.length > 0 && <Patch path={file.path} lines={lines} comments={undefined} own={[]} />}
+      {lines.length > 0 && <Patch path={file.path} lines={lines} />}
       {open && lines.length === 0 && <div className="file-note">{whyNoLines(file)}</div>}
     </>
   );

@@ -1,75 +1,88 @@
 import type { ChangedFile } from '@farhand/protocol';
-import { ChevronDown, ChevronRight } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { ErrorNote } from '../../../ui/callout.tsx';
-import { type Comment, lineOf } from './comments.ts';
-import { FileNotes, LineCounts, StatusMark, whyNoLines } from './file-summary.tsx';
+import { UnplacedComments } from './comments/unplaced-comments.tsx';
+import { FileFrame } from './file-frame.tsx';
+import { endingWords, whyNoLines } from './file-summary.tsx';
 import { Patch } from './patch.tsx';
-import { patchLines } from './patch-lines.ts';
-import { UnplacedComments } from './unplaced-comments.tsx';
-import type { Comments } from './use-comments.ts';
+import { onlyEndingsDiffer } from './patch-lines.ts';
+import type { Review } from './review.ts';
 import { useDiff } from './use-diff.ts';
+import { useFileLines } from './use-file-lines.ts';
 
 /** Drawn at first, and added by each Show more. */
 const LINES_AT_A_TIME = 1000;
 
-type Props = {
-  id: string;
-  sessionId: string;
-  listed: ChangedFile;
-  startsOpen: boolean;
-  comments: Comments;
-  mayComment: boolean;
-  own: Comment[];
-};
+type Props = { listed: ChangedFile; startsOpen: boolean; review: Review };
 
-export function FileCard({ id, sessionId, listed, startsOpen, comments, mayComment, own }: Props): ReactNode {
-  const [open, setOpen] = useState(startsOpen || own.length > 0);
-  const [unfolded, setUnfolded] = useState(own.length > 0);
+export function FileCard({ listed, startsOpen, review }: Props): ReactNode {
+  const { sessionId, view, store, mayComment } = review;
+  const own = review.comments.filter(({ path }) => path === listed.path);
+  const [chosen, setOpen] = useState<boolean>();
+  // Comments come from the server in their own time, and open their file when they do.
+  const [wantsLines, setWantsLines] = useState(false);
+  if (own.length > 0 && !wantsLines) setWantsLines(true);
+  const [startedOpen] = useState(startsOpen);
+  const open = chosen ?? (startedOpen || wantsLines);
   const [room, setRoom] = useState(LINES_AT_A_TIME);
-  const whole = useDiff(sessionId, listed.path, open && unfolded && listed.omitted === 'folded');
-  const file = (listed.omitted === 'folded' && whole.data?.files[0]) || listed;
-  const all = useMemo(() => (open ? patchLines(file.patch) : []), [open, file.patch]);
-  const lines = all.slice(0, room);
+
+  const isFolded = listed.omitted === 'folded';
+  const unfolded = useDiff(sessionId, view, listed.path, open && wantsLines && isFolded);
+  const file = (isFolded && unfolded.data?.files.find(({ path }) => path === listed.path)) || listed;
+  const { known, shown, placed, isIncomplete, problem, reveal } = useFileLines(file, own, open, review);
+  const onlyEndings = Boolean(file.lineEndings) && known.length > 0 && onlyEndingsDiffer(known);
+  const lines = onlyEndings && !wantsLines ? [] : shown.slice(0, room);
+  const outOfSight = [...placed].flatMap(([line, comments]) => (line && !lines.includes(line) ? comments : []));
 
   return (
-    <section id={id} className="file-card" aria-label={file.path}>
-      <h2>
-        <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
-          {open ? <ChevronDown /> : <ChevronRight />}
-          <StatusMark status={file.status} />
-          <code>
-            {file.oldPath && <span className="old-path">{file.oldPath} → </span>}
-            {file.path}
-          </code>
-          {!file.uncommitted && file.omitted !== 'checkout' && <span className="hint">Committed</span>}
-          <FileNotes file={file} />
-          <LineCounts files={[file]} />
-        </button>
-      </h2>
-      {open && <Patch path={file.path} lines={lines} comments={mayComment ? comments : undefined} own={own} />}
-      {open && lines.length === 0 && (
+    <FileFrame file={file} review={review} open={open} onToggle={() => setOpen(!open)}>
+      {open && file.lineEndings && (
+        <div className="file-note">
+          {endingWords(file)} {onlyEndings && 'Nothing else did.'}
+          {onlyEndings && !wantsLines && <Button onClick={() => setWantsLines(true)}>Show the lines</Button>}
+        </div>
+      )}
+      {open && (
+        <Patch
+          path={file.path}
+          lines={lines}
+          comments={{ store, placed, known, mayAdd: mayComment }}
+          showsEndings={Boolean(file.lineEndings)}
+          onReveal={reveal}
+        />
+      )}
+      {open && shown.length === 0 && (
         <div className="file-note">
           {whyNoLines(file)}
           {file.omitted === 'folded' && (
-            <Button disabled={whole.isFetching} onClick={() => (unfolded ? whole.refetch() : setUnfolded(true))}>
+            <Button
+              disabled={unfolded.isFetching}
+              onClick={() => (wantsLines ? unfolded.refetch() : setWantsLines(true))}
+            >
               Show the diff
             </Button>
           )}
-          <ErrorNote error={whole.error} />
+          <ErrorNote error={unfolded.error} />
         </div>
       )}
-      {all.length > room && (
+      {open && problem && (
+        <p className="file-note" role="alert">
+          {problem}
+        </p>
+      )}
+      {lines.length > 0 && shown.length > room && (
         <div className="file-note">
-          {(all.length - room).toLocaleString()} lines are left.
+          {(shown.length - room).toLocaleString()} lines are left.
           <Button onClick={() => setRoom(room + LINES_AT_A_TIME)}>Show more</Button>
         </div>
       )}
+      <UnplacedComments unplaced={outOfSight} store={store} outdated={false} />
       <UnplacedComments
-        unplaced={own.filter((comment) => !mayComment || !lineOf(comment, lines))}
-        comments={comments}
+        unplaced={placed.get(undefined) ?? []}
+        store={store}
+        outdated={view === 'all' && known.length > 0 && !isIncomplete}
       />
-    </section>
+    </FileFrame>
   );
 }

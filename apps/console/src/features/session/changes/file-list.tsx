@@ -16,7 +16,7 @@ export function FileList({ files }: { files: ChangedFile[] }): ReactNode {
   return (
     <nav className="file-list" aria-label="Changed files">
       {files.map((file) => {
-        const [, folder, name] = /^(?:(.*)\/)?(.+)$/s.exec(file.path) ?? [];
+        const [, folder, name] = /^(?:(.*)\/)?([^/]+\/?)$/s.exec(file.path) ?? [];
         return (
           <button key={file.path} type="button" title={file.path} onClick={() => jumpTo(file.path)}>
             <StatusMark status={file.status} />

@@ -1,5 +1,7 @@
+import './file-summary.css';
 import type { ChangedFile } from '@farhand/protocol';
 import type { ReactNode } from 'react';
+import { counted } from '../../../lib/counted.ts';
 import type { Tone } from '../../../ui/status.tsx';
 
 const TONES: Record<ChangedFile['status'], Tone> = { added: 'good', modified: 'warn', deleted: 'bad', renamed: 'busy' };
@@ -8,10 +10,10 @@ const OMITTED: Record<NonNullable<ChangedFile['omitted']>, string> = {
   binary: 'A binary file.',
   folded: 'This diff is folded for its size.',
   huge: 'Too large to show here. Read it with git in the terminal.',
-  checkout: 'Another git checkout. Add it as a repo to review it.',
+  checkout: 'A submodule or another git checkout. Add it as a repo to review the changes inside it.',
   undone: 'Back as it was when the session started. That is not committed yet.',
   unreadable: 'Farhand may not read this file, or it is not an ordinary one.',
-  folder: 'A folder of many files.',
+  folder: 'Too many files to list with the rest. If they are generated, add the folder to .gitignore.',
 };
 
 const newModeOf = ({ patch }: ChangedFile): string | undefined => /^new mode (\d+)$/m.exec(patch)?.[1];
@@ -23,12 +25,18 @@ export function whyNoLines(file: ChangedFile): string {
   return file.status in TONES ? 'An empty file.' : 'No line changed.';
 }
 
+export function endingWords({ lineEndings }: ChangedFile): string {
+  return `Its line endings changed ${lineEndings === 'crlf' ? 'from LF to CRLF' : 'from CRLF to LF'}.`;
+}
+
 /** What a file's lines do not show. */
 export function FileNotes({ file }: { file: ChangedFile }): ReactNode {
   const mode = newModeOf(file);
   return (
     <>
       {mode && <small className="hint">{mode === '100755' ? 'Now executable' : 'No longer executable'}</small>}
+      {file.lineEndings && <small className="hint">Now {file.lineEndings.toUpperCase()}</small>}
+      {file.fileCount !== undefined && <small className="hint">{counted(file.fileCount, 'file')}</small>}
       {file.addsSecret && <small data-tone="bad">Holds a secret</small>}
     </>
   );
@@ -42,7 +50,7 @@ export function StatusMark({ status }: Pick<ChangedFile, 'status'>): ReactNode {
   );
 }
 
-export function LineCounts({ files }: { files: ChangedFile[] }): ReactNode {
+export function LineCounts({ files }: { files: Pick<ChangedFile, 'additions' | 'deletions'>[] }): ReactNode {
   const added = files.reduce((sum, file) => sum + file.additions, 0);
   const removed = files.reduce((sum, file) => sum + file.deletions, 0);
   return (

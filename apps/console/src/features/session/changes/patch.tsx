@@ -1,21 +1,32 @@
 import './patch.css';
-import { createElement, memo, type ReactNode } from 'react';
+import { createElement, memo, type ReactNode, useCallback, useLayoutEffect, useRef } from 'react';
+import { newId } from '../../../lib/new-id.ts';
 import { moveFocusByArrows } from '../../../ui/keys.ts';
-import { CommentCard } from './comment-card.tsx';
-import { type Comment, lineOf } from './comments.ts';
-import type { CodeLine, PatchLine } from './patch-lines.ts';
-import type { Comments } from './use-comments.ts';
+import { anchorOf } from './comments/anchor.ts';
+import { CommentCard, openEditor } from './comments/comment-card.tsx';
+import type { CommentStore, ShownComment } from './comments/comment-store.ts';
+import type { Range } from './context-lines.ts';
+import { GapRow } from './gap-row.tsx';
+import { type CodeLine, isCode, onlyEndingsDiffer, type PatchLine } from './patch-lines.ts';
 
 const TAGS = { '+': 'ins', '-': 'del', ' ': 'span' } as const;
 
-/** With no `comments`, none can be made. */
-type LineProps = { path: string; line: CodeLine; first: boolean; comments: Comments | undefined; on?: Comment[] };
+type LineProps = {
+  line: CodeLine;
+  first: boolean;
+  showsEnding: boolean;
+  store: CommentStore | undefined;
+  on: ShownComment[] | undefined;
+  /** Without it, no comment can be made. */
+  onComment: ((line: CodeLine) => void) | undefined;
+};
 
-const Line = memo(function Line({ path, line, first, comments, on }: LineProps): ReactNode {
+const Line = memo(function Line({ line, first, showsEnding, store, on, onComment }: LineProps): ReactNode {
+  const ending = showsEnding && line.sign !== ' ' ? (line.crlf ? 'CRLF' : 'LF') : undefined;
   return (
-    <div className="patch-line" data-sign={line.sign}>
+    <div className="patch-line" data-sign={line.sign} data-line={line.sign === '-' ? undefined : line.number}>
       <div className="patch-code">
-        {comments ? (
+        {onComment ? (
           <button
             type="button"
             className="line-number"
@@ -23,48 +34,92 @@ const Line = memo(function Line({ path, line, first, comments, on }: LineProps):
             // A file is one stop for Tab, and the arrows move among its lines.
             tabIndex={first ? 0 : -1}
             onKeyDown={(event) => moveFocusByArrows(event, event.currentTarget.closest('.patch'), '.line-number')}
-            onClick={() => (on?.[0] ? comments.edit(on[0].id, { editing: true }) : comments.add(path, line))}
+            onClick={() => (store && on?.[0] ? openEditor(store, on[0]) : onComment(line))}
           >
             {line.number}
           </button>
         ) : (
-          <span className="line-number">{line.number}</span>
+          <span className="line-number" tabIndex={-1}>
+            {line.number}
+          </span>
         )}
-        {createElement(TAGS[line.sign], null, line.text)}
+        {createElement(TAGS[line.sign], { 'data-ending': ending }, line.text)}
       </div>
-      {comments && on?.map((comment) => <CommentCard key={comment.id} comment={comment} comments={comments} />)}
+      {store && on?.map((comment) => <CommentCard key={comment.id} comment={comment} store={store} />)}
     </div>
   );
 });
 
-type Props = { path: string; lines: PatchLine[]; comments: Comments | undefined; own: Comment[] };
+/** A file's comments. `known` is all that has been read of the file, whether or not it is shown. */
+export type PatchComments = {
+  store: CommentStore;
+  placed: Map<CodeLine | undefined, ShownComment[]>;
+  known: PatchLine[];
+  mayAdd: boolean;
+};
 
-export function Patch({ path, lines, comments, own }: Props): ReactNode {
-  const placed = new Map<CodeLine | undefined, Comment[]>();
-  for (const comment of own) {
-    const line = lineOf(comment, lines);
-    placed.set(line, [...(placed.get(line) ?? []), comment]);
+type Props = {
+  path: string;
+  lines: PatchLine[];
+  comments?: PatchComments;
+  /** Each changed line says how it ends. */
+  showsEndings?: boolean;
+  /** Without it, the context cannot be expanded. */
+  onReveal?(range: Range): void;
+};
+
+export function Patch({ path, lines, comments, showsEndings = onlyEndingsDiffer(lines), onReveal }: Props): ReactNode {
+  const { store, known, placed, mayAdd } = comments ?? {};
+  const addComment = useCallback(
+    (line: CodeLine): void => {
+      if (store && known) openEditor(store, { id: newId(), path, line: anchorOf(line, known), text: '', draft: null });
+    },
+    [store, known, path],
+  );
+
+  // A gap's button goes with its last lines, and those then take the focus.
+  const box = useRef<HTMLDivElement>(null);
+  const asked = useRef<{ by: Element | null; number: number }>(undefined);
+  useLayoutEffect(() => {
+    if (!asked.current || asked.current.by?.isConnected) return;
+    const [wanted, last] = [`[data-line="${asked.current.number}"]`, '.patch-line:last-child'];
+    const line = box.current?.querySelector(wanted) ?? box.current?.querySelector(last);
+    if (document.activeElement === document.body)
+      line?.querySelector<HTMLElement>('.line-number')?.focus({ preventScroll: true });
+    asked.current = undefined;
+  });
+  function reveal(range: Range): void {
+    asked.current = { by: document.activeElement, number: range.from };
+    onReveal?.(range);
   }
-  const first = lines.find(({ sign }) => sign !== '@');
+
+  const first = lines.find(isCode);
+  let notes = 0;
   return (
-    <div className="patch">
-      {lines.map((line, index) =>
-        line.sign === '@' ? (
-          // biome-ignore lint/suspicious/noArrayIndexKey: such a line holds no state
-          <p key={index} className="patch-gap clip">
+    <div className="patch" ref={box}>
+      {lines.map((line) => {
+        if (isCode(line)) {
+          return (
+            <Line
+              key={line.sign + line.number}
+              line={line}
+              first={line === first}
+              showsEnding={showsEndings}
+              store={store}
+              on={placed?.get(line)}
+              onComment={mayAdd ? addComment : undefined}
+            />
+          );
+        }
+        const key = notes++;
+        if (line.gap && onReveal)
+          return <GapRow key={key} gap={line.gap} isLast={line === lines.at(-1)} onReveal={reveal} />;
+        return (
+          <p key={key} className="patch-gap clip">
             {line.text}
           </p>
-        ) : (
-          <Line
-            key={line.sign + line.number}
-            path={path}
-            line={line}
-            first={line === first}
-            comments={comments}
-            on={placed.get(line)}
-          />
-        ),
-      )}
+        );
+      })}
     </div>
   );
 }

@@ -1,9 +1,11 @@
-import type { Diff } from '@farhand/protocol';
-import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { ChangedFile, Diff } from '@farhand/protocol';
+import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { client } from '../../../api/client.ts';
+import { type ChangesView, queryOf, turnOf } from './views.ts';
 
 /** Each answer has git look through the whole folder. An agent's own edits ask for one sooner. */
 const POLL_INTERVAL_MS = 10_000;
+const ALL_LINES = 1_000_000;
 
 /** What a commit would hold. It is not polled, so that it stays the same while it is read. */
 export function useUncommitted(sessionId: string): UseQueryResult<Diff> {
@@ -17,12 +19,30 @@ export function useUncommitted(sessionId: string): UseQueryResult<Diff> {
   });
 }
 
-/** With a `path`, that file alone, unfolded. */
-export function useDiff(sessionId: string, path?: string, enabled = true): UseQueryResult<Diff> {
+/** With a `path`, that file alone and unfolded, or that folder's files. A turn's diff is read once, since it stays the same. */
+export function useDiff(sessionId: string, view: ChangesView, path?: string, enabled = true): UseQueryResult<Diff> {
   return useQuery({
-    queryKey: ['diff', sessionId, path],
-    queryFn: () => client.call('GET /v1/sessions/{id}/diff', { id: sessionId, query: { path } }),
-    refetchInterval: POLL_INTERVAL_MS,
+    queryKey: ['diff', sessionId, view, path],
+    queryFn: () => client.call('GET /v1/sessions/{id}/diff', { id: sessionId, query: { ...queryOf(view), path } }),
+    refetchInterval: ({ state }) => !(turnOf(view) && state.data) && POLL_INTERVAL_MS,
+    gcTime: 0,
+    enabled,
+  });
+}
+
+/** A file's diff with all its unchanged lines. It is read again only when its ordinary patch changes. */
+export function useWholeFile(
+  sessionId: string,
+  view: ChangesView,
+  { path, patch }: ChangedFile,
+  enabled: boolean,
+): UseQueryResult<Diff> {
+  const query = { ...queryOf(view), path, context: ALL_LINES };
+  return useQuery({
+    queryKey: ['whole-file', sessionId, view, path, enabled && patch],
+    queryFn: () => client.call('GET /v1/sessions/{id}/diff', { id: sessionId, query }),
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => state.status === 'error' && POLL_INTERVAL_MS,
     gcTime: 0,
     enabled,
   });
