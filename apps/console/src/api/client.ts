@@ -10,7 +10,9 @@ const SLOW_READS: RouteName[] = [
   'GET /v1/repos/{id}/conversations',
   'GET /v1/repos/{id}/worktrees',
   'GET /v1/repos/{id}/worktrees/tidy',
+  'GET /v1/sessions/{id}/base',
   'GET /v1/sessions/{id}/diff',
+  'GET /v1/sessions/{id}/pull-request',
 ];
 
 /** Whether Farhand itself answered the latest request. It says nothing of any machine. */

@@ -11,6 +11,7 @@ import { Age } from '../../ui/age.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Status } from '../../ui/status.tsx';
+import { SessionWork } from './session-work.tsx';
 import type { Resuming } from './use-resume.ts';
 
 type Props = { session: Session; fresh: boolean; resuming: Resuming };
@@ -46,6 +47,7 @@ export function SessionRow({ session, fresh, resuming }: Props): ReactNode {
             {session.access !== 'drive' && ' · view only'}
           </span>
         </span>
+        <SessionWork session={session} />
         {lastLine && (
           <span className="session-line clip" data-failed={failure ? '' : undefined} title={failure || undefined}>
             {lastLine}

@@ -8,9 +8,12 @@ import { AccessRevoked, NotFound } from '../../shared/page/not-found.tsx';
 import { Page } from '../../shared/page/page.tsx';
 import { sessionName, sessionStatus, startedByWords } from '../../shared/sessions/session-words.ts';
 import { Pending } from '../../ui/empty.tsx';
+import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { Status } from '../../ui/status.tsx';
 import { SessionControls } from './session-controls.tsx';
 import { SessionPanes } from './session-panes.tsx';
+
+const PullRequestBar = lazyComponent(async () => (await import('./pull-request/pull-request-bar.tsx')).PullRequestBar);
 
 const PARENT = { to: '/sessions', label: 'Sessions' } as const;
 
@@ -43,6 +46,7 @@ export function SessionPage(): ReactNode {
   );
   return (
     <Page title={sessionName(session)} parent={PARENT} actions={actions}>
+      {session.pullRequest && <PullRequestBar key={session.id} session={session} pullRequest={session.pullRequest} />}
       <SessionPanes session={session} fresh={fresh} />
     </Page>
   );

@@ -1,76 +1,130 @@
-import type { Diff, PushChanges, Session } from '@farhand/protocol';
-import { ArrowUpFromLine, Check, GitBranch } from 'lucide-react';
+import '../landing/landing.css';
+import type { Diff, Session } from '@farhand/protocol';
+import {
+  ArrowDownToLine,
+  ArrowUpFromLine,
+  Check,
+  GitBranch,
+  GitCommitHorizontal,
+  GitMerge,
+  GitPullRequest,
+} from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { client } from '../../../api/client.ts';
-import { refresh } from '../../../api/query-client.ts';
 import { counted } from '../../../lib/counted.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
-import { useAction } from '../../../ui/use-action.ts';
+import { BaseDialog } from '../landing/base-dialog.tsx';
+import { ForcePushDialog } from '../landing/force-push-dialog.tsx';
+import { isOffBase, type Step, shownPush, stepAfterCommit, stepsOf } from '../landing/steps.ts';
+import { type StepItem, StepsMenu } from '../landing/steps-menu.tsx';
+import { usePush } from '../landing/use-push.ts';
+import { ForgeLink } from '../pull-request/forge-link.tsx';
+import { OpenDialog } from '../pull-request/open-dialog.tsx';
+import { usePullRequest } from '../pull-request/use-pull-request.ts';
 import { CommitDialog } from './commit-dialog.tsx';
 import { LineCounts } from './file-summary.tsx';
-import { GitError, WHILE_GIT_IS_BUSY } from './git-error.tsx';
+import { GitError } from './git-error.tsx';
 
-/** Where the changes stand, and the way to commit and push them. */
+function BranchPlace({ diff }: { diff: Diff }): ReactNode {
+  return (
+    <p className="branch-place">
+      <span>
+        <GitBranch />
+        <strong className="clip">{diff.branch ?? 'Detached HEAD'}</strong>
+        {isOffBase(diff) && <span className="hint clip">into {diff.baseBranch}</span>}
+      </span>
+      <span>
+        <span className="hint">{counted(diff.totals.files, 'file')}</span>
+        <LineCounts files={[diff.totals]} />
+        {diff.underWay && <small data-tone="warn">{diff.underWay} under way</small>}
+      </span>
+    </p>
+  );
+}
+
+/** Where the changes stand, and the next step towards landing them. The other steps are in its menu. */
 export function ChangesBar({ session, diff }: { session: Session; diff: Diff }): ReactNode {
-  const [committing, setCommitting] = useState(false);
-  const [done, setDone] = useState('');
-  const push = useAction({
-    mutationFn: (body: PushChanges) => client.call('POST /v1/sessions/{id}/push', { id: session.id, body }),
-    ...WHILE_GIT_IS_BUSY,
-    onMutate: () => setDone(''),
-    onSuccess: ({ branch, remote }) => setDone(`Pushed ${branch} to ${remote}`),
-    onSettled: () => refresh('diff', session.id),
-  });
-  const uncommitted = diff.files.some((file) => file.uncommitted);
-  const { head, branch } = diff;
-  const shown = head && branch && diff.push ? { head, branch, remote: diff.push.remote } : undefined;
-  const drives = session.access === 'drive';
+  const [dialog, setDialog] = useState<Step>();
+  const [done, setDone] = useState<{ words: string; step?: Step }>();
+  const push = usePush(session.id, (words) => setDone({ words, step: 'push' }));
+  // Someone may have opened one elsewhere. Reading it brings it to the session.
+  usePullRequest(session.id, { enabled: isOffBase(diff) && diff.push?.isNew === false });
+  const base = diff.baseBranch ?? '';
+  const steps = stepsOf(diff);
 
-  function committed(words: string): void {
-    setCommitting(false);
+  function run(step: Step): void {
+    setDone(undefined);
+    if (step === 'push') return push.mutate({ shown: shownPush(diff) });
     push.reset();
-    setDone(words);
+    setDialog(step);
   }
+
+  const looks: Record<Step, Pick<StepItem, 'label' | 'icon'> & { short?: string }> = {
+    commit: { label: 'Commit…', icon: GitCommitHorizontal },
+    push: { label: push.isPending ? 'Pushing…' : 'Push', icon: ArrowUpFromLine },
+    force: { label: 'Force push…', icon: ArrowUpFromLine },
+    pullRequest: {
+      label: session.pullRequest?.state === 'open' ? 'Pull request…' : 'Open a pull request…',
+      short: 'Pull request…',
+      icon: GitPullRequest,
+    },
+    update: { label: `Update from ${base}…`, icon: ArrowDownToLine },
+    merge: { label: `Merge into ${base}…`, short: 'Merge…', icon: GitMerge },
+  };
+  const itemFor = (step: Step): StepItem => ({
+    ...looks[step],
+    disabled: push.isPending || !steps.get(step),
+    run: () => run(step),
+  });
+  const next = stepAfterCommit(diff, session);
+  const buttons: Step[] = [...(steps.get('commit') || !next ? (['commit'] as const) : []), ...(next ? [next] : [])];
+  const shared = {
+    session,
+    onClose: () => setDialog(undefined),
+    onDone(words: string): void {
+      setDialog(undefined);
+      setDone({ words, step: dialog });
+    },
+  };
 
   return (
     <>
       <div className="changes-bar">
-        <p>
-          <GitBranch />
-          <strong className="clip">{diff.branch ?? 'Detached HEAD'}</strong>
-          <span className="hint wide-only">
-            {counted(diff.files.length + diff.unlisted, 'file')}
-            {diff.base && ` since ${diff.base.slice(0, 7)}`}
-          </span>
-          <LineCounts files={diff.files} />
-        </p>
-        {drives && diff.push && shown && (
-          <Button
-            icon={ArrowUpFromLine}
-            title={`Push ${diff.branch} to ${diff.push.remote}`}
-            disabled={push.isPending || (diff.push.ahead === 0 && !diff.push.isNew)}
-            onClick={() => push.mutate({ shown })}
-          >
-            {push.isPending ? 'Pushing…' : 'Push'}
-            {diff.push.ahead > 0 && <span className="hint">{diff.push.ahead}</span>}
-          </Button>
-        )}
-        {drives && (
-          <Button look={uncommitted ? 'primary' : 'plain'} disabled={!uncommitted} onClick={() => setCommitting(true)}>
-            Commit…
-          </Button>
+        <BranchPlace diff={diff} />
+        {session.access === 'drive' && (
+          <>
+            {buttons.map((step, index) => {
+              const { label, disabled, run } = itemFor(step);
+              return (
+                <Button
+                  key={step}
+                  look={index === 0 && steps.get(step) ? 'primary' : 'plain'}
+                  title={step === 'push' ? `Push ${diff.branch} to ${diff.push?.remote}` : undefined}
+                  disabled={disabled}
+                  onClick={run}
+                >
+                  {looks[step].short ?? label}
+                  {step === 'push' && <span className="step-count">{diff.push?.ahead}</span>}
+                </Button>
+              );
+            })}
+            <StepsMenu items={[...steps.keys()].filter((step) => !buttons.includes(step)).map(itemFor)} />
+          </>
         )}
       </div>
       <div className="changes-notes">
         <GitError error={push.error} />
         {done && (
-          <Callout tone="good" icon={Check} title={done}>
-            {diff.branch && !diff.push && <p>This checkout has no remote to push to.</p>}
+          <Callout tone="good" icon={Check} title={done.words}>
+            {diff.branch && !diff.push && done.step === 'commit' && <p>This checkout has no remote to push to.</p>}
+            {done.step === 'push' && diff.push?.link && !session.pullRequest && <ForgeLink link={diff.push.link} />}
           </Callout>
         )}
       </div>
-      {committing && <CommitDialog session={session} onClose={() => setCommitting(false)} onDone={committed} />}
+      {dialog === 'commit' && <CommitDialog {...shared} />}
+      {dialog === 'force' && <ForcePushDialog diff={diff} {...shared} />}
+      {dialog === 'pullRequest' && <OpenDialog diff={diff} {...shared} />}
+      {(dialog === 'update' || dialog === 'merge') && <BaseDialog kind={dialog} base={base} {...shared} />}
     </>
   );
 }

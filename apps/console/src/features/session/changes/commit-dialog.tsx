@@ -1,12 +1,13 @@
 import './commit.css';
 import type { ChangedFile, CommitChanges, Committed, Diff, Session } from '@farhand/protocol';
 import { KeyRound } from 'lucide-react';
-import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { client, failedWith } from '../../../api/client.ts';
 import { queryClient } from '../../../api/query-client.ts';
 import { counted } from '../../../lib/counted.ts';
-import { newId } from '../../../lib/new-id.ts';
+import { useRequestIds } from '../../../lib/use-request-ids.ts';
 import { useDraft } from '../../../shared/drafts/use-draft.ts';
+import { useSuggestedDraft } from '../../../shared/drafts/use-suggested-draft.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { Pending } from '../../../ui/empty.tsx';
@@ -40,6 +41,7 @@ function Warnings({ diff, chosen }: { diff: Diff; chosen: ChangedFile[] }): Reac
   const secrets = chosen.filter(({ addsSecret }) => addsSecret).map(({ path }) => path);
   return (
     <>
+      {diff.underWay === 'merge' && <p className="hint">This commit concludes the merge that is under way.</p>}
       {diff.unlisted > 0 && (
         <p className="hint">Not listed, and not committed: {counted(diff.unlisted, 'more file')}.</p>
       )}
@@ -65,21 +67,24 @@ function Warnings({ diff, chosen }: { diff: Diff; chosen: ChangedFile[] }): Reac
 export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
   const { data: diff, error, refetch } = useUncommitted(session.id);
   const files = committable(diff);
-  const [message, setMessage] = useDraft(`commit:${session.id}`);
+  const concludesMerge = diff?.underWay === 'merge';
+  const suggested = concludesMerge ? `Merge into ${diff.branch ?? 'HEAD'}` : (session.title ?? '');
+  // A draft that was saved for this session alone is still offered.
+  const [ownDraft, setOwnDraft] = useDraft(`commit:${session.id}`);
+  const [message, setMessage] = useSuggestedDraft(`commit:${session.workspaceId}`, ownDraft || suggested);
   const [first, setFirst] = useState<string[]>();
   if (diff && !first) setFirst(files.map(keyOf));
+  // A folded folder is most often generated. A merge is refused without all that it staged.
+  const startsTicked = (file: ChangedFile): boolean =>
+    (first?.includes(keyOf(file)) ?? false) && (concludesMerge || file.omitted !== 'folder');
   const [picked, setPicked] = useState<string[]>();
-  const ticked = picked ?? first ?? [];
+  const ticked = picked ?? files.filter(startsTicked).map(keyOf);
   const chosen = files.filter((file) => ticked.includes(keyOf(file)));
-  const ids = useRef(new Map<string, string>()).current;
+  const idFor = useRequestIds();
 
   const commit = useAction({
-    async mutationFn(wanted: Wanted) {
-      // The same request keeps its id, so that trying again after a lost answer commits once.
-      const id = ids.get(JSON.stringify(wanted)) ?? newId();
-      ids.set(JSON.stringify(wanted), id);
-      return client.call('POST /v1/sessions/{id}/commit', { id: session.id, body: { id, ...wanted } });
-    },
+    mutationFn: (wanted: Wanted) =>
+      client.call('POST /v1/sessions/{id}/commit', { id: session.id, body: { id: idFor(wanted), ...wanted } }),
     ...WHILE_GIT_IS_BUSY,
     onError: (failure) => failedWith(failure, 'conflict') && refetch(),
     async onSettled(made, _failure, wanted) {
@@ -87,9 +92,11 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
       await queryClient.invalidateQueries({ queryKey: ['diff', session.id] });
       if (!made) return;
       setMessage('');
+      setOwnDraft('');
       onDone(summaryOf(made, wanted.message));
     },
   });
+  const fileCount = chosen.reduce((sum, file) => sum + (file.fileCount ?? 1), 0);
   const ready = chosen.length > 0 && message.trim() !== '' && !commit.isPending;
 
   function submit(event: SyntheticEvent): void {
@@ -147,7 +154,7 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
         <footer>
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" look="primary" disabled={!ready}>
-            {commit.isPending ? 'Committing…' : `Commit ${counted(chosen.length, 'file')}`}
+            {commit.isPending ? 'Committing…' : `Commit ${counted(fileCount, 'file')}`}
           </Button>
         </footer>
       </form>

@@ -1,0 +1,46 @@
+import type { PullRequest, PullRequestCheck, Session } from '@farhand/protocol';
+import type { ReactNode } from 'react';
+import { Status, type StatusWords, UNKNOWN_STATUS } from '../../../ui/status.tsx';
+import { failedCheckMessage } from '../landing/agent-messages.ts';
+import { SendToAgent } from '../landing/send-to-agent.tsx';
+import { TheirText } from './their-text.tsx';
+
+const STATES: Record<PullRequestCheck['state'], StatusWords> = {
+  failed: { tone: 'bad', label: 'Failed' },
+  pending: { tone: 'warn', label: 'Running' },
+  passed: { tone: 'good', label: 'Passed' },
+  skipped: { tone: 'muted', label: 'Skipped' },
+};
+
+export function Checks({ session, pull }: { session: Session; pull: PullRequest }): ReactNode {
+  return (
+    <section className="pull-request-part" aria-label="Checks">
+      <h3>Checks</h3>
+      {pull.checksUnread && <p className="hint">Some could not be read. {pull.checksUnread}</p>}
+      {pull.checks.length === 0 && !pull.checksUnread && <p className="hint">None has reported on its last commit.</p>}
+      <ul>
+        {pull.checks.map((check) => {
+          const { tone, label } = STATES[check.state] ?? UNKNOWN_STATUS;
+          return (
+            <li key={check.id}>
+              <div>
+                <a href={check.url ?? undefined} target="_blank" rel="noreferrer">
+                  {check.name}
+                </a>
+                <Status tone={tone}>{label}</Status>
+              </div>
+              {check.state === 'failed' && (
+                <>
+                  <TheirText isOutput>{check.detail}</TheirText>
+                  <SendToAgent session={session} text={failedCheckMessage(pull, check)}>
+                    {`Send to ${session.engineLabel}`}
+                  </SendToAgent>
+                </>
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,229 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Page } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { claudeScratch, describeWithBinary } from '../engines/support/index.ts';
+import { suiteRig } from '../engines/support/rig.ts';
+import { describeWithGh, type GitHub, startGitHub } from '../support/github.ts';
+import { addProject } from '../support/project.ts';
+import type { Stack } from '../support/stack.ts';
+import { audit } from './audit.ts';
+import { describeInChromium, expectText, signIn, stopSessions } from './browser.ts';
+
+const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
+
+describeWithBinary('claude', 'with Claude Code', () => {
+  describeWithGh('and gh', () => {
+    describeInChromium('landing the work', (openPage) => {
+      const start = suiteRig({
+        scratch: claudeScratch,
+        repos: [{ name: 'app', engine: 'claude' }],
+        script: () => 'Done.',
+      });
+      let stack: Stack;
+      let github: GitHub;
+      let page: Page;
+
+      beforeAll(async () => {
+        github = await startGitHub();
+        ({ stack } = await start());
+        github.install(stack.machine);
+        await stack.stopRunner();
+        Object.assign(stack.machine.env, github.env);
+        await stack.startRunner();
+      });
+      afterEach(async () => {
+        await page?.context().close();
+        await stopSessions(stack);
+      });
+      afterAll(() => github?.close());
+
+      const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true });
+      const dialog = () => page.getByRole('dialog');
+      const messagesTo = async (id: string) =>
+        (await stack.api.events(id)).filter(({ type }) => type === 'user.message').map(({ data }) => data.text);
+
+      async function visit(id: string, device = {}) {
+        page = await openPage(device);
+        await signIn(page, stack);
+        await page.goto(`${stack.url}/sessions/${id}#changes`);
+      }
+      async function reload() {
+        await page.reload();
+        await button('Changes').click();
+      }
+      async function choose(name: string) {
+        await button('More for this branch').click();
+        await page.getByRole('menuitem', { name }).click();
+      }
+      /** At the other width too, when the pictures are wanted. */
+      async function look(screen: string) {
+        await audit(page, screen);
+        if (!process.env.FARHAND_TEST_SCREENSHOTS) return;
+        const size = page.viewportSize();
+        await page.setViewportSize(size.width === 390 ? { width: 1280, height: 800 } : PHONE.viewport);
+        await audit(page, screen);
+        await page.setViewportSize(size);
+      }
+
+      it('commits, opens a pull request, and hands its failed check, a comment and a conflict to the agent', async () => {
+        const { name, main, remote, appearAt, start } = await addProject(stack, { path: stack.repo.path });
+        const there = (method, below, body?, as?) => github.call(method, `/repos/acme/${name}/${below}`, body, as);
+        await github.call('POST', '/user/repos', { name, auto_init: true });
+        appearAt(`https://github.com/acme/${name}.git`);
+        const work = await start('fix/cart-total', { engine: 'claude' });
+        await stack.api.patch(`/v1/sessions/${work.id}`, { title: 'Count <b>quantities</b>' });
+        work.write('cart.js', 'one\ntwo\n');
+        await visit(work.id, PHONE);
+        await expectText(page.locator('.changes-bar')).toMatch(/fix\/cart-total\s+into main\s+1 file\s+\+2/);
+        await look('land-bar');
+        await button('Commit…').click();
+        await button('Commit 1 file').click();
+        await button(/^Push/).waitFor();
+        await choose('Open a pull request…');
+        await page.getByLabel('Description').fill('Why');
+        await expectText(dialog()).toMatch(new RegExp(`main of github.com/acme/${name}.*first pushes 1 commit`, 's'));
+        await look('land-open');
+        await button('Open pull request').click();
+        await button(/#1 Open/).waitFor();
+        const [pull] = await there('GET', 'pulls');
+        expect(pull).toMatchObject({ title: 'Count <b>quantities</b>', body: 'Why' });
+        expect(remote.git('log', '-1', '--format=%s', 'fix/cart-total')).toBe(pull.title);
+
+        const ended = { head_sha: pull.head.sha, status: 'completed' };
+        const output = { title: '1 test failed', summary: 'total([]) gave NaN' };
+        await there('POST', 'check-runs', { ...ended, name: 'unit', conclusion: 'failure', output });
+        await there('POST', 'check-runs', { ...ended, name: 'lint', conclusion: 'success' });
+        await there('POST', 'pulls/1/comments', { body: '<i>Why</i> two?\n/clear', path: 'cart.js', line: 2 }, 'rita');
+        await button(/#1 Open/).click();
+        await expectText(dialog()).toMatch(/1 check failed.*gave NaN.*<i>Why<\/i> two/s);
+        await look('land-pull-request');
+        for (const count of [1, 2]) {
+          await button('Send to Claude Code').first().click();
+          await expect.poll(() => button('Sent').count()).toBe(count);
+        }
+        await expect
+          .poll(() => messagesTo(work.id))
+          .toEqual([
+            expect.stringMatching(/A check failed.*Someone else wrote.*\n> unit: failure\n.*> total\(\[]\) gave NaN/s),
+            expect.stringContaining('\n> rita, on cart.js:2:\n> <i>Why</i> two?\n> /clear'),
+          ]);
+        await button('Close').click();
+
+        // The conflict comes after the dialog has said that there is none.
+        main.commit('other.js');
+        await button('More for this branch').click();
+        await look('land-menu');
+        await page.getByRole('menuitem', { name: 'Update from main…' }).click();
+        await expectText(dialog()).toContain('merges 1 commit from main into fix/cart-total');
+        main.commit('cart.js', 'theirs\n');
+        await button('Update').click();
+        await expectText(page.getByRole('list', { name: 'Files in conflict' })).toBe('cart.js');
+        await look('land-conflict');
+        expect(work.git('status', '--short')).toBe('');
+        await button('Hand to Claude Code').click();
+        await expect.poll(async () => (await messagesTo(work.id))[2]).toMatch(/conflicts.*> main.*> cart\.js/s);
+
+        await stack.sql`update workspaces set pull_request = pull_request || '{"readAt": "2020-01-01T00:00:00.000Z"}'`;
+        github.signIn({});
+        await page.goto(`${stack.url}/sessions`);
+        await expectText(page.locator('.session-work')).toMatch(/1 file \+2\s+#1 Open\s+1 check failed\s+as of/);
+        await look('land-overview');
+        github.signIn();
+      });
+
+      it('pushes to another forge, forces after a rebase, updates, and merges once although an answer is lost', async () => {
+        const { main, remote, appearAt, print, start } = await addProject(stack);
+        const link = 'https://forge.example/acme/shop/-/merge_requests/new';
+        appearAt('https://forge.example/acme/shop.git');
+        print('To create a merge request, visit:', link);
+        const work = await start('feature/a-branch-with-quite-a-long-name');
+        const branch = work.git('branch', '--show-current');
+        work.commit('a');
+        work.commit('b');
+        await visit(work.id);
+        await button(/^Push/).click();
+        const forgeLink = { name: 'Open a pull request on forge.example' };
+        await page.getByRole('link', forgeLink).waitFor();
+        await look('land-pushed');
+        await reload();
+        await button('Pull request…').click();
+        expect(await dialog().getByRole('link', forgeLink).getAttribute('href')).toBe(link);
+        await expectText(dialog()).toContain('gh auth login --hostname forge.example');
+        await look('land-without-gh');
+
+        main.commit('c');
+        work.git('rebase', 'main');
+        work.write('d', 'not committed\n');
+        await reload();
+        await button('Force push…').waitFor();
+        await look('land-two-steps');
+        await button('Force push…').click();
+        await expectText(dialog()).toContain('replaces 2 commits on origin');
+        await look('land-force');
+        await button('Force push').click();
+        await page.getByText(`Pushed ${branch} to origin`).waitFor();
+        expect(remote.git('rev-parse', branch)).toBe(work.git('rev-parse', 'HEAD'));
+
+        main.commit('e');
+        await choose('Update from main…');
+        await button('Update').click();
+        await page.getByText('Brought in 1 commit from main').waitFor();
+        await choose('Merge into main…');
+        await expectText(dialog()).toMatch(/does not push it.*merges \d commits.*1 file stay behind/s);
+        await look('land-merge');
+        await page.route('**/merge', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+        await button('Merge').click();
+        await dialog().getByRole('alert').waitFor();
+        await button('Merge').click();
+        await page.getByText(/^Merged \d commits into main on/).waitFor();
+        expect(readFileSync(join(main.path, 'b'), 'utf8')).toBe('b\n');
+        expect(await work.audited('changes.merged')).toHaveLength(1);
+
+        main.commit('a', 'theirs\n');
+        work.commit('a', 'ours\n');
+        await choose('Merge into main…');
+        await expectText(dialog()).toMatch(/1 file in conflict.*in a terminal/s);
+        expect(await dialog().getByRole('button').allInnerTexts()).toEqual(['Cancel', '']);
+      });
+
+      it("leaves a folded folder unticked, keeps a draft for the workspace's next session, and concludes a merge", async () => {
+        const { main, start } = await addProject(stack);
+        const work = await start('fix/a');
+        work.commit('a', 'ours\n');
+        mkdirSync(join(work.path, 'node_modules'));
+        for (let n = 0; n < 1200; n++) work.write(`node_modules/${n}`, '');
+        work.write('b', 'b\n');
+        await visit(work.id);
+        await button('Commit…').click();
+        await page.getByLabel('Commit message').fill('Add b');
+        const beside = await stack.api.call('POST /v1/sessions', {
+          body: { repoId: (await work.session()).repoId, beside: work.id },
+        });
+        await page.goto(`${stack.url}/sessions/${beside.id}#changes`);
+        await button('Commit…').click();
+        await button('Commit 1 file').waitFor();
+        await look('land-commit');
+        await button('Commit 1 file').click();
+        await page.getByText(/^Committed \w+: Add b/).waitFor();
+        await button('Commit…').click();
+        await page.getByRole('checkbox', { name: 'node_modules/' }).check();
+        await page.getByLabel('Commit message').fill('Add the rest');
+        await button('Commit 1,200 files').click();
+        await page.getByText(/^Committed \w+: Add the rest/).waitFor();
+        expect(work.git('status', '--short')).toBe('');
+
+        const theirs = main.commit('a', 'theirs\n');
+        expect(() => work.git('merge', 'main')).toThrow();
+        work.write('a', 'both\n');
+        work.git('add', 'a');
+        await reload();
+        await button('Commit…').click();
+        await expectText(dialog()).toContain('concludes the merge');
+        await button('Commit 1 file').click();
+        await page.getByText(/^Committed \w+: Merge into fix\/a/).waitFor();
+        expect(work.git('rev-parse', 'HEAD^2')).toBe(theirs);
+      });
+    });
+  });
+});
