@@ -17,16 +17,19 @@ describeWithBinary('claude', 'with Claude Code', () => {
     describeInChromium('landing the work', (openPage) => {
       const start = suiteRig({
         scratch: claudeScratch,
-        repos: [{ name: 'app', engine: 'claude' }],
+        repos: [],
+        serverEnv: {},
         script: () => 'Done.',
       });
       let stack: Stack;
       let github: GitHub;
       let page: Page;
+      let trusted: string;
 
       beforeAll(async () => {
         github = await startGitHub();
-        ({ stack } = await start());
+        const rig = await start();
+        [stack, trusted] = [rig.stack, rig.scratch.cwd];
         github.install(stack.machine);
         await stack.stopRunner();
         Object.assign(stack.machine.env, github.env);
@@ -67,7 +70,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       }
 
       it('commits, opens a pull request, and hands its failed check, a comment and a conflict to the agent', async () => {
-        const { name, main, remote, appearAt, start } = await addProject(stack, { path: stack.repo.path });
+        const { name, main, remote, appearAt, start } = await addProject(stack, { path: trusted });
         const there = (method, below, body?, as?) => github.call(method, `/repos/acme/${name}/${below}`, body, as);
         await github.call('POST', '/user/repos', { name, auto_init: true });
         appearAt(`https://github.com/acme/${name}.git`);

@@ -91,12 +91,18 @@ describeWithGh('pull requests', () => {
     github.overrides.set(/^POST/, () => ({ status: 422, body: refusal }));
     expect(await messageOf(open())).toMatch(/^No pull request was opened.*The base is invalid/);
     github.overrides.clear();
-    github.overrides.set(/^POST/, (emulate) => emulate().then(() => ({ status: 502, body: {} })));
+    github.overrides.set(/^POST/, async (emulate) => {
+      await emulate();
+      github.overrides.set(/./, () => ({ status: 502, body: {} }));
+      return { status: 502, body: {} };
+    });
     const request = { id: randomUUID() };
-    await open(request);
-    expect((await open(request)).body.number).toBe(1);
+    expect(await messageOf(open(request))).toContain('may have been opened');
+    github.overrides.clear();
+    github.overrides.set(/check-runs/, () => ({ status: 502, body: {} }));
+    expect((await open(request)).body).toMatchObject({ number: 1, checksUnread: expect.stringContaining('502') });
     expect(await there('GET', 'pulls')).toHaveLength(1);
-    expect(await work.audited('pull_request.opened')).toHaveLength(1);
+    expect(await work.audited('pull_request.opened')).toMatchObject([{ number: 1 }, { outcome: 'unconfirmed' }]);
   });
 
   test('finds one that the agent opened, and not that of an earlier branch with the same name', async () => {

@@ -5,10 +5,10 @@ import type { Tenant } from './tenant.ts';
 
 let count = 0;
 
-/** A new repo on the tenant's machine, whose `origin` is a bare repository that has its `main`. */
+/** A new repo on the tenant's machine, whose `origin` is a bare repository that has its `main`. `path` is an empty folder for it. */
 export async function addProject(
   tenant: Tenant,
-  { name = `shop${++count}`, engine = 'shell', machine = tenant.machine } = {},
+  { name = `shop${++count}`, path = undefined, machine = tenant.machine } = {},
 ) {
   function folder(cwd: string) {
     const git = (...args: string[]) =>
@@ -23,11 +23,13 @@ export async function addProject(
     return { path: cwd, git, write, commit };
   }
 
-  const repo = await machine.addRepo({ name, engine });
+  const repo = await machine.addRepo({ name, path });
   const main = folder(repo.path);
   const remote = folder(join(tenant.dir, `${name}.git`));
+  if (path) main.git('init', '--initial-branch=main');
   main.git('config', 'user.name', 'Test');
   main.git('config', 'user.email', 'test@example.com');
+  if (path) main.commit('README.md');
   main.git('init', '--bare', '--initial-branch=main', remote.path);
   main.git('remote', 'add', 'origin', remote.path);
   main.git('push', '--set-upstream', 'origin', 'main');

@@ -126,6 +126,8 @@ export const PULL_REQUEST_METHODS = {
     params: SessionFolder.extend(OpenPullRequest.shape).extend({ pushed: z.string().optional() }),
     result: z.union([
       z.object({ pushFirst: ShownPush }),
+      /** The forge was asked to open it, and this came in place of an answer. */
+      z.object({ unconfirmed: z.string() }),
       z.object({ pullRequest: PullRequest, openedByThisRequest: z.boolean() }),
     ]),
   },

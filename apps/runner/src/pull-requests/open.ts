@@ -7,7 +7,7 @@ import type { Machine } from '../state/machine.ts';
 import { listPulls, openAmong, Pull } from './find.ts';
 import { type Forge, findForge } from './forge.ts';
 import { ForgeRefusal, NoForge } from './gh.ts';
-import { branchAndBase, describePull } from './read.ts';
+import { branchAndBase, describeBriefly, describePull } from './read.ts';
 
 type Request = Params<typeof PULL_REQUEST_METHODS, 'pullRequest.open'>;
 type Outcome = Result<typeof PULL_REQUEST_METHODS, 'pullRequest.open'>;
@@ -22,23 +22,29 @@ async function openedBy(git: Git, branch: string, id: string, pulls: Pull[]): Pr
   return lastId === id ? pulls.findLast(({ number }) => number > Number(numberBefore)) : undefined;
 }
 
+/** The pull request exists, even if its checks then cannot be read. */
 async function found(forge: Forge, pull: Pull, openedByThisRequest: boolean): Promise<Outcome> {
-  return { pullRequest: await describePull(forge, pull), openedByThisRequest };
+  const pullRequest = await describePull(forge, pull).catch((error: unknown) => {
+    if (error instanceof Failure) return describeBriefly(forge, pull, error.message);
+    throw error;
+  });
+  return { pullRequest, openedByThisRequest };
 }
 
 async function create(forge: Forge, { title, body, draft = false }: Request): Promise<Outcome> {
   const { gh, path, head, target } = forge;
-  const made = await gh
-    .json(Pull, `${path}/pulls`, { title, body, draft, head, base: target.base })
-    .catch((error: unknown) => {
-      if (error instanceof ForgeRefusal) return error;
-      throw error;
-    });
-  if (!(made instanceof ForgeRefusal)) return found(forge, made, true);
-  // The agent may have opened one meanwhile, and after a server error this request may have.
-  const other = openAmong(await listPulls(forge), forge);
-  if (other) return found(forge, other, made.httpStatus >= 500);
-  throw new Failure('conflict', `${NOT_DONE} ${made.message}`);
+  const wanted = { title, body, draft, head, base: target.base };
+  const made = await gh.json(Pull, `${path}/pulls`, wanted).catch((error: unknown) => {
+    if (error instanceof Failure) return error;
+    throw error;
+  });
+  if (!(made instanceof Failure)) return found(forge, made, true);
+  // The agent may have opened one meanwhile. Unless GitHub refused, this request may have, and only the answer is lost.
+  const wasRefused = made instanceof NoForge || (made instanceof ForgeRefusal && made.httpStatus < 500);
+  const other = openAmong(await listPulls(forge).catch(() => []), forge);
+  if (other) return found(forge, other, !wasRefused);
+  if (wasRefused) throw new Failure('conflict', `${NOT_DONE} ${made.message}`);
+  return { unconfirmed: made.message };
 }
 
 /** Opens the branch's pull request, or gives the one that it has. Where gh cannot, a push still brings the forge's link. */

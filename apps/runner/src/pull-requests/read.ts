@@ -36,13 +36,18 @@ function factsOf(pull: Pull, checks: PullRequestCheck[], checksUnread: string | 
   };
 }
 
+/** Without its checks and comments. `checksUnread` says why. */
+export function describeBriefly({ target }: Forge, pull: Pull, checksUnread: string | null): PullRequest {
+  const title = forgeText(pull.title, MAX_PULL_REQUEST_TITLE);
+  return { ...factsOf(pull, [], checksUnread), title, checks: [], comments: [], moreComments: false, target };
+}
+
 export async function describePull(forge: Forge, pull: Pull): Promise<PullRequest> {
   const [{ checks, unread }, comments] = await Promise.all([
     readChecks(forge, pull.head.sha, { explain: true }),
     readComments(forge, pull.number),
   ]);
-  const title = forgeText(pull.title, MAX_PULL_REQUEST_TITLE);
-  return { ...factsOf(pull, checks, unread), title, checks, ...comments, target: forge.target };
+  return { ...describeBriefly(forge, pull, null), ...factsOf(pull, checks, unread), checks, ...comments };
 }
 
 /** The checkout's branch, and the base that its pull request goes into. Fails as `NoForge` if it can have none. */

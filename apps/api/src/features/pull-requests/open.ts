@@ -1,4 +1,5 @@
 import { Failure, maskAll, type OpenPullRequest, type PullRequest } from '@farhand/protocol';
+import { auditAlone } from '../../identity/audit.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
 import { workspaceOf } from '../../session/workspace.ts';
@@ -22,6 +23,11 @@ export async function openPullRequest(
     if (pushed !== undefined) throw new Failure('conflict', 'The branch is still not pushed. Push it, and try again.');
     const { branch } = await pushChanges(ctx, sessionId, { shown: outcome.pushFirst });
     return openPullRequest(ctx, sessionId, body, branch);
+  }
+  if ('unconfirmed' in outcome) {
+    await auditAlone(ctx, 'pull_request.opened', sessionId, { outcome: 'unconfirmed' });
+    const advice = 'The pull request may have been opened. Try again; it is not opened twice.';
+    throw new Failure('unavailable', `${advice} ${outcome.unconfirmed}`);
   }
   const { pullRequest, openedByThisRequest } = outcome;
   const { url, number, branch } = pullRequest;

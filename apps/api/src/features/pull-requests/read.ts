@@ -16,6 +16,6 @@ export async function readPullRequest(ctx: MemberContext, sessionId: string): Pr
     GIT_DEADLINE_MS,
   );
   // If the forge could not be asked, what it last said stays, with its age.
-  if (answer.target) await keepPullRequest(ctx, workspaceOf(session), answer.state === 'none' ? null : answer, at);
+  if (answer.target) await keepPullRequest(ctx, workspaceOf(session), answer, at);
   return session.ownerId === ctx.userId ? answer : maskAll(answer);
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { workspaces } from '@farhand/db';
-import { mapStrings, maskAll, PullRequestFacts, storable } from '@farhand/protocol';
+import { mapStrings, maskAll, type NoPullRequest, PullRequestFacts, storable } from '@farhand/protocol';
 import { and, eq, type SQL } from 'drizzle-orm';
 import { transact } from '../../platform/transaction.ts';
 import type { OrgContext } from '../../session/context.ts';
@@ -10,11 +10,11 @@ export function isWorkspace({ repoId, worktree }: WorkspaceKey): SQL | undefined
   return and(eq(workspaces.repoId, repoId), eq(workspaces.worktree, worktree));
 }
 
-/** Keeps what the forge said when it was asked at `at`, unless a later answer is kept already. Null: it has none. */
+/** Keeps what the forge said when it was asked at `at`, unless a later answer is kept already. */
 export function keepPullRequest(
   ctx: OrgContext,
   key: WorkspaceKey,
-  said: PullRequestFacts | null,
+  said: PullRequestFacts | NoPullRequest,
   at: Date,
 ): Promise<void> {
   const readAt = at.toISOString();
@@ -23,7 +23,8 @@ export function keepPullRequest(
     const kept = row?.pullRequest;
     // A time in the future is from before the clock was set back.
     if (kept && kept.readAt > readAt && Date.parse(kept.readAt) <= Date.now()) return;
-    if (!said) return kept ? updateWorkspace(tx, key, { pullRequest: null }) : undefined;
+    if (said.state === 'none')
+      return kept?.branch === said.branch ? updateWorkspace(tx, key, { pullRequest: null }) : undefined;
     const facts = mapStrings(maskAll(PullRequestFacts.parse(said)), storable);
     const changedAt = kept && isDeepStrictEqual(facts, PullRequestFacts.parse(kept)) ? kept.changedAt : readAt;
     await updateWorkspace(tx, key, { pullRequest: { ...facts, readAt, changedAt, askedAt: readAt } });

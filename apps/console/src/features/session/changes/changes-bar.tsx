@@ -54,9 +54,9 @@ export function ChangesBar({ session, diff }: { session: Session; diff: Diff }):
 
   function run(step: Step): void {
     setDone(undefined);
-    if (step === 'push') return push.mutate({ shown: shownPush(diff) });
     push.reset();
-    setDialog(step);
+    if (step === 'push') push.mutate({ shown: shownPush(diff) });
+    else setDialog(step);
   }
 
   const looks: Record<Step, Pick<StepItem, 'label' | 'icon'> & { short?: string }> = {
