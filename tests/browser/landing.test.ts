@@ -16,7 +16,11 @@ describeWithBinary('claude', 'with Claude Code', () => {
   describeWithGh('and gh', () => {
     describeInChromium('landing the work', (openPage) => {
       const start = suiteRig({
-        scratch: claudeScratch,
+        scratch(settings) {
+          const scratch = claudeScratch(settings);
+          Object.assign(scratch.env, github.env, { PATH: `${github.bin}:${scratch.env.PATH}` });
+          return scratch;
+        },
         repos: [],
         serverEnv: {},
         script: () => 'Done.',
@@ -30,10 +34,6 @@ describeWithBinary('claude', 'with Claude Code', () => {
         github = await startGitHub();
         const rig = await start();
         [stack, trusted] = [rig.stack, rig.scratch.cwd];
-        github.install(stack.machine);
-        await stack.stopRunner();
-        Object.assign(stack.machine.env, github.env);
-        await stack.startRunner();
       });
       afterEach(async () => {
         await page?.context().close();
@@ -75,7 +75,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await github.call('POST', '/user/repos', { name, auto_init: true });
         appearAt(`https://github.com/acme/${name}.git`);
         const work = await start('fix/cart-total', { engine: 'claude' });
-        await stack.api.patch(`/v1/sessions/${work.id}`, { title: 'Count <b>quantities</b>' });
+        await stack.api.patch(`/v1/sessions/${work.id}`, { name: 'Count <b>quantities</b>' });
         work.write('cart.js', 'one\ntwo\n');
         await visit(work.id, PHONE);
         await expectText(page.locator('.changes-bar')).toMatch(/fix\/cart-total\s+into main\s+1 file\s+\+2/);
@@ -218,12 +218,13 @@ describeWithBinary('claude', 'with Claude Code', () => {
 
         const theirs = main.commit('a', 'theirs\n');
         expect(() => work.git('merge', 'main')).toThrow();
-        work.write('a', 'both\n');
+        // So no file differs from the last commit.
+        work.write('a', 'ours\n');
         work.git('add', 'a');
         await reload();
         await button('Commit…').click();
         await expectText(dialog()).toContain('concludes the merge');
-        await button('Commit 1 file').click();
+        await button('Commit the merge').click();
         await page.getByText(/^Committed \w+: Merge into fix\/a/).waitFor();
         expect(work.git('rev-parse', 'HEAD^2')).toBe(theirs);
       });

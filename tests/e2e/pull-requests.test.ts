@@ -19,7 +19,6 @@ describeWithGh('pull requests', () => {
       repos: [],
       runnerEnv: { ...github.env, GH_ENTERPRISE_TOKEN: 'x', GH_FORCE_TTY: '1' },
     });
-    github.install(tenant.machine);
   });
   afterEach(() => {
     github.overrides.clear();
@@ -247,7 +246,7 @@ describeWithGh('pull requests', () => {
     main.git('config', 'url.https://github.com/.insteadOf', 'hub:');
     expect(await repositoryAt(`hub:acme/${name}`)).toBe(`github.com/acme/${name}`);
     // ssh reads the settings of the real home, whatever HOME is.
-    const ssh = join(tenant.machine.dir, 'bin/ssh');
+    const ssh = join(github.bin, 'ssh');
     writeFileSync(ssh, '#!/bin/sh\nexec /usr/bin/ssh -F none -o HostName=github.com "$@"', { mode: 0o755 });
     onTestFinished(() => rmSync(ssh));
     expect(await repositoryAt(`work:acme/${name}`)).toBe(`github.com/acme/${name}`);
@@ -262,7 +261,6 @@ describeWithGh('pull requests', () => {
   test('keeps the overview current with nobody looking, and asks less often as it stays the same', async () => {
     const stack = await startStack({ repos: [], serverEnv: QUICK_SWEEP, runnerEnv: github.env });
     onTestFinished(() => stack.close());
-    github.install(stack.machine);
     const { work, main, there, open, summary } = await begin({ on: stack });
     const { commit } = (await open()).body;
     await there('POST', 'check-runs', { name: 'unit', head_sha: commit, status: 'completed', conclusion: 'failure' });

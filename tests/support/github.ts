@@ -6,7 +6,6 @@ import { text } from 'node:stream/consumers';
 import { createEmulator } from 'emulate';
 import { describeIf, findProgram, INSTALL_TOOLS } from '../ship/support/programs.ts';
 import { scratchFolder } from './cli.ts';
-import type { Machine } from './machine.ts';
 
 const GH = findProgram('gh');
 export const TOKENS = { acme: 'token-of-acme', rita: 'token-of-rita' };
@@ -53,8 +52,10 @@ export async function startGitHub() {
     response.end(isText ? body : JSON.stringify(body));
   });
   await once(relay.listen(join(dir, 'relay')), 'listening');
-  const config = join(dir, 'config');
-  mkdirSync(config);
+  const [config, bin] = ['config', 'bin'].map((name) => join(dir, name));
+  for (const folder of [config, bin]) mkdirSync(folder);
+  symlinkSync(String(GH), join(bin, 'gh'));
+  symlinkSync(process.execPath, join(bin, 'node'));
   writeFileSync(join(config, 'config.yml'), `version: "1"\nhttp_unix_socket: ${join(dir, 'relay')}\n`);
 
   function signIn(hosts: Record<string, string> = { 'github.com': TOKENS.acme }): void {
@@ -67,12 +68,13 @@ export async function startGitHub() {
 
   return {
     /** For the runner. */
-    env: { GH_CONFIG_DIR: config, GH_TELEMETRY: '0' },
+    env: { GH_CONFIG_DIR: config, GH_TELEMETRY: '0', PATH: `${bin}:/usr/bin:/bin` },
+    /** The folder on that PATH which holds gh. */
+    bin,
     /** What gh has asked. */
     requests,
     overrides,
     signIn,
-    install: (machine: Machine) => symlinkSync(String(GH), join(machine.dir, 'bin/gh')),
     /** What a person does on GitHub itself. */
     async call(method: string, path: string, body?: object, as = 'acme') {
       const answer = await ask(method, path, `token ${TOKENS[as]}`, JSON.stringify(body));

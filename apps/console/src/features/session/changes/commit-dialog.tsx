@@ -97,7 +97,9 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
     },
   });
   const fileCount = chosen.reduce((sum, file) => sum + (file.fileCount ?? 1), 0);
-  const ready = chosen.length > 0 && message.trim() !== '' && !commit.isPending;
+  // A merge may end with every file as it was.
+  const isOnlyMerge = concludesMerge && files.length === 0;
+  const ready = (chosen.length > 0 || isOnlyMerge) && message.trim() !== '' && !commit.isPending;
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
@@ -113,7 +115,7 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
     >
       <form onSubmit={submit}>
         {!diff && <Pending error={error} />}
-        {diff && files.length === 0 && <p className="hint">Everything is committed already.</p>}
+        {diff && files.length === 0 && !concludesMerge && <p className="hint">Everything is committed already.</p>}
         {files.length > 0 && (
           <fieldset className="commit-files" aria-label="Files to commit">
             <label>
@@ -154,7 +156,7 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
         <footer>
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" look="primary" disabled={!ready}>
-            {commit.isPending ? 'Committing…' : `Commit ${counted(fileCount, 'file')}`}
+            {commit.isPending ? 'Committing…' : `Commit ${isOnlyMerge ? 'the merge' : counted(fileCount, 'file')}`}
           </Button>
         </footer>
       </form>

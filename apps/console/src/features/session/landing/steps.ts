@@ -13,7 +13,7 @@ export const isOffBase = ({ branch, baseBranch }: Diff): boolean =>
 /** The steps that make sense in this checkout, in their usual order, and whether each has something to do now. */
 export function stepsOf(diff: Diff): Map<Step, boolean> {
   const { push, baseBranch, head, underWay } = diff;
-  const steps = new Map<Step, boolean>([['commit', diff.uncommitted > 0]]);
+  const steps = new Map<Step, boolean>([['commit', diff.uncommitted > 0 || underWay === 'merge']]);
   if (push) steps.set(push.lease ? 'force' : 'push', push.lease !== undefined || push.ahead > 0 || push.isNew);
   if (push && isOffBase(diff)) steps.set('pullRequest', true);
   if (baseBranch && head && (push || isOffBase(diff))) steps.set('update', !underWay);
