@@ -94,11 +94,13 @@ export function Patch({ path, lines, comments, showsEndings = onlyEndingsDiffer(
   }
 
   const first = lines.find(isCode);
-  let notes = 0;
+  // A gap is known by the changes before it, so that it keeps the focus as it shrinks.
+  let [changes, gaps] = [0, 0];
   return (
     <div className="patch" ref={box}>
       {lines.map((line) => {
         if (isCode(line)) {
+          if (line.sign !== ' ') [changes, gaps] = [changes + 1, 0];
           return (
             <Line
               key={line.sign + line.number}
@@ -111,7 +113,7 @@ export function Patch({ path, lines, comments, showsEndings = onlyEndingsDiffer(
             />
           );
         }
-        const key = notes++;
+        const key = `${changes}:${gaps++}`;
         if (line.gap && onReveal)
           return <GapRow key={key} gap={line.gap} isLast={line === lines.at(-1)} onReveal={reveal} />;
         return (
