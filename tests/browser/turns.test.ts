@@ -112,6 +112,25 @@ describeInChromium("turns on a session's page", (openPage) => {
     expect(await timeline(page).evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
   }
 
+  it('says once why turns have no checkpoint, and shows the first files of a turn as text', async () => {
+    const files = [...'abcdefg'].map((name) => ({
+      path: `<b>${name}</b>`,
+      status: 'added',
+      additions: 1,
+      deletions: 0,
+    }));
+    const none = { totals: null, files: [], missing: 'The disk was full.' };
+    for (const changes of [none, none, { totals: { files: 9, additions: 9, deletions: 0 }, files }]) {
+      record('turn.changes', { turnId: runner.beginTurn(id, 'Go'), ...changes });
+      await runner.endTurn(id);
+    }
+    await visit();
+    await expectText(timeline(page).getByRole('figure')).toMatch(
+      /^9 files changed.*<b>e<\/b>\s+\+1\s+And 4 more files$/s,
+    );
+    expect(await timeline(page).getByText(none.missing).count()).toBe(1);
+  });
+
   it('shows the readings, and of a change only what the engine confirmed', async () => {
     await runner.read(id, READINGS);
     await visit();

@@ -49,7 +49,7 @@ export function TurnChangesRow({
   if (!totals) {
     return (
       <p className="hint text">
-        No checkpoint, so this turn cannot be undone. <Prose>{missing ?? ''}</Prose>
+        <Prose>{missing ?? 'This turn has no checkpoint.'}</Prose>
       </p>
     );
   }

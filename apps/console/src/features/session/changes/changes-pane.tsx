@@ -16,6 +16,7 @@ import { FileList } from './file-list.tsx';
 import { UndoDialog } from './undo/undo-dialog.tsx';
 import type { Undo } from './undo/undos.ts';
 import { useDiff } from './use-diff.ts';
+import { useFallbackFocus } from './use-fallback-focus.ts';
 import { Caveats, NoChanges, Unavailable } from './view-notes.tsx';
 import { ViewPicker } from './view-picker.tsx';
 import type { ChangesView } from './views.ts';
@@ -48,6 +49,7 @@ export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent 
   });
   const [store, comments] = useComments(session);
   const [undo, setUndo] = useState<Undo>();
+  const pane = useFallbackFocus(view, undo === undefined);
 
   useEffect(() => {
     if (!lastEdit) return;
@@ -65,7 +67,7 @@ export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent 
   const unplaced = comments.filter(({ path }) => !files.some((file) => covers(file, path)));
 
   return (
-    <div className="pane changes-pane">
+    <div className="pane changes-pane" ref={pane} tabIndex={-1}>
       {all && <ChangesBar session={session} diff={all} />}
       <ViewPicker
         view={view}

@@ -83,7 +83,7 @@ export function UndoDialog({ sessionId, undo: first, onClose }: Props): ReactNod
 
   if (!restored) {
     return (
-      <Modal title={undo.title} description={`${undo.description} No commit changes.`} onClose={onClose}>
+      <Modal title={undo.title} description={`${undo.description} Commits stay as they are.`} onClose={onClose}>
         <Plan sessionId={sessionId} undo={undo} onDone={setRestored} onClose={onClose} />
       </Modal>
     );
