@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { worktreesFolderInState } from '../../apps/runner/src/workspaces/worktree-path.ts';
 import { DETACH, openWindow } from '../laptop/support/pty.ts';
 import { defaultHomeEnv, expectFailure, scratchFolder } from '../support/cli.ts';
 import { startTenant } from '../support/tenant.ts';
@@ -137,6 +138,15 @@ test('start, run and attach inside a worktree mean that worktree, even with its 
 
   expect(await cli(['start'], folder)).toMatchObject({ cwd, workspaceId, base: 'main' });
   expect(await cli(['start', '--repo', 'shop'], folder)).toMatchObject({ cwd: repo.path });
+});
+
+test('a worktree that an earlier release made can be started in, joined and reviewed', async () => {
+  const cwd = join(worktreesFolderInState(tenant.machine.home, repo.path), 'from-before');
+  sh(repo.path, `git worktree add -q -b from/before "${cwd}" main; touch "${cwd}/draft"`);
+  const { id, workspaceId } = await cli(['start'], cwd);
+  expect(workspaceId).toBe(`${repo.id}/from/before`);
+  expect(await start({ beside: id })).toMatchObject({ cwd, workspaceId });
+  expect((await api.call('GET /v1/sessions/{id}/diff', { id })).files).toMatchObject([{ path: 'draft' }]);
 });
 
 test('tidying up lists first, and each removal is audited once however often it is asked for', async () => {
