@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { adminCommand } from './commands/admin.ts';
 import { chatCommand } from './commands/chat.ts';
 import { conversationsCommands } from './commands/conversations.ts';
+import { diffCommand } from './commands/diff.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { engineCommand } from './commands/engine.ts';
 import { inboxCommand } from './commands/inbox.ts';
@@ -21,6 +22,7 @@ import { sessionCommand } from './commands/session.ts';
 import { startCommand } from './commands/start.ts';
 import { stopCommand } from './commands/stop.ts';
 import { transcriptCommand } from './commands/transcript.ts';
+import { undoCommand } from './commands/undo.ts';
 import { upCommand } from './commands/up.ts';
 import { worktreeCommand } from './commands/worktree.ts';
 import { VERSION } from './install.ts';
@@ -43,6 +45,8 @@ for (const register of [
   sendCommand,
   readCommand,
   logsCommand,
+  diffCommand,
+  undoCommand,
   interruptCommand,
   stopCommand,
   sessionCommand,

@@ -2,6 +2,7 @@ export * from './accounts.ts';
 export * from './asks.ts';
 export * from './attachments.ts';
 export * from './base-branch.ts';
+export * from './change-words.ts';
 export * from './chat.ts';
 export * from './chat-commands.ts';
 export * from './checkpoints.ts';

@@ -1,4 +1,11 @@
-import { describeMessage, type EventData, shortId, type TimelineEvent } from '@farhand/protocol';
+import {
+  describeMessage,
+  describeRestore,
+  describeTurnChanges,
+  type EventData,
+  shortId,
+  type TimelineEvent,
+} from '@farhand/protocol';
 import { describeOutcome } from '../sessions/words.ts';
 import { type Labelled, labelled, layOut, preview } from './transcript-text.ts';
 
@@ -31,6 +38,11 @@ function ofSession({ type, data }: TimelineEvent): Labelled | undefined {
       return [data.exitCode === 0 ? 'Result' : 'Failed', preview(data.output)];
     case 'turn.ended':
       return ['--', `The turn ${describeOutcome(data)}${data.takenBack ? ' Its prompt was taken back.' : ''}`];
+    case 'turn.changes':
+      if (!data.totals?.files) return undefined;
+      return ['--', describeTurnChanges(data.totals, data.files)];
+    case 'files.restored':
+      return ['--', describeRestore(data)];
     case 'conversation.changed':
       return data.from === null ? undefined : ['--', `The conversation changed (${data.cause}).`];
     case 'folder.changed':

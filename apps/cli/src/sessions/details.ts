@@ -1,4 +1,4 @@
-import { type Quota, repoLabel, type Session, shortId } from '@farhand/protocol';
+import { describeTotals, type Quota, repoLabel, type Session, shortId } from '@farhand/protocol';
 import { table } from '../terminal/print.ts';
 import { describeOutcome, formatTime, percentUsed, statusOf } from './words.ts';
 
@@ -23,6 +23,7 @@ export function describeSession(session: Session, serverUrl: string): string {
     ['Resumed as', successorId && shortId(successorId)],
     ['Repo', repoLabel({ name, runnerName })],
     ['Branch', session.branch],
+    ['Changes', session.changes?.files ? describeTotals(session.changes) : null],
     ['Folder', session.cwd],
     ['Engine', session.engineLabel],
     ['Model', withChoices(session.model, supports.changeModel, choices.models)],

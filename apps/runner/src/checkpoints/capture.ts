@@ -1,8 +1,10 @@
+import { lstatSync } from 'node:fs';
 import { fingerprintOf } from '../git/fingerprint.ts';
 import { type Git, GitRefusal } from '../git/git.ts';
 import { type IndexCopy, withIndexCopy } from '../git/index-copy.ts';
-import { bytesOf, fieldsOf, joinFields, quoted, type RawName, rawName, readable } from '../git/names.ts';
-import { readStatus } from '../git/status.ts';
+import { bytesOf, fieldsOf, joinFields, pathOf, quoted, type RawName, rawName, readable } from '../git/names.ts';
+import { readStatus, type Status } from '../git/status.ts';
+import { ifPresent } from '../os/files.ts';
 import { chooseFiles } from './choose-files.ts';
 import type { Checkpoint, CheckpointStore, LeftOut } from './store.ts';
 
@@ -35,13 +37,22 @@ async function dropConflicts({ run }: IndexCopy): Promise<void> {
   await run(['update-index', '-z', '--index-info'], { input });
 }
 
+/** Git says nothing of an ignored folder that has taken the place of a tracked file, until that file leaves the index. */
+async function readWholeStatus(index: IndexCopy, folder: string): Promise<Status> {
+  const status = await readStatus(index);
+  const replaced = status.deleted.filter((name) => ifPresent(() => lstatSync(pathOf(folder, name)))?.isDirectory());
+  if (replaced.length === 0) return status;
+  await index.run(['update-index', '--force-remove', '-z', '--stdin'], { input: joinFields(replaced) });
+  return readStatus(index);
+}
+
 async function describeSubmodule(git: Git, name: RawName): Promise<LeftOut> {
   return { name, why: 'checkout', isNew: false, stamp: await fingerprintOf(git.inside(readable(name))) };
 }
 
 function captureOnce({ git, ownGit }: CheckpointStore, isRetry: boolean): Promise<Checkpoint> {
   return withIndexCopy(git, async (index) => {
-    const status = await readStatus(index);
+    const status = await readWholeStatus(index, git.folder);
     const { files, links, gone, leftOut } = chooseFiles(git.folder, status);
     if (isRetry) await dropConflicts(index);
     const [tree, unfiltered, submodules] = await Promise.all([

@@ -32,11 +32,6 @@ export function matcherFor(names: RawName[]): (name: RawName) => boolean {
   return (name) => listed.has(name) || foldersAbove(name).some((folder) => listed.has(`${folder}/`));
 }
 
-/** The first few paths, for a sentence. */
-export function someOf(paths: string[], most: number = 5): string {
-  return `${paths.slice(0, most).join(', ')}${paths.length > most ? ` and ${paths.length - most} more` : ''}`;
-}
-
 /** The fields of `-z` output. */
 export function fieldsOf(output: Buffer): RawName[] {
   return output.toString('latin1').split('\0').slice(0, -1);

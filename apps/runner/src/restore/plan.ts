@@ -1,10 +1,10 @@
 import { lstatSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { Failure, MAX_DIFF_FILES, type RestorePlan } from '@farhand/protocol';
+import { Failure, MAX_DIFF_FILES, type RestorePlan, someOf } from '@farhand/protocol';
 import type { CheckpointStore } from '../checkpoints/store.ts';
 import { type Git, GitRefusal } from '../git/git.ts';
 import { type Entry, LINK_MODE } from '../git/index-copy.ts';
-import { pathOf, type RawName, readable, someOf } from '../git/names.ts';
+import { pathOf, type RawName, readable } from '../git/names.ts';
 import { diffTrees } from '../git/tree-diff.ts';
 import { ifPresent } from '../os/files.ts';
 import { blockerOf, type FileState, hashOf, isSame, namesUnder, readState } from './disk.ts';

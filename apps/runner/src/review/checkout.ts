@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { Failure, type SessionFolder } from '@farhand/protocol';
 import { Git, GitRefusal } from '../git/git.ts';
 import { containsPath } from '../os/paths.ts';
@@ -50,5 +51,9 @@ export async function findCheckout(
     throw error instanceof GitRefusal ? new NotACheckout(named, error) : error;
   });
   // A session that was started further down may have changed any of the repo's files.
-  return { git: inRepo && containsPath(top, repoPath) ? repo : git, top };
+  if (inRepo && containsPath(top, repoPath)) return { git: repo, top };
+  const isBelowTop = git.folder !== top && worktreeAround(home, git.folder)?.path === top;
+  const prefix = isBelowTop ? await repo?.find('rev-parse', '--show-prefix') : undefined;
+  const whole = prefix === undefined ? git : git.inside(join(top, prefix));
+  return { git: containsPath(whole.folder, git.folder) ? whole : git, top };
 }

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { type CommitChanges, Failure } from '@farhand/protocol';
+import { type CommitChanges, Failure, someOf } from '@farhand/protocol';
 import { foldFloods } from '../checkpoints/fold-floods.ts';
 import { listChanges } from '../checkpoints/list-changes.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
 import type { Git } from '../git/git.ts';
-import { fieldsOf, pathOf, type RawName, rawName, readable, someOf } from '../git/names.ts';
+import { fieldsOf, pathOf, type RawName, rawName, readable } from '../git/names.ts';
 import { ABSENT, type Snapshot, takeSnapshot, versionIn } from '../git/snapshot.ts';
 import { ifPresent } from '../os/files.ts';
 import { uncommittedIn } from './uncommitted.ts';

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { Failure, type Merged, type MergeIntoBase, type UpdateFromBase } from '@farhand/protocol';
+import { Failure, type Merged, type MergeIntoBase, someOf, type UpdateFromBase } from '@farhand/protocol';
 import { type CheckpointStore, readJson } from '../checkpoints/store.ts';
 import { isAncestor } from '../git/base-branch.ts';
 import { explainRefusal, type Git } from '../git/git.ts';
 import { commitMerge, countCommits, mergeTrees } from '../git/merge-commit.ts';
 import { checkoutOf, fastForwardBranch, fastForwardCheckout } from '../git/move-branch.ts';
-import { someOf } from '../git/names.ts';
 import { requireUnmoved, underWayIn } from '../git/position.ts';
 import { replaceFile } from '../os/files.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';

@@ -1,6 +1,6 @@
-import { Failure } from '@farhand/protocol';
+import { Failure, someOf } from '@farhand/protocol';
 import { CheckpointStore } from '../checkpoints/store.ts';
-import { readable, someOf } from '../git/names.ts';
+import { readable } from '../git/names.ts';
 import { RestoreFolder, type RestoreRecord } from '../restore/records.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import type { Session } from '../sessions/session.ts';

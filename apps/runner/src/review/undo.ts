@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { Failure, type Restore, type Restored, type RestorePlan, type RestoreTarget } from '@farhand/protocol';
+import { Failure, type Restore, type Restored, type RestorePlan, type RestoreTarget, someOf } from '@farhand/protocol';
 import { capture } from '../checkpoints/capture.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
 import { requireTurn } from '../checkpoints/turn-records.ts';
 import { explainRefusal } from '../git/git.ts';
-import { matcherFor, type RawName, readable, someOf } from '../git/names.ts';
+import { matcherFor, type RawName, readable } from '../git/names.ts';
 import { hasCode } from '../os/files.ts';
 import { type Goal, goalBeforeTurn, goalBetween, goalForTurn } from '../restore/goal.ts';
 import { planGoal, planReversal, presentPlan } from '../restore/plan.ts';

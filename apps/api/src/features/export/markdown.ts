@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Session, TimelineEvent, Todo } from '@farhand/protocol';
+import { describeRestore, describeTurnChanges } from '@farhand/protocol';
 import { TodoLists } from '../../timeline/todos.ts';
 import { withoutRepeats } from './repeats.ts';
 
@@ -74,6 +75,11 @@ function sectionOf({ type, data }: TimelineEvent, todos: TodoLists): [heading: s
       return ['Conversation compacted'];
     case 'folder.changed':
       return [`Moved to ${inline(data.cwd)}`];
+    case 'turn.changes':
+      if (!data.totals?.files) return undefined;
+      return [inline(describeTurnChanges(data.totals, data.files))];
+    case 'files.restored':
+      return [inline(describeRestore(data))];
     case 'turn.ended':
       if (data.outcome === 'completed') return undefined;
       if (data.outcome === 'interrupted')

@@ -1,4 +1,4 @@
-import { repoLabel, type TimelineEvent } from '@farhand/protocol';
+import { describeRestore, repoLabel, type TimelineEvent } from '@farhand/protocol';
 import { connectivityOf } from '../../fleet/runners/connectivity.ts';
 import { readPaced } from '../../platform/pages.ts';
 import { excerpt } from '../../platform/wording.ts';
@@ -22,6 +22,7 @@ const SHOWN_TYPES = [
   'command.output',
   'turn.interrupted',
   'turn.ended',
+  'files.restored',
   'conversation.changed',
   'notice',
 ] as const;
@@ -40,6 +41,8 @@ function describeEvent(event: Extract<TimelineEvent, { type: (typeof SHOWN_TYPES
       return `${event.data.isError ? 'failed' : 'output'}: ${excerpt(event.data.text, DETAIL_CHARACTERS)}`;
     case 'turn.ended':
       return `the turn ${describeOutcome(event.data)}`;
+    case 'files.restored':
+      return excerpt(describeRestore(event.data), DETAIL_CHARACTERS);
     case 'turn.interrupted':
       return 'interrupted';
     case 'conversation.changed':

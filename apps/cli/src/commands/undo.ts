@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import {
+  countFiles,
+  Failure,
+  type RestorePlan,
+  type RestoreTarget,
+  type Session,
+  shortId,
+  someOf,
+} from '@farhand/protocol';
+import { type Command, Option } from 'commander';
+import { listTurns, pickTurn } from '../changes/find-turn.ts';
+import { type Client, signedInClient } from '../client/client.ts';
+import { repeatIfCut } from '../client/outage.ts';
+import { findExisting, TARGET_HELP } from '../client/target.ts';
+import { openHome } from '../home.ts';
+import { agrees } from '../terminal/agrees.ts';
+import { type JsonOption, oneLine, print } from '../terminal/print.ts';
+
+type Options = JsonOption & { turn?: string; since?: string; reverse?: string; yes?: boolean; dryRun?: boolean };
+
+const PROMPT_CHARACTERS = 60;
+const ACTIONS = { change: 'put back', create: 'bring back', delete: 'delete' };
+
+/** `what` says it in words. */
+async function chooseTarget(
+  client: Client,
+  session: Session,
+  options: Options,
+): Promise<{ target: RestoreTarget; what: string }> {
+  if (options.reverse !== undefined)
+    return { target: { checkpoint: options.reverse.trim() }, what: 'Reversing that undo' };
+  const { id, number, prompt } = pickTurn(session, await listTurns(client, session), options.since ?? options.turn);
+  const start = oneLine(prompt ?? '');
+  const quoted = start && ` ("${start.slice(0, PROMPT_CHARACTERS)}${start.length > PROMPT_CHARACTERS ? '…' : ''}")`;
+  if (options.since === undefined) return { target: { turn: id }, what: `Undoing turn ${number}${quoted}` };
+  return { target: { beforeTurn: id }, what: `Undoing all since the start of turn ${number}${quoted}` };
+}
+
+function describePlan(what: string, { files, unlisted, leftAlone }: RestorePlan): string {
+  const lines = files.map(({ path, action, changedSince }) => {
+    return `  ${ACTIONS[action].padEnd(10)}  ${oneLine(path)}${changedSince ? '  (changed since, and that goes too)' : ''}`;
+  });
+  return [
+    files.length > 0 ? `${what} will:` : `${what} would change no files.`,
+    ...lines,
+    ...(unlisted > 0 ? [`  and change ${countFiles(unlisted)} more`] : []),
+    ...(leftAlone.length > 0 ? [oneLine(`Not in checkpoints, and so left alone: ${someOf(leftAlone)}.`)] : []),
+  ].join('\n');
+}
+
+/** A script goes on without being asked, unless that would take someone else's work along. */
+async function requireConsent({ files }: RestorePlan): Promise<void> {
+  const others = files.filter(({ changedSince }) => changedSince).map(({ path }) => path);
+  if (process.stdin.isTTY) {
+    if (!(await agrees('Go on? [Y/n] '))) throw new Failure('conflict', 'Nothing was changed.');
+  } else if (others.length > 0)
+    throw new Failure('conflict', `Nothing was changed. ${someOf(others)} changed since. Add --yes to undo that too.`);
+}
+
+export function undoCommand(program: Command): void {
+  program
+    .command('undo')
+    .description("put back the files that a session's last turn changed")
+    .argument('<target>', TARGET_HELP)
+    .addOption(new Option('--turn <turn>', 'another turn, by its number or id').conflicts(['since', 'reverse']))
+    .addOption(new Option('--since <turn>', 'that turn and all that came after it').conflicts('reverse'))
+    .option('--reverse <id>', 'reverse an earlier undo')
+    .option('-n, --dry-run', 'only say what it would change')
+    .option('-y, --yes', 'do not ask')
+    .option('--json', 'print JSON')
+    .action(async (name: string, options: Options) => {
+      const client = signedInClient(openHome());
+      const session = await findExisting(client, name, 'latest');
+      const { id } = session;
+      const { target, what } = await chooseTarget(client, session, options);
+      const plan = await client.call('POST /v1/sessions/{id}/restore/plan', { id, body: target });
+      if (options.dryRun || plan.files.length === 0) return print(options, plan, describePlan(what, plan));
+      (options.json ? console.error : console.log)(describePlan(what, plan));
+      if (!options.yes) await requireConsent(plan);
+      const body = { ...target, id: randomUUID(), shown: plan.version };
+      const restored = await repeatIfCut(() => client.call('POST /v1/sessions/{id}/restore', { id, body }));
+      print(options, restored, `Done. To reverse it: farhand undo ${shortId(id)} --reverse ${restored.undo}`);
+    });
+}

@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { scratchCheckout } from '../../test/checkout.ts';
+import { capture } from '../checkpoints/capture.ts';
+import { saveTurn } from '../checkpoints/turn-records.ts';
+import { goalBeforeTurn, goalBetween, goalForTurn } from './goal.ts';
+import { planGoal, presentPlan } from './plan.ts';
+import { RestoreFolder } from './records.ts';
+import { applyRestore } from './restore.ts';
+
+const COMMIT = 'git add -A; git commit -qm Start';
+
+async function checkout(script: string, subfolder?: string) {
+  const made = await scratchCheckout(script, subfolder);
+  let startedAt = 0;
+  return {
+    ...made,
+    async turn(edits: string, sessionId = 'own') {
+      const before = made.store.save(await capture(made.store));
+      made.sh(edits);
+      const after = made.store.save(await capture(made.store));
+      const turn = { id: randomUUID(), sessionId, startedAt: ++startedAt, before, after };
+      saveTurn(made.store, turn);
+      return turn;
+    },
+    undo: async (turn) => made.restore(await goalForTurn(made.store, turn, await capture(made.store))),
+    undoSince: async (turn) => made.restore(await goalBeforeTurn(made.store, turn, await capture(made.store))),
+  };
+}
+
+const changedSince = (plan) => plan.steps.filter((step) => step.changedSince).map(({ name }) => name);
+
+it('undoes one turn and keeps what came after, even in the same file', async () => {
+  const { sh, turn, undo } = await checkout(`seq 20 > apart; seq 3 > clash; ${COMMIT}`);
+  const first = await turn('sed -i s/^2$/two/ apart clash; echo new > made');
+  await turn('sed -i s/^19$/nineteen/ apart; sed -i s/two/TWO/ clash; echo later > other');
+  const undone = await undo(first);
+  expect(sh('ls; grep [a-z] apart; cat clash')).toBe('apart\nclash\nother\nnineteen\n1\n2\n3\n');
+  expect(changedSince(undone)).toEqual(['clash']);
+  await undone.reverse();
+  expect(sh('grep -h [a-zA-Z] apart clash made')).toBe('two\nnineteen\nTWO\nnew\n');
+});
+
+it('names what people and other sessions changed, when all since a turn is undone', async () => {
+  const { sh, turn, undoSince } = await checkout(`touch a b c d e; ${COMMIT}`);
+  const first = await turn('echo 1 > a');
+  sh('echo between > b');
+  await turn('echo theirs > c', 'other');
+  await turn('echo 2 > d');
+  sh('echo after > e');
+  const undone = await undoSince(first);
+  expect([undone.steps.length, changedSince(undone)]).toEqual([5, ['b', 'c', 'e']]);
+  expect(sh('git status --short')).toBe('');
+});
+
+it('gives back the very bytes and permissions, whatever git’s filters make of them', async () => {
+  const filter = `git config filter.strip.clean 'grep -v output'; printf '*.nb filter=strip\n* text=auto\n' > .gitattributes`;
+  const { sh, turn, undo } = await checkout(`${filter}; echo code > a.nb; echo 1 > key; ${COMMIT}`);
+  sh(`printf 'more\noutput\n' > a.nb; printf 'x\r\n' > dos; chmod 600 key; printf 1 > "$(printf 'caf\\351')"`);
+  const undone = await undo(await turn(`printf 'other\noutput 2\n' > a.nb; echo x > dos; echo 2 > key; rm caf*`));
+  expect(sh('cat a.nb dos key; stat -c %a key; echo caf*')).toBe('more\noutput\nx\r\n1\n600\ncaf\xe9\n');
+  await undone.reverse();
+  expect(sh('cat a.nb dos')).toBe('other\noutput 2\nx\n');
+});
+
+it('checks a file out by the rules of its own time', async () => {
+  const { sh, turn, undo } = await checkout(`echo one > a; ${COMMIT}`);
+  await undo(await turn(`echo '* text eol=crlf' > .gitattributes; echo two > a`));
+  expect(sh('ls -A; cat a')).toBe('.git\na\none\n');
+});
+
+it('puts back a file of LFS, and not its pointer', async (test) => {
+  const { sh, turn, undo } = await checkout('');
+  test.skip(sh('command -v git-lfs || true') === '', 'git-lfs is not installed');
+  sh(`git lfs install --local; git lfs track '*.bin'; echo first > a.bin; ${COMMIT}`);
+  const undone = await undo(await turn('echo second > a.bin'));
+  expect(sh('cat a.bin; git status --short')).toBe('first\n');
+  await undone.reverse();
+  expect(sh('cat a.bin')).toBe('second\n');
+});
+
+it('leaves submodules, other checkouts and very large files alone, and says so', async () => {
+  const inner = (name: string) => `git init -q ${name}; (cd ${name}; echo 1 > x; ${COMMIT})`;
+  const { sh, turn, undo } = await checkout(`${inner('edited')}; ${inner('moved')}; echo 1 > a; ${COMMIT}`);
+  const edits = `echo 2 > edited/x; (cd moved; echo 2 > x; ${COMMIT}); ${inner('new')}; truncate -s 65M big; echo 2 > a`;
+  const undone = await undo(await turn(edits));
+  expect(presentPlan(undone).leftAlone.sort()).toEqual(['big', 'edited', 'moved', 'new/']);
+  expect(sh('cat a edited/x moved/x new/x; ls big')).toBe('1\n2\n2\n1\nbig\n');
+});
+
+it('keeps to a repo that is a subfolder, during a merge that conflicts outside it', async () => {
+  const sides = `git switch -qc side; echo 2 > top; ${COMMIT}; git switch -q main; echo 3 > top; ${COMMIT}`;
+  const start = `mkdir app; echo 1 | tee app/a top; ${COMMIT}; ${sides}; ! git merge side`;
+  const { sh, turn, undo } = await checkout(start, 'app');
+  await undo(await turn('echo 2 > app/a; touch app/b outside'));
+  expect(sh('git status --short')).toBe('UU top\n?? outside\n');
+});
+
+it('changes nothing if a step fails', async () => {
+  const { sh, store, folder } = await checkout(`echo 1 | tee a b c; ${COMMIT}`);
+  const before = await capture(store);
+  sh('echo 2 | tee a b c new');
+  const now = await capture(store);
+  const restore = new RestoreFolder(store.path, randomUUID());
+  const plan = await planGoal(store, await goalBetween(store, before, now, now), restore);
+  plan.steps[2].to.hash = 'lost';
+  await expect(applyRestore(restore, { ...plan, id: 'x', folder, target: {}, at: 0 })).rejects.toThrow('ENOENT');
+  expect(sh('cat a b c new; ls -A')).toBe('2\n2\n2\n2\n.git\na\nb\nc\nnew\n');
+  expect(restore.read()).toBeUndefined();
+});
+
+it('never writes through a link', async () => {
+  const { sh, turn, undo, folder } = await checkout(
+    `mkdir d ../outside; echo 1 > d/x; echo theirs > ../outside/x; ${COMMIT}`,
+  );
+  await undo(await turn('rm -r d; ln -s ../outside d'));
+  expect([sh('git status --short'), readFileSync(join(folder, '../outside/x'), 'utf8')]).toEqual(['', 'theirs\n']);
+});

@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, watch, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { addCheckout, commitFile } from '../support/checkout.ts';
+import { startTenant } from '../support/tenant.ts';
+
+let tenant;
+beforeAll(async () => {
+  tenant = await startTenant();
+});
+afterAll(() => tenant?.close());
+
+const FSCK = 'git fsck --strict --no-dangling 2>&1; find .git -name "*.lock"';
+
+/** A command for git to run, which holds it up until the daemon has been killed. */
+function trap() {
+  const [reached, go] = [join(tenant.dir, randomUUID()), join(tenant.dir, randomUUID())];
+  return {
+    command: `touch ${reached}; for n in $(seq 600); do [ -e ${go} ] && break; sleep 0.1; done`,
+    async kill(request: Promise<unknown>) {
+      await expect.poll(() => existsSync(reached)).toBe(true);
+      await tenant.machine.killRunner();
+      writeFileSync(go, '');
+      await Promise.allSettled([request]);
+      await tenant.machine.startRunner();
+    },
+  };
+}
+
+test('the daemon is killed during a checkpoint', async () => {
+  const repo = await addCheckout(tenant, 'echo "a filter=slow" > .gitattributes; echo 1 > a');
+  const { command, kill } = trap();
+  repo.sh(`echo mine > a; git config filter.slow.clean '${command}; cat'`);
+  const repository = () => repo.sh('find .git -type f -exec cksum {} + | sort');
+  const before = repository();
+  await kill(repo.start());
+  expect([repo.sh(FSCK), repository(), repo.sh('cat a')]).toEqual(['', before, 'mine']);
+
+  const session = await repo.start();
+  repo.sh('echo agent > a');
+  await session.post('restore', { scope: 'session', paths: ['a'] });
+  expect(repo.sh('cat a')).toBe('mine');
+});
+
+test('the daemon is killed during a restore, which the next one finishes and can reverse', async () => {
+  const fill = (word: string) => `mkdir -p d; for n in $(seq 800); do echo ${word} $n > d/$n; done`;
+  const repo = await addCheckout(tenant, fill('old'));
+  const session = await repo.start();
+  repo.sh(fill('new'));
+  const count = (word: string) => Number(repo.sh(`cat d/* | grep -c ${word} || true`));
+  const request = { id: randomUUID(), scope: 'uncommitted', paths: ['d/'] };
+  const begun = new Promise((resolve) => {
+    const watcher = watch(join(repo.path, 'd'), (_, name) => name === '10' && resolve(watcher.close()));
+  });
+  const asked = session.post('restore', request);
+  await begun;
+  await tenant.machine.killRunner();
+  expect((await asked).status).toBe(409);
+  expect([count('old') > 0, count('new') > 0]).toEqual([true, true]);
+  repo.sh('echo by hand > d/99');
+
+  await tenant.machine.startRunner();
+  expect([count('old'), repo.sh('cat d/99'), readdirSync(join(repo.path, 'd')).length]).toEqual([799, 'by hand', 800]);
+  const { undo } = (await session.post('restore', request)).body;
+  await session.post('restore', { checkpoint: undo });
+  expect([count('new'), repo.sh(FSCK)]).toEqual([800, '']);
+});
+
+test.each([
+  [
+    'before its commit',
+    (command: string) =>
+      `printf '#!/bin/sh\n%s\n' '${command}' > .git/hooks/commit-msg; chmod +x .git/hooks/commit-msg`,
+  ],
+  ['as its files are written', (command: string) => `git config filter.slow.smudge '${command}; echo Done >&2; cat'`],
+])('the daemon is killed during a merge, %s', async (_, hold) => {
+  const repo = await addCheckout(tenant, 'echo "mine filter=slow" > .gitattributes; echo 1 > a');
+  const session = await repo.start({ worktree: true });
+  session.sh(`${commitFile('first')}; ${commitFile('mine')}`);
+  const { command, kill } = trap();
+  repo.sh(`${commitFile('theirs')}; echo draft > a; ${hold(command)}`);
+  const request = { id: randomUUID() };
+  await kill(session.post('merge', request));
+  await expect.poll(() => repo.sh(`${FSCK}; git --no-optional-locks status --short`)).toBe(' M a');
+
+  expect((await session.post('merge', request)).body.commits).toBe(2);
+  expect(repo.sh(`cat a first mine; git rev-list --merges --count main; ${FSCK}`)).toBe('draft\nfirst\nmine\n1');
+});
