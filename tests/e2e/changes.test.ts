@@ -9,7 +9,7 @@ beforeAll(async () => {
 });
 afterAll(() => tenant?.close());
 
-test("a worktree's changes are its own after a rebase or a merge, from any folder in it", async () => {
+test("a worktree's changes are its own after a rebase or a merge", async () => {
   const repo = await addCheckout(tenant);
   const session = await repo.start({ worktree: true });
   session.sh(commitFile('mine'));

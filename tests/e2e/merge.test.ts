@@ -25,7 +25,7 @@ const hook = (name: string, body: string) =>
 
 test('an update brings in the local base and the remote one, keeps uncommitted work, and is done once', async () => {
   const { repo, session } = await parted();
-  repo.sh('git clone -q . ../remote; git remote add origin ../remote; git fetch -q');
+  repo.sh('git clone -q . ../remote; git remote add origin "$PWD/../remote"; git fetch -q');
   repo.sh(`cd ../remote; git config user.name T; git config user.email t@x; ${commitFile('pushed')}`);
   repo.sh(commitFile('local'));
   session.sh('echo draft > a');

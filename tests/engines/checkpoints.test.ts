@@ -10,7 +10,7 @@ import { steeringRig } from './support/steering-rig.ts';
 const ENGINES = {
   claude: { mode: 'acceptEdits', run: (command) => ({ name: 'Bash', input: { command } }) },
   codex: {
-    mode: 'full-access',
+    mode: 'danger-full-access',
     run: (cmd) => ({ name: 'exec', input: `await tools.exec_command(${JSON.stringify({ cmd })})` }),
   },
   gemini: { mode: 'yolo', run: (command) => ({ name: 'run_shell_command', input: { command } }) },

@@ -19,10 +19,11 @@ function trap() {
   return {
     command: `touch ${reached}; for n in $(seq 600); do [ -e ${go} ] && break; sleep 0.1; done`,
     async kill(request: Promise<unknown>) {
+      const answered = Promise.allSettled([request]);
       await expect.poll(() => existsSync(reached)).toBe(true);
       await tenant.machine.killRunner();
       writeFileSync(go, '');
-      await Promise.allSettled([request]);
+      await answered;
       await tenant.machine.startRunner();
     },
   };

@@ -1,13 +1,35 @@
 import { createHash } from 'node:crypto';
-import { lstatSync, readdirSync } from 'node:fs';
-import { chmod, copyFile, mkdir, readFile, readlink, rename, rm, rmdir, symlink, writeFile } from 'node:fs/promises';
+import {
+  chmodSync,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { Failure } from '@farhand/protocol';
+import pLimit from 'p-limit';
 import { foldersAbove, pathOf, type RawName, readable } from '../git/names.ts';
 import { hasCode, ifPresent } from '../os/files.ts';
 
 /** A file as it lies on disk, by the hash of its bytes or of a link's target. Null is no file. */
 export type FileState = { hash: string; mode: number | 'link' } | null;
+
+const FLUSHES_AT_ONCE = 16;
+
+/** Work on one file is synchronous, which is many times faster. This lets the daemon's other work run between files. */
+export async function* oneByOne<Item>(items: Item[]): AsyncGenerator<Item> {
+  for (const item of items) yield await setImmediate(item);
+}
 
 export const hashOf = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex');
 
@@ -21,7 +43,7 @@ export function blockerOf(folder: string, name: RawName): RawName | undefined {
 }
 
 /** A folder counts as no file. */
-export async function readState(folder: string, name: RawName): Promise<{ state: FileState; bytes: Buffer }> {
+export function readState(folder: string, name: RawName): { state: FileState; bytes: Buffer } {
   const path = pathOf(folder, name);
   const stats = blockerOf(folder, name) === undefined ? ifPresent(() => lstatSync(path)) : undefined;
   if (!stats || stats.isDirectory()) return { state: null, bytes: Buffer.alloc(0) };
@@ -31,7 +53,7 @@ export async function readState(folder: string, name: RawName): Promise<{ state:
       'conflict',
       `Nothing was changed. ${readable(name)} is a pipe, a socket or a device. Remove it first.`,
     );
-  const bytes = await (isLink ? readlink(path, 'buffer') : readFile(path));
+  const bytes = isLink ? readlinkSync(path, 'buffer') : readFileSync(path);
   return { state: { hash: hashOf(bytes), mode: isLink ? 'link' : stats.mode & 0o777 }, bytes };
 }
 
@@ -47,43 +69,55 @@ export class Contents {
     return join(this.#folder, hash);
   }
 
-  /** With `flush` it outlasts a power cut. */
-  async put(bytes: Buffer, flush = false): Promise<string> {
+  put(bytes: Buffer): string {
     const hash = hashOf(bytes);
-    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    await writeFile(this.pathOf(hash), bytes, { mode: 0o600, flush });
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    writeFileSync(this.pathOf(hash), bytes, { mode: 0o600 });
     return hash;
+  }
+
+  /** Makes these outlast a power cut. A disk commits several at once about as fast as one. */
+  async flush(hashes: string[]): Promise<void> {
+    const limit = pLimit(FLUSHES_AT_ONCE);
+    const flushOne = async (hash: string): Promise<void> => {
+      const file = await open(this.pathOf(hash), 'r+');
+      await file.sync().finally(() => file.close());
+    };
+    await Promise.all(hashes.map((hash) => limit(flushOne, hash)));
   }
 }
 
 /** Like git, it removes the folders that this leaves empty. */
-export async function removeFile(folder: string, name: RawName): Promise<void> {
-  await rm(pathOf(folder, name), { force: true });
+export function removeFile(folder: string, name: RawName): void {
+  rmSync(pathOf(folder, name), { force: true });
   try {
-    for (const above of foldersAbove(name).reverse()) await rmdir(pathOf(folder, above));
+    for (const above of foldersAbove(name).reverse()) rmdirSync(pathOf(folder, above));
   } catch (error) {
     if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'EACCES', 'EBUSY')) throw error;
   }
 }
 
 /** A reader sees the old file or the new one. `draft` is a name to use beside it meanwhile. */
-export async function writeState(
+export function writeState(
   folder: string,
   name: RawName,
   { hash, mode }: NonNullable<FileState>,
   { contents, draft }: { contents: Contents; draft: RawName },
-): Promise<void> {
+): void {
   const above = foldersAbove(name).at(-1) ?? '.';
   const [path, draftPath] = [pathOf(folder, name), pathOf(folder, `${above}/${draft}`)];
-  await mkdir(pathOf(folder, above), { recursive: true });
-  await rm(draftPath, { force: true });
+  mkdirSync(pathOf(folder, above), { recursive: true });
+  rmSync(draftPath, { force: true });
   try {
-    if (mode === 'link') await symlink(await readFile(contents.pathOf(hash)), draftPath);
-    else await copyFile(contents.pathOf(hash), draftPath).then(() => chmod(draftPath, mode));
-    if (ifPresent(() => lstatSync(path))?.isDirectory()) await removeEmptyFolders(folder, name);
-    await rename(draftPath, path);
+    if (mode === 'link') symlinkSync(readFileSync(contents.pathOf(hash)), draftPath);
+    else {
+      copyFileSync(contents.pathOf(hash), draftPath);
+      chmodSync(draftPath, mode);
+    }
+    if (ifPresent(() => lstatSync(path))?.isDirectory()) removeEmptyFolders(folder, name);
+    renameSync(draftPath, path);
   } finally {
-    await rm(draftPath, { force: true });
+    rmSync(draftPath, { force: true });
   }
 }
 
@@ -100,6 +134,6 @@ export function namesUnder(folder: string, name: RawName): { files: RawName[]; f
 }
 
 /** Fails if there is a file in it. */
-async function removeEmptyFolders(folder: string, name: RawName): Promise<void> {
-  for (const inner of namesUnder(folder, name).folders.reverse()) await rmdir(pathOf(folder, inner));
+function removeEmptyFolders(folder: string, name: RawName): void {
+  for (const inner of namesUnder(folder, name).folders.reverse()) rmdirSync(pathOf(folder, inner));
 }

@@ -1,5 +1,4 @@
-import { lstatSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { lstatSync, readFileSync } from 'node:fs';
 import { Failure, MAX_DIFF_FILES, type RestorePlan, someOf } from '@farhand/protocol';
 import type { CheckpointStore } from '../checkpoints/store.ts';
 import { type Git, GitRefusal } from '../git/git.ts';
@@ -7,7 +6,7 @@ import { type Entry, LINK_MODE } from '../git/index-copy.ts';
 import { pathOf, type RawName, readable } from '../git/names.ts';
 import { diffTrees } from '../git/tree-diff.ts';
 import { ifPresent } from '../os/files.ts';
-import { blockerOf, type FileState, hashOf, isSame, namesUnder, readState } from './disk.ts';
+import { blockerOf, type FileState, hashOf, isSame, namesUnder, oneByOne, readState } from './disk.ts';
 import type { Goal } from './goal.ts';
 import { readFromCheckpoint } from './read-checkpoint.ts';
 import type { Plan, RestoreFolder, RestoreRecord, Step } from './records.ts';
@@ -69,8 +68,8 @@ export async function planGoal(
   );
   async function stage(checkpoint: Goal['source'], names: RawName[]): Promise<Map<RawName, string>> {
     const hashes = new Map<RawName, string>();
-    await readFromCheckpoint(store, checkpoint, { names, scratch, ownRules }, async (name, bytes) => {
-      hashes.set(name, await contents.put(bytes));
+    await readFromCheckpoint(store, checkpoint, { names, scratch, ownRules }, (name, bytes) => {
+      hashes.set(name, contents.put(bytes));
     });
     return hashes;
   }
@@ -88,18 +87,15 @@ export async function planGoal(
     : undefined;
 
   const steps: Step[] = [];
-  for (const { name, from: entry, to: replaced } of files) {
-    const { state, bytes } = await readState(folder, name);
+  for await (const { name, from: entry, to: replaced } of oneByOne(files)) {
+    const { state, bytes } = readState(folder, name);
     const [hash, base] = [wanted.get(name), bases?.get(name)];
     const canMerge = hash && base && state && state.mode !== 'link';
     const paths =
-      canMerge &&
-      ([await contents.put(bytes), base, hash].map((each) => contents.pathOf(each)) as [string, string, string]);
+      canMerge && ([contents.put(bytes), base, hash].map((each) => contents.pathOf(each)) as [string, string, string]);
     const merged = paths && (await mergeFile(store.git, ...paths));
     const to =
-      entry && hash
-        ? { hash: merged ? await contents.put(merged) : hash, mode: modeFor(entry, replaced, state) }
-        : null;
+      entry && hash ? { hash: merged ? contents.put(merged) : hash, mode: modeFor(entry, replaced, state) } : null;
     steps.push({ name, from: state, to, changedSince: !merged && changedSince.has(name) });
   }
   return finish(folder, steps, goal.leftAlone);
@@ -112,9 +108,9 @@ export async function planReversal(
   { contents }: RestoreFolder,
 ): Promise<Plan> {
   const steps: Step[] = [];
-  for (const { name, from, to } of record.steps) {
-    const { state } = await readState(record.folder, name);
-    if (from) await contents.put(await readFile(earlier.contents.pathOf(from.hash)));
+  for await (const { name, from, to } of oneByOne(record.steps)) {
+    const { state } = readState(record.folder, name);
+    if (from) contents.put(readFileSync(earlier.contents.pathOf(from.hash)));
     steps.push({ name, from: state, to: from, changedSince: !isSame(state, to) });
   }
   return finish(record.folder, steps, []);

@@ -5,9 +5,9 @@ import type { Checkpoint, CheckpointStore } from '../checkpoints/store.ts';
 import { type Git, WRITE_LIMIT_MS } from '../git/git.ts';
 import { withIndexCopy } from '../git/index-copy.ts';
 import { joinFields, type RawName, readable } from '../git/names.ts';
-import { readState } from './disk.ts';
+import { oneByOne, readState } from './disk.ts';
 
-type Take = (name: RawName, bytes: Buffer) => Promise<void>;
+type Take = (name: RawName, bytes: Buffer) => void;
 
 function gone(name: RawName): Failure {
   return new Failure('conflict', `Nothing was changed. The earlier ${readable(name)} is no longer on the machine.`);
@@ -20,11 +20,11 @@ async function readUnfiltered(git: Git, { unfiltered }: Checkpoint, names: RawNa
   await git.run(['cat-file', '--batch'], { input, onOutput: (chunk) => chunks.push(chunk) });
   const output = Buffer.concat(chunks);
   let at = 0;
-  for (const name of names) {
+  for await (const name of oneByOne(names)) {
     const start = output.indexOf('\n', at) + 1;
     const size = /^\w+ blob (\d+)\n$/.exec(output.toString('latin1', at, start))?.[1];
     if (!size) throw gone(name);
-    await take(name, output.subarray(start, start + Number(size)));
+    take(name, output.subarray(start, start + Number(size)));
     at = start + Number(size) + 1;
   }
 }
@@ -45,10 +45,10 @@ function checkOut(
     const place = ownRules ? [`--work-tree=${scratch}`, 'checkout-index'] : ['checkout-index', `--prefix=${scratch}/`];
     const input = joinFields(ownRules ? names.map((name) => prefix + name) : names);
     await run(['-c', 'core.symlinks=true', ...place, '--force', '-z', '--stdin'], { input, limitMs: WRITE_LIMIT_MS });
-    for (const name of names) {
-      const { state, bytes } = await readState(scratch, prefix + name);
+    for await (const name of oneByOne(names)) {
+      const { state, bytes } = readState(scratch, prefix + name);
       if (!state) throw gone(name);
-      await take(name, bytes);
+      take(name, bytes);
     }
   });
 }

@@ -5,7 +5,7 @@ import type { Logger } from 'pino';
 import { readable } from '../git/names.ts';
 import { listFolder } from '../os/files.ts';
 import { statePath } from '../state/layout.ts';
-import { blockerOf, isSame, readState, removeFile, writeState } from './disk.ts';
+import { blockerOf, isSame, oneByOne, readState, removeFile, writeState } from './disk.ts';
 import { RestoreFolder, type RestoreRecord, type Step } from './records.ts';
 
 function changedMeanwhile({ name }: Step): Failure {
@@ -21,23 +21,24 @@ async function takeSteps(
   { id, folder, steps }: RestoreRecord,
   onChanged: (step: Step) => void,
 ): Promise<void> {
-  for (const step of [...steps.filter(({ to }) => !to), ...steps.filter(({ to }) => to)]) {
+  for await (const step of oneByOne([...steps.filter(({ to }) => !to), ...steps.filter(({ to }) => to)])) {
     const { name, from, to } = step;
-    const { state } = await readState(folder, name);
+    const { state } = readState(folder, name);
     if (isSame(state, to)) continue;
     if ((state && !isSame(state, from)) || blockerOf(folder, name) !== undefined) onChanged(step);
-    else if (to) await writeState(folder, name, to, { contents, draft: `.farhand-${id}` });
-    else await removeFile(folder, name);
+    else if (to) writeState(folder, name, to, { contents, draft: `.farhand-${id}` });
+    else removeFile(folder, name);
   }
 }
 
 /** Saves what it will replace, and then changes the files: all of them or none. */
 export async function applyRestore(restore: RestoreFolder, record: RestoreRecord): Promise<void> {
-  for (const step of record.steps) {
-    const { state, bytes } = await readState(record.folder, step.name);
+  for await (const step of oneByOne(record.steps)) {
+    const { state, bytes } = readState(record.folder, step.name);
     if (!isSame(state, step.from)) throw changedMeanwhile(step);
-    if (state) await restore.contents.put(bytes, true);
+    if (state) restore.contents.put(bytes);
   }
+  await restore.contents.flush(record.steps.flatMap(({ from }) => from?.hash ?? []));
   restore.begin(record);
   try {
     await takeSteps(restore, record, (step) => {
