@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, watch, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { addCheckout, commitFile } from '../support/checkout.ts';
 import { startTenant } from '../support/tenant.ts';
@@ -45,27 +46,26 @@ test('the daemon is killed during a checkpoint', async () => {
 });
 
 test('the daemon is killed during a restore, which the next one finishes and can reverse', async () => {
-  const fill = (word: string) => `mkdir -p d; for n in $(seq 800); do echo ${word} $n > d/$n; done`;
-  const repo = await addCheckout(tenant, fill('old'));
+  const repo = await addCheckout(tenant, 'mkdir d; echo old | tee d/1 d/2 d/3 d/4');
   const session = await repo.start();
-  repo.sh(fill('new'));
-  const count = (word: string) => Number(repo.sh(`cat d/* | grep -c ${word} || true`));
-  const request = { id: randomUUID(), scope: 'uncommitted', paths: ['d/'] };
-  const begun = new Promise((resolve) => {
-    const watcher = watch(join(repo.path, 'd'), (_, name) => name === '10' && resolve(watcher.close()));
-  });
-  const asked = session.post('restore', request);
-  await begun;
-  await tenant.machine.killRunner();
-  expect((await asked).status).toBe(409);
-  expect([count('old') > 0, count('new') > 0]).toEqual([true, true]);
-  repo.sh('echo by hand > d/99');
+  repo.sh('echo new | tee d/0 d/1 d/2 d/3 d/4');
+  const { machine } = tenant;
+  const plain = { ...machine.env };
+  await machine.stopRunner();
+  const preload = fileURLToPath(new URL('support/die-at-rename.cjs', import.meta.url));
+  Object.assign(machine.env, { NODE_OPTIONS: `--require "${preload}"`, DIE_AT_RENAME: join(repo.path, 'd/2') });
+  await machine.startRunner();
+  Object.assign(machine.env, { NODE_OPTIONS: plain.NODE_OPTIONS, DIE_AT_RENAME: undefined });
 
-  await tenant.machine.startRunner();
-  expect([count('old'), repo.sh('cat d/99'), readdirSync(join(repo.path, 'd')).length]).toEqual([799, 'by hand', 800]);
+  const request = { id: randomUUID(), scope: 'uncommitted', paths: ['d/'] };
+  expect((await session.post('restore', request)).body.error.code).toBe('runner_offline');
+  expect(repo.sh('cat d/*; echo by hand > d/4')).toBe('old\nnew\nnew\nnew');
+  await machine.killRunner();
+  await machine.startRunner();
+  expect(repo.sh('git status --short; cat d/4')).toBe(' M d/4\nby hand');
   const { undo } = (await session.post('restore', request)).body;
   await session.post('restore', { checkpoint: undo });
-  expect([count('new'), repo.sh(FSCK)]).toEqual([800, '']);
+  expect([repo.sh('cat d/*'), repo.sh(FSCK)]).toEqual(['new\nnew\nnew\nnew\nnew', '']);
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { asCheckpoint, type CheckpointStore } from '../checkpoints/store.ts';
 import { checkpointAfter, checkpointBefore, requireTurn } from '../checkpoints/turn-records.ts';
 import { isAncestor } from '../git/base-branch.ts';
 import type { Git } from '../git/git.ts';
+import { mergeTrees } from '../git/merge-commit.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { worktreeAround } from '../workspaces/worktree-records.ts';
 import { baseOf } from './base.ts';
@@ -31,15 +32,23 @@ export async function viewTurn(store: CheckpointStore, turnId: string): Promise<
   return { store, from: await checkpointBefore(store, turn), to: await checkpointAfter(store, turn), base: null };
 }
 
-/** Where a worktree's own commits begin. Without a base of its own, that may be the commit that it `startedAt`. */
-async function forkPoint(home: string, git: Git, startedAt: string | undefined): Promise<string | undefined> {
+/** The newest commits that a worktree shares with its base. Without a base of its own, also with where it `startedAt`. */
+async function forkPoints(home: string, git: Git, startedAt: string | undefined): Promise<string[]> {
   const base = await baseOf(home, git);
   const hasOwnBase = base !== undefined && base.name === worktreeAround(home, git.folder)?.base;
   const start = !hasOwnBase && startedAt && (await isAncestor(git, startedAt, 'HEAD')) ? startedAt : undefined;
   // On the base branch itself, its local commits are the work.
   const isOnBase = base?.name === (await git.find('branch', '--show-current'));
   const others = [isOnBase ? undefined : base?.local, base?.upstream?.commit, start].flatMap((commit) => commit ?? []);
-  return others.length > 0 ? git.find('merge-base', 'HEAD', ...others) : undefined;
+  const shared = others.length > 0 ? await git.find('merge-base', '--all', 'HEAD', ...others) : undefined;
+  return shared?.split('\n') ?? [];
+}
+
+/** There are two where it has taken in both the local base and the remote's, which have parted. Neither is its own work. */
+async function againstFork(store: CheckpointStore, first: string, second: string | undefined): Promise<View> {
+  const view = await againstCommit(store, first);
+  const both = second && (await mergeTrees(store.git, first, second));
+  return both && both.conflicts.length === 0 ? { ...view, from: asCheckpoint(both.tree) } : view;
 }
 
 /** In a worktree, all since it left its base branch. In the repo's own folder, all since the session began. */
@@ -50,8 +59,8 @@ export async function viewAll(registry: SessionRegistry, sessionId: string, stor
   const place = session?.place();
   const commit = place?.base && (await git.commitOf(place.base));
   const hasMoved = place?.gitDir !== session?.record.gitDir;
-  const fork = (hasMoved || worktreeAround(home, git.folder)) && (await forkPoint(home, git, commit));
-  if (fork) return againstCommit(store, fork);
+  const [fork, otherFork] = hasMoved || worktreeAround(home, git.folder) ? await forkPoints(home, git, commit) : [];
+  if (fork) return againstFork(store, fork, otherFork);
 
   const start = findStart(home, sessionId);
   const isHere = start?.folder === git.folder;
