@@ -43,7 +43,7 @@ describeInChromium('worktrees', (openPage) => {
     return tenant.api.call('GET /v1/sessions/{id}', { id: page.url().match(/[\w-]{36}/)[0] });
   }
 
-  it('starts from a chosen base, opens a shell beside it, and goes from one to the other', async () => {
+  it('starts from a chosen base', async () => {
     sh(tenant.repo.path, 'git branch "release/<b>2</b>"; git switch -qc my-wip');
     await button('Start a session').click();
     await page.getByRole('checkbox', { name: 'New git worktree' }).check();
@@ -53,11 +53,14 @@ describeInChromium('worktrees', (openPage) => {
     await look('start-base');
     const first = await opens(() => button('Start Shell').click());
     expect(first).toMatchObject({ branch: 'hotfix/typo', base: 'release/<b>2</b>' });
+  });
+
+  it('opens a shell beside a session, and goes from one to the other', async () => {
+    const first = await tenant.api.startSession(tenant.repo.id, { worktree: 'hotfix/typo' });
     await tenant.api.call('PATCH /v1/sessions/{id}', { id: first.id, body: { name: 'Fix the typo' } });
+    await page.goto(`${tenant.url}/sessions/${first.id}`);
 
     expect(await opens(() => choose('Open a shell here'))).toMatchObject({ cwd: first.cwd, engine: 'shell' });
-    await button('1 more here').waitFor();
-    await look('session-beside');
     await button('1 more here').click();
     await expectText(dialog()).toMatch(/This one.*Fix the typo/s);
     await look('workspace-sessions');
@@ -91,7 +94,6 @@ describeInChromium('worktrees', (openPage) => {
     await page.getByLabel('Branch', { exact: true }).fill('open');
     await expectText(dialog()).toContain('The worktree open has that branch');
     await page.getByLabel('Branch', { exact: true }).fill('review/me');
-    await look('start-existing');
     const review = await opens(() => button('Start Shell').click());
     expect(review).toMatchObject({ branch: 'review/me', base: 'main' });
     await api.stopSessions();

@@ -69,7 +69,7 @@ const input = () => ({
   ...REVIEW_INPUT,
   ...COMMENT_INPUT,
   ...{ id: randomUUID(), text: 'true', name: 'x', decision: 'allow', objective: 'x', access: 'drive', role: 'member' },
-  shown: [],
+  worktrees: [],
   ...{ runId: ids.runs, repoId: ids.repos, repo: ids.repos, session: ids.sessions },
 });
 

@@ -155,7 +155,7 @@ test('tidying up lists first, and each removal is audited once however often it 
   const [, , open] = await Promise.all(['done', 'gone', 'open'].map((worktree) => start({ repoId: id, worktree })));
   sh(open.cwd, 'touch work; git add .; git -c user.name=T -c user.email=t@example.com commit -qm work');
   await api.stopSessions();
-  const body = { id: randomUUID(), shown: [{ name: 'gone', branch: 'gone' }] };
+  const body = { id: randomUUID(), worktrees: [{ name: 'gone', branch: 'gone' }] };
   const tidied = await api.call('POST /v1/repos/{id}/worktrees/tidy', { id, body });
   expect(tidied.removed).toMatchObject([{ name: 'gone' }]);
   expect(await api.call('POST /v1/repos/{id}/worktrees/tidy', { id, body })).toEqual(tidied);

@@ -93,7 +93,7 @@ export type Removal = z.infer<typeof Removal>;
 
 export const TidyWorktrees = z.object({
   id: Id,
-  shown: z
+  worktrees: z
     .array(Worktree.pick({ name: true, branch: true }))
     .max(1000)
     .describe('The `removable` ones, as they were listed. No other is removed.'),

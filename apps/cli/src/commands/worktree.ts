@@ -37,7 +37,7 @@ async function tidy(options: Options): Promise<void> {
     if (!process.stdin.isTTY) throw new Failure('invalid_request', 'Nothing was removed. Add --yes to remove them.');
     if (!(await agrees('Remove them? [Y/n] '))) throw new Failure('conflict', 'Nothing was removed.');
   }
-  const body = { id: randomUUID(), shown: plan.removable.map(({ name, branch }) => ({ name, branch })) };
+  const body = { id: randomUUID(), worktrees: plan.removable.map(({ name, branch }) => ({ name, branch })) };
   const tidied = await repeatIfCut(() => client.call('POST /v1/repos/{id}/worktrees/tidy', { id, body }));
   print(options, tidied, describeTidy('Removed', tidied.removed, tidied.kept));
 }

@@ -34,7 +34,7 @@ it('removes only what was shown and may still go, and nothing more when it is re
   const { sh, repo, repoPath, busy, make, resume, list } = worktreeRig();
   const paths = {};
   for (const name of ['done', 'edited', 'entered', 'locked', 'switched']) paths[name] = (await make(name)).path;
-  const request = { id: randomUUID(), shown: (await planTidy(repo)).removable };
+  const request = { id: randomUUID(), worktrees: (await planTidy(repo)).removable };
   await make('unseen');
   sh(paths.edited, 'touch draft');
   sh(paths.locked, 'git worktree lock .');

@@ -43,7 +43,7 @@ export async function planTidy(repo: RepoInUse): Promise<TidyPlan> {
 /** Removes those that were shown and may still go. Each is judged and removed `withLock`, so that no start waits for all. */
 export async function tidyWorktrees(
   repo: RepoInUse,
-  { id, shown }: TidyWorktrees,
+  { id, worktrees: shown }: TidyWorktrees,
   withLock: (work: () => Promise<void>) => Promise<void>,
 ): Promise<Tidied> {
   const { machine, repoPath } = repo;

@@ -83,7 +83,7 @@ export async function tidyWorktrees(ctx: AsMember<Fleet>, repoId: string, reques
   const repo = await reachableRepo(ctx, repoId);
   const tidied = await ctx.links
     .ask(repo.runnerId, 'worktree.tidy', { repoPath: repo.path, ...request }, DEADLINE_MS)
-    .catch(auditIfUnconfirmed(ctx, repo, request.shown.map(({ name }) => name).join(', ')));
+    .catch(auditIfUnconfirmed(ctx, repo, request.worktrees.map(({ name }) => name).join(', ')));
   await auditRemovals(
     ctx,
     repo,

@@ -64,7 +64,7 @@ export function TidyUp({ repoId, onBack }: { repoId: string; onBack(): void }): 
   });
   const shown = plan?.removable.map(({ name, branch }) => ({ name, branch })) ?? [];
   const tidy = useAction({
-    mutationFn: () => client.call('POST /v1/repos/{id}/worktrees/tidy', { id: repoId, body: { id, shown } }),
+    mutationFn: () => client.call('POST /v1/repos/{id}/worktrees/tidy', { id: repoId, body: { id, worktrees: shown } }),
   });
   return (
     <>

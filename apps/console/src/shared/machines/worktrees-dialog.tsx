@@ -37,7 +37,9 @@ function WorktreeList({ repoId, onClose, onTidy }: Props & { onTidy(): void }): 
             }}
           />
         ))}
-        {data.length === 0 && <li className="row row-note">None. Choose New git worktree when you start a session.</li>}
+        {data.length === 0 && (
+          <li className="row row-note">None yet. Choose New git worktree when you start a session.</li>
+        )}
       </ul>
       {data.length > 0 && (
         <footer>
