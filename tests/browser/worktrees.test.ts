@@ -76,7 +76,6 @@ describeInChromium('worktrees', (openPage) => {
 
     await choose('Start an agent here…');
     await expectText(dialog()).toContain(first.cwd);
-    await look('start-beside');
     expect(await opens(() => button('Start Shell').click())).toMatchObject({ workspaceId: first.workspaceId });
   });
 
