@@ -22,7 +22,6 @@ describeWithBinary('claude', 'with Claude Code', () => {
           return scratch;
         },
         repos: [],
-        serverEnv: {},
         script: () => 'Done.',
       });
       let stack: Stack;
@@ -124,15 +123,16 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await expectText(page.getByRole('list', { name: 'Files in conflict' })).toBe('cart.js');
         await look('land-conflict');
         expect(work.git('status', '--short')).toBe('');
+        // Only the end of the agent's turn has Farhand ask for this one.
+        await there('POST', 'check-runs', { ...ended, name: 'types', conclusion: 'timed_out' });
         await button('Hand to Claude Code').click();
         await expect.poll(async () => (await messagesTo(work.id))[2]).toMatch(/conflicts.*> main.*> cart\.js/s);
 
-        await stack.sql`update workspaces set pull_request = pull_request || '{"readAt": "2020-01-01T00:00:00.000Z"}'`;
-        github.signIn({});
+        await expect.poll(async () => (await work.session()).pullRequest.checkCounts.failed).toBe(2);
+        await page.clock.setFixedTime(Date.now() + 10 * 60_000);
         await page.goto(`${stack.url}/sessions`);
-        await expectText(page.locator('.session-work')).toMatch(/1 file \+2\s+#1 Open\s+1 check failed\s+as of/);
+        await expectText(page.locator('.session-work')).toMatch(/1 file \+2\s+#1 Open\s+2 checks failed\s+as of/);
         await look('land-overview');
-        github.signIn();
       });
 
       it('pushes to another forge, forces after a rebase, updates, and merges once although an answer is lost', async () => {

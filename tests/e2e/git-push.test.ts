@@ -142,7 +142,10 @@ test('keeps the link that the remote printed at the first push', async () => {
 });
 
 test("fails without asking for a password, and tells nobody the login in a remote's address", async () => {
-  const server = createServer((_, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end());
+  const server = createServer(({ url }, response) => {
+    if (url.startsWith('/echo')) response.writeHead(403, { 'content-type': 'text/plain' }).end('hunter2 has expired');
+    else response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
   const { start, appearAt } = await addProject(tenant);
@@ -157,6 +160,8 @@ test("fails without asking for a password, and tells nobody the login in a remot
   }
   expect(said[0]).toMatch(/wants a password.*terminal prompts disabled/s);
   expect(said[2]).toContain('[masked]@127.0.0.1');
+  work.git('remote', 'set-url', 'origin', `http://me:hunter2@127.0.0.1:${port}/echo.git`);
+  expect(await messageOf(work.push())).toContain('remote: [masked] has expired');
   appearAt('https://me:hunter2@forge.example/x.git');
   said.push((await work.push()).body, await work.diff(), await work.audited('changes.pushed'));
   expect(JSON.stringify(said) + tenant.machine.logs()).not.toContain('hunter2');

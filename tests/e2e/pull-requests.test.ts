@@ -266,20 +266,24 @@ describeWithGh('pull requests', () => {
     await there('POST', 'check-runs', { name: 'unit', head_sha: commit, status: 'completed', conclusion: 'failure' });
     await expect.poll(summary).toMatchObject({ checkCounts: { failed: 1 } });
 
+    const nextAsk = async () => {
+      const { askedAt } = await summary();
+      await expect.poll(async () => (await summary()).askedAt).not.toBe(askedAt);
+    };
+
     // A forge that fails leaves the last answer, with its time.
     github.overrides.set(/./, () => ({ status: 500, body: {} }));
-    await expect.poll(async () => summary().then(({ askedAt, readAt }) => askedAt > readAt)).toBe(true);
-    expect((await summary()).checkCounts.failed).toBe(1);
+    const failingSince = new Date().toISOString();
+    await nextAsk();
+    await nextAsk();
+    const { readAt, checkCounts } = await summary();
+    expect([readAt <= failingSince, checkCounts.failed]).toEqual([true, 1]);
 
     const other = await begin({ on: stack });
     github.overrides.clear();
     await other.open();
     const quiet = stack.sql.json({ changedAt: '2020-01-01T00:00:00.000Z' });
     await stack.sql`update workspaces set pull_request = pull_request || ${quiet} where repo_id = ${other.repo.id}`;
-    const nextAsk = async () => {
-      const { askedAt } = await summary();
-      await expect.poll(async () => (await summary()).askedAt).not.toBe(askedAt);
-    };
     await nextAsk();
     await nextAsk();
     const { askedAt } = await other.summary();

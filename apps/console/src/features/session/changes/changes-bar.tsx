@@ -31,13 +31,18 @@ function BranchPlace({ diff }: { diff: Diff }): ReactNode {
       <span>
         <GitBranch />
         <strong className="clip">{diff.branch ?? 'Detached HEAD'}</strong>
-        {isOffBase(diff) && <span className="hint clip">into {diff.baseBranch}</span>}
       </span>
       <span>
+        {isOffBase(diff) && <span className="hint clip">into {diff.baseBranch}</span>}
         <span className="hint">{counted(diff.totals.files, 'file')}</span>
         <LineCounts files={[diff.totals]} />
-        {diff.underWay && <small data-tone="warn">{diff.underWay} under way</small>}
       </span>
+      {diff.underWay && <small data-tone="warn">{diff.underWay} under way</small>}
+      {diff.push?.behind && !diff.push.lease && (
+        <small data-tone="warn">
+          {counted(diff.push.behind, 'commit')} behind {diff.push.remote}
+        </small>
+      )}
     </p>
   );
 }
@@ -68,7 +73,7 @@ export function ChangesBar({ session, diff }: { session: Session; diff: Diff }):
       short: 'Pull request…',
       icon: GitPullRequest,
     },
-    update: { label: `Update from ${base}…`, icon: ArrowDownToLine },
+    update: { label: `Update from ${base}…`, short: 'Update…', icon: ArrowDownToLine },
     merge: { label: `Merge into ${base}…`, short: 'Merge…', icon: GitMerge },
   };
   const itemFor = (step: Step): StepItem => ({

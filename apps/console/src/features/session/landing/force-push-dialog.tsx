@@ -14,11 +14,11 @@ export function ForcePushDialog({ session, diff: latest, onClose, onDone }: Prop
   const [diff] = useState(latest);
   const push = usePush(session.id, onDone);
   const { remote, ahead = 0, behind = 0, lease } = diff.push ?? {};
-  const result = ahead > 0 ? `replaces ${counted(behind, 'commit')}` : `removes ${counted(behind, 'commit')}`;
+  const result = `${ahead > 0 ? 'replaces' : 'removes'} ${counted(behind, 'commit')}`;
   return (
     <Modal
       title={`Force push ${diff.branch}?`}
-      description="The branch was rebased or amended after it was pushed."
+      description="The branch was rebased, amended or reset after it was pushed."
       onClose={onClose}
     >
       <p>

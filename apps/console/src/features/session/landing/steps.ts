@@ -26,6 +26,8 @@ export function stepAfterCommit(diff: Diff, { pullRequest }: Session): Step | un
   const { push } = diff;
   if (diff.underWay) return undefined;
   if (push?.lease) return 'force';
+  // A push would be refused. On the base branch, an update brings in what is missing.
+  if (push?.behind) return diff.branch === diff.baseBranch ? 'update' : undefined;
   if (push && push.ahead > 0) return 'push';
   if (!isOffBase(diff) || diff.totals.files === 0 || diff.uncommitted > 0) return undefined;
   if (!push) return 'merge';
