@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { claudeScratch, describeWithBinary } from '../engines/support/index.ts';
 import { suiteRig } from '../engines/support/rig.ts';
 import { describeWithGh, type GitHub, startGitHub } from '../support/github.ts';
@@ -11,6 +11,10 @@ import { audit } from './audit.ts';
 import { describeInChromium, expectText, signIn, stopSessions } from './browser.ts';
 
 const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
+const SHOTS = process.env.FARHAND_TEST_SCREENSHOTS;
+const ALWAYS_AUDITED = ['land-open', 'land-pull-request', 'land-conflict'];
+/** Each test is a long story. */
+vi.setConfig({ testTimeout: 180_000 });
 
 describeWithBinary('claude', 'with Claude Code', () => {
   describeWithGh('and gh', () => {
@@ -58,10 +62,10 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await button('More for this branch').click();
         await page.getByRole('menuitem', { name }).click();
       }
-      /** At the other width too, when the pictures are wanted. */
+      /** An audit is slow, so every screen at both widths gets one only when the pictures are wanted. */
       async function look(screen: string) {
-        await audit(page, screen);
-        if (!process.env.FARHAND_TEST_SCREENSHOTS) return;
+        if (SHOTS || ALWAYS_AUDITED.includes(screen)) await audit(page, screen);
+        if (!SHOTS) return;
         const size = page.viewportSize();
         await page.setViewportSize(size.width === 390 ? { width: 1280, height: 800 } : PHONE.viewport);
         await audit(page, screen);

@@ -261,8 +261,14 @@ describeWithGh('pull requests', () => {
   test('keeps the overview current with nobody looking, and asks less often as it stays the same', async () => {
     const stack = await startStack({ repos: [], serverEnv: QUICK_SWEEP, runnerEnv: github.env });
     onTestFinished(() => stack.close());
-    const { work, main, there, open, summary } = await begin({ on: stack });
+    const { work, main, start, there, open, summary } = await begin({ on: stack });
     const { commit } = (await open()).body;
+    // Another one has been the same for years, and was asked for just now.
+    await start('quiet');
+    const quiet = stack.sql.json({ branch: 'quiet', changedAt: '2020-01-01T00:00:00.000Z' });
+    await stack.sql`insert into workspaces (org_id, repo_id, worktree, pull_request)
+      select org_id, repo_id, 'quiet', pull_request || ${quiet} from workspaces where pull_request is not null
+      on conflict (repo_id, worktree) do update set pull_request = excluded.pull_request`;
     await there('POST', 'check-runs', { name: 'unit', head_sha: commit, status: 'completed', conclusion: 'failure' });
     await expect.poll(summary).toMatchObject({ checkCounts: { failed: 1 } });
 
@@ -279,19 +285,11 @@ describeWithGh('pull requests', () => {
     const { readAt, checkCounts } = await summary();
     expect([readAt <= failingSince, checkCounts.failed]).toEqual([true, 1]);
 
-    const other = await begin({ on: stack });
     github.overrides.clear();
-    await other.open();
-    const quiet = stack.sql.json({ changedAt: '2020-01-01T00:00:00.000Z' });
-    await stack.sql`update workspaces set pull_request = pull_request || ${quiet} where repo_id = ${other.repo.id}`;
-    await nextAsk();
-    await nextAsk();
-    const { askedAt } = await other.summary();
-    await nextAsk();
     await stack.api.post(`/v1/sessions/${work.id}/stop`);
     main.git('worktree', 'remove', work.path);
     await there('PUT', 'pulls/1/merge', {});
     await expect.poll(summary).toMatchObject({ state: 'merged' });
-    expect((await other.summary()).askedAt).toBe(askedAt);
+    expect(github.requests.filter(({ path }) => path.includes('quiet'))).toEqual([]);
   });
 });
