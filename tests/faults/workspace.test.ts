@@ -53,9 +53,12 @@ test('the daemon is killed during a restore, which the next one finishes and can
   const plain = { ...machine.env };
   await machine.stopRunner();
   const preload = fileURLToPath(new URL('support/die-at-rename.cjs', import.meta.url));
-  Object.assign(machine.env, { NODE_OPTIONS: `--require "${preload}"`, DIE_AT_RENAME: join(repo.path, 'd/2') });
+  Object.assign(machine.env, {
+    NODE_OPTIONS: `--require "${preload}"`,
+    FARHAND_TEST_DIE_AT_RENAME: join(repo.path, 'd/2'),
+  });
   await machine.startRunner();
-  Object.assign(machine.env, { NODE_OPTIONS: plain.NODE_OPTIONS, DIE_AT_RENAME: undefined });
+  Object.assign(machine.env, { NODE_OPTIONS: plain.NODE_OPTIONS, FARHAND_TEST_DIE_AT_RENAME: undefined });
 
   const request = { id: randomUUID(), scope: 'uncommitted', paths: ['d/'] };
   expect((await session.post('restore', request)).body.error.code).toBe('runner_offline');

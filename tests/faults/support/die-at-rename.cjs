@@ -1,10 +1,10 @@
-// Kills its own process just as that is about to move a file to the path in DIE_AT_RENAME.
+// Kills its own process just as that is about to move a file to the path in FARHAND_TEST_DIE_AT_RENAME.
 const fs = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 
 const { renameSync } = fs;
 fs.renameSync = (from, to) => {
-  if (String(to) === process.env.DIE_AT_RENAME) process.kill(process.pid, 'SIGKILL');
+  if (String(to) === process.env.FARHAND_TEST_DIE_AT_RENAME) process.kill(process.pid, 'SIGKILL');
   renameSync(from, to);
 };
 syncBuiltinESMExports();
