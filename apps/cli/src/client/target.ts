@@ -8,6 +8,8 @@ const MAX_CANDIDATES = 10;
 
 /** With `exact`, an id means that very session, even if it was resumed. */
 type Lookup = { exact?: boolean };
+/** With `preferAgent`, a repo or a branch means the agent and not a shell beside it. */
+type ExistingLookup = Lookup & { preferAgent?: boolean };
 
 /** A session, or else the name of what may be a repo. */
 export type Target = { session: Session; repo?: undefined } | { session?: undefined; repo: string };
@@ -114,20 +116,30 @@ export function pickInRepo(sessions: Session[], name: string, inRepo: InRepo): S
   return primary ?? onlyOne(running, `${name} has several sessions.`) ?? latest;
 }
 
+function withoutShellsBesideAgents(sessions: Session[], target: string): Session[] {
+  const withAgent = new Set(
+    sessions.filter(({ agent, state }) => agent && state !== 'ended').map(({ workspaceId }) => workspaceId),
+  );
+  return sessions.filter(
+    ({ agent, workspaceId, name }) => agent || !withAgent.has(workspaceId) || isOneOfNames(target, [name ?? undefined]),
+  );
+}
+
 /** For a command that opens no session. */
 export async function findExisting(
   client: Client,
   target: string,
   inRepo: InRepo,
-  lookup: Lookup = {},
+  lookup: ExistingLookup = {},
 ): Promise<Session> {
   requireName(target, 'repo or session');
   const [repos, sessions] = await Promise.all([client.list('GET /v1/repos'), allSessions(client)]);
   const named = byId(sessions, target, lookup);
   if (named) return named;
   const repo = repoNamed(withReposOf(sessions, repos), target);
-  const itsOwn = sessions.filter(({ repoId }) => repoId === repo?.id);
-  const session = repo ? pickInRepo(itsOwn, target, inRepo) : byNameOrBranch(sessions, target);
+  const candidates = lookup.preferAgent ? withoutShellsBesideAgents(sessions, target) : sessions;
+  const itsOwn = candidates.filter(({ repoId }) => repoId === repo?.id);
+  const session = repo ? pickInRepo(itsOwn, target, inRepo) : byNameOrBranch(candidates, target);
   if (!session) throw noMatch(inRepo === 'latest' ? 'session' : 'running session', target);
   return session;
 }

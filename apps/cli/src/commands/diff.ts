@@ -33,7 +33,7 @@ export function diffCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (target: string, path: string | undefined, options: Options) => {
       const client = signedInClient(openHome());
-      const session = await findExisting(client, target, 'latest');
+      const session = await findExisting(client, target, 'latest', { preferAgent: true });
       const turn =
         options.turn === undefined ? undefined : pickTurn(session, await listTurns(client, session), options.turn).id;
       const query: DiffQuery = {

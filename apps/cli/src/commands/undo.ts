@@ -71,7 +71,7 @@ export function undoCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (name: string, options: Options) => {
       const client = signedInClient(openHome());
-      const session = await findExisting(client, name, 'latest');
+      const session = await findExisting(client, name, 'latest', { preferAgent: true });
       const { id } = session;
       const { target, what } = await chooseTarget(client, session, options);
       const plan = await client.call('POST /v1/sessions/{id}/restore/plan', { id, body: target });

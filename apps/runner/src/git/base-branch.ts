@@ -49,6 +49,14 @@ export async function defaultBranch(git: Git): Promise<string | undefined> {
   return undefined;
 }
 
+/** The `chosen` branch while it exists, and otherwise the default one. */
+export async function baseOrDefault(git: Git, chosen: string | undefined): Promise<BaseBranch | undefined> {
+  const found = chosen && (await findBase(git, chosen));
+  if (found) return found;
+  const name = await defaultBranch(git);
+  return name ? findBase(git, name) : undefined;
+}
+
 /** Updates the remote-tracking branch and nothing else. If that fails, `notFetched` says why. */
 export async function fetchBase(
   git: Git,

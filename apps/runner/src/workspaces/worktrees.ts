@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Failure, type Worktree } from '@farhand/protocol';
 import pLimit from 'p-limit';
-import { type BaseBranch, defaultBranch, findBase } from '../git/base-branch.ts';
+import { type BaseBranch, baseOrDefault, findBase } from '../git/base-branch.ts';
 import { type Git, GitRefusal } from '../git/git.ts';
 import type { Machine } from '../state/machine.ts';
 import { within } from './inside.ts';
@@ -57,10 +57,7 @@ export async function requireWorktreeNamed(machine: Machine, repoPath: string, n
 /** The base that it was started from, while that exists, or else the repo's default branch. */
 export async function baseOfWorktree(git: Git, { base }: WorktreeRecord): Promise<BaseBranch | undefined> {
   try {
-    const chosen = base && (await findBase(git, base));
-    if (chosen) return chosen;
-    const name = await defaultBranch(git);
-    return name ? await findBase(git, name) : undefined;
+    return await baseOrDefault(git, base);
   } catch (error) {
     // The repo is no longer a checkout. Its worktrees are still listed.
     if (error instanceof GitRefusal) return undefined;
