@@ -53,7 +53,7 @@ export function SendComments({ session, files, store, onSent }: Props): ReactNod
   return (
     <>
       <div className="changes-notes">
-        {(written.length > 0 || failedWith(send.error, 'conflict')) && <ErrorNote error={send.error} />}
+        {(send.variables?.text === text || failedWith(send.error, 'conflict')) && <ErrorNote error={send.error} />}
       </div>
       <div className="send-comments">
         <p className="hint">{hint()}</p>
