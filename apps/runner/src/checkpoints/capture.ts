@@ -38,21 +38,22 @@ async function dropConflicts({ run }: IndexCopy): Promise<void> {
 }
 
 /** Git says nothing of an ignored folder that has taken the place of a tracked file, until that file leaves the index. */
-async function readWholeStatus(index: IndexCopy, folder: string): Promise<Status> {
-  const status = await readStatus(index);
+async function readWholeStatus(index: IndexCopy, { git: { folder }, ownFolders }: CheckpointStore): Promise<Status> {
+  const status = await readStatus(index, ownFolders);
   const replaced = status.deleted.filter((name) => ifPresent(() => lstatSync(pathOf(folder, name)))?.isDirectory());
   if (replaced.length === 0) return status;
   await index.run(['update-index', '--force-remove', '-z', '--stdin'], { input: joinFields(replaced) });
-  return readStatus(index);
+  return readStatus(index, ownFolders);
 }
 
 async function describeSubmodule(git: Git, name: RawName): Promise<LeftOut> {
   return { name, why: 'checkout', isNew: false, stamp: await fingerprintOf(git.inside(readable(name))) };
 }
 
-function captureOnce({ git, ownGit }: CheckpointStore, isRetry: boolean): Promise<Checkpoint> {
+function captureOnce(store: CheckpointStore, isRetry: boolean): Promise<Checkpoint> {
+  const { git, ownGit } = store;
   return withIndexCopy(git, async (index) => {
-    const status = await readWholeStatus(index, git.folder);
+    const status = await readWholeStatus(index, store);
     const { files, links, gone, leftOut } = chooseFiles(git.folder, status);
     if (isRetry) await dropConflicts(index);
     const [tree, unfiltered, submodules] = await Promise.all([

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, realpathSync, utimesSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { Failure, parseJson } from '@farhand/protocol';
 import type { Git } from '../git/git.ts';
 import type { RawName } from '../git/names.ts';
 import { ifPresent, replaceFile } from '../os/files.ts';
+import { containsPath } from '../os/paths.ts';
 import { statePath } from '../state/layout.ts';
 import { repoKey } from '../workspaces/repos.ts';
 
@@ -46,8 +47,12 @@ export class CheckpointStore {
   readonly git: Git;
   /** The same folder, without the store. */
   readonly ownGit: Git;
+  /** Farhand's own state, if that lies in the folder. To put back a database's files would ruin it. */
+  readonly ownFolders: string[];
 
-  private constructor(path: string, git: Git) {
+  private constructor(path: string, git: Git, home: string) {
+    const state = home === git.folder ? ['runner', 'server', 'logs'].map((name) => join(home, name)) : [home];
+    this.ownFolders = state.filter((each) => containsPath(git.folder, each)).map((each) => relative(git.folder, each));
     this.path = path;
     this.ownGit = git;
     this.git = git.using({ GIT_OBJECT_DIRECTORY: join(path, 'objects') });
@@ -62,7 +67,7 @@ export class CheckpointStore {
     const objects = await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'objects']);
     const alternates = join(path, 'objects/info/alternates');
     if (!ifPresent(() => readFileSync(alternates))?.equals(objects)) replaceFile(alternates, objects);
-    return new CheckpointStore(path, git);
+    return new CheckpointStore(path, git, realpathSync.native(home));
   }
 
   /** Returns its id, which is the same for equal checkpoints. */

@@ -23,7 +23,8 @@ const LAYOUTS: Record<string, { fields: number; mode: number }> = {
   u: { fields: 10, mode: 6 },
 };
 
-export async function readStatus({ run, prefix }: IndexCopy): Promise<Status> {
+/** Git does not look at the folders in `except`. */
+export async function readStatus({ run, prefix }: IndexCopy, except: string[]): Promise<Status> {
   const status: Status = {
     modified: [],
     deleted: [],
@@ -32,7 +33,8 @@ export async function readStatus({ run, prefix }: IndexCopy): Promise<Status> {
     movedSubmodules: [],
     editedSubmodules: [],
   };
-  const args = ['--no-optional-locks', 'status', '--porcelain=v2', '-z', ...FLAGS, ...(prefix ? ['--', '.'] : [])];
+  const paths = [...(prefix ? ['.'] : []), ...except.map((folder) => `:(exclude,literal)${folder}`)];
+  const args = ['--no-optional-locks', 'status', '--porcelain=v2', '-z', ...FLAGS, '--', ...paths];
   for (const line of fieldsOf(await run(args))) {
     const fields = line.split(' ');
     const [kind = '', states = '', submodule = ''] = fields;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Failure, type Worktree } from '@farhand/protocol';
 import pLimit from 'p-limit';
-import { type BaseBranch, baseOrDefault, findBase } from '../git/base-branch.ts';
+import { type BaseBranch, baseOrDefault } from '../git/base-branch.ts';
 import { type Git, GitRefusal } from '../git/git.ts';
 import type { Machine } from '../state/machine.ts';
 import { within } from './inside.ts';
