@@ -265,9 +265,9 @@ describeWithGh('pull requests', () => {
     const { commit } = (await open()).body;
     // Another one has been the same for years, and was asked for just now.
     await start('quiet');
-    const quiet = stack.sql.json({ branch: 'quiet', changedAt: '2020-01-01T00:00:00.000Z' });
     await stack.sql`insert into workspaces (org_id, repo_id, worktree, pull_request)
-      select org_id, repo_id, 'quiet', pull_request || ${quiet} from workspaces where pull_request is not null
+      select org_id, repo_id, 'quiet', pull_request || '{"branch": "quiet", "changedAt": "2020-01-01T00:00:00.000Z"}'
+      from workspaces where pull_request is not null
       on conflict (repo_id, worktree) do update set pull_request = excluded.pull_request`;
     await there('POST', 'check-runs', { name: 'unit', head_sha: commit, status: 'completed', conclusion: 'failure' });
     await expect.poll(summary).toMatchObject({ checkCounts: { failed: 1 } });
