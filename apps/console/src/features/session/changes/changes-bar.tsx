@@ -11,6 +11,7 @@ import {
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../../lib/counted.ts';
+import { GitError } from '../../../shared/git/git-error.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { BaseDialog } from '../landing/base-dialog.tsx';
@@ -23,7 +24,6 @@ import { OpenDialog } from '../pull-request/open-dialog.tsx';
 import { usePullRequest } from '../pull-request/use-pull-request.ts';
 import { CommitDialog } from './commit-dialog.tsx';
 import { LineCounts } from './file-summary.tsx';
-import { GitError } from './git-error.tsx';
 
 function BranchPlace({ diff }: { diff: Diff }): ReactNode {
   return (

@@ -8,6 +8,7 @@ import { counted } from '../../../lib/counted.ts';
 import { useRequestIds } from '../../../lib/use-request-ids.ts';
 import { useDraft } from '../../../shared/drafts/use-draft.ts';
 import { useSuggestedDraft } from '../../../shared/drafts/use-suggested-draft.ts';
+import { GitError, WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { Pending } from '../../../ui/empty.tsx';
@@ -15,7 +16,6 @@ import { isSubmitKey } from '../../../ui/keys.ts';
 import { Modal } from '../../../ui/modal.tsx';
 import { useAction } from '../../../ui/use-action.ts';
 import { CommitFile } from './commit-file.tsx';
-import { GitError, WHILE_GIT_IS_BUSY } from './git-error.tsx';
 import { useUncommitted } from './use-diff.ts';
 
 type Props = { session: Session; onClose(): void; onDone(words: string): void };

@@ -6,12 +6,12 @@ import { client, failedWith } from '../../../api/client.ts';
 import { queryClient } from '../../../api/query-client.ts';
 import { counted } from '../../../lib/counted.ts';
 import { useRequestIds } from '../../../lib/use-request-ids.ts';
+import { GitError, WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { Pending } from '../../../ui/empty.tsx';
 import { Modal } from '../../../ui/modal.tsx';
 import { useAction } from '../../../ui/use-action.ts';
-import { GitError, WHILE_GIT_IS_BUSY } from '../changes/git-error.tsx';
 import { conflictMessage } from './agent-messages.ts';
 import { SendToAgent, takesProse } from './send-to-agent.tsx';
 

@@ -1,9 +1,9 @@
 import type { Diff, Session } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../../lib/counted.ts';
+import { GitError } from '../../../shared/git/git-error.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Modal } from '../../../ui/modal.tsx';
-import { GitError } from '../changes/git-error.tsx';
 import { shownPush } from './steps.ts';
 import { usePush } from './use-push.ts';
 

@@ -2,8 +2,8 @@ import type { PushChanges, Pushed } from '@farhand/protocol';
 import type { UseMutationResult } from '@tanstack/react-query';
 import { client } from '../../../api/client.ts';
 import { queryClient, refresh } from '../../../api/query-client.ts';
+import { WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
 import { useAction } from '../../../ui/use-action.ts';
-import { WHILE_GIT_IS_BUSY } from '../changes/git-error.tsx';
 
 export function usePush(
   sessionId: string,

@@ -13,11 +13,11 @@ import { counted } from '../../../lib/counted.ts';
 import { useRequestIds } from '../../../lib/use-request-ids.ts';
 import { useDraft } from '../../../shared/drafts/use-draft.ts';
 import { useSuggestedDraft } from '../../../shared/drafts/use-suggested-draft.ts';
+import { GitError, WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { Field, PlainForm } from '../../../ui/form.tsx';
 import { useAction } from '../../../ui/use-action.ts';
-import { GitError, WHILE_GIT_IS_BUSY } from '../changes/git-error.tsx';
 import { shownPush } from '../landing/steps.ts';
 
 type Props = { session: Session; diff: Diff; target: PullRequestTarget; onClose(): void; onDone(words: string): void };

@@ -7,12 +7,12 @@ import { client, failedWith } from '../../../../api/client.ts';
 import { refresh } from '../../../../api/query-client.ts';
 import { counted } from '../../../../lib/counted.ts';
 import { newId } from '../../../../lib/new-id.ts';
+import { WHILE_GIT_IS_BUSY } from '../../../../shared/git/git-error.tsx';
 import { Button } from '../../../../ui/button.tsx';
 import { ErrorNote } from '../../../../ui/callout.tsx';
 import { Pending } from '../../../../ui/empty.tsx';
 import { Modal } from '../../../../ui/modal.tsx';
 import { useAction } from '../../../../ui/use-action.ts';
-import { WHILE_GIT_IS_BUSY } from '../git-error.tsx';
 import { PlanFiles } from './plan-files.tsx';
 import { reverse, type Undo } from './undos.ts';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { failedWith } from '../../../api/client.ts';
-import { Callout } from '../../../ui/callout.tsx';
-import { Prose } from '../../../ui/prose.tsx';
+import { failedWith } from '../../api/client.ts';
+import { Callout } from '../../ui/callout.tsx';
+import { Prose } from '../../ui/prose.tsx';
 
 /** A slow hook outlasts a request. A retry joins the same commit or push, and gets its result. */
 export const WHILE_GIT_IS_BUSY = {
