@@ -1,5 +1,6 @@
 import { Failure } from '@farhand/protocol';
 import type { Git } from './git.ts';
+import { withoutSecretsOf } from './remote-secrets.ts';
 
 /** A slower fetch is given up, and what the checkout already knows is used. */
 export const QUICK_FETCH_MS = 5000;
@@ -73,7 +74,7 @@ export async function fetchBase(
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const wasNeverPushed = !commit && error.message.includes("couldn't find remote ref");
-    return { base, notFetched: wasNeverPushed ? null : error.message };
+    return { base, notFetched: wasNeverPushed ? null : await withoutSecretsOf(git, remote, error.message) };
   }
 }
 

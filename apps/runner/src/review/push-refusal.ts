@@ -1,5 +1,6 @@
-import { Failure, MASK } from '@farhand/protocol';
+import { Failure } from '@farhand/protocol';
 import type { Git, GitRefusal } from '../git/git.ts';
+import { withoutSecretsOf } from '../git/remote-secrets.ts';
 
 /** What git or ssh prints, and its cause in our words. Neither translates these. */
 const CAUSES: [RegExp, string][] = [
@@ -29,23 +30,12 @@ const CAUSES: [RegExp, string][] = [
   ],
 ];
 
-/** A shorter one could be any word of the message. */
-const MIN_SECRET_LENGTH = 6;
-
-/** The passwords and tokens in the remote's addresses. A hook may print one in any form. */
-async function secretsOf(git: Git, remote: string): Promise<string[]> {
-  const addresses = (await git.find('remote', 'get-url', '--push', '--all', '--', remote)) ?? '';
-  return [...addresses.matchAll(/^https?:\/\/(?:[^:\n]*:)?(.+)@/gim)]
-    .map(([, secret = '']) => secret)
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
-}
-
 export async function explainRefusedPush(
   git: Git,
   { branch, remote }: { branch: string; remote: string },
   { message }: GitRefusal,
 ): Promise<Failure> {
   const cause = CAUSES.find(([printed]) => printed.test(message))?.[1];
-  const words = (await secretsOf(git, remote)).reduce((text, secret) => text.replaceAll(secret, MASK), message);
+  const words = await withoutSecretsOf(git, remote, message);
   return new Failure('conflict', [`${branch} was not pushed.`, cause, `Git said:\n${words}`].filter(Boolean).join(' '));
 }

@@ -9,8 +9,8 @@ import { Button, IconButton } from '../../ui/button.tsx';
 import { useIsMe, useWhyViewOnly } from '../people/access.ts';
 import { ShareButton } from '../people/share-button.tsx';
 import { openStartDialog } from '../sessions/open-start-dialog.ts';
+import { worktreesDialog } from '../sessions/open-worktrees-dialog.ts';
 import { RunnerRemedy, RunnerStatus } from './connectivity.tsx';
-import { worktreesDialog } from './open-worktrees-dialog.ts';
 
 function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
   const whyViewOnly = useWhyViewOnly();
