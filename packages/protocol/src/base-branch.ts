@@ -5,6 +5,8 @@ import { MessageText } from './messages.ts';
 /** How a workspace stands to its base branch. */
 export const BaseStanding = z.object({
   base: z.string(),
+  /** The base that was chosen, if that no longer exists. `base` is then the default branch. */
+  goneBase: z.string().optional(),
   /** Null on a detached HEAD. */
   branch: z.string().nullable(),
   head: z.string(),
@@ -38,5 +40,7 @@ export const Merged = BaseStanding.pick({ base: true, branch: true, notFetched: 
   commit: z.string(),
   /** How many commits it gained, not counting the merge. With 0 it had them all. */
   commits: z.int(),
+  /** Submodules that could not be moved along, and so show as changed until `git submodule update`. */
+  submodulesBehind: z.array(z.string()).optional(),
 });
 export type Merged = z.infer<typeof Merged>;

@@ -50,6 +50,8 @@ export const RestorePlan = z.object({
   unlisted: z.int(),
   /** What checkpoints do not hold, and so stays as it is: submodules, other checkouts and very large files. */
   leftAlone: z.array(z.string()),
+  /** In words, what else a person should know first. */
+  warnings: z.array(z.string()),
   /** Names exactly this plan and these bytes, for a restore's `shown`. */
   version: z.string(),
 });

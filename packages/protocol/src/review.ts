@@ -19,9 +19,12 @@ export const ChangedFile = z.object({
    * Why there is no patch. One that is `folded` comes when asked for by `path`, and a `huge` one never does.
    * A `checkout` is another git repository, or a submodule with changes inside.
    * An `undone` file is as it was at the start, but not as last committed.
+   * A `staged` file is as last committed, and only git's index has it otherwise.
    * A `folder` stands for very many files. Its path ends in a slash, and asking for that `path` lists them.
    */
-  omitted: z.enum(['binary', 'folded', 'huge', 'checkout', 'undone', 'folder', 'unreadable']).nullable(),
+  omitted: z.enum(['binary', 'folded', 'huge', 'checkout', 'undone', 'folder', 'unreadable', 'staged']).nullable(),
+  /** Git has it as unmerged, or it lacks a change that the merge under way brought. A commit takes it as it is. */
+  conflict: z.boolean().optional(),
   /** How many files a `folder` stands for. */
   fileCount: z.int().optional(),
   /** Lines that are otherwise equal now end in this. The patch has them as removed and added. */
