@@ -78,7 +78,8 @@ describeInChromium('values that only a newer server sends', (openPage) => {
   it.each(['activity', 'state', 'connectivity'])("claims no good state for a session's %s", async (field) => {
     await visit('sessions', where('needsYou', { needsYou: false, [field]: NEW }));
     await expectText(row('Open work').locator('.status')).toBe('Unknown');
-    expect(await page.locator('[data-tone=good]').count()).toBe(0);
+    // A count of added lines is green too, and says nothing of a state.
+    expect(await page.locator('[data-tone=good]', { hasNotText: /^\s*\+\d+$/ }).count()).toBe(0);
   });
 
   it('says only that a session ended, for a new reason', async () => {
