@@ -45,8 +45,14 @@ describeInChromium('worktrees', (openPage) => {
 
   it('starts from a chosen base', async () => {
     sh(tenant.repo.path, 'git branch "release/<b>2</b>"; git switch -qc my-wip');
+    await page.setViewportSize({ width: 390, height: 640 });
     await button('Start a session').click();
     await page.getByRole('checkbox', { name: 'New git worktree' }).check();
+    const [field, footer] = [
+      await page.getByLabel('Start from').boundingBox(),
+      await dialog().locator('footer').boundingBox(),
+    ];
+    expect(field.y + field.height).toBeLessThan(footer.y);
     await expect.poll(() => page.getByLabel('Start from').inputValue()).toBe('main');
     await page.getByLabel('Branch (optional)').fill('hotfix/typo');
     await page.getByLabel('Start from').selectOption({ label: 'release/<b>2</b>' });

@@ -116,6 +116,8 @@ export type Tidied = z.infer<typeof Tidied>;
 export const Branches = z.object({
   /** What a new worktree starts from: the repo's default branch, or with none the one that is checked out. */
   default: z.string().nullable(),
+  /** The repo has no default branch that could be found. */
+  defaultIsGuess: z.boolean().optional(),
   /** What the repo's own folder has checked out. */
   current: z.string().nullable(),
   /** The checkout's own and its remote's as of the last fetch, latest commit first. */

@@ -3,6 +3,7 @@ import { type Branches, Failure, MAX_LISTED_BRANCHES } from '@farhand/protocol';
 import { type BaseBranch, defaultBranch, fetchBase, findBase, mainRemote } from '../git/base-branch.ts';
 import type { Git } from '../git/git.ts';
 import type { Machine } from '../state/machine.ts';
+import { type FetchBudget, learnDefaultBranch } from './ask-remote.ts';
 import { requireRepo } from './repos.ts';
 import { workingBranch } from './under-way.ts';
 import { checkoutsOf, linesOf, prefixOf, worktreeGit } from './worktree-git.ts';
@@ -16,9 +17,9 @@ export type NamedBranch = Fetched & { isRemote: boolean };
 const fetches = new Map<string, Promise<Fetched>>();
 
 /** Callers share a fetch that is under way, since of two at once, one fails to lock the ref. */
-export function fetchShared(git: Git, base: BaseBranch): Promise<Fetched> {
+export function fetchShared(git: Git, base: BaseBranch, limitMs?: number): Promise<Fetched> {
   const key = [git.folder, base.upstream?.remote, base.name].join('\0');
-  const fetching = fetches.get(key) ?? fetchBase(git, base).finally(() => fetches.delete(key));
+  const fetching = fetches.get(key) ?? fetchBase(git, base, limitMs).finally(() => fetches.delete(key));
   fetches.set(key, fetching);
   return fetching;
 }
@@ -37,7 +38,7 @@ function spelling(names: string[], typed: string): string | undefined {
 }
 
 /** Finds `main`, `origin/main` or `refs/heads/main`, and fetches it. One that was pushed since the last fetch is found too. */
-export async function fetchNamedBranch(git: Git, typed: string): Promise<NamedBranch> {
+export async function fetchNamedBranch(git: Git, typed: string, budget: FetchBudget = {}): Promise<NamedBranch> {
   const [locals, remotes] = await Promise.all([refsUnder(git, 'refs/heads/'), git.text(['remote']).then(linesOf)]);
   const short = locals.includes(typed) ? typed : typed.replace(/^(refs\/heads|(refs\/)?remotes)\//, '');
   const hasPrefix = (remote: string): boolean => short.toLowerCase().startsWith(`${remote.toLowerCase()}/`);
@@ -52,7 +53,9 @@ export async function fetchNamedBranch(git: Git, typed: string): Promise<NamedBr
   const tip = async (): Promise<string | undefined> =>
     upstream && git.commitOf(`refs/remotes/${upstream.remote}/${name}`);
   const wanted = { name, local: known?.local, upstream: upstream && { ...upstream, commit: await tip() } };
-  const { notFetched } = await fetchShared(git, wanted);
+  const isUnreachable = budget.unreachable !== undefined && upstream?.remote === remote;
+  const notFetched =
+    (isUnreachable && budget.unreachable) || (await fetchShared(git, wanted, budget.limitMs)).notFetched;
   const base = { ...wanted, upstream: upstream && { ...upstream, commit: await tip() } };
   if (base.upstream?.commit || (base.local && !named)) return { base, notFetched, isRemote: named !== undefined };
 
@@ -61,10 +64,12 @@ export async function fetchNamedBranch(git: Git, typed: string): Promise<NamedBr
   throw new Failure('invalid_request', `There is no branch ${rest} in ${where}.${unasked}`);
 }
 
-/** What a new worktree starts from, unless a base is chosen. */
-export async function defaultBase(git: Git): Promise<string | undefined> {
-  const name = (await defaultBranch(git)) ?? (await workingBranch(git));
-  return name && (await findBase(git, name))?.name;
+/** What a new worktree starts from, unless a base is chosen. With no default branch, what is checked out is a guess. */
+export async function defaultBase(git: Git): Promise<{ name?: string; isGuess: boolean; budget: FetchBudget }> {
+  const budget = await learnDefaultBranch(git);
+  const known = await defaultBranch(git);
+  const name = known ?? (await workingBranch(git));
+  return { name: name && (await findBase(git, name))?.name, isGuess: !known, budget };
 }
 
 export async function listBranches({ home, env }: Machine, repoPath: string): Promise<Branches> {
@@ -72,9 +77,9 @@ export async function listBranches({ home, env }: Machine, repoPath: string): Pr
   await prefixOf(git);
   const remote = await mainRemote(git);
   const places = ['refs/heads/', ...(remote ? [`refs/remotes/${remote}/`] : [])];
-  const [output, base, current, checkouts] = await Promise.all([
+  const base = await defaultBase(git);
+  const [output, current, checkouts] = await Promise.all([
     git.text(['for-each-ref', '--sort=-committerdate', '--format=%(refname)', ...places]),
-    defaultBase(git),
     workingBranch(git),
     checkoutsOf(git),
   ]);
@@ -86,5 +91,11 @@ export async function listBranches({ home, env }: Machine, repoPath: string): Pr
     const holder = checkouts.find(({ path, branch }) => branch === name && ours.has(path));
     return { name, local: refs.has(`refs/heads/${name}`), worktree: holder ? basename(holder.path) : null };
   });
-  return { default: base ?? null, current: current ?? null, items, truncated: names.size > items.length };
+  return {
+    default: base.name ?? null,
+    defaultIsGuess: base.isGuess || undefined,
+    current: current ?? null,
+    items,
+    truncated: names.size > items.length,
+  };
 }

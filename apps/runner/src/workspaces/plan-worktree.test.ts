@@ -46,10 +46,32 @@ it('takes a base as people type it, and says which side it took when the two hav
 it('starts from what is checked out only where there is no default branch', async () => {
   const { sh, repoPath, make } = worktreeRig();
   sh(repoPath, 'git remote remove origin; git branch -m work');
-  expect((await make('one')).launch.base).toBe('work');
+  expect(await make('one')).toMatchObject({
+    launch: { base: 'work' },
+    notes: [expect.stringMatching(/No default.* work,/)],
+  });
   sh(repoPath, 'git switch -qd; save loose');
   const made = await make('two');
   expect([made.launch.base, filesIn(made)]).toEqual([undefined, ['README', 'loose']]);
+});
+
+it.each(['production', 'develop'])('asks the remote for its default branch, %s, and records it', async (name) => {
+  const { sh, repo, repoPath, theirs, make } = worktreeRig();
+  sh(theirs, `git switch -qc ${name}; save news; git push -q origin ${name}`);
+  sh(theirs, `git -C ../origin.git symbolic-ref HEAD refs/heads/${name}`);
+  sh(repoPath, 'git remote set-head origin --delete; git switch -qc my-wip; save wip');
+  const made = await make('one');
+  expect([made.launch.base, filesIn(made), made.notes]).toEqual([name, ['README', 'news'], []]);
+  sh(repoPath, 'mv ../origin.git ../away.git');
+  expect((await listBranches(repo.machine, repoPath)).default).toBe(name);
+});
+
+it('refuses a new branch that the remote has, whether or not it was fetched or can be asked', async () => {
+  const { sh, repoPath, theirs, make } = worktreeRig();
+  sh(theirs, 'git push -q origin HEAD:refs/heads/taken');
+  await expect(make('taken')).rejects.toThrow(/taken already exists on origin.*as an existing branch/);
+  sh(repoPath, 'git fetch -q; mv ../origin.git ../away.git');
+  await expect(make('taken')).rejects.toThrow('already exists on origin');
 });
 
 it('works on an existing branch, joins the worktree that has it, and names any other folder that has', async () => {

@@ -5,12 +5,15 @@ import { findBase, isAncestor, tipsOf } from '../git/base-branch.ts';
 import type { Git } from '../git/git.ts';
 import { containsPath } from '../os/paths.ts';
 import type { Machine } from '../state/machine.ts';
+import { type FetchBudget, remoteWithBranch } from './ask-remote.ts';
 import { defaultBase, fetchNamedBranch, type NamedBranch, refsUnder } from './branches.ts';
 import { requireRepo } from './repos.ts';
 import { workingBranch } from './under-way.ts';
 import { checkoutsOf, gitAtTop, prefixOf, worktreeGit } from './worktree-git.ts';
 import { findWorktree, type WorktreeRecord, withFreeNumber, worktreesOf } from './worktree-records.ts';
 import { requireWorktreeNamed } from './worktrees.ts';
+
+const NAME_TAKEN_REMEDY = 'Choose another name, or work on it as an existing branch.';
 
 /** Fails, naming the cause, unless a worktree could be made on this new branch. */
 export async function requireFreeName(home: string, git: Git, branch: string): Promise<void> {
@@ -20,10 +23,7 @@ export async function requireFreeName(home: string, git: Git, branch: string): P
     const taken = `${other.toLowerCase()}/`;
     return taken.startsWith(wanted) || wanted.startsWith(taken);
   });
-  if (clash === branch) {
-    const remedy = 'Choose another name, or work on it as an existing branch.';
-    throw new Failure('conflict', `The branch ${clash} already exists. ${remedy}`);
-  }
+  if (clash === branch) throw new Failure('conflict', `The branch ${clash} already exists. ${NAME_TAKEN_REMEDY}`);
   if (clash) {
     const cause = `The branch ${clash} already exists, and git cannot keep ${branch} beside it`;
     throw new Failure('conflict', `${cause}. Choose another name.`);
@@ -38,8 +38,8 @@ function fetchNotes({ base, notFetched }: NamedBranch): string[] {
   return notFetched ? [`${outcome}, which may be out of date. ${notFetched}`] : [];
 }
 
-async function fetchChosenBase(git: Git, typed: string): Promise<NamedBranch> {
-  const chosen = await fetchNamedBranch(git, typed);
+async function fetchChosenBase(git: Git, typed: string, budget?: FetchBudget): Promise<NamedBranch> {
+  const chosen = await fetchNamedBranch(git, typed, budget);
   const { name, upstream } = chosen.base;
   // A base is kept by its name alone, which must lead back to the same branch.
   if ((await findBase(git, name))?.upstream?.remote === upstream?.remote) return chosen;
@@ -53,15 +53,27 @@ async function requireRepoIn(git: Git, commit: string | undefined, branch: strin
   throw new Failure('conflict', `${cause}. Commit, or start in the folder itself.`);
 }
 
+function guessNote(folder: string, name: string | undefined): string {
+  const cause = `No default branch was found, so ${name ?? 'the commit'}, which ${folder} has checked out, was taken as the base`;
+  return `${cause}. If that is wrong, start again and choose one.`;
+}
+
+async function fetchStart(git: Git, typedBase?: string): Promise<{ chosen?: NamedBranch; isGuess?: boolean }> {
+  if (typedBase) return { chosen: await fetchChosenBase(git, typedBase) };
+  const { name, isGuess, budget } = await defaultBase(git);
+  return { chosen: name ? await fetchChosenBase(git, name, budget) : undefined, isGuess };
+}
+
 async function planNewBranch(home: string, git: Git, branch: string, typedBase?: string): Promise<WorktreePlan> {
   await requireFreeName(home, git, branch);
-  const name = typedBase ?? (await defaultBase(git));
-  const chosen = name ? await fetchChosenBase(git, name) : undefined;
+  const [{ chosen, isGuess }, remote] = await Promise.all([fetchStart(git, typedBase), remoteWithBranch(git, branch)]);
+  if (remote) throw new Failure('conflict', `The branch ${branch} already exists on ${remote}. ${NAME_TAKEN_REMEDY}`);
   const [tip, parted] = chosen ? await tipsOf(git, chosen.base) : [await git.commitOf('HEAD')];
   const commit = chosen?.isRemote ? chosen.base.upstream?.commit : tip;
   const base = chosen?.base.name;
   await requireRepoIn(git, commit, base);
   const notes = chosen ? fetchNotes(chosen) : [];
+  if (isGuess) notes.push(guessNote(git.folder, base));
   if (parted && !chosen?.isRemote) {
     const theirs = `${chosen?.base.upstream?.remote}/${base}`;
     notes.push(
@@ -89,9 +101,10 @@ async function planExistingBranch(
   typed: string,
   typedBase?: string,
 ): Promise<WorktreePlan> {
-  const [found, chosen] = await Promise.all([
+  const [found, chosen, usual] = await Promise.all([
     fetchNamedBranch(git, typed),
     typedBase ? fetchChosenBase(git, typedBase) : undefined,
+    defaultBase(git),
   ]);
   const { name, local, upstream } = found.base;
   const records = worktreesOf(machine.home, git.folder);
@@ -108,7 +121,7 @@ async function planExistingBranch(
   if (local && upstream?.commit && !(await isAncestor(git, upstream.commit, local)))
     notes.push(`${upstream.remote}/${name} has commits that ${name} on this machine lacks. Pull to get them.`);
   if (holding) {
-    const base = holding.base ?? (await defaultBase(git));
+    const base = holding.base ?? usual.name;
     if (!chosen || chosen.base.name === base) return enter(holding, notes);
     const cause = `${name} is in the worktree ${basename(holding.path)} already, whose base is ${base}`;
     throw new Failure('conflict', `${cause}. Leave out the base to work there.`);
@@ -119,7 +132,8 @@ async function planExistingBranch(
   const removed = records.find(({ path, branch, lastBranch }) => (lastBranch ?? branch) === name && !existsSync(path));
   // A worktree that was made for this branch may have gone on to another, and keeps its name.
   const branch = removed?.branch ?? withFreeNumber(name, (free) => records.some((other) => other.branch === free));
-  const base = chosen?.base.name ?? removed?.base ?? (await defaultBase(git));
+  const base = chosen?.base.name ?? removed?.base ?? usual.name;
+  if (usual.isGuess && base && !chosen && !removed?.base) notes.push(guessNote(git.folder, base));
   const checkout = { branch: name, remote: upstream?.remote };
   return { worktree: { branch, create: true, base, commit, checkout }, notes };
 }

@@ -45,7 +45,7 @@ function requireRemovable(worktree: Worktree, { name, discard, shown }: RemoveWo
   }
   if (worktree.inUse) throw new Failure('busy', `A session is running in ${name}. Stop it first.`);
   if (worktree.unsaved && !(discard && [name, worktree.name, worktree.branch].includes(discard))) {
-    const remedy = `Save that first, or confirm with its name, ${worktree.name}, to discard it for good.`;
+    const remedy = `Save that first, or confirm with its name, ${worktree.name}, to discard it for good. \`farhand worktree remove\` does that with --discard.`;
     throw new Failure('conflict', `${name} has ${worktree.unsaved}, so it was not removed. ${remedy}`);
   }
 }

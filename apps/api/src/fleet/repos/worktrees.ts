@@ -29,7 +29,7 @@ export async function reachableRepo(ctx: AsMember<Fleet>, id: string): Promise<V
 
 export async function listBranches(ctx: AsMember<Fleet>, repoId: string): Promise<Branches> {
   const { runnerId, path: repoPath } = await reachableRepo(ctx, repoId);
-  return ctx.links.ask(runnerId, 'branches.list', { repoPath });
+  return ctx.links.ask(runnerId, 'branches.list', { repoPath }, DEADLINE_MS);
 }
 
 export async function listWorktrees(ctx: AsMember<Fleet>, repoId: string): Promise<Worktree[]> {

@@ -14,10 +14,17 @@ const KINDS = [
   { value: 'existing', label: 'Existing branch', icon: GitBranch },
 ];
 
+/** On a phone these fields would appear under the dialog's footer. The keyboard's place stays in sight. */
+function showIfAskedFor(fields: HTMLElement | null): void {
+  if (document.activeElement?.closest('.start-worktree')) fields?.scrollIntoView({ block: 'nearest' });
+}
+
 /** The default comes first. */
 function baseOptions(branches: Branches | undefined): Record<string, string> {
   const usual = branches?.default;
-  const first = usual ? [usual, `${usual} (default)`] : ['', branches ? 'The current commit' : 'The default branch'];
+  const first = usual
+    ? [usual, `${usual} (${branches.defaultIsGuess ? 'checked out' : 'default'})`]
+    : ['', branches ? 'The current commit' : 'The default branch'];
   const others = branches?.items.flatMap(({ name }) => (name === usual ? [] : [[name, name]])) ?? [];
   return Object.fromEntries([first, ...others]);
 }
@@ -46,7 +53,7 @@ export function useBranchOptions(repo: Repo | undefined): { options: Options; fi
   const fields = (
     <>
       <Choice label="Work on" options={KINDS} value={kind} onChange={setKind} />
-      <div className="start-choices start-branches">
+      <div className="start-choices start-branches" ref={showIfAskedFor}>
         {isNew ? (
           <Field
             {...typing}
