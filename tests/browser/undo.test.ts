@@ -132,6 +132,16 @@ describeWithBinary('claude', 'with Claude Code', () => {
           .count(),
       ).toBe(0);
       expect(await button(/Discard/).count()).toBe(0);
+
+      // A session that resumes it has its turns too.
+      await stopSessions(stack);
+      const resumed = await stack.api.call('POST /v1/sessions/{id}/resume', { id });
+      await signIn(page, stack);
+      await page.goto(`${stack.url}/sessions/${resumed.id}#changes`);
+      await page.getByLabel('Turn', { exact: true }).selectOption({ label: 'Turn 3: Create c.txt now (1 file)' });
+      await expect.poll(listed).toEqual(['c.txt']);
+      const { stdout } = await stack.machine.cli(['undo', resumed.id, '--dry-run']);
+      expect(stdout).toMatch(/^Undoing turn 3 .*delete +c\.txt/s);
     });
 
     it('expands context, words what lines cannot show, and discards a file, from the keyboard', SLOW, async () => {

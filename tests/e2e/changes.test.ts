@@ -151,4 +151,5 @@ test('`farhand diff` prints the changes as text, with the folded ones', async ()
   expect(stdout).toMatch(/\n-1\n\+two\n.*\+20000\n# picture \(added\): a binary file\n$/s);
   expect((await tenant.machine.cli(['diff', repo.name, '--stat'])).stdout).toContain('3 files, +20001 -1');
   expect((await tenant.machine.cli(['undo', repo.name])).stderr).toContain('has had no turns');
+  expect((await tenant.machine.cli(['undo', repo.name, '--reverse', 'abc'])).stderr).toContain('takes the whole id');
 });

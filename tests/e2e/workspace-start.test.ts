@@ -92,6 +92,10 @@ test('sessions beside another share its folder, with no second setup and no new 
   const first = await start({ repoId: repo.id, worktree: 'shared' });
   const same = { cwd: first.cwd, workspaceId: first.workspaceId, base: 'main', primary: false, state: 'live' };
   expect(await start({ beside: first.id })).toMatchObject(same);
+  await expect
+    .poll(async () => (await api.list('GET /v1/sessions')).filter(({ branch }) => branch === 'shared'))
+    .toHaveLength(2);
+  expect(await cli(['start', '--beside', 'shared'])).toMatchObject(same);
   sh(first.cwd, 'git switch -qc onward');
   await stop(first);
   expect(await cli(['start', '--beside', first.id.slice(0, 8)])).toMatchObject({ ...same, branch: 'onward' });
@@ -105,7 +109,7 @@ test('sessions beside another share its folder, with no second setup and no new 
     workspaceId: own.workspaceId,
     primary: false,
   });
-  expect(await api.list('GET /v1/sessions', { query: { workspaceId: first.workspaceId } })).toHaveLength(3);
+  expect(await api.list('GET /v1/sessions', { query: { workspaceId: first.workspaceId } })).toHaveLength(4);
 
   const guest = await tenant.addMember('guest');
   await api.call('PUT /v1/sessions/{id}/shares/{userId}', {
@@ -168,4 +172,16 @@ test('tidying up lists first, and each removal is audited once however often it 
   const entries = (await api.listAt('/v1/audit')).filter(({ action }) => action === 'worktree.removed');
   expect(entries.map(({ detail }) => detail.worktree)).toEqual(['done', 'gone']);
   expectFailure(await tenant.cli(['start', '--repo', 'tidy', '--base', 'main']), /Add --worktree/);
+});
+
+test('a bare `farhand diff` means the session of the folder that it is run in', async () => {
+  const [one, other] = [
+    await start({ repoId: repo.id, worktree: 'bare' }),
+    await start({ repoId: repo.id, worktree: 'bare-2' }),
+  ];
+  sh(one.cwd, 'mkdir deep; echo 1 > deep/mine');
+  sh(other.cwd, 'echo 2 > theirs');
+  const statIn = async (cwd) => (await tenant.machine.cli(['diff', '--stat'], { cwd })).stdout;
+  expect(await statIn(join(one.cwd, 'deep'))).toContain('deep/mine');
+  expect(await statIn(other.cwd)).toContain('theirs');
 });

@@ -28,6 +28,7 @@ export * from './pages.ts';
 export * from './pending-requests.ts';
 export * from './pull-requests.ts';
 export * from './repo-name.ts';
+export * from './resumed.ts';
 export * from './review.ts';
 export * from './routes/all.ts';
 export * from './routes/name.ts';

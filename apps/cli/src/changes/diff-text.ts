@@ -7,9 +7,12 @@ const OMITTED: Record<string, string> = {
   checkout: 'another git checkout, or a submodule with changes inside',
   undone: 'back as it was at the start, which is not committed yet',
   unreadable: 'not readable',
+  staged:
+    'as last committed, but staged otherwise: `git commit` would commit that, and `git restore --staged` drops it',
 };
 
-function noteOn({ omitted, fileCount, lineEndings }: ChangedFile): string | undefined {
+function noteOn({ omitted, fileCount, lineEndings, conflict }: ChangedFile): string | undefined {
+  if (conflict) return 'in conflict: a commit would take it as it is now';
   if (fileCount !== undefined) return `a folder of ${countFiles(fileCount)}`;
   if (lineEndings) return `its line endings changed to ${lineEndings.toUpperCase()}`;
   return OMITTED[omitted ?? ''];

@@ -1,12 +1,16 @@
-import { Failure, type Session, shortId, type Turn } from '@farhand/protocol';
+import { Failure, resumeChain, type Session, shortId, type Turn } from '@farhand/protocol';
 import type { Client } from '../client/client.ts';
 
 /** `number` counts from 1. */
 export type NumberedTurn = Turn & { number: number };
 
-export async function listTurns(client: Client, { id }: Session): Promise<NumberedTurn[]> {
-  const turns = await client.list('GET /v1/sessions/{id}/turns', { id });
-  return turns.map((turn, at) => ({ ...turn, number: at + 1 }));
+/** Those of the sessions that it resumed come first. */
+export async function listTurns(client: Client, session: Session): Promise<NumberedTurn[]> {
+  const others = await client.list('GET /v1/sessions', { query: { workspaceId: session.workspaceId, limit: 1000 } });
+  const turns = await Promise.all(
+    resumeChain(others, session.id).map((id) => client.list('GET /v1/sessions/{id}/turns', { id })),
+  );
+  return turns.flat().map((turn, at) => ({ ...turn, number: at + 1 }));
 }
 
 /** By its number or its id, or with neither the last. */

@@ -6,8 +6,11 @@ export const TARGET_HELP = `a repo by name, or ${SESSION_HELP}`;
 
 const MAX_CANDIDATES = 10;
 
-/** With `exact`, an id means that very session, even if it was resumed. */
-type Lookup = { exact?: boolean };
+/**
+ * With `exact`, an id means that very session, even if it was resumed.
+ * With `forFolder`, any of several sessions will do if they all work in one folder.
+ */
+type Lookup = { exact?: boolean; forFolder?: boolean };
 /** With `preferAgent`, a repo or a branch means the agent and not a shell beside it. */
 type ExistingLookup = Lookup & { preferAgent?: boolean };
 
@@ -53,13 +56,15 @@ function byId(sessions: Session[], target: string, { exact }: Lookup): Session |
 }
 
 /** Those that have ended count only when none of that name or branch is running. */
-function byNameOrBranch(sessions: Session[], target: string): Session | undefined {
+function byNameOrBranch(sessions: Session[], target: string, { forFolder }: Lookup = {}): Session | undefined {
   const matches = sessions.filter(
     (each) =>
       isOneOfNames(target, [each.name ?? undefined, each.branch ?? undefined]) && latestOf(sessions, each) === each,
   );
   const running = matches.filter(({ state }) => state !== 'ended');
-  return onlyOne(running.length > 0 ? running : matches, `Several sessions have the name or branch ${target}.`);
+  const candidates = running.length > 0 ? running : matches;
+  if (forFolder && new Set(candidates.map(({ workspaceId }) => workspaceId)).size === 1) return candidates[0];
+  return onlyOne(candidates, `Several sessions have the name or branch ${target}.`);
 }
 
 function allSessions(client: Client): Promise<Session[]> {
@@ -91,7 +96,7 @@ function noMatch(what: string, target: string): Failure {
 export async function findSession(client: Client, target: string, lookup: Lookup = {}): Promise<Session> {
   requireName(target, 'session');
   const sessions = await allSessions(client);
-  const session = byId(sessions, target, lookup) ?? byNameOrBranch(sessions, target);
+  const session = byId(sessions, target, lookup) ?? byNameOrBranch(sessions, target, lookup);
   if (!session) throw noMatch('session', target);
   return session;
 }
@@ -116,12 +121,14 @@ export function pickInRepo(sessions: Session[], name: string, inRepo: InRepo): S
   return primary ?? onlyOne(running, `${name} has several sessions.`) ?? latest;
 }
 
-function withoutShellsBesideAgents(sessions: Session[], target: string): Session[] {
+/** A shell stays if `target` is its own name. */
+export function withoutShellsBesideAgents(sessions: Session[], target?: string): Session[] {
   const withAgent = new Set(
     sessions.filter(({ agent, state }) => agent && state !== 'ended').map(({ workspaceId }) => workspaceId),
   );
   return sessions.filter(
-    ({ agent, workspaceId, name }) => agent || !withAgent.has(workspaceId) || isOneOfNames(target, [name ?? undefined]),
+    ({ agent, workspaceId, name }) =>
+      agent || !withAgent.has(workspaceId) || (target && isOneOfNames(target, [name ?? undefined])),
   );
 }
 

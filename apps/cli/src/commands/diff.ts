@@ -1,9 +1,9 @@
 import { countFiles, type Diff, type DiffQuery } from '@farhand/protocol';
 import { type Command, Option } from 'commander';
 import { caveatsOf, patchText, statText } from '../changes/diff-text.ts';
+import { CHANGED_HELP, findChanged } from '../changes/find-changed.ts';
 import { listTurns, pickTurn } from '../changes/find-turn.ts';
 import { signedInClient } from '../client/client.ts';
-import { findExisting, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 
@@ -21,7 +21,7 @@ export function diffCommand(program: Command): void {
   program
     .command('diff')
     .description("print the changes in a session's folder")
-    .argument('<target>', TARGET_HELP)
+    .argument('[target]', CHANGED_HELP)
     .argument('[path]', 'only this file, or this folder if it ends in a slash')
     .addOption(
       new Option('--turn [turn]', 'those of one turn, by its number or id (default: the last)').conflicts(
@@ -31,9 +31,9 @@ export function diffCommand(program: Command): void {
     .option('--uncommitted', 'those since the last commit')
     .option('--stat', 'list the files and their line counts')
     .option('--json', 'print JSON')
-    .action(async (target: string, path: string | undefined, options: Options) => {
+    .action(async (target: string | undefined, path: string | undefined, options: Options) => {
       const client = signedInClient(openHome());
-      const session = await findExisting(client, target, 'latest', { preferAgent: true });
+      const session = await findChanged(client, target);
       const turn =
         options.turn === undefined ? undefined : pickTurn(session, await listTurns(client, session), options.turn).id;
       const query: DiffQuery = {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import {
   countFiles,
   Failure,
+  Id,
   type RestorePlan,
   type RestoreTarget,
   type Session,
@@ -9,10 +10,10 @@ import {
   someOf,
 } from '@farhand/protocol';
 import { type Command, Option } from 'commander';
+import { CHANGED_HELP, findChanged } from '../changes/find-changed.ts';
 import { listTurns, pickTurn } from '../changes/find-turn.ts';
 import { type Client, signedInClient } from '../client/client.ts';
 import { repeatIfCut } from '../client/outage.ts';
-import { findExisting, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { agrees } from '../terminal/agrees.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
@@ -28,8 +29,11 @@ async function chooseTarget(
   session: Session,
   options: Options,
 ): Promise<{ target: RestoreTarget; what: string }> {
-  if (options.reverse !== undefined)
-    return { target: { checkpoint: options.reverse.trim() }, what: 'Reversing that undo' };
+  if (options.reverse !== undefined) {
+    const checkpoint = Id.safeParse(options.reverse.trim()).data;
+    if (!checkpoint) throw new Failure('invalid_request', '--reverse takes the whole id that `farhand undo` printed.');
+    return { target: { checkpoint }, what: 'Reversing that undo' };
+  }
   const { id, number, prompt } = pickTurn(session, await listTurns(client, session), options.since ?? options.turn);
   const start = oneLine(prompt ?? '');
   const quoted = start && ` ("${start.slice(0, PROMPT_CHARACTERS)}${start.length > PROMPT_CHARACTERS ? '…' : ''}")`;
@@ -37,7 +41,7 @@ async function chooseTarget(
   return { target: { beforeTurn: id }, what: `Undoing all since the start of turn ${number}${quoted}` };
 }
 
-function describePlan(what: string, { files, unlisted, leftAlone }: RestorePlan): string {
+function describePlan(what: string, { files, unlisted, leftAlone, warnings }: RestorePlan): string {
   const lines = files.map(({ path, action, changedSince }) => {
     return `  ${ACTIONS[action].padEnd(10)}  ${oneLine(path)}${changedSince ? '  (changed since, and that goes too)' : ''}`;
   });
@@ -46,6 +50,7 @@ function describePlan(what: string, { files, unlisted, leftAlone }: RestorePlan)
     ...lines,
     ...(unlisted > 0 ? [`  and change ${countFiles(unlisted)} more`] : []),
     ...(leftAlone.length > 0 ? [oneLine(`Not in checkpoints, and so left alone: ${someOf(leftAlone)}.`)] : []),
+    ...warnings.map((warning) => oneLine(`Warning: ${warning}`)),
   ].join('\n');
 }
 
@@ -62,16 +67,16 @@ export function undoCommand(program: Command): void {
   program
     .command('undo')
     .description("put back the files that a session's last turn changed")
-    .argument('<target>', TARGET_HELP)
+    .argument('[target]', CHANGED_HELP)
     .addOption(new Option('--turn <turn>', 'another turn, by its number or id').conflicts(['since', 'reverse']))
     .addOption(new Option('--since <turn>', 'that turn and all that came after it').conflicts('reverse'))
     .option('--reverse <id>', 'reverse an earlier undo')
     .option('-n, --dry-run', 'only say what it would change')
     .option('-y, --yes', 'do not ask')
     .option('--json', 'print JSON')
-    .action(async (name: string, options: Options) => {
+    .action(async (name: string | undefined, options: Options) => {
       const client = signedInClient(openHome());
-      const session = await findExisting(client, name, 'latest', { preferAgent: true });
+      const session = await findChanged(client, name);
       const { id } = session;
       const { target, what } = await chooseTarget(client, session, options);
       const plan = await client.call('POST /v1/sessions/{id}/restore/plan', { id, body: target });

@@ -15,7 +15,7 @@ type Place = Pick<StartSession, 'worktree' | 'base' | 'checkout' | 'inWorktree' 
 export async function placeToStart(client: Client, options: PlaceOptions): Promise<{ repo: Repo; place: Place }> {
   const { base, checkout } = options;
   if (options.beside !== undefined) {
-    const { id, repoId, repoName } = await findSession(client, options.beside);
+    const { id, repoId, repoName } = await findSession(client, options.beside, { forFolder: true });
     const repo = await findRepo(client, options.repo ?? repoId);
     if (repo.id !== repoId) throw new Failure('invalid_request', `That session is in ${repoName}. Leave out --repo.`);
     return { repo, place: { beside: id } };

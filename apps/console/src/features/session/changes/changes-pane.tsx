@@ -1,9 +1,7 @@
 import './changes.css';
 import type { Session } from '@farhand/protocol';
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useState } from 'react';
-import { client } from '../../../api/client.ts';
-import { queryClient, SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
+import { queryClient } from '../../../api/query-client.ts';
 import { Age } from '../../../ui/age.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { Prose } from '../../../ui/prose.tsx';
@@ -17,6 +15,7 @@ import { UndoDialog } from './undo/undo-dialog.tsx';
 import type { Undo } from './undo/undos.ts';
 import { useDiff } from './use-diff.ts';
 import { useFallbackFocus } from './use-fallback-focus.ts';
+import { useTurns } from './use-turns.ts';
 import { Caveats, NoChanges, Unavailable } from './view-notes.tsx';
 import { ViewPicker } from './view-picker.tsx';
 import type { ChangesView } from './views.ts';
@@ -40,13 +39,7 @@ export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent 
   const { id: sessionId } = session;
   const all = useDiff(sessionId, 'all').data;
   const { data: diff, error, dataUpdatedAt } = useDiff(sessionId, view);
-  const turns = useQuery({
-    queryKey: ['turns', sessionId, lastTurn],
-    queryFn: () => client.list('GET /v1/sessions/{id}/turns', { id: sessionId }),
-    placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => state.status === 'error' && SLOW_POLL_INTERVAL_MS,
-    enabled: session.agent,
-  });
+  const turns = useTurns(session, lastTurn);
   const [store, comments] = useComments(session);
   const [undo, setUndo] = useState<Undo>();
   const pane = useFallbackFocus(view, undo === undefined);
@@ -69,13 +62,7 @@ export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent 
   return (
     <div className="pane changes-pane" ref={pane} tabIndex={-1}>
       {all && <ChangesBar session={session} diff={all} />}
-      <ViewPicker
-        view={view}
-        turns={turns.data ?? []}
-        uncommitted={all?.uncommitted}
-        onView={onView}
-        onUndo={diff && onUndo}
-      />
+      <ViewPicker view={view} turns={turns} uncommitted={all?.uncommitted} onView={onView} onUndo={diff && onUndo} />
       {diff && error && (
         <div className="changes-notes">
           <Callout tone="warn">
