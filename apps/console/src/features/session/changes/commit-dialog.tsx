@@ -23,7 +23,8 @@ type Wanted = Omit<CommitChanges, 'id'>;
 
 /** A tick is for one version of a file, so a file that changes is no longer ticked. */
 const keyOf = ({ path, oldPath, version }: ChangedFile): string => JSON.stringify([path, oldPath, version]);
-const committable = (diff: Diff | undefined): ChangedFile[] => diff?.files.filter((file) => file.uncommitted) ?? [];
+const committable = (diff: Diff | undefined): ChangedFile[] =>
+  diff?.files.filter((file) => file.uncommitted || file.conflict) ?? [];
 
 function commitOf({ head, branch }: Diff, chosen: ChangedFile[]): Omit<Wanted, 'message'> {
   return {
@@ -39,8 +40,17 @@ function summaryOf({ commit, changedByHooks }: Committed, message: string): stri
 
 function Warnings({ diff, chosen }: { diff: Diff; chosen: ChangedFile[] }): ReactNode {
   const secrets = chosen.filter(({ addsSecret }) => addsSecret).map(({ path }) => path);
+  const unsettled = diff.files.filter((file) => file.conflict && !chosen.includes(file)).length;
   return (
     <>
+      {unsettled > 0 && (
+        <Callout tone="warn" title={`${counted(unsettled, 'file')} in conflict`}>
+          <p>
+            Look at each, and tick it if it is right as it is now.
+            {diff.underWay && ` The ${diff.underWay} cannot be committed until then.`}
+          </p>
+        </Callout>
+      )}
       {diff.underWay === 'merge' && <p className="hint">This commit concludes the merge that is under way.</p>}
       {diff.unlisted > 0 && (
         <p className="hint">Not listed, and not committed: {counted(diff.unlisted, 'more file')}.</p>
@@ -75,8 +85,9 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
   const [first, setFirst] = useState<string[]>();
   if (diff && !first) setFirst(files.map(keyOf));
   // A folded folder is most often generated. A merge is refused without all that it staged.
+  // Only a person can say that a conflict is settled.
   const startsTicked = (file: ChangedFile): boolean =>
-    (first?.includes(keyOf(file)) ?? false) && (concludesMerge || file.omitted !== 'folder');
+    (first?.includes(keyOf(file)) ?? false) && !file.conflict && (concludesMerge || file.omitted !== 'folder');
   const [picked, setPicked] = useState<string[]>();
   const ticked = picked ?? files.filter(startsTicked).map(keyOf);
   const chosen = files.filter((file) => ticked.includes(keyOf(file)));

@@ -2,6 +2,7 @@ import type { ChangedFile } from '@farhand/protocol';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { IconButton } from '../../../ui/button.tsx';
+import { Prose } from '../../../ui/prose.tsx';
 import { FileNotes, LineCounts, StatusMark, whyNoLines } from './file-summary.tsx';
 import { Patch } from './patch.tsx';
 import { patchLines } from './patch-lines.ts';
@@ -30,6 +31,7 @@ export function CommitFile({ file, isNew, ticked, onTick }: Props): ReactNode {
               {file.path}
             </code>
             <FileNotes file={file} />
+            {file.conflict && <small className="hint">Ticking it takes the file as it is now.</small>}
             {isNew && <small data-tone="warn">Changed just now</small>}
           </span>
           <LineCounts files={[file]} />
@@ -42,7 +44,13 @@ export function CommitFile({ file, isNew, ticked, onTick }: Props): ReactNode {
         />
       </div>
       {lines.length > 0 && <Patch path={file.path} lines={lines} />}
-      {open && lines.length === 0 && <div className="file-note">{whyNoLines(file)}</div>}
+      {open && lines.length === 0 && (
+        <div className="file-note">
+          <span>
+            <Prose>{whyNoLines(file)}</Prose>
+          </span>
+        </div>
+      )}
     </>
   );
 }

@@ -2,6 +2,7 @@ import type { ChangedFile } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { ErrorNote } from '../../../ui/callout.tsx';
+import { Prose } from '../../../ui/prose.tsx';
 import { UnplacedComments } from './comments/unplaced-comments.tsx';
 import { FileFrame } from './file-frame.tsx';
 import { endingWords, whyNoLines } from './file-summary.tsx';
@@ -54,7 +55,9 @@ export function FileCard({ listed, startsOpen, review }: Props): ReactNode {
       )}
       {open && shown.length === 0 && (
         <div className="file-note">
-          {whyNoLines(file)}
+          <span>
+            <Prose>{whyNoLines(file)}</Prose>
+          </span>
           {file.omitted === 'folded' && (
             <Button
               disabled={unfolded.isFetching}

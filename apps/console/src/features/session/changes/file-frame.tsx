@@ -24,12 +24,14 @@ export function FileFrame({ file, review: { view, onUndo }, open, onToggle, chil
               {file.oldPath && <span className="old-path">{file.oldPath} → </span>}
               {file.path}
             </code>
-            {!file.uncommitted && !isCheckout && !turnOf(view) && <span className="hint">Committed</span>}
+            {!file.uncommitted && !isCheckout && file.omitted !== 'staged' && !turnOf(view) && (
+              <span className="hint">Committed</span>
+            )}
             <FileNotes file={file} />
             <LineCounts files={[file]} />
           </button>
         </h2>
-        {onUndo && !isCheckout && file.omitted !== 'undone' && (
+        {onUndo && !isCheckout && file.omitted !== 'undone' && file.omitted !== 'staged' && (
           <IconButton
             label={`Discard the changes to ${file.path}`}
             icon={Undo2}

@@ -13,12 +13,16 @@ const OMITTED: Record<NonNullable<ChangedFile['omitted']>, string> = {
   checkout: 'A submodule or another git checkout. Add it as a repo to review the changes inside it.',
   undone: 'Back as it was when the session started. That is not committed yet.',
   unreadable: 'Farhand may not read this file, or it is not an ordinary one.',
+  staged:
+    "As last committed, but git's index has it otherwise. A `git commit` in a terminal would commit that, and `git restore --staged` drops it.",
   folder: 'Too many files to list with the rest. If they are generated, add the folder to .gitignore.',
 };
 
 const newModeOf = ({ patch }: ChangedFile): string | undefined => /^new mode (\d+)$/m.exec(patch)?.[1];
 
 export function whyNoLines(file: ChangedFile): string {
+  if (file.conflict && file.omitted === 'staged')
+    return 'As last committed, without the change that was being brought in.';
   if (file.omitted) return OMITTED[file.omitted] ?? 'Its lines cannot be shown here.';
   if (newModeOf(file)) return 'Its mode changed, and its lines did not.';
   if (file.status === 'renamed') return 'Renamed, with no other change.';
@@ -34,6 +38,8 @@ export function FileNotes({ file }: { file: ChangedFile }): ReactNode {
   const mode = newModeOf(file);
   return (
     <>
+      {file.conflict && <small data-tone="bad">Conflict</small>}
+      {file.omitted === 'staged' && !file.conflict && <small className="hint">Only staged</small>}
       {mode && <small className="hint">{mode === '100755' ? 'Now executable' : 'No longer executable'}</small>}
       {file.lineEndings && <small className="hint">Now {file.lineEndings.toUpperCase()}</small>}
       {file.fileCount !== undefined && <small className="hint">{counted(file.fileCount, 'file')}</small>}

@@ -2,6 +2,7 @@ import type { RestorePlan } from '@farhand/protocol';
 import type { ReactNode } from 'react';
 import { counted } from '../../../../lib/counted.ts';
 import { Callout } from '../../../../ui/callout.tsx';
+import { Prose } from '../../../../ui/prose.tsx';
 
 type Action = RestorePlan['files'][number]['action'];
 
@@ -10,10 +11,18 @@ const DONE: Record<Action, string> = { change: 'Changed', create: 'Created', del
 
 /** What a restore will do to each file, or has done. */
 export function PlanFiles({ plan, done }: { plan: Omit<RestorePlan, 'version'>; done: boolean }): ReactNode {
-  const { files, unlisted, leftAlone } = plan;
+  const { files, unlisted, leftAlone, warnings } = plan;
   const changedSince = done ? 0 : files.filter((file) => file.changedSince).length;
   return (
     <>
+      {!done &&
+        warnings.map((warning) => (
+          <Callout key={warning} tone="warn">
+            <p>
+              <Prose>{warning}</Prose>
+            </p>
+          </Callout>
+        ))}
       {changedSince > 0 && (
         <Callout tone="warn" title={`${counted(changedSince, 'file')} changed since`}>
           <p>Those later changes go too. You can reverse this afterwards.</p>

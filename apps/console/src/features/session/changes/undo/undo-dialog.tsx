@@ -48,7 +48,13 @@ function Plan({ sessionId, undo: { target, action }, onDone, onClose }: PlanProp
     <>
       {!plan && !error && <Pending />}
       <ErrorNote error={error ?? restore.error} />
-      {plan && size === 0 && <p role="status">The files are like that already, so there is nothing to change.</p>}
+      {plan && size === 0 && (
+        <p role="status">
+          {plan.leftAlone.length > 0
+            ? 'Nothing can be put back.'
+            : 'The files are like that already, so there is nothing to change.'}
+        </p>
+      )}
       {plan && <PlanFiles plan={plan} done={false} />}
       <footer>
         <Button ref={takeFocus} data-autofocus onClick={onClose}>
