@@ -166,7 +166,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await button('Force push…').waitFor();
         await look('land-two-steps');
         await button('Force push…').click();
-        await expectText(dialog()).toContain('replaces 2 commits on origin');
+        await expectText(dialog()).toMatch(/replaces 2 commits on origin.*publishes 1 commit from main/s);
         await look('land-force');
         await button('Force push').click();
         await page.getByText(`Pushed ${branch} to origin`).waitFor();
@@ -192,6 +192,32 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await choose('Merge into main…');
         await expectText(dialog()).toMatch(/1 file in conflict.*in a terminal/s);
         expect(await dialog().getByRole('button').allInnerTexts()).toEqual(['Cancel', '']);
+      });
+
+      it("asks before it publishes the base's commits, and stops offering to force after a teammate's push", async () => {
+        const { main, remote, start } = await addProject(stack);
+        main.commit('private');
+        const work = await start('fix/a');
+        const pushed = work.commit('a');
+        await visit(work.id, PHONE);
+        await button(/^Push/).click();
+        await expectText(dialog()).toContain('also publishes 1 commit from main on this machine');
+        await look('land-from-base');
+        await button('Push to origin').click();
+        await button('Pull request…').click();
+        await expectText(dialog()).toContain('also includes 1 commit from main on this machine');
+
+        work.git('commit', '--amend', '--message=Reworded');
+        const theirs = main.git('commit-tree', '-p', pushed, '-m', 'Theirs', `${pushed}^{tree}`);
+        main.git('push', remote.path, `${theirs}:refs/heads/fix/a`);
+        await reload();
+        await button('Force push…').click();
+        await button('Force push').click();
+        await expectText(dialog()).toContain('origin has 2 commits that this branch lacks');
+        await button('Cancel').click();
+        await expectText(page.locator('.changes-notes')).toContain('origin has 2 commits that this branch lacks');
+        await look('land-remote-ahead');
+        expect(await button(/^Force push/).count()).toBe(0);
       });
 
       it("leaves a folded folder unticked, keeps a draft for the workspace's next session, and concludes a merge", async () => {

@@ -77,7 +77,7 @@ test('after a rebase, replaces the commits that were shown, and only when asked 
   await work.push();
   main.commit('c');
   work.git('rebase', 'main');
-  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 3, isNew: false, behind: 2, lease: old });
+  expect((await work.diff()).push).toMatchObject({ remote: 'origin', ahead: 3, isNew: false, behind: 2, lease: old });
   expect(await messageOf(work.push())).toContain('was not forced');
   expect((await work.push({ lease: old })).status).toBe(400);
   expect(await messageOf(work.push(await forced(work, work.git('rev-parse', `${old}^`))))).toContain(
@@ -102,10 +102,32 @@ test("never forces over a teammate's commit, fetched or not", async () => {
   main.git('push', remote.path, `${theirs}:refs/heads/fix/a`);
   expect(await messageOf(work.push(request))).toMatch(/has changed since the machine last fetched.*stale info/s);
 
-  work.git('fetch');
+  // The refusal has fetched it.
   expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 2 });
   expect(await messageOf(work.push(await forced(work, theirs)))).toContain('commits that fix/a never had');
   expect(remote.git('rev-parse', 'fix/a')).toBe(theirs);
+
+  work.git('reset', '--hard', theirs);
+  work.git('commit', '--amend', '--allow-empty', '--message=Reworded again');
+  remote.git('branch', '-D', 'fix/a');
+  expect((await work.push(await forced(work))).status).toBe(409);
+  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 2, isNew: true });
+});
+
+test("counts the local base's commits that would go along, and names a rebase that is under way", async () => {
+  const { start, main } = await addProject(tenant);
+  main.commit('one');
+  main.commit('two');
+  const work = await start('fix/a');
+  work.commit('a');
+  main.commit('a', 'theirs\n');
+  expect((await work.diff()).push).toMatchObject({ ahead: 3, fromBase: { commits: 2, unpushed: 2 } });
+  await work.push();
+  expect((await work.diff()).push.fromBase).toEqual({ commits: 2, unpushed: 0 });
+  main.git('push');
+  expect((await work.diff()).push.fromBase).toBeUndefined();
+  expect(() => work.git('rebase', 'main')).toThrow();
+  expect(await messageOf(work.push())).toContain('git rebase --continue');
 });
 
 test("never forces the default branch, the base, or a branch that is not the workspace's own", async () => {

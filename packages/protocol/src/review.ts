@@ -50,6 +50,11 @@ export const Unpushed = z.object({
   behind: z.int().optional(),
   /** The remote's commit, if a forced push may replace it: the branch is the workspace's own, and once had it. */
   lease: z.string().optional(),
+  /**
+   * The branch's commits that come from the base on this machine, and that the remote's base lacks. The diff leaves
+   * them out, and a pull request would not. A push would be the first to publish `unpushed` of them.
+   */
+  fromBase: z.object({ commits: z.int(), unpushed: z.int() }).optional(),
   /** Where to open a pull request, as the remote printed at a push. */
   link: WebUrl.optional(),
 });

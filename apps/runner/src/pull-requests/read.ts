@@ -11,7 +11,7 @@ import type { Git } from '../git/git.ts';
 import { positionOf } from '../git/position.ts';
 import type { Environment } from '../os/child.ts';
 import { baseOf } from '../review/base.ts';
-import { remoteFor } from '../review/push.ts';
+import { remoteFor, whyNoBranch } from '../review/push.ts';
 import { keptLink } from '../review/push-link.ts';
 import type { Machine } from '../state/machine.ts';
 import { readChecks } from './checks.ts';
@@ -53,7 +53,7 @@ export async function describePull(forge: Forge, pull: Pull): Promise<PullReques
 /** The checkout's branch, and the base that its pull request goes into. Fails as `NoForge` if it can have none. */
 export async function branchAndBase(home: string, git: Git): Promise<{ branch: string; base: BaseBranch }> {
   const [{ branch }, base] = await Promise.all([positionOf(git), baseOf(home, git)]);
-  if (!branch) throw new NoForge('The checkout is on no branch. Make one with `git switch -c NAME`.');
+  if (!branch) throw new NoForge(await whyNoBranch(git));
   if (!base) throw new NoForge('The repo has no default branch for a pull request to go into.');
   if (branch === base.name)
     throw new NoForge(

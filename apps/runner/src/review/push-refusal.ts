@@ -2,6 +2,8 @@ import { Failure } from '@farhand/protocol';
 import type { Git, GitRefusal } from '../git/git.ts';
 import { withoutSecretsOf } from '../git/remote-secrets.ts';
 
+export const REMOTE_MOVED: RegExp = /\[rejected] \((stale info|fetch first)\)/;
+
 /** What git or ssh prints, and its cause in our words. Neither translates these. */
 const CAUSES: [RegExp, string][] = [
   [
@@ -21,7 +23,7 @@ const CAUSES: [RegExp, string][] = [
     'The remote wants a password, and Farhand cannot ask for one. Set up a git credential helper on the machine.',
   ],
   [
-    /\[rejected] \((stale info|fetch first)\)/,
+    REMOTE_MOVED,
     "The remote's branch has changed since the machine last fetched it. Bring that in with `git pull` first.",
   ],
   [

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Failure, type PushChanges, type Pushed, type Unpushed } from '@farhand/protocol';
+import { fetchBase } from '../git/base-branch.ts';
 import { type Git, GitRefusal, WRITE_LIMIT_MS } from '../git/git.ts';
-import { positionOf, requireUnmoved } from '../git/position.ts';
+import { positionOf, requireUnmoved, underWayIn } from '../git/position.ts';
 import { whyNotForced } from './push-force.ts';
+import { commitsFromBase } from './push-from-base.ts';
 import { keepLink, keptLink, linkIn } from './push-link.ts';
-import { explainRefusedPush } from './push-refusal.ts';
+import { explainRefusedPush, REMOTE_MOVED } from './push-refusal.ts';
 
 type Push = NonNullable<PushChanges['shown']>;
 
@@ -23,23 +25,33 @@ export async function remoteFor(git: Git, branch: string): Promise<string | unde
 export async function unpushed(home: string, git: Git, branch: string, head: string): Promise<Unpushed | undefined> {
   const remote = await remoteFor(git, branch);
   if (!remote) return undefined;
-  const [theirs, link] = await Promise.all([git.commitOf(trackingRef(remote, branch)), keptLink(git, branch, remote)]);
+  const [theirs, link, fromBase] = await Promise.all([
+    git.commitOf(trackingRef(remote, branch)),
+    keptLink(git, branch, remote),
+    commitsFromBase(home, git, { branch, head, remote }),
+  ]);
   if (!theirs) {
     const ahead = await git.text(['rev-list', '--count', head, '--not', `--remotes=${remote}`, '--']);
-    return { remote, ahead: Number(ahead), isNew: true };
+    return { remote, ahead: Number(ahead), isNew: true, fromBase };
   }
   const counts = await git.text(['rev-list', '--count', '--left-right', `${head}...${theirs}`, '--']);
   const [ahead = 0, behind = 0] = counts.split('\t').map(Number);
-  if (behind === 0) return { remote, ahead, isNew: false, link };
+  if (behind === 0) return { remote, ahead, isNew: false, link, fromBase };
   const lease = (await whyNotForced(home, git, branch, theirs)) ? undefined : theirs;
-  return { remote, ahead, isNew: false, link, behind, lease };
+  return { remote, ahead, isNew: false, link, fromBase, behind, lease };
+}
+
+export async function whyNoBranch(git: Git): Promise<string> {
+  return (await underWayIn(git)) === 'rebase'
+    ? 'A rebase is under way. Finish it with `git rebase --continue`, or give it up with `git rebase --abort`.'
+    : 'The checkout is on no branch. Make one with `git switch -c NAME`.';
 }
 
 /** What a push would send, and where. It fails if that is not what was `shown`. */
 export async function requirePush(git: Git, shown: Push | undefined): Promise<Push> {
   const { branch, head } = await positionOf(git);
   if (shown) requireUnmoved(shown, { branch, head }, 'Nothing was pushed.');
-  if (!branch) throw new Failure('conflict', 'The checkout is on no branch. Make one with `git switch -c NAME`.');
+  if (!branch) throw new Failure('conflict', await whyNoBranch(git));
   if (!head) throw new Failure('conflict', 'There is no commit to push. Commit first.');
   const remote = await remoteFor(git, branch);
   if (!remote)
@@ -58,6 +70,13 @@ async function notePush(git: Git, { head, branch, remote }: Push, before: string
   if (await git.find('config', '--get', `branch.${branch}.merge`)) return;
   await git.run(['config', `branch.${branch}.remote`, remote]);
   await git.run(['config', `branch.${branch}.merge`, `refs/heads/${branch}`]);
+}
+
+/** Learns where the remote's branch is now, so that the push which was refused is not offered again. */
+async function catchUp(git: Git, { branch, remote }: Push, commit: string | undefined): Promise<void> {
+  const { notFetched } = await fetchBase(git, { name: branch, upstream: { remote, branch, commit } });
+  if (commit && notFetched?.includes("couldn't find remote ref"))
+    await git.find('update-ref', '-d', trackingRef(remote, branch), commit);
 }
 
 /**
@@ -86,7 +105,9 @@ export async function pushBranch(
   const printed = await git
     .script('exec git "$@" 2>&1', ['push', '--porcelain', ...force, '--', remote, refspec], { limitMs: WRITE_LIMIT_MS })
     .then(String, async (error: unknown) => {
-      throw error instanceof GitRefusal ? await explainRefusedPush(git, push, error) : error;
+      if (!(error instanceof GitRefusal)) throw error;
+      if (REMOTE_MOVED.test(error.message)) await catchUp(git, push, theirs);
+      throw await explainRefusedPush(git, push, error);
     });
   await notePush(git, push, theirs);
   const link = linkIn(printed);

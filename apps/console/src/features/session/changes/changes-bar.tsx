@@ -14,8 +14,11 @@ import { counted } from '../../../lib/counted.ts';
 import { GitError } from '../../../shared/git/git-error.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
+import { Prose } from '../../../ui/prose.tsx';
 import { BaseDialog } from '../landing/base-dialog.tsx';
 import { ForcePushDialog } from '../landing/force-push-dialog.tsx';
+import { PushDialog } from '../landing/push-dialog.tsx';
+import { RemoteAhead } from '../landing/remote-ahead.tsx';
 import { isOffBase, type Step, shownPush, stepAfterCommit, stepsOf } from '../landing/steps.ts';
 import { type StepItem, StepsMenu } from '../landing/steps-menu.tsx';
 import { usePush } from '../landing/use-push.ts';
@@ -26,18 +29,19 @@ import { CommitDialog } from './commit-dialog.tsx';
 import { LineCounts } from './file-summary.tsx';
 
 function BranchPlace({ diff }: { diff: Diff }): ReactNode {
+  const isRebasing = diff.underWay === 'rebase' && !diff.branch;
   return (
     <p className="branch-place">
       <span>
         <GitBranch />
-        <strong className="clip">{diff.branch ?? 'Detached HEAD'}</strong>
+        <strong className="clip">{diff.branch ?? (isRebasing ? 'Rebase under way' : 'Detached HEAD')}</strong>
       </span>
       <span>
         {isOffBase(diff) && <span className="hint clip">into {diff.baseBranch}</span>}
         <span className="hint">{counted(diff.totals.files, 'file')}</span>
         <LineCounts files={[diff.totals]} />
       </span>
-      {diff.underWay && <small data-tone="warn">{diff.underWay} under way</small>}
+      {diff.underWay && !isRebasing && <small data-tone="warn">{diff.underWay} under way</small>}
       {diff.push?.behind && !diff.push.lease && (
         <small data-tone="warn">
           {counted(diff.push.behind, 'commit')} behind {diff.push.remote}
@@ -50,7 +54,7 @@ function BranchPlace({ diff }: { diff: Diff }): ReactNode {
 /** Where the changes stand, and the next step towards landing them. The other steps are in its menu. */
 export function ChangesBar({ session, diff }: { session: Session; diff: Diff }): ReactNode {
   const [dialog, setDialog] = useState<Step>();
-  const [done, setDone] = useState<{ words: string; step?: Step }>();
+  const [done, setDone] = useState<{ words: string; step?: Step; warning?: string }>();
   const push = usePush(session.id, (words) => setDone({ words, step: 'push' }));
   // Someone may have opened one elsewhere. Reading it brings it to the session.
   usePullRequest(session.id, { enabled: isOffBase(diff) && diff.push?.isNew === false });
@@ -60,7 +64,7 @@ export function ChangesBar({ session, diff }: { session: Session; diff: Diff }):
   function run(step: Step): void {
     setDone(undefined);
     push.reset();
-    if (step === 'push') push.mutate({ shown: shownPush(diff) });
+    if (step === 'push' && !diff.push?.fromBase?.unpushed) push.mutate({ shown: shownPush(diff) });
     else setDialog(step);
   }
 
@@ -86,9 +90,9 @@ export function ChangesBar({ session, diff }: { session: Session; diff: Diff }):
   const shared = {
     session,
     onClose: () => setDialog(undefined),
-    onDone(words: string): void {
+    onDone(words: string, warning?: string): void {
       setDialog(undefined);
-      setDone({ words, step: dialog });
+      setDone({ words, step: dialog, warning });
     },
   };
 
@@ -119,14 +123,23 @@ export function ChangesBar({ session, diff }: { session: Session; diff: Diff }):
       </div>
       <div className="changes-notes">
         <GitError error={push.error} />
+        <RemoteAhead session={session} diff={diff} />
         {done && (
           <Callout tone="good" icon={Check} title={done.words}>
             {diff.branch && !diff.push && done.step === 'commit' && <p>This checkout has no remote to push to.</p>}
             {done.step === 'push' && diff.push?.link && !session.pullRequest && <ForgeLink link={diff.push.link} />}
           </Callout>
         )}
+        {done?.warning && (
+          <Callout tone="warn">
+            <p>
+              <Prose>{done.warning}</Prose>
+            </p>
+          </Callout>
+        )}
       </div>
       {dialog === 'commit' && <CommitDialog {...shared} />}
+      {dialog === 'push' && <PushDialog diff={diff} {...shared} />}
       {dialog === 'force' && <ForcePushDialog diff={diff} {...shared} />}
       {dialog === 'pullRequest' && <OpenDialog diff={diff} {...shared} />}
       {(dialog === 'update' || dialog === 'merge') && <BaseDialog kind={dialog} base={base} {...shared} />}

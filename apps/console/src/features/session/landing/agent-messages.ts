@@ -27,6 +27,13 @@ export function commentMessage({ number }: PullRequest, comment: PullRequestComm
   return `${ask} ${NOT_MINE}\n\n${quoted(`${comment.author}${place ? `, on ${place}` : ''}:`, comment.body)}`;
 }
 
+export function remoteAheadMessage(remoteBranch: string): string {
+  return [
+    `The remote's copy of this branch has commits that this one lacks, so a push is refused. Fetch it, and bring those commits in so that both sides' changes are kept. Do not force a push.`,
+    `The remote's branch:\n${quoted(remoteBranch)}`,
+  ].join('\n\n');
+}
+
 export function conflictMessage({ base, conflicts }: BaseStanding): string {
   const more = conflicts.length - MAX_NAMED_FILES;
   return [

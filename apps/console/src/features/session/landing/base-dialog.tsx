@@ -1,5 +1,5 @@
 import './landing.css';
-import type { BaseStanding, Merged, Session } from '@farhand/protocol';
+import { type BaseStanding, type Merged, type Session, someOf } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { client, failedWith } from '../../../api/client.ts';
@@ -16,7 +16,13 @@ import { conflictMessage } from './agent-messages.ts';
 import { SendToAgent, takesProse } from './send-to-agent.tsx';
 
 type Kind = 'update' | 'merge';
-type Props = { kind: Kind; base: string; session: Session; onClose(): void; onDone(words: string): void };
+type Props = {
+  kind: Kind;
+  base: string;
+  session: Session;
+  onClose(): void;
+  onDone(words: string, warning?: string): void;
+};
 
 function planWords(kind: Kind, { base, branch, ahead, behind }: BaseStanding): string {
   const own = branch ?? 'this checkout';
@@ -29,6 +35,11 @@ function doneWords(kind: Kind, { base, commits }: Merged, machine: string): stri
   if (commits === 0) return kind === 'update' ? `Already up to date with ${base}` : `Already merged into ${base}`;
   if (kind === 'update') return `Brought in ${counted(commits, 'commit')} from ${base}`;
   return `Merged ${counted(commits, 'commit')} into ${base} on ${machine}. It is not pushed.`;
+}
+
+function submoduleWords({ submodulesBehind: paths = [] }: Merged): string | undefined {
+  if (paths.length === 0) return undefined;
+  return `${counted(paths.length, 'submodule')} could not be moved along: ${someOf(paths)}. Run \`git submodule update\` where the merge landed, before you commit there.`;
 }
 
 function Conflicts({ standing, session }: { standing: BaseStanding; session: Session }): ReactNode {
@@ -75,7 +86,7 @@ export function BaseDialog({ kind, base: listedBase, session, onClose, onDone }:
     onError: (failure) => failedWith(failure, 'conflict') && query.refetch(),
     async onSettled(merged) {
       await queryClient.invalidateQueries({ queryKey: ['diff', id] });
-      if (merged) onDone(doneWords(kind, merged, runnerName));
+      if (merged) onDone(doneWords(kind, merged, runnerName), submoduleWords(merged));
     },
   });
   const base = standing?.base ?? listedBase;
@@ -91,6 +102,11 @@ export function BaseDialog({ kind, base: listedBase, session, onClose, onDone }:
       onClose={onClose}
     >
       {!standing && <Pending error={query.error} />}
+      {standing?.goneBase && (
+        <Callout tone="warn" title={`Its base, ${standing.goneBase}, no longer exists`}>
+          <p>This uses the default branch, {base}, in its place.</p>
+        </Callout>
+      )}
       {standing &&
         (hasConflicts ? <Conflicts standing={standing} session={session} /> : <p>{planWords(kind, standing)}</p>)}
       {kind === 'merge' && standing && standing.uncommitted > 0 && !hasConflicts && (

@@ -4,6 +4,8 @@ import { counted } from '../../../lib/counted.ts';
 import { GitError } from '../../../shared/git/git-error.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Modal } from '../../../ui/modal.tsx';
+import { FromBaseNote } from './from-base-note.tsx';
+import { RemoteAhead } from './remote-ahead.tsx';
 import { shownPush } from './steps.ts';
 import { usePush } from './use-push.ts';
 
@@ -15,6 +17,7 @@ export function ForcePushDialog({ session, diff: latest, onClose, onDone }: Prop
   const push = usePush(session.id, onDone);
   const { remote, ahead = 0, behind = 0, lease } = diff.push ?? {};
   const result = `${ahead > 0 ? 'replaces' : 'removes'} ${counted(behind, 'commit')}`;
+  const isOutdated = push.isError && latest.push?.lease !== lease;
   return (
     <Modal
       title={`Force push ${diff.branch}?`}
@@ -26,12 +29,20 @@ export function ForcePushDialog({ session, diff: latest, onClose, onDone }: Prop
         {ahead > 0 && ` with ${counted(ahead, 'commit')} from ${session.runnerName}`}. If anyone has pushed to the
         branch since <code>{lease?.slice(0, 7)}</code>, nothing is replaced.
       </p>
+      <FromBaseNote diff={diff} step="push" />
       <GitError error={push.error} />
+      {isOutdated && <RemoteAhead session={session} diff={latest} />}
       <footer>
         <Button onClick={onClose}>Cancel</Button>
-        <Button look="danger" disabled={push.isPending} onClick={() => push.mutate({ shown: shownPush(diff), lease })}>
-          {push.isPending ? 'Pushing…' : 'Force push'}
-        </Button>
+        {!isOutdated && (
+          <Button
+            look="danger"
+            disabled={push.isPending}
+            onClick={() => push.mutate({ shown: shownPush(diff), lease })}
+          >
+            {push.isPending ? 'Pushing…' : 'Force push'}
+          </Button>
+        )}
       </footer>
     </Modal>
   );

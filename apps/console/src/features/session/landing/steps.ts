@@ -31,5 +31,6 @@ export function stepAfterCommit(diff: Diff, { pullRequest }: Session): Step | un
   if (push && push.ahead > 0) return 'push';
   if (!isOffBase(diff) || diff.totals.files === 0 || diff.uncommitted > 0) return undefined;
   if (!push) return 'merge';
-  return pullRequest ? undefined : 'pullRequest';
+  // Commits that came after one was merged or closed need another.
+  return pullRequest?.state === 'open' || pullRequest?.commit === diff.head ? undefined : 'pullRequest';
 }

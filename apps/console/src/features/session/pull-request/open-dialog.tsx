@@ -8,6 +8,7 @@ import { Callout } from '../../../ui/callout.tsx';
 import { Pending } from '../../../ui/empty.tsx';
 import { Modal } from '../../../ui/modal.tsx';
 import { Prose } from '../../../ui/prose.tsx';
+import { FromBaseNote } from '../landing/from-base-note.tsx';
 import { shownPush } from '../landing/steps.ts';
 import { usePush } from '../landing/use-push.ts';
 import { ForgeLink } from './forge-link.tsx';
@@ -37,6 +38,7 @@ function WithoutGh({ session, diff, why, onClose }: Props & { why: string }): Re
           <Prose>{why}</Prose>
         </p>
       </Callout>
+      <FromBaseNote diff={diff} step="pullRequest" />
       <GitError error={push.error} />
       <footer>
         <Button onClick={onClose}>{needsPush ? 'Cancel' : 'Done'}</Button>

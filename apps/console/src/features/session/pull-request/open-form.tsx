@@ -18,6 +18,7 @@ import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { Field, PlainForm } from '../../../ui/form.tsx';
 import { useAction } from '../../../ui/use-action.ts';
+import { FromBaseNote } from '../landing/from-base-note.tsx';
 import { shownPush } from '../landing/steps.ts';
 
 type Props = { session: Session; diff: Diff; target: PullRequestTarget; onClose(): void; onDone(words: string): void };
@@ -73,6 +74,7 @@ export function OpenForm({ session, diff, target, onClose, onDone }: Props): Rea
           This first pushes {counted(ahead, 'commit')} to {remote}.
         </p>
       )}
+      <FromBaseNote diff={diff} step="pullRequest" />
       {diff.uncommitted > 0 && (
         <Callout tone="warn">
           <p>The uncommitted changes in {counted(diff.uncommitted, 'file')} will not be in it.</p>

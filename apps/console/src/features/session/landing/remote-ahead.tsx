@@ -1,0 +1,25 @@
+import type { Diff, Session } from '@farhand/protocol';
+import type { ReactNode } from 'react';
+import { counted } from '../../../lib/counted.ts';
+import { Callout } from '../../../ui/callout.tsx';
+import { remoteAheadMessage } from './agent-messages.ts';
+import { SendToAgent, takesProse } from './send-to-agent.tsx';
+
+/** For a branch that cannot be pushed until it has someone else's commits. On the base branch, an update does that. */
+export function RemoteAhead({ session, diff }: { session: Session; diff: Diff }): ReactNode {
+  const { push, branch, baseBranch, underWay } = diff;
+  if (!push?.behind || push.lease || branch === baseBranch || underWay || session.access !== 'drive') return null;
+  return (
+    <Callout tone="warn" title={`${push.remote} has ${counted(push.behind, 'commit')} that this branch lacks`}>
+      <p>
+        A push is refused until the branch has {push.behind === 1 ? 'it' : 'them'}.
+        {!takesProse(session) && ' Pull in a terminal there.'}
+      </p>
+      <div>
+        <SendToAgent key={diff.head} session={session} text={remoteAheadMessage(`${push.remote}/${branch}`)}>
+          {`Hand to ${session.engineLabel}`}
+        </SendToAgent>
+      </div>
+    </Callout>
+  );
+}
