@@ -45,8 +45,8 @@ describeInChromium('worktrees', (openPage) => {
 
   it('starts from a chosen base', async () => {
     sh(tenant.repo.path, 'git branch "release/<b>2</b>"; git switch -qc my-wip');
-    await page.setViewportSize({ width: 390, height: 640 });
     await button('Start a session').click();
+    await page.setViewportSize({ width: 390, height: 640 });
     await page.getByRole('checkbox', { name: 'New git worktree' }).check();
     const [field, footer] = [
       await page.getByLabel('Start from').boundingBox(),
