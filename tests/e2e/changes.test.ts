@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { addCheckout, commitFile } from '../support/checkout.ts';
 import { startTenant } from '../support/tenant.ts';
@@ -17,7 +17,9 @@ test("a worktree's changes are its own after a rebase or a merge", async () => {
   session.sh('git rebase main');
   expect(await session.get('/diff')).toMatchObject({ files: [{ path: 'mine' }], baseBranch: 'main' });
   repo.sh(commitFile('more'));
-  session.sh('git merge main; seq 3 > new');
+  session.sh('git merge --no-commit main; seq 3 > new');
+  expect(await session.paths()).toEqual(['mine', 'new']);
+  session.sh('git commit --no-edit');
   expect(await session.paths()).toEqual(['mine', 'new']);
   expect((await session.get('')).changes).toEqual({ files: 2, additions: 4, deletions: 0 });
 });
@@ -97,14 +99,19 @@ test.each(['merge', 'cherry-pick'])('Commit finishes a %s whose conflict is reso
   expect((await session.get('/diff')).underWay).toBeNull();
 });
 
-test('a merge that keeps its own side is committed with no files', async () => {
+test('a merge that keeps its own side is committed only once that is chosen', async () => {
   const repo = await addCheckout(tenant);
   repo.sh(`git switch -qc side; ${commitFile('a', 'side')}; git switch -q main; ${commitFile('a', 'main')}`);
   const session = await repo.start();
   const commit = async () => (await session.post('commit', { message: 'Ours', paths: [] })).status;
   expect(await commit()).toBe(400);
   session.sh('! git merge side; echo main > a');
-  expect(await commit()).toBe(200);
+  const { files, head, branch } = await session.get('/diff?scope=uncommitted');
+  expect(files).toMatchObject([{ path: 'a', omitted: 'staged', conflict: true, uncommitted: true }]);
+  expect(await commit()).toBe(409);
+  expect((await session.post('commit', { message: 'Ours', paths: ['a'], shown: { head, branch, files } })).status).toBe(
+    200,
+  );
   expect(session.sh('git branch --merged; git status --short')).toBe('* main\n  side');
 });
 
@@ -152,4 +159,23 @@ test('`farhand diff` prints the changes as text, with the folded ones', async ()
   expect((await tenant.machine.cli(['diff', repo.name, '--stat'])).stdout).toContain('3 files, +20001 -1');
   expect((await tenant.machine.cli(['undo', repo.name])).stderr).toContain('has had no turns');
   expect((await tenant.machine.cli(['undo', repo.name, '--reverse', 'abc'])).stderr).toContain('takes the whole id');
+});
+
+test('lists what is only staged, and counts a rename once', async () => {
+  const session = await (await addCheckout(tenant, 'seq 9 > a')).start();
+  session.sh('git mv a z; echo x > key; git add key; rm key');
+  expect(await session.get('/diff?scope=uncommitted')).toMatchObject({
+    files: [{ path: 'z' }, { path: 'key', omitted: 'staged', uncommitted: false }],
+    uncommitted: 1,
+  });
+});
+
+test('a private key is masked in a patch that lacks its first line', async () => {
+  const lines = Array.from({ length: 9 }, () => randomBytes(48).toString('base64').replace(/^./, 'M'));
+  const key = ['-----BEGIN PRIVATE KEY-----', ...lines, '-----END PRIVATE KEY-----', 'port: 1'].join('\n');
+  const session = await (await addCheckout(tenant, `echo '${key}' | tee pem | sed 's/^/  /' > yml`)).start();
+  session.sh('sed -i "s/port: 1/port: 2/" yml; sed -i 7d pem');
+  const patches = (await session.get('/diff')).files.map(({ patch }) => patch).join('');
+  expect(lines.filter((line) => patches.includes(line.slice(0, 20)))).toEqual([]);
+  expect(patches).toContain('+  port: 2');
 });

@@ -122,3 +122,33 @@ test('worktrees land at once on a base that is not checked out, one from a detac
   expect((await other.post('update')).status).toBe(200);
   expect(other.sh('git rev-parse HEAD')).toBe(repo.sh('git rev-parse main'));
 });
+
+test('submodules follow an update and a merge, unless they have work of their own', async () => {
+  const bump = (file: string) =>
+    `(cd lib; touch ${file}; git add .; git -c user.name=T -c user.email=t@x commit -qm ${file}); git add lib; git commit -qm ${file}`;
+  const origin = await addCheckout(tenant);
+  const { repo, session } = await parted(`git -c protocol.file.allow=always submodule -q add ${origin.path} lib`);
+  repo.sh(bump('first'));
+  expect((await session.post('update')).status).toBe(200);
+  expect(await session.paths()).toEqual(['mine']);
+  session.sh(bump('second'));
+  expect((await session.post('merge')).status).toBe(200);
+  expect(repo.sh('ls lib; git status --short')).toBe('a\nfirst\nsecond');
+  repo.sh(bump('third'));
+  session.sh('echo mine > lib/third');
+  expect((await session.post('update')).body.submodulesBehind).toEqual(['lib']);
+  expect(session.sh('cat lib/third')).toBe('mine');
+});
+
+test('a base that is gone is not replaced in silence', async () => {
+  const repo = await addCheckout(tenant);
+  repo.sh(`git switch -qc rel; ${commitFile('r')}; git switch -q main`);
+  const session = await repo.start({ worktree: true, base: 'rel' });
+  session.sh(commitFile('s'));
+  repo.sh('git branch -m rel release');
+  expect(await session.paths()).toEqual(['r', 's']);
+  expect((await session.post('merge')).body.error.message).toContain('rel, no longer exists');
+  const shown = await session.get('/base');
+  expect(shown).toMatchObject({ base: 'main', goneBase: 'rel' });
+  expect((await session.post('merge', { shown })).body.commits).toBe(2);
+});

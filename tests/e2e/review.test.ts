@@ -335,8 +335,7 @@ test('counts the sessions that share the folder, and outlasts the session and it
   rmSync(join(stack.machine.home, 'runner/sessions', other.id), { recursive: true });
   await stack.startRunner();
   expect(await other.diff()).toMatchObject({ startUnknown: true, files: [{ path: 'a' }] });
-  const worktree = join(stack.machine.home, 'worktree');
-  git('worktree', 'add', '-b', 'side', worktree);
+  const { cwd: worktree } = await stack.api.startSession(repoId, { worktree: 'side' });
   await stack.sql`update sessions set cwd = ${worktree} where id = ${other.id}`;
   expect(await other.diff()).toMatchObject({ branch: 'side', files: [] });
   const unregistered = join(stack.dir, 'unregistered');

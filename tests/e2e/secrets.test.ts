@@ -125,7 +125,10 @@ story('a secret reaches its machine, and nobody else', (step) => {
     ]) {
       const answers = await walkRoutes(api, ids, { words, writes });
       // The machine's owner gets the names of its files and branches.
-      expect(answersWith(answers, TELLTALE)).toEqual(writes ? [] : [`GET /v1/sessions/${shell.id}/diff`]);
+      const withNames = ['diff', 'base', 'pull-request'].map((route) => `GET /v1/sessions/${shell.id}/${route}`);
+      expect(answersWith(answers, TELLTALE)).toEqual(
+        writes ? [] : [`GET /v1/repos/${stack.repo.id}/branches`, ...withNames],
+      );
       expect(answersWith(answers, '[masked]')).toEqual(
         expect.arrayContaining([
           'GET /v1/org/export',

@@ -28,7 +28,7 @@ for (const [engine, { mode, run }] of Object.entries(ENGINES)) {
     const post = (action: string, body: object) =>
       rig.stack.api.post(`/v1/sessions/${rig.session.id}/${action}`, { id: randomUUID(), ...body });
     const diffOf = async ({ id }) => (await rig.stack.api.get(`/v1/sessions/${rig.session.id}/diff?turn=${id}`)).body;
-    const undo = (...flags: string[]) => rig.stack.machine.cli(['undo', sh('git branch --show-current'), ...flags]);
+    const undo = (...flags: string[]) => rig.stack.machine.cli(['undo', 'app', ...flags]);
 
     async function ended(word: string) {
       await rig.completes(`Say ${word}`);
@@ -69,7 +69,6 @@ for (const [engine, { mode, run }] of Object.entries(ENGINES)) {
         });
 
         step('the last turn is undone, and the agent is told once, with its next message', async () => {
-          await rig.stack.api.post('/v1/sessions', { beside: rig.session.id, engine: 'shell' });
           expect((await undo()).stdout).toMatch(/^Undoing turn 3 \("Say two"\) will:\n {2}delete +@two\nDone/);
           expect(sh('git status --short')).toBe('?? mine\n?? one');
           rig.replies();

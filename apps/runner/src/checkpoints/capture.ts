@@ -3,6 +3,7 @@ import { fingerprintOf } from '../git/fingerprint.ts';
 import { type Git, GitRefusal } from '../git/git.ts';
 import { type IndexCopy, withIndexCopy } from '../git/index-copy.ts';
 import { bytesOf, fieldsOf, joinFields, pathOf, quoted, type RawName, rawName, readable } from '../git/names.ts';
+import { underWayAt } from '../git/position.ts';
 import { readStatus, type Status } from '../git/status.ts';
 import { ifPresent } from '../os/files.ts';
 import { chooseFiles } from './choose-files.ts';
@@ -43,7 +44,7 @@ async function readWholeStatus(index: IndexCopy, { git: { folder }, ownFolders }
   const replaced = status.deleted.filter((name) => ifPresent(() => lstatSync(pathOf(folder, name)))?.isDirectory());
   if (replaced.length === 0) return status;
   await index.run(['update-index', '--force-remove', '-z', '--stdin'], { input: joinFields(replaced) });
-  return readStatus(index, ownFolders);
+  return { ...(await readStatus(index, ownFolders)), staged: status.staged, unmerged: status.unmerged };
 }
 
 async function describeSubmodule(git: Git, name: RawName): Promise<LeftOut> {
@@ -63,7 +64,9 @@ function captureOnce(store: CheckpointStore, isRetry: boolean): Promise<Checkpoi
     ]);
     const held = new Set([...files, ...links]);
     const untracked = status.untracked.filter((name) => held.has(name));
-    return { tree, unfiltered, untracked, ignored: status.ignored, leftOut: [...leftOut, ...submodules] };
+    const { head, staged, unmerged, ignored } = status;
+    const state = { head, staged, unmerged, underWay: underWayAt(index.gitDir) };
+    return { ...state, tree, unfiltered, untracked, ignored, leftOut: [...leftOut, ...submodules] };
   });
 }
 

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, utimesSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { Failure, parseJson } from '@farhand/protocol';
+import { type Diff, Failure, parseJson } from '@farhand/protocol';
 import type { Git } from '../git/git.ts';
 import type { RawName } from '../git/names.ts';
+import type { Status } from '../git/status.ts';
 import { ifPresent, replaceFile } from '../os/files.ts';
 import { containsPath } from '../os/paths.ts';
 import { statePath } from '../state/layout.ts';
@@ -21,7 +22,8 @@ export interface LeftOut {
 }
 
 /** A folder's tracked and unignored files at one moment. */
-export interface Checkpoint {
+export interface Checkpoint extends Pick<Status, 'head' | 'staged' | 'unmerged'> {
+  underWay: Diff['underWay'];
   tree: string;
   /** The content on disk of each file that differed from git's index. The tree has it as git's filters left it. */
   unfiltered: Record<RawName, string>;
@@ -33,7 +35,7 @@ export interface Checkpoint {
 
 /** A commit, to compare with as if it were a checkpoint. */
 export function asCheckpoint(tree: string): Checkpoint {
-  return { tree, unfiltered: {}, untracked: [], ignored: [], leftOut: [] };
+  return { tree, staged: [], unmerged: [], underWay: null, unfiltered: {}, untracked: [], ignored: [], leftOut: [] };
 }
 
 export function readJson<Value>(path: string): Value | undefined {

@@ -11,6 +11,7 @@ export interface TurnRecord {
   id: string;
   sessionId: string;
   startedAt: number;
+  endedAt: number;
   before?: string;
   after?: string;
 }
@@ -25,11 +26,11 @@ export function saveTurn(store: CheckpointStore, turn: TurnRecord): void {
   replaceFile(join(folderOf(store), `${turn.id}.json`), JSON.stringify(turn));
 }
 
-/** Of all sessions in the folder, oldest first. */
+/** Those that ended after that time, of all sessions in the folder, oldest first. */
 export function turnsSince(store: CheckpointStore, time: number): TurnRecord[] {
   return listFolder(folderOf(store))
     .flatMap((file) => (file.endsWith('.json') && readJson<TurnRecord>(join(folderOf(store), file))) || [])
-    .filter(({ startedAt }) => startedAt >= time)
+    .filter(({ endedAt }) => endedAt >= time)
     .sort((a, b) => a.startedAt - b.startedAt);
 }
 

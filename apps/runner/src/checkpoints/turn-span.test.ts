@@ -23,8 +23,9 @@ it.each([
   ['just after', taken(150, 201), {}, true],
   ['hours later, with nothing changed since', taken(150, 9000), {}, true],
   ['hours later, after an edit', taken(8000, 9000), {}, false],
+  ['a little late, after an edit', taken(201.5, 203), {}, false],
   ['before the end', taken(150, 199), {}, false],
-  ['with an edit of the next turn in it', taken(202, 203), { nextStart: 201 * SECOND }, false],
+  ['with an edit of the next turn in it', taken(200.8, 201), { nextStart: 200.5 * SECOND }, false],
   ['after the next turn, which may have undone things', taken(150, 400), { nextStart: 210 * SECOND }, false],
 ])('a checkpoint for the end, taken %s', (_, log, more, counts) => {
   expect(checkpointAtEnd(log, { ...turn, ...more }) !== undefined).toBe(counts);

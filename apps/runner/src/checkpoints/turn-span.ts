@@ -2,6 +2,8 @@ import type { LogEntry } from './log.ts';
 
 /** How far from a turn's start or end a checkpoint may be, and still stand for it. */
 const NEAR_MS = 10_000;
+/** A command that is interrupted may go on writing for a moment. A later change is someone else's. */
+const LAST_WRITE_MS = 1000;
 
 /** When a turn ran, by the engine's own record. */
 export interface TurnSpan {
@@ -27,6 +29,6 @@ export function checkpointAtStart(log: LogEntry[], { startedAt, previousEnd = 0 
 
 /** One that was taken late, as after a crash, still counts if no file has changed since the end and no turn has run. */
 export function checkpointAtEnd(log: LogEntry[], { endedAt, nextStart = Infinity }: TurnSpan): LogEntry | undefined {
-  const latestChange = Math.min(endedAt + NEAR_MS, nextStart);
+  const latestChange = Math.min(endedAt + LAST_WRITE_MS, nextStart);
   return log.find(({ since, at }) => endedAt <= at && at <= nextStart + NEAR_MS && since <= latestChange);
 }

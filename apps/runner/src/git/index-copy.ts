@@ -1,6 +1,6 @@
 import { copyFileSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { ifPresent } from '../os/files.ts';
 import type { Git, GitOptions } from './git.ts';
 import { fieldsOf, joinFields, type RawName } from './names.ts';
@@ -21,6 +21,8 @@ export const LINK_MODE = '120000';
 /** A private copy of git's index. Names are relative to the folder under review. */
 export interface IndexCopy {
   file: string;
+  /** The checkout's own git folder. */
+  gitDir: string;
   /** The path from the top of the checkout to that folder. */
   prefix: RawName;
   run(args: string[], options?: GitOptions): Promise<Buffer>;
@@ -52,6 +54,7 @@ export async function withIndexCopy<Value>(git: Git, use: (index: IndexCopy) => 
     });
     return await use({
       file,
+      gitDir: dirname(original),
       prefix,
       run,
       untracked: async () => fieldsOf(await run(['ls-files', '-z', '--others', '--exclude-standard'])),

@@ -31,6 +31,9 @@ const SIGNS = [
 
 /** What git has begun in this checkout, and not finished. */
 export async function underWayIn(git: Git): Promise<Diff['underWay']> {
-  const gitDir = await git.text(['rev-parse', '--absolute-git-dir']);
+  return underWayAt(await git.text(['rev-parse', '--absolute-git-dir']));
+}
+
+export function underWayAt(gitDir: string): Diff['underWay'] {
   return SIGNS.find(([file]) => existsSync(join(gitDir, file)))?.[1] ?? null;
 }

@@ -3,6 +3,11 @@ import { fieldsOf, type RawName } from './names.ts';
 
 /** How the files on disk differ from git's index. The name of a folder ends in a slash. */
 export interface Status {
+  /** Undefined before the first commit. */
+  head?: string;
+  /** The index has them otherwise than the last commit. The unmerged ones are among them. */
+  staged: RawName[];
+  unmerged: RawName[];
   modified: RawName[];
   deleted: RawName[];
   /** A folder among these is another checkout. */
@@ -26,6 +31,8 @@ const LAYOUTS: Record<string, { fields: number; mode: number }> = {
 /** Git does not look at the folders in `except`. */
 export async function readStatus({ run, prefix }: IndexCopy, except: string[]): Promise<Status> {
   const status: Status = {
+    staged: [],
+    unmerged: [],
     modified: [],
     deleted: [],
     untracked: [],
@@ -34,7 +41,17 @@ export async function readStatus({ run, prefix }: IndexCopy, except: string[]): 
     editedSubmodules: [],
   };
   const paths = [...(prefix ? ['.'] : []), ...except.map((folder) => `:(exclude,literal)${folder}`)];
-  const args = ['--no-optional-locks', 'status', '--porcelain=v2', '-z', ...FLAGS, '--', ...paths];
+  const args = [
+    '--no-optional-locks',
+    'status',
+    '--porcelain=v2',
+    '-z',
+    '--branch',
+    '--no-ahead-behind',
+    ...FLAGS,
+    '--',
+    ...paths,
+  ];
   for (const line of fieldsOf(await run(args))) {
     const fields = line.split(' ');
     const [kind = '', states = '', submodule = ''] = fields;
@@ -45,6 +62,9 @@ export async function readStatus({ run, prefix }: IndexCopy, except: string[]): 
       .slice(prefix.length);
     if (kind === '?' && name) status.untracked.push(name);
     if (kind === '!' && name) status.ignored.push(name);
+    status.head ??= /^# branch\.oid (\w+)$/.exec(line)?.[1];
+    if (kind === 'u') status.unmerged.push(name);
+    if (layout && !states.startsWith('.')) status.staged.push(name);
     if (!layout || states.endsWith('.')) continue;
     if (fields[layout.mode] === '000000') status.deleted.push(name);
     else if (fields[layout.mode] !== '160000') status.modified.push(name);

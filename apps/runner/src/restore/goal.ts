@@ -4,6 +4,7 @@ import { checkpointAfter, checkpointBefore, type TurnRecord, turnsSince } from '
 import { SUBMODULE_MODE } from '../git/index-copy.ts';
 import { matcherFor, type RawName } from '../git/names.ts';
 import { type Difference, diffTrees } from '../git/tree-diff.ts';
+import { filesFromElsewhere, requireNoNewMerge } from './others-work.ts';
 
 /** Which files are to be as a checkpoint has them. */
 export interface Goal {
@@ -14,9 +15,16 @@ export interface Goal {
   files: Difference[];
   leftAlone: RawName[];
   changedSince: Set<RawName>;
+  /** They hold work of others that cannot be told from the rest, by the warning that says so. */
+  mixed: Record<string, RawName[]>;
   /** For one turn, its end. What was changed since is kept where the two changes do not overlap. */
   turnEnd?: Checkpoint;
 }
+
+const FROM_ELSEWHERE =
+  'Some of these changes came in with a merge, a rebase or another branch. Git goes on counting them as merged, so a commit of this undo would take them out of the base too.';
+const OTHER_AGENT =
+  'Another agent worked in this folder during that turn, and the marked files changed in its turn too.';
 
 const isSubmodule = ({ from, to }: Difference): boolean => [from, to].some((side) => side?.startsWith(SUBMODULE_MODE));
 
@@ -57,27 +65,57 @@ export async function goalBetween(
     files: all.filter(({ name, from }) => !isLeftAlone(name) && (from || !wasUnseen(name))),
     leftAlone: [...new Set([...submodules, ...changedUnheld])],
     changedSince: new Set(),
+    mixed: {},
   };
 }
 
-export async function goalForTurn(store: CheckpointStore, turn: TurnRecord, now: Checkpoint): Promise<Goal> {
-  const [before, turnEnd] = [await checkpointBefore(store, turn), await checkpointAfter(store, turn)];
-  const changedSince = new Set(await namesChanged(store, turnEnd, now));
-  return { ...(await goalBetween(store, before, turnEnd, now)), changedSince, turnEnd };
+async function checkpointsOf(
+  store: CheckpointStore,
+  { before, after }: TurnRecord,
+): Promise<[Checkpoint, Checkpoint] | undefined> {
+  const [first, last] = await Promise.all([before, after].map((id) => (id ? store.find(id) : undefined)));
+  return first && last && [first, last];
 }
 
-/** Whatever changed between the session's own turns, or in another session's, is someone else's work. */
-export async function goalBeforeTurn(store: CheckpointStore, first: TurnRecord, now: Checkpoint): Promise<Goal> {
+export async function goalForTurn(store: CheckpointStore, turn: TurnRecord, now: Checkpoint): Promise<Goal> {
+  const [source, turnEnd] = [await checkpointBefore(store, turn), await checkpointAfter(store, turn)];
+  requireNoNewMerge(source, now);
+  const atOnce = turnsSince(store, turn.startedAt).filter(
+    ({ sessionId, startedAt }) => sessionId !== turn.sessionId && startedAt < turn.endedAt,
+  );
+  const byOthers: RawName[][] = [];
+  for (const other of atOnce) {
+    // Without its checkpoints, any of the changes may be its own.
+    const [before, after] = (await checkpointsOf(store, other)) ?? [source, turnEnd];
+    byOthers.push(await namesChanged(store, before, after));
+  }
+  const mixed = {
+    [FROM_ELSEWHERE]: await filesFromElsewhere(store.git, source, turnEnd, turn.startedAt),
+    [OTHER_AGENT]: byOthers.flat(),
+  };
+  const changedSince = new Set(await namesChanged(store, turnEnd, now));
+  return { ...(await goalBetween(store, source, turnEnd, now)), changedSince, mixed, turnEnd };
+}
+
+/** Whatever changed between the turns of the `own` sessions, or in another session's, is someone else's work. */
+export async function goalBeforeTurn(
+  store: CheckpointStore,
+  first: TurnRecord,
+  now: Checkpoint,
+  own: string[],
+): Promise<Goal> {
   const source = await checkpointBefore(store, first);
+  requireNoNewMerge(source, now);
   const others: RawName[][] = [];
   let reached = source;
   for (const turn of turnsSince(store, first.startedAt)) {
-    const [before, after] = await Promise.all([turn.before, turn.after].map((id) => (id ? store.find(id) : undefined)));
-    if (!before || !after) continue;
-    const isOwn = turn.sessionId === first.sessionId;
+    const isOwn = own.includes(turn.sessionId);
+    const [before, after] = (await checkpointsOf(store, turn)) ?? [];
+    if (!before || !after || (isOwn && turn.startedAt < first.startedAt)) continue;
     others.push(await namesChanged(store, isOwn ? reached : before, isOwn ? before : after));
     if (isOwn) reached = after;
   }
   others.push(await namesChanged(store, reached, now));
-  return { ...(await goalBetween(store, source, now, now)), changedSince: new Set(others.flat()) };
+  const mixed = { [FROM_ELSEWHERE]: await filesFromElsewhere(store.git, source, now, first.startedAt) };
+  return { ...(await goalBetween(store, source, now, now)), changedSince: new Set(others.flat()), mixed };
 }

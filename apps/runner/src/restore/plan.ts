@@ -4,10 +4,11 @@ import type { CheckpointStore } from '../checkpoints/store.ts';
 import { type Git, GitRefusal } from '../git/git.ts';
 import { type Entry, LINK_MODE } from '../git/index-copy.ts';
 import { pathOf, type RawName, readable } from '../git/names.ts';
-import { diffTrees } from '../git/tree-diff.ts';
+import { type Difference, diffTrees } from '../git/tree-diff.ts';
 import { ifPresent } from '../os/files.ts';
 import { blockerOf, type FileState, hashOf, isSame, namesUnder, oneByOne, readState } from './disk.ts';
 import type { Goal } from './goal.ts';
+import { sizesInIndex, withOwnEndings } from './line-endings.ts';
 import { readFromCheckpoint } from './read-checkpoint.ts';
 import type { Plan, RestoreFolder, RestoreRecord, Step } from './records.ts';
 
@@ -52,7 +53,7 @@ function finish(folder: string, all: Step[], leftAlone: RawName[]): Plan {
   const removed = new Set(all.filter(({ from, to }) => from && !to).map(({ name }) => name.toLowerCase()));
   const steps = all.filter(({ name, from, to }) => !isSame(from, to) || (to && removed.has(name.toLowerCase())));
   requireRoom(folder, steps);
-  return { steps, leftAlone };
+  return { steps, leftAlone, warnings: [] };
 }
 
 /** Compares the goal with the disk, and puts what is to be written among the restore's contents. */
@@ -66,10 +67,18 @@ export async function planGoal(
   const ownRules = (await diffTrees(store.git, source.tree, now.tree)).some(({ name }) =>
     name.endsWith('.gitattributes'),
   );
-  async function stage(checkpoint: Goal['source'], names: RawName[]): Promise<Map<RawName, string>> {
+  const sizeOf = await sizesInIndex(store.git);
+  async function stage(
+    checkpoint: Goal['source'],
+    side: 'from' | 'to',
+    chosen: Difference[],
+  ): Promise<Map<RawName, string>> {
     const hashes = new Map<RawName, string>();
+    const entries = new Map(chosen.map((file) => [file.name, file[side]]));
+    const names = [...entries.keys()];
     await readFromCheckpoint(store, checkpoint, { names, scratch, ownRules }, (name, bytes) => {
-      hashes.set(name, contents.put(bytes));
+      const isAsOnDisk = Object.hasOwn(checkpoint.unfiltered, name);
+      hashes.set(name, contents.put(isAsOnDisk ? bytes : withOwnEndings(bytes, sizeOf(name, entries.get(name)))));
     });
     return hashes;
   }
@@ -77,14 +86,11 @@ export async function planGoal(
   const toMerge = files.filter(({ name, from, to }) => changedSince.has(name) && isFile(from) && isFile(to));
   const wanted = await stage(
     source,
-    files.filter(({ from }) => from).map(({ name }) => name),
+    'from',
+    files.filter(({ from }) => from),
   );
-  const bases = turnEnd
-    ? await stage(
-        turnEnd,
-        toMerge.map(({ name }) => name),
-      )
-    : undefined;
+  const bases = turnEnd && (await stage(turnEnd, 'to', toMerge));
+  const mixed = new Set(Object.values(goal.mixed).flat());
 
   const steps: Step[] = [];
   for await (const { name, from: entry, to: replaced } of oneByOne(files)) {
@@ -96,9 +102,21 @@ export async function planGoal(
     const merged = paths && (await mergeFile(store.git, ...paths));
     const to =
       entry && hash ? { hash: merged ? contents.put(merged) : hash, mode: modeFor(entry, replaced, state) } : null;
-    steps.push({ name, from: state, to, changedSince: !merged && changedSince.has(name) });
+    steps.push({ name, from: state, to, changedSince: mixed.has(name) || (!merged && changedSince.has(name)) });
   }
-  return finish(folder, steps, goal.leftAlone);
+  const plan = finish(folder, steps, goal.leftAlone);
+  return { ...plan, warnings: warningsOf(goal, plan) };
+}
+
+function warningsOf({ source, now, mixed }: Goal, { steps }: Plan): string[] {
+  const names = new Set(steps.map(({ name }) => name));
+  const wasStaged = new Set(source.staged);
+  const staged = now.staged.filter((name) => names.has(name) && !wasStaged.has(name)).map(readable);
+  const stays = `What is staged of ${someOf(staged)} stays staged, so a \`git commit\` in a terminal would still commit it.`;
+  return [
+    ...Object.entries(mixed).flatMap(([warning, files]) => (files.some((name) => names.has(name)) ? warning : [])),
+    ...(staged.length > 0 ? [stays] : []),
+  ];
 }
 
 /** Puts back exactly what an earlier restore replaced. */
@@ -116,7 +134,7 @@ export async function planReversal(
   return finish(record.folder, steps, []);
 }
 
-export function presentPlan({ steps, leftAlone }: Plan): RestorePlan {
+export function presentPlan({ steps, leftAlone, warnings }: Plan): RestorePlan {
   const files = steps
     .map(({ name, from, to, changedSince }) => {
       const action = !from ? ('create' as const) : to ? ('change' as const) : ('delete' as const);
@@ -127,6 +145,7 @@ export function presentPlan({ steps, leftAlone }: Plan): RestorePlan {
     files: files.slice(0, MAX_DIFF_FILES),
     unlisted: Math.max(0, files.length - MAX_DIFF_FILES),
     leftAlone: leftAlone.slice(0, MAX_DIFF_FILES).map(readable),
+    warnings,
     version: hashOf(Buffer.from(JSON.stringify(steps))),
   };
 }

@@ -18,6 +18,7 @@ export interface Step {
 export interface Plan {
   steps: Step[];
   leftAlone: RawName[];
+  warnings: string[];
 }
 
 export interface RestoreRecord extends Plan {

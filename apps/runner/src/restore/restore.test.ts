@@ -14,19 +14,19 @@ const COMMIT = 'git add -A; git commit -qm Start';
 
 async function checkout(script: string, subfolder?: string) {
   const made = await scratchCheckout(script, subfolder);
-  let startedAt = 0;
   return {
     ...made,
-    async turn(edits: string, sessionId = 'own') {
+    async turn(edits: string | (() => Promise<unknown>), sessionId = 'own') {
+      const startedAt = Date.now();
       const before = made.store.save(await capture(made.store));
-      made.sh(edits);
+      await (typeof edits === 'string' ? made.sh(edits) : edits());
       const after = made.store.save(await capture(made.store));
-      const turn = { id: randomUUID(), sessionId, startedAt: ++startedAt, before, after };
+      const turn = { id: randomUUID(), sessionId, startedAt, endedAt: Date.now() - 1, before, after };
       saveTurn(made.store, turn);
       return turn;
     },
     undo: async (turn) => made.restore(await goalForTurn(made.store, turn, await capture(made.store))),
-    undoSince: async (turn) => made.restore(await goalBeforeTurn(made.store, turn, await capture(made.store))),
+    undoSince: async (turn) => made.restore(await goalBeforeTurn(made.store, turn, await capture(made.store), ['own'])),
   };
 }
 
@@ -117,4 +117,43 @@ it('never writes through a link', async () => {
   );
   await undo(await turn('rm -r d; ln -s ../outside d'));
   expect([sh('git status --short'), readFileSync(join(folder, '../outside/x'), 'utf8')]).toEqual(['', 'theirs\n']);
+});
+
+it('marks what another agent changed during the turn', async () => {
+  const { sh, turn, undo } = await checkout('');
+  const undone = await undo(await turn(() => turn('touch theirs', 'other').then(() => sh('touch mine'))));
+  expect([changedSince(undone), undone.warnings]).toEqual([['theirs'], [expect.stringContaining('Another agent')]]);
+});
+
+const PARTED = `touch a; ${COMMIT}; touch theirs; GIT_COMMITTER_DATE=2020-01-01T00:00 sh -c '${COMMIT}'; git switch -qc work HEAD~; touch b; ${COMMIT}`;
+
+it.each(['git merge -q main', 'git rebase -q main'])(
+  'warns that `%s` brought in the work of others',
+  async (command) => {
+    const { turn, undo } = await checkout(PARTED);
+    const undone = await undo(await turn(`${command}; touch mine; ${COMMIT}`));
+    expect([changedSince(undone), undone.warnings]).toEqual([['theirs'], [expect.stringContaining('came in with')]]);
+  },
+);
+
+it('does not undo the files of a merge that is still under way, but does undo a turn within it', async () => {
+  const { sh, turn, undo, undoSince } = await checkout(PARTED);
+  const began = await turn('git merge -q --no-commit main');
+  await undo(await turn('echo wrong > theirs'));
+  for (const attempt of [undo, undoSince]) await expect(attempt(began)).rejects.toThrow('git merge --abort');
+  expect(sh('git status --short')).toBe('A  theirs\n');
+});
+
+it('says what stays staged', async () => {
+  const { turn, undo } = await checkout(`touch a; ${COMMIT}`);
+  expect((await undo(await turn('echo x > key; git add key'))).warnings).toEqual([
+    expect.stringContaining('staged of key'),
+  ]);
+});
+
+it.each(['true', 'input'])('gives a file its own line endings back, with autocrlf %s', async (setting) => {
+  const files = `printf 'a\\nb\\n' > unix; printf 'a\\r\\nb\\r\\n' > dos; touch -d yesterday unix dos`;
+  const { sh, turn, undo } = await checkout(`git config core.autocrlf ${setting}; ${files}; ${COMMIT}`);
+  await undo(await turn('echo c | tee unix dos'));
+  expect(sh('cat unix dos')).toBe('a\nb\na\r\nb\r\n');
 });

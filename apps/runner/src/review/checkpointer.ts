@@ -106,7 +106,8 @@ export class Checkpointer {
     if (!readLog(store).some(({ at }) => at >= span.endedAt)) await this.#takeIn(store);
     const log = readLog(store);
     const [before, after] = [checkpointAtStart(log, span)?.id, checkpointAtEnd(log, span)?.id];
-    const turn = { id: span.id, sessionId: session.record.id, startedAt: span.startedAt, before, after };
+    const { id, startedAt, endedAt } = span;
+    const turn = { id, sessionId: session.record.id, startedAt, endedAt, before, after };
     saveTurn(store, turn);
     return turn;
   }

@@ -86,7 +86,7 @@ export async function chooseCommit(
 ): Promise<{ names: RawName[]; snapshot: Snapshot }> {
   const git = store.ownGit;
   const view = await viewUncommitted(store);
-  const uncommitted = await uncommittedIn(store, view.from.tree, view.to);
+  const { names: uncommitted } = await uncommittedIn(store, view.from.tree, view.to);
   const request = await withFloodsUnfolded(view, asked);
   requireFiles(view, request.paths, uncommitted);
   const paths = new Set(request.paths);

@@ -14,16 +14,17 @@ import { foldFloods } from '../checkpoints/fold-floods.ts';
 import { type Change, COMPARE_LIMIT_BYTES, listChanges, totalsOf, uncounted } from '../checkpoints/list-changes.ts';
 import { explainRefusal } from '../git/git.ts';
 import { patchHeader, pathOf, type RawName, readable } from '../git/names.ts';
-import { positionOf, underWayIn } from '../git/position.ts';
+import { positionOf } from '../git/position.ts';
 import { takeSnapshot, versionIn } from '../git/snapshot.ts';
 import { diffTrees } from '../git/tree-diff.ts';
 import { ifPresent } from '../os/files.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { baseOf } from './base.ts';
 import { readPatches } from './patches.ts';
+import { keyMasker } from './private-keys.ts';
 import { unpushed } from './push.ts';
 import { findStore, sessionsIn } from './session-folder.ts';
-import { uncommittedIn } from './uncommitted.ts';
+import { countUncommitted, type Uncommitted, uncommittedIn } from './uncommitted.ts';
 import { type View, viewAll, viewTurn, viewUncommitted } from './views.ts';
 
 const CONTEXT_LINES = 3;
@@ -46,7 +47,7 @@ function chosenBy(path: string | undefined, changes: Change[]): Change[] {
 
 /** Files that were committed since the start and are now as they were then, so that a commit would change them back. */
 async function undoneIn(view: View, head: string, changes: Change[], uncommitted: Set<RawName>): Promise<Change[]> {
-  if (!view.base || view.base === head) return [];
+  if (!view.base || view.base === head || view.to.underWay) return [];
   const listed = new Set(changes.flatMap(({ name, from }) => [name, from]));
   // Work that was there before the session, and is still uncommitted, differs in neither.
   return (await diffTrees(view.store.git, view.base, head))
@@ -58,14 +59,19 @@ async function describe(
   view: View,
   listed: Change[],
   query: DiffQuery,
-  uncommitted: Set<RawName>,
+  { names: uncommitted, conflicts }: Uncommitted,
 ): Promise<ChangedFile[]> {
   const { path, scope, context = CONTEXT_LINES } = query;
   const alone = path !== undefined && !path.endsWith('/');
   const wanted = new Set(listed.filter(({ omitted }) => !omitted).map(headerOf));
   const limit = { each: alone ? MAX_DIFF_BYTES : FOLD_PATCH_BYTES, total: MAX_DIFF_BYTES, context };
-  const patches = await readPatches(view, wanted, limit);
-  const unread = new Set(listed.filter(({ omitted }) => omitted === 'huge').map(({ name }) => name));
+  const shownInPart = listed
+    .filter(({ omitted, status }) => !omitted && (status === 'modified' || status === 'renamed'))
+    .flatMap(({ name, from }) => (from === name ? [name] : [name, from]));
+  const patches = await readPatches(view, wanted, limit, await keyMasker(view, shownInPart));
+  const unread = new Set(
+    listed.filter(({ omitted }) => omitted === 'huge' || omitted === 'staged').map(({ name }) => name),
+  );
   const snapshot =
     scope === 'uncommitted' && unread.size > 0 && (await takeSnapshot(view.store.ownGit, { only: unread }));
   const isLarge = (name: RawName): boolean =>
@@ -82,6 +88,7 @@ async function describe(
       ...found,
       patch,
       uncommitted: members.some((member) => uncommitted.has(member.name) || uncommitted.has(member.from)),
+      conflict: (!query.turn && members.some((member) => conflicts.has(member.name))) || undefined,
       version: scope !== 'uncommitted' ? undefined : snapshot && unread.has(name) ? versionIn(snapshot, name) : version,
       omitted: omitted === 'binary' && isLarge(name) ? 'huge' : (omitted ?? unlisted),
     };
@@ -99,23 +106,27 @@ async function readView(
   const whole = (): Promise<View> =>
     scope === 'uncommitted' ? viewUncommitted(store) : viewAll(registry, sessionId, store);
   const view = await (turn ? viewTurn(store, turn) : whole());
-  const [changes, uncommitted, base, underWay, sessions] = await Promise.all([
+  const now = turn ? await capture(store) : view.to;
+  const [changes, uncommitted, base, sessions] = await Promise.all([
     listChanges(view),
-    uncommittedIn(store, head ?? nothing, turn ? await capture(store) : view.to),
+    uncommittedIn(store, head ?? nothing, now),
     baseOf(registry.machine.home, git),
-    underWayIn(git),
     sessionsIn(registry, git),
   ]);
-  const all = chosenBy(path, [...changes, ...(await undoneIn(view, head ?? nothing, changes, uncommitted))]);
+  const unchanged =
+    scope === 'uncommitted'
+      ? uncommitted.onlyStaged
+      : await undoneIn(view, head ?? nothing, changes, uncommitted.names);
+  const all = chosenBy(path, [...changes, ...unchanged]);
   const listed = withinLimits(all);
   return {
     files: await describe(view, listed, params, uncommitted),
     unlisted: all.length - listed.length,
     totals: totalsOf(changes),
-    uncommitted: uncommitted.size,
+    uncommitted: await countUncommitted(store, head ?? nothing, now, uncommitted),
     base: view.base,
     baseBranch: base?.name ?? null,
-    underWay,
+    underWay: now.underWay,
     startUnknown: view.startUnknown ?? false,
     head,
     branch,

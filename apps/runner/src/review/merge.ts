@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Failure, type Merged, type MergeIntoBase, someOf, type UpdateFromBase } from '@farhand/protocol';
 import { type CheckpointStore, readJson } from '../checkpoints/store.ts';
 import { isAncestor } from '../git/base-branch.ts';
+import { followSubmodules } from '../git/follow-submodules.ts';
 import { explainRefusal, type Git } from '../git/git.ts';
 import { commitMerge, countCommits, mergeTrees } from '../git/merge-commit.ts';
 import { checkoutOf, fastForwardBranch, fastForwardCheckout } from '../git/move-branch.ts';
@@ -9,7 +10,7 @@ import { requireUnmoved, underWayIn } from '../git/position.ts';
 import { replaceFile } from '../os/files.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { whileAgentsAreIdle } from './quiet-folder.ts';
-import { countAhead, countUncommitted, findSides, type Sides } from './standing.ts';
+import { countAhead, countLeftBehind, findSides, type Sides } from './standing.ts';
 
 const NOT_DONE = 'Nothing was merged.';
 const MAX_NAMED = 50;
@@ -41,6 +42,10 @@ async function sidesAsShown(home: string, git: Git, { shown }: UpdateFromBase): 
   if (shown) requireUnmoved(shown, sides, NOT_DONE);
   if (shown && shown.base !== sides.base.name)
     throw new Failure('conflict', `${NOT_DONE} The base is now ${sides.base.name}. Look at it again.`);
+  if (!shown && sides.goneBase) {
+    const remedy = `To use ${sides.base.name} in its place, send the standing as \`shown\`.`;
+    throw new Failure('conflict', `${NOT_DONE} The base, ${sides.goneBase}, no longer exists. ${remedy}`);
+  }
   return sides;
 }
 
@@ -61,6 +66,15 @@ async function combine(
   throw new Failure('conflict', `${NOT_DONE} ${both} conflict in ${someOf(conflicts, MAX_NAMED)}.`);
 }
 
+type Moved = Pick<Merged, 'submodulesBehind'>;
+
+async function moveCheckout(git: Git, branch: string | null, commit: string, reason: string): Promise<Moved> {
+  const before = await git.text(['rev-parse', 'HEAD']);
+  await fastForwardCheckout(git, branch, commit, reason);
+  const submodulesBehind = await followSubmodules(git, before, commit);
+  return submodulesBehind.length > 0 ? { submodulesBehind } : {};
+}
+
 async function update(registry: SessionRegistry, store: CheckpointStore, request: UpdateFromBase): Promise<Merged> {
   const git = store.ownGit;
   const sides = await sidesAsShown(registry.machine.home, git, request);
@@ -74,21 +88,18 @@ async function update(registry: SessionRegistry, store: CheckpointStore, request
       receiptFile(store, request.id),
       JSON.stringify({ revision: branch ? `refs/heads/${branch}` : 'HEAD', merged }),
     );
-    if (commit !== head) await fastForwardCheckout(git, branch, commit, `merge ${base.name}`);
-    return merged;
+    return { ...merged, ...(commit !== head && (await moveCheckout(git, branch, commit, `merge ${base.name}`))) };
   });
 }
 
 /** Where the base is checked out, its files move with it. */
-async function moveBase(registry: SessionRegistry, git: Git, { base, branch }: Sides, commit: string): Promise<void> {
+async function moveBase(registry: SessionRegistry, git: Git, { base, branch }: Sides, commit: string): Promise<Moved> {
   const reason = `merge ${branch ?? commit}`;
   const folder = await checkoutOf(git, base.name);
-  if (!folder) return fastForwardBranch(git, base.name, commit, reason);
+  if (!folder) return fastForwardBranch(git, base.name, commit, reason).then(() => ({}));
   const there = git.inside(folder);
   await requireNothingUnderWay(there);
-  await whileAgentsAreIdle(registry, there, NOT_DONE, () =>
-    fastForwardCheckout(there, base.name, commit, reason),
-  ).catch(
+  return whileAgentsAreIdle(registry, there, NOT_DONE, () => moveCheckout(there, base.name, commit, reason)).catch(
     explainRefusal(`${NOT_DONE} ${base.name} is checked out in ${folder}, and the work there was left as it is.`),
   );
 }
@@ -100,7 +111,7 @@ async function merge(registry: SessionRegistry, store: CheckpointStore, request:
   if (branch === base.name)
     throw new Failure('conflict', `${NOT_DONE} This folder is on ${base.name} itself. Push to share its commits.`);
   const commits = await countAhead(git, sides);
-  if (commits === 0 && (await countUncommitted(store, head)) > 0)
+  if (commits === 0 && (await countLeftBehind(store, head)) > 0)
     throw new Failure(
       'conflict',
       `${NOT_DONE} ${base.name} has every commit of this branch. Commit the changes first.`,
@@ -113,8 +124,7 @@ async function merge(registry: SessionRegistry, store: CheckpointStore, request:
   const commit = commits === 0 ? onto : await combine(git, sides, onto, head, message, always);
   const merged = { base: base.name, branch, notFetched, commit, commits };
   replaceFile(receiptFile(store, request.id), JSON.stringify({ revision: `refs/heads/${base.name}`, merged }));
-  if (commits > 0) await moveBase(registry, git, sides, commit);
-  return merged;
+  return { ...merged, ...(commits > 0 && (await moveBase(registry, git, sides, commit))) };
 }
 
 /** Brings the base branch in with a merge, so that no commit is rewritten. A conflict changes nothing. */

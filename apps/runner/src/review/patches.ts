@@ -38,6 +38,7 @@ export async function readPatches(
   comparison: Comparison,
   wanted: Set<string>,
   limit: { each: number; total: number; context: number },
+  maskKeys: (text: string) => string,
 ): Promise<Map<string, Patch>> {
   const patches = new Map<string, Patch>();
   let room = limit.total;
@@ -66,7 +67,7 @@ export async function readPatches(
     }
     if (!wanted.has(file.header)) return;
     const text = readable(line);
-    const shown = file.mask(text);
+    const shown = file.mask(text.slice(0, 1) + maskKeys(text.slice(1)));
     if (text.startsWith('+') && shown !== text) file.addsSecret = true;
     file.endings.take(line);
     file.bytes += line.length + 1;

@@ -5,14 +5,15 @@ import { type BaseBranch, fetchBase, tipsOf } from '../git/base-branch.ts';
 import { explainRefusal, type Git } from '../git/git.ts';
 import { countCommits, mergeTrees } from '../git/merge-commit.ts';
 import { positionOf } from '../git/position.ts';
+import { worktreeAround } from '../workspaces/worktree-records.ts';
 import { baseOf } from './base.ts';
-import { uncommittedIn } from './uncommitted.ts';
+import { countUncommitted, uncommittedIn } from './uncommitted.ts';
 
 /** A person has asked for the newest base, and so will wait a little for it. */
 const FETCH_MS = 15_000;
 
 /** A workspace and its base branch, just fetched. */
-export interface Sides extends Pick<BaseStanding, 'head' | 'branch' | 'notFetched'> {
+export interface Sides extends Pick<BaseStanding, 'head' | 'branch' | 'notFetched' | 'goneBase'> {
   base: BaseBranch;
   /** See `tipsOf`. */
   tips: string[];
@@ -28,11 +29,14 @@ export async function findSides(home: string, git: Git): Promise<Sides> {
   const { base, notFetched } = await fetchBase(git, known, FETCH_MS);
   const { head, branch } = await positionOf(git);
   if (!head) throw new Failure('conflict', 'This branch has no commits yet. Commit first.');
-  return { base, tips: await tipsOf(git, base), head, branch, notFetched };
+  const chosen = worktreeAround(home, git.folder)?.base;
+  const goneBase = chosen === base.name ? undefined : chosen;
+  return { base, goneBase, tips: await tipsOf(git, base), head, branch, notFetched };
 }
 
-export async function countUncommitted(store: CheckpointStore, head: string): Promise<number> {
-  return (await uncommittedIn(store, head, await capture(store))).size;
+export async function countLeftBehind(store: CheckpointStore, head: string): Promise<number> {
+  const now = await capture(store);
+  return countUncommitted(store, head, now, await uncommittedIn(store, head, now));
 }
 
 /** Commits that a merge would add to the base on this machine, not counting what the remote has of it. */
@@ -43,14 +47,14 @@ export function countAhead(git: Git, { head, tips }: Sides): Promise<number> {
 export async function readStanding(home: string, store: CheckpointStore): Promise<BaseStanding> {
   const git = store.ownGit;
   const sides = await findSides(home, git);
-  const { base, tips, head, branch, notFetched } = sides;
+  const { base, goneBase, tips, head, branch, notFetched } = sides;
   const [ahead, behind, uncommitted, merges] = await Promise.all([
     countAhead(git, sides),
     countCommits(git, tips, [head]),
-    countUncommitted(store, head),
+    countLeftBehind(store, head),
     // What this trial writes goes to the store.
     Promise.all(tips.map((tip) => mergeTrees(store.git, head, tip))),
   ]).catch(explainRefusal(`This branch could not be compared with ${base.name}.`));
   const conflicts = [...new Set(merges.flatMap((merge) => merge.conflicts))].slice(0, MAX_DIFF_FILES);
-  return { base: base.name, branch, head, ahead, behind, conflicts, uncommitted, notFetched };
+  return { base: base.name, goneBase, branch, head, ahead, behind, conflicts, uncommitted, notFetched };
 }

@@ -1,10 +1,41 @@
+import { type Change, uncounted } from '../checkpoints/list-changes.ts';
 import type { Checkpoint, CheckpointStore } from '../checkpoints/store.ts';
-import type { RawName } from '../git/names.ts';
+import { fieldsOf, type RawName } from '../git/names.ts';
 import { diffTrees } from '../git/tree-diff.ts';
 
-/** The files that differ from the commit `head`, and so can be committed. Another checkout is not one. */
-export async function uncommittedIn({ git }: CheckpointStore, head: string, now: Checkpoint): Promise<Set<RawName>> {
-  const differences = await diffTrees(git, head, now.tree);
+/** What a commit could be asked to hold. Another checkout is no part of it. */
+export interface Uncommitted {
+  /** The files that differ from the last commit, and the conflicts. */
+  names: Set<RawName>;
+  /** Git has them as unmerged, or they lack what the merge under way brought. Only a person can say that this is meant. */
+  conflicts: Set<RawName>;
+  /** They are as last committed, and only git's index has them otherwise. */
+  onlyStaged: Change[];
+}
+
+export async function uncommittedIn({ git }: CheckpointStore, head: string, now: Checkpoint): Promise<Uncommitted> {
   const huge = now.leftOut.filter(({ why }) => why === 'huge');
-  return new Set([...differences, ...huge].map(({ name }) => name));
+  const differing = new Set([...(await diffTrees(git, head, now.tree)), ...huge].map(({ name }) => name));
+  const onlyStaged = now.staged.filter((name) => !differing.has(name));
+  const conflicts = new Set([...now.unmerged, ...(now.underWay ? onlyStaged : [])]);
+  return {
+    names: new Set([...differing, ...conflicts]),
+    conflicts,
+    onlyStaged: onlyStaged.map((name) => uncounted(name, 'modified', 'staged')),
+  };
+}
+
+/** As a list would have them, where a rename is one file. */
+export async function countUncommitted(
+  { git }: CheckpointStore,
+  head: string,
+  now: Checkpoint,
+  { names }: Uncommitted,
+): Promise<number> {
+  if (names.size < 2) return names.size;
+  const flags = ['-r', '-z', '--name-only', '--find-renames', '--diff-filter=R', '--relative'];
+  return (
+    names.size -
+    fieldsOf(await git.run(['-c', 'core.fsmonitor=false', 'diff-tree', ...flags, head, now.tree, '--'])).length
+  );
 }

@@ -33,7 +33,8 @@ async function goalOf(
   { registry, sessionId, store }: Asker,
   { beforeTurn, turn, scope }: RestoreTarget,
 ): Promise<Goal> {
-  if (beforeTurn) return goalBeforeTurn(store, requireTurn(store, beforeTurn), await capture(store));
+  const first = beforeTurn && requireTurn(store, beforeTurn);
+  if (first) return goalBeforeTurn(store, first, await capture(store), [first.sessionId, sessionId]);
   if (turn) return goalForTurn(store, requireTurn(store, turn), await capture(store));
   const { from, to } = await (scope === 'uncommitted' ? viewUncommitted(store) : viewAll(registry, sessionId, store));
   return goalBetween(store, from, to, to);

@@ -7,6 +7,7 @@ import { isAncestor } from '../git/base-branch.ts';
 import type { Git } from '../git/git.ts';
 import { mergeTrees } from '../git/merge-commit.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
+import { listRepos } from '../workspaces/repos.ts';
 import { worktreeAround } from '../workspaces/worktree-records.ts';
 import { baseOf } from './base.ts';
 
@@ -35,13 +36,16 @@ export async function viewTurn(store: CheckpointStore, turnId: string): Promise<
 /** The newest commits that a worktree shares with its base. Without a base of its own, also with where it `startedAt`. */
 async function forkPoints(home: string, git: Git, startedAt: string | undefined): Promise<string[]> {
   const base = await baseOf(home, git);
-  const hasOwnBase = base !== undefined && base.name === worktreeAround(home, git.folder)?.base;
+  const hasOwnBase = worktreeAround(home, git.folder)?.base !== undefined;
   const start = !hasOwnBase && startedAt && (await isAncestor(git, startedAt, 'HEAD')) ? startedAt : undefined;
   // On the base branch itself, its local commits are the work.
   const isOnBase = base?.name === (await git.find('branch', '--show-current'));
   const others = [isOnBase ? undefined : base?.local, base?.upstream?.commit, start].flatMap((commit) => commit ?? []);
-  const shared = others.length > 0 ? await git.find('merge-base', '--all', 'HEAD', ...others) : undefined;
-  return shared?.split('\n') ?? [];
+  // The files already hold what a merge under way brings.
+  const own = ['HEAD', ...((await git.commitOf('MERGE_HEAD')) ? ['MERGE_HEAD'] : [])];
+  const found = await Promise.all(others.map((other) => git.find('merge-base', '--all', other, ...own)));
+  const shared = [...new Set(found.flatMap((lines) => lines?.split('\n') ?? []))];
+  return shared.length > 1 ? (await git.text(['merge-base', '--independent', ...shared])).split('\n') : shared;
 }
 
 /** There are two where it has taken in both the local base and the remote's, which have parted. Neither is its own work. */
@@ -58,8 +62,10 @@ export async function viewAll(registry: SessionRegistry, sessionId: string, stor
   const session = registry.find(sessionId);
   const place = session?.place();
   const commit = place?.base && (await git.commitOf(place.base));
-  const hasMoved = place?.gitDir !== session?.record.gitDir;
-  const [fork, otherFork] = hasMoved || worktreeAround(home, git.folder) ? await forkPoints(home, git, commit) : [];
+  // An engine may make a worktree of its own, and a repo may itself be one.
+  const isEnginesOwn =
+    /\/worktrees\/[^/]+$/.test(place?.gitDir ?? '') && !listRepos(home).some(({ path }) => path === git.folder);
+  const [fork, otherFork] = isEnginesOwn || worktreeAround(home, git.folder) ? await forkPoints(home, git, commit) : [];
   if (fork) return againstFork(store, fork, otherFork);
 
   const start = findStart(home, sessionId);

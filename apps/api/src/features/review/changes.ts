@@ -10,7 +10,7 @@ import { requireEndedTurn } from './turn.ts';
 export async function readChanges(ctx: MemberContext, sessionId: string, query: DiffQuery = {}): Promise<Diff> {
   const session = await getSession(ctx, sessionId);
   if (query.turn && query.scope) throw new Failure('invalid_request', 'Give a turn or a scope, and not both.');
-  await requireEndedTurn(ctx, sessionId, query.turn);
+  await requireEndedTurn(ctx, session, query.turn);
   const params = { ...(await reachFolder(ctx, session)), ...query };
   const diff = await ctx.links.ask(session.runnerId, 'review.diff', params, GIT_DEADLINE_MS);
   if (!query.turn && query.scope !== 'uncommitted')

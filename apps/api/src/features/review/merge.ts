@@ -1,4 +1,11 @@
-import { type BaseStanding, type Merged, type MergeIntoBase, maskAll, type UpdateFromBase } from '@farhand/protocol';
+import {
+  type BaseStanding,
+  type Merged,
+  type MergeIntoBase,
+  maskAll,
+  someOf,
+  type UpdateFromBase,
+} from '@farhand/protocol';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
 import { auditIfUnconfirmed, GIT_DEADLINE_MS, reachFolder, recordWrite } from './reach.ts';
@@ -31,11 +38,12 @@ async function mergeBranches(
   const merged = await ctx.links
     .ask(session.runnerId, method, { ...(await reachFolder(ctx, session)), ...body }, GIT_DEADLINE_MS)
     .catch(auditIfUnconfirmed(ctx, action, sessionId));
-  const { base, branch, commit, commits } = maskAll(merged);
+  const { base, branch, commit, commits, submodulesBehind } = maskAll(merged);
   const own = branch ?? 'a detached HEAD';
   const [from, into] = direction === 'update' ? [base, own] : [own, base];
   const text = `${ctx.name} merged ${commits === 1 ? '1 commit' : `${commits} commits`} from ${from} into ${into}.`;
-  const event = { type: 'notice', data: { code, text } } as const;
+  const behind = submodulesBehind ? ` These submodules could not be moved along: ${someOf(submodulesBehind)}.` : '';
+  const event = { type: 'notice', data: { code, text: text + behind } } as const;
   if (commits > 0) await recordWrite(ctx, sessionId, { action, detail: { base, commit, request: body.id }, event });
   return session.ownerId === ctx.userId ? merged : maskAll(merged);
 }

@@ -21,7 +21,7 @@ function nameTarget({ beforeTurn, turn, checkpoint }: RestoreTarget): Pick<Files
 
 export async function planRestore(ctx: MemberContext, sessionId: string, target: RestoreTarget): Promise<RestorePlan> {
   const session = await getSessionToDrive(ctx, sessionId);
-  await requireEndedTurn(ctx, sessionId, target.beforeTurn ?? target.turn);
+  await requireEndedTurn(ctx, session, target.beforeTurn ?? target.turn);
   const params = { ...(await reachFolder(ctx, session)), target };
   const plan = await ctx.links.ask(session.runnerId, 'review.planRestore', params, GIT_DEADLINE_MS);
   return session.ownerId === ctx.userId ? plan : maskAll(plan);
@@ -29,7 +29,7 @@ export async function planRestore(ctx: MemberContext, sessionId: string, target:
 
 export async function restoreFiles(ctx: MemberContext, sessionId: string, request: Restore): Promise<Restored> {
   const session = await getSessionToDrive(ctx, sessionId);
-  await requireEndedTurn(ctx, sessionId, request.beforeTurn ?? request.turn);
+  await requireEndedTurn(ctx, session, request.beforeTurn ?? request.turn);
   const restored = await ctx.links
     .ask(session.runnerId, 'review.restore', { ...(await reachFolder(ctx, session)), request }, GIT_DEADLINE_MS)
     .catch(auditIfUnconfirmed(ctx, 'changes.restored', sessionId));
