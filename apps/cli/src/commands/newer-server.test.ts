@@ -15,10 +15,10 @@ const all = (names: string, value: unknown) => Object.fromEntries(names.split(' 
 const COMMON = { id, repoName: 'app', runnerName: 'laptop', engine: 'shell', engineLabel: 'Shell', createdAt: at };
 const SESSION = {
   ...COMMON,
-  ...all('repoId runnerId ownerId', id),
+  ...all('repoId runnerId ownerId workspaceId', id),
   ...all('agent primary watching pinned archived needsYou worktree settingUp unread', false),
   ...all('hold startedBy title name lastLine branch model mode successorId context lastTurn continuesAt program', null),
-  ...all('endReason endDetail pid cwd conversationId continuity endedAt', null),
+  ...all('endReason endDetail pid cwd conversationId continuity endedAt base changes pullRequest', null),
   ...{ connectivity: 'online', state: 'live', activity: 'idle', access: 'drive', lastActiveAt: at },
   supports: SUPPORTS_NOTHING,
   choices: { models: [], modes: [] },
