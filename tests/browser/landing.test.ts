@@ -220,6 +220,52 @@ describeWithBinary('claude', 'with Claude Code', () => {
         expect(await button(/^Force push/).count()).toBe(0);
       });
 
+      it('marks what is only staged or in conflict, and warns of a base that is gone', async () => {
+        const { main, start } = await addProject(stack);
+        main.git('branch', 'release');
+        const work = await start('fix/a', { base: 'release' });
+        main.git('branch', '-D', 'release');
+        work.commit('a', 'ours\n');
+        work.write('README.md', 'staged\n');
+        work.git('add', 'README.md');
+        work.git('restore', '--source=HEAD', 'README.md');
+        await visit(work.id, PHONE);
+        await button(/^Uncommitted/).click();
+        await expectText(page.getByRole('region', { name: 'README.md' })).toContain('git restore --staged');
+        expect(await button('Discard the changes to README.md').count()).toBe(0);
+        await look('land-staged');
+        work.git('restore', '--staged', 'README.md');
+        await choose('Merge into main…');
+        await expectText(dialog()).toContain('Its base, release, no longer exists');
+        await button('Cancel').click();
+
+        main.commit('a', 'theirs\n');
+        expect(() => work.git('merge', 'main')).toThrow();
+        work.write('a', 'both\n');
+        await reload();
+        await button('Commit…').click();
+        await expectText(dialog()).toMatch(/Conflict\s+Ticking it takes the file as it is now/);
+        expect(await button('Commit 0 files').isDisabled()).toBe(true);
+        await look('land-commit-conflict');
+        await page.getByRole('checkbox', { name: 'a', exact: true }).check();
+        await button('Commit 1 file').click();
+        await page.getByText(/^Committed \w+: Merge into fix\/a/).waitFor();
+
+        const answerWith = (url: string, fields: object) =>
+          page.route(url, async (route) =>
+            route.fulfill({ json: { ...(await (await route.fetch()).json()), ...fields } }),
+          );
+        await answerWith('**/restore/plan', { files: [], leftAlone: ['lib'], warnings: ['Mind the merge.'] });
+        await answerWith('**/merge', { submodulesBehind: ['lib'] });
+        await button('All').click();
+        await button('Discard the changes to a').click();
+        await expectText(dialog()).toMatch(/Nothing can be put back.*Mind the merge.*do not hold them: lib/s);
+        await button('Cancel').click();
+        await choose('Merge into main…');
+        await button('Merge').click();
+        await page.getByText('1 submodule could not be moved along: lib').waitFor();
+      });
+
       it("leaves a folded folder unticked, keeps a draft for the workspace's next session, and concludes a merge", async () => {
         const { main, start } = await addProject(stack);
         const work = await start('fix/a');
