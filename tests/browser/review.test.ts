@@ -145,7 +145,6 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await button('Comment on line 2').click();
       await editor().fill('First');
       await expect.poll(savedWords).toEqual(['First']);
-      await page.unroute('**/comments/*');
       await page.route('**/comments/*', (route) => route.abort());
       await button('Add comment').click();
       const second = { path: 'a.js', line: { sign: '+', number: 3, text: '3' }, text: 'Second' };
@@ -158,7 +157,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await desk.route('**/comments/send', loseAnswer, { times: 1 });
       await desk.getByRole('button', { name: 'Send 2 comments' }).click();
       await expectText(desk.locator('.comment')).toBe('');
-      await page.unroute('**/comments/*');
+      await page.unrouteAll({ behavior: 'wait' });
       await expect.poll(savedWords).toEqual(['Typed offline']);
       await expectText(page.locator('.comment')).toBe('Typed offline');
 
@@ -169,7 +168,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await desk.getByRole('button', { name: 'Edit the comment' }).click();
       await desk.keyboard.type(' at the desk\n');
       await expect.poll(savedWords).toEqual(['Typed offline at the desk']);
-      await page.unroute('**/comments/*');
+      await page.unrouteAll({ behavior: 'wait' });
       await expect.poll(savedWords).toEqual(['Typed offline at the desk', 'Typed offline here']);
       await expectText(page.locator('.comment')).toContain('Another window changed');
       expect(await delivered()).toEqual([expect.stringMatching(/> 2\nFirst\n\na.js:3\n> 3\nSecond$/)]);

@@ -27,14 +27,20 @@ export async function reachableRepo(ctx: AsMember<Fleet>, id: string): Promise<V
   return repo;
 }
 
+/** Only the machine's owner gets the names of its branches and files as they are. */
+function asSeenBy<Value>({ userId }: AsMember<Fleet>, { runner }: VisibleRepo, value: Value): Value {
+  return runner.ownerId === userId ? value : maskAll(value);
+}
+
 export async function listBranches(ctx: AsMember<Fleet>, repoId: string): Promise<Branches> {
-  const { runnerId, path: repoPath } = await reachableRepo(ctx, repoId);
-  return ctx.links.ask(runnerId, 'branches.list', { repoPath }, DEADLINE_MS);
+  const repo = await reachableRepo(ctx, repoId);
+  return asSeenBy(ctx, repo, await ctx.links.ask(repo.runnerId, 'branches.list', { repoPath: repo.path }, DEADLINE_MS));
 }
 
 export async function listWorktrees(ctx: AsMember<Fleet>, repoId: string): Promise<Worktree[]> {
-  const { runnerId, path: repoPath } = await reachableRepo(ctx, repoId);
-  return (await ctx.links.ask(runnerId, 'worktree.list', { repoPath }, DEADLINE_MS)).items;
+  const repo = await reachableRepo(ctx, repoId);
+  const { items } = await ctx.links.ask(repo.runnerId, 'worktree.list', { repoPath: repo.path }, DEADLINE_MS);
+  return asSeenBy(ctx, repo, items);
 }
 
 /** Each is audited once, however often its request is repeated. */
@@ -71,12 +77,16 @@ export async function removeWorktree(ctx: AsMember<Fleet>, repoId: string, reque
     .ask(repo.runnerId, 'worktree.remove', { repoPath: repo.path, ...request }, DEADLINE_MS)
     .catch(auditIfUnconfirmed(ctx, repo, request.name));
   await auditRemovals(ctx, repo, [removal]);
-  return removal.worktree;
+  return asSeenBy(ctx, repo, removal.worktree);
 }
 
 export async function planTidy(ctx: AsMember<Fleet>, repoId: string): Promise<TidyPlan> {
-  const { runnerId, path: repoPath } = await reachableRepo(ctx, repoId);
-  return ctx.links.ask(runnerId, 'worktree.planTidy', { repoPath }, DEADLINE_MS);
+  const repo = await reachableRepo(ctx, repoId);
+  return asSeenBy(
+    ctx,
+    repo,
+    await ctx.links.ask(repo.runnerId, 'worktree.planTidy', { repoPath: repo.path }, DEADLINE_MS),
+  );
 }
 
 export async function tidyWorktrees(ctx: AsMember<Fleet>, repoId: string, request: TidyWorktrees): Promise<Tidied> {
@@ -89,5 +99,5 @@ export async function tidyWorktrees(ctx: AsMember<Fleet>, repoId: string, reques
     repo,
     tidied.removed.map((worktree) => ({ id: request.id, worktree })),
   );
-  return tidied;
+  return asSeenBy(ctx, repo, tidied);
 }
