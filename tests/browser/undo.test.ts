@@ -178,10 +178,12 @@ describeWithBinary('claude', 'with Claude Code', () => {
 
       await button('Discard the changes to new.txt').press('Enter');
       await button('Discard 2 files').press('Enter');
-      await expect.poll(listed).not.toContain('new.txt');
+      // The rename is still in git's index, and its Discard button is gone.
+      await expectText(page.locator('.file-card[aria-label="new.txt"]')).toContain('Only staged');
       await button('Done').press('Enter');
       await expect.poll(focused).toContain('changes-pane');
       expect([read('old.txt'), read('new.txt')]).toEqual(['It will be renamed.\n', null]);
+      git('reset', '--quiet');
 
       // All goes back to where the session started, and not to the last commit.
       write('long.txt', 'Gone\n');
