@@ -19,7 +19,8 @@ import {
 import { drain, outline } from './support/transcripts.ts';
 
 const PROMPT = 'Print the greeting';
-const COMMAND = 'echo hello from the tool';
+/** On a busy machine, Gemini CLI loses the output of a command that exits at once. */
+const COMMAND = 'echo hello from the tool; sleep 0.5';
 const firstOf =
   (list) =>
   async ({ configDir, cwd }) =>

@@ -17,7 +17,7 @@ import { NotACheckout } from './checkout.ts';
 import { findStore, folderOf } from './session-folder.ts';
 
 /** A message waits no longer for its checkpoint, which goes on and may still be in time. */
-const BEFORE_MESSAGE_MS = 500;
+const BEFORE_MESSAGE_MS = 1000;
 /** Without this one, work that was there before the session would show as its own. */
 const FIRST_MS = 5000;
 const FILES_IN_EVENT = 20;
