@@ -11,6 +11,8 @@ export async function commitsFromBase(
   const base = await baseOf(home, git);
   const theirs = base?.upstream?.commit;
   if (!base?.local || base.name === branch || base.local === theirs) return undefined;
+  // A first push to an empty remote takes the whole history, as anyone expects.
+  if (!(await git.find('for-each-ref', '--count=1', `refs/remotes/${remote}/`))) return undefined;
   const shared = (await git.find('merge-base', '--all', head, base.local))?.split('\n');
   if (!shared) return undefined;
   const countWithout = async (...known: string[]): Promise<number> =>
