@@ -113,7 +113,7 @@ export const RUNNER_METHODS = {
       follows: z.uuid().optional(),
     }),
     /** What the person should know of a worktree that was checked out for it. Only the first answer has any. */
-    result: z.object({ notes: z.array(z.string()).optional() }),
+    result: z.object({ notes: z.array(z.string()).optional(), branch: z.string().optional() }),
   },
   /** Not alive also covers a session that this runner does not know. */
   'session.probe': { params: session, result: z.object({ alive: z.boolean() }) },

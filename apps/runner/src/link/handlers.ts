@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Choices, Failure, type Handlers, type RunnerMethods, requireChoice } from '@farhand/protocol';
+import { currentBranch } from '../git/checkout.ts';
 import type { StopCause } from '../host/contract.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { pullRequestHandlers } from '../pull-requests/handlers.ts';
@@ -85,7 +86,7 @@ export function runnerHandlers(
       const { launched, exit } = session.history();
       await sync(session);
       const opened = registry.takeNewWorktree(params.sessionId);
-      if (!exit || launched) return { notes: opened?.notes };
+      if (!exit || launched) return { notes: opened?.notes, branch: currentBranch(session.record.gitDir) };
       if (opened && exit.reason === 'launch_failed')
         await registry.worktreeLock.run(params.repoPath, () => registry.abandon(opened));
       throw launchFailure(session.engine.label, exit);

@@ -1,5 +1,5 @@
 import { repos, type SessionRow, sessions } from '@farhand/db';
-import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER, maskAll } from '@farhand/protocol';
+import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER, maskAll, maskSecrets, storable } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { requireDrivable, type VisibleRepo } from '../../fleet/repos/find.ts';
 import { audit } from '../../identity/audit.ts';
@@ -107,7 +107,13 @@ export async function launchSession(
     );
     return answer.code === 'internal' ? new Failure('launch_failed', answer.message) : answer;
   }
-  const { notes = [] } = answer;
+  const { notes = [], branch } = answer;
+  // A worktree may have left the branch that it was made for, and its first status may come after this answer.
+  const madeFor = launch.worktree?.branch;
+  if (madeFor && branch && branch !== madeFor)
+    await withSession(ctx, sessionId, async (locked) => {
+      if (locked.row.branch === madeFor) await locked.update({ branch: storable(maskSecrets(branch)) });
+    });
   if (notes.length > 0) await withSession(ctx, sessionId, (locked) => appendWorktreeNotes(locked, notes));
   const launched = await reloadSession(ctx, sessionId);
   if (launched.endReason !== 'launch_failed') return launched;
