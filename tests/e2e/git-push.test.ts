@@ -143,7 +143,8 @@ test("never forces the default branch, the base, or a branch that is not the wor
     ['other', "this workspace's own branch, fix/a"],
   ]) {
     work.git('switch', branch);
-    work.git('commit', '--amend', '--message=Rewritten');
+    // With one message, amends within the same second would all give the same commit.
+    work.git('commit', '--amend', `--message=Rewritten on ${branch}`);
     expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 1 });
     expect(await messageOf(work.push(await forced(work, remote.git('rev-parse', branch))))).toContain(words);
   }
