@@ -1,4 +1,5 @@
 import { Failure } from '@farhand/protocol';
+import { FETCH } from './fetch.ts';
 import type { Git } from './git.ts';
 import { withoutSecretsOf } from './remote-secrets.ts';
 
@@ -66,10 +67,9 @@ export async function fetchBase(
 ): Promise<{ base: BaseBranch; notFetched: string | null }> {
   if (!base.upstream) return { base, notFetched: null };
   const { remote, branch, commit } = base.upstream;
-  const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
   const refspec = `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
   try {
-    await git.run(['fetch', ...flags, '--', remote, refspec], { limitMs, env: { LC_ALL: 'C' } });
+    await git.run([...FETCH, '--quiet', '--', remote, refspec], { limitMs, env: { LC_ALL: 'C' } });
     return { base: (await findBase(git, base.name)) ?? base, notFetched: null };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

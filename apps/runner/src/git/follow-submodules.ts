@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '@farhand/protocol';
+import { FETCH, FROM_DISK } from './fetch.ts';
 import { type Git, WRITE_LIMIT_MS } from './git.ts';
 import { SUBMODULE_MODE } from './index-copy.ts';
 import { readable } from './names.ts';
 import { diffTrees } from './tree-diff.ts';
+import { checkoutsOf } from './worktree-list.ts';
 
 const FETCH_MS = 15_000;
-const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
 
 const commitIn = (entry: string | undefined): string | undefined =>
   entry?.startsWith(SUBMODULE_MODE) ? entry.slice(SUBMODULE_MODE.length + 1) : undefined;
@@ -26,8 +27,7 @@ async function succeeds(work: Promise<unknown>): Promise<boolean> {
 async function obtain(git: Git, commit: string, siblings: string[]): Promise<void> {
   for (const source of [...siblings, 'origin']) {
     if (await git.commitOf(commit)) return;
-    const settings = ['-c', 'protocol.version=2', '-c', 'protocol.file.allow=always'];
-    await succeeds(git.run([...settings, ...FETCH, '--', source, commit], { limitMs: FETCH_MS }));
+    await succeeds(git.run([...FROM_DISK, ...FETCH, '--quiet', '--', source, commit], { limitMs: FETCH_MS }));
   }
 }
 
@@ -37,13 +37,11 @@ async function obtain(git: Git, commit: string, siblings: string[]): Promise<voi
  */
 export async function followSubmodules(anyFolder: Git, from: string, to: string): Promise<string[]> {
   const git = anyFolder.inside(await anyFolder.text(['rev-parse', '--show-toplevel']));
-  const checkouts = (await git.text(['worktree', 'list', '--porcelain', '-z']))
-    .split('\0')
-    .flatMap((line) => (line.startsWith('worktree ') ? line.slice('worktree '.length) : []));
+  const checkouts = await checkoutsOf(git);
   const behind: string[] = [];
   for (const difference of await diffTrees(git, from, to)) {
     const [name, before, after] = [readable(difference.name), commitIn(difference.from), commitIn(difference.to)];
-    const copies = checkouts.map((top) => join(top, name)).filter((folder) => existsSync(join(folder, '.git')));
+    const copies = checkouts.map(({ path }) => join(path, name)).filter((folder) => existsSync(join(folder, '.git')));
     const inner = git.inside(name);
     if (!before || !after || !copies.includes(inner.folder)) continue;
     await obtain(

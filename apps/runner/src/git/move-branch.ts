@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
+import { FETCH, FROM_DISK } from './fetch.ts';
 import { type Git, WRITE_LIMIT_MS } from './git.ts';
+import { checkoutsOf } from './worktree-list.ts';
 
 /** The folder that has this branch checked out, if one has. */
 export async function checkoutOf(git: Git, branch: string): Promise<string | undefined> {
-  const listed = (await git.text(['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
-  const lines = listed.map((entry) => entry.split('\0')).find((entry) => entry.includes(`branch refs/heads/${branch}`));
-  const folder = lines?.[0]?.slice('worktree '.length);
+  const folder = (await checkoutsOf(git)).find((checkout) => checkout.branch === branch)?.path;
   return folder && existsSync(folder) ? folder : undefined;
 }
 
@@ -35,9 +35,7 @@ export async function fastForwardCheckout(
 
 /** For a branch that no folder has. Git refuses unless it is a move forward, and while a rebase holds the branch. */
 export async function fastForwardBranch(git: Git, branch: string, commit: string, reason: string): Promise<void> {
-  const flags = ['--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc', '--no-prune'];
-  const settings = ['-c', 'protocol.version=2', '-c', 'protocol.file.allow=always'];
-  await git.run([...settings, 'fetch', ...flags, '.', `${commit}:refs/heads/${branch}`], {
+  await git.run([...FROM_DISK, ...FETCH, '--no-prune', '.', `${commit}:refs/heads/${branch}`], {
     env: { GIT_REFLOG_ACTION: reason },
   });
 }

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Diff, Failure } from '@farhand/protocol';
 import type { Git } from './git.ts';
 
@@ -18,22 +16,4 @@ export function requireUnmoved(shown: Position, now: Position, outcome: string):
   const move =
     shown.branch === now.branch ? `The last commit on ${name} has changed` : `The checkout has moved to ${name}`;
   throw new Failure('conflict', `${outcome} ${move} since it was shown. Look at the changes again.`);
-}
-
-/** A rebase comes first, since it picks and merges as it goes. */
-const SIGNS = [
-  ['rebase-merge', 'rebase'],
-  ['rebase-apply', 'rebase'],
-  ['MERGE_HEAD', 'merge'],
-  ['CHERRY_PICK_HEAD', 'cherry-pick'],
-  ['REVERT_HEAD', 'revert'],
-] as const;
-
-/** What git has begun in this checkout, and not finished. */
-export async function underWayIn(git: Git): Promise<Diff['underWay']> {
-  return underWayAt(await git.text(['rev-parse', '--absolute-git-dir']));
-}
-
-export function underWayAt(gitDir: string): Diff['underWay'] {
-  return SIGNS.find(([file]) => existsSync(join(gitDir, file)))?.[1] ?? null;
 }

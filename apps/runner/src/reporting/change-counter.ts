@@ -2,6 +2,7 @@ import { Failure, type SessionFolder } from '@farhand/protocol';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { listChanges, totalsOf } from '../checkpoints/list-changes.ts';
+import { findCheckout } from '../review/checkout.ts';
 import { findStore, folderOf, sessionsIn } from '../review/session-folder.ts';
 import { viewAll } from '../review/views.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
@@ -43,7 +44,7 @@ export class ChangeCounter {
   /** For that session, and all that run in its folder. */
   countIn(folder: SessionFolder): void {
     this.#add(folder);
-    findStore(this.#registry, folder)
+    findCheckout(this.#registry, folder)
       .then(async ({ git }) => {
         for (const session of await sessionsIn(this.#registry, git)) this.count(session);
       })

@@ -4,8 +4,9 @@ import { commitIndex } from '../git/commit-index.ts';
 import { explainRefusal, type Git, WRITE_LIMIT_MS } from '../git/git.ts';
 import { withIndexCopy } from '../git/index-copy.ts';
 import { type RawName, readable } from '../git/names.ts';
-import { positionOf, requireUnmoved, underWayIn } from '../git/position.ts';
+import { positionOf, requireUnmoved } from '../git/position.ts';
 import { diffTrees } from '../git/tree-diff.ts';
+import { underWayIn } from '../git/under-way.ts';
 import { chooseCommit, NOT_COMMITTED, refusal } from './choose-commit.ts';
 
 const MAX_REPORTED = 100;

@@ -2,11 +2,12 @@ import { basename } from 'node:path';
 import { type Branches, Failure, MAX_LISTED_BRANCHES } from '@farhand/protocol';
 import { type BaseBranch, defaultBranch, fetchBase, findBase, mainRemote } from '../git/base-branch.ts';
 import type { Git } from '../git/git.ts';
+import { workingBranch } from '../git/under-way.ts';
+import { checkoutsOf } from '../git/worktree-list.ts';
 import type { Machine } from '../state/machine.ts';
 import { type FetchBudget, learnDefaultBranch } from './ask-remote.ts';
 import { requireRepo } from './repos.ts';
-import { workingBranch } from './under-way.ts';
-import { checkoutsOf, linesOf, prefixOf, worktreeGit } from './worktree-git.ts';
+import { linesOf, prefixOf, worktreeGit } from './worktree-git.ts';
 import { worktreesOf } from './worktree-records.ts';
 
 type Fetched = Awaited<ReturnType<typeof fetchBase>>;

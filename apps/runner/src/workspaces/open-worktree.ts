@@ -3,13 +3,14 @@ import { dirname, resolve } from 'node:path';
 import { Failure, type WorktreeLaunch } from '@farhand/protocol';
 import { findBase } from '../git/base-branch.ts';
 import { explainRefusal, type Git } from '../git/git.ts';
+import { workingBranch } from '../git/under-way.ts';
+import { checkoutsOf } from '../git/worktree-list.ts';
 import type { Machine } from '../state/machine.ts';
 import { requireFreeName } from './plan-worktree.ts';
 import { requireRepo } from './repos.ts';
 import { checkOutSubmodules } from './submodules.ts';
-import { workingBranch } from './under-way.ts';
 import { unsavedWork } from './unsaved-work.ts';
-import { checkoutsOf, gitAtTop, linesOf, prefixOf, worktreeGit } from './worktree-git.ts';
+import { gitAtTop, linesOf, prefixOf, worktreeGit } from './worktree-git.ts';
 import {
   findWorktree,
   forgetWorktree,

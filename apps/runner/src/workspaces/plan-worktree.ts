@@ -3,13 +3,14 @@ import { basename } from 'node:path';
 import { Failure, type WantedWorktree, type WorktreePlan } from '@farhand/protocol';
 import { findBase, isAncestor, tipsOf } from '../git/base-branch.ts';
 import type { Git } from '../git/git.ts';
+import { workingBranch } from '../git/under-way.ts';
+import { checkoutsOf } from '../git/worktree-list.ts';
 import { containsPath } from '../os/paths.ts';
 import type { Machine } from '../state/machine.ts';
 import { type FetchBudget, remoteWithBranch } from './ask-remote.ts';
 import { defaultBase, fetchNamedBranch, type NamedBranch, refsUnder } from './branches.ts';
 import { requireRepo } from './repos.ts';
-import { workingBranch } from './under-way.ts';
-import { checkoutsOf, gitAtTop, prefixOf, worktreeGit } from './worktree-git.ts';
+import { gitAtTop, prefixOf, worktreeGit } from './worktree-git.ts';
 import { findWorktree, type WorktreeRecord, withFreeNumber, worktreesOf } from './worktree-records.ts';
 import { requireWorktreeNamed } from './worktrees.ts';
 

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '@farhand/protocol';
+import { FROM_DISK } from '../git/fetch.ts';
 import type { Git } from '../git/git.ts';
 import { linesOf } from './worktree-git.ts';
 
@@ -24,10 +25,9 @@ async function declaredIn(git: Git): Promise<Submodule[]> {
 
 /** Clones from the main checkout's copy, which needs no network and no password, and then points it at the real remote. */
 async function copySubmodule(git: Git, source: Git, { name, path }: Submodule): Promise<void> {
-  const fromDisk = ['-c', 'protocol.file.allow=always'];
   const literal = { GIT_LITERAL_PATHSPECS: '1' };
   const url = await source.find('config', '--get', 'remote.origin.url');
-  const cloning = [...fromDisk, '-c', `submodule.${name}.url=${source.folder}`, ...UPDATE, '--no-fetch', '--', path];
+  const cloning = [...FROM_DISK, '-c', `submodule.${name}.url=${source.folder}`, ...UPDATE, '--no-fetch', '--', path];
   const wanted = await git.text(['rev-parse', `HEAD:${path}`]);
   const hasCommit = (await source.commitOf(wanted)) !== undefined;
   // Without the commit, git clones and then fails to check out.
@@ -36,7 +36,15 @@ async function copySubmodule(git: Git, source: Git, { name, path }: Submodule): 
 
   const copy = git.inside(path);
   const theirBranches = '+refs/remotes/origin/*:refs/remotes/origin/*';
-  await copy.run([...fromDisk, 'fetch', '--quiet', '--prune', '--no-recurse-submodules', source.folder, theirBranches]);
+  await copy.run([
+    ...FROM_DISK,
+    'fetch',
+    '--quiet',
+    '--prune',
+    '--no-recurse-submodules',
+    source.folder,
+    theirBranches,
+  ]);
   if (url) await copy.run(['config', 'remote.origin.url', url]);
   if (!hasCommit) await git.run([...UPDATE, '--force', '--', path], { env: literal, limitMs: FETCH_LIMIT_MS });
 }

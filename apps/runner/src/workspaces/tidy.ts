@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import { Failure, type Tidied, type TidyPlan, type TidyWorktrees, type Worktree } from '@farhand/protocol';
+import { checkoutsOf } from '../git/worktree-list.ts';
 import { fetchShared } from './branches.ts';
 import { deleteWorktree, pastRemovals } from './remove-worktree.ts';
-import { checkoutsOf, worktreeGit } from './worktree-git.ts';
+import { worktreeGit } from './worktree-git.ts';
 import { baseOfWorktree, describeWorktree, listWorktrees, presentWorktrees, type RepoInUse } from './worktrees.ts';
 
 function reasonToKeep({ inUse, unsaved, merged, base }: Worktree): string | undefined {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { currentBranch } from '../git/checkout.ts';
+import { branchBeingRebased } from '../git/under-way.ts';
 import { ifPresent, listFolder } from '../os/files.ts';
-import { branchBeingRebased } from './under-way.ts';
 import { folderName, worktreesFolder, worktreesFolderInState } from './worktree-path.ts';
 
 const LEFT_BRANCH = /\t(?:checkout: moving from |Branch: renamed refs\/heads\/)(\S+) to /g;

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Git, GitRefusal } from '../git/git.ts';
+import { unfinishedAt } from '../git/under-way.ts';
+import { checkoutsOf } from '../git/worktree-list.ts';
 import { listFolder } from '../os/files.ts';
 import { containsPath } from '../os/paths.ts';
 import { ownIgnoredFiles } from './ignored-files.ts';
 import { moduleRepositories, onlyCopies, recordedSubmoduleCommits } from './submodule-commits.ts';
-import { operationUnderWay } from './under-way.ts';
-import { checkoutsOf, linesOf } from './worktree-git.ts';
+import { linesOf } from './worktree-git.ts';
 
 const MAX_NAMED = 5;
 /** The flags overrule a person's settings, which may hide untracked files. Submodules are looked into one by one. */
@@ -51,7 +52,7 @@ async function lookInto(git: Git, mainFolder: string): Promise<Findings> {
   const found: Findings = {
     changes: status.length - ignored.length + (await countHiddenEdits(git, index)),
     ignored: await ownIgnoredFiles(git, mainFolder, ignored),
-    operations: [operationUnderWay(gitDir) ?? []].flat(),
+    operations: [unfinishedAt(gitDir) ?? []].flat(),
     embedded: [],
   };
   for (const { name } of index.filter(({ isSubmodule }) => isSubmodule)) {

@@ -27,12 +27,3 @@ export function prefixOf(git: Git): Promise<string> {
 export function linesOf(output: string | undefined, separator: string = '\n'): string[] {
   return output?.split(separator).filter(Boolean) ?? [];
 }
-
-/** Every checkout of the repository, the main one first. Git still lists one whose folder was deleted by hand. */
-export async function checkoutsOf(git: Git): Promise<{ path: string; branch?: string; locked: boolean }[]> {
-  return linesOf(await git.text(['worktree', 'list', '--porcelain']), '\n\n').map((entry) => ({
-    path: entry.match(/^worktree (.*)/)?.[1] ?? '',
-    branch: entry.match(/^branch refs\/heads\/(.*)/m)?.[1],
-    locked: /^locked\b/m.test(entry),
-  }));
-}
