@@ -37,6 +37,32 @@ test('work that was there before the session shows only under Uncommitted, also 
   expect(await session.paths('?scope=uncommitted')).toEqual(['.gitignore', 'a', 'b', 'draft']);
 });
 
+test("says that earlier work shows too, if the session's first checkpoint could not be taken", async () => {
+  const repo = await addCheckout(tenant, "echo 1 > a; echo 'a filter=broken' > .gitattributes");
+  repo.sh('echo earlier > a; git config filter.broken.clean false; git config filter.broken.required true');
+  const session = await repo.start();
+  session.sh(`git config --remove-section filter.broken; ${commitFile('new')}`);
+  expect(await session.get('/diff')).toMatchObject({
+    noStartCheckpoint: true,
+    files: [{ path: 'a' }, { path: 'new' }],
+  });
+  expect((await tenant.machine.cli(['diff', repo.name])).stderr).toContain('no checkpoint from the start');
+  expect(await (await repo.start()).get('/diff')).not.toHaveProperty('noStartCheckpoint');
+});
+
+test("a first checkpoint that is too slow to wait for hides none of the session's work", async () => {
+  const repo = await addCheckout(tenant, "echo 1 | tee a b; echo 'a filter=slow' > .gitattributes");
+  // Git compares a file's content only if its size is the same, and reads `a` before `b`.
+  const wait = 'for _ in $(seq 600); do [ -e .git/go ] && break; sleep 0.1; done; cat';
+  repo.sh(`echo 2 > a; git config filter.slow.clean '${wait}'`);
+  const session = await repo.start();
+  await session.post('messages', { text: 'echo made > b; touch .git/go' });
+  await expect.poll(() => repo.sh('cat b')).toBe('made');
+  // Checkpoints in one folder take turns, so the first has ended once this session has its own.
+  await repo.start();
+  expect(await session.get('/diff')).toMatchObject({ noStartCheckpoint: true, files: [{ path: 'a' }, { path: 'b' }] });
+});
+
 test("a shell's changes reach the overview with nobody looking", async () => {
   const session = await (await addCheckout(tenant)).start();
   await session.post('messages', { text: 'seq 5 > made' });

@@ -88,6 +88,16 @@ test('a merge lands beside the work in the main checkout, through its hooks, and
   expect(await session.audited('changes.merged')).toHaveLength(1);
 });
 
+test("counts the files that a merge would change outside a repo that is a checkout's subfolder", async () => {
+  const checkout = await addCheckout(tenant, 'mkdir app; echo 1 | tee app/a top');
+  const repo = await tenant.addRepo({ name: 'subfolder', path: `${checkout.path}/app` });
+  const session = await checkout.start({ repoId: repo.id, worktree: true });
+  session.sh(`${commitFile('a', '2')}; ${commitFile('../top', '2')}`);
+  checkout.sh(commitFile('theirs'));
+  expect(await session.paths()).toEqual(['a']);
+  expect(await session.get('/base')).toMatchObject({ ahead: 2, outside: 1 });
+});
+
 test('a merge that is refused leaves the main checkout as it was', async () => {
   const { repo, session } = await parted();
   session.sh(commitFile('a', 'edited'));

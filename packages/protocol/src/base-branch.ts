@@ -18,6 +18,8 @@ export const BaseStanding = z.object({
   conflicts: z.array(z.string()),
   /** Files with uncommitted changes, which a merge leaves behind. */
   uncommitted: z.int(),
+  /** Files that a merge would change outside the repo's folder, if that is a subfolder of a checkout. No diff shows them. */
+  outside: z.int(),
   /** Why the base could not be fetched, if it could not. The figures are then from the last fetch. */
   notFetched: z.string().nullable(),
 });

@@ -76,6 +76,8 @@ export const Diff = z.object({
   underWay: z.enum(['merge', 'rebase', 'cherry-pick', 'revert']).nullable(),
   /** The machine no longer knows where the session started, so `base` is the last commit. */
   startUnknown: z.boolean(),
+  /** The machine has no checkpoint from the session's start, so work that was uncommitted then is listed too. */
+  noStartCheckpoint: z.boolean().optional(),
   /** The last commit. Null if there is none. */
   head: z.string().nullable(),
   /** Null on a detached HEAD. */

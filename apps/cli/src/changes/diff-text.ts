@@ -37,10 +37,12 @@ export function statText({ files, totals }: Diff): string {
 }
 
 /** What a person should know beside the changes. */
-export function caveatsOf({ files, unlisted, startUnknown, otherSessions }: Diff): string[] {
+export function caveatsOf({ files, unlisted, startUnknown, noStartCheckpoint, otherSessions }: Diff): string[] {
   return [
     unlisted > 0 && `Not listed: ${countFiles(unlisted)} more.`,
     startUnknown && 'The machine no longer knows where this session started, so only uncommitted changes show.',
+    noStartCheckpoint &&
+      'There is no checkpoint from the start of this session, so work that was uncommitted before it shows here too.',
     otherSessions > 0 && files.length > 0 && 'Other sessions are running in this folder, and their changes show too.',
   ].flatMap((caveat) => caveat || []);
 }

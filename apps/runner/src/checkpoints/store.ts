@@ -60,12 +60,8 @@ export class CheckpointStore {
     this.git = git.using({ GIT_OBJECT_DIRECTORY: join(path, 'objects') });
   }
 
-  static pathFor(home: string, folder: string): string {
-    return join(statePath(home, 'checkpoints'), repoKey(folder));
-  }
-
   static async open(home: string, git: Git): Promise<CheckpointStore> {
-    const path = CheckpointStore.pathFor(home, git.folder);
+    const path = join(statePath(home, 'checkpoints'), repoKey(git.folder));
     const objects = await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'objects']);
     const alternates = join(path, 'objects/info/alternates');
     if (!ifPresent(() => readFileSync(alternates))?.equals(objects)) replaceFile(alternates, objects);

@@ -130,9 +130,9 @@ export function runnerHandlers(
       const session = registry.require(params.sessionId);
       const reporter = await reporterOf(session);
       const hold = await session.deliver(params, async () => {
-        await checkpointer.takeBeforeMessage(session);
+        const store = await checkpointer.takeBeforeMessage(session);
         await reporter.requireSameConversation(params.queuedAt);
-        return restoreNote(registry, session);
+        return store && restoreNote(registry, session, store);
       });
       // The hold may lift before a report of it is due, and the server would wait for one that never came.
       if (hold) reporter.repeatStatus();

@@ -30,6 +30,10 @@ export function withoutCheckpoint(missing: string): TurnChanges {
   return { totals: null, files: [], missing };
 }
 
+async function hasHadInput(session: Session): Promise<boolean> {
+  return session.history().messageIds.size > 0 || (await session.request('state', {})).keyAt > 0;
+}
+
 /** Takes the checkpoints of all sessions, one at a time in each folder. No session fails for want of one. */
 export class Checkpointer {
   readonly #registry: SessionRegistry;
@@ -45,23 +49,25 @@ export class Checkpointer {
 
   /** Never fails. */
   async take(session: Session): Promise<void> {
-    await this.#storeOf(session)
-      .then((store) => this.#takeIn(store))
-      .catch((error: unknown) => this.#explain(session, error));
+    await this.#attempt(
+      session,
+      this.#storeOf(session).then((store) => this.#takeIn(store)),
+    );
   }
 
   /** Call it as the session is launched. */
   async takeFirst(session: Session): Promise<void> {
-    const work =
-      this.#first.get(session) ??
-      this.#saveStart(session).catch((error: unknown) => void this.#explain(session, error));
+    const work = this.#first.get(session) ?? this.#attempt(session, this.#saveStart(session));
     this.#first.set(session, work);
     await resultWithin(FIRST_MS, work);
   }
 
-  async takeBeforeMessage(session: Session): Promise<void> {
+  /** For an agent, it gives the store of its folder, if that has one. */
+  async takeBeforeMessage(session: Session): Promise<CheckpointStore | undefined> {
     if (this.#first.has(session)) await this.takeFirst(session);
-    if (hasTurns(session)) await resultWithin(BEFORE_MESSAGE_MS, this.take(session));
+    const store = session.engine.agent ? await this.#attempt(session, this.#storeOf(session)) : undefined;
+    if (store && hasTurns(session)) await resultWithin(BEFORE_MESSAGE_MS, this.#attempt(session, this.#takeIn(store)));
+    return store;
   }
 
   /** What a turn that has ended changed. Asked again, even by a later daemon, it compares the same two checkpoints. */
@@ -91,15 +97,20 @@ export class Checkpointer {
   }
 
   async #saveStart(session: Session): Promise<void> {
+    const began = Date.now();
     const { home } = this.#registry.machine;
     const { id, follows } = session.record;
     // A launch that is repeated to a later daemon may find the agent at work.
     if (findStart(home, id) || session.history().launched) return;
     const store = await this.#storeOf(session);
     const earlier = follows ? findStart(home, follows) : undefined;
-    if (earlier && (await store.find(earlier.id))) saveStart(home, id, earlier);
+    if (earlier && (await store.find(earlier.id))) return saveStart(home, id, earlier);
     // One that began with no checkpoint is shown against its commit, and so is the session that goes on from it.
-    else if (earlier || !follows) saveStart(home, id, { folder: store.git.folder, id: (await this.#takeIn(store)).id });
+    if (follows && !earlier) return;
+    const taken = await this.#takeIn(store);
+    // One that the session did not wait for may hold the session's own work, and so would hide it.
+    if (Date.now() - began >= FIRST_MS && (await hasHadInput(session))) return;
+    saveStart(home, id, { folder: store.git.folder, id: taken.id });
   }
 
   async #record(store: CheckpointStore, session: Session, span: TurnSpan): Promise<TurnRecord> {
@@ -110,6 +121,11 @@ export class Checkpointer {
     const turn = { id, sessionId: session.record.id, startedAt, endedAt, before, after };
     saveTurn(store, turn);
     return turn;
+  }
+
+  /** Undefined if the work fails, which is logged. */
+  #attempt<Value>(session: Session, work: Promise<Value>): Promise<Value | undefined> {
+    return work.catch((error: unknown) => void this.#explain(session, error));
   }
 
   /** In words, why there is no checkpoint. */

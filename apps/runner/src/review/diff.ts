@@ -128,6 +128,7 @@ async function readView(
     baseBranch: base?.name ?? null,
     underWay: now.underWay,
     startUnknown: view.startUnknown ?? false,
+    noStartCheckpoint: view.noStartCheckpoint,
     head,
     branch,
     push: (branch && head && (await unpushed(registry.machine.home, git, branch, head))) || null,

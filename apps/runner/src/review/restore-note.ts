@@ -1,11 +1,9 @@
-import { Failure, someOf } from '@farhand/protocol';
-import { CheckpointStore } from '../checkpoints/store.ts';
+import { someOf } from '@farhand/protocol';
+import type { CheckpointStore } from '../checkpoints/store.ts';
 import { readable } from '../git/names.ts';
 import { RestoreFolder, type RestoreRecord } from '../restore/records.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import type { Session } from '../sessions/session.ts';
-import { findCheckout } from './checkout.ts';
-import { folderOf } from './session-folder.ts';
 
 const MAX_NAMED = 20;
 
@@ -30,15 +28,9 @@ function describe({ target, steps }: RestoreRecord): string {
 }
 
 /** Tells an agent, with its next message, of the files that were put back since its last. */
-export async function restoreNote(registry: SessionRegistry, session: Session): Promise<string | undefined> {
-  if (!session.engine.agent) return undefined;
-  const checkout = await findCheckout(registry, folderOf(registry, session)).catch((error: unknown) => {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  });
-  if (!checkout) return undefined;
+export function restoreNote(registry: SessionRegistry, session: Session, store: CheckpointStore): string | undefined {
   const since = informedAt(registry, session);
-  const restores = RestoreFolder.allIn(CheckpointStore.pathFor(registry.machine.home, checkout.git.folder))
+  const restores = RestoreFolder.allIn(store.path)
     .flatMap((restore) => (restore.finishedAt() >= since && restore.read()) || [])
     .filter(({ steps }) => steps.length > 0)
     .sort((a, b) => a.at - b.at);

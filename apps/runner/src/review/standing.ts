@@ -5,6 +5,7 @@ import { type BaseBranch, fetchBase, tipsOf } from '../git/base-branch.ts';
 import { explainRefusal, type Git } from '../git/git.ts';
 import { countCommits, mergeTrees } from '../git/merge-commit.ts';
 import { positionOf } from '../git/position.ts';
+import { diffTrees } from '../git/tree-diff.ts';
 import { worktreeAround } from '../workspaces/worktree-records.ts';
 import { baseOf } from './base.ts';
 import { countUncommitted, uncommittedIn } from './uncommitted.ts';
@@ -44,6 +45,14 @@ export function countAhead(git: Git, { head, tips }: Sides): Promise<number> {
   return countCommits(git, [head], tips);
 }
 
+/** The files that differ outside the folder, where that is a subfolder of its checkout. */
+async function countOutside(git: Git, from: string, to: string): Promise<number> {
+  const wayUp = await git.text(['rev-parse', '--show-cdup']);
+  if (!wayUp) return 0;
+  const [all, inside] = await Promise.all([diffTrees(git.inside(wayUp), from, to), diffTrees(git, from, to)]);
+  return all.length - inside.length;
+}
+
 export async function readStanding(home: string, store: CheckpointStore): Promise<BaseStanding> {
   const git = store.ownGit;
   const sides = await findSides(home, git);
@@ -56,5 +65,6 @@ export async function readStanding(home: string, store: CheckpointStore): Promis
     Promise.all(tips.map((tip) => mergeTrees(store.git, head, tip))),
   ]).catch(explainRefusal(`This branch could not be compared with ${base.name}.`));
   const conflicts = [...new Set(merges.flatMap((merge) => merge.conflicts))].slice(0, MAX_DIFF_FILES);
-  return { base: base.name, goneBase, branch, head, ahead, behind, conflicts, uncommitted, notFetched };
+  const outside = await countOutside(store.git, tips.at(-1) ?? head, merges.at(-1)?.tree ?? head);
+  return { base: base.name, goneBase, branch, head, ahead, behind, conflicts, uncommitted, outside, notFetched };
 }

@@ -17,6 +17,8 @@ export interface View extends Comparison {
   base: string | null;
   /** What it should compare with is no longer known, so it compares with the last commit. */
   startUnknown?: boolean;
+  /** It compares with the commit that the session started on, for want of a checkpoint from then. */
+  noStartCheckpoint?: boolean;
 }
 
 async function againstCommit(store: CheckpointStore, commit: string | undefined): Promise<View> {
@@ -69,10 +71,10 @@ export async function viewAll(registry: SessionRegistry, sessionId: string, stor
   if (fork) return againstFork(store, fork, otherFork);
 
   const start = findStart(home, sessionId);
-  const isHere = start?.folder === git.folder;
-  const from = isHere && (await store.find(start.id));
+  const from = start?.folder === git.folder && (await store.find(start.id));
   if (from) return { store, from, to: await capture(store), base: commit ?? null };
   // A record with no base is of a session that started before the first commit.
-  const isKnown = place && !isHere && (commit || place.base === undefined);
-  return isKnown ? againstCommit(store, commit) : { ...(await viewUncommitted(store)), startUnknown: true };
+  if (place && (commit || place.base === undefined))
+    return { ...(await againstCommit(store, commit)), noStartCheckpoint: true };
+  return { ...(await viewUncommitted(store)), startUnknown: true };
 }

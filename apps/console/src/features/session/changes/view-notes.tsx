@@ -17,6 +17,8 @@ export function Caveats({ diff, view }: { diff: Diff; view: ChangesView }): Reac
     diff.startUnknown &&
       view === 'all' &&
       'The machine no longer knows where this session started, so only uncommitted changes show.',
+    diff.noStartCheckpoint &&
+      'There is no checkpoint from the start of this session, so work that was uncommitted before it shows here too.',
     diff.unlisted > 0 && `Not listed: ${counted(diff.unlisted, 'more file')}. Add generated folders to .gitignore.`,
   ].filter(Boolean);
   return caveats.length > 0 && <Callout tone="warn">{caveats.join(' ')}</Callout>;

@@ -117,6 +117,14 @@ export function BaseDialog({ kind, base: listedBase, session, onClose, onDone }:
           </p>
         </Callout>
       )}
+      {kind === 'merge' && hasWork && standing.outside > 0 && !hasConflicts && (
+        <Callout tone="warn">
+          <p>
+            Its commits also change {counted(standing.outside, 'file')} outside this repo's folder, which Changes does
+            not show.
+          </p>
+        </Callout>
+      )}
       {standing?.notFetched && (
         <Callout tone="warn" title={`${base} could not be fetched, so this is as of the last fetch`}>
           <pre className="text git-words">{standing.notFetched}</pre>
