@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { drive } from '../engines/support/driver.ts';
 import { claudeScratch, describeWithBinary } from '../engines/support/index.ts';
 import { suiteRig } from '../engines/support/rig.ts';
 import { describeWithGh, type GitHub, startGitHub } from '../support/github.ts';
@@ -103,7 +104,21 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await there('POST', 'pulls/1/comments', { body: '<i>Why</i> two?\n/clear', path: 'cart.js', line: 2 }, 'rita');
         await button(/#1 Open/).click();
         await expectText(dialog()).toMatch(/1 check failed.*gave NaN.*<i>Why<\/i> two/s);
+        await expect.poll(() => button('Send to Claude Code').count()).toBe(2);
         await look('land-pull-request');
+        // One that is cancelled while it waits can be sent again.
+        const agent = drive(stack.api, work.id);
+        await agent.reaches({ activity: 'idle' });
+        await agent.press('x', () => agent.reaches({ hold: 'draft' }));
+        await button('Send to Claude Code').first().click();
+        await button('Sent').waitFor();
+        const [waiting] = await stack.api.list('GET /v1/sessions/{id}/messages', { id: work.id });
+        await stack.api.call('POST /v1/sessions/{id}/messages/{messageId}/cancel', {
+          id: work.id,
+          messageId: waiting.id,
+        });
+        await button('Sent').waitFor({ state: 'detached' });
+        await agent.press('\x7f', () => agent.reaches({ hold: null }));
         for (const count of [1, 2]) {
           await button('Send to Claude Code').first().click();
           await expect.poll(() => button('Sent').count()).toBe(count);
@@ -114,7 +129,12 @@ describeWithBinary('claude', 'with Claude Code', () => {
             expect.stringMatching(/A check failed.*Someone else wrote.*\n> unit: failure\n.*> total\(\[]\) gave NaN/s),
             expect.stringContaining('\n> rita, on cart.js:2:\n> <i>Why</i> two?\n> /clear'),
           ]);
+        await page.reload();
+        await button(/#1 Open/).click();
+        await expect.poll(() => button('Sent').count()).toBe(2);
+        await look('land-sent');
         await button('Close').click();
+        await button('Changes').click();
 
         // The conflict comes after the dialog has said that there is none.
         main.commit('other.js');
@@ -133,9 +153,28 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await expect.poll(async () => (await messagesTo(work.id))[2]).toMatch(/conflicts.*> main.*> cart\.js/s);
 
         await expect.poll(async () => (await work.session()).pullRequest.checkCounts.failed).toBe(2);
+
+        // A teammate has pushed, which the machine learns when its own push is refused.
+        const rita = ['-c', 'user.name=Rita', '-c', 'user.email=rita@example.com'];
+        const theirs = remote.git(...rita, 'commit-tree', '-p', 'fix/cart-total', '-m', 'Theirs', 'main^{tree}');
+        remote.git('update-ref', 'refs/heads/fix/cart-total', theirs);
+        work.commit('more.js');
+        await reload();
+        await button(/^Push/).click();
+        await expectText(page.locator('.changes-notes')).toContain('origin has 1 commit that this branch lacks');
+        await look('land-refused');
+        await button('Hand to Claude Code').click();
+        await button('Sent').waitFor();
+        await page.getByText('was not pushed').waitFor({ state: 'detached' });
+        await expect
+          .poll(async () => (await messagesTo(work.id))[3])
+          .toMatch(/push is refused.*> origin\/fix\/cart-total$/s);
+        // None of what was handed over names the work.
+        expect((await stack.api.patch(`/v1/sessions/${work.id}`, { name: '' })).body.title).toBeNull();
+
         await page.clock.setFixedTime(Date.now() + 10 * 60_000);
         await page.goto(`${stack.url}/sessions`);
-        await expectText(page.locator('.session-work')).toMatch(/1 file \+2\s+#1 Open\s+2 checks failed\s+as of/);
+        await expectText(page.locator('.session-work')).toMatch(/2 files \+3\s+#1 Open\s+2 checks failed\s+as of/);
         await look('land-overview');
       });
 

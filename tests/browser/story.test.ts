@@ -73,6 +73,11 @@ describeInChromium('from `farhand up` to a chat that drives a terminal', (openPa
     expect((await runCli(['runner', 'stop'], { env })).code).toBe(0);
     await expectText(terminalStatus(watcher)).toMatch(/^Old screen, saved /);
     await expectText(watcher.locator('.session-alert')).toMatch(/is offline.*Last heard.*farhand runner/s);
+    await watcher.setViewportSize({ width: 390, height: 780 });
+    await watcher.getByRole('button', { name: 'Changes', exact: true }).click();
+    await expectText(watcher.locator('.changes-pane')).toContain('when it is back');
+    expect(await watcher.getByText('farhand runner').filter({ visible: true }).count()).toBe(1);
+    await audit(watcher, 'changes-offline');
 
     await say(page, '/read');
     await expectText(screens.nth(1)).toMatch(/^Old screen, saved .*On branch main/s);

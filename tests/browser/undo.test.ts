@@ -78,6 +78,15 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expectText(turns).toMatch(/^2 files changed\s+\+2.*a\.txt.*b\.txt.*1 file changed.*c\.txt\s+\+1$/s);
       expect(await turns.count()).toBe(2);
 
+      const other = await page.context().newPage();
+      await other.goto(page.url());
+      const marks = (window: Page) =>
+        expect.poll(async () => {
+          const heads = await timeline(window).locator('.change-row > div > :last-child').allInnerTexts();
+          return heads.join();
+        });
+      await marks(other).toBe('Undo,Undo');
+
       await turns.first().getByRole('link').tap();
       await expect.poll(listed).toEqual(['a.txt', 'b.txt']);
       await page.reload();
@@ -99,24 +108,36 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await button('Undo 2 files').press('Enter');
       await expectText(dialog().getByRole('heading')).toBe('Put back 2 files');
       expect(['a.txt', 'b.txt', 'c.txt'].map(read)).toEqual([null, null, 'c.txt\n']);
+      await marks(other).toBe('Undone,Undo,Reverse');
+      await expectText(page.locator('.turn-undo')).toBe('Undo all since this turn');
       await button('Reverse…').press('Enter');
       await button('Reverse 2 files').press('Enter');
       await button('Done').press('Enter');
       expect(['a.txt', 'b.txt'].map(read)).toEqual(['a.txt\n', 'Mine\n']);
+      await marks(other).toBe('Undo,Undo,Reversed,Reverse');
+      await other.close();
 
       await button('Undo all since this turn').press('Enter');
       await button('Undo 3 files').press('Enter');
       await button('Done').press('Enter');
       expect(['a.txt', 'b.txt', 'c.txt'].map(read)).toEqual([null, null, null]);
+      await page.locator('.turn-undo').waitFor({ state: 'detached' });
       await button('Timeline').press('Enter');
+      await page.waitForURL(({ search }) => !search.includes('changes'));
+      await page.reload();
+      await marks(page).toBe('Undone,Undone,Reversed,Reverse,Reverse');
       const restores = timeline(page).getByRole('figure', { name: 'Files put back' });
-      await expectText(restores).toMatch(/undid a turn.*reversed an undo.*undid all since a turn 3 files/s);
+      await expectText(restores).toMatch(
+        /undid turn 1: “Create a.txt b.txt now”.*reversed the undo of turn 1.*undid all since turn 1: .* 3 files/s,
+      );
       expect(await restores.count()).toBe(3);
       await audit(page, 'timeline-changes');
       await restores.last().getByRole('button').press('Enter');
       await button('Reverse 3 files').press('Enter');
       await button('Done').press('Enter');
       expect(read('c.txt')).toBe('c.txt\n');
+      await marks(page).toBe('Undo,Undo,Reversed,Reverse,Reversed,Reverse');
+      await expect.poll(focused).toBe('change-mark');
 
       const viewer = await stack.addMember('viewer');
       await stack.api.put(`/v1/sessions/${id}/shares/${viewer.userId}`, { access: 'view' });
@@ -142,6 +163,15 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expect.poll(listed).toEqual(['c.txt']);
       const { stdout } = await stack.machine.cli(['undo', resumed.id, '--dry-run']);
       expect(stdout).toMatch(/^Undoing turn 3 .*delete +c\.txt/s);
+
+      // What it undoes is marked on the timeline that has the turn.
+      await button('Discard the changes to c.txt').press('Enter');
+      await button('Discard 1 file').press('Enter');
+      await button('Done').press('Enter');
+      await button('Timeline').press('Enter');
+      await expectText(restores).toContain('discarded changes of turn 3');
+      await page.goto(`${stack.url}/sessions/${id}`);
+      await marks(page).toMatch(/^Undo,Undone,/);
     });
 
     it('expands context, words what lines cannot show, and discards a file, from the keyboard', SLOW, async () => {

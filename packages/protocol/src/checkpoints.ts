@@ -76,6 +76,8 @@ export const FilesRestored = z.object({
   target: z.enum(TARGETS),
   /** The turn, or the restore that was reversed. */
   targetId: z.uuid().optional(),
+  /** Only some of the target's files were asked for. */
+  partial: z.boolean().optional(),
   /** The first few of `count`. */
   paths: z.array(z.string()),
   count: z.int(),

@@ -14,6 +14,7 @@ export * from './errors.ts';
 export * from './events.ts';
 export * from './failure.ts';
 export * from './fit-event.ts';
+export * from './hand-overs.ts';
 export * from './id.ts';
 export * from './limits.ts';
 export * from './link.ts';

@@ -30,6 +30,14 @@ export const Message = z.object({
 });
 export type Message = z.infer<typeof Message>;
 
+export const MessageQuery = z.object({
+  handOver: z
+    .enum(['failedCheck', 'reviewComment'])
+    .optional()
+    .describe('In their place, the newest that handed such a thing to the agent, in any state.'),
+});
+export type MessageQuery = z.infer<typeof MessageQuery>;
+
 /** What stood in the input box, or '' if nothing did. */
 export const ClearedDraft = z.object({ text: z.string() });
 export type ClearedDraft = z.infer<typeof ClearedDraft>;

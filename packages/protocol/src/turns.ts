@@ -39,12 +39,17 @@ export const Turn = LastTurn.extend({
   messageId: z.uuid().nullable(),
   /** Null until the machine has compared its checkpoints. */
   changes: TurnChanges.nullable(),
+  /** An undo took its changes back, and has not been reversed. */
+  undone: z.boolean(),
   startedAt: z.iso.datetime(),
   endedAt: z.iso.datetime().nullable(),
 });
 export type Turn = z.infer<typeof Turn>;
 
-export const TurnQuery = PageQuery.extend({ after: z.coerce.number<string>().int().nonnegative().optional() });
+export const TurnQuery = PageQuery.extend({
+  after: z.coerce.number<string>().int().nonnegative().optional(),
+  only: z.enum(['undone']).optional().describe('Only the turns that are undone.'),
+});
 export type TurnQuery = z.infer<typeof TurnQuery>;
 
 /** Tokens in the model's context window. */

@@ -5,6 +5,14 @@ import { sessions } from './sessions.ts';
 import { orgId, orgIsolation } from './tenant.ts';
 
 /** Where each turn lies on its session's timeline, and how it ended. Its text is only in the events. */
+/** A restore that undid a turn or brought it back. The last of a turn's marks holds. */
+export type UndoMark = {
+  undo: string;
+  undone: boolean;
+  /** When the workspace's latest turn had started, which orders the restore among turns by the machine's clock alone. */
+  lastTurnAt: number;
+};
+
 export const turns = pgTable(
   'turns',
   {
@@ -19,7 +27,7 @@ export const turns = pgTable(
     endSeq: bigint({ mode: 'number' }),
     outcome: text().$type<TurnOutcome>(),
     error: jsonb().$type<TurnError>(),
-    changes: jsonb().$type<TurnChanges>(),
+    changes: jsonb().$type<TurnChanges & { undos?: UndoMark[] }>(),
     startedAt: time().notNull(),
     endedAt: time(),
   },

@@ -1,4 +1,4 @@
-import { ClearedDraft, Message, SendMessage } from '../messages.ts';
+import { ClearedDraft, Message, MessageQuery, SendMessage } from '../messages.ts';
 import { Overview, SessionChanges, ShelfQuery } from '../overview.ts';
 import { Page } from '../pages.ts';
 import { Screen, Session, SessionQuery, StartSession } from '../sessions.ts';
@@ -79,7 +79,8 @@ export const SESSION_ROUTES = {
   },
   'GET /v1/sessions/{id}/messages': {
     id: 'listPendingMessages',
-    summary: 'The messages still on their way',
+    summary: 'The messages still on their way, or those that handed over a check or a comment',
+    query: MessageQuery,
     result: Page(Message),
   },
   'GET /v1/sessions/{id}/messages/{messageId}': {

@@ -12,7 +12,7 @@ import { repoPathOf } from '../../fleet/repos/find.ts';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import { audit, auditAlone } from '../../identity/audit.ts';
 import { transact } from '../../platform/transaction.ts';
-import type { MemberContext } from '../../session/context.ts';
+import type { LockedSession, MemberContext } from '../../session/context.ts';
 import { withSession } from '../../session/with-session.ts';
 
 /** Past the time after which a runner says that git is still busy. */
@@ -46,15 +46,22 @@ interface Write {
   detail: AuditEntry['detail'];
   /** What the session's timeline says of it. */
   event?: EventBody;
+  /** What else is stored with it. */
+  store?(session: LockedSession): Promise<void>;
 }
 
 /** Records a write once, however often its request is repeated. */
-export function recordWrite(ctx: MemberContext, sessionId: string, { action, detail, event }: Write): Promise<void> {
+export function recordWrite(
+  ctx: MemberContext,
+  sessionId: string,
+  { action, detail, event, store }: Write,
+): Promise<void> {
   return withSession(ctx, sessionId, async (session) => {
     const hasDetail = sql`${auditLog.detail} @> ${JSON.stringify(maskAll(detail))}::jsonb`;
     const same = and(eq(auditLog.targetId, sessionId), eq(auditLog.action, action), hasDetail);
     if (await session.tx.$count(auditLog, same)) return;
     await audit(session.tx, ctx, action, sessionId, detail);
     if (event) await session.append(event);
+    await store?.(session);
   });
 }

@@ -9,14 +9,20 @@ import {
 import { personOf } from '../../platform/member.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
+import { markTurns } from './mark-turns.ts';
 import { auditIfUnconfirmed, GIT_DEADLINE_MS, reachFolder, recordWrite } from './reach.ts';
 import { requireEndedTurn } from './turn.ts';
 
 const PATHS_IN_EVENT = 20;
 
-function nameTarget({ beforeTurn, turn, checkpoint }: RestoreTarget): Pick<FilesRestored, 'target' | 'targetId'> {
+function nameTarget({
+  beforeTurn,
+  turn,
+  checkpoint,
+  paths,
+}: RestoreTarget): Pick<FilesRestored, 'target' | 'targetId' | 'partial'> {
   const target = beforeTurn ? 'beforeTurn' : turn ? 'turn' : checkpoint ? 'checkpoint' : 'scope';
-  return { target, targetId: beforeTurn ?? turn ?? checkpoint };
+  return { target, targetId: beforeTurn ?? turn ?? checkpoint, partial: paths && true };
 }
 
 export async function planRestore(ctx: MemberContext, sessionId: string, target: RestoreTarget): Promise<RestorePlan> {
@@ -41,6 +47,7 @@ export async function restoreFiles(ctx: MemberContext, sessionId: string, reques
     action: 'changes.restored',
     detail: { undo, files: count },
     event: count > 0 ? { type: 'files.restored', data } : undefined,
+    store: count > 0 ? (locked) => markTurns(locked, request) : undefined,
   });
   return session.ownerId === ctx.userId ? restored : maskAll(restored);
 }

@@ -1,6 +1,6 @@
 import { type MessageRow, messages, type SessionRow } from '@farhand/db';
-import { Failure, MAX_QUEUED_MESSAGES, type Message, maskAll } from '@farhand/protocol';
-import { and, eq } from 'drizzle-orm';
+import { Failure, HAND_OVERS, type HandOver, MAX_QUEUED_MESSAGES, type Message, maskAll } from '@farhand/protocol';
+import { and, desc, eq, sql } from 'drizzle-orm';
 import { transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../context.ts';
 import { visibleSession } from '../find.ts';
@@ -41,5 +41,16 @@ export function listPendingMessages(ctx: MemberContext, sessionId: string): Prom
     const ofSession = and(eq(messages.sessionId, sessionId), isPending);
     const pending = await tx.select().from(messages).where(ofSession).orderBy(queueOrder).limit(MAX_LISTED);
     return pending.map((message) => presentMessage(ctx, session, message, pending[0]));
+  });
+}
+
+/** Newest first, in any state. */
+export function listHandOvers(ctx: MemberContext, sessionId: string, kind: HandOver): Promise<Message[]> {
+  return transact(ctx, async (tx) => {
+    const session = await visibleSession(tx, ctx, sessionId);
+    const which = and(eq(messages.sessionId, sessionId), sql`starts_with(${messages.text}, ${HAND_OVERS[kind]})`);
+    const found = await tx.select().from(messages).where(which).orderBy(desc(messages.position)).limit(MAX_LISTED);
+    const first = await firstInQueue(tx, sessionId);
+    return found.map((message) => presentMessage(ctx, session, message, first));
   });
 }

@@ -6,7 +6,9 @@ import { transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../context.ts';
 import { visibleSession } from '../find.ts';
 
-type Found = { turn: TurnRow; prompt: string | null; reply: string | null };
+type Found = { turn: TurnRow; prompt: string | null; reply: string | null; undone: boolean };
+
+const IS_UNDONE: SQL<boolean> = sql`coalesce((${turns.changes} -> 'undos' -> -1 ->> 'undone')::boolean, false)`;
 
 /** The text of the turn's first or last event of this type, other than a subagent's. */
 function textIn(type: EventType, order: 'asc' | 'desc'): SQL<string | null> {
@@ -17,9 +19,14 @@ function textIn(type: EventType, order: 'asc' | 'desc'): SQL<string | null> {
     order by e.seq ${sql.raw(order)} limit 1)`;
 }
 
-function selectTurns(tx: Transaction, sessionId: string, which: SQL): OrderedQuery<Found> {
+function selectTurns(tx: Transaction, sessionId: string, which: SQL | undefined): OrderedQuery<Found> {
   return tx
-    .select({ turn: turns, prompt: textIn('user.message', 'asc'), reply: textIn('assistant.message', 'desc') })
+    .select({
+      turn: turns,
+      prompt: textIn('user.message', 'asc'),
+      reply: textIn('assistant.message', 'desc'),
+      undone: IS_UNDONE,
+    })
     .from(turns)
     .where(and(eq(turns.sessionId, sessionId), which))
     .orderBy(turns.startSeq);
@@ -29,9 +36,11 @@ function presentTurn({
   turn: { id, outcome, error, messageId, changes, startedAt, endedAt },
   prompt,
   reply,
+  undone,
 }: Found): Turn {
   const times = { startedAt: startedAt.toISOString(), endedAt: endedAt?.toISOString() ?? null };
-  return maskAll({ id, outcome, error, prompt, reply, messageId, changes, ...times });
+  const counted = changes && { totals: changes.totals, files: changes.files, missing: changes.missing };
+  return maskAll({ id, outcome, error, prompt, reply, messageId, changes: counted, undone, ...times });
 }
 
 export async function findTurn(tx: Transaction, sessionId: string, id: string): Promise<Turn | undefined> {
@@ -48,10 +57,15 @@ export function getTurn(ctx: MemberContext, sessionId: string, id: string): Prom
   });
 }
 
-export function listTurns(ctx: MemberContext, sessionId: string, { after = 0, limit }: TurnQuery): Promise<Page<Turn>> {
+export function listTurns(
+  ctx: MemberContext,
+  sessionId: string,
+  { after = 0, limit, only }: TurnQuery,
+): Promise<Page<Turn>> {
   return readPaced(ctx, async (tx) => {
     await visibleSession(tx, ctx, sessionId);
-    const { rows, more } = await readPage(tx, selectTurns(tx, sessionId, gt(turns.startSeq, after)), limit);
+    const which = and(gt(turns.startSeq, after), only && IS_UNDONE);
+    const { rows, more } = await readPage(tx, selectTurns(tx, sessionId, which), limit);
     return { items: rows.map(presentTurn), next: more ? String(rows.at(-1)?.turn.startSeq) : null };
   });
 }

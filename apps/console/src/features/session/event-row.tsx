@@ -13,10 +13,10 @@ import { ToolCall } from '../../shared/tool-calls/tool-call.tsx';
 import { Age } from '../../ui/age.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Callout } from '../../ui/callout.tsx';
-import { FilesRestoredRow, TurnChangesRow } from './changes/change-rows.tsx';
+import { TurnChangesRow } from './changes/change-rows.tsx';
 import { CommandOutput } from './command-output.tsx';
 import { FailedTurn } from './failed-turn.tsx';
-import { FailedMessage, RunCard, SetupEvent, TakenBack, TodoRow } from './lazy-parts.ts';
+import { FailedMessage, FilesRestoredRow, RunCard, SetupEvent, TakenBack, TodoRow } from './lazy-parts.ts';
 
 const STARTS: Record<Continuity, string> = {
   fresh: 'started',
@@ -33,9 +33,13 @@ const CHANGES = new Map([
 /** What all of a session's rows share. It must keep its identity. `onEdit` is absent once nothing can be sent. */
 type RowContext = {
   sessionId: string;
+  workspaceId: string;
   engineLabel: string;
   cwd: string | null;
   mayDrive: boolean;
+  undoneTurns?: string[];
+  /** The number of the last `files.restored` event. */
+  lastRestore?: number;
   onEdit?(text: string): void;
 };
 type Props = { row: Row; context: RowContext };
@@ -162,7 +166,7 @@ function draw({ row, context }: Props): ReactNode {
     case 'turn.changes':
       return <TurnChangesRow changes={event.data} {...context} />;
     case 'files.restored':
-      return <FilesRestoredRow restored={event.data} at={event.at} {...context} />;
+      return <FilesRestoredRow row={row} event={event} {...context} />;
     case 'turn.interrupted':
       return <Divider at={event.at}>Interrupted</Divider>;
     default:

@@ -11,6 +11,7 @@ function rarePart<Props extends object>(pick: (parts: Parts) => ComponentType<Pr
 
 export const CurrentTodos = rarePart((parts) => parts.CurrentTodos);
 export const FailedMessage = rarePart((parts) => parts.FailedMessage);
+export const FilesRestoredRow = rarePart((parts) => parts.FilesRestoredRow);
 export const ResumeButtons = rarePart((parts) => parts.ResumeButtons);
 export const RunCard = rarePart((parts) => parts.RunCard);
 export const SetupEvent = rarePart((parts) => parts.SetupEvent);

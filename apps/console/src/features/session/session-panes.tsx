@@ -11,6 +11,7 @@ import { hasNewer } from '../../shared/timeline/timeline.ts';
 import { toRows } from '../../shared/timeline/to-rows.ts';
 import { useTimeline } from '../../shared/timeline/use-timeline.ts';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
+import { useUndone } from './changes/use-undone.ts';
 import { EventRow } from './event-row.tsx';
 import { SessionAlert } from './session-alert.tsx';
 import { SessionDock } from './session-dock.tsx';
@@ -26,11 +27,10 @@ const ChangesPane = lazyComponent(async () => (await import('./changes/changes-p
 
 /** The types of event after which the session is fetched again at once, with its readings and its waiting messages. */
 const CHANGES_SESSION = /^(message|session|turn|conversation|folder)\./;
-const CHANGES_FILES = ['tool.result', 'turn.changes', 'files.restored'];
 
 /** The timeline beside the terminal, either alone, or the changes. A hidden timeline stays mounted, and so keeps its place. */
 export function SessionPanes({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
-  const { id: sessionId, repoId, agent, engineLabel, cwd } = session;
+  const { id: sessionId, repoId, workspaceId, agent, engineLabel, cwd } = session;
   const ended = session.state === 'ended';
   const { mayDrive, mayMessage } = abilitiesOf(session);
   const owner = { kind: 'sessions', id: sessionId } as const;
@@ -49,9 +49,12 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
     // With nothing left to send to, a returned message becomes the first prompt of another session.
     return agent ? (text: string): void => startWithPrompt(repoId, text) : undefined;
   }, [mayDrive, ended, agent, repoId, composer.restore]);
+  const lastOf = (...types: string[]): number | undefined => events?.findLast(({ type }) => types.includes(type))?.seq;
+  const lastRestore = lastOf('files.restored');
+  const undoneTurns = useUndone(sessionId, lastRestore, lastOf('turn.changes') !== undefined);
   const context = useMemo(
-    () => ({ sessionId, engineLabel, cwd, mayDrive, onEdit }),
-    [sessionId, engineLabel, cwd, mayDrive, onEdit],
+    () => ({ sessionId, workspaceId, engineLabel, cwd, mayDrive, undoneTurns, lastRestore, onEdit }),
+    [sessionId, workspaceId, engineLabel, cwd, mayDrive, undoneTurns, lastRestore, onEdit],
   );
   const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
 
@@ -59,12 +62,12 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
   useEffect(() => {
     if (lastChange) refresh('sessions');
   }, [lastChange]);
-  const lastAsk = events?.findLast(({ type }) => type === 'ask.state')?.seq;
+  const lastAsk = lastOf('ask.state');
   useEffect(() => {
     if (lastAsk) refresh('asks', 'open');
   }, [lastAsk]);
 
-  const lastRun = events?.findLast(({ type }) => type === 'run.state')?.seq;
+  const lastRun = lastOf('run.state');
   useEffect(() => {
     if (lastRun) refresh('runs');
   }, [lastRun]);
@@ -109,8 +112,8 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
         <ChangesPane
           session={session}
           view={layout.changes}
-          lastEdit={events?.findLast(({ type }) => CHANGES_FILES.includes(type))?.seq}
-          lastTurn={events?.findLast(({ type }) => type === 'turn.changes')?.seq}
+          lastEdit={lastOf('tool.result', 'turn.changes', 'files.restored')}
+          lastTurn={lastOf('turn.changes', 'files.restored')}
           onView={layout.showChanges}
           onSent={showSent}
         />

@@ -12,8 +12,10 @@ export type Row = {
   result?: EventOf<'tool.result'>;
   /** For a message that went wrong, its text, if that is among the loaded events. */
   text?: string;
-  /** A prompt that the engine dropped, or an error that its turn went on from. */
-  fate?: 'taken-back' | 'passed';
+  /** A prompt that the engine dropped, an error that its turn went on from, or a restore that was reversed. */
+  fate?: 'taken-back' | 'passed' | 'reversed';
+  /** For a restore, the one that its chain of reversals began with, and whether it reverses that one or repeats it. */
+  restore?: { first: EventOf<'files.restored'>; isReversal: boolean };
   /** The numbers of events that have no row because this one says the same. */
   covers?: number[];
   /** The rows of the subagent that this one started. */
@@ -28,6 +30,7 @@ export const originOf = (event: TimelineEvent): Origin => event.data as Origin;
 export function sameRow(one: Row, other: Row | undefined): boolean {
   if (one.event !== other?.event || one.result !== other.result || one.text !== other.text) return false;
   if (one.fate !== other.fate || one.covers?.length !== other.covers?.length) return false;
+  if (one.restore?.first !== other.restore?.first) return false;
   const [ours = [], theirs = []] = [one.nested, other.nested];
   return ours.length === theirs.length && ours.every((row, index) => sameRow(row, theirs[index]));
 }

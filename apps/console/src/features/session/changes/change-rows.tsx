@@ -4,47 +4,50 @@ import { Link } from '@tanstack/react-router';
 import { FileDiff, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../../lib/counted.ts';
-import { Age } from '../../../ui/age.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { lazyComponent } from '../../../ui/lazy-component.tsx';
 import { Prose } from '../../../ui/prose.tsx';
 import { LineCounts, StatusMark } from './file-summary.tsx';
-import { reverse, type Undo, undoTurn } from './undo/undos.ts';
+import { type Undo, undoTurn } from './undo/undos.ts';
 
 const UndoDialog = lazyComponent(async () => (await import('./undo/undo-dialog.tsx')).UndoDialog);
 
-const FILES_SHOWN = 5;
-const RESTORES: Record<EventData<'files.restored'>['target'], string> = {
-  turn: 'undid a turn',
-  beforeTurn: 'undid all since a turn',
-  checkpoint: 'reversed an undo',
-  scope: 'discarded changes',
-};
+export const FILES_SHOWN = 5;
 
-type RowProps = { sessionId: string; mayDrive: boolean };
+/** `mark` takes the button's place once there is nothing left for it to do. */
+type UndoProps = { sessionId: string; undo: Undo; mayDrive: boolean; mark?: string };
 
-function UndoButton({ sessionId, undo }: { sessionId: string; undo: Undo }): ReactNode {
-  const [open, setOpen] = useState(false);
+function takeLostFocus(element: HTMLElement | null): void {
+  if (document.activeElement === document.body) element?.focus({ preventScroll: true });
+}
+
+export function UndoButton({ sessionId, undo, mayDrive, mark }: UndoProps): ReactNode {
+  const [dialog, setDialog] = useState<'open' | 'closed'>();
   return (
     <>
-      <Button look="quiet" icon={Undo2} aria-label={undo.title} onClick={() => setOpen(true)}>
-        {undo.action}
-      </Button>
-      {open && <UndoDialog sessionId={sessionId} undo={undo} onClose={() => setOpen(false)} />}
+      {mark && (
+        <span className="change-mark" tabIndex={-1} ref={dialog === 'closed' ? takeLostFocus : undefined}>
+          {mark}
+        </span>
+      )}
+      {mayDrive && !mark && (
+        <Button look="quiet" icon={Undo2} aria-label={undo.title} onClick={() => setDialog('open')}>
+          {undo.action}
+        </Button>
+      )}
+      {dialog === 'open' && <UndoDialog sessionId={sessionId} undo={undo} onClose={() => setDialog('closed')} />}
     </>
   );
 }
 
-function Rest({ count }: { count: number }): ReactNode {
+export function Rest({ count }: { count: number }): ReactNode {
   return count > 0 && <li className="hint">And {counted(count, 'more file')}</li>;
 }
 
+type Props = { changes: EventData<'turn.changes'>; sessionId: string; mayDrive: boolean; undoneTurns?: string[] };
+
 /** The files that a turn changed, or why that is not known. */
-export function TurnChangesRow({
-  changes,
-  sessionId,
-  mayDrive,
-}: RowProps & { changes: EventData<'turn.changes'> }): ReactNode {
+export function TurnChangesRow({ changes, sessionId, mayDrive, undoneTurns }: Props): ReactNode {
   const { turnId, totals, missing } = changes;
   if (!totals) {
     return (
@@ -56,14 +59,20 @@ export function TurnChangesRow({
   const files = changes.files.slice(0, FILES_SHOWN);
   // A folder stands for files that are not counted one by one.
   const hasFolder = files.some(({ path }) => path.endsWith('/'));
+  const isUndone = undoneTurns?.includes(turnId);
   return (
-    <figure className="change-row" aria-label="Changes of this turn">
+    <figure className="change-row" aria-label="Changes of this turn" data-undone={isUndone || undefined}>
       <div>
         <Link className="link" to="." search={(search) => ({ ...search, changes: turnId })}>
           <FileDiff /> {counted(totals.files, 'file')} changed
         </Link>
         <LineCounts files={[totals]} />
-        {mayDrive && <UndoButton sessionId={sessionId} undo={undoTurn(turnId)} />}
+        <UndoButton
+          sessionId={sessionId}
+          undo={undoTurn(turnId)}
+          mayDrive={mayDrive}
+          mark={isUndone ? 'Undone' : undefined}
+        />
       </div>
       <ul>
         {files.map((file) => (
@@ -78,34 +87,6 @@ export function TurnChangesRow({
         ) : (
           <Rest count={totals.files - files.length} />
         )}
-      </ul>
-    </figure>
-  );
-}
-
-type RestoredProps = RowProps & { restored: EventData<'files.restored'>; at: string };
-
-export function FilesRestoredRow({ restored, at, sessionId, mayDrive }: RestoredProps): ReactNode {
-  const { by, target, count, undo } = restored;
-  const paths = restored.paths.slice(0, FILES_SHOWN);
-  return (
-    <figure className="change-row" aria-label="Files put back">
-      <div>
-        <p className="text">
-          <strong>{by.name}</strong> {RESTORES[target] ?? 'put files back'}{' '}
-          <span className="hint">
-            {counted(count, 'file')} · <Age at={at} />
-          </span>
-        </p>
-        {mayDrive && count > 0 && <UndoButton sessionId={sessionId} undo={reverse(undo)} />}
-      </div>
-      <ul>
-        {paths.map((path) => (
-          <li key={path}>
-            <code>{path}</code>
-          </li>
-        ))}
-        <Rest count={count - paths.length} />
       </ul>
     </figure>
   );

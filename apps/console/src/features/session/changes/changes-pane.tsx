@@ -28,7 +28,7 @@ type Props = {
   view: ChangesView;
   /** It moves when a file may have changed. */
   lastEdit: number | undefined;
-  /** It moves when a turn's changes have been counted. */
+  /** It moves when a turn's changes have been counted, undone or brought back. */
   lastTurn: number | undefined;
   onView(view: ChangesView): void;
   /** The comments have gone to the agent. */
@@ -39,7 +39,7 @@ export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent 
   const { id: sessionId } = session;
   const all = useDiff(sessionId, 'all').data;
   const { data: diff, error, dataUpdatedAt } = useDiff(sessionId, view);
-  const turns = useTurns(session, lastTurn);
+  const turns = useTurns(session, lastTurn, session.agent);
   const [store, comments] = useComments(session);
   const [undo, setUndo] = useState<Undo>();
   const pane = useFallbackFocus(view, undo === undefined);
@@ -56,6 +56,8 @@ export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent 
   // Prose is never typed into a shell.
   const mayComment = mayDrive && session.agent;
   const onUndo = mayDrive ? setUndo : undefined;
+  // The alert above the pane says that a running session's machine is away, and what to do about it.
+  const isAway = session.state !== 'ended' && session.connectivity !== 'online';
   const files = diff?.files ?? [];
   const unplaced = comments.filter(({ path }) => !files.some((file) => covers(file, path)));
 
@@ -67,7 +69,7 @@ export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent 
         <div className="changes-notes">
           <Callout tone="warn">
             <p>
-              These changes are from <Age at={dataUpdatedAt} />. <Prose>{error.message}</Prose>
+              These changes are from <Age at={dataUpdatedAt} />. {!isAway && <Prose>{error.message}</Prose>}
             </p>
           </Callout>
         </div>
@@ -75,7 +77,7 @@ export function ChangesPane({ session, view, lastEdit, lastTurn, onView, onSent 
       <div key={view} className="changes-body">
         {files.length > 1 && <FileList files={files} />}
         <div className="file-cards">
-          {diff ? <Caveats diff={diff} view={view} /> : <Unavailable error={error} />}
+          {diff ? <Caveats diff={diff} view={view} /> : <Unavailable error={error} isAway={isAway} />}
           {diff && files.length === 0 && <NoChanges diff={diff} view={view} onView={onView} />}
           <FileCards files={files} review={{ sessionId, view, store, comments, mayComment, onUndo }} />
           {(diff || error) && <UnplacedComments unplaced={unplaced} store={store} outdated={false} />}

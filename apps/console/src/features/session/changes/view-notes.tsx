@@ -24,7 +24,14 @@ export function Caveats({ diff, view }: { diff: Diff; view: ChangesView }): Reac
   return caveats.length > 0 && <Callout tone="warn">{caveats.join(' ')}</Callout>;
 }
 
-export function Unavailable({ error }: { error: Error | null }): ReactNode {
+export function Unavailable({ error, isAway }: { error: Error | null; isAway: boolean }): ReactNode {
+  if (isAway) {
+    return (
+      <Empty icon={FileDiff} title="The changes are on the machine">
+        <p>They will show here when it is back.</p>
+      </Empty>
+    );
+  }
   if (!error || !failedWith(error, 'conflict')) return <Pending error={error} />;
   const [ours = '', ...theirs] = error.message.split(' Git said:\n');
   return (

@@ -4,15 +4,17 @@ import type { ReactNode } from 'react';
 import { counted } from '../../../lib/counted.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Select } from '../../../ui/form.tsx';
+import { promptWords } from './turn-words.ts';
 import { type Undo, undoSince, undoTurn } from './undo/undos.ts';
 import { type ChangesView, turnOf } from './views.ts';
 
-const PROMPT_CHARACTERS = 60;
+const hasChanges = ({ changes }: Turn): boolean => Boolean(changes?.totals?.files);
+const canBeUndone = (turn: Turn): boolean => !turn.undone && turn.changes?.totals?.files !== 0;
 
-function turnWords({ prompt, changes }: Turn, number: number): string {
-  const words = prompt?.trim().replace(/\s+/g, ' ') || 'Begun by the agent';
-  const short = words.length > PROMPT_CHARACTERS ? `${words.slice(0, PROMPT_CHARACTERS)}…` : words;
-  return `Turn ${number}: ${short}${changes?.totals ? ` (${counted(changes.totals.files, 'file')})` : ''}`;
+function turnWords(turn: Turn, number: number): string {
+  const { changes, undone } = turn;
+  const files = changes?.totals ? ` (${counted(changes.totals.files, 'file')})` : '';
+  return `Turn ${number}${undone ? ', undone' : ''}: ${promptWords(turn)}${files}`;
 }
 
 type Props = {
@@ -29,11 +31,12 @@ type Props = {
 export function ViewPicker({ view, turns, uncommitted, onView, onUndo }: Props): ReactNode {
   const turn = turnOf(view);
   const options = turns
-    .flatMap((each, index) =>
-      each.changes?.totals?.files || each.id === turn ? [[each.id, turnWords(each, index + 1)]] : [],
-    )
+    .flatMap((each, index) => (hasChanges(each) || each.id === turn ? [[each.id, turnWords(each, index + 1)]] : []))
     .reverse();
-  if (turn && !turns.some(({ id }) => id === turn)) options.push([turn, 'One turn']);
+  const at = turns.findIndex(({ id }) => id === turn);
+  if (turn && at < 0) options.push([turn, 'One turn']);
+  // Nothing is known of a turn that is not listed, so its dialog has to say what an undo would do.
+  const since = at < 0 ? [true] : turns.slice(at).map(canBeUndone);
   return (
     <div className="view-picker">
       <Button look="quiet" aria-pressed={view === 'all'} onClick={() => onView('all')}>
@@ -51,11 +54,13 @@ export function ViewPicker({ view, turns, uncommitted, onView, onUndo }: Props):
           onChange={({ target }) => onView(target.value || 'all')}
         />
       )}
-      {turn && onUndo && (
+      {turn && onUndo && since.includes(true) && (
         <div className="turn-undo">
-          <Button icon={Undo2} onClick={() => onUndo(undoTurn(turn))}>
-            Undo this turn
-          </Button>
+          {since[0] && (
+            <Button icon={Undo2} onClick={() => onUndo(undoTurn(turn))}>
+              Undo this turn
+            </Button>
+          )}
           <Button onClick={() => onUndo(undoSince(turn))}>Undo all since this turn</Button>
         </div>
       )}

@@ -31,7 +31,13 @@ export function ForcePushDialog({ session, diff: latest, onClose, onDone }: Prop
       </p>
       <FromBaseNote diff={diff} step="push" />
       <GitError error={push.error} />
-      {isOutdated && <RemoteAhead session={session} diff={latest} />}
+      {isOutdated && (
+        <RemoteAhead
+          session={session}
+          diff={latest}
+          onSent={() => onDone(`Asked ${session.engineLabel} to bring in the commits from ${remote}`)}
+        />
+      )}
       <footer>
         <Button onClick={onClose}>Cancel</Button>
         {!isOutdated && (

@@ -5,8 +5,10 @@ import { Callout } from '../../../ui/callout.tsx';
 import { remoteAheadMessage } from './agent-messages.ts';
 import { SendToAgent, takesProse } from './send-to-agent.tsx';
 
+type Props = { session: Session; diff: Diff; onSent(): void };
+
 /** For a branch that cannot be pushed until it has someone else's commits. On the base branch, an update does that. */
-export function RemoteAhead({ session, diff }: { session: Session; diff: Diff }): ReactNode {
+export function RemoteAhead({ session, diff, onSent }: Props): ReactNode {
   const { push, branch, baseBranch, underWay } = diff;
   if (!push?.behind || push.lease || branch === baseBranch || underWay || session.access !== 'drive') return null;
   return (
@@ -16,7 +18,12 @@ export function RemoteAhead({ session, diff }: { session: Session; diff: Diff })
         {!takesProse(session) && ' Pull in a terminal there.'}
       </p>
       <div>
-        <SendToAgent key={diff.head} session={session} text={remoteAheadMessage(`${push.remote}/${branch}`)}>
+        <SendToAgent
+          key={diff.head}
+          session={session}
+          text={remoteAheadMessage(`${push.remote}/${branch}`)}
+          onSent={onSent}
+        >
           {`Hand to ${session.engineLabel}`}
         </SendToAgent>
       </div>

@@ -1,4 +1,4 @@
-import type { Session } from '@farhand/protocol';
+import { type Message, maskSecrets, type Session } from '@farhand/protocol';
 import { ArrowUp, Check } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { client } from '../../../api/client.ts';
@@ -11,17 +11,30 @@ import { useAction } from '../../../ui/use-action.ts';
 /** Prose is never typed into a shell. */
 export const takesProse = (session: Session): boolean => session.agent && abilitiesOf(session).mayMessage;
 
-type Props = { session: Session; text: string; look?: 'primary'; onSent?(): void; children: string };
+type Props = {
+  session: Session;
+  text: string;
+  /** Earlier messages. If one has this text, it has been sent, unless that one never reached the agent. */
+  earlier?: Message[];
+  look?: 'primary';
+  onSent?(): void;
+  children: string;
+};
+
+const cameBack = ({ state }: Message): boolean => state === 'returned' || state === 'cancelled';
 
 /** Sends one message, at one tap. */
-export function SendToAgent({ session, text, look, onSent, children }: Props): ReactNode {
-  const idFor = useRequestIds();
+export function SendToAgent({ session, text, earlier = [], look, onSent, children }: Props): ReactNode {
+  const masked = maskSecrets(text);
+  const same = earlier.filter((message) => message.text === masked || message.text === text);
+  // One that came back is sent again as a new message.
+  const id = useRequestIds()([text, same.filter(cameBack).length]);
   const send = useAction({
-    mutationFn: (text: string) =>
-      client.call('POST /v1/sessions/{id}/messages', { id: session.id, body: { id: idFor(text), text } }),
+    mutationFn: (body: { id: string; text: string }) =>
+      client.call('POST /v1/sessions/{id}/messages', { id: session.id, body }),
     onSuccess: onSent,
   });
-  const isSent = send.isSuccess && send.variables === text;
+  const isSent = (send.isSuccess && send.variables.id === id) || !same.every(cameBack);
   if (!takesProse(session)) return null;
   return (
     <>
@@ -29,7 +42,7 @@ export function SendToAgent({ session, text, look, onSent, children }: Props): R
         look={look}
         icon={isSent ? Check : ArrowUp}
         disabled={send.isPending || isSent}
-        onClick={() => send.mutate(text)}
+        onClick={() => send.mutate({ id, text })}
       >
         {isSent ? 'Sent' : children}
       </Button>

@@ -4,6 +4,7 @@ import { Status, type StatusWords, UNKNOWN_STATUS } from '../../../ui/status.tsx
 import { failedCheckMessage } from '../landing/agent-messages.ts';
 import { SendToAgent } from '../landing/send-to-agent.tsx';
 import { TheirText } from './their-text.tsx';
+import { useHandedOver } from './use-handed-over.ts';
 
 const STATES: Record<PullRequestCheck['state'], StatusWords> = {
   failed: { tone: 'bad', label: 'Failed' },
@@ -13,6 +14,7 @@ const STATES: Record<PullRequestCheck['state'], StatusWords> = {
 };
 
 export function Checks({ session, pull }: { session: Session; pull: PullRequest }): ReactNode {
+  const earlier = useHandedOver(session, 'failedCheck');
   return (
     <section className="pull-request-part" aria-label="Checks">
       <h3>Checks</h3>
@@ -32,9 +34,11 @@ export function Checks({ session, pull }: { session: Session; pull: PullRequest 
               {check.state === 'failed' && (
                 <>
                   <TheirText isOutput>{check.detail}</TheirText>
-                  <SendToAgent session={session} text={failedCheckMessage(pull, check)}>
-                    {`Send to ${session.engineLabel}`}
-                  </SendToAgent>
+                  {earlier && (
+                    <SendToAgent session={session} text={failedCheckMessage(pull, check)} earlier={earlier}>
+                      {`Send to ${session.engineLabel}`}
+                    </SendToAgent>
+                  )}
                 </>
               )}
             </li>

@@ -4,6 +4,7 @@ import { Status, type StatusWords } from '../../../ui/status.tsx';
 import { commentMessage, placeOf } from '../landing/agent-messages.ts';
 import { SendToAgent } from '../landing/send-to-agent.tsx';
 import { TheirText } from './their-text.tsx';
+import { useHandedOver } from './use-handed-over.ts';
 
 const VERDICTS: Record<string, StatusWords> = {
   approved: { tone: 'good', label: 'Approved' },
@@ -11,6 +12,7 @@ const VERDICTS: Record<string, StatusWords> = {
 };
 
 export function Comments({ session, pull }: { session: Session; pull: PullRequest }): ReactNode {
+  const earlier = useHandedOver(session, 'reviewComment');
   return (
     <section className="pull-request-part" aria-label="Comments">
       <h3>Comments</h3>
@@ -29,8 +31,8 @@ export function Comments({ session, pull }: { session: Session; pull: PullReques
                 {verdict && <Status tone={verdict.tone}>{verdict.label}</Status>}
               </div>
               <TheirText>{comment.body}</TheirText>
-              {comment.body && (
-                <SendToAgent session={session} text={commentMessage(pull, comment)}>
+              {comment.body && earlier && (
+                <SendToAgent session={session} text={commentMessage(pull, comment)} earlier={earlier}>
                   {`Send to ${session.engineLabel}`}
                 </SendToAgent>
               )}

@@ -39,7 +39,10 @@ function Plan({ sessionId, undo: { target, action }, onDone, onClose }: PlanProp
     ...WHILE_GIT_IS_BUSY,
     onError: (failure) => failedWith(failure, 'conflict') && refetch(),
     onSuccess: onDone,
-    onSettled: () => refresh('diff', sessionId),
+    onSettled() {
+      refresh('diff', sessionId);
+      refresh('turns', sessionId);
+    },
   });
   const plan = error ? undefined : data;
   const size = plan ? sizeOf(plan) : 0;

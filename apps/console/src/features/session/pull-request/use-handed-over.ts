@@ -1,0 +1,20 @@
+import type { Message, MessageQuery, Session } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { client } from '../../../api/client.ts';
+import { takesProse } from '../landing/send-to-agent.tsx';
+import { readResumeChain } from '../resume-chain.ts';
+
+/** The messages of this kind that the session was sent, or one that it resumed. Undefined until they are read. */
+export function useHandedOver(session: Session, handOver: Required<MessageQuery>['handOver']): Message[] | undefined {
+  const { data, isError } = useQuery({
+    queryKey: ['handed-over', session.id, handOver],
+    async queryFn() {
+      const chain = await readResumeChain(session);
+      const lists = chain.map((id) => client.list('GET /v1/sessions/{id}/messages', { id, query: { handOver } }));
+      return (await Promise.all(lists)).flat();
+    },
+    gcTime: 0,
+    enabled: takesProse(session),
+  });
+  return data ?? (isError ? [] : undefined);
+}
