@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { addEngine } from '../../apps/runner/src/index.ts';
 import { drive } from '../engines/support/driver.ts';
 import { openChat } from '../support/chat.ts';
+import { expectFailure } from '../support/cli.ts';
 import { addScriptedRunner } from '../support/scripted-runner.ts';
 import { startTenant } from '../support/tenant.ts';
 import { until } from '../support/wait.ts';
@@ -44,6 +45,30 @@ describe('text that may be meant for an agent', () => {
     expect(await api.tool('send_to_cli', { session: shell, text: 'touch named' })).toMatchObject({ ok: true });
     const made = () => ['alone', 'up', 'named'].filter((name) => existsSync(join(tenant.repo.path, name)));
     await expect.poll(made).toEqual(['alone', 'named']);
+  });
+
+  test('goes by a branch to its agent, and never to the shell beside it or left behind', async () => {
+    const agent = await api.startSession(tenant.repo.id, { engine: 'parrot', worktree: 'fix/beside' });
+    const shell = await api.startSession(tenant.repo.id, { beside: agent.id });
+    onTestFinished(() => api.call('POST /v1/sessions/{id}/stop', { id: shell.id }));
+    const sent = async ({ id }) => dataOf(await api.events(id), 'message.state').flatMap(({ text }) => text ?? []);
+    const cli = (...args) => tenant.cli(args);
+    await expect
+      .poll(async () => (await api.call('GET /v1/sessions/{id}', { id: shell.id })).branch)
+      .toBe('fix/beside');
+
+    await cli('send', 'fix/beside', 'touch up');
+    expect(await sent(agent)).toEqual(['touch up']);
+    expect((await cli('session', 'show', 'fix/beside')).stdout).toContain(agent.id);
+    expectFailure(await cli('stop', 'fix/beside'), /Several sessions/);
+
+    await api.call('POST /v1/sessions/{id}/stop', { id: agent.id });
+    expectFailure(await cli('send', 'fix/beside', 'touch up'), /agent on that branch has ended/);
+    expectFailure(await cli('interrupt', 'fix/beside'), new RegExp(`name the shell: ${shell.id.slice(0, 8)}`));
+    expect(await sent(shell)).toEqual([]);
+    const resumed = JSON.parse((await cli('session', 'resume', 'fix/beside', '--json')).stdout);
+    await api.call('POST /v1/sessions/{id}/stop', { id: resumed.id });
+    expect(resumed.engine).toBe('parrot');
   });
 
   test("does not go to a shell that takes the place of a chat's agent", async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { defaultHomeEnv } from '../support/cli.ts';
+import { defaultHomeEnv, expectFailure } from '../support/cli.ts';
 import { driven, echo } from './support/claude-rig.ts';
 import { describeWithBinary } from './support/index.ts';
 import { suiteRig } from './support/rig.ts';
@@ -25,6 +25,8 @@ describeWithBinary('claude', 'Claude Code in a worktree of a repo that it trusts
   const startRig = suiteRig({
     script(request) {
       const file_path = request.prompt.match(/Read (.+\.txt)$/m)?.[1];
+      const command = request.toolResults.length === 0 && request.prompt.match(/Run (cp .+)$/m)?.[1];
+      if (command) return { toolCalls: [{ name: 'Bash', input: { command } }] };
       return file_path ? { toolCalls: [{ name: 'Read', input: { file_path } }] } : echo(request);
     },
     scratch: withDefaultHome(claudeScratch),
@@ -71,6 +73,39 @@ describeWithBinary('claude', 'Claude Code in a worktree of a repo that it trusts
     const fork = await api.post(`${resumed.path}/fork`);
     expect(fork.body).toMatchObject({ cwd, continuity: 'forked', title: 'Say first (fork)', model: 'my-model' });
     await Promise.all([fork.body, resumed].map((session) => api.post(`/v1/sessions/${session.id}/stop`)));
+  });
+
+  it('has its turn undone by a bare `farhand undo` there, which warns first, and passes over a shell', async () => {
+    const { api, repo, machine } = rig.stack;
+    const { id, cwd } = await api.startSession(repo.id, { worktree: 'undo/me', mode: 'acceptEdits' });
+    const sh = (script) => execFileSync('sh', ['-ec', script], { cwd, env: rig.scratch.env, encoding: 'utf8' });
+    const undo = (...flags) => machine.cli(['undo', ...flags], { cwd: join(cwd, 'below') });
+    await expect.poll(driven(rig.stack, id).view).toMatchObject({ activity: 'idle' });
+    sh('mkdir below; echo one > a; echo two > b');
+    await driven(rig.stack, id).deliver('Run cp a b');
+    await expect
+      .poll(() => api.list('GET /v1/sessions/{id}/turns', { id }))
+      .toMatchObject([{ changes: { totals: { files: 1 } } }]);
+    const shell = await api.startSession(repo.id, { beside: id, engine: 'shell' });
+    await api.post(`/v1/sessions/${id}/stop`);
+    sh('echo mine > b; git add b');
+
+    const refused = await undo();
+    expect(refused.stdout.split('\n')).toEqual([
+      'Undoing turn 1 ("Run cp a b") will:',
+      '  put back    b  (changed since, and that goes too)',
+      expect.stringMatching(/^Warning: What is staged of b stays staged/),
+      '',
+    ]);
+    expectFailure(refused, /Nothing was changed. b changed since. Add --yes/);
+    expect(sh('cat b')).toBe('mine\n');
+    const [, ...reversal] = (await undo('--yes')).stdout.match(/To reverse it: farhand undo (\w+) (--reverse) (\S+)/);
+    expect(sh('cat b')).toBe('two\n');
+    expect((await undo()).stdout).toBe('Turn 1 ("Run cp a b") is undone already. Choose another with --turn.\n');
+
+    sh('rm b; mkdir b; touch b/kept');
+    expectFailure(await undo(...reversal), /Nothing was changed. b\/kept is in the way/);
+    await api.post(`/v1/sessions/${shell.id}/stop`);
   });
 
   it("passes a run's check in the worktree, and reads an attachment without asking", async () => {

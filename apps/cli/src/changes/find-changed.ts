@@ -1,12 +1,13 @@
 import { Failure, type Session } from '@farhand/protocol';
 import type { Client } from '../client/client.ts';
+import { type Narrow, preferAnyAgent, preferRunningAgent } from '../client/prefer-agent.ts';
 import { repoHere } from '../client/repo.ts';
-import { findExisting, pickInRepo, TARGET_HELP, withoutShellsBesideAgents } from '../client/target.ts';
+import { findExisting, pickInRepo, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 
 export const CHANGED_HELP = `${TARGET_HELP} (default: the session of the folder that you are in)`;
 
-async function sessionHere(client: Client): Promise<Session> {
+async function sessionHere(client: Client, narrow: Narrow): Promise<Session> {
   const repo = await repoHere(await client.list('GET /v1/repos'));
   if (!repo) throw new Failure('not_found', 'This folder is in no repo here. Name a repo or a session.');
   const { worktreeAround } = await import('@farhand/runner');
@@ -14,13 +15,19 @@ async function sessionHere(client: Client): Promise<Session> {
   const top = around?.repoPath === repo.path ? around.path : undefined;
   const sessions = await client.list('GET /v1/sessions', { query: { repoId: repo.id, limit: 1000 } });
   const here = sessions.filter(({ worktree, cwd }) => (top ? `${cwd}/`.startsWith(`${top}/`) : !worktree));
-  const session = pickInRepo(withoutShellsBesideAgents(here), 'This folder', 'latest');
+  const session = pickInRepo(narrow(here), 'This folder', 'latest');
   if (!session)
     throw new Failure('not_found', 'No session has worked in this folder. Name one: see `farhand ls --all`.');
   return session;
 }
 
-/** The session whose changes a command means. */
-export function findChanged(client: Client, target: string | undefined): Promise<Session> {
-  return target === undefined ? sessionHere(client) : findExisting(client, target, 'latest', { preferAgent: true });
+/** The session whose changes a command means. With `needsTurns`, a shell will not do if there is an agent. */
+export function findChanged(
+  client: Client,
+  target: string | undefined,
+  { needsTurns }: { needsTurns: boolean },
+): Promise<Session> {
+  const narrow = needsTurns ? preferAnyAgent : preferRunningAgent;
+  if (target === undefined) return sessionHere(client, narrow);
+  return findExisting(client, target, 'latest', { onBranch: narrow, ofRepo: narrow });
 }

@@ -1,5 +1,6 @@
 import { Failure, isOneOfNames, type NamedRepo, pickRepo, repoLabel, type Session, shortId } from '@farhand/protocol';
 import type { Client } from './client.ts';
+import type { Narrow } from './prefer-agent.ts';
 
 export const SESSION_HELP = 'a session by its name, its branch, its id or the 8 characters that `ls` shows';
 export const TARGET_HELP = `a repo by name, or ${SESSION_HELP}`;
@@ -9,10 +10,11 @@ const MAX_CANDIDATES = 10;
 /**
  * With `exact`, an id means that very session, even if it was resumed.
  * With `forFolder`, any of several sessions will do if they all work in one folder.
+ * `onBranch` chooses among the sessions of a branch. It has no say if the target is also a session's name.
  */
-type Lookup = { exact?: boolean; forFolder?: boolean };
-/** With `preferAgent`, a repo or a branch means the agent and not a shell beside it. */
-type ExistingLookup = Lookup & { preferAgent?: boolean };
+type Lookup = { exact?: boolean; forFolder?: boolean; onBranch?: Narrow };
+/** `ofRepo` chooses among the sessions of a repo. */
+type ExistingLookup = Lookup & { ofRepo?: Narrow };
 
 /** A session, or else the name of what may be a repo. */
 export type Target = { session: Session; repo?: undefined } | { session?: undefined; repo: string };
@@ -56,11 +58,13 @@ function byId(sessions: Session[], target: string, { exact }: Lookup): Session |
 }
 
 /** Those that have ended count only when none of that name or branch is running. */
-function byNameOrBranch(sessions: Session[], target: string, { forFolder }: Lookup = {}): Session | undefined {
-  const matches = sessions.filter(
+function byNameOrBranch(sessions: Session[], target: string, { forFolder, onBranch }: Lookup): Session | undefined {
+  const all = sessions.filter(
     (each) =>
       isOneOfNames(target, [each.name ?? undefined, each.branch ?? undefined]) && latestOf(sessions, each) === each,
   );
+  const isNamed = all.some(({ name }) => isOneOfNames(target, [name ?? undefined]));
+  const matches = onBranch && !isNamed ? onBranch(all) : all;
   const running = matches.filter(({ state }) => state !== 'ended');
   const candidates = running.length > 0 ? running : matches;
   if (forFolder && new Set(candidates.map(({ workspaceId }) => workspaceId)).size === 1) return candidates[0];
@@ -102,11 +106,11 @@ export async function findSession(client: Client, target: string, lookup: Lookup
 }
 
 /** For a command that may open a session. A repo comes before a session's name, so that no renaming diverts a script. */
-export async function findTarget(client: Client, target: string): Promise<Target> {
+export async function findTarget(client: Client, target: string, onBranch: Narrow): Promise<Target> {
   requireName(target, 'repo or session');
   const isRepo = repoNamed(await client.list('GET /v1/repos'), target) !== undefined;
   const sessions = isRepo && !looksLikeId(target) ? [] : await allSessions(client);
-  const session = byId(sessions, target, {}) ?? (isRepo ? undefined : byNameOrBranch(sessions, target));
+  const session = byId(sessions, target, {}) ?? (isRepo ? undefined : byNameOrBranch(sessions, target, { onBranch }));
   return session ? { session } : { repo: target };
 }
 
@@ -121,17 +125,6 @@ export function pickInRepo(sessions: Session[], name: string, inRepo: InRepo): S
   return primary ?? onlyOne(running, `${name} has several sessions.`) ?? latest;
 }
 
-/** A shell stays if `target` is its own name. */
-export function withoutShellsBesideAgents(sessions: Session[], target?: string): Session[] {
-  const withAgent = new Set(
-    sessions.filter(({ agent, state }) => agent && state !== 'ended').map(({ workspaceId }) => workspaceId),
-  );
-  return sessions.filter(
-    ({ agent, workspaceId, name }) =>
-      agent || !withAgent.has(workspaceId) || (target && isOneOfNames(target, [name ?? undefined])),
-  );
-}
-
 /** For a command that opens no session. */
 export async function findExisting(
   client: Client,
@@ -144,9 +137,10 @@ export async function findExisting(
   const named = byId(sessions, target, lookup);
   if (named) return named;
   const repo = repoNamed(withReposOf(sessions, repos), target);
-  const candidates = lookup.preferAgent ? withoutShellsBesideAgents(sessions, target) : sessions;
-  const itsOwn = candidates.filter(({ repoId }) => repoId === repo?.id);
-  const session = repo ? pickInRepo(itsOwn, target, inRepo) : byNameOrBranch(candidates, target);
+  const itsOwn = sessions.filter(({ repoId }) => repoId === repo?.id);
+  const session = repo
+    ? pickInRepo(lookup.ofRepo?.(itsOwn) ?? itsOwn, target, inRepo)
+    : byNameOrBranch(sessions, target, lookup);
   if (!session) throw noMatch(inRepo === 'latest' ? 'session' : 'running session', target);
   return session;
 }

@@ -1,6 +1,7 @@
 import { Failure, type Session, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
+import { preferAgentToType } from '../client/prefer-agent.ts';
 import { findExisting, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { eventually } from '../lifetime.ts';
@@ -35,7 +36,7 @@ export function interruptCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (target: string, options: JsonOption) => {
       const client = signedInClient(openHome());
-      const before = await findExisting(client, target, 'primary');
+      const before = await findExisting(client, target, 'primary', { onBranch: preferAgentToType });
       const { id } = before;
       let after = await client.call('POST /v1/sessions/{id}/interrupt', { id });
       if (after.supports.timeline && (isBusy(before) || isBusy(after)))

@@ -1,6 +1,7 @@
 import type { TimelineEvent } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
+import { preferRunningAgent } from '../client/prefer-agent.ts';
 import { findExisting, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { followLive, type Reader, readStored } from '../logs/read-timeline.ts';
@@ -13,7 +14,10 @@ type Options = JsonOption & { follow?: boolean; exact?: boolean };
 
 async function printLogs(target: string, { follow, json, exact }: Options): Promise<void> {
   const client = signedInClient(openHome());
-  const { id, state, connectivity, runnerName } = await findExisting(client, target, 'latest', { exact });
+  const { id, state, connectivity, runnerName } = await findExisting(client, target, 'latest', {
+    exact,
+    onBranch: preferRunningAgent,
+  });
   if (state !== 'ended' && connectivity !== 'online')
     console.error(oneLine(`The runner on ${runnerName} is ${connectivity}, so this may be behind.`));
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
+import { preferRunningAgent } from '../client/prefer-agent.ts';
 import { findTarget, TARGET_HELP } from '../client/target.ts';
 import { printToolResult } from '../client/tool-result.ts';
 import { openHome } from '../home.ts';
@@ -13,7 +14,7 @@ export function readCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (target: string, options: JsonOption) => {
       const client = signedInClient(openHome());
-      const { session, repo } = await findTarget(client, target);
+      const { session, repo } = await findTarget(client, target, preferRunningAgent);
       if (!session)
         return printToolResult(await client.call('POST /v1/tools/read_terminal', { body: { repo } }), options);
 

@@ -3,6 +3,7 @@ import { Failure, MAX_MESSAGE_BYTES, type Session, shortId, type ToolResult } fr
 import type { Command } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
 import { repeatIfCut } from '../client/outage.ts';
+import { preferAgentToType } from '../client/prefer-agent.ts';
 import { findRepo } from '../client/repo.ts';
 import { findTarget, pickInRepo, TARGET_HELP } from '../client/target.ts';
 import { printNotices, printToolResult } from '../client/tool-result.ts';
@@ -81,7 +82,7 @@ export function sendCommand(program: Command): void {
     .action(async (target: string, words: string[], options: Options) => {
       const client = signedInClient(openHome());
       const text = await valueOrStdin(words.join(' '), MAX_MESSAGE_BYTES);
-      const { session, repo } = await findTarget(client, target);
+      const { session, repo } = await findTarget(client, target, preferAgentToType);
       if (session && options.wait) return askSession(client, session, text, options);
       if (session) return sendToSession(client, session.id, text, options);
       if (options.now) throw new Failure('invalid_request', '--now needs a session. Find it with `farhand ls`.');

@@ -1,6 +1,7 @@
 import { Failure, type Session, type SessionChanges, shortId } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
+import { preferAnyAgent, preferRunningAgent } from '../client/prefer-agent.ts';
 import { findExisting, findSession, SESSION_HELP, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { AGENT_CANNOT_ALLOW, isInsideAgent } from '../inbox/own-session.ts';
@@ -26,7 +27,7 @@ async function steer(target: string, { model, mode, ...options }: Steering): Pro
     );
   const client = signedInClient(openHome());
   if (mode !== undefined && (await isInsideAgent(client))) throw new Failure('forbidden', AGENT_CANNOT_ALLOW);
-  const { id } = await findExisting(client, target, 'primary');
+  const { id } = await findExisting(client, target, 'primary', { onBranch: preferAnyAgent });
   const session = await client.call('PATCH /v1/sessions/{id}', { id, body: { model, mode } });
   const now = [model && `the model ${session.model}`, mode && `the mode ${session.mode}`].filter(Boolean);
   print(options, session, oneLine(`Session ${shortId(id)} now has ${now.join(' and ')}.`));
@@ -62,7 +63,7 @@ export function sessionCommand(program: Command): void {
     .argument('<target>', TARGET_HELP)
     .action(async (target: string, options: JsonOption) => {
       const client = signedInClient(openHome());
-      const found = await findExisting(client, target, 'latest');
+      const found = await findExisting(client, target, 'latest', { onBranch: preferRunningAgent });
       print(options, found, describeSession(found, client.url));
     });
 
@@ -99,7 +100,7 @@ export function sessionCommand(program: Command): void {
       .argument('<session>', SESSION_HELP)
       .action(async (target: string, options: JsonOption) => {
         const client = signedInClient(openHome());
-        const { id } = await findSession(client, target);
+        const { id } = await findSession(client, target, { onBranch: preferAnyAgent });
         const next = await client.call(`POST /v1/sessions/{id}/${name}`, { id });
         print(options, next, opened(client, next));
       });

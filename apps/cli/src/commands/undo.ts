@@ -18,35 +18,39 @@ import { openHome } from '../home.ts';
 import { agrees } from '../terminal/agrees.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 
+/** `what` says it in words, and `ifNothing` why it changes no files, should that be so. */
+type Choice = { target: RestoreTarget; what: string; ifNothing?: string };
 type Options = JsonOption & { turn?: string; since?: string; reverse?: string; yes?: boolean; dryRun?: boolean };
 
 const PROMPT_CHARACTERS = 60;
 const ACTIONS = { change: 'put back', create: 'bring back', delete: 'delete' };
 
-/** `what` says it in words. */
-async function chooseTarget(
-  client: Client,
-  session: Session,
-  options: Options,
-): Promise<{ target: RestoreTarget; what: string }> {
+async function chooseTarget(client: Client, session: Session, options: Options): Promise<Choice> {
   if (options.reverse !== undefined) {
     const checkpoint = Id.safeParse(options.reverse.trim()).data;
     if (!checkpoint) throw new Failure('invalid_request', '--reverse takes the whole id that `farhand undo` printed.');
     return { target: { checkpoint }, what: 'Reversing that undo' };
   }
-  const { id, number, prompt } = pickTurn(session, await listTurns(client, session), options.since ?? options.turn);
+  const { id, number, prompt, undone } = pickTurn(
+    session,
+    await listTurns(client, session),
+    options.since ?? options.turn,
+  );
   const start = oneLine(prompt ?? '');
   const quoted = start && ` ("${start.slice(0, PROMPT_CHARACTERS)}${start.length > PROMPT_CHARACTERS ? '…' : ''}")`;
-  if (options.since === undefined) return { target: { turn: id }, what: `Undoing turn ${number}${quoted}` };
+  if (options.since === undefined) {
+    const ifNothing = undone ? `Turn ${number}${quoted} is undone already. Choose another with --turn.` : undefined;
+    return { target: { turn: id }, what: `Undoing turn ${number}${quoted}`, ifNothing };
+  }
   return { target: { beforeTurn: id }, what: `Undoing all since the start of turn ${number}${quoted}` };
 }
 
-function describePlan(what: string, { files, unlisted, leftAlone, warnings }: RestorePlan): string {
+function describePlan({ what, ifNothing }: Choice, { files, unlisted, leftAlone, warnings }: RestorePlan): string {
   const lines = files.map(({ path, action, changedSince }) => {
     return `  ${ACTIONS[action].padEnd(10)}  ${oneLine(path)}${changedSince ? '  (changed since, and that goes too)' : ''}`;
   });
   return [
-    files.length > 0 ? `${what} will:` : `${what} would change no files.`,
+    files.length > 0 ? `${what} will:` : (ifNothing ?? `${what} would change no files.`),
     ...lines,
     ...(unlisted > 0 ? [`  and change ${countFiles(unlisted)} more`] : []),
     ...(leftAlone.length > 0 ? [oneLine(`Not in checkpoints, and so left alone: ${someOf(leftAlone)}.`)] : []),
@@ -76,12 +80,13 @@ export function undoCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (name: string | undefined, options: Options) => {
       const client = signedInClient(openHome());
-      const session = await findChanged(client, name);
+      const session = await findChanged(client, name, { needsTurns: options.reverse === undefined });
       const { id } = session;
-      const { target, what } = await chooseTarget(client, session, options);
+      const choice = await chooseTarget(client, session, options);
+      const { target } = choice;
       const plan = await client.call('POST /v1/sessions/{id}/restore/plan', { id, body: target });
-      if (options.dryRun || plan.files.length === 0) return print(options, plan, describePlan(what, plan));
-      (options.json ? console.error : console.log)(describePlan(what, plan));
+      if (options.dryRun || plan.files.length === 0) return print(options, plan, describePlan(choice, plan));
+      (options.json ? console.error : console.log)(describePlan(choice, plan));
       if (!options.yes) await requireConsent(plan);
       const body = { ...target, id: randomUUID(), shown: plan.version };
       const restored = await repeatIfCut(() => client.call('POST /v1/sessions/{id}/restore', { id, body }));
