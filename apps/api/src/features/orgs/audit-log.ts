@@ -1,6 +1,7 @@
 import { auditLog } from '@farhand/db';
 import { type AuditEntry, type AuditFilter, maskAll, type Page, PageQuery } from '@farhand/protocol';
-import { and, desc, eq, gte, lt, sql } from 'drizzle-orm';
+import { and, desc, eq, gte, lt, not, sql } from 'drizzle-orm';
+import { IS_SUPERSEDED } from '../../identity/audit-unconfirmed.ts';
 import { afterPosition, pageOf } from '../../platform/newest-first.ts';
 import { readPage } from '../../platform/pages.ts';
 import { transact } from '../../platform/transaction.ts';
@@ -12,6 +13,7 @@ export async function readAudit(ctx: OrgContext, query: AuditFilter & PageQuery)
   const { action, actorId, targetId, since, until } = query;
   const filter = and(
     afterPosition(auditLog, query),
+    not(IS_SUPERSEDED),
     action && eq(auditLog.action, action),
     actorId ? sql`${auditLog.actor} ->> 'id' = ${actorId}` : undefined,
     targetId ? eq(auditLog.targetId, targetId) : undefined,

@@ -1,12 +1,10 @@
 import { Failure } from '@farhand/protocol';
-import { repoPathOf } from '../../fleet/repos/find.ts';
 import { attempt } from '../../platform/attempt.ts';
 import { wakeJob } from '../../platform/context.ts';
 import type { JobKind } from '../../platform/jobs.ts';
-import { transact } from '../../platform/transaction.ts';
 import type { LockedSession, OrgContext } from '../../session/context.ts';
 import { reloadSession } from '../../session/find.ts';
-import { workspaceOf } from '../../session/workspace.ts';
+import { folderOf, workspaceOf } from '../../session/workspace.ts';
 import { GIT_DEADLINE_MS } from '../review/reach.ts';
 import { keepPullRequest } from './store.ts';
 
@@ -22,11 +20,10 @@ export function lookForPullRequestSoon({ ctx, tx, id, row }: LockedSession): voi
 
 async function look(ctx: OrgContext, sessionId: string): Promise<void> {
   const session = await reloadSession(ctx, sessionId);
-  if (!session.cwd) return;
-  const repoPath = await transact(ctx, (tx) => repoPathOf(tx, session.repoId));
+  const folder = await folderOf(ctx, session);
+  if (!folder) return;
   const at = new Date();
-  const params = { sessionId, repoPath, cwd: session.cwd };
-  const { facts } = await ctx.links.ask(session.runnerId, 'pullRequest.look', params, GIT_DEADLINE_MS);
+  const { facts } = await ctx.links.ask(session.runnerId, 'pullRequest.look', folder, GIT_DEADLINE_MS);
   if (facts) await keepPullRequest(ctx, workspaceOf(session), facts, at);
 }
 

@@ -54,7 +54,7 @@ async function refresh(ctx: OrgContext, runnerId: string, { repoPath, kept, ...k
   const params = { repoPath, branch: kept.branch, base: kept.base };
   const answer = await attempt(ctx.links.ask(runnerId, 'pullRequest.refresh', params, GIT_DEADLINE_MS));
   if (answer instanceof Failure) ctx.log.debug({ code: answer.code, runnerId }, 'a pull request was not read');
-  else if (answer.facts) await keepPullRequest(ctx, key, answer.facts, at);
+  else if (answer.facts) await keepPullRequest(ctx, key, answer.facts, at, kept.branch);
 }
 
 export async function refreshPullRequests(ctx: OrgContext, runnerId: string): Promise<void> {

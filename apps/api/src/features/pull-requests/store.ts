@@ -10,17 +10,22 @@ export function isWorkspace({ repoId, worktree }: WorkspaceKey): SQL | undefined
   return and(eq(workspaces.repoId, repoId), eq(workspaces.worktree, worktree));
 }
 
-/** Keeps what the forge said when it was asked at `at`, unless a later answer is kept already. */
+/**
+ * Keeps what the forge said when it was asked at `at`, unless a later answer is kept already.
+ * With `refreshOf`, only if the workspace's pull request is still that of this branch.
+ */
 export function keepPullRequest(
   ctx: OrgContext,
   key: WorkspaceKey,
   said: PullRequestFacts | NoPullRequest,
   at: Date,
+  refreshOf?: string,
 ): Promise<void> {
   const readAt = at.toISOString();
   return transact(ctx, async (tx) => {
     const [row] = await tx.select().from(workspaces).where(isWorkspace(key)).for('update');
     const kept = row?.pullRequest;
+    if (refreshOf !== undefined && kept?.branch !== refreshOf) return;
     // A time in the future is from before the clock was set back.
     if (kept && kept.readAt > readAt && Date.parse(kept.readAt) <= Date.now()) return;
     if (said.state === 'none')

@@ -1,14 +1,9 @@
-import {
-  type BaseStanding,
-  type Merged,
-  type MergeIntoBase,
-  maskAll,
-  someOf,
-  type UpdateFromBase,
-} from '@farhand/protocol';
+import { type BaseStanding, type Merged, type MergeIntoBase, someOf, type UpdateFromBase } from '@farhand/protocol';
+import { asSeenBy } from '../../identity/as-seen-by.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
-import { auditIfUnconfirmed, GIT_DEADLINE_MS, reachFolder, recordWrite } from './reach.ts';
+import { askInFolder } from './reach.ts';
+import { recordWrite } from './record-write.ts';
 
 const DIRECTIONS = {
   update: { method: 'review.update', action: 'changes.updated', code: 'updated_from_base' },
@@ -18,13 +13,7 @@ const DIRECTIONS = {
 /** It fetches with the machine's own credentials, so it needs the right to drive. */
 export async function readStanding(ctx: MemberContext, sessionId: string): Promise<BaseStanding> {
   const session = await getSessionToDrive(ctx, sessionId);
-  const standing = await ctx.links.ask(
-    session.runnerId,
-    'review.standing',
-    await reachFolder(ctx, session),
-    GIT_DEADLINE_MS,
-  );
-  return session.ownerId === ctx.userId ? standing : maskAll(standing);
+  return asSeenBy(ctx, session, await askInFolder(ctx, session, 'review.standing', {}));
 }
 
 async function mergeBranches(
@@ -35,17 +24,16 @@ async function mergeBranches(
 ): Promise<Merged> {
   const { method, action, code } = DIRECTIONS[direction];
   const session = await getSessionToDrive(ctx, sessionId);
-  const merged = await ctx.links
-    .ask(session.runnerId, method, { ...(await reachFolder(ctx, session)), ...body }, GIT_DEADLINE_MS)
-    .catch(auditIfUnconfirmed(ctx, action, sessionId));
-  const { base, branch, commit, commits, submodulesBehind } = maskAll(merged);
+  const write = { action, targetId: sessionId, detail: { requestId: body.id } };
+  const merged = await askInFolder(ctx, session, method, body, write);
+  const { base, branch, commit, commits, submodulesBehind } = merged;
   const own = branch ?? 'a detached HEAD';
   const [from, into] = direction === 'update' ? [base, own] : [own, base];
   const text = `${ctx.name} merged ${commits === 1 ? '1 commit' : `${commits} commits`} from ${from} into ${into}.`;
   const behind = submodulesBehind ? ` These submodules could not be moved along: ${someOf(submodulesBehind)}.` : '';
   const event = { type: 'notice', data: { code, text: text + behind } } as const;
-  if (commits > 0) await recordWrite(ctx, sessionId, { action, detail: { base, commit, request: body.id }, event });
-  return session.ownerId === ctx.userId ? merged : maskAll(merged);
+  if (commits > 0) await recordWrite(ctx, write, { base, commit }, (locked) => locked.append(event));
+  return asSeenBy(ctx, session, merged);
 }
 
 export function updateFromBase(ctx: MemberContext, sessionId: string, body: UpdateFromBase): Promise<Merged> {

@@ -1,18 +1,23 @@
 import type { PushChanges, Pushed } from '@farhand/protocol';
+import { asSeenBy } from '../../identity/as-seen-by.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
 import { withSession } from '../../session/with-session.ts';
-import { auditIfUnconfirmed, GIT_DEADLINE_MS, reachFolder, recordWrite } from './reach.ts';
+import { askInFolder } from './reach.ts';
+import { recordWrite } from './record-write.ts';
 
 export async function pushChanges(ctx: MemberContext, sessionId: string, body: PushChanges): Promise<Pushed> {
   const session = await getSessionToDrive(ctx, sessionId);
-  const { pushId, ...pushed } = await ctx.links
-    .ask(session.runnerId, 'review.push', { ...(await reachFolder(ctx, session)), ...body }, GIT_DEADLINE_MS)
-    .catch(auditIfUnconfirmed(ctx, 'changes.pushed', sessionId));
+  const { shown, lease } = body;
+  const wanted = {
+    ...(shown && { remote: shown.remote, branch: shown.branch, commit: shown.head }),
+    ...(lease && { replaced: lease }),
+  };
+  const write = { action: 'changes.pushed', targetId: sessionId, detail: wanted } as const;
+  const { pushId, ...pushed } = await askInFolder(ctx, session, 'review.push', body, write);
   const { remote, branch, commit } = pushed;
   // A repeat changes nothing and has no `pushId`, so the entry of the first push stands for it.
-  const detail = { remote, branch, commit, ...(body.lease && { replaced: body.lease }), ...(pushId && { pushId }) };
-  await recordWrite(ctx, sessionId, { action: 'changes.pushed', detail });
+  await recordWrite(ctx, write, { remote, branch, commit, ...(pushId && { pushId }) });
   await withSession(ctx, sessionId, (locked) => locked.announce('branchPushed'));
-  return pushed;
+  return asSeenBy(ctx, session, pushed);
 }

@@ -1,16 +1,11 @@
-import {
-  type FilesRestored,
-  maskAll,
-  type Restore,
-  type Restored,
-  type RestorePlan,
-  type RestoreTarget,
-} from '@farhand/protocol';
+import type { FilesRestored, Restore, Restored, RestorePlan, RestoreTarget } from '@farhand/protocol';
+import { asSeenBy } from '../../identity/as-seen-by.ts';
 import { personOf } from '../../platform/member.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
 import { markTurns } from './mark-turns.ts';
-import { auditIfUnconfirmed, GIT_DEADLINE_MS, reachFolder, recordWrite } from './reach.ts';
+import { askInFolder } from './reach.ts';
+import { recordWrite } from './record-write.ts';
 import { requireEndedTurn } from './turn.ts';
 
 const PATHS_IN_EVENT = 20;
@@ -28,26 +23,22 @@ function nameTarget({
 export async function planRestore(ctx: MemberContext, sessionId: string, target: RestoreTarget): Promise<RestorePlan> {
   const session = await getSessionToDrive(ctx, sessionId);
   await requireEndedTurn(ctx, session, target.beforeTurn ?? target.turn);
-  const params = { ...(await reachFolder(ctx, session)), target };
-  const plan = await ctx.links.ask(session.runnerId, 'review.planRestore', params, GIT_DEADLINE_MS);
-  return session.ownerId === ctx.userId ? plan : maskAll(plan);
+  return asSeenBy(ctx, session, await askInFolder(ctx, session, 'review.planRestore', { target }));
 }
 
 export async function restoreFiles(ctx: MemberContext, sessionId: string, request: Restore): Promise<Restored> {
   const session = await getSessionToDrive(ctx, sessionId);
   await requireEndedTurn(ctx, session, request.beforeTurn ?? request.turn);
-  const restored = await ctx.links
-    .ask(session.runnerId, 'review.restore', { ...(await reachFolder(ctx, session)), request }, GIT_DEADLINE_MS)
-    .catch(auditIfUnconfirmed(ctx, 'changes.restored', sessionId));
+  const write = { action: 'changes.restored', targetId: sessionId, detail: { requestId: request.id } } as const;
+  const restored = await askInFolder(ctx, session, 'review.restore', { request }, write);
   const { undo, files, unlisted } = restored;
   const count = files.length + unlisted;
   const paths = files.slice(0, PATHS_IN_EVENT).map(({ path }) => path);
-  const data = maskAll({ undo, ...nameTarget(request), paths, count, by: personOf(ctx) });
-  await recordWrite(ctx, sessionId, {
-    action: 'changes.restored',
-    detail: { undo, files: count },
-    event: count > 0 ? { type: 'files.restored', data } : undefined,
-    store: count > 0 ? (locked) => markTurns(locked, request) : undefined,
-  });
-  return session.ownerId === ctx.userId ? restored : maskAll(restored);
+  const data = { undo, ...nameTarget(request), paths, count, by: personOf(ctx) };
+  if (count > 0)
+    await recordWrite(ctx, write, { undo, files: count }, async (locked) => {
+      await locked.append({ type: 'files.restored', data });
+      await markTurns(locked, request);
+    });
+  return asSeenBy(ctx, session, restored);
 }

@@ -1,0 +1,57 @@
+import { auditLog, type Transaction } from '@farhand/db';
+import { type AuditAction, type AuditEntry, type ErrorCode, Failure, maskAll } from '@farhand/protocol';
+import { and, eq, not, type SQL, sql } from 'drizzle-orm';
+import { audit } from '../../identity/audit.ts';
+import { IS_UNCONFIRMED, UNCONFIRMED } from '../../identity/audit-unconfirmed.ts';
+import type { AsMember } from '../../platform/context.ts';
+import { transact } from '../../platform/transaction.ts';
+
+type Detail = AuditEntry['detail'];
+
+/** Something that a machine is asked to write. Its request may be repeated. */
+export interface Write {
+  action: AuditAction;
+  /** A session or a repo. */
+  targetId: string;
+  /** An entry that has all of this is of the same write. It holds the `requestId`, if the request has one. */
+  detail: Detail;
+}
+
+/** Its lock makes repeats take turns until the transaction ends. */
+async function isAudited(tx: Transaction, { action, targetId, detail }: Write, among?: SQL): Promise<boolean> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`${action} ${targetId}`}, 0))`);
+  const hasDetail = sql`${auditLog.detail} @> ${JSON.stringify(maskAll(detail))}::jsonb`;
+  return (
+    (await tx.$count(auditLog, and(eq(auditLog.targetId, targetId), eq(auditLog.action, action), hasDetail, among))) > 0
+  );
+}
+
+/** For a write that the runner has confirmed. False if it is audited already. `more` need not match an earlier entry. */
+export async function auditOnce(tx: Transaction, ctx: AsMember, write: Write, more: Detail = {}): Promise<boolean> {
+  if (await isAudited(tx, write, not(IS_UNCONFIRMED))) return false;
+  await audit(tx, ctx, write.action, write.targetId, { ...write.detail, ...more });
+  return true;
+}
+
+/** For a write that may or may not have been done. Without a `requestId`, a repeat cannot be told from a new one. */
+export function auditUnconfirmed(ctx: AsMember, write: Write): Promise<void> {
+  return transact(ctx, async (tx) => {
+    if (write.detail.requestId && (await isAudited(tx, write))) return;
+    await audit(tx, ctx, write.action, write.targetId, { ...write.detail, ...UNCONFIRMED });
+  });
+}
+
+/** For `catch`. A write that got no answer may yet be done, and so may one whose runner says `stillWorking`. */
+export function auditIfUnconfirmed(
+  ctx: AsMember,
+  write: Write,
+  stillWorking?: ErrorCode,
+): (error: unknown) => Promise<never> {
+  return async (error) => {
+    if (!(error instanceof Failure) || !['runner_offline', stillWorking].includes(error.code)) throw error;
+    await auditUnconfirmed(ctx, write);
+    if (error.code === stillWorking) throw error;
+    const advice = 'It may have done this all the same. Try again when it is back; it is not done twice.';
+    throw new Failure(error.code, `${error.message} ${advice}`, { cause: error });
+  };
+}
