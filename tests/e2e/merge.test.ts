@@ -146,7 +146,9 @@ test('submodules follow an update and a merge, unless they have work of their ow
   expect(repo.sh('ls lib; git status --short')).toBe('a\nfirst\nsecond');
   repo.sh(bump('third'));
   session.sh('echo mine > lib/third');
-  expect((await session.post('update')).body.submodulesBehind).toEqual(['lib']);
+  const request = { id: randomUUID() };
+  for (const _ of ['first', 'repeated'])
+    expect((await session.post('update', request)).body.submodulesBehind).toEqual(['lib']);
   expect(session.sh('cat lib/third')).toBe('mine');
 });
 

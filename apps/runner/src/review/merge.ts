@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, type Merged, type MergeIntoBase, someOf, type UpdateFromBase } from '@farhand/protocol';
 import { type CheckpointStore, readJson } from '../checkpoints/store.ts';
@@ -69,6 +70,24 @@ async function combine(
 
 type Moved = Pick<Merged, 'submodulesBehind'>;
 
+/** A request that was refused keeps no receipt, or its repeat would take another request's merge for its own. */
+async function moveWithReceipt(
+  store: CheckpointStore,
+  id: string,
+  { revision, merged }: Receipt,
+  move: () => Promise<Moved>,
+): Promise<Merged> {
+  const file = receiptFile(store, id);
+  replaceFile(file, JSON.stringify({ revision, merged }));
+  const moved = await move().catch(async (error: unknown) => {
+    if (!(await doneEarlier(store, id))) rmSync(file, { force: true });
+    throw error;
+  });
+  const whole = { ...merged, ...moved };
+  if (moved.submodulesBehind) replaceFile(file, JSON.stringify({ revision, merged: whole }));
+  return whole;
+}
+
 async function moveCheckout(git: Git, branch: string | null, commit: string, reason: string): Promise<Moved> {
   const before = await git.text(['rev-parse', 'HEAD']);
   await fastForwardCheckout(git, branch, commit, reason);
@@ -85,11 +104,10 @@ async function update(registry: SessionRegistry, store: CheckpointStore, request
     for (const tip of tips)
       commit = await combine(git, sides, commit, tip, `Merge branch '${base.name}' into ${branch ?? 'HEAD'}`);
     const merged = { base: base.name, branch, notFetched, commit, commits: await countCommits(git, tips, [head]) };
-    replaceFile(
-      receiptFile(store, request.id),
-      JSON.stringify({ revision: branch ? `refs/heads/${branch}` : 'HEAD', merged }),
+    const receipt = { revision: branch ? `refs/heads/${branch}` : 'HEAD', merged };
+    return moveWithReceipt(store, request.id, receipt, async () =>
+      commit === head ? {} : moveCheckout(git, branch, commit, `merge ${base.name}`),
     );
-    return { ...merged, ...(commit !== head && (await moveCheckout(git, branch, commit, `merge ${base.name}`))) };
   });
 }
 
@@ -124,8 +142,9 @@ async function merge(registry: SessionRegistry, store: CheckpointStore, request:
   const always = (await git.find('config', '--type=bool', 'merge.ff')) === 'false';
   const commit = commits === 0 ? onto : await combine(git, sides, onto, head, message, always);
   const merged = { base: base.name, branch, notFetched, commit, commits };
-  replaceFile(receiptFile(store, request.id), JSON.stringify({ revision: `refs/heads/${base.name}`, merged }));
-  return { ...merged, ...(commits > 0 && (await moveBase(registry, git, sides, commit))) };
+  return moveWithReceipt(store, request.id, { revision: `refs/heads/${base.name}`, merged }, async () =>
+    commits === 0 ? {} : moveBase(registry, git, sides, commit),
+  );
 }
 
 /** Brings the base branch in with a merge, so that no commit is rewritten. A conflict changes nothing. */
