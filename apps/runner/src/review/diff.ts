@@ -65,10 +65,10 @@ async function describe(
   const alone = path !== undefined && !path.endsWith('/');
   const wanted = new Set(listed.filter(({ omitted }) => !omitted).map(headerOf));
   const limit = { each: alone ? MAX_DIFF_BYTES : FOLD_PATCH_BYTES, total: MAX_DIFF_BYTES, context };
-  const shownInPart = listed
-    .filter(({ omitted, status }) => !omitted && (status === 'modified' || status === 'renamed'))
+  const withPatch = listed
+    .filter(({ omitted }) => !omitted)
     .flatMap(({ name, from }) => (from === name ? [name] : [name, from]));
-  const patches = await readPatches(view, wanted, limit, await keyMasker(view, shownInPart));
+  const patches = await readPatches(view, wanted, limit, await keyMasker(view, withPatch));
   const unread = new Set(
     listed.filter(({ omitted }) => omitted === 'huge' || omitted === 'staged').map(({ name }) => name),
   );

@@ -4,12 +4,14 @@ import { bytesOf, fieldsOf, type RawName, readable } from '../git/names.ts';
 
 const KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)-----END /gs;
 const BASE64 = /[A-Za-z0-9+/=]{4,}/g;
+/** Code that only names a key's first and last lines has none between them. */
+const KEY_LINE = /[A-Za-z0-9+/=]{40}/;
 /** A shorter piece of a key's line could be any word. */
 const MIN_PIECE = 16;
 
 /**
  * Masks the lines of the private keys that these files hold, on either side. A patch may show a part of one, without the
- * line that says what it is.
+ * line that says what it is, and a key in source code has quotes or other text around each line.
  */
 export async function keyMasker({ store, from, to }: Comparison, names: RawName[]): Promise<(text: string) => string> {
   if (names.length === 0) return (text) => text;
@@ -33,7 +35,8 @@ export async function keyMasker({ store, from, to }: Comparison, names: RawName[
   if (found.length === 0) return (text) => text;
   const input = bytesOf(found.map((object) => `${object}\n`).join(''));
   const contents = await store.git.text(['cat-file', '--batch'], { input });
-  const lines = new Set([...contents.matchAll(KEY)].flatMap(([, body = '']) => body.match(BASE64) ?? []));
+  const bodies = [...contents.matchAll(KEY)].map(([, body = '']) => body).filter((body) => KEY_LINE.test(body));
+  const lines = new Set(bodies.flatMap((body) => body.match(BASE64) ?? []));
   const all = [...lines].join('\n');
   return (text) =>
     text.replace(BASE64, (run) => (lines.has(run) || (run.length >= MIN_PIECE && all.includes(run)) ? MASK : run));
