@@ -82,7 +82,7 @@ describeWithGh('pull requests', () => {
   });
 
   test("finds its own pull request after GitHub's answer was lost, and gives GitHub's reason for a refusal", async () => {
-    const { work, there, open } = await begin();
+    const { work, branch, there, open } = await begin();
     const refusal = {
       message: 'Validation Failed',
       errors: [{ resource: 'PullRequest', field: 'base', code: 'invalid' }],
@@ -97,11 +97,20 @@ describeWithGh('pull requests', () => {
     });
     const request = { id: randomUUID() };
     expect(await messageOf(open(request))).toContain('may have been opened');
+    expect(await work.audited('pull_request.opened')).toMatchObject([{ outcome: 'unconfirmed' }]);
     github.overrides.clear();
     github.overrides.set(/check-runs/, () => ({ status: 502, body: {} }));
     expect((await open(request)).body).toMatchObject({ number: 1, checksUnread: expect.stringContaining('502') });
     expect(await there('GET', 'pulls')).toHaveLength(1);
-    expect(await work.audited('pull_request.opened')).toMatchObject([{ number: 1 }, { outcome: 'unconfirmed' }]);
+
+    // A request that was refused does not take the agent's for its own.
+    await there('PATCH', 'pulls/1', { state: 'closed' });
+    const refused = { id: randomUUID() };
+    github.overrides.set(/^POST/, () => ({ status: 422, body: refusal }));
+    expect((await open(refused)).status).toBe(409);
+    await there('POST', 'pulls', { title: 'By the agent', head: branch, base: 'main' });
+    expect((await open(refused)).body.number).toBe(2);
+    expect(await work.audited('pull_request.opened')).toMatchObject([{ number: 1 }]);
   });
 
   test('finds one that the agent opened, and not that of an earlier branch with the same name', async () => {
@@ -204,7 +213,6 @@ describeWithGh('pull requests', () => {
     github.signIn({ 'github.com': 'revoked' });
     github.overrides.set(/./, () => ({ status: 401, body: { message: 'Bad credentials' } }));
     expect((await read()).unavailable).toContain('no longer accepts');
-    github.requests.length = 0;
     github.signIn({});
     expect(await messageOf(open())).toMatch(new RegExp(`is pushed.*not signed in to github.com.*${link}$`));
     expect(await work.audited('changes.pushed')).toHaveLength(1);
@@ -217,7 +225,8 @@ describeWithGh('pull requests', () => {
       unavailable: expect.stringContaining('--hostname forge.example'),
     });
     expect(JSON.stringify(elsewhere)).not.toContain('hunter2');
-    expect(github.requests).toEqual([]);
+    // The look that follows a push may still be asking github.com.
+    expect(github.requests.filter(({ host }) => host.includes('forge.example'))).toEqual([]);
   });
 
   test('says that gh is missing', async () => {
@@ -242,7 +251,7 @@ describeWithGh('pull requests', () => {
     };
     github.signIn({ 'github.com': TOKENS.rita, 'git.corp.example': TOKENS.acme });
     expect(await repositoryAt(`ssh://git@git.corp.example:2222/acme/${name}`)).toBe(`git.corp.example/acme/${name}`);
-    expect(github.requests.at(-1).host).toBe('git.corp.example');
+    expect(github.requests.findLast(({ path }) => path.includes(`/${name}/`)).host).toBe('git.corp.example');
     main.git('config', 'url.https://github.com/.insteadOf', 'hub:');
     expect(await repositoryAt(`hub:acme/${name}`)).toBe(`github.com/acme/${name}`);
     // ssh reads the settings of the real home, whatever HOME is.

@@ -6,6 +6,8 @@ import { forgeText } from './text.ts';
 const MAX_PART_CHARACTERS = 3000;
 const MAX_BRIEF_CHARACTERS = 300;
 const LOG_LINES = 60;
+/** More than a private key has, so that one which the cut divides is still masked. */
+const LINES_BEFORE = 200;
 const MAX_KEPT_LOGS = 50;
 
 const words = z.string().nullish();
@@ -32,11 +34,13 @@ async function annotationsOf({ gh, path }: Forge, { id }: CheckRun): Promise<str
 }
 
 /** The lines up to the last error. What follows that is the job cleaning up. */
-function endOfLog(log: string): string {
+export function endOfLog(log: string): string {
   const lines = log.trimEnd().split('\n');
   const end = lines.findLastIndex((line) => line.includes('##[error]')) + 1 || lines.length;
-  const text = lines.slice(Math.max(0, end - LOG_LINES), end).map((line) => line.replace(/^\S+T[\d:.]+Z /, ''));
-  const whole = forgeText(text.join('\n'), Number.POSITIVE_INFINITY);
+  const text = lines
+    .slice(Math.max(0, end - LOG_LINES - LINES_BEFORE), end)
+    .map((line) => line.replace(/^\S+T[\d:.]+Z /, ''));
+  const whole = forgeText(text.join('\n'), Number.POSITIVE_INFINITY).split('\n').slice(-LOG_LINES).join('\n');
   return whole.length > MAX_PART_CHARACTERS ? `…${whole.slice(1 - MAX_PART_CHARACTERS)}` : whole;
 }
 

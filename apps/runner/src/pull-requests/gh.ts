@@ -1,9 +1,15 @@
 import { Failure } from '@farhand/protocol';
+import pLimit from 'p-limit';
 import type { z } from 'zod';
 import { type Environment, startChild } from '../os/child.ts';
+import { hasCode } from '../os/files.ts';
 import { forgeText } from './text.ts';
 
 const LIMIT_MS = 20_000;
+/** For all the requests of one task. It is within the server's deadline, after which that would blame the machine. */
+const TASK_LIMIT_MS = 35_000;
+/** For the whole machine, since anyone who may see a session can ask for its pull request. */
+const inTurn = pLimit(16);
 /** Of a longer answer, which only a log is, the end is kept. */
 const KEPT_CHARACTERS = 8 * 2 ** 20;
 const MAX_ERROR_CHARACTERS = 600;
@@ -32,6 +38,8 @@ export class ForgeRefusal extends Failure {
   }
 }
 
+type Outcome = { code: number; stdout: string; stderr: string };
+
 function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -47,11 +55,12 @@ function reasonsIn(body: string): string[] {
   return errors.map((error) => error?.message ?? (error?.field ? `The ${error.field} is ${error.code}.` : ''));
 }
 
-/** The person's own gh, for one host. */
+/** The person's own gh, for one host and one task. */
 export class Gh {
   readonly host: string;
   readonly #folder: string;
   readonly #env: Environment;
+  readonly #deadline = performance.now() + TASK_LIMIT_MS;
 
   constructor(host: string, folder: string, env: Environment) {
     this.host = host;
@@ -60,8 +69,18 @@ export class Gh {
     this.#env = { ...Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name))), ...QUIET };
   }
 
-  async #run(args: string[], input?: string): Promise<{ code: number | null; stdout: string; stderr: string }> {
-    const child = startChild('gh', args, { cwd: this.#folder, env: this.#env, limitMs: LIMIT_MS });
+  #run(args: string[], input?: string): Promise<Outcome> {
+    return inTurn(() => this.#runNow(args, input));
+  }
+
+  #tooSlow(): Failure {
+    return new Failure('unavailable', `${this.host} was too slow to answer gh. Try again later.`);
+  }
+
+  async #runNow(args: string[], input?: string): Promise<Outcome> {
+    const limitMs = Math.min(LIMIT_MS, this.#deadline - performance.now());
+    if (limitMs <= 0) throw this.#tooSlow();
+    const child = startChild('gh', args, { cwd: this.#folder, env: this.#env, limitMs });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'] as const)
       child.process[stream].setEncoding('utf8').on('data', (text: string) => {
@@ -69,12 +88,14 @@ export class Gh {
         if (output[stream].length > 2 * KEPT_CHARACTERS) output[stream] = output[stream].slice(-KEPT_CHARACTERS);
       });
     child.process.stdin.end(input);
-    const code = await child.exited.catch(() => {
+    const code = await child.exited.catch((cause: Error) => {
+      if (!hasCode(cause, 'ENOENT'))
+        throw new Failure('unavailable', `gh did not start on the machine (${cause.message}).`);
       throw new NoForge(
         "GitHub's `gh` is not installed on the machine. For a repo on GitHub, install it and run `gh auth login` there, to open pull requests and see their checks here.",
       );
     });
-    if (code === null) throw new Failure('unavailable', `${this.host} did not answer gh in ${LIMIT_MS / 1000} s.`);
+    if (code === null) throw this.#tooSlow();
     return { code, ...output };
   }
 

@@ -4,6 +4,7 @@ import { findCheckout } from '../review/checkout.ts';
 import { GitWrites } from '../review/writes.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { requireRepo } from '../workspaces/repos.ts';
+import { asValue } from './as-value.ts';
 import { NoForge } from './gh.ts';
 import { openPullRequest } from './open.ts';
 import { branchAndBase, readFacts, readPullRequest } from './read.ts';
@@ -12,12 +13,8 @@ import { branchAndBase, readFacts, readPullRequest } from './read.ts';
 const openings = new GitWrites();
 
 async function unlessNoForge(read: Promise<PullRequestFacts | null>): Promise<{ facts: PullRequestFacts | null }> {
-  try {
-    return { facts: await read };
-  } catch (error) {
-    if (error instanceof NoForge) return { facts: null };
-    throw error;
-  }
+  const facts = await read.catch(asValue(NoForge));
+  return { facts: facts instanceof NoForge ? null : facts };
 }
 
 export function pullRequestHandlers(registry: SessionRegistry): Handlers<typeof PULL_REQUEST_METHODS> {

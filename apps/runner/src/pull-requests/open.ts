@@ -4,6 +4,7 @@ import { isAncestor } from '../git/base-branch.ts';
 import type { Git } from '../git/git.ts';
 import { requirePush, unpushed } from '../review/push.ts';
 import type { Machine } from '../state/machine.ts';
+import { asValue } from './as-value.ts';
 import { listPulls, openAmong, Pull } from './find.ts';
 import { type Forge, findForge } from './forge.ts';
 import { ForgeRefusal, NoForge } from './gh.ts';
@@ -24,24 +25,26 @@ async function openedBy(git: Git, branch: string, id: string, pulls: Pull[]): Pr
 
 /** The pull request exists, even if its checks then cannot be read. */
 async function found(forge: Forge, pull: Pull, openedByThisRequest: boolean): Promise<Outcome> {
-  const pullRequest = await describePull(forge, pull).catch((error: unknown) => {
-    if (error instanceof Failure) return describeBriefly(forge, pull, error.message);
-    throw error;
-  });
+  const described = await describePull(forge, pull).catch(asValue(Failure));
+  const pullRequest = described instanceof Failure ? describeBriefly(forge, pull, described.message) : described;
   return { pullRequest, openedByThisRequest };
 }
 
-async function create(forge: Forge, { title, body, draft = false }: Request): Promise<Outcome> {
+async function create(
+  git: Git,
+  branch: string,
+  forge: Forge,
+  { title, body, draft = false }: Request,
+): Promise<Outcome> {
   const { gh, path, head, target } = forge;
   const wanted = { title, body, draft, head, base: target.base };
-  const made = await gh.json(Pull, `${path}/pulls`, wanted).catch((error: unknown) => {
-    if (error instanceof Failure) return error;
-    throw error;
-  });
+  const made = await gh.json(Pull, `${path}/pulls`, wanted).catch(asValue(Failure));
   if (!(made instanceof Failure)) return found(forge, made, true);
   // The agent may have opened one meanwhile. Unless GitHub refused, this request may have, and only the answer is lost.
   const wasRefused = made instanceof NoForge || (made instanceof ForgeRefusal && made.httpStatus < 500);
-  const other = openAmong(await listPulls(forge).catch(() => []), forge);
+  if (wasRefused) await git.find('config', '--unset', requestSetting(branch));
+  const pulls = await listPulls(forge).catch(asValue(Failure));
+  const other = pulls instanceof Failure ? undefined : openAmong(pulls, forge);
   if (other) return found(forge, other, !wasRefused);
   if (wasRefused) throw new Failure('conflict', `${NOT_DONE} ${made.message}`);
   return { unconfirmed: made.message };
@@ -53,10 +56,7 @@ export async function openPullRequest({ home, env }: Machine, git: Git, request:
   const { branch, base } = await branchAndBase(home, git);
   if (branch !== (pushed ?? shown?.branch ?? branch))
     throw new Failure('conflict', `${NOT_DONE} The checkout has moved to ${branch}. Look at the changes again.`);
-  const forge = await findForge(git, env, branch, base.name).catch((error: unknown) => {
-    if (error instanceof NoForge) return error;
-    throw error;
-  });
+  const forge = await findForge(git, env, branch, base.name).catch(asValue(NoForge));
   const pulls = forge instanceof NoForge ? [] : await listPulls(forge);
   if (!(forge instanceof NoForge)) {
     const own = await openedBy(git, branch, id, pulls);
@@ -81,5 +81,5 @@ export async function openPullRequest({ home, env }: Machine, git: Git, request:
     );
   }
   await git.run(['config', requestSetting(branch), `${id} ${pulls[0]?.number ?? 0}`]);
-  return create(forge, request);
+  return create(git, branch, forge, request);
 }
