@@ -101,7 +101,9 @@ test('what cannot have a worktree says why, and leaves no session or branch behi
     tenant.machine.addRepo({ name: 'plain', path: plain }),
     tenant.machine.addRepo({ name: 'empty', path: empty }),
   ]);
-  const before = [await api.list('GET /v1/sessions'), git(repo.path, 'branch')];
+  // Only their ids, since the machine may still be reporting on earlier sessions.
+  const state = async () => [(await api.list('GET /v1/sessions')).map(({ id }) => id), git(repo.path, 'branch')];
+  const before = await state();
   for (const [body, status, words] of [
     [{ repoId: others[0].id }, 409, 'is not a git checkout'],
     [{ repoId: others[1].id }, 409, 'has no commits yet'],
@@ -115,7 +117,7 @@ test('what cannot have a worktree says why, and leaves no session or branch behi
     const answer = await api.post('/v1/sessions', { repoId: repo.id, worktree: true, ...body });
     expect([answer.status, answer.body.error?.message]).toEqual([status, expect.stringContaining(words)]);
   }
-  expect([await api.list('GET /v1/sessions'), git(repo.path, 'branch')]).toEqual(before);
+  expect(await state()).toEqual(before);
 });
 
 test('an engine that fails to start frees the branch name again', async () => {
