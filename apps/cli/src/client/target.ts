@@ -57,6 +57,15 @@ function byId(sessions: Session[], target: string, { exact }: Lookup): Session |
   return latest;
 }
 
+/** Each session reports its branch in its own time, so after a switch a shell may have the new one before its agent. */
+function withAgentsBeside(matches: Session[], sessions: Session[]): Session[] {
+  const isRunning = ({ state }: Session): boolean => state !== 'ended';
+  const folders = matches.filter((each) => !each.agent && isRunning(each)).map(({ workspaceId }) => workspaceId);
+  return sessions.filter(
+    (each) => matches.includes(each) || (each.agent && isRunning(each) && folders.includes(each.workspaceId)),
+  );
+}
+
 /** Those that have ended count only when none of that name or branch is running. */
 function byNameOrBranch(sessions: Session[], target: string, { forFolder, onBranch }: Lookup): Session | undefined {
   const all = sessions.filter(
@@ -64,7 +73,7 @@ function byNameOrBranch(sessions: Session[], target: string, { forFolder, onBran
       isOneOfNames(target, [each.name ?? undefined, each.branch ?? undefined]) && latestOf(sessions, each) === each,
   );
   const isNamed = all.some(({ name }) => isOneOfNames(target, [name ?? undefined]));
-  const matches = onBranch && !isNamed ? onBranch(all) : all;
+  const matches = onBranch && !isNamed ? onBranch(withAgentsBeside(all, sessions)) : all;
   const running = matches.filter(({ state }) => state !== 'ended');
   const candidates = running.length > 0 ? running : matches;
   if (forFolder && new Set(candidates.map(({ workspaceId }) => workspaceId)).size === 1) return candidates[0];
