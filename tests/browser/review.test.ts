@@ -171,7 +171,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await page.unrouteAll({ behavior: 'wait' });
       await expect.poll(savedWords).toEqual(['Typed offline at the desk', 'Typed offline here']);
       await expectText(page.locator('.comment')).toContain('Another window changed');
-      expect(await delivered()).toEqual([expect.stringMatching(/> 2\nFirst\n\na.js:3\n> 3\nSecond$/)]);
+      await expect.poll(delivered).toEqual([expect.stringMatching(/> 2\nFirst\n\na.js:3\n> 3\nSecond$/)]);
     });
 
     it("takes over the comments that an earlier console kept in the browser for the workspace's sessions", async () => {

@@ -218,6 +218,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       // All goes back to where the session started, and not to the last commit.
       write('long.txt', 'Gone\n');
       await button('All').press('Enter');
+      await page.waitForURL('**?changes=all');
       await page.reload();
       await button('Discard the changes to long.txt').press('Enter');
       await button('Discard 1 file').press('Enter');

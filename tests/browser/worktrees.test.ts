@@ -48,11 +48,11 @@ describeInChromium('worktrees', (openPage) => {
     await button('Start a session').click();
     await page.setViewportSize({ width: 390, height: 640 });
     await page.getByRole('checkbox', { name: 'New git worktree' }).check();
-    const [field, footer] = [
-      await page.getByLabel('Start from').boundingBox(),
-      await dialog().locator('footer').boundingBox(),
-    ];
-    expect(field.y + field.height).toBeLessThan(footer.y);
+    async function roomBelowField() {
+      const field = await page.getByLabel('Start from').boundingBox();
+      return (await dialog().locator('footer').boundingBox()).y - field.y - field.height;
+    }
+    await expect.poll(roomBelowField).toBeGreaterThan(0);
     await expect.poll(() => page.getByLabel('Start from').inputValue()).toBe('main');
     await page.getByLabel('Branch (optional)').fill('hotfix/typo');
     await page.getByLabel('Start from').selectOption({ label: 'release/<b>2</b>' });
