@@ -134,7 +134,6 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await expect.poll(() => button('Sent').count()).toBe(2);
         await look('land-sent');
         await button('Close').click();
-        await button('Changes').click();
 
         // The conflict comes after the dialog has said that there is none.
         main.commit('other.js');
@@ -161,7 +160,10 @@ describeWithBinary('claude', 'with Claude Code', () => {
         work.commit('more.js');
         await reload();
         await button(/^Push/).click();
-        await expectText(page.locator('.changes-notes')).toContain('origin has 1 commit that this branch lacks');
+        // On a phone, git's words would push the remedy out of sight.
+        await expectText(page.locator('.changes-notes')).toMatch(
+          /^origin has 1 commit that this branch lacks.*was not pushed/s,
+        );
         await look('land-refused');
         await button('Hand to Claude Code').click();
         await button('Sent').waitFor();

@@ -122,8 +122,8 @@ export function ChangesBar({ session, diff }: { session: Session; diff: Diff }):
         )}
       </div>
       <div className="changes-notes">
-        <GitError error={push.error} />
         <RemoteAhead session={session} diff={diff} onSent={push.reset} />
+        <GitError error={push.error} />
         {done && (
           <Callout tone="good" icon={Check} title={done.words}>
             {diff.branch && !diff.push && done.step === 'commit' && <p>This checkout has no remote to push to.</p>}

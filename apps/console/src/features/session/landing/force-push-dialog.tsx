@@ -30,7 +30,6 @@ export function ForcePushDialog({ session, diff: latest, onClose, onDone }: Prop
         branch since <code>{lease?.slice(0, 7)}</code>, nothing is replaced.
       </p>
       <FromBaseNote diff={diff} step="push" />
-      <GitError error={push.error} />
       {isOutdated && (
         <RemoteAhead
           session={session}
@@ -38,6 +37,7 @@ export function ForcePushDialog({ session, diff: latest, onClose, onDone }: Prop
           onSent={() => onDone(`Asked ${session.engineLabel} to bring in the commits from ${remote}`)}
         />
       )}
+      <GitError error={push.error} />
       <footer>
         <Button onClick={onClose}>Cancel</Button>
         {!isOutdated && (
