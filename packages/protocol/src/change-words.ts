@@ -1,6 +1,7 @@
 import type { ChangeTotals, FilesRestored } from './checkpoints.ts';
 
 const MAX_NAMED = 5;
+const PROMPT_CHARACTERS = 60;
 
 export function countFiles(count: number): string {
   return `${count} ${count === 1 ? 'file' : 'files'}`;
@@ -10,6 +11,12 @@ export function countFiles(count: number): string {
 export function someOf(paths: string[], most: number = MAX_NAMED, count: number = paths.length): string {
   const named = paths.slice(0, most);
   return `${named.join(', ')}${count > named.length ? ` and ${count - named.length} more` : ''}`;
+}
+
+/** What a turn goes by: the start of its prompt, on one line. */
+export function describePrompt({ prompt }: { prompt: string | null }): string {
+  const characters = [...(prompt?.trim().replace(/\s+/g, ' ') || 'Begun by the agent')];
+  return characters.slice(0, PROMPT_CHARACTERS).join('') + (characters.length > PROMPT_CHARACTERS ? '…' : '');
 }
 
 export function describeTotals({ files, additions, deletions }: ChangeTotals): string {

@@ -1,4 +1,11 @@
-import { Failure, MAX_MESSAGE_BYTES, type Session, type StartSession, shortId } from '@farhand/protocol';
+import {
+  Failure,
+  MAX_MESSAGE_BYTES,
+  type Session,
+  type StartSession,
+  shortId,
+  type TimelineEvent,
+} from '@farhand/protocol';
 import { type Command, Option } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
 import { throughOutage } from '../client/outage.ts';
@@ -12,16 +19,18 @@ import { mayBeCommand, WAIT_HELP, waitForReply } from '../wait/wait.ts';
 
 type Options = JsonOption & PlaceOptions & Pick<StartSession, 'engine' | 'model' | 'mode'> & { wait?: boolean };
 
+async function firstEvents(client: Client, { id }: Session): Promise<TimelineEvent[]> {
+  return (await throughOutage(() => client.call('GET /v1/sessions/{id}/events', { id }))).items;
+}
+
 /** What the machine said as it prepared the worktree, such as that the base could not be fetched. */
-async function worktreeWarnings(client: Client, { id }: Session): Promise<string[]> {
-  const { items } = await throughOutage(() => client.call('GET /v1/sessions/{id}/events', { id }));
-  return items.flatMap(({ type, data }) => (type === 'notice' && data.code === 'worktree_warning' ? data.text : []));
+function worktreeWarnings(events: TimelineEvent[]): string[] {
+  return events.flatMap(({ type, data }) => (type === 'notice' && data.code === 'worktree_warning' ? data.text : []));
 }
 
 /** The prompt is stored with the session, so its message is the first on the timeline. */
-async function idOfPrompt(client: Client, { id }: Session): Promise<string> {
-  const { items } = await throughOutage(() => client.call('GET /v1/sessions/{id}/events', { id }));
-  const queued = items.find((event) => event.type === 'message.state');
+function idOfPrompt(events: TimelineEvent[], { id }: Session): string {
+  const queued = events.find((event) => event.type === 'message.state');
   if (!queued) throw new Failure('internal', `Session ${shortId(id)} has started without its prompt.`);
   return queued.data.id;
 }
@@ -59,8 +68,8 @@ export function startCommand(program: Command): void {
       if (options.wait) await requireEngineWithTurns(client, repo, engine ?? repo.engine);
       const body = { repoId: repo.id, ...place, prompt: prompt || undefined, engine, model, mode };
       const session = await client.call('POST /v1/sessions', { body });
-      for (const warning of session.worktree ? await worktreeWarnings(client, session) : [])
-        console.error(oneLine(warning));
+      const events = session.worktree || options.wait ? await firstEvents(client, session) : [];
+      for (const warning of worktreeWarnings(events)) console.error(oneLine(warning));
       const lines = [
         `Session ${shortId(session.id)}: ${client.url}/sessions/${session.id}`,
         `In ${session.repoName} on ${session.runnerName}.`,
@@ -71,7 +80,7 @@ export function startCommand(program: Command): void {
       const text = lines.map(oneLine).join('\n');
       if (!options.wait) return print(options, session, text);
       console.error(text);
-      const messageId = await idOfPrompt(client, session);
+      const messageId = idOfPrompt(events, session);
       await waitForReply(client, { sessionId: session.id, messageId, isCommand: mayBeCommand(prompt) }, options);
     });
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   countFiles,
+  describePrompt,
   Failure,
   Id,
   type RestorePlan,
@@ -22,7 +23,6 @@ import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 type Choice = { target: RestoreTarget; what: string; ifNothing?: string };
 type Options = JsonOption & { turn?: string; since?: string; reverse?: string; yes?: boolean; dryRun?: boolean };
 
-const PROMPT_CHARACTERS = 60;
 const ACTIONS = { change: 'put back', create: 'bring back', delete: 'delete' };
 
 async function chooseTarget(client: Client, session: Session, options: Options): Promise<Choice> {
@@ -31,13 +31,9 @@ async function chooseTarget(client: Client, session: Session, options: Options):
     if (!checkpoint) throw new Failure('invalid_request', '--reverse takes the whole id that `farhand undo` printed.');
     return { target: { checkpoint }, what: 'Reversing that undo' };
   }
-  const { id, number, prompt, undone } = pickTurn(
-    session,
-    await listTurns(client, session),
-    options.since ?? options.turn,
-  );
-  const start = oneLine(prompt ?? '');
-  const quoted = start && ` ("${start.slice(0, PROMPT_CHARACTERS)}${start.length > PROMPT_CHARACTERS ? '…' : ''}")`;
+  const turn = pickTurn(session, await listTurns(client, session), options.since ?? options.turn);
+  const { id, number, undone } = turn;
+  const quoted = ` ("${oneLine(describePrompt(turn))}")`;
   if (options.since === undefined) {
     const ifNothing = undone ? `Turn ${number}${quoted} is undone already. Choose another with --turn.` : undefined;
     return { target: { turn: id }, what: `Undoing turn ${number}${quoted}`, ifNothing };
@@ -47,7 +43,7 @@ async function chooseTarget(client: Client, session: Session, options: Options):
 
 function describePlan({ what, ifNothing }: Choice, { files, unlisted, leftAlone, warnings }: RestorePlan): string {
   const lines = files.map(({ path, action, changedSince }) => {
-    return `  ${ACTIONS[action].padEnd(10)}  ${oneLine(path)}${changedSince ? '  (changed since, and that goes too)' : ''}`;
+    return `  ${(ACTIONS[action] ?? action).padEnd(10)}  ${oneLine(path)}${changedSince ? '  (changed since, and that goes too)' : ''}`;
   });
   return [
     files.length > 0 ? `${what} will:` : (ifNothing ?? `${what} would change no files.`),

@@ -4,6 +4,14 @@ import { failedWith } from './client.ts';
 export const POLL_INTERVAL_MS = 3000;
 export const SLOW_POLL_INTERVAL_MS = 15_000;
 
+/** For an answer that must stay the same while a person reads it and decides. */
+export const READ_ONCE = {
+  refetchInterval: false,
+  refetchOnWindowFocus: false,
+  refetchOnReconnect: false,
+  gcTime: 0,
+} as const;
+
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({
     onError: (error, query): void => {

@@ -1,9 +1,9 @@
+import { describePrompt } from '@farhand/protocol';
 import type { ReactNode } from 'react';
 import { counted } from '../../../lib/counted.ts';
 import type { EventOf, Row } from '../../../shared/timeline/rows.ts';
 import { Age } from '../../../ui/age.tsx';
 import { FILES_SHOWN, Rest, UndoButton } from './change-rows.tsx';
-import { promptWords } from './turn-words.ts';
 import { reverse } from './undo/undos.ts';
 import { useTurns } from './use-turns.ts';
 
@@ -44,7 +44,7 @@ export function FilesRestoredRow({ row, event, sessionId, workspaceId, mayDrive,
           <strong>{by.name}</strong> {deedOf(event, restore, turn ? `turn ${at + 1}` : 'a turn')}
           {turn && (
             <>
-              : <bdi>“{promptWords(turn)}”</bdi>
+              : <bdi>“{describePrompt(turn)}”</bdi>
             </>
           )}{' '}
           <span className="hint">

@@ -1,6 +1,7 @@
 import type { ChangedFile, Diff } from '@farhand/protocol';
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { client } from '../../../api/client.ts';
+import { READ_ONCE } from '../../../api/query-client.ts';
 import { type ChangesView, queryOf, turnOf } from './views.ts';
 
 /** Each answer has git look through the whole folder. An agent's own edits ask for one sooner. */
@@ -12,10 +13,8 @@ export function useUncommitted(sessionId: string): UseQueryResult<Diff> {
   return useQuery({
     queryKey: ['uncommitted', sessionId],
     queryFn: () => client.call('GET /v1/sessions/{id}/diff', { id: sessionId, query: { scope: 'uncommitted' } }),
+    ...READ_ONCE,
     refetchInterval: ({ state }) => state.data === undefined && POLL_INTERVAL_MS,
-    refetchOnWindowFocus: false,
-    refetchOnReconnect: false,
-    gcTime: 0,
   });
 }
 

@@ -1,10 +1,9 @@
-import type { Turn } from '@farhand/protocol';
+import { describePrompt, type Turn } from '@farhand/protocol';
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { counted } from '../../../lib/counted.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Select } from '../../../ui/form.tsx';
-import { promptWords } from './turn-words.ts';
 import { type Undo, undoSince, undoTurn } from './undo/undos.ts';
 import { type ChangesView, turnOf } from './views.ts';
 
@@ -14,7 +13,7 @@ const canBeUndone = (turn: Turn): boolean => !turn.undone && turn.changes?.total
 function turnWords(turn: Turn, number: number): string {
   const { changes, undone } = turn;
   const files = changes?.totals ? ` (${counted(changes.totals.files, 'file')})` : '';
-  return `Turn ${number}${undone ? ', undone' : ''}: ${promptWords(turn)}${files}`;
+  return `Turn ${number}${undone ? ', undone' : ''}: ${describePrompt(turn)}${files}`;
 }
 
 type Props = {

@@ -3,7 +3,7 @@ import { type BaseStanding, type Merged, type Session, someOf } from '@farhand/p
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { client, failedWith } from '../../../api/client.ts';
-import { queryClient } from '../../../api/query-client.ts';
+import { queryClient, READ_ONCE } from '../../../api/query-client.ts';
 import { counted } from '../../../lib/counted.ts';
 import { useRequestIds } from '../../../lib/use-request-ids.ts';
 import { GitError, WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
@@ -65,14 +65,10 @@ function Conflicts({ standing, session }: { standing: BaseStanding; session: Ses
 /** Update from the base branch, or merge into it. It says first what will happen. */
 export function BaseDialog({ kind, base: listedBase, session, onClose, onDone }: Props): ReactNode {
   const { id, runnerName, engineLabel } = session;
-  // It is read once, so that it stays the same while the person decides.
   const query = useQuery({
     queryKey: ['base', id],
     queryFn: () => client.call('GET /v1/sessions/{id}/base', { id }),
-    refetchInterval: false,
-    refetchOnWindowFocus: false,
-    refetchOnReconnect: false,
-    gcTime: 0,
+    ...READ_ONCE,
   });
   const standing = query.data;
   const idFor = useRequestIds();

@@ -4,7 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client, failedWith } from '../../../../api/client.ts';
-import { refresh } from '../../../../api/query-client.ts';
+import { READ_ONCE, refresh } from '../../../../api/query-client.ts';
 import { counted } from '../../../../lib/counted.ts';
 import { newId } from '../../../../lib/new-id.ts';
 import { WHILE_GIT_IS_BUSY } from '../../../../shared/git/git-error.tsx';
@@ -24,14 +24,10 @@ type PlanProps = { sessionId: string; undo: Undo; onDone(restored: Restored): vo
 function Plan({ sessionId, undo: { target, action }, onDone, onClose }: PlanProps): ReactNode {
   // Trying again after a lost answer restores once.
   const [id] = useState(newId);
-  // It stays the same while it is read.
   const { data, error, isFetching, refetch } = useQuery({
     queryKey: ['restore-plan', id],
     queryFn: () => client.call('POST /v1/sessions/{id}/restore/plan', { id: sessionId, body: target }),
-    refetchInterval: false,
-    refetchOnWindowFocus: false,
-    refetchOnReconnect: false,
-    gcTime: 0,
+    ...READ_ONCE,
   });
   const restore = useAction({
     mutationFn: (shown: string) =>
