@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { createEmulator } from 'emulate';
@@ -39,18 +39,22 @@ export async function startGitHub() {
 
   const requests: Request[] = [];
   const overrides = new Map<RegExp, Override>();
-  const relay = createServer(async (request, response) => {
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = '', headers } = request;
     const path = String(request.url).replace(/^\/api\/v3/, '');
     requests.push({ method, host: String(headers.host), path });
-    const sent = (await text(request)) || undefined;
-    const emulate = () => ask(method, path, String(headers.authorization), sent);
+    // A gh that is ended with its runner may leave its request unfinished.
+    const sent = await text(request).catch(() => null);
+    if (sent === null) return;
+    const emulate = () => ask(method, path, String(headers.authorization), sent || undefined);
     const override = [...overrides].find(([pattern]) => pattern.test(`${method} ${path}`))?.[1];
     const { status, body } = await (override ? override(emulate) : emulate());
     const isText = typeof body === 'string';
     response.writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json' });
     response.end(isText ? body : JSON.stringify(body));
-  });
+  }
+  const answers: Promise<void>[] = [];
+  const relay = createServer((request, response) => answers.push(answer(request, response)));
   await once(relay.listen(join(dir, 'relay')), 'listening');
   const [config, bin] = ['config', 'bin'].map((name) => join(dir, name));
   for (const folder of [config, bin]) mkdirSync(folder);
@@ -82,7 +86,10 @@ export async function startGitHub() {
       return answer.body;
     },
     async close() {
+      // The look that follows a push may still be asking, and must not find the emulator gone.
       relay.close();
+      relay.closeAllConnections();
+      await Promise.all(answers);
       await emulator.close();
       rmSync(dir, { recursive: true });
     },
