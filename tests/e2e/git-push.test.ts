@@ -114,6 +114,18 @@ test("never forces over a teammate's commit, fetched or not", async () => {
   expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 2, isNew: true });
 });
 
+test('a refused push learns of a commit that the machine has, and did not know to be on the remote', async () => {
+  const { start, main, remote } = await addProject(tenant);
+  const work = await start('fix/a');
+  const pushed = work.commit('a');
+  await work.push();
+  const theirs = main.git('commit-tree', '-p', pushed, '-m', 'Theirs', `${pushed}^{tree}`);
+  main.git('push', remote.path, `${theirs}:refs/heads/fix/a`);
+  work.commit('b');
+  expect(await messageOf(work.push())).toContain('non-fast-forward');
+  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 1 });
+});
+
 test("counts the local base's commits that would go along, and names a rebase that is under way", async () => {
   const { start, main } = await addProject(tenant);
   main.commit('one');

@@ -2,8 +2,6 @@ import { Failure } from '@farhand/protocol';
 import type { Git, GitRefusal } from '../git/git.ts';
 import { withoutSecretsOf } from '../git/remote-secrets.ts';
 
-export const REMOTE_MOVED: RegExp = /\[rejected] \((stale info|fetch first)\)/;
-
 /** What git or ssh prints, and its cause in our words. Neither translates these. */
 const CAUSES: [RegExp, string][] = [
   [
@@ -23,7 +21,7 @@ const CAUSES: [RegExp, string][] = [
     'The remote wants a password, and Farhand cannot ask for one. Set up a git credential helper on the machine.',
   ],
   [
-    REMOTE_MOVED,
+    /\[rejected] \((stale info|fetch first)\)/,
     "The remote's branch has changed since the machine last fetched it. Bring that in with `git pull` first.",
   ],
   [

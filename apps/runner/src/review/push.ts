@@ -7,7 +7,7 @@ import { underWayIn } from '../git/under-way.ts';
 import { whyNotForced } from './push-force.ts';
 import { commitsFromBase } from './push-from-base.ts';
 import { keepLink, keptLink, linkIn } from './push-link.ts';
-import { explainRefusedPush, REMOTE_MOVED } from './push-refusal.ts';
+import { explainRefusedPush } from './push-refusal.ts';
 
 type Push = NonNullable<PushChanges['shown']>;
 
@@ -107,7 +107,7 @@ export async function pushBranch(
     .script('exec git "$@" 2>&1', ['push', '--porcelain', ...force, '--', remote, refspec], { limitMs: WRITE_LIMIT_MS })
     .then(String, async (error: unknown) => {
       if (!(error instanceof GitRefusal)) throw error;
-      if (REMOTE_MOVED.test(error.message)) await catchUp(git, push, theirs);
+      if (error.message.includes('[rejected]')) await catchUp(git, push, theirs);
       throw await explainRefusedPush(git, push, error);
     });
   await notePush(git, push, theirs);
