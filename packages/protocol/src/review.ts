@@ -150,6 +150,14 @@ export type Pushed = z.infer<typeof Pushed>;
 export const SessionFolder = z.object({ sessionId: z.uuid(), repoPath: z.string(), cwd: z.string() });
 export type SessionFolder = z.infer<typeof SessionFolder>;
 
+/** The writes that a session's timeline tells of. */
+const WriteKind = z.enum(['restore', 'update', 'merge']);
+export type WriteKind = z.infer<typeof WriteKind>;
+
+/** `at` is by the machine's clock, like the times of turns. */
+const RestoreDone = Restored.extend({ target: RestoreTarget, at: z.number() });
+export type RestoreDone = z.infer<typeof RestoreDone>;
+
 /** Each fails as `conflict`, in git's own words where git refused. A write that is `busy` is still going on. */
 export const REVIEW_METHODS = {
   'review.diff': { params: SessionFolder.extend(DiffQuery.shape), result: Diff },
@@ -161,10 +169,15 @@ export const REVIEW_METHODS = {
   },
   'review.planRestore': { params: SessionFolder.extend({ target: RestoreTarget }), result: RestorePlan },
   /** Fails as `conflict` while an agent works in the folder. */
-  'review.restore': { params: SessionFolder.extend({ request: Restore }), result: Restored },
+  'review.restore': { params: SessionFolder.extend({ request: Restore }), result: RestoreDone },
   'review.standing': { params: SessionFolder, result: BaseStanding },
   'review.update': { params: SessionFolder.extend(UpdateFromBase.shape), result: Merged },
   'review.merge': { params: SessionFolder.extend(MergeIntoBase.shape), result: Merged },
+  /** What came of an earlier request, and nothing if it was not done. Fails as `busy` while it is under way. */
+  'review.outcome': {
+    params: SessionFolder.extend({ id: Id, kind: WriteKind }),
+    result: z.object({ restored: RestoreDone.optional(), merged: Merged.optional() }),
+  },
   /** Differs exactly when the tracked and unignored files do, committed or not. Null outside a git checkout. */
   'review.fingerprint': { params: SessionFolder, result: z.object({ fingerprint: z.string().nullable() }) },
 } as const;

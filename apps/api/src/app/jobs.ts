@@ -4,6 +4,7 @@ import { answerTurns } from '../features/chat/answer-turns.ts';
 import { CHAT_JOB } from '../features/chat/wake.ts';
 import { LOOK_JOB, lookForPullRequest } from '../features/pull-requests/look.ts';
 import { REFRESH_JOB, refreshPullRequests } from '../features/pull-requests/refresh.ts';
+import { SETTLE_JOB, settleWrites } from '../features/review/settle-writes.ts';
 import { advanceRun } from '../features/runs/advance.ts';
 import { RUN_JOB } from '../features/runs/wake.ts';
 import { INDEX_JOB, indexBacklog } from '../features/search/index-job.ts';
@@ -22,6 +23,7 @@ export function jobHandlers(services: Services): JobHandlers {
     [INDEX_JOB, indexBacklog],
     [LOOK_JOB, lookForPullRequest],
     [REFRESH_JOB, refreshPullRequests],
+    [SETTLE_JOB, settleWrites],
   ];
   return {
     sweep: () => sweep(services),

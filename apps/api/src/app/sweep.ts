@@ -7,6 +7,7 @@ import { sweepComments } from '../features/comments/orphans.ts';
 import { notifyOfOfflineMachines } from '../features/notifications/offline.ts';
 import { applyRetention } from '../features/orgs/erase.ts';
 import { wakeDuePullRequests } from '../features/pull-requests/refresh.ts';
+import { wakePendingWrites } from '../features/review/settle-writes.ts';
 import { hasActiveRun } from '../features/runs/store.ts';
 import { wakeActiveRuns } from '../features/runs/wake.ts';
 import { wakeIndexIfBehind } from '../features/search/index-job.ts';
@@ -47,6 +48,7 @@ const STEPS: Step[] = [
   wakeIndexIfBehind,
   priceEarlierReplies,
   wakeDuePullRequests,
+  wakePendingWrites,
 ];
 
 const beingSwept = new Set<string>();

@@ -1,7 +1,7 @@
 import { auditLog, type Transaction } from '@farhand/db';
 import { type AuditAction, type AuditEntry, mapStrings, maskAll, storable } from '@farhand/protocol';
 import type { AsMember } from '../platform/context.ts';
-import { type Member, personOf } from '../platform/member.ts';
+import { type Actor, personOf } from '../platform/member.ts';
 import { transact } from '../platform/transaction.ts';
 import { nameTarget } from './audit-target.ts';
 
@@ -13,7 +13,7 @@ type Detail = AuditEntry['detail'];
  */
 export async function audit(
   tx: Transaction,
-  actor: Pick<Member, 'userId' | 'name'> | null,
+  actor: Actor | null,
   action: AuditAction,
   targetId: string | null,
   detail: Detail = {},

@@ -9,6 +9,9 @@ export interface Member {
   token?: { id: string; readOnly: boolean; expiresAt: Date | null };
 }
 
-export function personOf({ userId, name }: Pick<Member, 'userId' | 'name'>): Person {
+/** Who did something, whatever their rights are now. */
+export type Actor = Pick<Member, 'userId' | 'name'>;
+
+export function personOf({ userId, name }: Actor): Person {
   return { id: userId, name };
 }

@@ -7,31 +7,33 @@ import type { SessionRegistry } from '../sessions/registry.ts';
 import { findCheckout, NotACheckout } from './checkout.ts';
 import { commitFiles } from './commit.ts';
 import { readDiff } from './diff.ts';
-import { mergeIntoBase, updateFromBase } from './merge.ts';
+import { mergedEarlier, mergeIntoBase, updateFromBase } from './merge.ts';
 import { pushBranch } from './push.ts';
 import { findStore } from './session-folder.ts';
 import { readStanding } from './standing.ts';
-import { planRestore, restoreFiles } from './undo.ts';
+import { planRestore, restoredEarlier, restoreFiles } from './undo.ts';
 import { GitWrites } from './writes.ts';
 
 /** Shared by all links, so that a request which is repeated after a reconnect joins the write that it started. */
 const writes = new GitWrites();
+
+const keyOf = ({ sessionId }: SessionFolder, request: string): string => `${request} ${sessionId}`;
 
 export function reviewHandlers(
   registry: SessionRegistry,
   onFilesChanged: (folder: SessionFolder) => void,
 ): Handlers<typeof REVIEW_METHODS> {
   /** `lock` names what it must have to itself, if that is more than the checkout. */
-  async function write<Value>(
+  function write<Value>(
     folder: SessionFolder,
-    key: string,
+    request: string,
     work: (store: CheckpointStore) => Promise<Value>,
     lock?: (git: Git) => Promise<string>,
   ): Promise<Value> {
-    const { git, top, store } = await findStore(registry, folder);
-    return writes.run((await lock?.(git)) ?? top, `${key} ${top}`, () =>
-      work(store).finally(() => onFilesChanged(folder)),
-    );
+    return writes.once(keyOf(folder, request), async () => {
+      const { git, top, store } = await findStore(registry, folder);
+      return writes.inTurn((await lock?.(git)) ?? top, () => work(store).finally(() => onFilesChanged(folder)));
+    });
   }
 
   return {
@@ -71,6 +73,12 @@ export function reviewHandlers(
         (store) => mergeIntoBase(registry, store, params),
         (git) => git.text(['rev-parse', '--path-format=absolute', '--git-common-dir']),
       ),
+
+    async 'review.outcome'({ kind, id, ...folder }) {
+      writes.requireEnded(keyOf(folder, `${kind} ${id}`));
+      const { store } = await findStore(registry, folder);
+      return kind === 'restore' ? { restored: restoredEarlier(store, id) } : { merged: await mergedEarlier(store, id) };
+    },
 
     async 'review.push'(params) {
       const { git, top } = await findCheckout(registry, params);

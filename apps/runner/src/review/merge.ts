@@ -25,7 +25,7 @@ interface Receipt {
 
 const receiptFile = (store: CheckpointStore, id: string): string => join(store.path, 'merges', `${id}.json`);
 
-async function doneEarlier(store: CheckpointStore, id: string): Promise<Merged | undefined> {
+export async function mergedEarlier(store: CheckpointStore, id: string): Promise<Merged | undefined> {
   const receipt = readJson<Receipt>(receiptFile(store, id));
   return receipt && (await isAncestor(store.ownGit, receipt.merged.commit, receipt.revision))
     ? receipt.merged
@@ -80,7 +80,7 @@ async function moveWithReceipt(
   const file = receiptFile(store, id);
   replaceFile(file, JSON.stringify({ revision, merged }));
   const moved = await move().catch(async (error: unknown) => {
-    if (!(await doneEarlier(store, id))) rmSync(file, { force: true });
+    if (!(await mergedEarlier(store, id))) rmSync(file, { force: true });
     throw error;
   });
   const whole = { ...merged, ...moved };
@@ -153,7 +153,7 @@ export async function updateFromBase(
   store: CheckpointStore,
   request: UpdateFromBase,
 ): Promise<Merged> {
-  return (await doneEarlier(store, request.id)) ?? update(registry, store, request).catch(explainRefusal(NOT_DONE));
+  return (await mergedEarlier(store, request.id)) ?? update(registry, store, request).catch(explainRefusal(NOT_DONE));
 }
 
 /** Moves the base branch on this machine, and pushes nothing. A conflict changes nothing. */
@@ -162,5 +162,5 @@ export async function mergeIntoBase(
   store: CheckpointStore,
   request: MergeIntoBase,
 ): Promise<Merged> {
-  return (await doneEarlier(store, request.id)) ?? merge(registry, store, request).catch(explainRefusal(NOT_DONE));
+  return (await mergedEarlier(store, request.id)) ?? merge(registry, store, request).catch(explainRefusal(NOT_DONE));
 }

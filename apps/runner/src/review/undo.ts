@@ -1,6 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { Failure, type Restore, type Restored, type RestorePlan, type RestoreTarget, someOf } from '@farhand/protocol';
+import {
+  Failure,
+  type Restore,
+  type RestoreDone,
+  type RestorePlan,
+  type RestoreTarget,
+  someOf,
+} from '@farhand/protocol';
 import { capture } from '../checkpoints/capture.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
 import { requireTurn } from '../checkpoints/turn-records.ts';
@@ -9,7 +16,7 @@ import { matcherFor, type RawName, readable } from '../git/names.ts';
 import { hasCode } from '../os/files.ts';
 import { type Goal, goalBeforeTurn, goalBetween, goalForTurn } from '../restore/goal.ts';
 import { planGoal, planReversal, presentPlan } from '../restore/plan.ts';
-import { type Plan, RestoreFolder } from '../restore/records.ts';
+import { type Plan, RestoreFolder, type RestoreRecord } from '../restore/records.ts';
 import { applyRestore, finishRestore } from '../restore/restore.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { whileAgentsAreIdle } from './quiet-folder.ts';
@@ -79,29 +86,43 @@ export async function planRestore(asker: Asker, target: RestoreTarget): Promise<
   }
 }
 
-async function restoreNow(asker: Asker, { id, shown, ...target }: Restore, restore: RestoreFolder): Promise<Plan> {
+async function restoreNow(
+  asker: Asker,
+  { id, shown, ...target }: Restore,
+  restore: RestoreFolder,
+): Promise<RestoreRecord> {
   try {
     const plan = await makePlan(asker, target, restore);
     if (shown && shown !== presentPlan(plan).version)
       throw new Failure('conflict', `${NOT_DONE} The files have changed since that was shown. Look at it again.`);
-    await applyRestore(restore, { ...plan, id, folder: asker.store.git.folder, target, at: Date.now() });
-    return plan;
+    const record = { ...plan, id, folder: asker.store.git.folder, target, at: Date.now() };
+    await applyRestore(restore, record);
+    return record;
   } finally {
     rmSync(restore.read() ? restore.scratch : restore.path, { recursive: true, force: true });
   }
 }
 
+function presentDone(record: RestoreRecord): RestoreDone {
+  const { version: _, ...done } = presentPlan(record);
+  return { ...done, undo: record.id, target: record.target, at: record.at };
+}
+
+export function restoredEarlier(store: CheckpointStore, id: string): RestoreDone | undefined {
+  const record = new RestoreFolder(store.path, id).read();
+  return record && presentDone(record);
+}
+
 /** Changes files only: no commit, no index. A request that is repeated gets the first answer. */
-export async function restoreFiles(asker: Asker, request: Restore): Promise<Restored> {
+export async function restoreFiles(asker: Asker, request: Restore): Promise<RestoreDone> {
   const { registry, store } = asker;
   const restore = new RestoreFolder(store.path, request.id);
   const earlier = restore.read();
   if (earlier && !restore.finishedAt()) await finishRestore(restore, earlier).catch(explainFailure);
-  const plan =
+  const record =
     earlier ??
     (await whileAgentsAreIdle(registry, store.ownGit, NOT_DONE, () => restoreNow(asker, request, restore)).catch(
       explainFailure,
     ));
-  const { version: _, ...done } = presentPlan(plan);
-  return { ...done, undo: request.id };
+  return presentDone(record);
 }

@@ -1,8 +1,9 @@
 import type { AuditEntry } from '@farhand/protocol';
 import { auditOnce, type Write } from '../../fleet/repos/audit-write.ts';
 import { attempt } from '../../platform/attempt.ts';
+import type { Actor } from '../../platform/member.ts';
 import { transact } from '../../platform/transaction.ts';
-import type { LockedSession, MemberContext } from '../../session/context.ts';
+import type { LockedSession, OrgContext } from '../../session/context.ts';
 import { withSessionIn } from '../../session/with-session.ts';
 
 /**
@@ -10,7 +11,7 @@ import { withSessionIn } from '../../session/with-session.ts';
  * confirmed, and `inSession` adds it to the timeline.
  */
 export function recordWrite(
-  ctx: MemberContext,
+  ctx: OrgContext & Actor,
   write: Write,
   result: AuditEntry['detail'],
   inSession?: (session: LockedSession) => Promise<void>,

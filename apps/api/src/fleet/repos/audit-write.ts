@@ -4,6 +4,7 @@ import { and, eq, not, type SQL, sql } from 'drizzle-orm';
 import { audit } from '../../identity/audit.ts';
 import { IS_UNCONFIRMED, UNCONFIRMED } from '../../identity/audit-unconfirmed.ts';
 import type { AsMember } from '../../platform/context.ts';
+import type { Actor } from '../../platform/member.ts';
 import { transact } from '../../platform/transaction.ts';
 
 type Detail = AuditEntry['detail'];
@@ -27,9 +28,9 @@ async function isAudited(tx: Transaction, { action, targetId, detail }: Write, a
 }
 
 /** For a write that the runner has confirmed. False if it is audited already. `more` need not match an earlier entry. */
-export async function auditOnce(tx: Transaction, ctx: AsMember, write: Write, more: Detail = {}): Promise<boolean> {
+export async function auditOnce(tx: Transaction, actor: Actor, write: Write, more: Detail = {}): Promise<boolean> {
   if (await isAudited(tx, write, not(IS_UNCONFIRMED))) return false;
-  await audit(tx, ctx, write.action, write.targetId, { ...write.detail, ...more });
+  await audit(tx, actor, write.action, write.targetId, { ...write.detail, ...more });
   return true;
 }
 
