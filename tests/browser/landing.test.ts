@@ -305,6 +305,16 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await choose('Merge into main…');
         await button('Merge').click();
         await page.getByText('1 submodule could not be moved along: lib').waitFor();
+
+        work.git('clone', main.path, 'lib');
+        work.git('add', 'lib');
+        work.git('commit', '--message=Add lib');
+        work.git('-C', 'lib', 'checkout', 'HEAD~');
+        await reload();
+        await button('Commit…').click();
+        await expectText(dialog()).toMatch(/Submodule is behind\s+Ticking it takes back its newer commits/);
+        expect(await button('Commit 0 files').isDisabled()).toBe(true);
+        await look('land-commit-submodule');
       });
 
       it("leaves a folded folder unticked, keeps a draft for the workspace's next session, and concludes a merge", async () => {

@@ -47,6 +47,8 @@ test("says that earlier work shows too, if the session's first checkpoint could 
     files: [{ path: 'a' }, { path: 'new' }],
   });
   expect((await tenant.machine.cli(['diff', repo.name])).stderr).toContain('no checkpoint from the start');
+  const { body } = await session.post('restore/plan', { id: undefined, scope: 'session', paths: ['a'] });
+  expect(body.warnings).toEqual([expect.stringContaining('may be from before it')]);
   expect(await (await repo.start()).get('/diff')).not.toHaveProperty('noStartCheckpoint');
 });
 
@@ -61,6 +63,19 @@ test("a first checkpoint that is too slow to wait for hides none of the session'
   // Checkpoints in one folder take turns, so the first has ended once this session has its own.
   await repo.start();
   expect(await session.get('/diff')).toMatchObject({ noStartCheckpoint: true, files: [{ path: 'a' }, { path: 'b' }] });
+});
+
+test("warns before it discards what a merge brought into the repo's own folder", async () => {
+  const repo = await addCheckout(tenant);
+  repo.sh(`git branch work; ${commitFile('theirs')}; git switch -q work`);
+  const session = await repo.start();
+  session.sh(`${commitFile('mine')}; git merge -q main`);
+  const warningsFor = async (path) =>
+    (await session.post('restore/plan', { id: undefined, scope: 'session', paths: [path] })).body.warnings;
+  expect([await warningsFor('mine'), await warningsFor('theirs')]).toEqual([
+    [],
+    [expect.stringContaining('came in with')],
+  ]);
 });
 
 test("a shell's changes reach the overview with nobody looking", async () => {

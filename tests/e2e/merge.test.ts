@@ -150,6 +150,12 @@ test('submodules follow an update and a merge, unless they have work of their ow
   for (const _ of ['first', 'repeated'])
     expect((await session.post('update', request)).body.submodulesBehind).toEqual(['lib']);
   expect(session.sh('cat lib/third')).toBe('mine');
+  const uncommitted = async () => (await session.get('/diff?scope=uncommitted')).files;
+  expect(await uncommitted()).toMatchObject([{ path: 'lib', submoduleBehind: true }]);
+  session.sh(`rm lib/third; git -C lib checkout -q $(git rev-parse HEAD:lib); ${bump('fourth')}; git reset -q HEAD~`);
+  expect((await uncommitted()).map(({ path, submoduleBehind }) => [path, submoduleBehind])).toEqual([
+    ['lib', undefined],
+  ]);
 });
 
 test('a base that is gone is not replaced in silence', async () => {

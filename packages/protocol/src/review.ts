@@ -25,6 +25,8 @@ export const ChangedFile = z.object({
   omitted: z.enum(['binary', 'folded', 'huge', 'checkout', 'undone', 'folder', 'unreadable', 'staged']).nullable(),
   /** Git has it as unmerged, or it lacks a change that the merge under way brought. A commit takes it as it is. */
   conflict: z.boolean().optional(),
+  /** A submodule that lacks the commit which the last commit names, so that a commit would take that change back. */
+  submoduleBehind: z.boolean().optional(),
   /** How many files a `folder` stands for. */
   fileCount: z.int().optional(),
   /** Lines that are otherwise equal now end in this. The patch has them as removed and added. */

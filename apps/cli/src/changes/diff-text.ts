@@ -11,8 +11,9 @@ const OMITTED: Record<string, string> = {
     'as last committed, but staged otherwise: `git commit` would commit that, and `git restore --staged` drops it',
 };
 
-function noteOn({ omitted, fileCount, lineEndings, conflict }: ChangedFile): string | undefined {
+function noteOn({ omitted, fileCount, lineEndings, conflict, submoduleBehind }: ChangedFile): string | undefined {
   if (conflict) return 'in conflict: a commit would take it as it is now';
+  if (submoduleBehind) return 'a submodule that is behind: a commit would take back its newer commits';
   if (fileCount !== undefined) return `a folder of ${countFiles(fileCount)}`;
   if (lineEndings) return `its line endings changed to ${lineEndings.toUpperCase()}`;
   return OMITTED[omitted ?? ''];

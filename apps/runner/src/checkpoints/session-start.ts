@@ -7,6 +7,7 @@ export interface SessionStart {
   /** The folder that it is of. */
   folder: string;
   id: string;
+  at: number;
 }
 
 export function findStart(home: string, sessionId: string): SessionStart | undefined {

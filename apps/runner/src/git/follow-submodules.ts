@@ -3,15 +3,12 @@ import { join } from 'node:path';
 import { Failure } from '@farhand/protocol';
 import { FETCH, FROM_DISK } from './fetch.ts';
 import { type Git, WRITE_LIMIT_MS } from './git.ts';
-import { SUBMODULE_MODE } from './index-copy.ts';
+import { submoduleCommit } from './index-copy.ts';
 import { readable } from './names.ts';
 import { diffTrees } from './tree-diff.ts';
 import { checkoutsOf } from './worktree-list.ts';
 
 const FETCH_MS = 15_000;
-
-const commitIn = (entry: string | undefined): string | undefined =>
-  entry?.startsWith(SUBMODULE_MODE) ? entry.slice(SUBMODULE_MODE.length + 1) : undefined;
 
 async function succeeds(work: Promise<unknown>): Promise<boolean> {
   try {
@@ -40,7 +37,11 @@ export async function followSubmodules(anyFolder: Git, from: string, to: string)
   const checkouts = await checkoutsOf(git);
   const behind: string[] = [];
   for (const difference of await diffTrees(git, from, to)) {
-    const [name, before, after] = [readable(difference.name), commitIn(difference.from), commitIn(difference.to)];
+    const [name, before, after] = [
+      readable(difference.name),
+      submoduleCommit(difference.from),
+      submoduleCommit(difference.to),
+    ];
     const copies = checkouts.map(({ path }) => join(path, name)).filter((folder) => existsSync(join(folder, '.git')));
     const inner = git.inside(name);
     if (!before || !after || !copies.includes(inner.folder)) continue;

@@ -67,3 +67,8 @@ export async function withIndexCopy<Value>(git: Git, use: (index: IndexCopy) => 
     rmSync(scratch, { recursive: true, force: true });
   }
 }
+
+/** Undefined for an entry that is no submodule. */
+export function submoduleCommit(entry: Entry | undefined): string | undefined {
+  return entry?.startsWith(SUBMODULE_MODE) ? entry.slice(SUBMODULE_MODE.length + 1) : undefined;
+}

@@ -69,6 +69,17 @@ export async function goalBetween(
   };
 }
 
+/** Back to `source`, which is of the time `takenAt`. */
+export async function goalSince(
+  store: CheckpointStore,
+  source: Checkpoint,
+  now: Checkpoint,
+  takenAt: number,
+): Promise<Goal> {
+  const mixed = { [FROM_ELSEWHERE]: await filesFromElsewhere(store.git, source, now, takenAt) };
+  return { ...(await goalBetween(store, source, now, now)), mixed };
+}
+
 async function checkpointsOf(
   store: CheckpointStore,
   { before, after }: TurnRecord,
@@ -89,8 +100,10 @@ export async function goalForTurn(store: CheckpointStore, turn: TurnRecord, now:
     const [before, after] = (await checkpointsOf(store, other)) ?? [source, turnEnd];
     byOthers.push(await namesChanged(store, before, after));
   }
+  // A merge that the turn left unfinished may have been committed since.
+  const concluded = turnEnd.underWay && now.head !== turnEnd.head ? turnEnd.staged : [];
   const mixed = {
-    [FROM_ELSEWHERE]: await filesFromElsewhere(store.git, source, turnEnd, turn.startedAt),
+    [FROM_ELSEWHERE]: [...(await filesFromElsewhere(store.git, source, turnEnd, turn.startedAt)), ...concluded],
     [OTHER_AGENT]: byOthers.flat(),
   };
   const changedSince = new Set(await namesChanged(store, turnEnd, now));
@@ -116,6 +129,5 @@ export async function goalBeforeTurn(
     if (isOwn) reached = after;
   }
   others.push(await namesChanged(store, reached, now));
-  const mixed = { [FROM_ELSEWHERE]: await filesFromElsewhere(store.git, source, now, first.startedAt) };
-  return { ...(await goalBetween(store, source, now, now)), changedSince: new Set(others.flat()), mixed };
+  return { ...(await goalSince(store, source, now, first.startedAt)), changedSince: new Set(others.flat()) };
 }

@@ -136,6 +136,14 @@ it.each(['git merge -q main', 'git rebase -q main'])(
   },
 );
 
+it('warns of a merge that the turn left unfinished, and that was committed after it', async () => {
+  const { sh, turn, undo } = await checkout(PARTED);
+  const began = await turn('git merge -q --no-commit main; touch mine');
+  sh('git commit -q --no-edit');
+  const undone = await undo(began);
+  expect([changedSince(undone), undone.warnings]).toEqual([['theirs'], [expect.stringContaining('came in with')]]);
+});
+
 it('does not undo the files of a merge that is still under way, but does undo a turn within it', async () => {
   const { sh, turn, undo, undoSince } = await checkout(PARTED);
   const began = await turn('git merge -q --no-commit main');

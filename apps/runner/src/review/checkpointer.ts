@@ -110,7 +110,7 @@ export class Checkpointer {
     const taken = await this.#takeIn(store);
     // One that the session did not wait for may hold the session's own work, and so would hide it.
     if (Date.now() - began >= FIRST_MS && (await hasHadInput(session))) return;
-    saveStart(home, id, { folder: store.git.folder, id: taken.id });
+    saveStart(home, id, { folder: store.git.folder, id: taken.id, at: taken.at });
   }
 
   async #record(store: CheckpointStore, session: Session, span: TurnSpan): Promise<TurnRecord> {

@@ -59,7 +59,7 @@ async function describe(
   view: View,
   listed: Change[],
   query: DiffQuery,
-  { names: uncommitted, conflicts }: Uncommitted,
+  { names: uncommitted, conflicts, behind }: Uncommitted,
 ): Promise<ChangedFile[]> {
   const { path, scope, context = CONTEXT_LINES } = query;
   const alone = path !== undefined && !path.endsWith('/');
@@ -89,6 +89,7 @@ async function describe(
       patch,
       uncommitted: members.some((member) => uncommitted.has(member.name) || uncommitted.has(member.from)),
       conflict: (!query.turn && members.some((member) => conflicts.has(member.name))) || undefined,
+      submoduleBehind: (!query.turn && behind.has(name)) || undefined,
       version: scope !== 'uncommitted' ? undefined : snapshot && unread.has(name) ? versionIn(snapshot, name) : version,
       omitted: omitted === 'binary' && isLarge(name) ? 'huge' : (omitted ?? unlisted),
     };

@@ -14,7 +14,7 @@ import { requireTurn } from '../checkpoints/turn-records.ts';
 import { explainRefusal } from '../git/git.ts';
 import { matcherFor, type RawName, readable } from '../git/names.ts';
 import { hasCode } from '../os/files.ts';
-import { type Goal, goalBeforeTurn, goalBetween, goalForTurn } from '../restore/goal.ts';
+import { type Goal, goalBeforeTurn, goalBetween, goalForTurn, goalSince } from '../restore/goal.ts';
 import { planGoal, planReversal, presentPlan } from '../restore/plan.ts';
 import { type Plan, RestoreFolder, type RestoreRecord } from '../restore/records.ts';
 import { applyRestore, finishRestore } from '../restore/restore.ts';
@@ -23,6 +23,7 @@ import { whileAgentsAreIdle } from './quiet-folder.ts';
 import { viewAll, viewUncommitted } from './views.ts';
 
 const NOT_DONE = 'Nothing was changed.';
+const MAY_BE_EARLIER = 'There is no checkpoint from the start of this session, so these changes may be from before it.';
 
 /** The session that asks, and its folder's checkpoints. */
 export interface Asker {
@@ -43,8 +44,11 @@ async function goalOf(
   const first = beforeTurn && requireTurn(store, beforeTurn);
   if (first) return goalBeforeTurn(store, first, await capture(store), [first.sessionId, sessionId]);
   if (turn) return goalForTurn(store, requireTurn(store, turn), await capture(store));
-  const { from, to } = await (scope === 'uncommitted' ? viewUncommitted(store) : viewAll(registry, sessionId, store));
-  return goalBetween(store, from, to, to);
+  const view = await (scope === 'uncommitted' ? viewUncommitted(store) : viewAll(registry, sessionId, store));
+  if (view.takenAt) return goalSince(store, view.from, view.to, view.takenAt);
+  const goal = await goalBetween(store, view.from, view.to, view.to);
+  const mayBeEarlier = view.noStartCheckpoint || view.startUnknown;
+  return mayBeEarlier ? { ...goal, mixed: { [MAY_BE_EARLIER]: goal.files.map(({ name }) => name) } } : goal;
 }
 
 /** Fails for a path that names none of `names`, since it may be mistyped or out of date. */

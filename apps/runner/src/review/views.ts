@@ -15,6 +15,8 @@ import { baseOf } from './base.ts';
 export interface View extends Comparison {
   /** The commit compared with, or that was checked out at the checkpoint compared with. */
   base: string | null;
+  /** When the checkpoint compared with was taken, if it is the session's first. */
+  takenAt?: number;
   /** What it should compare with is no longer known, so it compares with the last commit. */
   startUnknown?: boolean;
   /** It compares with the commit that the session started on, for want of a checkpoint from then. */
@@ -72,7 +74,7 @@ export async function viewAll(registry: SessionRegistry, sessionId: string, stor
 
   const start = findStart(home, sessionId);
   const from = start?.folder === git.folder && (await store.find(start.id));
-  if (from) return { store, from, to: await capture(store), base: commit ?? null };
+  if (from) return { store, from, to: await capture(store), base: commit ?? null, takenAt: start.at };
   // A record with no base is of a session that started before the first commit.
   if (place && (commit || place.base === undefined))
     return { ...(await againstCommit(store, commit)), noStartCheckpoint: true };

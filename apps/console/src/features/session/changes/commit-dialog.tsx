@@ -85,9 +85,12 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
   const [first, setFirst] = useState<string[]>();
   if (diff && !first) setFirst(files.map(keyOf));
   // A folded folder is most often generated. A merge is refused without all that it staged.
-  // Only a person can say that a conflict is settled.
+  // Only a person can say that a conflict is settled, or that a submodule is to go back.
   const startsTicked = (file: ChangedFile): boolean =>
-    (first?.includes(keyOf(file)) ?? false) && !file.conflict && (concludesMerge || file.omitted !== 'folder');
+    (first?.includes(keyOf(file)) ?? false) &&
+    !file.conflict &&
+    !file.submoduleBehind &&
+    (concludesMerge || file.omitted !== 'folder');
   const [picked, setPicked] = useState<string[]>();
   const ticked = picked ?? files.filter(startsTicked).map(keyOf);
   const chosen = files.filter((file) => ticked.includes(keyOf(file)));

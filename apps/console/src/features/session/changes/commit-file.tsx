@@ -32,6 +32,11 @@ export function CommitFile({ file, isNew, ticked, onTick }: Props): ReactNode {
             </code>
             <FileNotes file={file} />
             {file.conflict && <small className="hint">Ticking it takes the file as it is now.</small>}
+            {file.submoduleBehind && (
+              <small className="hint">
+                Ticking it takes back its newer commits. <code>git submodule update</code> brings them in.
+              </small>
+            )}
             {isNew && <small data-tone="warn">Changed just now</small>}
           </span>
           <LineCounts files={[file]} />

@@ -39,6 +39,7 @@ export function FileNotes({ file }: { file: ChangedFile }): ReactNode {
   return (
     <>
       {file.conflict && <small data-tone="bad">Conflict</small>}
+      {file.submoduleBehind && <small data-tone="bad">Submodule is behind</small>}
       {file.omitted === 'staged' && !file.conflict && <small className="hint">Only staged</small>}
       {mode && <small className="hint">{mode === '100755' ? 'Now executable' : 'No longer executable'}</small>}
       {file.lineEndings && <small className="hint">Now {file.lineEndings.toUpperCase()}</small>}
