@@ -32,6 +32,7 @@ afterAll(async () => {
 
 const dataOf = (events, type) => events.filter((event) => event.type === type).map(({ data }) => data);
 const startAgent = async () => drive(api, (await api.startSession(scripted.id)).id);
+const branchOf = async ({ id }) => (await api.call('GET /v1/sessions/{id}', { id })).branch;
 const end = ({ id }, reason = 'stopped') => runner.happen(id, 'session.ended', { reason });
 
 describe('text that may be meant for an agent', () => {
@@ -54,9 +55,7 @@ describe('text that may be meant for an agent', () => {
     onTestFinished(() => api.call('POST /v1/sessions/{id}/stop', { id: shell.id }));
     const sent = async ({ id }) => dataOf(await api.events(id), 'message.state').flatMap(({ text }) => text ?? []);
     const cli = (...args) => tenant.cli(args);
-    await expect
-      .poll(async () => (await api.call('GET /v1/sessions/{id}', { id: shell.id })).branch)
-      .toBe('fix/beside');
+    await expect.poll(() => branchOf(shell)).toBe('fix/beside');
 
     await cli('send', 'fix/beside', 'touch up');
     expect(await sent(agent)).toEqual(['touch up']);
@@ -67,7 +66,18 @@ describe('text that may be meant for an agent', () => {
     expectFailure(await cli('send', 'fix/beside', 'touch up'), /agent on that branch has ended/);
     expectFailure(await cli('interrupt', 'fix/beside'), new RegExp(`name the shell: ${shell.id.slice(0, 8)}`));
     expect(await sent(shell)).toEqual([]);
+    await api.call('POST /v1/sessions/{id}/stop', { id: shell.id });
+    const later = await api.startSession(tenant.repo.id, { beside: agent.id });
+    onTestFinished(() => api.call('POST /v1/sessions/{id}/stop', { id: later.id }));
+    await expect.poll(() => branchOf(later)).toBe('fix/beside');
+    expectFailure(await cli('send', 'fix/beside', 'touch up'), /agent on that branch has ended/);
+    expect((await cli('logs', 'fix/beside', '--json')).stdout).toContain('touch up');
+
     const resumed = JSON.parse((await cli('session', 'resume', 'fix/beside', '--json')).stdout);
+    const second = await api.startSession(tenant.repo.id, { engine: 'parrot', beside: agent.id });
+    onTestFinished(() => api.call('POST /v1/sessions/{id}/stop', { id: second.id }));
+    await expect.poll(() => branchOf(second)).toBe('fix/beside');
+    expect(await cli('diff', 'fix/beside')).toMatchObject({ code: 0 });
     await api.call('POST /v1/sessions/{id}/stop', { id: resumed.id });
     expect(resumed.engine).toBe('parrot');
   });

@@ -21,13 +21,30 @@ async function sessionHere(client: Client, narrow: Narrow): Promise<Session> {
   return session;
 }
 
-/** The session whose changes a command means. With `needsTurns`, a shell will not do if there is an agent. */
+/** Any of several sessions will do if they show the same changes. In the repo's own folder, each has its own All. */
+function oneIfSame(sessions: Session[], view: 'all' | 'uncommitted'): Session[] {
+  const running = sessions.filter(({ state, watching }) => state !== 'ended' && !watching);
+  const [first, ...others] = running.length > 0 ? running : sessions;
+  if (!first || (view === 'all' && !first.worktree)) return sessions;
+  const areSame = others.every(
+    ({ workspaceId, branch }) => workspaceId === first.workspaceId && branch === first.branch,
+  );
+  return areSame ? [first] : sessions;
+}
+
+/**
+ * The session whose changes a command means. With `needsTurns`, a shell will not do if there is an agent.
+ * Otherwise, `view` is the diff that is wanted, if one is.
+ */
 export function findChanged(
   client: Client,
   target: string | undefined,
-  { needsTurns }: { needsTurns: boolean },
+  { needsTurns, view }: { needsTurns: boolean; view?: 'all' | 'uncommitted' },
 ): Promise<Session> {
-  const narrow = needsTurns ? preferAnyAgent : preferRunningAgent;
+  const narrow: Narrow = (sessions) => {
+    if (needsTurns) return preferAnyAgent(sessions);
+    return view ? oneIfSame(preferRunningAgent(sessions), view) : preferRunningAgent(sessions);
+  };
   if (target === undefined) return sessionHere(client, narrow);
   return findExisting(client, target, 'latest', { onBranch: narrow, ofRepo: narrow });
 }

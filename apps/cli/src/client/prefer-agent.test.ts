@@ -9,6 +9,11 @@ const shell = (fields?) => ({ ...HERE, id: 'shell', agent: false, ...fields });
 test.each([
   ['an agent that has not reported the switch to it', [shell(), agent({ branch: 'old' })], 'agent'],
   ['an agent that ended before the shell began', [shell(), agent({ state: 'ended', endedAt: '2030-01-01' })], 'shell'],
+  [
+    'the same in a worktree',
+    [shell({ worktree: true }), agent({ state: 'ended', endedAt: '2030-01-01' })],
+    'ambiguous',
+  ],
   ['a shell of that name', [shell({ name: 'fix', branch: 'other' }), agent({ branch: 'other' })], 'shell'],
   ['a shell of that name, and an agent on it', [shell({ name: 'fix' }), agent()], 'ambiguous'],
   ['a shell in another folder', [shell({ workspaceId: 'there' }), agent()], 'ambiguous'],

@@ -14,16 +14,27 @@ export const preferRunningAgent: Narrow = (sessions) => withoutShellsBeside(sess
 /** For what a shell does not have, such as turns. An agent that has ended comes before it too. */
 export const preferAnyAgent: Narrow = (sessions) => withoutShellsBeside(sessions, () => true);
 
+/** The last agent of a folder, if all that still runs is a shell that was opened beside it. */
+function leftBehind(sessions: Session[]): { gone: Session; shell: Session } | undefined {
+  const [shell, ...others] = sessions.filter(({ state }) => state !== 'ended');
+  if (!shell || shell.agent || others.length > 0) return undefined;
+  const gone = sessions.find(
+    ({ agent, workspaceId, endedAt }) =>
+      agent && workspaceId === shell.workspaceId && (shell.worktree || (endedAt && endedAt >= shell.createdAt)),
+  );
+  return gone && { gone, shell };
+}
+
+/** For a timeline. An agent also comes before the shell that it has left behind. */
+export const preferAgentToRead: Narrow = (sessions) => {
+  const left = leftBehind(sessions);
+  return left ? [left.gone] : preferRunningAgent(sessions);
+};
+
 /** For a command that types. What was meant for an agent must not reach the shell that it has left behind. */
 export const preferAgentToType: Narrow = (sessions) => {
-  const left = preferRunningAgent(sessions);
-  const [shell, ...others] = left.filter(({ state }) => state !== 'ended');
-  if (!shell || shell.agent || others.length > 0) return left;
-  const gone = left.find(
-    ({ agent, workspaceId, endedAt }) =>
-      agent && workspaceId === shell.workspaceId && endedAt && endedAt >= shell.createdAt,
-  );
-  if (!gone) return left;
-  const choices = `Resume it with \`farhand session resume ${shortId(gone.id)}\`, or name the shell: ${shortId(shell.id)}.`;
+  const left = leftBehind(sessions);
+  if (!left) return preferRunningAgent(sessions);
+  const choices = `Resume it with \`farhand session resume ${shortId(left.gone.id)}\`, or name the shell: ${shortId(left.shell.id)}.`;
   throw new Failure('ambiguous', `The agent on that branch has ended, and only a shell runs there. ${choices}`);
 };

@@ -33,7 +33,10 @@ export function diffCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (target: string | undefined, path: string | undefined, options: Options) => {
       const client = signedInClient(openHome());
-      const session = await findChanged(client, target, { needsTurns: options.turn !== undefined });
+      const session = await findChanged(client, target, {
+        needsTurns: options.turn !== undefined,
+        view: options.uncommitted ? 'uncommitted' : 'all',
+      });
       const turn =
         options.turn === undefined ? undefined : pickTurn(session, await listTurns(client, session), options.turn).id;
       const query: DiffQuery = {

@@ -1,7 +1,7 @@
 import type { TimelineEvent } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
-import { preferRunningAgent } from '../client/prefer-agent.ts';
+import { preferAgentToRead } from '../client/prefer-agent.ts';
 import { findExisting, TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
 import { followLive, type Reader, readStored } from '../logs/read-timeline.ts';
@@ -16,7 +16,7 @@ async function printLogs(target: string, { follow, json, exact }: Options): Prom
   const client = signedInClient(openHome());
   const { id, state, connectivity, runnerName } = await findExisting(client, target, 'latest', {
     exact,
-    onBranch: preferRunningAgent,
+    onBranch: preferAgentToRead,
   });
   if (state !== 'ended' && connectivity !== 'online')
     console.error(oneLine(`The runner on ${runnerName} is ${connectivity}, so this may be behind.`));
