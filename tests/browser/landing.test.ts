@@ -129,10 +129,24 @@ describeWithBinary('claude', 'with Claude Code', () => {
             expect.stringMatching(/A check failed.*Someone else wrote.*\n> unit: failure\n.*> total\(\[]\) gave NaN/s),
             expect.stringContaining('\n> rita, on cart.js:2:\n> <i>Why</i> two?\n> /clear'),
           ]);
+        // The comment that was sent becomes outdated, and a new one has its words.
+        await there('POST', 'pulls/1/comments', { body: '<i>Why</i> two?\n/clear', path: 'cart.js', line: 2 }, 'rita');
+        github.overrides.set(new RegExp(`${name}/pulls/1/comments`), async (emulate) => {
+          const answer = await emulate();
+          answer.body.toSorted((one, other) => one.id - other.id)[0].line = null;
+          return answer;
+        });
         await page.reload();
         await button(/#1 Open/).click();
+        await expectText(page.getByRole('region', { name: 'Comments' })).toMatch(
+          /cart\.js\s.*Sent.*cart\.js:2.*Send to Claude Code/s,
+        );
         await expect.poll(() => button('Sent').count()).toBe(2);
         await look('land-sent');
+        for (const count of [3, 4]) {
+          await button('Send again').last().click();
+          await expect.poll(() => messagesTo(work.id)).toHaveLength(count);
+        }
         await button('Close').click();
 
         // The conflict comes after the dialog has said that there is none.
@@ -149,7 +163,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         // Only the end of the agent's turn has Farhand ask for this one.
         await there('POST', 'check-runs', { ...ended, name: 'types', conclusion: 'timed_out' });
         await button('Hand to Claude Code').click();
-        await expect.poll(async () => (await messagesTo(work.id))[2]).toMatch(/conflicts.*> main.*> cart\.js/s);
+        await expect.poll(async () => (await messagesTo(work.id))[4]).toMatch(/conflicts.*> main.*> cart\.js/s);
 
         await expect.poll(async () => (await work.session()).pullRequest.checkCounts.failed).toBe(2);
 
@@ -169,7 +183,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await button('Sent').waitFor();
         await page.getByText('was not pushed').waitFor({ state: 'detached' });
         await expect
-          .poll(async () => (await messagesTo(work.id))[3])
+          .poll(async () => (await messagesTo(work.id))[5])
           .toMatch(/push is refused.*> origin\/fix\/cart-total$/s);
         // None of what was handed over names the work.
         expect((await stack.api.patch(`/v1/sessions/${work.id}`, { name: '' })).body.title).toBeNull();

@@ -1,6 +1,7 @@
 import {
   type BaseStanding,
   HAND_OVERS,
+  maskSecrets,
   type PullRequest,
   type PullRequestCheck,
   type PullRequestComment,
@@ -15,12 +16,16 @@ function quoted(...parts: (string | null | false)[]): string {
   return text.replace(/(?<![\w\\])@/g, '\\@').replace(/^/gm, '> ');
 }
 
-export function failedCheckMessage(
-  { number, commit }: PullRequest,
-  { name, conclusion, url, detail }: PullRequestCheck,
-): string {
+/** A message's first three lines say which thing it hands over. They stay the same if that is edited or moved. */
+export function subjectOf(message: string): string {
+  return maskSecrets(message.split('\n', 3).join('\n'));
+}
+
+const referenceTo = ({ id, url }: PullRequestCheck | PullRequestComment): string => (url ? `${url} (${id})` : id);
+
+export function failedCheckMessage({ number, commit }: PullRequest, check: PullRequestCheck): string {
   const ask = `${HAND_OVERS.failedCheck}${number}, at commit ${commit.slice(0, 7)}. Find the cause, and fix it.`;
-  return `${ask} ${NOT_MINE}\n\n${quoted(`${name}: ${conclusion}`, url, detail)}`;
+  return `${ask} ${NOT_MINE}\n\n${quoted(referenceTo(check), `${check.name}: ${check.conclusion}`, check.detail)}`;
 }
 
 export function placeOf({ path, line }: PullRequestComment): string | null {
@@ -30,7 +35,7 @@ export function placeOf({ path, line }: PullRequestComment): string | null {
 export function commentMessage({ number }: PullRequest, comment: PullRequestComment): string {
   const ask = `${HAND_OVERS.reviewComment}${number}. Change the code if the comment is right, or tell me why not.`;
   const place = placeOf(comment);
-  return `${ask} ${NOT_MINE}\n\n${quoted(`${comment.author}${place ? `, on ${place}` : ''}:`, comment.body)}`;
+  return `${ask} ${NOT_MINE}\n\n${quoted(referenceTo(comment), `${comment.author}${place ? `, on ${place}` : ''}:`, comment.body)}`;
 }
 
 export function remoteAheadMessage(remoteBranch: string): string {
