@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { MAY_BE_DONE } from '@farhand/protocol';
 import type { Page } from 'playwright-core';
 import { afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { claudeScratch, describeWithBinary } from '../engines/support/index.ts';
@@ -82,8 +83,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await other.goto(page.url());
       const marks = (window: Page) =>
         expect.poll(async () => {
-          const heads = await timeline(window).locator('.change-row > div > :last-child').allInnerTexts();
-          return heads.join();
+          const heads = await timeline(window).locator('.change-row > div').allInnerTexts();
+          return heads.map((head) => head.match(/Undone|Reversed/) ?? head.match(/\w+$/)).join();
         });
       await marks(other).toBe('Undo,Undo');
 
@@ -102,14 +103,27 @@ describeWithBinary('claude', 'with Claude Code', () => {
       expect([read('a.txt'), read('b.txt')]).toEqual(['a.txt\n', 'Mine\n']);
       await audit(page, 'undo-plan');
 
-      await page.route('**/restore', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+      const lost = { error: { code: 'runner_offline', message: `The link broke. ${MAY_BE_DONE}` } };
+      async function loseAnswer(route) {
+        await route.fetch();
+        await stack.killRunner();
+        await stack.machine.waitUntil('offline');
+        await route.fulfill({ status: 503, json: lost });
+      }
+      await page.route('**/restore', loseAnswer, { times: 1 });
       await button('Undo 2 files').tap();
-      await expectText(dialog().getByRole('alert')).toContain('unreachable');
+      await expectText(dialog().getByRole('alert')).toContain(MAY_BE_DONE);
+      await button('Undo 2 files').press('Enter');
+      await expectText(dialog().getByRole('alert')).toContain('is offline');
+      await expectText(dialog()).toContain(MAY_BE_DONE);
+      await audit(page, 'undo-lost');
+      await stack.startRunner();
+      await dialog().getByRole('alert').waitFor({ state: 'detached' });
+      await expectText(dialog()).toContain(MAY_BE_DONE);
       await button('Undo 2 files').press('Enter');
       await expectText(dialog().getByRole('heading')).toBe('Put back 2 files');
       expect(['a.txt', 'b.txt', 'c.txt'].map(read)).toEqual([null, null, 'c.txt\n']);
       await marks(other).toBe('Undone,Undo,Reverse');
-      await expectText(page.locator('.turn-undo')).toBe('Undo all since this turn');
       await button('Reverse…').press('Enter');
       await button('Reverse 2 files').press('Enter');
       await button('Done').press('Enter');
@@ -121,7 +135,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await button('Undo 3 files').press('Enter');
       await button('Done').press('Enter');
       expect(['a.txt', 'b.txt', 'c.txt'].map(read)).toEqual([null, null, null]);
-      await page.locator('.turn-undo').waitFor({ state: 'detached' });
+      await expectText(page.getByLabel('Turn', { exact: true })).toContain('Turn 1, undone');
+      expect(await page.locator('.turn-undo').getByRole('button').count()).toBe(2);
       await button('Timeline').press('Enter');
       await page.waitForURL(({ search }) => !search.includes('changes'));
       await page.reload();
@@ -137,7 +152,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await button('Done').press('Enter');
       expect(read('c.txt')).toBe('c.txt\n');
       await marks(page).toBe('Undo,Undo,Reversed,Reverse,Reversed,Reverse');
-      await expect.poll(focused).toBe('change-mark');
+      expect(await restores.getByRole('button').count()).toBe(4);
 
       const viewer = await stack.addMember('viewer');
       await stack.api.put(`/v1/sessions/${id}/shares/${viewer.userId}`, { access: 'view' });
@@ -172,6 +187,15 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expectText(restores).toContain('discarded changes of turn 3');
       await page.goto(`${stack.url}/sessions/${id}`);
       await marks(page).toMatch(/^Undo,Undone,/);
+      await expectText(restores.last()).toMatch(/discarded changes of turn 3.*from another session/s);
+      await audit(page, 'timeline-elsewhere');
+
+      // It can be undone again once a person has brought its file back.
+      write('c.txt', 'c.txt\n');
+      await turns.last().getByRole('button').press('Enter');
+      await button('Undo 1 file').waitFor();
+      await button('Cancel').press('Enter');
+      await marks(page).toMatch(/^Undo,Undo,/);
     });
 
     it('expands context, words what lines cannot show, and discards a file, from the keyboard', SLOW, async () => {

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
@@ -106,6 +107,49 @@ describeWithBinary('claude', 'Claude Code in a worktree of a repo that it trusts
     sh('rm b; mkdir b; touch b/kept');
     expectFailure(await undo(...reversal), /Nothing was changed. b\/kept is in the way/);
     await api.post(`/v1/sessions/${shell.id}/stop`);
+  });
+
+  it('counts a turn as undone until its files are written again, and tells each session that this concerns', async () => {
+    const { api, repo } = rig.stack;
+    const { id, cwd } = await api.startSession(repo.id, { worktree: 'undo/marks', mode: 'acceptEdits' });
+    const startShell = () => api.startSession(repo.id, { beside: id, engine: 'shell' });
+    const [shell, other] = [await startShell(), await startShell()];
+    const turns = () => api.list('GET /v1/sessions/{id}/turns', { id });
+    const undone = async () => (await turns()).map((turn) => turn.undone);
+    const restore = (from, target) =>
+      api.call('POST /v1/sessions/{id}/restore', { id: from.id, body: { ...target, id: randomUUID() } });
+    const told = async (session) =>
+      (await api.events(session.id)).flatMap(({ type, data }) =>
+        type === 'files.restored' ? `${data.target}${data.elsewhere ? ' elsewhere' : ''}` : [],
+      );
+    async function copyTo(name) {
+      const count = (await turns()).length;
+      await driven(rig.stack, id).deliver(`Run cp a ${name}`);
+      await expect.poll(async () => (await turns())[count]?.changes?.files).toMatchObject([{ path: name }]);
+      await expect.poll(driven(rig.stack, id).view).toMatchObject({ activity: 'idle' });
+      return (await turns())[count].id;
+    }
+    await expect.poll(driven(rig.stack, id).view).toMatchObject({ activity: 'idle' });
+    writeFileSync(join(cwd, 'a'), 'one');
+    const turn = await copyTo('b');
+    execFileSync('git', ['add', 'b'], { cwd, env: rig.scratch.env });
+    commit(cwd, rig.scratch.env);
+
+    await restore(shell, { turn });
+    expect(await undone()).toEqual([true]);
+    const { undo } = await restore(shell, { scope: 'uncommitted', paths: ['b'] });
+    expect([await undone(), await told(other)]).toEqual([[false], []]);
+    await restore(other, { checkpoint: undo });
+    expect(await Promise.all([{ id }, shell, other].map(told))).toEqual([
+      ['turn elsewhere', 'scope elsewhere', 'checkpoint elsewhere'],
+      ['turn', 'scope', 'checkpoint elsewhere'],
+      ['checkpoint'],
+    ]);
+    await copyTo('c');
+    expect(await undone()).toEqual([true, false]);
+    await copyTo('b');
+    expect(await undone()).toEqual([false, false, false]);
+    await Promise.all([{ id }, shell, other].map((session) => api.post(`/v1/sessions/${session.id}/stop`)));
   });
 
   it("passes a run's check in the worktree, and reads an attachment without asking", async () => {

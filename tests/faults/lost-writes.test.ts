@@ -27,6 +27,7 @@ test('writes whose answers die with the server reach the timeline, and no other 
   const answers = Promise.allSettled([...asked, discard('b')]);
   await expect.poll(pending).toEqual(['merge', 'restore', 'restore']);
   await stack.killServer();
+  const killedAt = Date.now();
   await answers;
   proxy.cut();
   proxy.mode = 'open';
@@ -39,6 +40,7 @@ test('writes whose answers die with the server reach the timeline, and no other 
   const events = await stack.api.listAt(`/v1/sessions/${session.id}/events`);
   const [restored, ...more] = events.filter(({ type }) => type === 'files.restored').map(({ data }) => data);
   expect([restored, more]).toMatchObject([{ paths: ['a'], by: { name: 'owner' } }, []]);
+  expect(Date.parse(events.find(({ data }) => data === restored).at)).toBeLessThan(killedAt);
   expect(events.filter(({ data }) => data.code === 'merged_into_base')).toHaveLength(1);
   for (const action of ['changes.restored', 'changes.merged'])
     expect(await session.audited(action)).toMatchObject([{ actor: { name: 'owner' } }]);

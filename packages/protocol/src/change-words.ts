@@ -28,6 +28,16 @@ export function describeTurnChanges(totals: ChangeTotals, files: { path: string 
   return `The turn changed ${describeTotals(totals)}: ${paths.slice(0, MAX_NAMED).join(', ')}${paths.length > MAX_NAMED ? ' and more' : ''}`;
 }
 
-export function describeRestore({ by, paths, count }: FilesRestored & { by: { name: string } }): string {
-  return `${by.name} put back ${someOf(paths, MAX_NAMED, count)}`;
+function deedOf({ target, partial }: FilesRestored): string {
+  if (target === 'checkpoint') return `reversed ${partial ? 'part of ' : ''}an undo or a discard`;
+  if (target === 'scope' || partial) return 'discarded changes';
+  return target === 'beforeTurn' ? 'undid all since a turn' : 'undid a turn';
 }
+
+export function describeRestore(restore: FilesRestored & { by: { name: string } }): string {
+  const { by, elsewhere, paths, count } = restore;
+  return `${by.name} ${deedOf(restore)}${elsewhere ? ', from another session' : ''}: ${someOf(paths, MAX_NAMED, count)}`;
+}
+
+/** Part of the error for a write that got no answer from its machine. */
+export const MAY_BE_DONE = 'It may have done this all the same.';

@@ -78,6 +78,8 @@ export const FilesRestored = z.object({
   targetId: z.uuid().optional(),
   /** Only some of the target's files were asked for. */
   partial: z.boolean().optional(),
+  /** It was asked for in another session of the workspace. */
+  elsewhere: z.boolean().optional(),
   /** The first few of `count`. */
   paths: z.array(z.string()),
   count: z.int(),

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { fitEvent, maskAll, type NewEvent, type TimelineEvent } from '@farhand/protocol';
 
 /** It begins as its timeline's id does, so that a batch touches few pages of the index however large that is. */
-function fingerprintOf(timelineId: string, key: string): string {
+export function fingerprintOf(timelineId: string, key: string): string {
   return timelineId.slice(0, 8) + hash('sha256', timelineId + key).slice(0, 24);
 }
 

@@ -41,3 +41,22 @@ it('keeps every kind of text from driving the terminal or passing for a prompt',
   expect(printed).not.toMatch(/[^\P{Cc}\n]/u);
   expect(printed.match(/^Prompt.*/gm)).toEqual(['Prompt    hi']);
 });
+
+it.each([
+  [{ target: 'turn' }, 'undid a turn'],
+  [{ target: 'beforeTurn', elsewhere: true }, 'undid all since a turn, from another session'],
+  [{ target: 'turn', partial: true }, 'discarded changes'],
+  [{ target: 'scope', partial: true }, 'discarded changes'],
+  [{ target: 'checkpoint' }, 'reversed an undo or a discard'],
+])('says what the restore %o was', (data, words) => {
+  const restore = { ...data, by: { name: 'Ann' }, paths: ['a'], count: 1 };
+  expect(render(['files.restored', restore])).toBe(`--        Ann ${words}: a\n`);
+});
+
+it('says that a restore came before the turn that it is recorded after', () => {
+  const text = new TimelineText();
+  text.render({ type: 'turn.started', data: {}, at: '2026-01-02T03:04:05.000Z' });
+  const data = { target: 'turn', by: { name: 'Ann' }, paths: ['a'], count: 1 };
+  const printed = text.render({ type: 'files.restored', data, at: '2026-01-02T03:04:04.000Z' });
+  expect(printed).toContain('Before the turn above, Ann undid');
+});

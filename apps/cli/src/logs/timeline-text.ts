@@ -41,8 +41,6 @@ function ofSession({ type, data }: TimelineEvent): Labelled | undefined {
     case 'turn.changes':
       if (!data.totals?.files) return undefined;
       return ['--', describeTurnChanges(data.totals, data.files)];
-    case 'files.restored':
-      return ['--', describeRestore(data)];
     case 'conversation.changed':
       return data.from === null ? undefined : ['--', `The conversation changed (${data.cause}).`];
     case 'folder.changed':
@@ -59,6 +57,7 @@ function ofSession({ type, data }: TimelineEvent): Labelled | undefined {
 /** Turns a session's events into terminal text, in their order. */
 export class TimelineText {
   #isInTurn = false;
+  #turnStartedAt = '';
   /** The start of each message that has not entered, by its id. */
   readonly #waiting = new Map<string, string>();
   readonly #askStates = new Map<string, string>();
@@ -69,7 +68,10 @@ export class TimelineText {
   }
 
   #label(event: TimelineEvent): Labelled | undefined {
-    const { type, data } = event;
+    const { type, data, at } = event;
+    if (type === 'turn.started') this.#turnStartedAt = at;
+    if (type === 'files.restored')
+      return ['--', `${at < this.#turnStartedAt ? 'Before the turn above, ' : ''}${describeRestore(data)}`];
     if (type === 'turn.started' || type === 'turn.ended') this.#isInTurn = type === 'turn.started';
     // The turn's end says so.
     if (type === 'turn.interrupted' && this.#isInTurn) return undefined;

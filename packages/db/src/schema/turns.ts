@@ -4,15 +4,16 @@ import { time } from './columns.ts';
 import { sessions } from './sessions.ts';
 import { orgId, orgIsolation } from './tenant.ts';
 
-/** Where each turn lies on its session's timeline, and how it ended. Its text is only in the events. */
-/** A restore that undid a turn or brought it back. The last of a turn's marks holds. */
+/** What the last restore that bore on a turn made of it. Times are by the machine's clock, like those of turns. */
 export type UndoMark = {
-  undo: string;
-  undone: boolean;
-  /** When the workspace's latest turn had started, which orders the restore among turns by the machine's clock alone. */
-  lastTurnAt: number;
+  restore: string;
+  /** Null if its changes may be there. */
+  undoneAt: number | null;
+  /** `undoneAt` as it was before that restore, and is again if that is reversed. */
+  before: number | null;
 };
 
+/** Where each turn lies on its session's timeline, and how it ended. Its text is only in the events. */
 export const turns = pgTable(
   'turns',
   {
@@ -27,7 +28,7 @@ export const turns = pgTable(
     endSeq: bigint({ mode: 'number' }),
     outcome: text().$type<TurnOutcome>(),
     error: jsonb().$type<TurnError>(),
-    changes: jsonb().$type<TurnChanges & { undos?: UndoMark[] }>(),
+    changes: jsonb().$type<TurnChanges & { undo?: UndoMark | null }>(),
     startedAt: time().notNull(),
     endedAt: time(),
   },

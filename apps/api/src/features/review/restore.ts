@@ -1,55 +1,30 @@
-import type { FilesRestored, Restore, RestoreDone, Restored, RestorePlan, RestoreTarget } from '@farhand/protocol';
-import type { Write } from '../../fleet/repos/audit-write.ts';
+import type { Restore, Restored, RestorePlan, RestoreTarget } from '@farhand/protocol';
 import { asSeenBy } from '../../identity/as-seen-by.ts';
-import { type Actor, personOf } from '../../platform/member.ts';
-import type { MemberContext, OrgContext } from '../../session/context.ts';
+import { transact } from '../../platform/transaction.ts';
+import type { MemberContext } from '../../session/context.ts';
 import { getSessionToDrive } from '../../session/find.ts';
-import { markTurns } from './mark-turns.ts';
+import { markTurn } from './mark-turns.ts';
 import { whilePending } from './pending-writes.ts';
 import { askInFolder } from './reach.ts';
-import { recordWrite } from './record-write.ts';
+import { recordRestore, restoreWrite } from './record-restore.ts';
 import { requireEndedTurn } from './turn.ts';
-
-const PATHS_IN_EVENT = 20;
-
-function nameTarget({
-  beforeTurn,
-  turn,
-  checkpoint,
-  paths,
-}: RestoreTarget): Pick<FilesRestored, 'target' | 'targetId' | 'partial'> {
-  const target = beforeTurn ? 'beforeTurn' : turn ? 'turn' : checkpoint ? 'checkpoint' : 'scope';
-  return { target, targetId: beforeTurn ?? turn ?? checkpoint, partial: paths && true };
-}
 
 export async function planRestore(ctx: MemberContext, sessionId: string, target: RestoreTarget): Promise<RestorePlan> {
   const session = await getSessionToDrive(ctx, sessionId);
-  await requireEndedTurn(ctx, session, target.beforeTurn ?? target.turn);
-  return asSeenBy(ctx, session, await askInFolder(ctx, session, 'review.planRestore', { target }));
-}
-
-function writeOf(sessionId: string, requestId: string): Write {
-  return { action: 'changes.restored', targetId: sessionId, detail: { requestId } };
-}
-
-export async function recordRestore(ctx: OrgContext & Actor, sessionId: string, done: RestoreDone): Promise<void> {
-  const { undo, files, unlisted, target } = done;
-  const count = files.length + unlisted;
-  if (count === 0) return;
-  const paths = files.slice(0, PATHS_IN_EVENT).map(({ path }) => path);
-  const data = { undo, ...nameTarget(target), paths, count, by: personOf(ctx) };
-  await recordWrite(ctx, writeOf(sessionId, undo), { undo, files: count }, async (locked) => {
-    await locked.append({ type: 'files.restored', data });
-    await markTurns(locked, done);
-  });
+  const turn = await requireEndedTurn(ctx, session, target.beforeTurn ?? target.turn);
+  const plan = await askInFolder(ctx, session, 'review.planRestore', { target });
+  // No restore reports changes that a person brought back by hand.
+  const isBack = target.turn && plan.files.some(({ action, changedSince }) => action === 'delete' || !changedSince);
+  if (isBack && turn?.changes?.undo?.undoneAt) await transact(ctx, (tx) => markTurn(tx, turn.sessionId, turn.id, null));
+  return asSeenBy(ctx, session, plan);
 }
 
 export async function restoreFiles(ctx: MemberContext, sessionId: string, request: Restore): Promise<Restored> {
   const session = await getSessionToDrive(ctx, sessionId);
   await requireEndedTurn(ctx, session, request.beforeTurn ?? request.turn);
   return whilePending(ctx, session, { kind: 'restore', id: request.id }, async () => {
-    const done = await askInFolder(ctx, session, 'review.restore', { request }, writeOf(sessionId, request.id));
-    await recordRestore(ctx, sessionId, done);
+    const done = await askInFolder(ctx, session, 'review.restore', { request }, restoreWrite(sessionId, request.id));
+    await recordRestore(ctx, session, done);
     const { target: _, at: __, ...restored } = done;
     return asSeenBy(ctx, session, restored);
   });

@@ -10,7 +10,7 @@ import { folderOf } from '../../session/workspace.ts';
 import { recordMerge } from './merge.ts';
 import { isPendingWrite } from './pending-writes.ts';
 import { GIT_DEADLINE_MS } from './reach.ts';
-import { recordRestore } from './restore.ts';
+import { recordRestore } from './record-restore.ts';
 
 /** Its target is a session. */
 export const SETTLE_JOB: JobKind = { name: 'pending-writes', slots: 2 };
@@ -43,7 +43,7 @@ async function recordIfDone(ctx: OrgContext, session: SessionRow, write: Pending
     GIT_DEADLINE_MS,
   );
   const asAsker = { ...ctx, userId: askedBy.id, name: askedBy.name };
-  if (restored) await recordRestore(asAsker, session.id, restored);
+  if (restored) await recordRestore(asAsker, session, restored);
   if (merged && kind !== 'restore') await recordMerge(asAsker, session.id, { id, kind }, merged);
 }
 

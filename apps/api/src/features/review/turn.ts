@@ -1,4 +1,4 @@
-import { type SessionRow, sessions, turns } from '@farhand/db';
+import { type SessionRow, sessions, type TurnRow, turns } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
@@ -12,8 +12,8 @@ export async function requireEndedTurn(
   ctx: MemberContext,
   session: SessionRow,
   turnId: string | undefined,
-): Promise<void> {
-  if (!turnId) return;
+): Promise<TurnRow | undefined> {
+  if (!turnId) return undefined;
   const found = await transact(ctx, (tx) =>
     tx
       .select({ turn: turns, repoId: sessions.repoId, launch: sessions.launch })
@@ -23,7 +23,7 @@ export async function requireEndedTurn(
   );
   const { turn } = found.find((each) => workspaceOf(each).worktree === workspaceOf(session).worktree) ?? {};
   if (!turn) throw new Failure('not_found', 'This workspace has no turn with that id.');
-  if (turn.outcome || turn.changes) return;
+  if (turn.outcome || turn.changes) return turn;
   await requireOnline(ctx, session.runnerId);
   throw new Failure('conflict', 'That turn is still running. Wait for its end, or interrupt it.');
 }

@@ -1,5 +1,5 @@
 import { auditLog, type Transaction } from '@farhand/db';
-import { type AuditAction, type AuditEntry, type ErrorCode, Failure, maskAll } from '@farhand/protocol';
+import { type AuditAction, type AuditEntry, type ErrorCode, Failure, MAY_BE_DONE, maskAll } from '@farhand/protocol';
 import { and, eq, not, type SQL, sql } from 'drizzle-orm';
 import { audit } from '../../identity/audit.ts';
 import { IS_UNCONFIRMED, UNCONFIRMED } from '../../identity/audit-unconfirmed.ts';
@@ -52,7 +52,7 @@ export function auditIfUnconfirmed(
     if (!(error instanceof Failure) || !['runner_offline', stillWorking].includes(error.code)) throw error;
     await auditUnconfirmed(ctx, write);
     if (error.code === stillWorking) throw error;
-    const advice = 'It may have done this all the same. Try again when it is back; it is not done twice.';
+    const advice = `${MAY_BE_DONE} Try again when it is back; it is not done twice.`;
     throw new Failure(error.code, `${error.message} ${advice}`, { cause: error });
   };
 }

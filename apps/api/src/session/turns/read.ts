@@ -5,10 +5,9 @@ import { type OrderedQuery, readPaced, readPage } from '../../platform/pages.ts'
 import { transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../context.ts';
 import { visibleSession } from '../find.ts';
+import { IS_UNDONE } from './is-undone.ts';
 
 type Found = { turn: TurnRow; prompt: string | null; reply: string | null; undone: boolean };
-
-const IS_UNDONE: SQL<boolean> = sql`coalesce((${turns.changes} -> 'undos' -> -1 ->> 'undone')::boolean, false)`;
 
 /** The text of the turn's first or last event of this type, other than a subagent's. */
 function textIn(type: EventType, order: 'asc' | 'desc'): SQL<string | null> {

@@ -51,7 +51,8 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
   }, [mayDrive, ended, agent, repoId, composer.restore]);
   const lastOf = (...types: string[]): number | undefined => events?.findLast(({ type }) => types.includes(type))?.seq;
   const lastRestore = lastOf('files.restored');
-  const undoneTurns = useUndone(sessionId, lastRestore, lastOf('turn.changes') !== undefined);
+  const lastTurn = lastOf('turn.changes', 'files.restored');
+  const undoneTurns = useUndone(sessionId, lastTurn, lastOf('turn.changes') !== undefined);
   const context = useMemo(
     () => ({ sessionId, workspaceId, engineLabel, cwd, mayDrive, undoneTurns, lastRestore, onEdit }),
     [sessionId, workspaceId, engineLabel, cwd, mayDrive, undoneTurns, lastRestore, onEdit],
@@ -113,7 +114,7 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
           session={session}
           view={layout.changes}
           lastEdit={lastOf('tool.result', 'turn.changes', 'files.restored')}
-          lastTurn={lastOf('turn.changes', 'files.restored')}
+          lastTurn={lastTurn}
           onView={layout.showChanges}
           onSent={showSent}
         />

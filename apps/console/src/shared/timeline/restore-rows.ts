@@ -1,5 +1,17 @@
 import type { Row } from './rows.ts';
 
+/** A restore whose answer was lost may be recorded after turns that followed it. */
+export function placeRestores(rows: Row[]): Row[] {
+  const placed: Row[] = [];
+  for (const row of rows) {
+    const { type, at } = row.event;
+    const next =
+      type === 'files.restored' ? placed.findIndex(({ event }) => event.type === 'turn.started' && event.at > at) : -1;
+    placed.splice(next < 0 ? placed.length : next, 0, row);
+  }
+  return placed;
+}
+
 /** Ties each reversal to the restore that it goes back to, and marks the restores whose effect is reversed by now. */
 export function linkRestores(rows: Row[]): Row[] {
   const byUndo = new Map<string | undefined, Row>();

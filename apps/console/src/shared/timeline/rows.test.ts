@@ -112,3 +112,15 @@ it('marks both edges of imported history', () => {
   const rows = toRows(timeline(old, ['usage', {}], old, ['user.message', {}]));
   expect(rows.map(({ marker, key }) => marker ?? key)).toEqual(['history-start', 1, 3, 'history-end', 4]);
 });
+
+it('puts a restore that was recorded late before the turn that followed it', () => {
+  const events = timeline(
+    ['user.message', { text: 'first' }],
+    ['turn.started', { turnId: 't' }],
+    ['user.message', { text: 'second' }],
+    ['files.restored', { undo: 'a', target: 'beforeTurn' }],
+    ['files.restored', { undo: 'b', target: 'turn' }],
+  ).map((event, index) => ({ ...event, at: '13425'[index] }));
+  const shown = toRows(events).flatMap(({ event: { data } }) => data.text ?? data.undo ?? []);
+  expect(shown).toEqual(['first', 'a', 'second', 'b']);
+});

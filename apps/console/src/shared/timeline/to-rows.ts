@@ -1,6 +1,6 @@
 import type { TimelineEvent } from '@farhand/protocol';
 import { placeChanges } from './change-rows.ts';
-import { linkRestores } from './restore-rows.ts';
+import { linkRestores, placeRestores } from './restore-rows.ts';
 import { type EventOf, originOf, type Row } from './rows.ts';
 import { joinTodos } from './todo-rows.ts';
 import { markTurns } from './turn-rows.ts';
@@ -71,5 +71,5 @@ function markHistory(rows: Row[]): Row[] {
 }
 
 export function toRows(events: TimelineEvent[]): Row[] {
-  return markHistory(nest(markTurns(placeChanges(joinTodos(linkRestores(complete(events)))))));
+  return markHistory(nest(markTurns(placeChanges(joinTodos(linkRestores(placeRestores(complete(events))))))));
 }

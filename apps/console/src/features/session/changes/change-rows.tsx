@@ -14,28 +14,19 @@ const UndoDialog = lazyComponent(async () => (await import('./undo/undo-dialog.t
 
 export const FILES_SHOWN = 5;
 
-/** `mark` takes the button's place once there is nothing left for it to do. */
-type UndoProps = { sessionId: string; undo: Undo; mayDrive: boolean; mark?: string };
+type UndoProps = { sessionId: string; undo: Undo; mayDrive: boolean };
 
-function takeLostFocus(element: HTMLElement | null): void {
-  if (document.activeElement === document.body) element?.focus({ preventScroll: true });
-}
-
-export function UndoButton({ sessionId, undo, mayDrive, mark }: UndoProps): ReactNode {
-  const [dialog, setDialog] = useState<'open' | 'closed'>();
+/** It stays beside a mark, since only the machine knows whether there is something left to do. */
+export function UndoButton({ sessionId, undo, mayDrive }: UndoProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
   return (
     <>
-      {mark && (
-        <span className="change-mark" tabIndex={-1} ref={dialog === 'closed' ? takeLostFocus : undefined}>
-          {mark}
-        </span>
-      )}
-      {mayDrive && !mark && (
-        <Button look="quiet" icon={Undo2} aria-label={undo.title} onClick={() => setDialog('open')}>
+      {mayDrive && (
+        <Button look="quiet" icon={Undo2} aria-label={undo.title} onClick={() => setOpen(true)}>
           {undo.action}
         </Button>
       )}
-      {dialog === 'open' && <UndoDialog sessionId={sessionId} undo={undo} onClose={() => setDialog('closed')} />}
+      {isOpen && <UndoDialog sessionId={sessionId} undo={undo} onClose={() => setOpen(false)} />}
     </>
   );
 }
@@ -67,12 +58,8 @@ export function TurnChangesRow({ changes, sessionId, mayDrive, undoneTurns }: Pr
           <FileDiff /> {counted(totals.files, 'file')} changed
         </Link>
         <LineCounts files={[totals]} />
-        <UndoButton
-          sessionId={sessionId}
-          undo={undoTurn(turnId)}
-          mayDrive={mayDrive}
-          mark={isUndone ? 'Undone' : undefined}
-        />
+        {isUndone && <span className="change-mark">Undone</span>}
+        <UndoButton sessionId={sessionId} undo={undoTurn(turnId)} mayDrive={mayDrive} />
       </div>
       <ul>
         {files.map((file) => (

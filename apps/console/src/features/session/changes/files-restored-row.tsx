@@ -30,7 +30,7 @@ type Props = {
 
 /** An undo, a discard, or the reversal of one. */
 export function FilesRestoredRow({ row, event, sessionId, workspaceId, mayDrive, lastRestore }: Props): ReactNode {
-  const { by, count, undo } = event.data;
+  const { by, count, undo, elsewhere } = event.data;
   const { restore = { first: event, isReversal: false }, fate } = row;
   const { target, targetId } = restore.first.data;
   const turns = useTurns({ id: sessionId, workspaceId }, lastRestore, target === 'turn' || target === 'beforeTurn');
@@ -49,9 +49,11 @@ export function FilesRestoredRow({ row, event, sessionId, workspaceId, mayDrive,
           )}{' '}
           <span className="hint">
             {counted(count, 'file')} · <Age at={event.at} />
-          </span>
+            {elsewhere && ' · from another session'}
+          </span>{' '}
+          {fate && <span className="change-mark">Reversed</span>}
         </p>
-        <UndoButton sessionId={sessionId} undo={reverse(undo)} mayDrive={mayDrive} mark={fate && 'Reversed'} />
+        <UndoButton sessionId={sessionId} undo={reverse(undo)} mayDrive={mayDrive} />
       </div>
       <ul>
         {paths.map((path) => (

@@ -3,12 +3,12 @@ import { client } from '../../../api/client.ts';
 import { SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
 
 /**
- * The ids of the session's turns that are undone. They are read again when `lastRestore` moves, and now and then, since
- * an undo from another session of the workspace is not on this timeline.
+ * The ids of the session's turns that are undone. They are read again when `version` moves, and now and then, since
+ * another session's turn may bring their changes back.
  */
-export function useUndone(id: string, lastRestore: number | undefined, enabled: boolean): string[] | undefined {
+export function useUndone(id: string, version: number | undefined, enabled: boolean): string[] | undefined {
   return useQuery({
-    queryKey: ['turns', id, 'undone', lastRestore],
+    queryKey: ['turns', id, 'undone', version],
     queryFn: async () =>
       (await client.list('GET /v1/sessions/{id}/turns', { id, query: { only: 'undone' } })).map((turn) => turn.id),
     placeholderData: keepPreviousData,

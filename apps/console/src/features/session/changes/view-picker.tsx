@@ -8,7 +8,7 @@ import { type Undo, undoSince, undoTurn } from './undo/undos.ts';
 import { type ChangesView, turnOf } from './views.ts';
 
 const hasChanges = ({ changes }: Turn): boolean => Boolean(changes?.totals?.files);
-const canBeUndone = (turn: Turn): boolean => !turn.undone && turn.changes?.totals?.files !== 0;
+const canBeUndone = (turn: Turn): boolean => turn.changes?.totals?.files !== 0;
 
 function turnWords(turn: Turn, number: number): string {
   const { changes, undone } = turn;
