@@ -157,7 +157,7 @@ describeWithGh('pull requests', () => {
         ...more,
       });
     const annotation = { path: 'a', start_line: 3, end_line: 3, annotation_level: 'failure', message: 'Not a number' };
-    await run('unit', 'failure', {
+    const unit = await run('unit', 'failure', {
       output: { title: '1 failed', summary: `ghp_${'a'.repeat(36)}`, annotations: [annotation] },
     });
     await run('lint', 'success', { details_url: 'javascript:alert(1)' });
@@ -165,7 +165,7 @@ describeWithGh('pull requests', () => {
     await run('docs', 'skipped');
     // The emulator has no statuses and no Actions app, and wraps its annotations. These are in GitHub's documented form.
     const statuses = [
-      { context: 'ci/deploy', state: 'error', description: 'No disk', target_url: 'https://ci.example/1' },
+      { id: 7, context: 'ci/deploy', state: 'error', description: 'No disk', target_url: 'https://ci.example/1' },
     ];
     const log = ['\x1b[31mexpected 2\x1b[0m', '##[error]Process completed with exit code 1.', 'Cleaning up'];
     github.overrides.set(/\/status\?/, () => ({ status: 200, body: { statuses } }));
@@ -188,8 +188,13 @@ describeWithGh('pull requests', () => {
 
     const { checks, comments } = await read();
     expect(checks).toMatchObject([
-      { name: 'ci/deploy', state: 'failed', detail: 'No disk', url: 'https://ci.example/1' },
-      { name: 'unit', state: 'failed', detail: `1 failed\n[masked]\n\na:3: Not a number\n\nexpected 2\n${log[1]}` },
+      { id: 'status:7', name: 'ci/deploy', state: 'failed', detail: 'No disk', url: 'https://ci.example/1' },
+      {
+        id: `run:${unit.id}:${unit.completed_at}`,
+        name: 'unit',
+        state: 'failed',
+        detail: `1 failed\n[masked]\n\na:3: Not a number\n\nexpected 2\n${log[1]}`,
+      },
       { name: 'slow', state: 'pending' },
       { name: 'lint', state: 'passed', url: expect.stringMatching(/^http/) },
       { name: 'docs', state: 'skipped' },

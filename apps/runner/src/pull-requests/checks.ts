@@ -16,6 +16,7 @@ const ORDER: State[] = ['failed', 'pending', 'passed', 'skipped'];
 const STATES: Record<string, State> = { success: 'passed', neutral: 'skipped', skipped: 'skipped', stale: 'skipped' };
 
 const CommitStatus = z.object({
+  id: z.number(),
   context: z.string(),
   state: z.string(),
   description: z.string().nullish(),
@@ -59,7 +60,8 @@ export async function readChecks(
   const ofRuns = await Promise.all(
     runs.items.map(async (run) => {
       const check = toCheck(
-        `run:${run.id}`,
+        // An app may run a check again under the same id.
+        `run:${run.id}:${run.completed_at ?? ''}`,
         run.name,
         run.conclusion ?? null,
         webUrl(run.details_url) ?? webUrl(run.html_url),
@@ -68,13 +70,8 @@ export async function readChecks(
       return { ...check, detail: await explainFailure(forge, run, { inFull: ++explained <= MAX_EXPLAINED }) };
     }),
   );
-  const ofStatuses = statuses.items.map(({ context, state, description, target_url }) => ({
-    ...toCheck(
-      `status:${commit}:${forgeText(context, MAX_NAME_CHARACTERS)}`,
-      context,
-      state === 'pending' ? null : state,
-      webUrl(target_url),
-    ),
+  const ofStatuses = statuses.items.map(({ id, context, state, description, target_url }) => ({
+    ...toCheck(`status:${id}`, context, state === 'pending' ? null : state, webUrl(target_url)),
     detail: forgeText(description, MAX_NAME_CHARACTERS),
   }));
   const checks = [...ofRuns, ...ofStatuses].sort(

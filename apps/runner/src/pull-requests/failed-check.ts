@@ -16,6 +16,7 @@ export const CheckRun = z.object({
   id: z.number(),
   name: z.string(),
   conclusion: words,
+  completed_at: words,
   html_url: words,
   details_url: words,
   app: z.object({ slug: words }).nullish(),
