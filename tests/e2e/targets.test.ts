@@ -69,6 +69,7 @@ describe('text that may be meant for an agent', () => {
     await api.call('POST /v1/sessions/{id}/stop', { id: shell.id });
     const later = await api.startSession(tenant.repo.id, { beside: agent.id });
     onTestFinished(() => api.call('POST /v1/sessions/{id}/stop', { id: later.id }));
+    expect(later.beside).toBe(agent.id);
     await expect.poll(() => branchOf(later)).toBe('fix/beside');
     expectFailure(await cli('send', 'fix/beside', 'touch up'), /agent on that branch has ended/);
     expect((await cli('logs', 'fix/beside', '--json')).stdout).toContain('touch up');

@@ -2,16 +2,17 @@ import { expect, test } from 'vitest';
 import { preferAgentToType } from './prefer-agent.ts';
 import { findTarget } from './target.ts';
 
-const HERE = { branch: 'fix', name: null, workspaceId: 'here', state: 'live', createdAt: '2030-01-02' };
+const HERE = { branch: 'fix', name: null, workspaceId: 'here', state: 'live' };
 const agent = (fields?) => ({ ...HERE, id: 'agent', agent: true, ...fields });
 const shell = (fields?) => ({ ...HERE, id: 'shell', agent: false, ...fields });
 
 test.each([
   ['an agent that has not reported the switch to it', [shell(), agent({ branch: 'old' })], 'agent'],
-  ['an agent that ended before the shell began', [shell(), agent({ state: 'ended', endedAt: '2030-01-01' })], 'shell'],
+  ["an ended agent in the repo's own folder", [shell(), agent({ state: 'ended' })], 'shell'],
+  ['an ended agent in a worktree', [shell({ worktree: true }), agent({ state: 'ended' })], 'ambiguous'],
   [
-    'the same in a worktree',
-    [shell({ worktree: true }), agent({ state: 'ended', endedAt: '2030-01-01' })],
+    'an ended agent that the shell was opened beside',
+    [shell({ beside: 'agent' }), agent({ state: 'ended' })],
     'ambiguous',
   ],
   ['a shell of that name', [shell({ name: 'fix', branch: 'other' }), agent({ branch: 'other' })], 'shell'],

@@ -17,11 +17,8 @@ export const preferAnyAgent: Narrow = (sessions) => withoutShellsBeside(sessions
 /** The last agent of a folder, if all that still runs is a shell that was opened beside it. */
 function leftBehind(sessions: Session[]): { gone: Session; shell: Session } | undefined {
   const [shell, ...others] = sessions.filter(({ state }) => state !== 'ended');
-  if (!shell || shell.agent || others.length > 0) return undefined;
-  const gone = sessions.find(
-    ({ agent, workspaceId, endedAt }) =>
-      agent && workspaceId === shell.workspaceId && (shell.worktree || (endedAt && endedAt >= shell.createdAt)),
-  );
+  if (!shell || shell.agent || others.length > 0 || !(shell.worktree || shell.beside)) return undefined;
+  const gone = sessions.find(({ agent, workspaceId }) => agent && workspaceId === shell.workspaceId);
   return gone && { gone, shell };
 }
 

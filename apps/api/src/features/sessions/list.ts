@@ -97,6 +97,7 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
       lastLine: screenLines.get(session.id) || session.lastLine,
       branch: session.branch,
       worktree: session.launch.worktree !== undefined,
+      beside: session.launch.beside,
       workspaceId: `${session.repoId}/${worktree}`,
       base: session.launch.worktree?.base ?? null,
       changes: (worktree ? workspace?.changes : session.changes) ?? null,
