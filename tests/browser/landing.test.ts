@@ -185,6 +185,16 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await expect
           .poll(async () => (await messagesTo(work.id))[5])
           .toMatch(/push is refused.*> origin\/fix\/cart-total$/s);
+        // It stays sent until the remote's branch moves, even to as many commits.
+        work.commit('more.js', 'again\n');
+        await reload();
+        await button('Sent').waitFor();
+        await look('land-refused-sent');
+        const amended = remote.git(...rita, 'commit-tree', '-p', `${theirs}^`, '-m', 'Amended', 'main^{tree}');
+        remote.git('update-ref', 'refs/heads/fix/cart-total', amended);
+        work.git('fetch', remote.path, '+fix/cart-total:refs/remotes/origin/fix/cart-total');
+        await reload();
+        await button('Hand to Claude Code').waitFor();
         // None of what was handed over names the work.
         expect((await stack.api.patch(`/v1/sessions/${work.id}`, { name: '' })).body.title).toBeNull();
 

@@ -103,7 +103,7 @@ test("never forces over a teammate's commit, fetched or not", async () => {
   expect(await messageOf(work.push(request))).toMatch(/has changed since the machine last fetched.*stale info/s);
 
   // The refusal has fetched it.
-  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 2 });
+  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 2, theirs });
   expect(await messageOf(work.push(await forced(work, theirs)))).toContain('commits that fix/a never had');
   expect(remote.git('rev-parse', 'fix/a')).toBe(theirs);
 
@@ -123,7 +123,13 @@ test('a refused push learns of a commit that the machine has, and did not know t
   main.git('push', remote.path, `${theirs}:refs/heads/fix/a`);
   work.commit('b');
   expect(await messageOf(work.push())).toContain('non-fast-forward');
-  expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 1 });
+  expect((await work.diff()).push).toEqual({
+    remote: 'origin',
+    ahead: 1,
+    isNew: false,
+    behind: 1,
+    theirs: expect.any(String),
+  });
 });
 
 test("counts the local base's commits that would go along, and names a rebase that is under way", async () => {
@@ -157,7 +163,13 @@ test("never forces the default branch, the base, or a branch that is not the wor
     work.git('switch', branch);
     // With one message, amends within the same second would all give the same commit.
     work.git('commit', '--amend', `--message=Rewritten on ${branch}`);
-    expect((await work.diff()).push).toEqual({ remote: 'origin', ahead: 1, isNew: false, behind: 1 });
+    expect((await work.diff()).push).toEqual({
+      remote: 'origin',
+      ahead: 1,
+      isNew: false,
+      behind: 1,
+      theirs: expect.any(String),
+    });
     expect(await messageOf(work.push(await forced(work, remote.git('rev-parse', branch))))).toContain(words);
   }
   expect(remote.git('for-each-ref')).toBe(before);

@@ -32,7 +32,7 @@ export type Message = z.infer<typeof Message>;
 
 export const MessageQuery = z.object({
   handOver: z
-    .enum(['failedCheck', 'reviewComment'])
+    .enum(['failedCheck', 'reviewComment', 'remoteAhead'])
     .optional()
     .describe('In their place, the newest that handed such a thing to the agent, in any state.'),
 });

@@ -50,6 +50,8 @@ export const Unpushed = z.object({
   isNew: z.boolean(),
   /** Commits on the remote's branch that this one lacks, if any. An ordinary push is then refused. */
   behind: z.int().optional(),
+  /** With `behind`: the commit that the remote's branch is at. */
+  theirs: z.string().optional(),
   /** The remote's commit, if a forced push may replace it: the branch is the workspace's own, and once had it. */
   lease: z.string().optional(),
   /**

@@ -39,7 +39,7 @@ export async function unpushed(home: string, git: Git, branch: string, head: str
   const [ahead = 0, behind = 0] = counts.split('\t').map(Number);
   if (behind === 0) return { remote, ahead, isNew: false, link, fromBase };
   const lease = (await whyNotForced(home, git, branch, theirs)) ? undefined : theirs;
-  return { remote, ahead, isNew: false, link, fromBase, behind, lease };
+  return { remote, ahead, isNew: false, link, fromBase, behind, theirs, lease };
 }
 
 export async function whyNoBranch(git: Git): Promise<string> {

@@ -79,7 +79,7 @@ export const SESSION_ROUTES = {
   },
   'GET /v1/sessions/{id}/messages': {
     id: 'listPendingMessages',
-    summary: 'The messages still on their way, or those that handed over a check or a comment',
+    summary: 'The messages still on their way, or those that handed something to the agent',
     query: MessageQuery,
     result: Page(Message),
   },

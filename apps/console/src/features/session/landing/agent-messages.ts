@@ -38,10 +38,10 @@ export function commentMessage({ number }: PullRequest, comment: PullRequestComm
   return `${ask} ${NOT_MINE}\n\n${quoted(referenceTo(comment), `${comment.author}${place ? `, on ${place}` : ''}:`, comment.body)}`;
 }
 
-export function remoteAheadMessage(remoteBranch: string): string {
+export function remoteAheadMessage(remoteBranch: string, commit: string): string {
   return [
     `${HAND_OVERS.remoteAhead}, so a push is refused. Fetch it, and bring those commits in so that both sides' changes are kept. Do not force a push.`,
-    `The remote's branch:\n${quoted(remoteBranch)}`,
+    `The remote's branch, at commit ${commit.slice(0, 7)}:\n${quoted(remoteBranch)}`,
   ].join('\n\n');
 }
 

@@ -4,13 +4,20 @@ import { counted } from '../../../lib/counted.ts';
 import { Callout } from '../../../ui/callout.tsx';
 import { remoteAheadMessage } from './agent-messages.ts';
 import { SendToAgent, takesProse } from './send-to-agent.tsx';
+import { useHandedOver } from './use-handed-over.ts';
 
 type Props = { session: Session; diff: Diff; onSent(): void };
+
+function HandOver(props: Omit<Props, 'diff'> & { text: string }): ReactNode {
+  const earlier = useHandedOver(props.session, 'remoteAhead');
+  return earlier && <SendToAgent {...props} earlier={earlier}>{`Hand to ${props.session.engineLabel}`}</SendToAgent>;
+}
 
 /** For a branch that cannot be pushed until it has someone else's commits. On the base branch, an update does that. */
 export function RemoteAhead({ session, diff, onSent }: Props): ReactNode {
   const { push, branch, baseBranch, underWay } = diff;
-  if (!push?.behind || push.lease || branch === baseBranch || underWay || session.access !== 'drive') return null;
+  if (!push?.behind || !push.theirs || push.lease || branch === baseBranch || underWay || session.access !== 'drive')
+    return null;
   return (
     <Callout tone="warn" title={`${push.remote} has ${counted(push.behind, 'commit')} that this branch lacks`}>
       <p>
@@ -18,14 +25,11 @@ export function RemoteAhead({ session, diff, onSent }: Props): ReactNode {
         {!takesProse(session) && ' Pull in a terminal there.'}
       </p>
       <div>
-        <SendToAgent
-          key={diff.head}
+        <HandOver
           session={session}
-          text={remoteAheadMessage(`${push.remote}/${branch}`)}
+          text={remoteAheadMessage(`${push.remote}/${branch}`, push.theirs)}
           onSent={onSent}
-        >
-          {`Hand to ${session.engineLabel}`}
-        </SendToAgent>
+        />
       </div>
     </Callout>
   );

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { Status, type StatusWords, UNKNOWN_STATUS } from '../../../ui/status.tsx';
 import { failedCheckMessage } from '../landing/agent-messages.ts';
 import { SendToAgent } from '../landing/send-to-agent.tsx';
+import { useHandedOver } from '../landing/use-handed-over.ts';
 import { TheirText } from './their-text.tsx';
-import { useHandedOver } from './use-handed-over.ts';
 
 const STATES: Record<PullRequestCheck['state'], StatusWords> = {
   failed: { tone: 'bad', label: 'Failed' },

@@ -1,8 +1,8 @@
 import type { Message, MessageQuery, Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { client } from '../../../api/client.ts';
-import { takesProse } from '../landing/send-to-agent.tsx';
 import { readResumeChain } from '../resume-chain.ts';
+import { takesProse } from './send-to-agent.tsx';
 
 /** The messages of this kind that the session was sent, or one that it resumed. Undefined until they are read. */
 export function useHandedOver(session: Session, handOver: Required<MessageQuery>['handOver']): Message[] | undefined {
