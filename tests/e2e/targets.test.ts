@@ -67,9 +67,9 @@ describe('text that may be meant for an agent', () => {
     expectFailure(await cli('interrupt', 'fix/beside'), new RegExp(`name the shell: ${shell.id.slice(0, 8)}`));
     expect(await sent(shell)).toEqual([]);
     await api.call('POST /v1/sessions/{id}/stop', { id: shell.id });
-    const later = await api.startSession(tenant.repo.id, { beside: agent.id });
+    const later = await api.call('POST /v1/sessions/{id}/resume', { id: shell.id });
     onTestFinished(() => api.call('POST /v1/sessions/{id}/stop', { id: later.id }));
-    expect(later.beside).toBe(agent.id);
+    expect([shell.beside, later.beside]).toEqual([agent.id, agent.id]);
     await expect.poll(() => branchOf(later)).toBe('fix/beside');
     expectFailure(await cli('send', 'fix/beside', 'touch up'), /agent on that branch has ended/);
     expect((await cli('logs', 'fix/beside', '--json')).stdout).toContain('touch up');

@@ -84,7 +84,7 @@ export const Session = z.object({
   branch: z.string().nullable(),
   /** It runs in a worktree of the repo, and not in the repo's own folder. */
   worktree: z.boolean(),
-  /** The session that it was started beside, if any. */
+  /** The session that it, or the one that it goes on from, was started beside. */
   beside: z.uuid().optional(),
   /** The same for all sessions that work in one folder: the repo's own, or one worktree. */
   workspaceId: z.string(),

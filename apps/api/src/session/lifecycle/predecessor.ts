@@ -58,6 +58,7 @@ export function settingsKeptFrom(
     launch: {
       follows: id,
       worktree: sameWorktree({ launch }),
+      beside: launch.beside,
       model:
         allowedModel(readings.model) ??
         allowedModel(launch.model && (nameWithin(readings.model, [launch.model, ...models]) ?? launch.model)),
