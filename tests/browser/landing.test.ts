@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { MAY_BE_DONE } from '@farhand/protocol';
 import type { Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { drive } from '../engines/support/driver.ts';
@@ -247,6 +248,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await page.route('**/merge', (route) => route.fetch().then(() => route.abort()), { times: 1 });
         await button('Merge').click();
         await dialog().getByRole('alert').waitFor();
+        await expectText(dialog()).toContain(MAY_BE_DONE);
+        await look('land-merge-lost');
         await button('Merge').click();
         await page.getByText(/^Merged \d commits into main on/).waitFor();
         expect(readFileSync(join(main.path, 'b'), 'utf8')).toBe('b\n');

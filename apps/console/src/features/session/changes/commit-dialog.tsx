@@ -8,7 +8,8 @@ import { counted } from '../../../lib/counted.ts';
 import { useRequestIds } from '../../../lib/use-request-ids.ts';
 import { useDraft } from '../../../shared/drafts/use-draft.ts';
 import { useSuggestedDraft } from '../../../shared/drafts/use-suggested-draft.ts';
-import { GitError, WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
+import { WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
+import { WriteFailure } from '../../../shared/git/write-failure.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { Pending } from '../../../ui/empty.tsx';
@@ -166,7 +167,7 @@ export function CommitDialog({ session, onClose, onDone }: Props): ReactNode {
             onKeyDown={(event) => isSubmitKey(event) && (event.metaKey || event.ctrlKey) && submit(event)}
           />
         </label>
-        <GitError error={commit.error} />
+        <WriteFailure sessionId={session.id} write={commit} />
         <footer>
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" look="primary" disabled={!ready}>

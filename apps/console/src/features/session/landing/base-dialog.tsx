@@ -6,7 +6,8 @@ import { client, failedWith } from '../../../api/client.ts';
 import { queryClient, READ_ONCE } from '../../../api/query-client.ts';
 import { counted } from '../../../lib/counted.ts';
 import { useRequestIds } from '../../../lib/use-request-ids.ts';
-import { GitError, WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
+import { WHILE_GIT_IS_BUSY } from '../../../shared/git/git-error.tsx';
+import { WriteFailure } from '../../../shared/git/write-failure.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Callout } from '../../../ui/callout.tsx';
 import { Pending } from '../../../ui/empty.tsx';
@@ -126,7 +127,7 @@ export function BaseDialog({ kind, base: listedBase, session, onClose, onDone }:
           <pre className="text git-words">{standing.notFetched}</pre>
         </Callout>
       )}
-      {!hasConflicts && <GitError error={act.error} />}
+      {!hasConflicts && <WriteFailure sessionId={id} write={act} />}
       <footer>
         <Button onClick={onClose}>Cancel</Button>
         {!standing && query.error && <Button onClick={() => query.refetch()}>Try again</Button>}

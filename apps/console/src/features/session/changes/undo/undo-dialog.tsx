@@ -1,6 +1,5 @@
 import './undo.css';
-import { Unreachable } from '@farhand/client';
-import { MAY_BE_DONE, type Restored, type RestorePlan } from '@farhand/protocol';
+import type { Restored, RestorePlan } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -9,8 +8,9 @@ import { READ_ONCE, refresh } from '../../../../api/query-client.ts';
 import { counted } from '../../../../lib/counted.ts';
 import { newId } from '../../../../lib/new-id.ts';
 import { WHILE_GIT_IS_BUSY } from '../../../../shared/git/git-error.tsx';
+import { WriteFailure } from '../../../../shared/git/write-failure.tsx';
 import { Button } from '../../../../ui/button.tsx';
-import { Callout, ErrorNote } from '../../../../ui/callout.tsx';
+import { ErrorNote } from '../../../../ui/callout.tsx';
 import { Pending } from '../../../../ui/empty.tsx';
 import { Modal } from '../../../../ui/modal.tsx';
 import { useAction } from '../../../../ui/use-action.ts';
@@ -20,22 +20,11 @@ import { reverse, type Undo } from './undos.ts';
 const sizeOf = ({ files, unlisted }: Omit<RestorePlan, 'version'>): number => files.length + unlisted;
 const takeFocus = (button: HTMLElement | null): void => button?.focus();
 
-/** The error, until the machine that it calls offline is back. */
-function useWhileOffline(sessionId: string, error: Error | null, attempt: number): Error | null {
-  const { data } = useQuery({
-    queryKey: ['machine-is-back', sessionId, attempt],
-    queryFn: () => client.call('GET /v1/sessions/{id}', { id: sessionId }),
-    enabled: failedWith(error, 'runner_offline'),
-  });
-  return data?.connectivity === 'online' ? null : error;
-}
-
 type PlanProps = { sessionId: string; undo: Undo; onDone(restored: Restored): void; onClose(): void };
 
 function Plan({ sessionId, undo: { target, action }, onDone, onClose }: PlanProps): ReactNode {
   // Trying again after a lost answer restores once.
   const [id] = useState(newId);
-  const [mayBeDone, setMayBeDone] = useState(false);
   const { data, error, isFetching, refetch } = useQuery({
     queryKey: ['restore-plan', id],
     // What it finds may end a turn's mark.
@@ -49,31 +38,21 @@ function Plan({ sessionId, undo: { target, action }, onDone, onClose }: PlanProp
     mutationFn: (shown: string) =>
       client.call('POST /v1/sessions/{id}/restore', { id: sessionId, body: { ...target, id, shown } }),
     ...WHILE_GIT_IS_BUSY,
-    async onError(failure) {
-      if (failure instanceof Unreachable || failure.message.includes(MAY_BE_DONE)) setMayBeDone(true);
-      if (!failedWith(failure, 'conflict')) return;
-      setMayBeDone(false);
-      await refetch();
-    },
+    onError: (failure) => failedWith(failure, 'conflict') && refetch(),
     onSuccess: onDone,
     onSettled() {
       refresh('diff', sessionId);
       refresh('turns', sessionId);
     },
   });
-  const failure = useWhileOffline(sessionId, restore.error, restore.submittedAt);
   const plan = error ? undefined : data;
   const size = plan ? sizeOf(plan) : 0;
 
   return (
     <>
       {!plan && !error && <Pending />}
-      <ErrorNote error={error ?? failure} />
-      {mayBeDone && !failure?.message.includes(MAY_BE_DONE) && (
-        <Callout tone="warn" role="status">
-          <p>The machine's answer was lost. {MAY_BE_DONE} Trying again does nothing twice.</p>
-        </Callout>
-      )}
+      <ErrorNote error={error} />
+      <WriteFailure sessionId={sessionId} write={restore} />
       {plan && size === 0 && (
         <p role="status">
           {plan.leftAlone.length > 0
