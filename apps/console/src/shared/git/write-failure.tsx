@@ -37,7 +37,7 @@ export function WriteFailure(props: Props): ReactNode {
       <GitError error={failure} />
       {mayBeDone && !saysMayBeDone(failure) && (
         <Callout tone="warn" role="status">
-          <p>The machine's answer was lost. {MAY_BE_DONE} Trying again does nothing twice.</p>
+          <p>No answer came from the machine. {MAY_BE_DONE} Trying again does nothing twice.</p>
         </Callout>
       )}
     </>
