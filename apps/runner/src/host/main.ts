@@ -12,7 +12,8 @@ import { type HostChannel, serve } from './serve.ts';
 import { secureSocketFolder } from './socket-path.ts';
 
 const VIEWER_POLL_MS = 25;
-const SOCKET_CHECK_MS = 2000;
+/** Each wake-up adds to what an idle host costs. A request that waits for the socket has 10 s. */
+const SOCKET_CHECK_MS = 5000;
 /** How long a slow viewer has to draw the last output. */
 const LINGER_MS = 5000;
 const LAST_WRITE_MS = 100;
