@@ -41,6 +41,7 @@ export class ScriptedRunner {
       handlers: this.handlers() as never,
       send: (data) => socket.send(data),
       onViewerFrame() {},
+      onStreamFrame() {},
       onSilence: () => socket.terminate(),
       onError: console.error,
     });

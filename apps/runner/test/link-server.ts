@@ -14,6 +14,7 @@ import {
   type SessionStatus,
   type ViewerLinkFrame,
 } from '@farhand/protocol';
+import { Streams } from '@farhand/protocol/streams';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { Watcher } from './watcher.ts';
 
@@ -30,6 +31,8 @@ export class LinkServer {
   readonly timelines = new Map<string, { events: NewEvent[]; cursors: Cursors }>();
   readonly statuses = new Map<string, SessionStatus>();
   readonly screens = new Map<string, string>();
+  /** Of the present link. */
+  streams!: Streams;
   readonly #watchers: Watcher[] = [];
   #peer!: LinkPeer<ServerMethods, RunnerMethods>;
   readonly #http = createServer((request, response) => {
@@ -74,11 +77,13 @@ export class LinkServer {
   #accept(socket: WebSocket) {
     if (this.closeWith) return socket.close(this.closeWith);
     const done = (_: unknown) => Promise.resolve({});
+    const streams = new Streams({ send: (frame) => peer.send(frame) });
     const peer = new LinkPeer({
       serves: SERVER_METHODS,
       calls: RUNNER_METHODS,
       send: (data) => socket.send(data),
       onViewerFrame: (frame: ViewerLinkFrame) => this.#watchers[frame.viewer]?.receive(frame),
+      onStreamFrame: (frame) => streams.receive(frame),
       onSilence: () => socket.terminate(),
       onError: (error) => console.error(error),
       handlers: {
@@ -102,7 +107,7 @@ export class LinkServer {
       },
     });
     socket.on('message', (data: Buffer, isBinary) => peer.receive(isBinary ? data : data.toString()));
-    socket.on('close', () => peer.close());
-    [this.#peer, this.socket] = [peer, socket];
+    socket.on('close', () => peer.close()).on('close', () => streams.close());
+    [this.#peer, this.socket, this.streams] = [peer, socket, streams];
   }
 }

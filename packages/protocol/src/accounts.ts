@@ -185,6 +185,8 @@ export const AuditAction = z.enum([
   'message.sent',
   'terminal.controlled',
   'attachment.sent',
+  'preview.opened',
+  'port.forwarded',
   'changes.committed',
   'changes.pushed',
   'changes.restored',

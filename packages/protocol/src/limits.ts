@@ -24,6 +24,12 @@ export const MAX_OPEN_TASKS = 5;
 /** Terminal output that the API holds for one viewer before it drops that viewer. */
 export const MAX_VIEWER_QUEUE_BYTES = MIB;
 export const MAX_LINK_FRAME_BYTES = 4 * MIB;
+/** What one stream may send before its reader has taken any. */
+export const STREAM_CREDIT_BYTES = MIB;
+/** Downloads, and connections of previews and forwards, that may be open at once through one node. */
+export const MAX_MACHINE_STREAMS = { runner: 128, org: 256 } as const;
+/** A download or a preview's answer is broken once its reader has taken nothing for this long, or up to twice that. */
+export const STALLED_READER_MS = 60_000;
 export const MAX_ATTACHMENT_BYTES = 20 * MIB;
 /** Changed files that one diff lists. The rest are counted. */
 export const MAX_DIFF_FILES = 1000;

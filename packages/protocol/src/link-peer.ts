@@ -5,6 +5,7 @@ import type { MethodTable, Params, Result } from './link.ts';
 import { decodeFrame, encodeFrame, type LinkFrame } from './link-frames.ts';
 import { PendingRequests, Unanswered } from './pending-requests.ts';
 import { maskSecrets } from './secrets.ts';
+import type { StreamFrame } from './stream-frames.ts';
 
 export type Handlers<Table extends MethodTable> = {
   [Method in keyof Table]: (params: Params<Table, Method>) => Promise<Result<Table, Method>>;
@@ -18,6 +19,7 @@ export interface PeerOptions<Own extends MethodTable, Other extends MethodTable>
   handlers: Handlers<Own>;
   send(data: string | Uint8Array): void;
   onViewerFrame(frame: ViewerLinkFrame): void;
+  onStreamFrame(frame: StreamFrame): void;
   /** Nothing was heard for the silence limit. The owner drops the socket and calls `close`. */
   onSilence(): void;
   /** A handler threw something other than a `Failure`, or a frame could not be read. */
@@ -85,7 +87,8 @@ export class LinkPeer<Own extends MethodTable, Other extends MethodTable> {
         this.#pending.reject(frame.id, new Failure(frame.code, frame.message));
         break;
       default:
-        this.#options.onViewerFrame(frame);
+        if ('viewer' in frame) this.#options.onViewerFrame(frame);
+        else this.#options.onStreamFrame(frame);
     }
   }
 

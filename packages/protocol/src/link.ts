@@ -7,16 +7,18 @@ import { COMPLETION_METHODS } from './completions.ts';
 import { ChoiceName, Choices, Conversation, ConversationId, EngineInfo, EngineName } from './engines.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
+import { PORT_METHODS } from './ports.ts';
 import { PULL_REQUEST_METHODS } from './pull-requests.ts';
 import { REVIEW_METHODS } from './review.ts';
 import { Activity, Hold, MessageOrigin } from './states.ts';
+import { StreamControlFrame } from './stream-frames.ts';
 import { TaskCall, TaskReply } from './tasks.ts';
 import { ScreenFrame, ViewerFrame } from './terminal.ts';
 import { Readings } from './turns.ts';
 import { WORKTREE_METHODS, WorktreeLaunch } from './worktrees.ts';
 
 /** Raise it whenever the link changes. A runner that speaks an older version is `outdated`, and is told to upgrade. */
-export const LINK_VERSION = 5;
+export const LINK_VERSION = 6;
 
 /** Why the server closed a link. The runner redials after all but `revoked`. */
 export const LINK_CLOSE = { restart: 1012, revoked: 4401, replaced: 4409, outdated: 4426 } as const;
@@ -202,6 +204,7 @@ export const RUNNER_METHODS = {
   ...PULL_REQUEST_METHODS,
   ...ATTACHMENT_METHODS,
   ...COMPLETION_METHODS,
+  ...PORT_METHODS,
 } as const;
 
 /** What a runner may ask of the server. */
@@ -270,5 +273,6 @@ export const ControlFrame = z.discriminatedUnion('type', [
   z.object({ type: z.literal('result'), id: z.int(), result: z.unknown() }),
   z.object({ type: z.literal('error'), id: z.int(), code: ErrorCode.catch('internal'), message: z.string() }),
   ...TerminalLinkFrame.options,
+  ...StreamControlFrame.options,
 ]);
 export type ControlFrame = z.infer<typeof ControlFrame>;

@@ -53,6 +53,7 @@ export async function connectRunner(url: string, identity: Identity) {
     handlers: {} as never,
     send: (data) => socket.send(data),
     onViewerFrame() {},
+    onStreamFrame() {},
     onSilence: cut,
     onError: console.error,
   });

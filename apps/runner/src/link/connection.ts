@@ -8,6 +8,7 @@ import {
   SERVER_METHODS,
   type ServerMethods,
 } from '@farhand/protocol';
+import { Streams } from '@farhand/protocol/streams';
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { ChangeCounter } from '../reporting/change-counter.ts';
@@ -21,6 +22,7 @@ import { ChatModels } from './chat-models.ts';
 import { explainFullDisk } from './full-disk.ts';
 import { runnerHandlers } from './handlers.ts';
 import { Outbox } from './outbox.ts';
+import { openTarget } from './streams.ts';
 import { ViewerRelay } from './viewers.ts';
 
 export const GREETING_DEADLINE_MS = 15_000;
@@ -63,6 +65,13 @@ export class Connection {
     this.#options = options;
     const outbox = new Outbox(socket);
     const viewers = new ViewerRelay(registry, outbox, log);
+    const streams = new Streams({
+      send: (frame) => this.#peer.send(frame),
+      serve: {
+        open: (target) => openTarget(registry, target),
+        onError: (err) => log.error({ err }, 'A stream could not be opened.'),
+      },
+    });
     const server: Server = { request: (...call) => this.#peer.request(...call) };
     const watches = new Watches(registry.machine, server, log);
     const models = new ChatModels(registry.machine, server, log);
@@ -76,7 +85,11 @@ export class Connection {
       calls: SERVER_METHODS,
       handlers: explainFullDisk<RunnerMethods>(registry.machine.home, handlers),
       send: (data) => outbox.control(data),
-      onViewerFrame: (frame) => viewers.receive(frame),
+      onViewerFrame(frame) {
+        if (frame.type === 'viewer.bytes') streams.noteKey();
+        viewers.receive(frame);
+      },
+      onStreamFrame: (frame) => streams.receive(frame),
       onSilence: () => this.#abandon(new Error('the server went silent')),
       onError: (err) => log.error({ err }, 'A frame from the server could not be handled.'),
     });
@@ -86,7 +99,8 @@ export class Connection {
     this.closed = new Promise((resolve) => {
       socket.on('close', (code, reason) => {
         this.#open = false;
-        for (const part of [this.#peer, viewers, watches, models, counter, ...this.#reporters.values()]) part.close();
+        const parts = [this.#peer, viewers, streams, watches, models, counter, ...this.#reporters.values()];
+        for (const part of parts) part.close();
         resolve({ code, reason: reason.toString(), error: this.#error });
       });
     });

@@ -80,6 +80,7 @@ export function runnerHandlers(
     ...attachmentHandlers(registry),
     ...completionHandlers(registry),
     ...worktreeHandlers(registry),
+    'ports.list': async () => ({ items: [] }),
     async 'session.launch'(params) {
       const session = await registry.launch(params);
       await Promise.all([waitForLaunch(session, SETUP_WAIT_MS), checkpointer.takeFirst(session)]);

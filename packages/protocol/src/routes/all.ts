@@ -5,6 +5,7 @@ import { COMMENT_ROUTES } from './comments.ts';
 import { INBOX_ROUTES } from './inbox.ts';
 import { MACHINE_ROUTES } from './machines.ts';
 import { ORG_ROUTES } from './orgs.ts';
+import { PORT_ROUTES } from './ports.ts';
 import { SERVER_ROUTES } from './server.ts';
 import { SESSION_ROUTES } from './sessions.ts';
 import { SHARING_ROUTES } from './sharing.ts';
@@ -22,6 +23,7 @@ export const ROUTES = {
   ...SESSION_ROUTES,
   ...TIMELINE_ROUTES,
   ...WORK_ROUTES,
+  ...PORT_ROUTES,
   ...COMMENT_ROUTES,
   ...CHAT_ROUTES,
   ...INBOX_ROUTES,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BEAT_INTERVAL_MS, decodeFrame, type ViewerLinkFrame } from '@farhand/protocol';
+import { BEAT_INTERVAL_MS, decodeFrame, type LinkFrame } from '@farhand/protocol';
 import { inBackground } from '../../platform/context.ts';
 import type { Fleet } from '../context.ts';
 import { saveLastSeen } from '../runners/last-seen.ts';
@@ -105,7 +105,9 @@ export class Cluster {
 
   #add(name: string): { node: RemoteNode; caller: RemoteCaller } {
     const node = new RemoteNode(name, this.#channel, () => this.#remove(name));
-    const peer = { node, caller: new RemoteCaller(this.#services.links, (...message) => node.send(...message)) };
+    const { links, log } = this.#services;
+    const onError = (err: unknown): void => log.error({ err }, 'passing on a stream failed');
+    const peer = { node, caller: new RemoteCaller(links, (...message) => node.send(...message), onError) };
     this.#nodes.set(name, peer);
     return peer;
   }
@@ -126,8 +128,8 @@ export class Cluster {
     const known = this.#nodes.get(from);
     const { node, caller } = known ?? this.#add(from);
     if (!known && message.type !== 'roster') void node.send(this.#roster(true));
-    const frameOf = (binary: boolean): ViewerLinkFrame =>
-      decodeFrame(binary ? body : body.toString()) as ViewerLinkFrame;
+    const frameOf = <Frame extends LinkFrame>(binary: boolean): Frame =>
+      decodeFrame(binary ? body : body.toString()) as Frame;
 
     switch (message.type) {
       case 'roster':
@@ -174,6 +176,12 @@ export class Cluster {
         break;
       case 'to-viewer':
         node.toViewer(frameOf(message.binary));
+        break;
+      case 'stream-out':
+        caller.streams.receive(frameOf(message.binary));
+        break;
+      case 'stream-back':
+        node.streams.receive(frameOf(message.binary));
         break;
     }
   }

@@ -1,4 +1,4 @@
-import type { ErrorCode, Person, RunnerMethods } from '@farhand/protocol';
+import type { ErrorCode, Person, RunnerMethods, StreamTarget } from '@farhand/protocol';
 
 /** What one node says to another. A node skips a type that it does not know, since versions overlap in an upgrade. */
 export type NodeMessage =
@@ -21,7 +21,16 @@ export type NodeMessage =
   | RunnerAnswer
   /** These two carry a viewer's link frame as their body. */
   | { type: 'to-runner'; runnerId: string; binary: boolean }
-  | { type: 'to-viewer'; binary: boolean };
+  | { type: 'to-viewer'; binary: boolean }
+  /** These two carry a stream's frame: to the node that holds the runner, and back to the one that opened it. */
+  | { type: 'stream-out'; binary: boolean }
+  | { type: 'stream-back'; binary: boolean };
+
+/** What a node opens a stream to, on the node that holds the runner. */
+export interface RemoteTarget {
+  runnerId: string;
+  target: StreamTarget;
+}
 
 export interface RunnerRequest {
   type: 'ask';

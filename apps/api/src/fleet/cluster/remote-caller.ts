@@ -1,19 +1,28 @@
 import { encodeFrame, Failure, MAX_LINK_FRAME_BYTES, Unanswered, type ViewerLinkFrame } from '@farhand/protocol';
+import { type OpenedStream, Streams } from '@farhand/protocol/streams';
 import type { Links } from '../links/links.ts';
 import type { ViewerPort } from '../links/runner-link.ts';
-import type { NodeMessage, RunnerRequest } from './messages.ts';
+import type { NodeMessage, RemoteTarget, RunnerRequest } from './messages.ts';
 
 type Send = (message: NodeMessage, body?: string | Uint8Array) => Promise<void>;
 
-/** Serves another node's requests and terminal viewers, for runners whose link is on this node. */
+/** Serves another node's requests, terminal viewers and streams, for runners whose link is on this node. */
 export class RemoteCaller {
+  readonly streams: Streams;
   readonly #links: Links;
   readonly #send: Send;
   readonly #ports = new Map<number, ViewerPort>();
 
-  constructor(links: Links, send: Send) {
+  constructor(links: Links, send: Send, onError: (error: unknown) => void) {
     this.#links = links;
     this.#send = send;
+    this.streams = new Streams({
+      send(frame) {
+        const body = encodeFrame(frame);
+        void send({ type: 'stream-back', binary: typeof body !== 'string' }, body);
+      },
+      serve: { open: (target) => this.#openStream(target as RemoteTarget), onError },
+    });
   }
 
   async ask({ id, runnerId, method, params, deadlineMs }: RunnerRequest): Promise<void> {
@@ -31,6 +40,7 @@ export class RemoteCaller {
   toRunner(runnerId: string, frame: ViewerLinkFrame): void {
     const { viewer } = frame;
     const link = this.#links.held(runnerId);
+    if (frame.type === 'viewer.bytes') this.streams.noteKey();
     // The viewer's socket is on the other node and cannot be paused from here, so one that outruns the link is let go.
     const isFlooding = frame.type === 'viewer.bytes' && (link?.unsentBytes ?? 0) > MAX_LINK_FRAME_BYTES;
     if (!link || isFlooding || frame.type === 'viewer.close') this.#drop(viewer);
@@ -43,6 +53,13 @@ export class RemoteCaller {
 
   close(): void {
     for (const viewer of this.#ports.keys()) this.#drop(viewer);
+    this.streams.close();
+  }
+
+  async #openStream({ runnerId, target }: RemoteTarget): Promise<OpenedStream> {
+    const link = this.#links.held(runnerId);
+    if (!link) throw new Failure('runner_offline', 'The machine has just lost its link. Try again once it is back.');
+    return this.#links.openStream(link, target);
   }
 
   #drop(viewer: number): void {

@@ -8,8 +8,9 @@ import {
   Unanswered,
   type ViewerLinkFrame,
 } from '@farhand/protocol';
+import { Streams } from '@farhand/protocol/streams';
 import type { LinkViewer, RequestOptions, RunnerLink, ViewerPort } from '../links/runner-link.ts';
-import type { NodeMessage, RunnerAnswer, RunnerRequest } from './messages.ts';
+import type { NodeMessage, RemoteTarget, RunnerAnswer, RunnerRequest } from './messages.ts';
 import type { NodeChannel } from './node-channel.ts';
 
 /** Another node as this one knows it: the runners that it holds, and our requests and viewers that go through it. */
@@ -19,6 +20,12 @@ export class RemoteNode {
   links = new Map<string, number>();
   late: Record<string, number> = {};
   watchers = new Map<string, Person[]>();
+  readonly streams: Streams = new Streams({
+    send: (frame) => {
+      const body = encodeFrame(frame);
+      void this.send({ type: 'stream-out', binary: typeof body !== 'string' }, body);
+    },
+  });
   readonly #name: string;
   readonly #channel: NodeChannel;
   readonly #onAbsent: () => void;
@@ -44,6 +51,7 @@ export class RemoteNode {
       heardAt: Math.max(connectedAt, this.heardAt - (this.late[runnerId] ?? BEAT_INTERVAL_MS)),
       request: (method, params, options) => this.#ask({ runnerId, method, params }, options) as never,
       attach: (sessionId, viewer) => this.#attach(runnerId, sessionId, viewer),
+      openStream: (target) => this.streams.open({ runnerId, target } satisfies RemoteTarget),
     };
   }
 
@@ -70,6 +78,7 @@ export class RemoteNode {
 
   close(): void {
     this.links.clear();
+    this.streams.close();
     this.#pending.rejectAll(new Unanswered('The node that holds the runner has gone.'));
     for (const viewer of this.#viewers.values()) viewer.linkClosed();
   }
@@ -91,6 +100,7 @@ export class RemoteNode {
   #attach(runnerId: string, sessionId: string, viewer: LinkViewer): ViewerPort {
     const id = ++this.#lastViewer;
     const send = (frame: ViewerLinkFrame): void => {
+      if (frame.type === 'viewer.bytes') this.streams.noteKey();
       const body = encodeFrame(frame);
       this.#unsentBytes += body.length;
       this.#written = this.send({ type: 'to-runner', runnerId, binary: typeof body !== 'string' }, body).then(() => {

@@ -11,7 +11,9 @@ import {
   type RunnerMethods,
   SERVER_METHODS,
   type ServerMethods,
+  type StreamTarget,
 } from '@farhand/protocol';
+import { type OpenedStream, Streams } from '@farhand/protocol/streams';
 import type { WebSocket } from 'ws';
 import type { InOrg } from '../../platform/context.ts';
 import type { LinkViewer, RequestOptions, RunnerLink, ViewerPort } from './runner-link.ts';
@@ -38,6 +40,7 @@ export class Link implements RunnerLink {
   readonly lastSeenAt: Date | null;
   readonly connectedAt: number = Date.now();
   readonly #peer: LinkPeer<ServerMethods, RunnerMethods>;
+  readonly #streams: Streams;
   readonly #viewers = new Map<number, LinkViewer>();
   /** Who is listening to each headless model on this link. */
   readonly modelListeners = new Map<string, (text: string) => void>();
@@ -56,12 +59,14 @@ export class Link implements RunnerLink {
     this.lastSeenAt = runner.lastSeenAt;
     this.#socket = socket;
     this.#onClose = onClose;
+    this.#streams = new Streams({ send: (frame) => this.#peer.send(frame) });
     this.#peer = new LinkPeer({
       serves: SERVER_METHODS,
       calls: RUNNER_METHODS,
       handlers: handlers(this),
       send: (data) => socket.send(data),
       onViewerFrame: (frame) => this.#viewers.get(frame.viewer)?.receive(frame),
+      onStreamFrame: (frame) => this.#streams.receive(frame),
       onSilence: () => this.close(1001),
       onError: (err) => ctx.log.error({ err, runnerId }, 'link error'),
     });
@@ -79,7 +84,7 @@ export class Link implements RunnerLink {
   }
 
   get isWatched(): boolean {
-    return this.#viewers.size > 0;
+    return this.#viewers.size + this.#streams.count > 0;
   }
 
   get unsentBytes(): number {
@@ -102,7 +107,10 @@ export class Link implements RunnerLink {
     this.#viewers.set(viewer, listener);
     this.#peer.send({ type: 'viewer.open', viewer, sessionId });
     return {
-      send: (frame) => this.#viewers.has(viewer) && this.#peer.send({ ...frame, viewer }),
+      send: (frame) => {
+        if (frame.type === 'viewer.bytes') this.#streams.noteKey();
+        if (this.#viewers.has(viewer)) this.#peer.send({ ...frame, viewer });
+      },
       // A ping is called back once all that is ahead of it has been written, or the link has gone.
       backlog: () =>
         this.unsentBytes > MAX_VIEWER_QUEUE_BYTES
@@ -112,10 +120,15 @@ export class Link implements RunnerLink {
     };
   }
 
+  openStream(target: StreamTarget): Promise<OpenedStream> {
+    return this.#streams.open(target);
+  }
+
   close(code: number, reason?: RestartReason): void {
     if (this.closed) return;
     this.closed = true;
     this.#peer.close();
+    this.#streams.close();
     this.#onClose(this, code);
     for (const viewer of this.#viewers.values()) viewer.linkClosed();
     this.#socket.close(code, JSON.stringify(reason));

@@ -5,10 +5,13 @@ import {
   type Result,
   type RunnerMethods,
   SILENCE_LIMIT_MS,
+  type StreamTarget,
   Unanswered,
 } from '@farhand/protocol';
+import type { OpenedStream } from '@farhand/protocol/streams';
 import type { Link } from './link.ts';
 import type { RunnerLink } from './runner-link.ts';
+import { StreamCounts, type StreamOwner } from './stream-counts.ts';
 
 const DEFAULT_DEADLINE_MS = 10_000;
 
@@ -30,6 +33,7 @@ export class Links {
   /** When this node started, or last lost another. Runners that are missing soon after may be on their way back. */
   nodesChangedAt: number = Date.now();
   readonly #byRunner = new Map<string, Link>();
+  readonly #streams = new StreamCounts();
 
   isSuperseded(link: Link): boolean {
     const rivals = [this.#byRunner.get(link.runnerId), ...(this.otherNodes?.find(link.runnerId) ?? [])];
@@ -79,17 +83,26 @@ export class Links {
   }
 
   /** Rejects with the runner's own `Failure`, or with `runner_offline` when there was no answer. */
-  async ask<Method extends keyof RunnerMethods>(
+  ask<Method extends keyof RunnerMethods>(
     runnerId: string,
     method: Method,
     params: Params<RunnerMethods, Method>,
     deadlineMs: number = DEFAULT_DEADLINE_MS,
     onText?: (text: string) => void,
   ): Promise<Result<RunnerMethods, Method>> {
+    return this.#through(runnerId, (link) => link.request(method, params, { deadlineMs, onText }));
+  }
+
+  /** Rejects as `ask` does, and also when too many are open. */
+  openStream(owner: StreamOwner, target: StreamTarget): Promise<OpenedStream> {
+    return this.#streams.hold(owner, () => this.#through(owner.runnerId, (link) => link.openStream(target)));
+  }
+
+  async #through<Value>(runnerId: string, use: (link: RunnerLink) => Promise<Value>): Promise<Value> {
     try {
       const link = this.online(runnerId);
       if (!link) throw new Unanswered('The runner is not connected.');
-      return await link.request(method, params, { deadlineMs, onText });
+      return await use(link);
     } catch (cause) {
       if (!(cause instanceof Unanswered)) throw cause;
       const message =

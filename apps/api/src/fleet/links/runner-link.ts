@@ -1,4 +1,5 @@
-import type { Params, Result, RunnerMethods, ViewerFrame, ViewerLinkFrame } from '@farhand/protocol';
+import type { Params, Result, RunnerMethods, StreamTarget, ViewerFrame, ViewerLinkFrame } from '@farhand/protocol';
+import type { OpenedStream } from '@farhand/protocol/streams';
 
 /** The server's end of a terminal viewer, as its link sees it. */
 export interface LinkViewer {
@@ -31,4 +32,6 @@ export interface RunnerLink {
     options: RequestOptions,
   ): Promise<Result<RunnerMethods, Method>>;
   attach(sessionId: string, viewer: LinkViewer): ViewerPort;
+  /** Rejects as `request` does. */
+  openStream(target: StreamTarget): Promise<OpenedStream>;
 }

@@ -35,6 +35,8 @@ const ACTIONS: Record<AuditAction, string> = {
   'message.sent': 'Sent a message',
   'terminal.controlled': 'Typed in a terminal',
   'attachment.sent': 'Attached a file',
+  'preview.opened': 'Opened a preview',
+  'port.forwarded': 'Forwarded a port',
   'changes.committed': 'Committed changes',
   'changes.pushed': 'Pushed a branch',
   'changes.restored': 'Put files back',

@@ -1,0 +1,15 @@
+import { Failure, StreamTarget } from '@farhand/protocol';
+import type { StreamSource } from '@farhand/protocol/streams';
+import { z } from 'zod';
+import { connectPort } from '../ports/connect.ts';
+import type { SessionRegistry } from '../sessions/registry.ts';
+
+/** Opens what the server names, if this machine allows it. */
+export async function openTarget(registry: SessionRegistry, named: unknown): Promise<StreamSource> {
+  const { data: target, error } = StreamTarget.safeParse(named);
+  if (!target) throw new Failure('invalid_request', z.prettifyError(error));
+  switch (target.kind) {
+    case 'port':
+      return { bytes: await connectPort(registry, target) };
+  }
+}

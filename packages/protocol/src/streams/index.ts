@@ -1,0 +1,2 @@
+// Apart from the package's index, because it needs Node and the console imports that.
+export * from './streams.ts';
