@@ -24,11 +24,20 @@ export class NotACheckout extends Failure {
   }
 }
 
-/** The git checkout that a session works in. */
-export async function findCheckout(
+export interface AllowedFolder {
+  /** In the real path of the folder. */
+  git: Git;
+  /** The same as the session spells it. */
+  named: string;
+  /** In the repo's own folder, if that is still a repo here. */
+  repo: Git | undefined;
+}
+
+/** The folder that a session is in now, if the server may name it. It need not be a git checkout. */
+export async function findAllowedFolder(
   registry: SessionRegistry,
   { sessionId, repoPath, cwd }: SessionFolder,
-): Promise<Checkout> {
+): Promise<AllowedFolder> {
   const { home, env } = registry.machine;
   const session = registry.find(sessionId);
   const record = session?.record;
@@ -47,11 +56,20 @@ export async function findCheckout(
     if (!repository || repository !== (repo && (await repositoryOf(repo))))
       throw new Failure('forbidden', `${named} is neither in the repo at ${repoPath} nor a worktree of it.`);
   }
+  return { git, named, repo };
+}
+
+/** The git checkout that a session works in. */
+export async function findCheckout(registry: SessionRegistry, folder: SessionFolder): Promise<Checkout> {
+  return checkoutAround(registry.machine.home, await findAllowedFolder(registry, folder));
+}
+
+export async function checkoutAround(home: string, { git, named, repo }: AllowedFolder): Promise<Checkout> {
   const top = await topOf(git).catch((error: unknown) => {
     throw error instanceof GitRefusal ? new NotACheckout(named, error) : error;
   });
   // A session that was started further down may have changed any of the repo's files.
-  if (inRepo && containsPath(top, repoPath)) return { git: repo, top };
+  if (repo && containsPath(repo.folder, git.folder) && containsPath(top, repo.folder)) return { git: repo, top };
   const isBelowTop = git.folder !== top && worktreeAround(home, git.folder)?.path === top;
   const prefix = isBelowTop ? await repo?.find('rev-parse', '--show-prefix') : undefined;
   const whole = prefix === undefined ? git : git.inside(join(top, prefix));
