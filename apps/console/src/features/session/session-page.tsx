@@ -10,6 +10,7 @@ import { sessionName, sessionStatus, startedByWords } from '../../shared/session
 import { Pending } from '../../ui/empty.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { Status } from '../../ui/status.tsx';
+import { SessionMentions } from './mentions.tsx';
 import { SessionControls } from './session-controls.tsx';
 import { SessionPanes } from './session-panes.tsx';
 
@@ -47,7 +48,9 @@ export function SessionPage(): ReactNode {
   return (
     <Page title={sessionName(session)} parent={PARENT} actions={actions}>
       {session.pullRequest && <PullRequestBar key={session.id} session={session} pullRequest={session.pullRequest} />}
-      <SessionPanes session={session} fresh={fresh} />
+      <SessionMentions session={session}>
+        <SessionPanes session={session} fresh={fresh} />
+      </SessionMentions>
     </Page>
   );
 }

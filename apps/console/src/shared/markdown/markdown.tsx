@@ -3,10 +3,14 @@ import { Component, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import { Code } from './code.tsx';
 import { readGfm } from './gfm.ts';
+import { DrawMention, drawPlain, Mentioned, wrapProse } from './mention.tsx';
 
 /** Parsing blocks the page, so longer text is shown as it was written. */
 const MAX_PARSED_CHARACTERS = 50_000;
 const PLUGINS = [readGfm];
+const TREE_PLUGINS = [wrapProse];
+/** The default would empty `main.js:12`. No address is used before it is checked. */
+const keepAddress = (address: string): string => address;
 
 /** A relative address would lead into the console itself, so only one that leaves it becomes a link. */
 function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
@@ -19,9 +23,18 @@ function OutsideLink({ href = '', children }: { href?: string; children?: ReactN
 }
 
 const COMPONENTS: Components = {
-  a: OutsideLink,
-  // Fetching an image would tell its host whatever the agent put in the address.
-  img: ({ src, alt }) => <OutsideLink href={src}>{alt ? `Image: ${alt}` : 'Image'}</OutsideLink>,
+  a: ({ href = '', children }) => {
+    // A link cannot hold another.
+    const label = <DrawMention value={drawPlain}>{children}</DrawMention>;
+    return <Mentioned kind="link" target={href} label={label} plain={<OutsideLink href={href}>{label}</OutsideLink>} />;
+  },
+  img: ({ src = '', alt }) => {
+    // Fetching an image would tell its host whatever the agent put in the address.
+    const plain = <OutsideLink href={src}>{alt ? `Image: ${alt}` : 'Image'}</OutsideLink>;
+    return <Mentioned kind="image" target={src} label={alt} plain={plain} />;
+  },
+  code: ({ children }) => <Mentioned kind="code" target={String(children)} plain={<code>{children}</code>} />,
+  span: ({ children }) => <Mentioned kind="text" target={String(children)} plain={children} />,
   pre: ({ node }) => {
     const code = node?.children[0];
     if (code?.type !== 'element') return null;
@@ -52,7 +65,12 @@ export class Markdown extends Component<{ children: string }, State> {
     if (this.state.failed || text.length > MAX_PARSED_CHARACTERS) return <p className="text">{text}</p>;
     return (
       <div className="markdown" dir="auto">
-        <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+        <ReactMarkdown
+          remarkPlugins={PLUGINS}
+          rehypePlugins={TREE_PLUGINS}
+          urlTransform={keepAddress}
+          components={COMPONENTS}
+        >
           {text}
         </ReactMarkdown>
       </div>
