@@ -15,7 +15,8 @@ export const RULES = {
   open: `
     GET /healthz, GET /readyz, GET /metrics, GET /v1/openapi.json, GET /v1/sign-in-options, POST /v1/sign-in, POST /v1/sign-up,
     POST /v1/sign-out, POST /v1/sign-in/oidc, GET /v1/auth/callback/oidc, POST /v1/invitations/preview,
-    POST /v1/invitations/accept, POST /v1/device-logins, POST /v1/device-logins/token, POST /v1/link/token, GET /v1/link`,
+    POST /v1/invitations/accept, POST /v1/device-logins, POST /v1/device-logins/token, POST /v1/link/token, GET /v1/link,
+    GET /v1/preview-hosts`,
   member: `
     GET /v1/ping/socket, GET /v1/me, PUT /v1/me/password, POST /v1/sign-in-links, POST /v1/device-logins/confirm,
     GET /v1/tokens, POST /v1/tokens, GET /v1/orgs, POST /v1/orgs, POST /v1/orgs/{id}/enter, GET /v1/org, GET /v1/members,
@@ -37,7 +38,7 @@ export const RULES = {
     POST /v1/sessions/{id}/stop, POST /v1/sessions/{id}/messages, POST /v1/sessions/{id}/messages/{messageId}/cancel,
     POST /v1/sessions/{id}/messages/{messageId}/now, POST /v1/sessions/{id}/draft/clear, POST /v1/runs/{id}/stop,
     POST /v1/runs/{id}/resume, POST /v1/asks/{id}/answer, POST /v1/asks/{id}/send-now, PATCH /v1/sessions/{id},
-    POST /v1/sessions/{id}/interrupt`,
+    POST /v1/sessions/{id}/interrupt, GET /v1/sessions/{id}/ports, POST /v1/sessions/{id}/previews`,
   own: `
     DELETE /v1/sessions/{id}, GET /v1/sessions/{id}/shares, PUT /v1/sessions/{id}/shares/{userId},
     DELETE /v1/sessions/{id}/shares/{userId}`,

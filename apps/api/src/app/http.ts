@@ -4,7 +4,8 @@ import { Hono } from 'hono';
 import { routePath } from 'hono/route';
 import { getPath } from 'hono/utils/url';
 import { consoleApp } from '../http/console.ts';
-import { boundedBody, closeIfRefused, deferWhenCrowded, knownHost, ownOrigin, safeHeaders } from '../http/guards.ts';
+import { refuseForeignPages } from '../http/foreign-pages.ts';
+import { boundedBody, closeIfRefused, deferWhenCrowded, knownHost, safeHeaders } from '../http/guards.ts';
 import type { HttpContext } from '../http/route.ts';
 import { basePathOf } from '../platform/config.ts';
 import { TryLater } from '../platform/rate-limits.ts';
@@ -40,7 +41,7 @@ export function createApp(services: Services, consoleDir: string): App {
     services.metrics?.requests.observe(entry, ms / 1000);
     log[http.req.method === 'GET' && http.res.ok ? 'debug' : 'info']({ ...entry, ms: Math.round(ms) }, 'request');
   });
-  app.use(safeHeaders, knownHost(config), ownOrigin(config));
+  app.use(safeHeaders, knownHost(config), refuseForeignPages(config));
 
   for (const { name, serve } of routes) {
     const { method, path } = splitRoute(name);

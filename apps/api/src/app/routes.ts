@@ -10,6 +10,7 @@ import { askRoutes } from '../features/inbox/routes.ts';
 import { runnerRoutes } from '../features/machines/routes.ts';
 import { notificationRoutes } from '../features/notifications/routes.ts';
 import { orgRoutes } from '../features/orgs/routes.ts';
+import { previewRoutes } from '../features/previews/routes.ts';
 import { pullRequestRoutes } from '../features/pull-requests/routes.ts';
 import { reviewRoutes } from '../features/review/routes.ts';
 import { runRoutes } from '../features/runs/routes.ts';
@@ -42,6 +43,7 @@ export const routes: Route[] = [
   ...pullRequestRoutes,
   ...attachmentRoutes,
   ...completionRoutes,
+  ...previewRoutes,
   ...searchRoutes,
   ...usageRoutes,
   ...exportRoutes,

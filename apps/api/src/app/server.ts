@@ -7,11 +7,13 @@ import { createAdaptorServer } from '@hono/node-server';
 import type { Logger } from 'pino';
 import { WebSocketServer } from 'ws';
 import { loadModelLibrary } from '../features/chat/models/choose.ts';
+import { PreviewSite } from '../features/previews/site.ts';
 import { singleNodeBackend } from '../fleet/backend.ts';
 import { Admissions, closeForRestart } from '../fleet/links/admissions.ts';
 import { Links } from '../fleet/links/links.ts';
 import { saveLastSeen } from '../fleet/runners/last-seen.ts';
 import { countAcceptStreak } from '../http/accept-queue.ts';
+import { divert, type Site } from '../http/divert.ts';
 import { prepareDrain } from '../http/drain.ts';
 import { listenForAccessChanges } from '../identity/access-changes.ts';
 import { createAuth } from '../identity/sign-in/auth.ts';
@@ -48,6 +50,8 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
+type Sites = { app: App; previews: Site };
+
 /** Longer than a proxy's or a client's own, so that we never close a connection just as it is reused. */
 const KEEP_ALIVE_MS = 75_000;
 /** Linux's own ceiling. Past the backlog a connection is dropped, and its client waits seconds to try again. */
@@ -78,16 +82,20 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     closers.push(backend.close, jobs.close);
 
     // The app needs the port, which may be chosen only now, and the other nodes' runners. Requests wait for it.
-    let serve!: (app: App) => void;
-    const app = new Promise<App>((resolve) => {
+    let serve!: (sites: Sites) => void;
+    const sites = new Promise<Sites>((resolve) => {
       serve = resolve;
     });
     const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_LINK_FRAME_BYTES });
     const server = createAdaptorServer({
-      fetch: async (request, env) => (await app).fetch(request, env),
+      fetch: async (request, env) => (await sites).app.fetch(request, env),
       websocket: { server: sockets },
       serverOptions: { keepAliveTimeout: KEEP_ALIVE_MS },
     }) as Server;
+    divert(
+      server,
+      sites.then(({ previews }) => previews),
+    );
     const drain = prepareDrain(server);
     const config = await listen(server, options.config);
     const platform: Platform = {
@@ -133,7 +141,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     if (config.chat) await loadModelLibrary();
     await backend.join(services, () => recoverFromBreak(services));
     await listenForAccessChanges(services);
-    serve(createApp(services, options.consoleDir));
+    serve({ app: createApp(services, options.consoleDir), previews: new PreviewSite(services) });
 
     services.bus.subscribe(SWEPT_TOPIC, () => {
       inBackground(services, 'renewing this node', Promise.all([lock.renew(), saveLastSeen(services)]));

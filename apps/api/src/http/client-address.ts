@@ -1,7 +1,7 @@
+import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import proxyAddr from 'proxy-addr';
 import type { Services } from '../session/context.ts';
-import type { HttpContext } from './route.ts';
 
 /** One subscriber has a whole IPv6 /64, so that counts as one address. Undefined if the text is no address. */
 export function networkOf(told: string): string | undefined {
@@ -19,8 +19,7 @@ export function networkOf(told: string): string | undefined {
 }
 
 /** What limits count by: the nearest address, in `X-Forwarded-For` or on the socket, that is no trusted proxy's. */
-export function clientAddress({ config }: Pick<Services, 'config'>, http: HttpContext): string {
-  const { incoming } = http.env;
+export function clientAddress({ config }: Pick<Services, 'config'>, incoming: IncomingMessage): string {
   const peer = incoming.socket.remoteAddress;
   return peer ? (networkOf(proxyAddr(incoming, config.isTrustedProxy)) ?? peer) : '';
 }

@@ -24,20 +24,6 @@ export function knownHost(config: ServerConfig): Guard {
   };
 }
 
-/** Browsers send our cookie with other sites' requests and sockets. They never add a bearer token. */
-export function ownOrigin(config: ServerConfig): Guard {
-  const publicOrigin = new URL(config.publicUrl).origin;
-  return (http, next) => {
-    const origin = http.req.header('origin');
-    const isOwn = origin === undefined || origin === publicOrigin || origin === new URL(http.req.url).origin;
-    if (isOwn || http.req.header('authorization')) return next();
-    throw new Failure(
-      'origin_not_allowed',
-      `Requests from another site are refused. Open ${config.publicUrl} instead.`,
-    );
-  };
-}
-
 const countedBody: Guard = bodyLimit({
   maxSize: MAX_REQUEST_BYTES,
   onError: (http) => {
@@ -77,6 +63,8 @@ export const closeIfRefused: Guard = async (http, next) => {
 export const safeHeaders: Guard = secureHeaders({
   strictTransportSecurity: false,
   xFrameOptions: 'DENY',
+  // `refuseForeignPages` may need to see that a request is the console's own.
+  referrerPolicy: 'same-origin',
   contentSecurityPolicy: {
     defaultSrc: ["'self'"],
     // xterm.js writes its own style elements.

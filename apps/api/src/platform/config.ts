@@ -26,6 +26,8 @@ export interface ServerConfig {
   port: number;
   /** The address that people use, with no trailing slash. */
   publicUrl: string;
+  /** The origin of previews, with `*` for the first label where each has a name of its own. */
+  previewUrl?: string;
   /** Whether the peer at this address may say, in `X-Forwarded-For`, who its client is. */
   isTrustedProxy(address: string, hop: number): boolean;
   idleSeconds: number;
@@ -55,6 +57,13 @@ const Variables = z.object({
     .url({ protocol: /^https?$/ })
     .optional()
     .describe('an address such as https://farhand.example.com'),
+  FARHAND_PREVIEW_URL: z
+    .string()
+    .regex(/^https?:\/\/(\*\.[^*/?#@\s[]+|[^*/?#@\s]+)\/*$/i)
+    .pipe(z.url())
+    .transform((url) => new URL(url).origin)
+    .optional()
+    .describe('an address with no path, such as https://*.preview.example.com or https://farhand.example.com:8443'),
   FARHAND_TRUSTED_PROXIES: z
     .string()
     .toLowerCase()
@@ -144,6 +153,21 @@ export function localUrlOf(host: string, port: number): string {
   return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 
+/** Whether a browser takes this name to be its own machine. */
+export function isLocalName(hostname: string): boolean {
+  return /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+/** Previews are told from the console by the `Host` header, which has no scheme. */
+function requireOwnHost(previewUrl: string | undefined, consoleUrls: string[]): void {
+  const taken = previewUrl && consoleUrls.find((url) => new URL(url).host === new URL(previewUrl).host);
+  if (!taken) return;
+  throw new Failure(
+    'invalid_request',
+    `FARHAND_PREVIEW_URL has the console's own host, ${new URL(taken).host}. Give previews another port or name, since their pages must not run as the console.`,
+  );
+}
+
 /** Spaces around a value are dropped, and an empty one counts as not set. */
 export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
   const names = Variables.keyof().options;
@@ -155,9 +179,12 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
   }
   const { FARHAND_HOST: host, FARHAND_PORT: port, FARHAND_PUBLIC_URL, FARHAND_IDLE_SECONDS } = parsed.data;
   const { origin, pathname } = new URL(FARHAND_PUBLIC_URL ?? localUrlOf(host, port));
+  const previewUrl = parsed.data.FARHAND_PREVIEW_URL;
+  requireOwnHost(previewUrl, [origin, localUrlOf(host, port), localUrlOf('localhost', port)]);
   return {
     host,
     port,
+    previewUrl,
     publicUrl: origin + pathname.replace(/\/+$/, ''),
     isTrustedProxy: parsed.data.FARHAND_TRUSTED_PROXIES,
     idleSeconds: FARHAND_IDLE_SECONDS,

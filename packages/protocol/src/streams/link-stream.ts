@@ -110,7 +110,9 @@ export class LinkStream extends Duplex {
     this.#unread.length = 0;
     if (!this.#isBroken && !this.isComplete) {
       const { code, message } =
-        error instanceof Failure ? error : new Failure('unavailable', 'The connection broke off at the other end.');
+        error instanceof Failure
+          ? error
+          : new Failure('unavailable', 'The program at the other end broke the connection.');
       this.#carrier.send({ type: 'stream.reset', stream: this.id, code, message: maskSecrets(message) });
     }
     this.#carrier.closed(this);

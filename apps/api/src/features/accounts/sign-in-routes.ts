@@ -37,7 +37,7 @@ export const signInRoutes: Route[] = [
     );
   }),
   openRoute('POST /v1/sign-up', async (services, { body, http }) => {
-    await services.limits.anonymousStart(clientAddress(services, http));
+    await services.limits.anonymousStart(clientAddress(services, http.env.incoming));
     return withCookies(http, await signUp(services, body, http.req.raw.headers));
   }),
   openRoute('POST /v1/sign-out', async (services, { http }) => {
@@ -85,11 +85,11 @@ export const signInRoutes: Route[] = [
     return enterOrg(services, browser, () => acceptInvitation(services, browser.userId, body.code));
   }),
   openRoute('POST /v1/device-logins', async (services, { body, http }) => {
-    await services.limits.anonymousStart(clientAddress(services, http));
+    await services.limits.anonymousStart(clientAddress(services, http.env.incoming));
     return startDeviceLogin(services, body.name);
   }),
   openRoute('POST /v1/device-logins/token', (services, { body: { deviceCode, machine }, http }) =>
-    services.limits.exchange(clientAddress(services, http), deviceCode, () =>
+    services.limits.exchange(clientAddress(services, http.env.incoming), deviceCode, () =>
       collectDeviceToken(services, deviceCode, machine),
     ),
   ),

@@ -16,7 +16,7 @@ export const runnerRoutes: Route[] = [
   route('POST /v1/runners/{id}/remove', (ctx, { id }) => removeRunner(ctx, id())),
   route('POST /v1/logins', (ctx, { body }) => logInMachine(ctx, body)),
   openRoute('POST /v1/link/token', async (services, { body, http }) => ({
-    token: await services.limits.exchange(clientAddress(services, http), body.runnerId + body.secret, () =>
+    token: await services.limits.exchange(clientAddress(services, http.env.incoming), body.runnerId + body.secret, () =>
       issueLinkToken(services, body),
     ),
   })),

@@ -12,7 +12,7 @@ export function bearerToken(headers: Headers): string | undefined {
   return /^bearer\s+(\S+)\s*$/i.exec(headers.get('authorization') ?? '')?.[1];
 }
 
-async function holderOf({ db }: AuthServices, which: SQL): Promise<Member> {
+export async function holderOf({ db }: AuthServices, which: SQL): Promise<Member> {
   const [member] = await db.identity
     .select({
       ...memberColumns,

@@ -5,6 +5,7 @@ import type { Member } from '../../platform/member.ts';
 import { accessTopic } from '../access-changes.ts';
 import type { AuthServices } from './auth.ts';
 import { identify } from './authenticate.ts';
+import { type Credential, identifyCredential } from './credential.ts';
 
 /** For a wake-up that was lost, and a sign-in that has expired. */
 const RECHECK_MS = 30_000;
@@ -18,7 +19,7 @@ const lookUps = new FairQueue(4);
  */
 export async function stayAuthorised(
   ctx: AsMember<AuthServices>,
-  headers: Headers,
+  source: Headers | Credential,
   closed: AbortSignal,
   check: (member: Member) => Promise<unknown>,
 ): Promise<{ refused: boolean }> {
@@ -26,7 +27,8 @@ export async function stayAuthorised(
   try {
     for await (const _ of ctx.bus.watch(accessTopic(ctx.orgId), RECHECK_MS, closed)) {
       const release = await lookUps.take(ctx.orgId);
-      const member = await identify(ctx, headers, ctx).finally(release);
+      const found = 'orgId' in source ? identifyCredential(ctx, source) : identify(ctx, source, ctx);
+      const member = await found.finally(release);
       await check(member);
       const leftMs = (member.token?.expiresAt?.getTime() ?? Infinity) - Date.now();
       clearTimeout(expiry);
