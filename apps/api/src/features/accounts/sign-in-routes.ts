@@ -50,7 +50,7 @@ export const signInRoutes: Route[] = [
   openRoute('POST /v1/sign-in/oidc', async ({ auth, config, limits }, { body, http }) => {
     if (!config.oidc)
       throw new Failure('not_found', 'This server has no single sign-on. The operator can set FARHAND_OIDC_ISSUER.');
-    await limits.anonymousStart(clientAddress({ config }, http));
+    await limits.anonymousStart(clientAddress({ config }, http.env.incoming));
     const { publicUrl } = config;
     const cookie = {
       httpOnly: true,

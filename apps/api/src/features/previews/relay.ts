@@ -31,7 +31,11 @@ function proxyTo({ port, agent }: Upstream): ProxyServer {
 }
 
 /** Rejects only while nothing has been answered. After that, a failure breaks the client's connection. */
-export async function relayRequest(upstream: Upstream, request: IncomingMessage, response: ServerResponse): Promise<void> {
+export async function relayRequest(
+  upstream: Upstream,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const { method, headers } = request;
   const isRepeatable = method === 'GET' && !headers['content-length'] && !headers['transfer-encoding'];
   await relayOnce(upstream, request, response)
