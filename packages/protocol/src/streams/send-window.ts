@@ -8,8 +8,9 @@ const LARGEST_WINDOW = 4096 * KIB;
 /** How long streams may make anything else on the connection wait, while nobody types. */
 const QUEUE_MS = 50;
 /** While someone types, that wait is at most this part of the round trip. */
-const QUEUE_PART_WHILE_TYPING = 0.5;
+const QUEUE_PART_WHILE_TYPING = 0.25;
 const TYPING_MS = 3000;
+const TRIPS_TO_ACCEPT = 8;
 
 /** Finds the marks in a run of frames. */
 export class Marks {
@@ -31,6 +32,7 @@ export class SendWindow {
   readonly #now: () => number;
   readonly #marks = new Marks();
   readonly #unanswered: { bytes: number; sentAt: number }[] = [];
+  readonly #tripsAtSmallest: number[] = [];
   #size = FIRST_WINDOW;
   #onTheWay = 0;
   #shortestTripMs = Infinity;
@@ -46,7 +48,7 @@ export class SendWindow {
 
   /** Several frames fit the window, so that it is never all waiting for one answer. */
   get frameBytes(): number {
-    return Math.floor(this.#size / 4);
+    return Math.max(MARK_BYTES, Math.floor(this.#size / 8));
   }
 
   noteKey(): void {
@@ -66,10 +68,7 @@ export class SendWindow {
     this.#onTheWay -= mark.bytes;
     const now = this.#now();
     const tripMs = now - mark.sentAt;
-    // With so little on the way, the line itself is this slow, as after a change of network.
-    const isBare = this.#size === SMALLEST_WINDOW && this.#onTheWay < SMALLEST_WINDOW;
-    if (tripMs < this.#shortestTripMs) this.#shortestTripMs = tripMs;
-    else if (isBare) this.#shortestTripMs += (tripMs - this.#shortestTripMs) / 16;
+    this.#noteTrip(tripMs);
 
     const isTyping = now - this.#keyAt < TYPING_MS;
     const queueMs = isTyping ? Math.min(QUEUE_MS, this.#shortestTripMs * QUEUE_PART_WHILE_TYPING) : QUEUE_MS;
@@ -77,5 +76,13 @@ export class SendWindow {
     const change = Math.min(1, (this.#shortestTripMs + queueMs) / Math.max(tripMs, Number.EPSILON) - 1);
     if (change > 0 && !wasInUse) return;
     this.#size = Math.min(LARGEST_WINDOW, Math.max(SMALLEST_WINDOW, this.#size + mark.bytes * change));
+  }
+
+  /** A delay that lasts at the smallest window is the line's own, as after a change of network. */
+  #noteTrip(tripMs: number): void {
+    this.#shortestTripMs = Math.min(this.#shortestTripMs, tripMs);
+    if (this.#size > SMALLEST_WINDOW) this.#tripsAtSmallest.length = 0;
+    else if (this.#tripsAtSmallest.push(tripMs) === TRIPS_TO_ACCEPT)
+      this.#shortestTripMs = Math.min(...this.#tripsAtSmallest.splice(0));
   }
 }
