@@ -17,6 +17,7 @@ export function repoCommand(program: Command): void {
     .option('--mode <mode>', "the engine's permission mode (default: ask first)")
     .option('--modes <list>', 'other modes that a session may be started in, as plan,codex:workspace-write')
     .option('--models <list>', 'models that a session may be started with, as opus,sonnet')
+    .option('--ports <list>', 'ports to preview and forward although no session listens on them, as 3000,5432')
     .option('--json', 'print JSON')
     .action(async (path: string, options: JsonOption & Partial<RepoSettings>) => {
       const { addRepo } = await import('@farhand/runner');

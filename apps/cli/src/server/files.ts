@@ -6,7 +6,7 @@ import { createFile, DamagedFileFailure, readWithBackup } from '@farhand/runner/
 
 const MIN_SECRET_LENGTH = 16;
 
-/** Everything that the server keeps is one of these entries under `<home>/server`. */
+/** Everything that the server keeps is one of these entries under `<home>/server`, or `noteServerAddresses`'s. */
 export function serverPath(
   home: string,
   entry: 'connections.json' | 'postgres' | 'public-url' | 'secret' | 'up.json',

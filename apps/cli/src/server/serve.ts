@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { readServerConfig, startServer } from '@farhand/api';
 import { startEmbeddedPostgres } from '@farhand/db/embedded';
+import { noteServerAddresses } from '@farhand/runner/state';
 import type { Logger } from 'pino';
 import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
 import { serverPath, serverSecret, wantsBundledPostgres } from './files.ts';
@@ -24,6 +25,7 @@ export async function whileServing<Result>(
     const folders = { migrationsDir: MIGRATIONS_DIR, consoleDir: CONSOLE_DIR };
     const server = await startServer({ config, databaseUrl: database.url, redisUrl, secret, log, ...folders });
     try {
+      noteServerAddresses(home, server.localUrl, [databaseUrl ?? [], redisUrl ?? []].flat());
       return await work({ url: server.url, localUrl: server.localUrl, databaseUrl: database.url });
     } finally {
       await server.stop();

@@ -3,6 +3,7 @@ import { type Choices, Failure, type Handlers, type RunnerMethods, requireChoice
 import { currentBranch } from '../git/checkout.ts';
 import type { StopCause } from '../host/contract.ts';
 import { elapsed } from '../os/elapsed.ts';
+import { portsOf } from '../ports/workspace-ports.ts';
 import { pullRequestHandlers } from '../pull-requests/handlers.ts';
 import type { ChangeCounter } from '../reporting/change-counter.ts';
 import type { Reporter } from '../reporting/reporter.ts';
@@ -80,7 +81,7 @@ export function runnerHandlers(
     ...attachmentHandlers(registry),
     ...completionHandlers(registry),
     ...worktreeHandlers(registry),
-    'ports.list': async () => ({ items: [] }),
+    'ports.list': async (folder) => ({ items: await portsOf(registry).list(folder) }),
     async 'session.launch'(params) {
       const session = await registry.launch(params);
       await Promise.all([waitForLaunch(session, SETUP_WAIT_MS), checkpointer.takeFirst(session)]);

@@ -1,7 +1,7 @@
 import { Failure, StreamTarget } from '@farhand/protocol';
 import type { StreamSource } from '@farhand/protocol/streams';
 import { z } from 'zod';
-import { connectPort } from '../ports/connect.ts';
+import { portsOf } from '../ports/workspace-ports.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 
 /** Opens what the server names, if this machine allows it. */
@@ -10,6 +10,6 @@ export async function openTarget(registry: SessionRegistry, named: unknown): Pro
   if (!target) throw new Failure('invalid_request', z.prettifyError(error));
   switch (target.kind) {
     case 'port':
-      return { bytes: await connectPort(registry, target) };
+      return { bytes: await portsOf(registry).connect(target) };
   }
 }

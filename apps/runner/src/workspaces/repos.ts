@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import { Failure, isOneOfNames } from '@farhand/protocol';
+import { Failure, isOneOfNames, PortNumber } from '@farhand/protocol';
 import { z } from 'zod';
 import { engineEnvironment } from '../engines/environment.ts';
 import { defaultEngine, locateEngine } from '../engines/lookup.ts';
@@ -10,6 +10,7 @@ import { ifPresent, replaceFile } from '../os/files.ts';
 import { statePath } from '../state/layout.ts';
 import { type DamagedFile, DamagedFileFailure, readSettingsFolder } from '../state/read-settings.ts';
 import { parseAllowed } from './choices.ts';
+import { parsePorts } from './listed-ports.ts';
 
 const MAX_NAME_LENGTH = 200;
 
@@ -25,6 +26,8 @@ const LocalRepo = z.object({
   /** What else a session may be started with, by engine. */
   modes: ByEngine.optional(),
   models: ByEngine.optional(),
+  /** Loopback ports that previews and forwards may reach, whichever program listens on them. */
+  ports: z.array(PortNumber).optional(),
 });
 export type LocalRepo = z.infer<typeof LocalRepo>;
 export type RepoSettings = Partial<Record<keyof LocalRepo, string>> & { path: string };
@@ -128,6 +131,7 @@ export function addRepo(home: string, settings: RepoSettings, env: NodeJS.Proces
     mode: keep('mode'),
     modes: allowed('mode'),
     models: allowed('model'),
+    ports: settings.ports === undefined ? before?.ports : parsePorts(settings.ports),
   };
   replaceFile(repoFile(home, path), `${JSON.stringify(repo, null, 2)}\n`);
   return repo;
