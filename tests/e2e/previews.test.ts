@@ -10,7 +10,6 @@ import { Api } from '../support/api.ts';
 import { NO_ACCESS_RECHECK } from '../support/clock.ts';
 import { signedInBy } from '../support/cookie-client.ts';
 import { PreviewClient } from '../support/preview.ts';
-import { until } from '../support/wait.ts';
 
 let site;
 let laptop;
@@ -32,7 +31,11 @@ const echo = async (request, response) =>
   response.end(JSON.stringify({ url: request.url, headers: request.headers, body: await text(request) }));
 const open = (api = site.api, port = dev.port) => PreviewClient.open(api, id, port);
 const seen = async (client, path, ask) => JSON.parse((await client.get(path, ask)).body);
-const online = () => until('the link', async () => (await site.api.get(`/v1/sessions/${id}/ports`)).status === 200);
+
+async function reconnect() {
+  laptop.proxy.mode = 'open';
+  await laptop.waitUntil('online');
+}
 
 beforeAll(async () => {
   [dev.port, raw.port] = await Promise.all([listen(dev.server), listen(raw.server)]);
@@ -226,12 +229,12 @@ test('a cut link breaks what was open, gives a page that says so, and the same c
   const [client, ofRaw] = [await open(), await open(site.api, raw.port)];
   raw.answer = (socket) => socket.write('HTTP/1.0 200 OK\r\n\r\nhalf');
   const ends = [once(await client.socket('/'), 'close'), expect(buffer(await ofRaw.begin('/'))).rejects.toThrow()];
+  onTestFinished(reconnect);
   laptop.proxy.mode = 'refusing';
   laptop.proxy.cut();
   await Promise.all(ends);
   expect(await client.get('/')).toMatchObject({ status: 503, body: expect.stringContaining('machine is offline') });
-  laptop.proxy.mode = 'open';
-  await online();
+  await reconnect();
   expect((await client.get('/')).status).toBe(200);
 });
 
