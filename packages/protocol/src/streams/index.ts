@@ -1,2 +1,3 @@
 // Apart from the package's index, because it needs Node and the console imports that.
+export * from './join.ts';
 export * from './streams.ts';

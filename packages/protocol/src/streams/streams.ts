@@ -1,8 +1,8 @@
-import { Socket } from 'node:net';
-import { Duplex, type Readable } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import { Failure } from '../failure.ts';
 import { PendingRequests } from '../pending-requests.ts';
 import type { StreamFrame, StreamHead } from '../stream-frames.ts';
+import { joinStreams } from './join.ts';
 import { type Carrier, LinkStream } from './link-stream.ts';
 import { Marks, SendWindow } from './send-window.ts';
 
@@ -27,31 +27,6 @@ interface StreamServer {
   open(target: unknown): Promise<StreamSource>;
   /** `open` threw something else. */
   onError(error: unknown): void;
-}
-
-/** A reset tells a TCP peer that it does not have everything, where a close would pass for the end. */
-export function breakOff(stream: { destroy(error?: Error): unknown }, error?: Error): void {
-  if (stream instanceof Socket && !stream.destroyed && !stream.writableEnded) stream.resetAndDestroy();
-  else stream.destroy(error);
-}
-
-/** Passes on bytes and ends in both directions. If either one breaks, so does the other. */
-export function joinStreams(one: Duplex, other: Readable | Duplex): void {
-  const isTwoWay = other instanceof Duplex;
-  const watch = (stream: Readable | Duplex, peer: Readable | Duplex): void => {
-    const onClose = (): void => {
-      const isWhole = stream.readableEnded && (!(stream instanceof Duplex) || stream.writableFinished);
-      if (!isWhole) breakOff(peer, stream.errored ?? undefined);
-    };
-    // `onClose` passes the error on.
-    stream.on('error', () => {}).once('close', onClose);
-    if (stream.closed) onClose();
-  };
-  watch(one, other);
-  watch(other, one);
-  other.pipe(one);
-  if (isTwoWay) one.pipe(other);
-  else one.resume();
 }
 
 /**
