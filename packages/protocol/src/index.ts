@@ -13,6 +13,7 @@ export * from './engines.ts';
 export * from './errors.ts';
 export * from './events.ts';
 export * from './failure.ts';
+export * from './files.ts';
 export * from './fit-event.ts';
 export * from './hand-overs.ts';
 export * from './id.ts';

@@ -37,6 +37,10 @@ export const MAX_DIFF_FILES = 1000;
 export const FOLD_PATCH_BYTES = 64 * KIB;
 /** For all the patches of one answer, and again for its names, as JSON. Together they fit a link frame. */
 export const MAX_DIFF_BYTES = MIB;
+/** How much of a file's text is shown. A download has no limit. */
+export const MAX_FILE_TEXT_BYTES = MIB;
+export const MAX_FILES_PER_PAGE = 1000;
+export const MAX_LOCATED_PATHS = 100;
 /** Unsent review comments of one person in one workspace. */
 export const MAX_COMMENTS = 200;
 export const MAX_COMMENT_CHARACTERS = 10_000;

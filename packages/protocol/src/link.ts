@@ -7,6 +7,7 @@ import { COMPLETION_METHODS } from './completions.ts';
 import { ChoiceName, Choices, Conversation, ConversationId, EngineInfo, EngineName } from './engines.ts';
 import { ErrorCode } from './errors.ts';
 import { NewEvent } from './events.ts';
+import { FILE_METHODS } from './files.ts';
 import { PORT_METHODS } from './ports.ts';
 import { PULL_REQUEST_METHODS } from './pull-requests.ts';
 import { REVIEW_METHODS } from './review.ts';
@@ -204,6 +205,7 @@ export const RUNNER_METHODS = {
   ...PULL_REQUEST_METHODS,
   ...ATTACHMENT_METHODS,
   ...COMPLETION_METHODS,
+  ...FILE_METHODS,
   ...PORT_METHODS,
 } as const;
 

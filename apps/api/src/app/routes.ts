@@ -5,6 +5,7 @@ import { chatRoutes } from '../features/chat/routes.ts';
 import { commentRoutes } from '../features/comments/routes.ts';
 import { completionRoutes } from '../features/completions/routes.ts';
 import { exportRoutes } from '../features/export/routes.ts';
+import { fileRoutes } from '../features/files/routes.ts';
 import { healthRoutes } from '../features/health/routes.ts';
 import { askRoutes } from '../features/inbox/routes.ts';
 import { runnerRoutes } from '../features/machines/routes.ts';
@@ -39,6 +40,7 @@ export const routes: Route[] = [
   ...sessionRoutes,
   ...terminalRoutes,
   ...reviewRoutes,
+  ...fileRoutes,
   ...commentRoutes,
   ...pullRequestRoutes,
   ...attachmentRoutes,

@@ -12,12 +12,9 @@ const MAX_ITEMS = 30;
 /** Some of the best may turn out to be deleted, or to lead outside. */
 const MAX_CHECKED = 4 * MAX_ITEMS;
 
-const recent = new Recent<{ paths: string[]; folded: string[] }>();
+type Listing = { paths: string[]; folded: string[] };
 
-async function isInside(folder: string, path: string): Promise<boolean> {
-  const real = await realpath(join(folder, path)).catch(unlessUnreadable);
-  return real?.startsWith(join(folder, sep)) ?? false;
-}
+const recent = new Recent<Listing>();
 
 /** As Markdown code, which every model reads and no agent acts on. */
 function asCode(path: string): string {
@@ -26,23 +23,35 @@ function asCode(path: string): string {
   return fence + pad + path + pad + fence;
 }
 
+/** The paths under git's folder, which is a real path. */
+export function recentFiles(git: Git): Promise<Listing> {
+  return recent.get(git.folder, async () => {
+    const paths = await listFiles(git);
+    return { paths, folded: paths.map(fold) };
+  });
+}
+
+/** The paths that match best, of those that lead to a real path that is `allowed`. */
+export async function bestFiles(
+  git: Git,
+  typed: string,
+  allowed: (real: string) => boolean,
+): Promise<{ names: string[]; more: boolean }> {
+  const { paths, folded } = await recentFiles(git);
+  const isAllowed = (index: number): boolean => allowed(join(git.folder, paths[index] as string));
+  const ranked = await rankPaths(folded, fold(typed.replace(/^\.\//, '')), MAX_CHECKED, isAllowed);
+  const best = ranked.flatMap((at) => paths[at] ?? []);
+  const reals = await Promise.all(best.map((path) => realpath(join(git.folder, path)).catch(unlessUnreadable)));
+  const names = best.filter((_, index) => reals[index] && allowed(reals[index]));
+  return { names: names.slice(0, MAX_ITEMS), more: names.length > MAX_ITEMS || best.length === MAX_CHECKED };
+}
+
 /** Git's folder is a real path. */
 export async function completeFile(
   git: Git,
   { mention }: Pick<Engine, 'mention'>,
   typed: string,
 ): Promise<Completions> {
-  const { paths, folded } = await recent.get(git.folder, async () => {
-    const paths = await listFiles(git);
-    return { paths, folded: paths.map(fold) };
-  });
-  const best = (await rankPaths(folded, fold(typed.replace(/^\.\//, '')), MAX_CHECKED)).flatMap(
-    (at) => paths[at] ?? [],
-  );
-  const inside = await Promise.all(best.map((path) => isInside(git.folder, path)));
-  const names = best.filter((_, index) => inside[index]);
-  return {
-    items: names.slice(0, MAX_ITEMS).map((name) => ({ name, text: mention?.(name, git.folder) ?? asCode(name) })),
-    more: names.length > MAX_ITEMS || best.length === MAX_CHECKED,
-  };
+  const { names, more } = await bestFiles(git, typed, (real) => real.startsWith(join(git.folder, sep)));
+  return { items: names.map((name) => ({ name, text: mention?.(name, git.folder) ?? asCode(name) })), more };
 }

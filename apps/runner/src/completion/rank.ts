@@ -33,7 +33,12 @@ function gradeOf(path: string, typed: string): number | undefined {
 }
 
 /** The indexes of the best `limit` paths, best first and then shortest first. Both inputs are folded. */
-export async function rankPaths(paths: string[], typed: string, limit: number): Promise<number[]> {
+export async function rankPaths(
+  paths: string[],
+  typed: string,
+  limit: number,
+  isAllowed: (index: number) => boolean = () => true,
+): Promise<number[]> {
   const best: { index: number; cost: number }[] = [];
   for (let index = 0; index < paths.length; index++) {
     if (index > 0 && index % NAMES_PER_TURN === 0) await yieldTurn();
@@ -41,7 +46,7 @@ export async function rankPaths(paths: string[], typed: string, limit: number): 
     const grade = gradeOf(path, typed);
     if (grade === undefined) continue;
     const cost = grade + 1 - 1 / path.length;
-    if (cost >= (best[limit - 1]?.cost ?? Number.POSITIVE_INFINITY)) continue;
+    if (cost >= (best[limit - 1]?.cost ?? Number.POSITIVE_INFINITY) || !isAllowed(index)) continue;
     best.splice(best.findLastIndex((other) => other.cost <= cost) + 1, 0, { index, cost });
     if (best.length > limit) best.pop();
   }

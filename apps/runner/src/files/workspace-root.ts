@@ -6,7 +6,7 @@ import type { SessionRegistry } from '../sessions/registry.ts';
 import { statePath } from '../state/layout.ts';
 import { worktreeAround } from '../workspaces/worktree-records.ts';
 
-/** All are real paths. */
+/** All but `userHome` are real paths. */
 export interface WorkspaceRoot {
   /** The repo's folder or the worktree: what the paths of Changes start from. */
   root: string;
@@ -14,6 +14,8 @@ export interface WorkspaceRoot {
   cwd: string;
   /** Farhand's own folder, if the root holds its secrets. Nothing in it belongs to the workspace. */
   closed?: string;
+  /** What `~` stands for. */
+  userHome?: string;
 }
 
 /** The workspace that the server means, also after the session has ended. Throws if this machine does not allow it. */
@@ -28,5 +30,6 @@ export async function findWorkspaceRoot(registry: SessionRegistry, folder: Sessi
   const home = await realpath(registry.machine.home);
   const around = [worktreeAround(home, cwd)?.path, allowed.repo?.folder, registry.find(folder.sessionId)?.record.cwd];
   const root = await realpath(checkout?.git.folder ?? around.find((path) => path && containsPath(path, cwd)) ?? cwd);
-  return { root, cwd, closed: containsPath(root, statePath(home, 'pairing.json')) ? home : undefined };
+  const closed = containsPath(root, statePath(home, 'pairing.json')) ? home : undefined;
+  return { root, cwd, closed, userHome: registry.machine.env.HOME };
 }

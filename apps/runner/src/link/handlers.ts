@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Choices, Failure, type Handlers, type RunnerMethods, requireChoice } from '@farhand/protocol';
+import { fileHandlers } from '../files/handlers.ts';
 import { currentBranch } from '../git/checkout.ts';
 import type { StopCause } from '../host/contract.ts';
 import { elapsed } from '../os/elapsed.ts';
@@ -80,6 +81,7 @@ export function runnerHandlers(
     ...reviewHandlers(registry, (folder) => counter.countIn(folder)),
     ...attachmentHandlers(registry),
     ...completionHandlers(registry),
+    ...fileHandlers(registry),
     ...worktreeHandlers(registry),
     'ports.list': async (folder) => ({ items: await portsOf(registry).list(folder) }),
     async 'session.launch'(params) {

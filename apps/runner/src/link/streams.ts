@@ -1,6 +1,8 @@
 import { Failure, StreamTarget } from '@farhand/protocol';
 import type { StreamSource } from '@farhand/protocol/streams';
 import { z } from 'zod';
+import { openDownload } from '../files/download.ts';
+import { findWorkspaceRoot } from '../files/workspace-root.ts';
 import { portsOf } from '../ports/workspace-ports.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 
@@ -9,6 +11,8 @@ export async function openTarget(registry: SessionRegistry, named: unknown): Pro
   const { data: target, error } = StreamTarget.safeParse(named);
   if (!target) throw new Failure('invalid_request', z.prettifyError(error));
   switch (target.kind) {
+    case 'file':
+      return openDownload(await findWorkspaceRoot(registry, target), target.path);
     case 'port':
       return { bytes: await portsOf(registry).connect(target) };
   }

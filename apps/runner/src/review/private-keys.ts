@@ -1,4 +1,4 @@
-import { MASK } from '@farhand/protocol';
+import { MASK, maskSecrets } from '@farhand/protocol';
 import type { Comparison } from '../checkpoints/list-changes.ts';
 import { bytesOf, fieldsOf, type RawName, readable } from '../git/names.ts';
 
@@ -40,4 +40,16 @@ export async function keyMasker({ store, from, to }: Comparison, names: RawName[
   const all = [...lines].join('\n');
   return (text) =>
     text.replace(BASE64, (run) => (lines.has(run) || (run.length >= MIN_PIECE && all.includes(run)) ? MASK : run));
+}
+
+/** To the text's end if the key has none. */
+const KEY_OR_ITS_START = /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,20}-----)(.*?)(?=(-----END )|-----BEGIN |$)/gs;
+const LINE_OF_BASE64 = /^[ \t]*[\w+/=]+[ \t]*$|[A-Za-z0-9+/=]{40,}/gm;
+
+/** Masks a file's text as its patch would be, and keeps every line in its place. */
+export function maskFile(text: string): string {
+  const withoutKeys = text.replace(KEY_OR_ITS_START, (_, begin: string, body: string, end?: string) => {
+    return begin + body.replace(end && KEY_LINE.test(body) ? BASE64 : LINE_OF_BASE64, MASK);
+  });
+  return withoutKeys.split('\n').map(maskSecrets).join('\n');
 }

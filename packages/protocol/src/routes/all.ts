@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { ACCOUNT_ROUTES } from './accounts.ts';
 import { CHAT_ROUTES } from './chats.ts';
 import { COMMENT_ROUTES } from './comments.ts';
+import { FILE_ROUTES } from './files.ts';
 import { INBOX_ROUTES } from './inbox.ts';
 import { MACHINE_ROUTES } from './machines.ts';
 import { ORG_ROUTES } from './orgs.ts';
@@ -23,6 +24,7 @@ export const ROUTES = {
   ...SESSION_ROUTES,
   ...TIMELINE_ROUTES,
   ...WORK_ROUTES,
+  ...FILE_ROUTES,
   ...PORT_ROUTES,
   ...COMMENT_ROUTES,
   ...CHAT_ROUTES,

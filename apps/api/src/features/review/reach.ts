@@ -22,7 +22,8 @@ export async function askInFolder<Method extends FolderMethod>(
 ): Promise<Result<RunnerMethods, Method>> {
   await requireOnline(ctx, session.runnerId);
   const folder = await folderOf(ctx, session);
-  if (!folder) throw new Failure('conflict', 'This session has not started in a folder, so it has no changes.');
+  if (!folder)
+    throw new Failure('conflict', 'This session has not started in a folder, so it has no files or changes.');
   const params = { ...request, ...folder } as Params<RunnerMethods, Method>;
   const answer = ctx.links.ask(session.runnerId, method, params, GIT_DEADLINE_MS);
   return write ? answer.catch(auditIfUnconfirmed(ctx, write, 'busy')) : answer;
