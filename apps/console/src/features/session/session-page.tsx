@@ -11,6 +11,7 @@ import { Pending } from '../../ui/empty.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { Status } from '../../ui/status.tsx';
 import { SessionMentions } from './mentions.tsx';
+import { Previews } from './previews/previews.tsx';
 import { SessionControls } from './session-controls.tsx';
 import { SessionPanes } from './session-panes.tsx';
 
@@ -49,7 +50,9 @@ export function SessionPage(): ReactNode {
     <Page title={sessionName(session)} parent={PARENT} actions={actions}>
       {session.pullRequest && <PullRequestBar key={session.id} session={session} pullRequest={session.pullRequest} />}
       <SessionMentions session={session}>
-        <SessionPanes session={session} fresh={fresh} />
+        <Previews session={session}>
+          <SessionPanes session={session} fresh={fresh} />
+        </Previews>
       </SessionMentions>
     </Page>
   );

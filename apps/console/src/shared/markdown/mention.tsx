@@ -22,13 +22,13 @@ export function Mentioned(mention: Mention): ReactNode {
 
 type Node = { type: string; tagName?: string; value?: string; properties?: object; children?: Node[] };
 
-/** A rehype plugin that puts prose with a dot inside a word into a `span`, since only an element can be given a component. */
+/** A rehype plugin that puts prose with a dot or a colon inside a word into a `span`, since only an element can be given a component. */
 export function wrapProse(): (tree: Node) => void {
   return function wrap(node) {
     if (node.tagName === 'code') return;
     node.children &&= node.children.map((child) => {
       wrap(child);
-      const mayName = child.type === 'text' && /\S\.\w/.test(child.value ?? '');
+      const mayName = child.type === 'text' && /\S[.:]\w/.test(child.value ?? '');
       return mayName ? { type: 'element', tagName: 'span', properties: {}, children: [child] } : child;
     });
   };

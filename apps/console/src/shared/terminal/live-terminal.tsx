@@ -1,13 +1,15 @@
 import type { Terminal } from '@xterm/xterm';
 import { Scaling } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { refresh } from '../../api/query-client.ts';
 import { Age } from '../../ui/age.tsx';
 import { IconButton } from '../../ui/button.tsx';
 import { hasKeyboard } from '../../ui/keys.ts';
 import { Status } from '../../ui/status.tsx';
+import { OpenPreview } from '../previews/open-preview.ts';
 import { createXterm } from './create-xterm.ts';
 import { KeyBar } from './key-bar.tsx';
+import { linkLocalAddresses } from './local-links.ts';
 import { Viewer, type ViewerState } from './viewer.ts';
 
 /** The terminal loads late. An Enter meant for a card's Deny would choose Yes in the agent's own dialog. */
@@ -35,11 +37,13 @@ export function LiveTerminal({ sessionId, viewOnly, takesFocus = true, onLeave }
   const viewing = useRef<Viewer>(null);
   const terminal = useRef<Terminal>(null);
   const live = state.link === 'live';
+  const openPreview = useEffectEvent(use(OpenPreview));
 
   useEffect(() => {
     const parent = frame.current as HTMLDivElement;
     const xterm = createXterm(parent, onLeave);
     xterm.options.disableStdin = viewOnly;
+    linkLocalAddresses(xterm, (address) => openPreview(address));
     const viewer = new Viewer(sessionId, xterm, parent, setState);
     viewing.current = viewer;
     terminal.current = xterm;

@@ -1,0 +1,4 @@
+export { LocalLinks } from './local-links.tsx';
+export { PortsBar } from './ports-bar.tsx';
+export { showPreview } from './show-preview.ts';
+export { UnopenedDialog } from './unopened-dialog.tsx';

@@ -1,0 +1,83 @@
+import type { Session } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, use, useCallback, useState } from 'react';
+import { client } from '../../../api/client.ts';
+import { POLL_INTERVAL_MS, SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
+import { DrawMention, type drawPlain, type Mention } from '../../../shared/markdown/mention.tsx';
+import { OpenPreview } from '../../../shared/previews/open-preview.ts';
+import { lazyComponent } from '../../../ui/lazy-component.tsx';
+import { NotLoaded } from '../../../ui/not-loaded.tsx';
+import type { Unopened } from './unopened-dialog.tsx';
+
+const loadParts = (): Promise<typeof import('./parts.ts')> => import('./parts.ts');
+const PortsBar = lazyComponent(() =>
+  loadParts().then(
+    (parts) => parts.PortsBar,
+    () => NotLoaded,
+  ),
+);
+const LocalLinks = lazyComponent<{ mention: Mention; drawOther: typeof drawPlain }>(() =>
+  loadParts().then(
+    (parts) => parts.LocalLinks,
+    () =>
+      ({ mention }) =>
+        mention.plain,
+  ),
+);
+const UnopenedDialog = lazyComponent(() =>
+  loadParts().then(
+    (parts) => parts.UnopenedDialog,
+    () => NotLoaded,
+  ),
+);
+
+/** Shows the workspace's ports above `children`, and opens the `localhost` links in them. */
+export function Previews({ session, children }: { session: Session; children: ReactNode }): ReactNode {
+  const { id } = session;
+  const enabled = session.access === 'drive' && session.connectivity === 'online';
+  const { data, error } = useQuery({
+    queryKey: ['ports', id],
+    queryFn: () => client.call('GET /v1/sessions/{id}/ports', { id }),
+    refetchInterval: session.state === 'ended' ? SLOW_POLL_INTERVAL_MS : POLL_INTERVAL_MS,
+    enabled,
+  });
+  const [unopened, setUnopened] = useState<Unopened>();
+  const mayOpen = enabled && !data?.noPreview;
+  const open = useCallback(
+    (address: string) => {
+      const tab = mayOpen && window.open();
+      if (!tab) return setUnopened({ address });
+      loadParts()
+        .then((parts) => parts.showPreview(tab, id, address))
+        .catch((error: Error) => {
+          tab.close();
+          setUnopened({ address, error });
+        });
+    },
+    [id, mayOpen],
+  );
+  const drawOther = use(DrawMention);
+  const draw = useCallback(
+    (mention: Mention) =>
+      /localhost|\.0\.0\.|::1?(]|%5D)/i.test(mention.target) ? (
+        <LocalLinks mention={mention} drawOther={drawOther} fallback={mention.plain} />
+      ) : (
+        drawOther(mention)
+      ),
+    [drawOther],
+  );
+  return (
+    <OpenPreview value={open}>
+      {enabled && !error && data?.items[0] && <PortsBar sessionId={id} ports={data} />}
+      <DrawMention value={draw}>{children}</DrawMention>
+      {unopened && (
+        <UnopenedDialog
+          {...unopened}
+          session={session}
+          noPreview={data?.noPreview}
+          onClose={() => setUnopened(undefined)}
+        />
+      )}
+    </OpenPreview>
+  );
+}
