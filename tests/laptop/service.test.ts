@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { get } from 'node:http';
 import { join } from 'node:path';
 import { LINK_CLOSE } from '@farhand/protocol';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
@@ -94,12 +96,22 @@ describeWith(ANALYZE, '`farhand up` as a service', () => {
   const json = (file) => JSON.parse(readFileSync(join(scratch.home, 'runner', file), 'utf8'));
 
   story('is installed, survives a crash, and is started by hand', (step) => {
-    step('remembers its public address, and keeps sign-in links out of the journal', async () => {
-      const install = scratch.cli(['up', '--install', '--public-url', 'Laptop.example/']);
+    step('remembers its addresses, and keeps sign-in links out of the journal', async () => {
+      const install = scratch.cli([
+        'up',
+        '--install',
+        '--public-url',
+        'Laptop.example/',
+        '--preview-url',
+        ' *.Preview.example/',
+      ]);
       ({ service } = await startUnit());
       expect((await install).stdout).toMatch(/in the background.*https:\/\/laptop\.example\/sign-in#code=.*online/s);
+      expect((await install).stdout).toContain('Previews  https://*.preview.example\n');
       expect(service.stdout).not.toContain('#code=');
       api = new Api(json('pairing.json').url, json('pairing.json').token);
+      const ask = (host: string) => once(get(api.url, { headers: { host } }), 'response');
+      expect((await ask(`p1-${'0'.repeat(20)}.preview.example`))[0].resume().statusCode).toBe(401);
       expect((await api.list('GET /v1/repos')).map(({ name }) => name)).toEqual(['project']);
     });
 
@@ -115,8 +127,18 @@ describeWith(ANALYZE, '`farhand up` as a service', () => {
     });
 
     step('forgets the address when told to, and then explains how to get one', async () => {
-      await scratch.spawn(['up', '--public-url', 'none']).waitFor(/tailscale serve --bg http:\/\/127.*--public-url/s);
+      const up = scratch.spawn(['up', '--public-url', 'none']);
+      await up.waitFor(/Previews {2}https:\/\/\*.*tailscale serve --bg http:\/\/127.*--public-url/s);
       expect((await scratch.cli(['link'])).stdout).toMatch(/http:\/\/127.*tailscale.*cloudflared/s);
+    });
+
+    step('keeps no preview address that the server would refuse, and says that a new one needs a restart', async () => {
+      const saved = () => readFileSync(join(scratch.home, 'server/preview-url'), 'utf8');
+      expectFailure(await scratch.cli(['up', '--preview-url', 'a.example/b']), /--preview-url is .* no path/);
+      expectFailure(await scratch.cli(['up', '--preview-url', 'a.example', '--public-url', 'a.example']), /own host/);
+      expect(saved()).toBe('https://*.preview.example');
+      expect((await scratch.cli(['up', '--preview-url', 'None'])).stdout).toContain('The new address is saved.');
+      expect(saved).toThrow(/ENOENT/);
     });
   });
 });

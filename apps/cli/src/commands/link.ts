@@ -3,7 +3,7 @@ import { renderUnicodeCompact } from 'uqr';
 import { signedInClient } from '../client/client.ts';
 import { openHome } from '../home.ts';
 import { type JsonOption, print } from '../terminal/print.ts';
-import { deviceAdvice } from '../up/public-url.ts';
+import { deviceAdvice } from '../up/advice.ts';
 
 export function linkCommand(program: Command): void {
   program

@@ -8,6 +8,10 @@ export function upCommand(program: Command): void {
     .description('run the server, the console and a runner on this machine')
     .argument('[path]', 'a folder to offer as a repo', '.')
     .option('--public-url <url>', 'the address at which other devices reach it; remembered until it is given as none')
+    .option(
+      '--preview-url <url>',
+      'where they open previews: https://HOST:8443 or https://*.DOMAIN; remembered likewise',
+    )
     .option('--install', 'run in the background, now and at each login')
     .addOption(new Option('--service').hideHelp())
     .action(async (path: string, options: UpOptions) => {

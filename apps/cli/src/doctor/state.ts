@@ -5,9 +5,8 @@ import { shortId } from '@farhand/protocol';
 import { type RunnerStatus, runnerStatus } from '@farhand/runner';
 import { type DamagedFile, DamagedFileFailure, ifPresent, readPairing } from '@farhand/runner/state';
 import { linkReport } from '../daemon/link-state.ts';
-import { savedSecret, serverPath } from '../server/files.ts';
+import { savedAddress, savedSecret, serverPath } from '../server/files.ts';
 import { readUpRecord } from '../server/up-record.ts';
-import { savedPublicUrl } from '../up/public-url.ts';
 import { type Finding, fault, ok, warning } from './finding.ts';
 
 /** Less than a launch writes. */
@@ -26,7 +25,8 @@ function damageFoundBy(read: (home: string) => unknown, home: string): DamagedFi
 
 function damagedFiles(home: string, status: RunnerStatus): Finding[] {
   const files: RunnerStatus['damaged'] = [
-    ...[readPairing, readUpRecord, savedSecret, savedPublicUrl].flatMap((read) => damageFoundBy(read, home)),
+    ...[readPairing, readUpRecord, savedSecret].flatMap((read) => damageFoundBy(read, home)),
+    ...(['public-url', 'preview-url'] as const).flatMap((flag) => damageFoundBy(() => savedAddress(home, flag), home)),
     ...damagedPostgresFiles(serverPath(home, 'postgres')),
     ...status.damaged,
   ];

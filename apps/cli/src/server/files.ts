@@ -9,9 +9,17 @@ const MIN_SECRET_LENGTH = 16;
 /** Everything that the server keeps is one of these entries under `<home>/server`, or `noteServerAddresses`'s. */
 export function serverPath(
   home: string,
-  entry: 'connections.json' | 'postgres' | 'public-url' | 'secret' | 'up.json',
+  entry: 'connections.json' | 'postgres' | 'preview-url' | 'public-url' | 'secret' | 'up.json',
 ): string {
   return join(home, 'server', entry);
+}
+
+/** What `farhand up` was last given with this flag. */
+export function savedAddress(home: string, flag: 'public-url' | 'preview-url'): string | undefined {
+  const path = serverPath(home, flag);
+  const url = readWithBackup(path)?.trim();
+  if (url === undefined || (URL.canParse(url) && !url.includes('\0'))) return url;
+  throw new DamagedFileFailure({ path, remedy: `Run \`farhand up --${flag} ADDRESS\`, or delete the file.` });
 }
 
 /** The secret that this home made on its first start, if it has made one. */

@@ -7,16 +7,17 @@ import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
 import { serverPath, serverSecret, wantsBundledPostgres } from './files.ts';
 
 export type Serving = { url: string; localUrl: string; databaseUrl: string };
-type Setup = { home: string; databaseUrl?: string; redisUrl?: string; publicUrl?: string; log: Logger };
+/** `env` overrides the process's own variables. */
+type Setup = { home: string; databaseUrl?: string; redisUrl?: string; env?: NodeJS.ProcessEnv; log: Logger };
 
 /** Serves for as long as `work` takes. With no `databaseUrl` it runs the home's own Postgres, which stops last. */
 export async function whileServing<Result>(
-  { home, databaseUrl, redisUrl, publicUrl, log }: Setup,
+  { home, databaseUrl, redisUrl, env, log }: Setup,
   work: (serving: Serving) => Promise<Result>,
 ): Promise<Result> {
   // Where memory is plentiful, V8 would let garbage grow to three times the memory that is in use.
   setFlagsFromString('--heap-growing-percent=130');
-  const config = readServerConfig({ ...process.env, ...(publicUrl && { FARHAND_PUBLIC_URL: publicUrl }) });
+  const config = readServerConfig({ ...process.env, ...env });
   const secret = serverSecret(home);
   const database: { url: string; stop?(): Promise<void> } = databaseUrl
     ? { url: databaseUrl }

@@ -16,6 +16,7 @@ const UpRecord = z.object({
   /** Of the latest start, which may have ended. */
   pid: z.int().positive(),
   url: z.string(),
+  previewUrl: z.string().optional(),
 });
 type UpRecord = z.infer<typeof UpRecord>;
 

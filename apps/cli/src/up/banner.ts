@@ -6,8 +6,9 @@ import type { Client } from '../client/client.ts';
 import { linkReport } from '../daemon/link-state.ts';
 import { eventually } from '../lifetime.ts';
 import { UNDER_NPM_START } from '../npm-script.ts';
+import { readUpRecord } from '../server/up-record.ts';
 import { oneLine, sessionCount } from '../terminal/print.ts';
-import { deviceAdvice } from './public-url.ts';
+import { deviceAdvice, previewAdvice } from './advice.ts';
 
 const ONLINE_DEADLINE_MS = 30_000;
 
@@ -33,7 +34,8 @@ type Facts = { headline: string; home: string; repo: LocalRepo; online: boolean;
 export async function printBanner(client: Client, { headline, home, repo, online, running }: Facts): Promise<void> {
   const link = await client.call('POST /v1/sign-in-links');
   const runner = online ? `online, ${sessionCount(running)} running` : whyOffline(home);
-  const advice = deviceAdvice(link.url);
+  const previewUrl = readUpRecord(home)?.previewUrl;
+  const advice = [...deviceAdvice(link.url), ...(previewUrl ? [] : previewAdvice(link.url, client.url))];
   const lines = [
     headline,
     '',
@@ -41,6 +43,7 @@ export async function printBanner(client: Client, { headline, home, repo, online
     '            The link works once; `farhand link` makes another.',
     `  Repo      ${oneLine(`${repo.name} (${repo.path}), default engine ${repo.engine}`)}`,
     `  Runner    ${runner}`,
+    ...(previewUrl ? [`  Previews  ${previewUrl}`] : []),
     `  Logs      ${join(home, 'logs')}`,
     ...(advice.length ? ['', ...advice] : []),
     ...(UNDER_NPM_START ? ['', 'In this checkout, `farhand` is `node bin/farhand.js`.'] : []),

@@ -36,7 +36,7 @@ async function ownerToken({ localUrl, databaseUrl }: Serving, known: string | un
 }
 
 /** Makes the org and pairs this machine on the first start; later ones only follow the server's address. */
-export async function enrol(home: string, serving: Serving): Promise<Client> {
+export async function enrol(home: string, serving: Serving, previewUrl?: string): Promise<Client> {
   const record = readUpRecord(home);
   const before = readPairing(home);
   if (before && !record) {
@@ -46,7 +46,7 @@ export async function enrol(home: string, serving: Serving): Promise<Client> {
   const client = new Client({ url: serving.localUrl, token: await ownerToken(serving, record?.token) });
   const { url, token } = client;
   const remember = (runnerId?: string): void =>
-    saveUpRecord(home, { token, runnerId, previousRunnerId: before?.runnerId, pid: process.pid, url });
+    saveUpRecord(home, { token, runnerId, previousRunnerId: before?.runnerId, pid: process.pid, url, previewUrl });
 
   // The owner's token stays with the server. The machine has its own, so that revoking it means what it does elsewhere.
   if (before?.ownTokenId && (await whoIs(new Client({ url, token: before.token })))) {

@@ -6,20 +6,20 @@ import type { Client } from '../client/client.ts';
 import { eventually, stopRequested } from '../lifetime.ts';
 import { logFile, openLog } from '../log.ts';
 import { whileServing } from '../server/serve.ts';
-import { runningUp } from '../server/up-record.ts';
+import { readUpRecord, runningUp } from '../server/up-record.ts';
 import { installService } from '../service/install.ts';
 import { serviceOf } from '../service/installed.ts';
 import { stillRunning } from '../terminal/print.ts';
+import { type Addresses, settleAddresses } from './addresses.ts';
 import { printBanner, repoOnline } from './banner.ts';
 import { type ChildDaemon, forkDaemon } from './child-daemon.ts';
 import { enrol, refuseForeignPairing } from './enrol.ts';
-import { settlePublicUrl } from './public-url.ts';
 import { supervise } from './supervise.ts';
 
 /** A first start makes a database. */
 const SERVICE_DEADLINE_MS = 60_000;
 
-export type UpOptions = { publicUrl?: string; install?: boolean; service?: boolean };
+export type UpOptions = Addresses & { install?: boolean; service?: boolean };
 /** A service has no `repo`: it adds none, and prints no sign-in link into its manager's log. */
 type Start = { home: string; repo?: LocalRepo; log: Logger; stopped: Promise<void> };
 
@@ -69,21 +69,22 @@ async function install(home: string, repo: LocalRepo): Promise<void> {
 export async function up(home: string, path: string, options: UpOptions): Promise<void> {
   refuseForeignPairing(home);
   const repo = options.service ? undefined : addRepo(home, { path });
-  const publicUrl = settlePublicUrl(home, options.publicUrl);
-  // The flag is read from where it is remembered, and a variable left in a service would outrank it.
-  if (options.publicUrl !== undefined) delete process.env.FARHAND_PUBLIC_URL;
+  const { publicUrl, previewUrl } = settleAddresses(home, options);
   if (repo && options.install) return install(home, repo);
   const running = await runningUp(home);
   if (repo && running) {
     await joinRunning(running, home, repo, 'Farhand is already running, and now has this folder.');
-    if (options.publicUrl === undefined || (await running.call('GET /v1/me')).publicUrl === (publicUrl ?? running.url))
-      return;
+    const isNew =
+      (options.previewUrl !== undefined && readUpRecord(home)?.previewUrl !== previewUrl) ||
+      (options.publicUrl !== undefined && (await running.call('GET /v1/me')).publicUrl !== (publicUrl ?? running.url));
+    if (!isNew) return;
     const restart = serviceOf(home).isInstalled ? 'run `farhand up --install`' : 'stop `farhand up` and start it again';
     console.log(`The new address is saved. To use it, ${restart}; sessions keep running.`);
     return;
   }
 
-  const start = { home, repo, publicUrl, log: openLog(logFile(home, 'server')), stopped: stopRequested() };
-  await whileServing(start, async (serving) => runUntilStopped(await enrol(home, serving), start));
+  const env = { FARHAND_PUBLIC_URL: publicUrl, FARHAND_PREVIEW_URL: previewUrl };
+  const start = { home, repo, env, log: openLog(logFile(home, 'server')), stopped: stopRequested() };
+  await whileServing(start, async (serving) => runUntilStopped(await enrol(home, serving, previewUrl), start));
   console.log(`\nFarhand has stopped. ${stillRunning((await runnerStatus(home)).sessions.length)}`);
 }
