@@ -17,6 +17,8 @@ x-node: &node
     REDIS_URL: redis://:${REDIS_PASSWORD}@redis:6379
     FARHAND_SECRET: ${FARHAND_SECRET:?set it in infra/.env}
     FARHAND_PUBLIC_URL: https://${FARHAND_DOMAIN}
+    # A wildcard such as https://*.preview.farhand.example.com. Without it, there are no previews.
+    FARHAND_PREVIEW_URL: ${FARHAND_PREVIEW_URL:-}
     # Only the proxy reaches a node, from a private address, and it replaces any X-Forwarded-For that a client sends.
     FARHAND_TRUSTED_PROXIES: ${FARHAND_TRUSTED_PROXIES:-loopback,uniquelocal}
   depends_on:

@@ -1,11 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { get } from 'node:https';
 import { basename, join } from 'node:path';
+import { text as readText } from 'node:stream/consumers';
 import { freePort } from '@farhand/db/embedded';
 import { Agent, fetch } from 'undici';
 import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
 import { WebSocket } from 'ws';
+import { readServerConfig } from '../../apps/api/src/platform/config.ts';
 import { isListening } from '../../packages/db/src/embedded/ports.ts';
 import { Api } from '../support/api.ts';
 import { CliProcess, type Env } from '../support/cli.ts';
@@ -50,6 +53,14 @@ describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server,
       headers: { authorization: `Bearer ${stack.org.token}` },
     });
 
+  /** Asks the proxy, on loopback, under the address's name. */
+  async function underName(address: string, headers = {}) {
+    const { hostname: servername, host, port, pathname, search } = new URL(address);
+    const options = { host: '127.0.0.1', port, servername, ca, path: pathname + search, agent: false };
+    const [response] = await once(get({ ...options, headers: { host, ...headers } }), 'response');
+    return { status: response.statusCode, headers: response.headers, body: await readText(response) };
+  }
+
   async function startDaemon(port: number, [file, ...args]: string[], env?: Env): Promise<void> {
     const child = spawn(file, args, { cwd: stack.dir, env: { HOME: stack.dir, ...env } });
     daemons.push({ child, exited: once(child, 'exit') });
@@ -80,9 +91,11 @@ describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server,
 
   /** Returns the file of the authority that Caddy makes for `localhost`. */
   async function startProxy(port: number): Promise<string> {
-    const onLoopback = 'default_bind 127.0.0.1\nskip_install_trust\nauto_https disable_redirects\nlocal_certs';
+    // With `local_certs`, Caddy is its own authority for every name, and dials no other.
+    const onLoopback = `default_bind 127.0.0.1\nhttps_port ${port}\nskip_install_trust\nauto_https disable_redirects\nlocal_certs`;
     const caddyfile = readFileSync(join(infra, 'Caddyfile'), 'utf8')
       .replace('admin off', `$&\n${onLoopback}`)
+      .replaceAll(':4781', `:${await freePort()}`)
       .replace(/node(\d):4780/g, (_, number) => new URL(nodes[number - 1].url).host);
     writeFileSync(join(stack.dir, 'Caddyfile'), caddyfile);
     await startDaemon(port, [CADDY, 'run'], { ...config.services.proxy.environment, XDG_DATA_HOME: stack.dir });
@@ -99,7 +112,10 @@ describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server,
     for (const file of ['compose.yaml', 'Caddyfile']) cpSync(join(CHECKOUT, 'infra', file), join(infra, file));
     await followManual('Compose', { cwd: stack.dir, env: stack.serverEnv });
     const port = await freePort();
-    appendFileSync(join(infra, '.env'), `FARHAND_DOMAIN=localhost:${port}\n`);
+    appendFileSync(
+      join(infra, '.env'),
+      `FARHAND_DOMAIN=localhost:${port}\nFARHAND_PREVIEW_URL=https://*.preview.farhand.test:${port}\n`,
+    );
     url = `https://localhost:${port}`;
     config = await resolveConfig();
 
@@ -136,7 +152,17 @@ describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server,
       writeFileSync(join(infra, '.env'), settings.replace(line, ''));
       await expect(resolveConfig()).rejects.toThrow(new RegExp(`${name} is missing a value`));
     }
+    writeFileSync(join(infra, '.env'), settings);
     expect(services.filter(([, { ports }]) => ports).map(([name]) => name)).toEqual(['proxy']);
+  });
+
+  it('takes settings that name no address for previews', async () => {
+    const settings = readFileSync(join(infra, '.env'), 'utf8');
+    writeFileSync(join(infra, '.env'), settings.replace(/^FARHAND_PREVIEW_URL=.*\n/gm, ''));
+    const { services } = await resolveConfig().finally(() => writeFileSync(join(infra, '.env'), settings));
+    expect(readServerConfig(services.node1.environment).previewUrl).toBeUndefined();
+    // So the proxy that the other tests run is the one that these settings get.
+    expect(services.proxy).toEqual(config.services.proxy);
   });
 
   story('serves through its proxy, and then loses a node and its Redis', (step) => {
@@ -160,6 +186,27 @@ describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server,
         if (heard.includes('streamed-')) break;
       }
       expect(heard).toContain('streamed-');
+    });
+
+    step("gets a certificate for a preview's name, and for no other", async () => {
+      const port = await freePort();
+      const serve = `require('http').createServer((_, response) => response.end('shop')).listen(${port}, '127.0.0.1')`;
+      const { sessionId: id } = await stack.org.api.tool('send_to_cli', {
+        text: `${process.execPath} -e "${serve}" &`,
+      });
+      await until('the dev server', () => isListening(port));
+      const link = await stack.org.api.call('POST /v1/sessions/{id}/previews', { id, body: { port } });
+      const { location, 'set-cookie': cookies } = (await underName(link.url)).headers;
+      expect(await underName(location, { cookie: cookies[0].split(';')[0] })).toMatchObject({
+        status: 200,
+        body: 'shop',
+      });
+      expect(await underName(`${location}healthz`, { host: '127.0.0.1' })).toMatchObject({ status: 421 });
+
+      for (const madeUp of [location.replace(/\/\/p\d+/, '//p1'), location.replace(/\/\/[^:]+/, '//other.test')])
+        await expect(underName(madeUp)).rejects.toThrow(/alert internal error/);
+      const certified = readdirSync(join(stack.dir, 'caddy/certificates/local'));
+      expect(certified).toEqual(['localhost', new URL(location).hostname]);
     });
 
     step('answers every request while a node stops, and is healthy only with its Redis', async () => {
