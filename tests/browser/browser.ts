@@ -18,8 +18,12 @@ function findChromium(whole: boolean): string | undefined {
 
 export type OpenPage = (options?: BrowserContextOptions) => Promise<Page>;
 
+/** `args` are for Chromium. `blocked` matches what the suite means the content security policy to stop. */
+type Options = { whole?: boolean; args?: string[]; blocked?: RegExp };
+
 /** A suite with a Chromium of its own. It fails if any page throws, or breaks the content security policy. */
-export function describeInChromium(name: string, suite: (openPage: OpenPage) => void, { whole = false } = {}): void {
+export function describeInChromium(name: string, suite: (openPage: OpenPage) => void, options: Options = {}): void {
+  const { whole = false, args = [], blocked } = options;
   const executablePath = findChromium(whole);
   if (!executablePath) {
     const why = `${name}: skipped, since there is no Chromium on PATH. Install it, or set FARHAND_TEST_CHROMIUM.`;
@@ -31,11 +35,11 @@ export function describeInChromium(name: string, suite: (openPage: OpenPage) => 
     let browser: Browser;
     const faults: string[] = [];
     beforeAll(async () => {
-      browser = await chromium.launch({ executablePath, args: QUIET });
+      browser = await chromium.launch({ executablePath, args: [...QUIET, ...args] });
     });
     afterAll(async () => {
       await browser?.close();
-      expect(faults).toEqual([]);
+      expect(faults.filter((fault) => !blocked?.test(fault))).toEqual([]);
     });
     suite(async (options) => {
       const context = await browser.newContext({
