@@ -1,12 +1,17 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { MAX_FAILED_SIGN_INS_PER_MINUTE, SOCKET_CLOSE } from '@farhand/protocol';
+import { Redis } from 'ioredis';
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { savePairing } from '../../apps/runner/src/state/pairing.ts';
 import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
-import { expectFailure, runCli } from '../support/cli.ts';
+import { expectFailure, runCli, scratchEnv } from '../support/cli.ts';
 import { NO_ACCESS_RECHECK } from '../support/clock.ts';
+import { howItEnds, startForward } from '../support/forward.ts';
 import { twoNodes } from './support/pair.ts';
-import { describeWithRedis } from './support/redis.ts';
+import { describeWithRedis, startRedis } from './support/redis.ts';
 
 describeWithRedis('two nodes, with the runner on the first', () => {
   const pair = twoNodes(() => ({ FARHAND_METRICS_TOKEN: 'for-the-scraper', ...NO_ACCESS_RECHECK }));
@@ -50,6 +55,31 @@ describeWithRedis('two nodes, with the runner on the first', () => {
     expect((await chat.run('/read')).text).toContain('sent-49');
     await viewer.close();
     await expect.poll(() => pair.a.api.list('GET /v1/sessions/{id}/watchers', { id: sessionId })).toEqual([]);
+  });
+
+  it("forward a listed port's Redis from the second, and reset its connections when the runner goes", async () => {
+    const store = await startRedis();
+    onTestFinished(store.close);
+    const { path } = await machine.listedRepo('demo');
+    machine.registerRepo({ name: 'demo', path, ports: String(store.proxy.port) });
+    const env = scratchEnv(`${pair.site.dir}/desk`);
+    const { url, token } = pair.b.api;
+    savePairing(env.FARHAND_HOME, { url, token, runnerId: 'desk', secret: 'unused', name: 'desk' });
+    const forward = await startForward(env, sessionId, store.proxy.port);
+    onTestFinished(() => forward.cli.stop());
+
+    const client = new Redis({ port: forward.localPort, password: store.password });
+    const value = randomBytes(5 * 2 ** 20);
+    await client.set('key', value);
+    expect((await client.getBuffer('key').finally(() => client.disconnect())).equals(value)).toBe(true);
+
+    const socket = forward.dial();
+    socket.write('PING\r\n');
+    await once(socket, 'data');
+    const ended = howItEnds(socket);
+    await machine.killRunner();
+    onTestFinished(() => machine.startRunner());
+    expect(await ended).toBe('ECONNRESET');
   });
 
   it('answer a search from either, whichever takes the job of indexing', async () => {

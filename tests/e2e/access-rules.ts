@@ -1,5 +1,6 @@
 import { COMMENT_RULES } from './access-rules-comments.ts';
 import { FILE_RULES } from './access-rules-files.ts';
+import { FORWARD_RULES } from './access-rules-forward.ts';
 import { ORG_RULES } from './access-rules-orgs.ts';
 import { PULL_REQUEST_RULES } from './access-rules-pull-requests.ts';
 import { RECORD_RULES } from './access-rules-records.ts';
@@ -60,7 +61,7 @@ export const RULES = {
 };
 
 export const ruleOf = new Map(
-  [RULES, PULL_REQUEST_RULES, REVIEW_RULES, FILE_RULES, COMMENT_RULES, RECORD_RULES, ORG_RULES]
+  [RULES, PULL_REQUEST_RULES, REVIEW_RULES, FILE_RULES, COMMENT_RULES, FORWARD_RULES, RECORD_RULES, ORG_RULES]
     .flatMap(Object.entries)
     .flatMap(([rule, list]) => list.split(',').map((route) => [route.trim(), rule])),
 );

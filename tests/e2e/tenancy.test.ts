@@ -78,7 +78,7 @@ async function call(api, { method, path }) {
   const url = path.replace(/(\w+)\/{\w+}/g, (_, kind) => `${kind}/${ids[kind]}`);
   // An answer alone refuses fields that it does not take.
   const body = path.endsWith('/answer') ? { decision: 'allow' } : input();
-  const response = await api.fetch(url, {
+  const response = await api.fetch(path.endsWith('/forward') ? `${url}?port=1` : url, {
     method: method.toUpperCase(),
     body: method === 'get' ? undefined : JSON.stringify(body),
   });

@@ -18,6 +18,7 @@ export type RepoOptions = {
   setup?: string;
   mode?: string;
   modes?: string;
+  ports?: string;
 };
 
 /** A home of its own, with the CLI and the runner that use it. */

@@ -5,6 +5,7 @@ import { conversationsCommands } from './commands/conversations.ts';
 import { diffCommand } from './commands/diff.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { engineCommand } from './commands/engine.ts';
+import { forwardCommand } from './commands/forward.ts';
 import { inboxCommand } from './commands/inbox.ts';
 import { interruptCommand } from './commands/interrupt.ts';
 import { linkCommand } from './commands/link.ts';
@@ -47,6 +48,7 @@ for (const register of [
   logsCommand,
   diffCommand,
   undoCommand,
+  forwardCommand,
   interruptCommand,
   stopCommand,
   sessionCommand,

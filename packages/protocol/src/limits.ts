@@ -28,6 +28,8 @@ export const MAX_LINK_FRAME_BYTES = 4 * MIB;
 export const STREAM_CREDIT_BYTES = MIB;
 /** Downloads, and connections of previews and forwards, that may be open at once through one node. */
 export const MAX_MACHINE_STREAMS = { runner: 128, org: 256 } as const;
+/** Of one `farhand forward`. It leaves its machine some streams for previews and files. More wait for their turn. */
+export const MAX_FORWARDED_CONNECTIONS = 100;
 /** A download or a preview's answer is broken once its reader has taken nothing for this long, or up to twice that. */
 export const STALLED_READER_MS = 60_000;
 export const MAX_ATTACHMENT_BYTES = 20 * MIB;

@@ -6,6 +6,7 @@ import { commentRoutes } from '../features/comments/routes.ts';
 import { completionRoutes } from '../features/completions/routes.ts';
 import { exportRoutes } from '../features/export/routes.ts';
 import { fileRoutes } from '../features/files/routes.ts';
+import { forwardRoutes } from '../features/forward/routes.ts';
 import { healthRoutes } from '../features/health/routes.ts';
 import { askRoutes } from '../features/inbox/routes.ts';
 import { runnerRoutes } from '../features/machines/routes.ts';
@@ -46,6 +47,7 @@ export const routes: Route[] = [
   ...attachmentRoutes,
   ...completionRoutes,
   ...previewRoutes,
+  ...forwardRoutes,
   ...searchRoutes,
   ...usageRoutes,
   ...exportRoutes,

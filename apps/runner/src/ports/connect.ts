@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { Failure } from '@farhand/protocol';
 import { hasCode } from '../os/files.ts';
+import { noticeResets } from '../os/notice-resets.ts';
 
 const CONNECT_DEADLINE_MS = 10_000;
 const NOBODY_THERE = ['ECONNREFUSED', 'ECONNRESET', 'EADDRNOTAVAIL', 'EAFNOSUPPORT', 'ENETUNREACH'];
@@ -16,7 +17,7 @@ export function nothingListens(port: number): Failure {
 /** Connects to the first of these addresses at which something listens. */
 export async function connectToFirst(addresses: string[], port: number): Promise<Socket> {
   for (const host of addresses) {
-    const socket = connect({ host, port, allowHalfOpen: true, noDelay: true });
+    const socket = noticeResets(connect({ host, port, allowHalfOpen: true, noDelay: true }));
     // It may break before its user has it, who then finds that out from `errored`.
     socket.on('error', () => {});
     try {

@@ -3,6 +3,7 @@ import { ACCOUNT_ROUTES } from './accounts.ts';
 import { CHAT_ROUTES } from './chats.ts';
 import { COMMENT_ROUTES } from './comments.ts';
 import { FILE_ROUTES } from './files.ts';
+import { FORWARD_ROUTES } from './forward.ts';
 import { INBOX_ROUTES } from './inbox.ts';
 import { MACHINE_ROUTES } from './machines.ts';
 import { ORG_ROUTES } from './orgs.ts';
@@ -26,6 +27,7 @@ export const ROUTES = {
   ...WORK_ROUTES,
   ...FILE_ROUTES,
   ...PORT_ROUTES,
+  ...FORWARD_ROUTES,
   ...COMMENT_ROUTES,
   ...CHAT_ROUTES,
   ...INBOX_ROUTES,

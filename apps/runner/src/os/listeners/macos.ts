@@ -5,7 +5,7 @@ import type { Listener, RunningProcess, System } from './system.ts';
 const DEADLINE_MS = 5000;
 const SESSION_MARK = new RegExp(` ${SESSION_VARIABLE}=(\\S+)`, 'g');
 /** Numbers and no names, no calls that may block, no warnings, and one field to a line. */
-export const LSOF_ARGUMENTS: string[] = ['-nPbw', '-iTCP', '-sTCP:LISTEN', '-Fpftdn'];
+const LSOF_ARGUMENTS = ['-nPbw', '-iTCP', '-sTCP:LISTEN', '-Fpftdn'];
 
 function run(program: string, args: string[]): Promise<string> {
   const options = { env: { LC_ALL: 'C' }, timeout: DEADLINE_MS, maxBuffer: 2 ** 26 };
