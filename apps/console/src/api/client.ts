@@ -12,6 +12,8 @@ const SLOW_READS: RouteName[] = [
   'GET /v1/repos/{id}/worktrees/tidy',
   'GET /v1/sessions/{id}/base',
   'GET /v1/sessions/{id}/diff',
+  'GET /v1/sessions/{id}/file/text',
+  'GET /v1/sessions/{id}/files',
   'GET /v1/sessions/{id}/pull-request',
 ];
 

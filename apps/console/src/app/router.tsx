@@ -8,6 +8,20 @@ import { Shell } from './shell/shell.tsx';
 /** The router reads `?q=404` as a number. */
 const asText = (value: unknown): string | undefined => (value === undefined ? undefined : String(value));
 
+const asPosition = (value: unknown): number | undefined =>
+  Number.isSafeInteger(value) && Number(value) > 0 ? Number(value) : undefined;
+
+type SessionSearch = {
+  /** A search hit: the event's number, and the words that matched in it. */
+  at?: number;
+  text?: string;
+  /** A view of the Changes pane. */
+  changes?: string;
+  /** What the Files pane shows. */
+  file?: string;
+  line?: number;
+};
+
 const root = createRootRoute();
 const standalonePages = [
   createRoute({
@@ -70,10 +84,11 @@ const pages = [
   createRoute({
     getParentRoute,
     path: 'sessions/$sessionId',
-    // A search hit: the event's number, and the words that matched in it. `changes` is a view of the Changes pane.
-    validateSearch: ({ at, text, changes }): { at?: number; text?: string; changes?: string } => ({
+    validateSearch: ({ at, text, changes, file, line }): SessionSearch => ({
       changes: asText(changes)?.trim().toLowerCase() || undefined,
-      at: Number.isSafeInteger(at) && Number(at) > 0 ? Number(at) : undefined,
+      file: asText(file),
+      line: asPosition(line),
+      at: asPosition(at),
       text: asText(text),
     }),
     component: lazyRouteComponent(() => import('../features/session/session-page.tsx'), 'SessionPage'),

@@ -48,6 +48,7 @@ export function useShortcuts(me: Me, showSheet: () => void): ActionGroup[] {
       heading: 'This session',
       actions: [
         { label: 'Show changes', keys: 'g d', run: open(sessionId, 'changes') },
+        { label: 'Show files', keys: 'g f', run: open(sessionId, 'files') },
         { label: 'Show terminal', keys: 'g t', run: open(sessionId, 'terminal') },
         { label: 'Show timeline', keys: 'g l', run: open(sessionId, 'timeline') },
       ],

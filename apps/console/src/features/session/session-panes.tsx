@@ -24,11 +24,12 @@ import { useSeen } from './use-seen.ts';
 import { ViewBar } from './view-bar.tsx';
 
 const ChangesPane = lazyComponent(async () => (await import('./changes/changes-pane.tsx')).ChangesPane);
+const FilesPane = lazyComponent(async () => (await import('./files/files-pane.tsx')).FilesPane);
 
 /** The types of event after which the session is fetched again at once, with its readings and its waiting messages. */
 const CHANGES_SESSION = /^(message|session|turn|conversation|folder)\./;
 
-/** The timeline beside the terminal, either alone, or the changes. A hidden timeline stays mounted, and so keeps its place. */
+/** The timeline beside the terminal, either alone, the changes or the files. A hidden timeline stays mounted, and so keeps its place. */
 export function SessionPanes({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
   const { id: sessionId, repoId, workspaceId, agent, engineLabel, cwd } = session;
   const ended = session.state === 'ended';
@@ -52,6 +53,7 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
   const lastOf = (...types: string[]): number | undefined => events?.findLast(({ type }) => types.includes(type))?.seq;
   const lastRestore = lastOf('files.restored');
   const lastTurn = lastOf('turn.changes', 'files.restored');
+  const lastEdit = lastOf('tool.result', 'turn.changes', 'files.restored');
   const undoneTurns = useUndone(sessionId, lastTurn, lastOf('turn.changes') !== undefined);
   const context = useMemo(
     () => ({ sessionId, workspaceId, engineLabel, cwd, mayDrive, undoneTurns, lastRestore, onEdit }),
@@ -113,12 +115,13 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
         <ChangesPane
           session={session}
           view={layout.changes}
-          lastEdit={lastOf('tool.result', 'turn.changes', 'files.restored')}
+          lastEdit={lastEdit}
           lastTurn={lastTurn}
           onView={layout.showChanges}
           onSent={showSent}
         />
       )}
+      {layout.view === 'files' && <FilesPane session={session} lastEdit={lastEdit} />}
       {layout.view === 'both' && <Splitter layout={layout} />}
       {terminalShown && (
         <div className="pane terminal-pane">

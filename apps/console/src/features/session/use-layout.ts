@@ -4,7 +4,7 @@ import { useState, useSyncExternalStore } from 'react';
 import { readSaved, save } from '../../lib/storage.ts';
 import { abilitiesOf } from '../../shared/sessions/abilities.ts';
 
-export type View = 'timeline' | 'both' | 'terminal' | 'changes';
+export type View = 'timeline' | 'both' | 'terminal' | 'changes' | 'files';
 /** `share` is the timeline's part of the width, in percent, when both are shown. */
 export type Layout = {
   view: View;
@@ -32,12 +32,12 @@ function watchRoom(listener: () => void): () => void {
 
 /** Remembered in this browser, separately for agents and for shells. */
 export function useLayout(session: Session): Layout {
-  const { hasProcess } = abilitiesOf(session);
+  const { hasProcess, mayDrive } = abilitiesOf(session);
   const kind = session.agent ? 'agent' : 'shell';
   const wide = useSyncExternalStore(watchRoom, () => ROOM_FOR_BOTH.matches);
   const [chosen, setChosen] = useState(() => readSaved('localStorage', `layout:${kind}`, DEFAULTS[kind]));
-  // The changes view is only in the address, so that the next session opens on its timeline or terminal.
-  const { changes, at, text } = useSearch({ strict: false });
+  // The changes and the files are only in the address, so that the next session opens on its timeline or terminal.
+  const { changes, file, at, text } = useSearch({ strict: false });
   const navigate = useNavigate();
   const width = wide ? 'wide' : 'narrow';
 
@@ -46,24 +46,37 @@ export function useLayout(session: Session): Layout {
     setChosen({ ...chosen, ...change });
   }
 
-  function showChanges(next: string | undefined): void {
-    if (next !== changes || location.hash)
-      void navigate({ to: '.', search: { at, text, changes: next }, replace: true });
+  function setAddress(next: { changes?: string; file?: string }): void {
+    if (next.changes !== changes || next.file !== file || location.hash)
+      void navigate({ to: '.', search: { at, text, ...next }, replace: true });
   }
 
   function show(next: View): void {
-    showChanges(next === 'changes' ? (changes ?? 'all') : undefined);
-    if (next !== 'changes') choose({ [width]: next });
+    if (next === 'changes') setAddress({ changes: changes ?? 'all' });
+    else if (next === 'files') setAddress({ file: '.' });
+    else {
+      setAddress({});
+      if (hasProcess) choose({ [width]: next });
+    }
   }
 
+  const offered = {
+    timeline: hasProcess || mayDrive,
+    both: hasProcess && wide,
+    terminal: hasProcess,
+    changes: hasProcess,
+    files: mayDrive,
+  };
+
   return {
-    view: !hasProcess ? 'timeline' : changes ? 'changes' : chosen[width],
-    views: !hasProcess ? [] : wide ? ['timeline', 'both', 'terminal', 'changes'] : ['timeline', 'terminal', 'changes'],
+    view: file !== undefined ? 'files' : !hasProcess ? 'timeline' : changes ? 'changes' : chosen[width],
+    views: (Object.keys(offered) as View[]).filter((view) => offered[view]),
     share: chosen.share,
-    changes: hasProcess ? changes : undefined,
+    changes: hasProcess && file === undefined ? changes : undefined,
     show,
-    showChanges,
-    reveal: (view) => show(wide && view !== 'changes' && view !== chosen.wide ? 'both' : view),
+    showChanges: (next) => setAddress({ changes: next }),
+    reveal: (view) =>
+      show(wide && (view === 'timeline' || view === 'terminal') && view !== chosen.wide ? 'both' : view),
     resize: (share) => choose({ share }),
   };
 }

@@ -8,7 +8,13 @@ import type { StatusWords } from '../../ui/status.tsx';
 import { ExportMenu } from './export-menu.tsx';
 import type { Layout, View } from './use-layout.ts';
 
-const VIEWS: Record<View, string> = { timeline: 'Timeline', both: 'Both', terminal: 'Terminal', changes: 'Changes' };
+const VIEWS: Record<View, string> = {
+  timeline: 'Timeline',
+  both: 'Both',
+  terminal: 'Terminal',
+  changes: 'Changes',
+  files: 'Files',
+};
 const TOKENS: [keyof Usage, string][] = [
   ['input', 'Input'],
   ['output', 'Output'],

@@ -1,0 +1,91 @@
+import './file-mention.css';
+import type { FileFacts } from '@farhand/protocol';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import type { Mention } from '../../../shared/markdown/mention.tsx';
+import { Picture } from '../../../shared/pictures/picture.tsx';
+import { FileLink, fileUrl } from './file-link.tsx';
+import { useLocated } from './use-located.ts';
+import {
+  isClearlyPath,
+  namesPicture,
+  pathInAddress,
+  pathInCode,
+  pathsInProse,
+  type WrittenPath,
+} from './written-path.ts';
+
+type Props = { sessionId: string; mention: Mention };
+type Found = Pick<FileFacts, 'path'> & Partial<FileFacts>;
+
+/** A reply shows each picture once: where it has it as an image, or else where it first names it. */
+function NamedPicture({ sessionId, file }: { sessionId: string; file: Found }): ReactNode {
+  const place = useRef<HTMLSpanElement>(null);
+  const [isFirst, setFirst] = useState(false);
+  useLayoutEffect(() => {
+    const reply = place.current?.closest('.markdown');
+    if (!reply) return;
+    const same = `.named-picture[data-path="${CSS.escape(file.path)}"]`;
+    const look = (): void =>
+      setFirst((reply.querySelector(`${same}[data-image]`) ?? reply.querySelector(same)) === place.current);
+    const observer = new MutationObserver(look);
+    observer.observe(reply, { subtree: true, childList: true, attributeFilter: ['data-path'] });
+    look();
+    return () => observer.disconnect();
+  }, [file.path]);
+  return (
+    <span ref={place} className="named-picture" data-path={file.path}>
+      {isFirst && <Picture src={fileUrl(sessionId, file.path, file.version)} alt={file.path} />}
+    </span>
+  );
+}
+
+function PathMention({ sessionId, mention, written }: Props & { written: WrittenPath }): ReactNode {
+  const { kind, label, plain } = mention;
+  const { data, errorUpdateCount } = useLocated(sessionId, written.path);
+  const isUnknown = data === undefined && errorUpdateCount > 0;
+
+  if (kind === 'image') {
+    // If there is no such picture, its frame says why.
+    const { path, version }: Found = data ?? written;
+    const isAsked = data !== undefined || isUnknown;
+    return (
+      <span className="named-picture" data-path={path} data-image="">
+        {isAsked ? (
+          <Picture src={fileUrl(sessionId, path, version)} alt={String(label || path)} />
+        ) : (
+          <span className="picture" />
+        )}
+      </span>
+    );
+  }
+
+  // With the machine away, a link leads to a page that says so.
+  const guess: Found = { path: written.path, kind: namesPicture(written) ? 'picture' : 'file' };
+  const file = data ?? (isUnknown && (kind === 'link' || isClearlyPath(written)) ? guess : undefined);
+  if (!file) return plain;
+  const path = file.kind === 'folder' && file.path ? `${file.path}/` : file.path;
+  return (
+    <>
+      <FileLink className="file-mention" path={path} line={written.line} title={`Open ${path} in Files`}>
+        {kind === 'link' ? label : plain}
+      </FileLink>
+      {file.kind === 'picture' && !written.line && kind !== 'path' && (
+        <NamedPicture sessionId={sessionId} file={file} />
+      )}
+    </>
+  );
+}
+
+/** Makes a link of each path that the workspace has, and shows a picture in place. */
+export function FileMention({ sessionId, mention }: Props): ReactNode {
+  const { kind, target, plain } = mention;
+  if (kind === 'text') {
+    return pathsInProse(target).map(({ text, written }, index) => {
+      const word: Mention = { kind, target: text, plain: text };
+      // biome-ignore lint/suspicious/noArrayIndexKey: the words of a reply never move
+      return written ? <PathMention key={index} sessionId={sessionId} mention={word} written={written} /> : text;
+    });
+  }
+  const written = kind === 'link' || kind === 'image' ? pathInAddress(target) : pathInCode(target);
+  return written ? <PathMention sessionId={sessionId} mention={mention} written={written} /> : plain;
+}
