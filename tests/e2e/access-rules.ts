@@ -2,6 +2,7 @@ import { COMMENT_RULES } from './access-rules-comments.ts';
 import { FILE_RULES } from './access-rules-files.ts';
 import { FORWARD_RULES } from './access-rules-forward.ts';
 import { ORG_RULES } from './access-rules-orgs.ts';
+import { PICTURE_RULES } from './access-rules-pictures.ts';
 import { PULL_REQUEST_RULES } from './access-rules-pull-requests.ts';
 import { RECORD_RULES } from './access-rules-records.ts';
 import { REVIEW_RULES } from './access-rules-review.ts';
@@ -61,7 +62,17 @@ export const RULES = {
 };
 
 export const ruleOf = new Map(
-  [RULES, PULL_REQUEST_RULES, REVIEW_RULES, FILE_RULES, COMMENT_RULES, FORWARD_RULES, RECORD_RULES, ORG_RULES]
+  [
+    RULES,
+    PULL_REQUEST_RULES,
+    REVIEW_RULES,
+    FILE_RULES,
+    COMMENT_RULES,
+    FORWARD_RULES,
+    RECORD_RULES,
+    PICTURE_RULES,
+    ORG_RULES,
+  ]
     .flatMap(Object.entries)
     .flatMap(([rule, list]) => list.split(',').map((route) => [route.trim(), rule])),
 );

@@ -19,6 +19,8 @@ const entry = z.object({
   truncated: z.boolean().optional(),
 });
 const text = entry.extend({ text: z.string() });
+/** Each is a `ref` for `GET /v1/sessions/{id}/pictures/recorded`. The bytes stay on the machine. */
+const pictures = z.array(z.string());
 
 /** The data of each event type. Clients skip types that they do not know. */
 export const EVENT_DATA = {
@@ -66,7 +68,11 @@ export const EVENT_DATA = {
     truncated: z.boolean().optional(),
   }),
   /** `messageId` is set when the prompt came through Farhand and not from the keyboard. */
-  'user.message': text.extend({ messageId: z.uuid().optional(), sender: Person.optional() }),
+  'user.message': text.extend({
+    messageId: z.uuid().optional(),
+    sender: Person.optional(),
+    pictures: pictures.optional(),
+  }),
   /** In a chat, it replaces the `assistant.delta` events that have its `replyId`. */
   'assistant.message': text.extend({ replyId: z.uuid().optional() }),
   /** The next piece of a chat's reply. Pieces that no `assistant.message` completes are of a reply that broke off. */
@@ -79,7 +85,10 @@ export const EVENT_DATA = {
     output: z.string(),
     isError: z.boolean(),
     result: ToolResult.optional(),
+    pictures: pictures.optional(),
   }),
+  /** Pictures that a script of tool calls showed the model, and that no `tool.result` has. `callId` is the script's. */
+  'tool.pictures': entry.extend({ callId: z.string(), pictures }),
   /** What a person's own `!` or `/` command printed. It follows that command's `user.message`. */
   'command.output': text.extend({ isError: z.boolean().optional() }),
   /** The call `callId` changed the agent's todo list. With `whole` the items are all of it, and otherwise changes by id. */

@@ -28,6 +28,8 @@ export * from './notifications.ts';
 export * from './overview.ts';
 export * from './pages.ts';
 export * from './pending-requests.ts';
+export * from './picture-name.ts';
+export * from './pictures.ts';
 export * from './ports.ts';
 export * from './pull-requests.ts';
 export * from './repo-name.ts';

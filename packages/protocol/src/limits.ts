@@ -33,6 +33,9 @@ export const MAX_FORWARDED_CONNECTIONS = 100;
 /** A download or a preview's answer is broken once its reader has taken nothing for this long, or up to twice that. */
 export const STALLED_READER_MS = 60_000;
 export const MAX_ATTACHMENT_BYTES = 20 * MIB;
+/** Of one that was attached, or that Changes shows. */
+export const MAX_PICTURE_BYTES = 32 * MIB;
+export const MAX_EVENT_PICTURES = 100;
 /** Changed files that one diff lists. The rest are counted. */
 export const MAX_DIFF_FILES = 1000;
 /** A longer patch is folded: it is left out until its file is asked for by name. */

@@ -6,6 +6,10 @@ import { MAX_DIFF_FILES } from './limits.ts';
 import { MessageText } from './messages.ts';
 import { WebUrl } from './web-url.ts';
 
+/** `version` names its content. */
+export const PictureSide = z.object({ bytes: z.int(), version: z.string() });
+export type PictureSide = z.infer<typeof PictureSide>;
+
 export const ChangedFile = z.object({
   /** Relative to the repo's folder, or to the session's worktree. */
   path: z.string(),
@@ -39,6 +43,8 @@ export const ChangedFile = z.object({
   addsSecret: z.boolean().optional(),
   /** Names the content and mode that were read, for a commit's `shown`. Only with `scope=uncommitted`. */
   version: z.string().optional(),
+  /** For a picture, the sides that `GET /v1/sessions/{id}/pictures/changed` gives. */
+  picture: z.object({ before: PictureSide.optional(), after: PictureSide.optional() }).optional(),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 

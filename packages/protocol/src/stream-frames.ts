@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { ErrorCode } from './errors.ts';
 import { FileTarget } from './files.ts';
+import { PictureTarget } from './pictures.ts';
 import { PortTarget } from './ports.ts';
 
 /** What the server may open a stream to. The runner decides whether it may. */
-export const StreamTarget = z.discriminatedUnion('kind', [FileTarget, PortTarget]);
+export const StreamTarget = z.discriminatedUnion('kind', [FileTarget, PortTarget, PictureTarget]);
 export type StreamTarget = z.infer<typeof StreamTarget>;
 
 /** What is known of a file before its first byte. A port has neither. */

@@ -12,6 +12,7 @@ import { askRoutes } from '../features/inbox/routes.ts';
 import { runnerRoutes } from '../features/machines/routes.ts';
 import { notificationRoutes } from '../features/notifications/routes.ts';
 import { orgRoutes } from '../features/orgs/routes.ts';
+import { pictureRoutes } from '../features/pictures/routes.ts';
 import { previewRoutes } from '../features/previews/routes.ts';
 import { pullRequestRoutes } from '../features/pull-requests/routes.ts';
 import { reviewRoutes } from '../features/review/routes.ts';
@@ -48,6 +49,7 @@ export const routes: Route[] = [
   ...completionRoutes,
   ...previewRoutes,
   ...forwardRoutes,
+  ...pictureRoutes,
   ...searchRoutes,
   ...usageRoutes,
   ...exportRoutes,

@@ -3,6 +3,7 @@ import type { StreamSource } from '@farhand/protocol/streams';
 import { z } from 'zod';
 import { openDownload } from '../files/download.ts';
 import { findWorkspaceRoot } from '../files/workspace-root.ts';
+import { openPicture } from '../pictures/open.ts';
 import { portsOf } from '../ports/workspace-ports.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 
@@ -13,6 +14,10 @@ export async function openTarget(registry: SessionRegistry, named: unknown): Pro
   switch (target.kind) {
     case 'file':
       return openDownload(await findWorkspaceRoot(registry, target), target.path);
+    case 'picture.recorded':
+    case 'picture.attached':
+    case 'picture.changed':
+      return openPicture(registry, target);
     case 'port':
       return { bytes: await portsOf(registry).connect(target) };
   }

@@ -21,11 +21,12 @@ import { ifPresent } from '../os/files.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { baseOf } from './base.ts';
 import { readPatches } from './patches.ts';
+import { findPictures, withoutLfsIds } from './picture-sides.ts';
 import { keyMasker } from './private-keys.ts';
 import { unpushed } from './push.ts';
 import { findStore, sessionsIn } from './session-folder.ts';
 import { countUncommitted, type Uncommitted, uncommittedIn } from './uncommitted.ts';
-import { type View, viewAll, viewTurn, viewUncommitted } from './views.ts';
+import { findView, type View } from './views.ts';
 
 const CONTEXT_LINES = 3;
 
@@ -69,6 +70,7 @@ async function describe(
     .filter(({ omitted }) => !omitted)
     .flatMap(({ name, from }) => (from === name ? [name] : [name, from]));
   const patches = await readPatches(view, wanted, limit, await keyMasker(view, withPatch));
+  const pictures = await findPictures(view, listed);
   const unread = new Set(
     listed.filter(({ omitted }) => omitted === 'huge' || omitted === 'staged').map(({ name }) => name),
   );
@@ -81,6 +83,7 @@ async function describe(
     const { name, from, omitted, members = [change], version, ...facts } = change;
     const { patch = '', ...found } = patches.get(headerOf(change)) ?? {};
     const unlisted = patch ? null : alone ? 'huge' : 'folded';
+    const picture = pictures.get(name);
     return {
       path: readable(name),
       oldPath: from === name ? null : readable(from),
@@ -92,6 +95,7 @@ async function describe(
       submoduleBehind: (!query.turn && behind.has(name)) || undefined,
       version: scope !== 'uncommitted' ? undefined : snapshot && unread.has(name) ? versionIn(snapshot, name) : version,
       omitted: omitted === 'binary' && isLarge(name) ? 'huge' : (omitted ?? unlisted),
+      picture: picture && withoutLfsIds(picture),
     };
   });
 }
@@ -104,9 +108,7 @@ async function readView(
   const { git, store } = await findStore(registry, params);
   // Before the files, so that a commit which is made meanwhile shows as a HEAD that has moved.
   const [{ head, branch }, nothing] = await Promise.all([positionOf(git), git.empty('tree')]);
-  const whole = (): Promise<View> =>
-    scope === 'uncommitted' ? viewUncommitted(store) : viewAll(registry, sessionId, store);
-  const view = await (turn ? viewTurn(store, turn) : whole());
+  const view = await findView(registry, store, params);
   const now = turn ? await capture(store) : view.to;
   const [changes, uncommitted, base, sessions] = await Promise.all([
     listChanges(view),

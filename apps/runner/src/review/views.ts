@@ -1,3 +1,4 @@
+import type { DiffQuery } from '@farhand/protocol';
 import { capture } from '../checkpoints/capture.ts';
 import type { Comparison } from '../checkpoints/list-changes.ts';
 import { findStart } from '../checkpoints/session-start.ts';
@@ -79,4 +80,14 @@ export async function viewAll(registry: SessionRegistry, sessionId: string, stor
   if (place && (commit || place.base === undefined))
     return { ...(await againstCommit(store, commit)), noStartCheckpoint: true };
   return { ...(await viewUncommitted(store)), startUnknown: true };
+}
+
+/** The view that a query names. */
+export function findView(
+  registry: SessionRegistry,
+  store: CheckpointStore,
+  { sessionId, turn, scope }: Pick<DiffQuery, 'turn' | 'scope'> & { sessionId: string },
+): Promise<View> {
+  if (turn) return viewTurn(store, turn);
+  return scope === 'uncommitted' ? viewUncommitted(store) : viewAll(registry, sessionId, store);
 }

@@ -114,7 +114,8 @@ export class DeliveryTracker {
       this.#conclude(match, evidence.at, 'returned', reason);
       return;
     }
-    event.data = { text: maskSecrets(message.text), messageId: match.id };
+    const pictures = event.type === 'user.message' && event.data.pictures;
+    event.data = { text: maskSecrets(message.text), messageId: match.id, ...(pictures && { pictures }) };
     this.#conclude(match, evidence.at, 'delivered');
   }
 

@@ -5,6 +5,7 @@ import { containsPath } from '../os/paths.ts';
 import { ifPresent, readHead, readTail } from './files.ts';
 import type { TranscriptFormat } from './format.ts';
 import { asTime, type Json } from './json.ts';
+import { NO_PICTURES } from './pictures.ts';
 
 const TITLE_CHARACTERS = 100;
 /** Enough that a secret which starts inside the title is seen whole. */
@@ -41,7 +42,7 @@ export async function describeConversation(
   const tail = await readTail(file);
   if (!tail) return undefined;
   const firstPrompt = (entry: Json): string | undefined =>
-    format.read(entry, {})?.find(({ proof }) => proof?.kind === 'prompt')?.proof?.text;
+    format.read(entry, {}, NO_PICTURES)?.find(({ proof }) => proof?.kind === 'prompt')?.proof?.text;
   const title = name(tail.entries) || (await readHead(file, firstPrompt)) || 'Untitled';
   // A copy or a restore changes every file's own time.
   const updatedAt = tail.entries.map((entry) => asTime(entry.timestamp)).findLast(Boolean) ?? tail.modifiedAt;

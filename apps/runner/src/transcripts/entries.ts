@@ -9,6 +9,7 @@ import {
 } from '@farhand/protocol';
 import type { Evidence, TranscriptFormat, TurnSigns } from './format.ts';
 import { asTime, type Json } from './json.ts';
+import { type NamePictures, NO_PICTURES } from './pictures.ts';
 
 /** Text past this cannot reach an event, so it is dropped before the costly steps. A secret at the edge stays whole. */
 const KEPT_CHARACTERS = MAX_EVENT_BYTES + 16 * 1024;
@@ -55,8 +56,14 @@ function safeToUpload(event: EventBody, extra: Json): EventBody {
   return fitEvent({ type: event.type, data: { ...data, ...extra, ...(truncated ? { truncated } : {}) } } as EventBody);
 }
 
-function eventsOf(source: Source, entry: Json, place: string, reader: ReaderState): EntryEvents | undefined {
-  const parsed = source.format.read(entry, reader.state);
+function eventsOf(
+  source: Source,
+  entry: Json,
+  place: string,
+  reader: ReaderState,
+  name: NamePictures,
+): EntryEvents | undefined {
+  const parsed = source.format.read(entry, reader.state, name);
   if (!parsed) return undefined;
 
   const found: EntryEvents = { events: [], evidence: [], signs: [] };
@@ -82,9 +89,15 @@ function eventsOf(source: Source, entry: Json, place: string, reader: ReaderStat
 }
 
 /** Undefined for an entry that is to be counted as skipped. `place` names its position, and `reader` is updated. */
-export function readEntry(source: Source, entry: Json, place: string, reader: ReaderState): EntryEvents | undefined {
+export function readEntry(
+  source: Source,
+  entry: Json,
+  place: string,
+  reader: ReaderState,
+  name: NamePictures = NO_PICTURES,
+): EntryEvents | undefined {
   try {
-    return eventsOf(source, entry, place, reader);
+    return eventsOf(source, entry, place, reader, name);
   } catch (error) {
     // JSON nested deeper than the stack parses but cannot be walked, and would stall the reader on this line for ever.
     if (error instanceof RangeError) return undefined;

@@ -1,5 +1,6 @@
 import type { EventBody, EventData, Readings, TurnEnding } from '@farhand/protocol';
 import { asString, type Json } from './json.ts';
+import type { NamePictures } from './pictures.ts';
 
 /** What a record proves about typed text. Its `text` is as typed: unmasked, uncut, and not for upload. */
 type Proof =
@@ -50,13 +51,15 @@ export interface TranscriptFormat<State extends object = object> {
    * Empty for bookkeeping, and undefined for an entry of an unknown kind. `state` starts empty and travels in the
    * cursor: whatever later entries need goes there, as a little JSON.
    */
-  read(entry: Json, state: Partial<State>): ParsedEvent[] | undefined;
+  read(entry: Json, state: Partial<State>, name: NamePictures): ParsedEvent[] | undefined;
   /** Called after `read`, with what that gave. The signs of history and of a subagent's own file are dropped. */
   signs?(entry: Json, events: ParsedEvent[], state: Partial<State>): TurnSigns | undefined;
   /** For an engine whose forks point at their parents: the parts of other files that come first, oldest first. */
   history?(file: string): Promise<HistoryPart[]>;
   /** For an engine whose subagents write files of their own: those written so far. */
   subagents?(file: string): Promise<SubagentFile[]>;
+  /** For an engine that may go on with a conversation in a new file: all the files that it has been in. */
+  siblings?(file: string): Promise<string[]>;
 }
 
 /** Spread it into a `readTranscript` source. */
@@ -78,8 +81,8 @@ export function remember<Item>(list: Item[] | undefined, item: Item, limit: numb
 }
 
 /** Something that a person typed: the event, and the proof that it entered. */
-export function userInput(kind: 'prompt' | 'command', text: string): ParsedEvent[] {
-  return text ? [{ event: { type: 'user.message', data: { text } }, proof: { kind, text } }] : [];
+export function userInput(kind: 'prompt' | 'command', text: string, named?: ReturnType<NamePictures>): ParsedEvent[] {
+  return text ? [{ event: { type: 'user.message', data: { text, ...named } }, proof: { kind, text } }] : [];
 }
 
 /** An item of a todo list that the agent writes whole each time. */

@@ -71,6 +71,14 @@ async function findNewline(file: FileHandle, from: number, to: number): Promise<
   return undefined;
 }
 
+/** The line that starts at `offset`, with no string cut. Undefined if it is over the limit. */
+export async function readWholeLine(file: FileHandle, offset: number): Promise<string | undefined> {
+  const { size } = await file.stat();
+  const end = (await findNewline(file, offset, Math.min(size, offset + MAX_TRANSCRIPT_LINE_BYTES + 1))) ?? size;
+  if (end < offset || end - offset > MAX_TRANSCRIPT_LINE_BYTES) return undefined;
+  return (await readBytes(file, offset, end - offset)).toString();
+}
+
 /** `bytes` starts at `offset` in the file. Lines keep a CR or a byte order mark, if they have one. */
 export function splitLines(bytes: Buffer, offset: number): Line[] {
   const lines: Line[] = [];

@@ -5,6 +5,7 @@ import { type EntryEvents, readEntry, type Source } from './entries.ts';
 import { ifPresent } from './files.ts';
 import { digest, parseEntry } from './json.ts';
 import { type LineOptions, readLines, START } from './lines.ts';
+import { pictureNamer } from './pictures.ts';
 
 /** Where reading stands. It is all that a restart needs, and holds none of the conversation's text. */
 export const TranscriptCursor = z.object({
@@ -49,7 +50,8 @@ export async function readTranscript(
 
   for (const { offset, text } of lines) {
     const entry = parseEntry(text);
-    const found = entry && readEntry(source, entry, `${place}:${offset}`, reader);
+    const found =
+      entry && readEntry(source, entry, `${place}:${offset}`, reader, pictureNamer(entry, source.file, offset));
     if (!found && text.trim()) outcome.skipped += 1;
     for (const item of found?.signs ?? []) signs.push({ ...item, from: events.length, to: events.length + item.to });
     for (const event of found?.events ?? []) events.push(event);

@@ -7,6 +7,7 @@ import { FORWARD_ROUTES } from './forward.ts';
 import { INBOX_ROUTES } from './inbox.ts';
 import { MACHINE_ROUTES } from './machines.ts';
 import { ORG_ROUTES } from './orgs.ts';
+import { PICTURE_ROUTES } from './pictures.ts';
 import { PORT_ROUTES } from './ports.ts';
 import { SERVER_ROUTES } from './server.ts';
 import { SESSION_ROUTES } from './sessions.ts';
@@ -28,6 +29,7 @@ export const ROUTES = {
   ...FILE_ROUTES,
   ...PORT_ROUTES,
   ...FORWARD_ROUTES,
+  ...PICTURE_ROUTES,
   ...COMMENT_ROUTES,
   ...CHAT_ROUTES,
   ...INBOX_ROUTES,

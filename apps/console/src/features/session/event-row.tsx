@@ -2,6 +2,7 @@ import type { Continuity, EventData } from '@farhand/protocol';
 import { memo, type ReactNode } from 'react';
 import { LazyAskEvent } from '../../shared/asks/lazy-ask-event.tsx';
 import { Markdown } from '../../shared/markdown/markdown.tsx';
+import { Pictures } from '../../shared/pictures/lazy-pictures.tsx';
 import { isActive } from '../../shared/runs/is-active.ts';
 import { endingOf } from '../../shared/sessions/session-words.ts';
 import { Fold } from '../../shared/timeline/fold.tsx';
@@ -88,6 +89,7 @@ function draw({ row, context }: Props): ReactNode {
       return (
         <>
           <MessageRow event={event} />
+          <Pictures {...context} text={event.data.text} pictures={event.data.pictures} />
           {fate === 'taken-back' && <TakenBack prompt={event.data} {...context} />}
         </>
       );
@@ -104,12 +106,22 @@ function draw({ row, context }: Props): ReactNode {
       );
     case 'tool.call':
       return (
-        <ToolCall call={event} result={result} cwd={context.cwd} steps={nested?.length}>
-          <Subagent row={row} context={context} />
-        </ToolCall>
+        <>
+          <ToolCall call={event} result={result} cwd={context.cwd} steps={nested?.length}>
+            <Subagent row={row} context={context} />
+          </ToolCall>
+          <Pictures {...context} pictures={result?.data.pictures} />
+        </>
       );
     case 'tool.result':
-      return <ToolCall result={event} />;
+      return (
+        <>
+          <ToolCall result={event} />
+          <Pictures {...context} pictures={event.data.pictures} />
+        </>
+      );
+    case 'tool.pictures':
+      return <Pictures {...context} pictures={event.data.pictures} />;
     case 'command.output':
       return <CommandOutput output={event.data} />;
     case 'todos.changed':

@@ -4,6 +4,7 @@ import { client } from '../../api/client.ts';
 import { refresh } from '../../api/query-client.ts';
 import { TrayItem } from '../../shared/composer/outbox-tray.tsx';
 import { useIsMe } from '../../shared/people/access.ts';
+import { Pictures } from '../../shared/pictures/lazy-pictures.tsx';
 import { Button } from '../../ui/button.tsx';
 import { useAction } from '../../ui/use-action.ts';
 
@@ -30,11 +31,13 @@ export function WaitingMessage({ sessionId, message }: { sessionId: string; mess
     onSettled: () => refresh('sessions', sessionId, 'messages'),
   });
   const text = useIsMe(message.sender.id) ? message.text : `${message.sender.name}: ${message.text}`;
-  if (message.state === 'delivering') return <TrayItem text={text} tone="busy" state="Typed, waiting for a receipt" />;
-  if (message.state !== 'queued') return <TrayItem text={text} tone="muted" state="Not delivered yet" />;
+  // Only someone who may drive has the tray.
+  const shown = { text, pictures: <Pictures sessionId={sessionId} text={message.text} mayDrive /> };
+  if (message.state === 'delivering') return <TrayItem {...shown} tone="busy" state="Typed, waiting for a receipt" />;
+  if (message.state !== 'queued') return <TrayItem {...shown} tone="muted" state="Not delivered yet" />;
   const state = act.error?.message ?? waitOf(message);
   return (
-    <TrayItem text={text} tone={act.error ? 'bad' : 'warn'} state={state}>
+    <TrayItem {...shown} tone={act.error ? 'bad' : 'warn'} state={state}>
       <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate('messages/{messageId}/cancel')}>
         Cancel
       </Button>

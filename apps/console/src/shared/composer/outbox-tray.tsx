@@ -6,13 +6,14 @@ import { Prose } from '../../ui/prose.tsx';
 import { Status, type Tone } from '../../ui/status.tsx';
 import type { Outbox } from './outbox.ts';
 
-type ItemProps = { text: string; tone: Tone; state: string; children?: ReactNode };
+type ItemProps = { text: string; tone: Tone; state: string; pictures?: ReactNode; children?: ReactNode };
 
 /** A message on its way, shown above the composer with what it waits for. */
-export function TrayItem({ text, tone, state, children }: ItemProps): ReactNode {
+export function TrayItem({ text, tone, state, pictures, children }: ItemProps): ReactNode {
   return (
     <li className="tray-item">
       <p className="clip">{text.slice(0, 300)}</p>
+      {pictures}
       <Status tone={tone}>
         <Prose>{state}</Prose>
       </Status>

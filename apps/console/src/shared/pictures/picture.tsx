@@ -41,7 +41,7 @@ function Frame({ src, alt, onDimensions }: Props): ReactNode {
         </button>
       )}
       {problem && (
-        <span className="picture-problem" role="note" aria-label={alt}>
+        <span className="picture-problem" role="note" aria-label={alt} title={problem.text}>
           <ImageOff />
           <span>{problem.text}</span>
           <Button onClick={retry}>Try again</Button>

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type ParsedEvent, userInput } from '../../transcripts/format.ts';
 import { asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
+import type { NamePictures } from '../../transcripts/pictures.ts';
 
 /** Text that Claude Code or an editor writes in the person's name. */
 const INJECTED =
@@ -23,12 +24,12 @@ function commandIn(text: string): string | undefined {
   return name && `/${name.replace(/^\//, '')} ${inTag(text, 'command-args') ?? ''}`.trimEnd();
 }
 
-function entered(kind: 'prompt' | 'command', recorded: string): ParsedEvent[] {
-  return userInput(kind, unwrapPastes(recorded));
+function entered(kind: 'prompt' | 'command', recorded: string, named?: ReturnType<NamePictures>): ParsedEvent[] {
+  return userInput(kind, unwrapPastes(recorded), named);
 }
 
 /** What a person typed in a `user` entry or a queued command. Many such entries have no typed text. */
-export function readPrompt(content: unknown, origin: unknown): ParsedEvent[] {
+export function readPrompt(content: unknown, origin: unknown, name: NamePictures): ParsedEvent[] {
   const { kind } = asObject(origin);
   if (kind !== undefined && kind !== 'human') return [];
 
@@ -36,12 +37,13 @@ export function readPrompt(content: unknown, origin: unknown): ParsedEvent[] {
   const parts = typeof content === 'string' ? [{ text: content }] : asObjects(content);
   const own = parts.filter(({ text }) => !INJECTED.test(asString(text)));
   const text = textOf(kind === 'human' && own.length === 0 ? parts : own);
+  const named = name(asObjects(content).filter(({ type }) => type === 'image'));
   const command = commandIn(text);
-  if (command) return entered('command', command);
-  if (kind === 'human') return entered('prompt', text);
+  if (command) return entered('command', command, named);
+  if (kind === 'human') return entered('prompt', text, named);
 
   if (text.startsWith('[Request interrupted by user')) return [{ event: { type: 'turn.interrupted', data: {} } }];
-  return text.startsWith('<bash-std') ? [] : entered('prompt', text);
+  return text.startsWith('<bash-std') ? [] : entered('prompt', text, named);
 }
 
 function unescapeXml(text = ''): string {

@@ -2,6 +2,7 @@ import type { EventBody } from '@farhand/protocol';
 import { ANSWER_MARK } from '@farhand/protocol';
 import { type ParsedEvent, type TranscriptFormat, userInput } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
+import type { NamePictures } from '../../transcripts/pictures.ts';
 import { readCommandOutput, readPrompt, readPromptOutcome } from './transcript-prompts.ts';
 import { readingSigns } from './transcript-readings.ts';
 import { followAgent, type SidechainState } from './transcript-sidechains.ts';
@@ -23,7 +24,7 @@ interface ClaudeState extends SidechainState, TurnState {
   usage: string;
 }
 
-function readBlock(block: Json): EventBody | undefined {
+function readBlock(block: Json, name: NamePictures): EventBody | undefined {
   const text = asString(block.text ?? block.thinking);
   if (block.type === 'text' && text.trim()) return { type: 'assistant.message', data: { text } };
   if (block.type === 'thinking' && text.trim()) return { type: 'assistant.thinking', data: { text } };
@@ -35,11 +36,14 @@ function readBlock(block: Json): EventBody | undefined {
   }
   if (!asString(block.type).endsWith('tool_result')) return undefined;
   const isError = block.is_error === true;
-  return { type: 'tool.result', data: { callId: asId(block.tool_use_id), output: textOf(block.content), isError } };
+  return {
+    type: 'tool.result',
+    data: { callId: asId(block.tool_use_id), output: textOf(block.content), isError, ...name(block.content) },
+  };
 }
 
-function readBlocks(blocks: Json[]): ParsedEvent[] {
-  return blocks.flatMap((block) => readBlock(block) ?? []).map((event) => ({ event }));
+function readBlocks(blocks: Json[], name: NamePictures): ParsedEvent[] {
+  return blocks.flatMap((block) => readBlock(block, name) ?? []).map((event) => ({ event }));
 }
 
 function readUsage(entry: Json, message: Json, state: Partial<ClaudeState>): ParsedEvent[] {
@@ -65,22 +69,25 @@ function readUsage(entry: Json, message: Json, state: Partial<ClaudeState>): Par
   return [{ event: { type: 'usage', data: { ...tokens, replyId, ...billing } } }];
 }
 
-function readAssistant(entry: Json, state: Partial<ClaudeState>): ParsedEvent[] {
+function readAssistant(entry: Json, name: NamePictures, state: Partial<ClaudeState>): ParsedEvent[] {
   const message = asObject(entry.message);
   const { content } = message;
   if (entry.isApiErrorMessage === true) return [{ event: { type: 'agent.error', data: { text: textOf(content) } } }];
   // Filler that Claude Code adds to keep the turns alternating.
   if (message.model === '<synthetic>' && textOf(content) === 'No response requested.') return [];
   const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : asObjects(content);
-  return [...readBlocks(blocks), ...readUsage(entry, message, state), ...blocks.flatMap(readTodoCall)];
+  return [...readBlocks(blocks, name), ...readUsage(entry, message, state), ...blocks.flatMap(readTodoCall)];
 }
 
-function readUser(entry: Json): ParsedEvent[] {
+function readUser(entry: Json, name: NamePictures): ParsedEvent[] {
   if (entry.isMeta === true || entry.isCompactSummary === true) return [];
   const { content } = asObject(entry.message);
-  const results = readBlocks(asObjects(content).filter((block) => block.type === 'tool_result'));
+  const results = readBlocks(
+    asObjects(content).filter((block) => block.type === 'tool_result'),
+    name,
+  );
   const output = entry.origin === undefined ? readCommandOutput(asString(content)) : [];
-  return [...results, ...readPrompt(content, entry.origin), ...output, ...readTodoResult(entry)];
+  return [...results, ...readPrompt(content, entry.origin, name), ...output, ...readTodoResult(entry)];
 }
 
 function readSystem(entry: Json): ParsedEvent[] {
@@ -90,7 +97,7 @@ function readSystem(entry: Json): ParsedEvent[] {
 }
 
 /** A prompt typed during a tool call is recorded only as an attachment, as are answers put beside a prompt. */
-function readAttachment(entry: Json): ParsedEvent[] {
+function readAttachment(entry: Json, name: NamePictures): ParsedEvent[] {
   const { type, prompt, origin, commandMode = 'prompt', isMeta, content } = asObject(entry.attachment);
   if (type === 'hook_additional_context') {
     const answers = [content]
@@ -99,10 +106,10 @@ function readAttachment(entry: Json): ParsedEvent[] {
       .find((text) => text.startsWith(ANSWER_MARK));
     return userInput('prompt', answers ?? '');
   }
-  return type === 'queued_command' && commandMode === 'prompt' && !isMeta ? readPrompt(prompt, origin) : [];
+  return type === 'queued_command' && commandMode === 'prompt' && !isMeta ? readPrompt(prompt, origin, name) : [];
 }
 
-const READERS = new Map<unknown, (entry: Json, state: Partial<ClaudeState>) => ParsedEvent[]>([
+const READERS = new Map<unknown, (entry: Json, name: NamePictures, state: Partial<ClaudeState>) => ParsedEvent[]>([
   ['assistant', readAssistant],
   ['user', readUser],
   ['system', readSystem],
@@ -120,13 +127,13 @@ export const claudeTranscript: TranscriptFormat<ClaudeState> = {
     );
   },
 
-  read(entry, state) {
+  read(entry, state, name) {
     const read = READERS.get(entry.type);
     if (!read) return BOOKKEEPING.has(asString(entry.type)) ? [] : undefined;
 
     const agent = followAgent(entry, state);
     const uuid = asId(entry.uuid);
-    return read(entry, state).map(({ event, proof }, index) => ({
+    return read(entry, name, state).map(({ event, proof }, index) => ({
       event: agent ? ({ type: event.type, data: { ...event.data, ...agent } } as EventBody) : event,
       id: uuid ? `${uuid}:${index}` : undefined,
       // A subagent's prompt was typed by nobody.

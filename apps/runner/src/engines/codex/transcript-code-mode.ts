@@ -1,6 +1,8 @@
 // Most of Codex's models call their tools from JavaScript. A timeline shows those calls, and not the script.
 import { type ParsedEvent, remember } from '../../transcripts/format.ts';
 import { asId, asObject, asString, type Json, textOf } from '../../transcripts/json.ts';
+import type { NamePictures } from '../../transcripts/pictures.ts';
+import { type PictureState, readScriptPictures } from './transcript-pictures.ts';
 
 /** Scripts can run side by side, but few do. */
 const MAX_SCRIPTS = 16;
@@ -12,15 +14,26 @@ export interface CodeModeState {
   scripts: string[];
 }
 
-function callAndResult(callId: string, name: string, input: unknown, output: string, isError: boolean): ParsedEvent[] {
+function callAndResult(
+  callId: string,
+  name: string,
+  input: unknown,
+  output: string,
+  isError: boolean,
+  named?: ReturnType<NamePictures>,
+): ParsedEvent[] {
   return [
     { event: { type: 'tool.call', data: { callId, name, input } } },
-    { event: { type: 'tool.result', data: { callId, output, isError } } },
+    { event: { type: 'tool.result', data: { callId, output, isError, ...named } } },
   ];
 }
 
 /** Undefined for an item that is no script's call or output. A script shows only if it fails. */
-export function readScript(payload: Json, state: Partial<CodeModeState>): ParsedEvent[] | undefined {
+export function readScript(
+  payload: Json,
+  state: Partial<CodeModeState & PictureState>,
+  name: NamePictures,
+): ParsedEvent[] | undefined {
   const callId = asId(payload.call_id);
   if (SCRIPT_TOOLS.includes(asString(payload.name)) && /^(?:functions)?$/.test(asString(payload.namespace))) {
     // Version 1 of its subagents had a `wait` too.
@@ -30,7 +43,8 @@ export function readScript(payload: Json, state: Partial<CodeModeState>): Parsed
   }
   if (!asString(payload.type).endsWith('_output') || !state.scripts?.includes(callId)) return undefined;
   const output = textOf(payload.output);
-  return FAILED.test(output) ? callAndResult(callId, 'exec', {}, output.replace(FAILED, ''), true) : [];
+  const failure = FAILED.test(output) ? callAndResult(callId, 'exec', {}, output.replace(FAILED, ''), true) : [];
+  return [...failure, ...readScriptPictures(payload, state, name)];
 }
 
 function signed(sign: string, content: unknown): string {
@@ -52,7 +66,7 @@ function patchOf(changes: Json): string {
 }
 
 /** A call that a script made. Any other call is read from what the model itself wrote. */
-export function readScriptedCall(item: Json): ParsedEvent[] {
+export function readScriptedCall(item: Json, name: NamePictures): ParsedEvent[] {
   const [callId, failed] = [asId(item.id), item.status !== undefined && item.status !== 'completed'];
   if (!callId.startsWith('exec-')) return [];
   switch (item.type) {
@@ -68,7 +82,14 @@ export function readScriptedCall(item: Json): ParsedEvent[] {
     case 'McpToolCall': {
       const { content, isError } = asObject(item.result);
       const output = textOf(content) || asString(asObject(item.error).message);
-      return callAndResult(callId, asString(item.tool), item.arguments ?? {}, output, failed || isError === true);
+      return callAndResult(
+        callId,
+        asString(item.tool),
+        item.arguments ?? {},
+        output,
+        failed || isError === true,
+        name(content),
+      );
     }
     case 'ImageView':
       return callAndResult(callId, 'view_image', { path: item.path }, '[image]', failed);

@@ -1,10 +1,12 @@
 import { type EventBody, parseJson } from '@farhand/protocol';
 import { agentText, type ParsedEvent, type TranscriptFormat, todoAt, userInput } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, isObject, type Json, textOf } from '../../transcripts/json.ts';
+import type { NamePictures } from '../../transcripts/pictures.ts';
 import { followTurn, type TurnState } from './transcript-blocked.ts';
 import { type CodeModeState, readScript, readScriptedCall } from './transcript-code-mode.ts';
 import { errorText } from './transcript-errors.ts';
 import { codexHistory } from './transcript-history.ts';
+import { notePromptPictures, type PictureState, placePictures } from './transcript-pictures.ts';
 import { findCodexSubagents } from './transcript-subagents.ts';
 import { readSigns, type SignState } from './transcript-turns.ts';
 import { readReplyUsage, readRunningTotal, type UsageState } from './transcript-usage.ts';
@@ -18,21 +20,21 @@ const BOOKKEEPING = new Set(
   security_risk_score world_state`.split(/\s+/),
 );
 
-function readToolResult(payload: Json): EventBody {
+function readToolResult(payload: Json, name: NamePictures): EventBody {
   const raw = textOf(payload.output);
   const wrapped = asObject(raw.startsWith('{"output":') && parseJson(raw));
   const header = raw.slice(0, 300).split('\nOutput:')[0] ?? '';
   const isError = FAILED.test(header) || Boolean(asObject(wrapped.metadata).exit_code);
   return {
     type: 'tool.result',
-    data: { callId: asId(payload.call_id), output: asString(wrapped.output) || raw, isError },
+    data: { callId: asId(payload.call_id), output: asString(wrapped.output) || raw, isError, ...name(payload.output) },
   };
 }
 
 /** Only calls are taken from what the model saw. Its messages are mixed with injected context, and recorded again as events. */
-function readResponseItem(payload: Json): ParsedEvent[] {
+function readResponseItem(payload: Json, name: NamePictures): ParsedEvent[] {
   const type = asString(payload.type);
-  if (type.endsWith('_output')) return [{ event: readToolResult(payload) }];
+  if (type.endsWith('_output')) return [{ event: readToolResult(payload, name) }];
   if (!type.endsWith('_call')) return [];
 
   const { arguments: json, input = payload.action ?? {} } = payload;
@@ -49,7 +51,7 @@ function readTodos({ callId, input }: { callId: string; input: unknown }): Parse
   return [{ event: { type: 'todos.changed', data: { callId, whole: true, items } } }];
 }
 
-function readItem(item: Json): ParsedEvent[] {
+function readItem(item: Json, name: NamePictures): ParsedEvent[] {
   switch (item.type) {
     case 'UserMessage':
       return userInput('prompt', textOf(item.content));
@@ -60,9 +62,9 @@ function readItem(item: Json): ParsedEvent[] {
     case 'Reasoning':
       return agentText('assistant.thinking', [item.summary_text].flat().map(asString).join('\n\n'));
     case 'CommandExecution':
-      return item.source === 'user_shell' ? readShellCommand(item) : readScriptedCall(item);
+      return item.source === 'user_shell' ? readShellCommand(item) : readScriptedCall(item, name);
     default:
-      return readScriptedCall(item);
+      return readScriptedCall(item, name);
   }
 }
 
@@ -72,10 +74,10 @@ function readShellCommand({ command, aggregated_output, exit_code }: Json): Pars
   return data.text || data.isError ? [...typed, { event: { type: 'command.output', data } }] : typed;
 }
 
-function readEvent(payload: Json): ParsedEvent[] {
+function readEvent(payload: Json, name: NamePictures): ParsedEvent[] {
   switch (payload.type) {
     case 'item_completed':
-      return readItem(asObject(payload.item));
+      return readItem(asObject(payload.item), name);
     case 'user_message':
       return userInput('prompt', asString(payload.message));
     case 'agent_message':
@@ -102,7 +104,7 @@ function identify(entry: Json, payload: Json, parsed: ParsedEvent[]): ParsedEven
     : parsed;
 }
 
-interface CodexState extends UsageState, TurnState, SignState, CodeModeState {
+interface CodexState extends UsageState, TurnState, SignState, CodeModeState, PictureState {
   /** A subagent's file may begin with a copy of its parent's conversation, which ends before this entry. */
   ownFrom: number;
 }
@@ -116,17 +118,18 @@ export const codexTranscript: TranscriptFormat<CodexState> = {
   recognises: ({ type, payload }) =>
     isObject(payload) && ['session_meta', 'response_item', 'event_msg', 'turn_context'].includes(asString(type)),
 
-  read(entry, state) {
+  read(entry, state, name) {
     const payload = asObject(entry.payload);
     if (asCount(entry.ordinal) < (state.ownFrom ?? 0)) return [];
     switch (entry.type) {
       case 'event_msg':
         return payload.type === 'token_count'
           ? readRunningTotal(entry, state)
-          : identify(entry, payload, followTurn(payload, state) ?? readEvent(payload));
+          : identify(entry, payload, followTurn(payload, state) ?? placePictures(readEvent(payload, name), state));
       case 'response_item':
         state.replied ||= payload.role === 'assistant' || 'call_id' in payload;
-        return identify(entry, payload, readScript(payload, state) ?? readResponseItem(payload));
+        notePromptPictures(payload, state, name);
+        return identify(entry, payload, readScript(payload, state, name) ?? readResponseItem(payload, name));
       case 'token_usage_record':
         return readReplyUsage(entry, state);
       case 'compacted':

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { parseJson } from '@farhand/protocol';
 import type { Environment } from '../../os/child.ts';
 import { ifPresent, listFolder } from '../../os/files.ts';
+import { filesIn } from '../../transcripts/files.ts';
 import { asObject, asString } from '../../transcripts/json.ts';
 
 /** A chat's file name holds this much of its id. */
@@ -21,4 +22,10 @@ export function findChat(home: string, cwd: string, id: string): string | undefi
   const chats = join(home, 'tmp', project, 'chats');
   const name = listFolder(chats).findLast((file) => file.endsWith(`-${id.slice(0, NAMED_LENGTH)}.jsonl`));
   return name && join(chats, name);
+}
+
+/** All the files of this one's conversation, itself among them. */
+export async function chatsLike(file: string): Promise<string[]> {
+  const ending = file.slice(file.lastIndexOf('-'));
+  return (await filesIn(dirname(file), /\.jsonl$/)).filter((other) => other.endsWith(ending));
 }

@@ -1,5 +1,6 @@
 import { type ParsedEvent, userInput } from '../../transcripts/format.ts';
 import { asObjects, asString, type Json, textOf } from '../../transcripts/json.ts';
+import type { NamePictures } from '../../transcripts/pictures.ts';
 
 /** What Gemini itself tells the model, in the person's name. */
 const INJECTED = [
@@ -28,10 +29,11 @@ export function typedText({ content, displayContent }: Json): string {
   return sent === 'Please continue.' ? '' : ownWords(displayContent);
 }
 
-export function readPrompt(message: Json): ParsedEvent[] {
+export function readPrompt(message: Json, name: NamePictures): ParsedEvent[] {
   const text = typedText(message);
   const [, command, output] = SHELL_RECORD.exec(text)?.map((part) => part.replace(/\\([\\`])/g, '$1')) ?? [];
-  if (command === undefined || output === undefined) return userInput('prompt', text);
+  if (command === undefined || output === undefined)
+    return userInput('prompt', text, text ? name(message.content) : {});
   const data = { text: output, isError: SHELL_FAILED.test(output) };
   return [...userInput('command', `!${command}`), { event: { type: 'command.output', data } }];
 }

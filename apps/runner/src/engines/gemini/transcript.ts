@@ -1,5 +1,7 @@
 import { agentText, type ParsedEvent, remember, type TranscriptFormat, todoAt } from '../../transcripts/format.ts';
 import { asCount, asId, asObject, asObjects, asString, digest, type Json, textOf } from '../../transcripts/json.ts';
+import type { NamePictures } from '../../transcripts/pictures.ts';
+import { chatsLike } from './chats.ts';
 import { readPrompt } from './transcript-prompts.ts';
 import { findSubagents } from './transcript-subagents.ts';
 import { CANCELLED, type TurnState, turnSigns } from './transcript-turns.ts';
@@ -29,7 +31,7 @@ function readTodos({ id, name, status, args }: Json): ParsedEvent[] {
   return [{ event: { type: 'todos.changed', data: { callId: asId(id), whole: true, items } } }];
 }
 
-function readCall(call: Json): ParsedEvent[] {
+function readCall(call: Json, name: NamePictures): ParsedEvent[] {
   const callId = asId(call.id);
   const made: ParsedEvent = {
     event: { type: 'tool.call', data: { callId, name: asString(call.name), input: call.args ?? {} } },
@@ -44,7 +46,7 @@ function readCall(call: Json): ParsedEvent[] {
   );
   const isError = call.status !== 'success' || /^Exit Code: [1-9]/m.test(output.slice(-200));
   const results: ParsedEvent[] = [
-    { event: { type: 'tool.result', data: { callId, output, isError } } },
+    { event: { type: 'tool.result', data: { callId, output, isError, ...name(call.result) } } },
     ...readTodos(call),
   ];
   return [made, ...results.map((result) => ({ ...result, time: call.timestamp }))];
@@ -70,7 +72,7 @@ function isMadeUp({ type, model, content }: Json): boolean {
   return type === 'gemini' && !model && Array.isArray(content);
 }
 
-function readReply(message: Json, id: string): ParsedEvent[] {
+function readReply(message: Json, id: string, name: NamePictures): ParsedEvent[] {
   if (isMadeUp(message)) return readUsage(message, id);
   const thoughts = asObjects(message.thoughts).flatMap(({ subject, description }) =>
     agentText('assistant.thinking', `${asString(subject)}\n${asString(description)}`.trim()),
@@ -80,7 +82,7 @@ function readReply(message: Json, id: string): ParsedEvent[] {
   return [
     ...named('thought', thoughts),
     ...named('text', agentText('assistant.message', text)),
-    ...asObjects(message.toolCalls).flatMap((call, index) => named(`call${index}`, readCall(call))),
+    ...asObjects(message.toolCalls).flatMap((call, index) => named(`call${index}`, readCall(call, name))),
     ...readUsage(message, id),
   ];
 }
@@ -94,7 +96,7 @@ function isMessage(entry: Json): boolean {
   return asId(entry.id) !== '' && MESSAGE_TYPES.includes(asString(entry.type)) && 'content' in entry;
 }
 
-function readMessage(message: Json, state: Partial<GeminiState>): ParsedEvent[] {
+function readMessage(message: Json, state: Partial<GeminiState>, name: NamePictures): ParsedEvent[] {
   const [id, text] = [asId(message.id), textOf(message.content)];
   if (isMadeUp(message) && text === SUMMARY_TAKEN && !state.copying) {
     state.copying = true;
@@ -104,7 +106,7 @@ function readMessage(message: Json, state: Partial<GeminiState>): ParsedEvent[] 
   if (message.model) state.copying = undefined;
   if (state.copying) return [];
   const read = message.type === 'user' ? readPrompt : readNotice;
-  const parsed = message.type === 'gemini' ? readReply(message, id) : named('text', read(message));
+  const parsed = message.type === 'gemini' ? readReply(message, id, name) : named('text', read(message, name));
   return parsed
     .map((parsedEvent) => ({
       ...parsedEvent,
@@ -137,15 +139,16 @@ export const geminiTranscript: TranscriptFormat<GeminiState> = {
     'lastUpdated' in asObject(entry.$set) ||
     (isMessage(entry) && 'timestamp' in entry && (entry.type === 'gemini' || entry.type === 'user')),
 
-  read(entry, state) {
-    if (isMessage(entry)) return readMessage(entry, state);
+  read(entry, state, name) {
+    if (isMessage(entry)) return readMessage(entry, state, name);
     if (!isHeader(entry) && !isOperation(entry)) return undefined;
     if ('$patch' in entry || '$rewindTo' in entry) state.copying = undefined;
     // The old single document is a header that holds every message.
     const messages = asObjects(entry.messages ?? asObject(entry.$set).messages).filter(isMessage);
-    return messages.flatMap((message) => readMessage(message, state));
+    return messages.flatMap((message) => readMessage(message, state, name));
   },
 
   signs: turnSigns,
   subagents: findSubagents,
+  siblings: chatsLike,
 };

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { ErrorNote } from '../../../ui/callout.tsx';
 import { Prose } from '../../../ui/prose.tsx';
+import { ChangedPicture } from './changed-picture.tsx';
 import { UnplacedComments } from './comments/unplaced-comments.tsx';
 import { FileFrame } from './file-frame.tsx';
 import { endingWords, whyNoLines } from './file-summary.tsx';
@@ -38,6 +39,7 @@ export function FileCard({ listed, startsOpen, review }: Props): ReactNode {
 
   return (
     <FileFrame file={file} review={review} open={open} onToggle={() => setOpen(!open)}>
+      {open && file.picture && <ChangedPicture file={file} review={review} />}
       {open && file.lineEndings && (
         <div className="file-note">
           {endingWords(file)} {onlyEndings && 'Nothing else did.'}
@@ -53,7 +55,7 @@ export function FileCard({ listed, startsOpen, review }: Props): ReactNode {
           onReveal={reveal}
         />
       )}
-      {open && shown.length === 0 && (
+      {open && shown.length === 0 && (!file.picture || file.omitted === 'folded') && (
         <div className="file-note">
           <span>
             <Prose>{whyNoLines(file)}</Prose>
