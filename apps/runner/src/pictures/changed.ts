@@ -7,7 +7,7 @@ import { findStore } from '../review/session-folder.ts';
 import { findView } from '../review/views.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { readLfsObject } from './lfs.ts';
-import { pictureTypeOf, SVG } from './media-type.ts';
+import { SVG, sniffPictureType } from './media-type.ts';
 import { tooLarge } from './refusals.ts';
 
 /** An SVG is text, and whoever gets the picture can read it. So it is sent only if a diff would show it as it is. */
@@ -35,7 +35,7 @@ async function readListed(registry: SessionRegistry, target: ChangedPictureTarge
   const bytes = await (stored.lfsId
     ? readLfsObject(git, stored.lfsId, stored.bytes)
     : store.git.run(['cat-file', 'blob', stored.version]));
-  if (pictureTypeOf(bytes) === SVG) requireNothingToMask(bytes);
+  if (sniffPictureType(bytes) === SVG) requireNothingToMask(bytes);
   return bytes;
 }
 

@@ -14,7 +14,7 @@ const PROLOGUE = /<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>[]*(?:\[.*?\]\s*)?>/gs;
 export const SVG = 'image/svg+xml';
 
 /** Judged by the content alone. Undefined if it is no picture that browsers show. */
-export function pictureTypeOf(bytes: Buffer): string | undefined {
+export function sniffPictureType(bytes: Buffer): string | undefined {
   const head = bytes.subarray(0, HEAD_BYTES);
   // Git's own test for a binary file. Text may begin like a GIF, and must not pass for one.
   if (head.includes(0)) return SIGNATURES.find(([, signature]) => signature.test(head.toString('hex', 0, 16)))?.[0];

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { readAttached } from './attached.ts';
 import { readChanged } from './changed.ts';
-import { pictureTypeOf } from './media-type.ts';
+import { sniffPictureType } from './media-type.ts';
 import { readRecorded } from './recorded.ts';
 import { noPicture } from './refusals.ts';
 
@@ -34,7 +34,7 @@ function* piecesOf(picture: Buffer): Generator<Buffer> {
 
 export async function openPicture(registry: SessionRegistry, target: PictureTarget): Promise<StreamSource> {
   const picture = await read(registry, target);
-  const [size, mediaType] = [picture.length, pictureTypeOf(picture)];
+  const [size, mediaType] = [picture.length, sniffPictureType(picture)];
   if (!mediaType) throw noPicture();
   if (heldBytes + size > MAX_HELD_BYTES)
     throw new Failure('busy', 'The machine is sending many large pictures. Try again in a moment.');
