@@ -7,7 +7,7 @@ import { addCheckout } from '../support/checkout.ts';
 import { png } from '../support/png.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
 import { audit } from './audit.ts';
-import { describeInChromium, expectText, fromEnd, say, signIn, timeline } from './browser.ts';
+import { composer, describeInChromium, expectText, fromEnd, signIn, timeline } from './browser.ts';
 import { Transcript } from './transcript.ts';
 
 const PHONE = { width: 390, height: 780 };
@@ -117,13 +117,15 @@ describeInChromium('pictures', (openPage) => {
     const { id } = await tenant.api.startSession(tenant.repo.id);
     const hostile = `<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64"><circle cx="32" cy="32" r="30"/>
       <script>localStorage.setItem('ran', 'yes')</script><image href="${tenant.url}/bait.png"/></svg>`;
-    await open(`${id}?view=timeline`);
+    await open(`${id}#timeline`);
     await page.locator('input[type=file]').setInputFiles([
       { name: 'my shot.png', mimeType: 'image/png', buffer: png(120, 80, [60, 170, 110]) },
       { name: 'logo.svg', mimeType: 'image/svg+xml', buffer: Buffer.from(hostile) },
       { name: 'notes.png', mimeType: 'image/png', buffer: Buffer.from('words') },
     ]);
-    await say(page, 'ls');
+    await composer(page).fill('ls');
+    // It is disabled until the files have arrived.
+    await page.locator('.dock [type=submit]').click();
     await widthsIn(timeline(page)).toEqual([120, 64]);
     await expectText(timeline(page).getByRole('note', { name: 'notes.png' })).toContain('This file is no picture');
 
@@ -151,7 +153,7 @@ describeInChromium('pictures', (openPage) => {
     checkout.sh('git add -A; git commit -qm Hero');
     const { id } = await checkout.start();
     write('hero.png', png(800, 400, [60, 170, 110]));
-    await open(`${id}?view=changes`);
+    await open(`${id}#changes`);
     const card = page.locator('.changed-picture');
     const boxes = async () => Promise.all((await card.locator('figure').all()).map((side) => side.boundingBox()));
     await widthsIn(card).toEqual([640, 800]);

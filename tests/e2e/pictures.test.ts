@@ -74,7 +74,9 @@ test("a watched conversation's pictures come whole, to drivers alone, and from n
     (await tenant.api.startSession(tenant.repo.id)).id,
   ];
   for (const other of others) expect(await get(other, 'recorded', { ref })).toMatch(/^not_found/);
-  expect(await get(id, 'recorded', { ref: transcript.file })).toMatch(/^invalid_request: That names no picture/);
+  expect(await get(id, 'recorded', { ref: basename(transcript.file) })).toMatch(
+    /^invalid_request: That names no picture/,
+  );
   expect(await get(id, 'recorded', { ref: ref.replace('-0-', `-${'9'.repeat(15)}-`) })).toMatch(/^not_found/);
 
   await tenant.api.call('POST /v1/sessions/{id}/stop', { id });

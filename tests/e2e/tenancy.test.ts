@@ -6,6 +6,7 @@ import { openChat } from '../support/chat.ts';
 import { startStack } from '../support/stack.ts';
 import { ruleOf } from './access-rules.ts';
 import { COMMENT_INPUT } from './access-rules-comments.ts';
+import { PICTURE_QUERY } from './access-rules-pictures.ts';
 import { PULL_REQUEST_INPUT } from './access-rules-pull-requests.ts';
 import { REVIEW_INPUT } from './access-rules-review.ts';
 
@@ -78,7 +79,8 @@ async function call(api, { method, path }) {
   const url = path.replace(/(\w+)\/{\w+}/g, (_, kind) => `${kind}/${ids[kind]}`);
   // An answer alone refuses fields that it does not take.
   const body = path.endsWith('/answer') ? { decision: 'allow' } : input();
-  const response = await api.fetch(path.endsWith('/forward') ? `${url}?port=1` : url, {
+  const query = path.endsWith('/forward') ? '?port=1' : path.includes('/pictures/') ? PICTURE_QUERY : '';
+  const response = await api.fetch(url + query, {
     method: method.toUpperCase(),
     body: method === 'get' ? undefined : JSON.stringify(body),
   });

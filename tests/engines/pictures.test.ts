@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -84,6 +85,7 @@ for (const [engine, { scratch, mode, look }] of Object.entries(ENGINES)) {
             const path = join(rig.scratch.cwd, engine === 'gemini' ? '' : '..', 'read.png');
             writeFileSync(path, read);
             writeFileSync(join(rig.scratch.cwd, '../screenshot.png'), screenshot);
+            execFileSync('git', ['init', '--quiet', rig.scratch.cwd]);
             await rig.start();
             await rig.ready();
             first = rig.session.id;
@@ -99,9 +101,7 @@ for (const [engine, { scratch, mode, look }] of Object.entries(ENGINES)) {
           const path = join(rig.scratch.cwd, 'pasted.png');
           writeFileSync(path, pasted);
           await rig.ready();
-          await rig.session.press(paste(path), () =>
-            expect.poll(rig.session.screen).toMatch(/\[Image #\d\]|@\S*pasted/),
-          );
+          await rig.session.press(paste(path), () => expect.poll(rig.session.screen).toMatch(/\[Image \S+\]/));
           await rig.session.press(paste(' Say pasted'), () => expect.poll(rig.session.screen).toContain('Say pasted'));
           await rig.session.press('\r', () => expect.poll(rig.session.said, STARTUP).toContain('pasted'));
           rmSync(path);
@@ -118,6 +118,20 @@ for (const [engine, { scratch, mode, look }] of Object.entries(ENGINES)) {
         }
 
         if (engine === 'claude') {
+          step("gives a turn's changed picture as that turn left it", async () => {
+            const [path, made] = [join(rig.scratch.cwd, 'logo.png'), png(9, 9)];
+            writeFileSync(join(rig.scratch.cwd, 'made.png'), made);
+            rig.replies({ toolCalls: [{ name: 'Bash', input: { command: 'cp made.png logo.png' } }] });
+            await rig.converse('copied');
+            await expect.poll(async () => (await rig.session.turns()).at(-1).changes).not.toBeNull();
+            writeFileSync(path, png(9, 9));
+            const turn = (await rig.session.turns()).at(-1).id;
+            const changed = (name) =>
+              rig.stack.api.fetch(`/v1/sessions/${first}/pictures/changed?turn=${turn}&side=after&path=${name}`);
+            expect(Buffer.from(await (await changed('logo.png')).arrayBuffer())).toEqual(made);
+            expect((await changed('made.png')).status).toBe(404);
+          });
+
           step('gives them in the session that resumes it, also after it has left that conversation', async () => {
             await rig.resume();
             await rig.session.deliver('/clear');

@@ -2,6 +2,7 @@ import './picture.css';
 import { ImageIcon, ImageOff } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
+import { Prose } from '../../ui/prose.tsx';
 import { LargePicture } from './large-picture.tsx';
 import { usePicture } from './use-picture.ts';
 
@@ -43,7 +44,9 @@ function Frame({ src, alt, onDimensions }: Props): ReactNode {
       {problem && (
         <span className="picture-problem" role="note" aria-label={alt} title={problem.text}>
           <ImageOff />
-          <span>{problem.text}</span>
+          <span>
+            <Prose>{problem.text}</Prose>
+          </span>
           <Button onClick={retry}>Try again</Button>
         </span>
       )}
