@@ -27,9 +27,9 @@ describeInChromium('previews, on loopback', (openPage) => {
   });
   afterAll(() => tenant?.close());
 
-  async function visit(id: string, options?: object, who: object = tenant): Promise<Page> {
+  async function visit(id: string, options?: object): Promise<Page> {
     const page = await openPage(options);
-    await signIn(page, who as Tenant);
+    await signIn(page, tenant);
     await page.goto(`${tenant.url}/sessions/${id}`);
     return page;
   }
@@ -155,9 +155,32 @@ describeInChromium('previews, on loopback', (openPage) => {
       await audit(phone, 'preview-refused');
       await phone.keyboard.press('Escape');
 
-      await phone.evaluate(() => Object.assign(window, { open: () => null }));
+      await phone.evaluate('window.open = () => void (window.openedIn = window.event?.type)');
       await app.button(phone).click();
       await expectText(dialog(phone)).toContain('Allow pop-ups');
+      expect(await phone.evaluate('window.openedIn')).toBe('click');
+    });
+
+    step('asks for no ports while the page is hidden', async () => {
+      const page = await openPage({ storageState: await phone.context().storageState() });
+      await page.clock.install();
+      await page.goto(phone.url());
+      await app.button(page).waitFor();
+      await page.evaluate(() => {
+        const { fetch } = window;
+        window.asked = 0;
+        window.fetch = (url, init) => {
+          if (`${url}`.endsWith('/ports')) window.asked++;
+          return fetch(url, init);
+        };
+        Object.defineProperty(document, 'visibilityState', { value: 'hidden', configurable: true });
+      });
+      await page.clock.runFor(7000);
+      expect(await page.evaluate('window.asked')).toBe(0);
+      await page.evaluate('delete document.visibilityState');
+      await page.clock.runFor(3000);
+      await expect.poll(() => page.evaluate('window.asked')).toBeGreaterThan(0);
+      await page.context().close();
     });
 
     step('tells a viewer why a link does not open, and closes a preview whose share is taken back', async () => {

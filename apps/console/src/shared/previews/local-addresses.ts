@@ -1,5 +1,5 @@
 const LOCAL =
-  /(?<![\w.@/-])(https?:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])(:\d+)?(?![\w@-]|[.:]\w)([/?#][^\s<>"`\u2010-\u303f\uff00-\uff65]*)?/gi;
+  /(?<![\w.@/-])(https?:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])(?::(\d+))?(?![\w@-]|[.:]\w)([/?#][^\s<>"`\u2010-\u303f\uff00-\uff65]*)?/gi;
 /** The end of a sentence, or a bracket that the address did not open. */
 const NOT_ITS_END = /[.,:;!?'*]$|^[^(]*\)$|^[^[]*\]$|\)\)$/;
 
@@ -17,6 +17,6 @@ export function findLocalAddresses(text: string): LocalAddress[] {
     while (NOT_ITS_END.test(path)) path = path.slice(0, -1);
     const found = whole.slice(0, whole.length - rest.length) + path;
     const address = scheme ? found : `http://${found}`;
-    return (scheme || port) && URL.canParse(address) ? { start, end: start + found.length, address } : [];
+    return (port ? Number(port) < 2 ** 16 : scheme) ? { start, end: start + found.length, address } : [];
   });
 }

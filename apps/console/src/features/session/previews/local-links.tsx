@@ -32,9 +32,8 @@ export function LocalLinks({ mention, drawOther }: Props): ReactNode {
     const href = target.replace(/%5B(::1?)%5D/i, '[$1]');
     const [first] = addressesIn(href);
     if (first?.start !== 0) return drawOther(mention);
-    // Markdown has said where it ends.
-    const address = first.address + href.slice(first.end);
-    if (!URL.canParse(address)) return drawOther(mention);
+    // Markdown has said where its path ends.
+    const address = first.address + (/\/\/.*[/?#]/.test(first.address) ? href.slice(first.end) : '');
     return <PreviewLink address={address}>{kind === 'link' ? label : label ? `Image: ${label}` : 'Image'}</PreviewLink>;
   }
 
