@@ -66,7 +66,8 @@ describeInChromium('previews, on loopback', (openPage) => {
 
     step('shows the port of a server that is started in the shell, and follows the link that it prints', async () => {
       desk = await visit(sessionId);
-      await app.start(desk);
+      // Another file's Vite could take the default port once this one has quit. If this port is taken, Vite finds the next.
+      await app.start(desk, '--port 6173');
       const place = await placeInTerminal(desk, `http://localhost:${app.port}`);
       const tab = await tabFrom(terminalRows(desk), () => desk.mouse.click(...place));
       await expectText(tab.locator('h1')).toMatch(/^Shop/);

@@ -64,8 +64,8 @@ export class ViteApp {
   }
 
   /** Types the command in the session's shell, and waits for the page to show its port. */
-  async start(page: Page): Promise<void> {
-    await typeInTerminal(page, START_VITE);
+  async start(page: Page, flags = ''): Promise<void> {
+    await typeInTerminal(page, `${START_VITE} ${flags}`);
     this.port = Number.parseInt(await this.button(page).innerText(), 10);
   }
 

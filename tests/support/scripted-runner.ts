@@ -135,6 +135,7 @@ export class ScriptedRunner {
 
   private handlers() {
     return {
+      'ports.list': async () => ({ items: [] }),
       'session.launch': async ({ sessionId: id, conversationId }) => {
         this.sessions.set(id, { id, journal: new Set(), unsent: [] });
         const continuity = conversationId ? 'resumed' : 'fresh';
