@@ -9,7 +9,7 @@ import type { WorkspaceRoot } from './workspace-root.ts';
 
 /** Read past the limit and masked with the rest, so that a secret which lies across the limit is seen whole. */
 const MARGIN_BYTES = 64 * 1024;
-/** The margin may itself end inside a secret. */
+/** What was read may itself end inside a secret, so this much of an unfinished line is left out. */
 const UNSAFE_END_CHARACTERS = 8 * 1024;
 /** As far as git looks for a NUL. */
 const SNIFFED_BYTES = 8000;
@@ -46,7 +46,8 @@ async function readOpened(file: Opened): Promise<FileText> {
   if (decoded === undefined) return noText;
   const masked = maskFile(decoded.replaceAll('\r\n', '\n'));
   const isAllRead = bytes.length === Number((await file.handle.stat()).size);
-  const text = fit(bytes.length === facts.size ? masked : masked.slice(0, -UNSAFE_END_CHARACTERS));
+  const safeEnd = Math.max(masked.lastIndexOf('\n') + 1, masked.length - UNSAFE_END_CHARACTERS);
+  const text = fit(isAllRead ? masked : masked.slice(0, safeEnd));
   const truncated = !isAllRead || text !== masked;
   return { ...facts, text: truncated ? wholeLines(text) : text, truncated };
 }

@@ -23,6 +23,8 @@ export function Mentioned(mention: Mention): ReactNode {
 
 type Node = { type: string; tagName?: string; value?: string; properties?: object; children?: Node[] };
 
+const element = (tagName: string, children: Node[]): Node => ({ type: 'element', tagName, properties: {}, children });
+
 /** A rehype plugin that puts prose with a dot or a colon inside a word into a `span`, since only an element can be given a component. */
 export function wrapProse(): (tree: Node) => void {
   return function wrap(node) {
@@ -30,7 +32,9 @@ export function wrapProse(): (tree: Node) => void {
     node.children &&= node.children.map((child) => {
       wrap(child);
       const mayName = child.type === 'text' && /\S[.:]\w/.test(child.value ?? '');
-      return mayName ? { type: 'element', tagName: 'span', properties: {}, children: [child] } : child;
+      return mayName ? element('span', [child]) : child;
     });
+    // For what a mention shows after its paragraph, such as a picture.
+    if (/^(p|li|t[dh]|h\d)$/.test(node.tagName ?? '')) node.children?.push(element('slot', []));
   };
 }

@@ -1,6 +1,7 @@
 import './file-mention.css';
 import type { FileFacts } from '@farhand/protocol';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { createPortal } from 'react-dom';
 import type { Mention } from '../../../shared/markdown/mention.tsx';
 import { Picture } from '../../../shared/pictures/picture.tsx';
 import { FileLink, fileUrl } from './file-link.tsx';
@@ -17,24 +18,31 @@ import {
 type Props = { sessionId: string; mention: Mention };
 type Found = Pick<FileFacts, 'path'> & Partial<FileFacts>;
 
-/** A reply shows each picture once: where it has it as an image, or else where it first names it. */
+/** A reply shows each picture once: where it has it as an image, or else after the paragraph that first names it. */
 function NamedPicture({ sessionId, file }: { sessionId: string; file: Found }): ReactNode {
-  const place = useRef<HTMLSpanElement>(null);
-  const [isFirst, setFirst] = useState(false);
+  const mark = useRef<HTMLSpanElement>(null);
+  const [slot, setSlot] = useState<Element | null>();
   useLayoutEffect(() => {
-    const reply = place.current?.closest('.markdown');
+    const reply = mark.current?.closest('.markdown');
     if (!reply) return;
-    const same = `.named-picture[data-path="${CSS.escape(file.path)}"]`;
-    const look = (): void =>
-      setFirst((reply.querySelector(`${same}[data-image]`) ?? reply.querySelector(same)) === place.current);
+    const same = `[data-picture="${CSS.escape(file.path)}"]`;
+    const look = (): void => {
+      const first = reply.querySelector(`.named-picture${same}`) ?? reply.querySelector(same);
+      setSlot(first === mark.current ? first?.closest(':has(> slot)')?.querySelector(':scope > slot') : null);
+    };
     const observer = new MutationObserver(look);
-    observer.observe(reply, { subtree: true, childList: true, attributeFilter: ['data-path'] });
+    observer.observe(reply, { subtree: true, childList: true, attributeFilter: ['data-picture'] });
     look();
     return () => observer.disconnect();
   }, [file.path]);
+  const picture = (
+    <span className="named-picture">
+      <Picture src={fileUrl(sessionId, file.path, file.version)} alt={file.path} />
+    </span>
+  );
   return (
-    <span ref={place} className="named-picture" data-path={file.path}>
-      {isFirst && <Picture src={fileUrl(sessionId, file.path, file.version)} alt={file.path} />}
+    <span ref={mark} data-picture={file.path}>
+      {slot && createPortal(picture, slot)}
     </span>
   );
 }
@@ -49,7 +57,7 @@ function PathMention({ sessionId, mention, written }: Props & { written: Written
     const { path, version }: Found = data ?? written;
     const isAsked = data !== undefined || isUnknown;
     return (
-      <span className="named-picture" data-path={path} data-image="">
+      <span className="named-picture" data-picture={path}>
         {isAsked ? (
           <Picture src={fileUrl(sessionId, path, version)} alt={String(label || path)} />
         ) : (

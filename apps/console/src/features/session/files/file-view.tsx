@@ -31,13 +31,9 @@ function Text({ file, text, line }: { file: FileText; text: string; line?: numbe
     );
   }
   const isPastEnd = line !== undefined && line > lines.length;
+  const why = file.size > MAX_FILE_TEXT_BYTES ? 'This file is too large to show whole' : 'This file goes on';
   const notes = [
-    file.truncated &&
-      file.size > MAX_FILE_TEXT_BYTES / 4 &&
-      `This file is too large to show whole. It is cut off after line ${lines.length.toLocaleString()}. Download it for the rest.`,
-    file.truncated &&
-      file.size <= MAX_FILE_TEXT_BYTES / 4 &&
-      'This file is still being written, so its end is missing.',
+    file.truncated && `${why}. It is cut off at line ${lines.length.toLocaleString()}. Download it for the rest.`,
     isPastEnd && !file.truncated && `There is no line ${line}. The file has ${counted(lines.length, 'line')} now.`,
   ].filter(Boolean);
   return (
