@@ -4,12 +4,11 @@ import { readdirSync } from 'node:fs';
 import { MAX_FAILED_SIGN_INS_PER_MINUTE, SOCKET_CLOSE } from '@farhand/protocol';
 import { Redis } from 'ioredis';
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
-import { savePairing } from '../../apps/runner/src/state/pairing.ts';
 import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
-import { expectFailure, runCli, scratchEnv } from '../support/cli.ts';
+import { expectFailure, runCli } from '../support/cli.ts';
 import { NO_ACCESS_RECHECK } from '../support/clock.ts';
-import { howItEnds, startForward } from '../support/forward.ts';
+import { howItEnds, signedInEnv, startForward } from '../support/forward.ts';
 import { twoNodes } from './support/pair.ts';
 import { describeWithRedis, startRedis } from './support/redis.ts';
 
@@ -62,9 +61,7 @@ describeWithRedis('two nodes, with the runner on the first', () => {
     onTestFinished(store.close);
     const { path } = await machine.listedRepo('demo');
     machine.registerRepo({ name: 'demo', path, ports: String(store.proxy.port) });
-    const env = scratchEnv(`${pair.site.dir}/desk`);
-    const { url, token } = pair.b.api;
-    savePairing(env.FARHAND_HOME, { url, token, runnerId: 'desk', secret: 'unused', name: 'desk' });
+    const env = signedInEnv(`${pair.site.dir}/desk`, pair.b.api);
     const forward = await startForward(env, sessionId, store.proxy.port);
     onTestFinished(() => forward.cli.stop());
 

@@ -8,11 +8,10 @@ import { encodeFrame, MAX_REQUESTS_PER_SECOND } from '@farhand/protocol';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { noticeResets } from '../../apps/runner/src/os/notice-resets.ts';
-import { savePairing } from '../../apps/runner/src/state/pairing.ts';
 import { Site } from '../faults/support/site.ts';
-import { cliJson, expectFailure, runCli, scratchEnv } from '../support/cli.ts';
+import { cliJson, expectFailure, runCli } from '../support/cli.ts';
 import { NO_ACCESS_RECHECK } from '../support/clock.ts';
-import { howItEnds, startForward } from '../support/forward.ts';
+import { howItEnds, signedInEnv, startForward } from '../support/forward.ts';
 import { until } from '../support/wait.ts';
 
 const MIB = 2 ** 20;
@@ -33,11 +32,7 @@ const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');
 const echoed = ({ dial }, host) => text(dial(host).end('hi')).catch(({ code }) => code);
 const works = (through = forward) => until('the forward', async () => (await echoed(through)) === 'hi');
 
-function signedIn(name, token) {
-  const env = scratchEnv(join(site.dir, name));
-  savePairing(env.FARHAND_HOME, { url: site.url, runnerId: name, secret: 'unused', token, name });
-  return env;
-}
+const signedIn = (name, token) => signedInEnv(join(site.dir, name), { url: site.url, token });
 
 async function ownForward(env = desk) {
   const own = await startForward(env, id.slice(0, 8), dev.port);
@@ -118,12 +113,14 @@ test('a reader that stalls holds up its own writer, in either direction, and no 
   expect(read).toEqual(written);
 });
 
-test('a reset at either end is a reset at the other, also straight after some bytes', async () => {
+test('a reset at either end is a reset at the other, also after a half-close and straight after some bytes', async () => {
   for (const [from, to] of [
     ['far', 'near'],
     ['near', 'far'],
   ]) {
     const ends = await connection();
+    ends[to].end();
+    await howItEnds(ends[from]);
     // Whichever process reads it then finds the bytes and the reset at once.
     const reader = from === 'far' ? laptop.runner : forward.cli;
     reader.child.kill('SIGSTOP');

@@ -1,7 +1,15 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { noticeResets } from '../../apps/runner/src/os/notice-resets.ts';
-import { CliProcess, type Env } from './cli.ts';
+import { savePairing } from '../../apps/runner/src/state/pairing.ts';
+import { CliProcess, type Env, scratchEnv } from './cli.ts';
+
+/** The variables of a machine that is signed in, and has no runner. */
+export function signedInEnv(dir: string, { url, token }: { url: string; token?: string }): Env {
+  const env = scratchEnv(dir);
+  savePairing(String(env.FARHAND_HOME), { url, token: String(token), runnerId: 'none', secret: 'none', name: 'desk' });
+  return env;
+}
 
 /** A running `farhand forward`, on any free port. */
 export async function startForward(env: Env, target: string, port: number) {

@@ -4,8 +4,8 @@ import type { Stack } from '../../support/stack.ts';
 import { Client } from './client.ts';
 
 /** A new shell session, watched through the API with a member's token. Like the console, it acknowledges each frame. */
-export async function openFarhand(stack: Stack): Promise<Client & { pid: number }> {
-  const { id, pid } = await stack.api.startSession(stack.repo.id);
+export async function openFarhand(stack: Stack, repoId = stack.repo.id): Promise<Client & { pid: number }> {
+  const { id, pid } = await stack.api.startSession(repoId);
   const client = await Client.open(async (onOutput) => {
     const socket = new WebSocket(`${stack.url}/v1/sessions/${id}/terminal`, {
       headers: { authorization: `Bearer ${stack.api.token}` },

@@ -7,7 +7,8 @@ import { until } from '../../support/wait.ts';
 import type { Client } from './client.ts';
 
 /** Another way to a remote shell. One that cannot run here says why, and how to get it. */
-export type Peer = { open(): Promise<Client>; close(): Promise<unknown>; missing?: undefined } | { missing: string };
+export type Peer =
+  { open(args?: string[]): Promise<Client>; close(): Promise<unknown>; missing?: undefined } | { missing: string };
 
 /** The size of a new Farhand session. */
 export const SIZE = { columns: 120, rows: 32 };

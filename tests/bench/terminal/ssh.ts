@@ -6,8 +6,15 @@ import { scratchEnv } from '../../support/cli.ts';
 import { Client } from './client.ts';
 import { end, findProgram, type Peer, SIZE, startListener } from './peer.ts';
 
+type Options = {
+  /** The one port that the second server forwards to. */
+  forwardsTo?: number;
+  /** Gives the port by which the first server reaches the second. */
+  through?(port: number): Promise<number>;
+};
+
 /** Two private servers on loopback, with throw-away keys. The first only forwards to the second. */
-export async function startSsh(dir: string): Promise<Peer> {
+export async function startSsh(dir: string, { forwardsTo, through }: Options = {}): Promise<Peer> {
   const [ssh, sshd, keygen] = ['ssh', 'sshd', 'ssh-keygen'].map(findProgram);
   if (!ssh || !sshd || !keygen)
     return { missing: 'OpenSSH is not installed. Run `apt-get install openssh-client openssh-server`.' };
@@ -37,8 +44,12 @@ export async function startSsh(dir: string): Promise<Peer> {
     ]);
     return { port, child: await startListener(sshd as string, ['-D', '-e', '-f', config], env) };
   }
-  const target = await startServer('target', 'DisableForwarding yes');
-  const jump = await startServer('jump', `PermitOpen 127.0.0.1:${target.port}`);
+  const target = await startServer(
+    'target',
+    forwardsTo ? `PermitOpen 127.0.0.1:${forwardsTo}` : 'DisableForwarding yes',
+  );
+  const targetPort = (await through?.(target.port)) ?? target.port;
+  const jump = await startServer('jump', `PermitOpen 127.0.0.1:${targetPort}`);
 
   const config = write('client.conf', [
     'HostName 127.0.0.1',
@@ -48,13 +59,13 @@ export async function startSsh(dir: string): Promise<Peer> {
     'BatchMode yes',
     'LogLevel ERROR',
     `Host jump\nPort ${jump.port}`,
-    `Host target\nPort ${target.port}\nProxyJump jump`,
+    `Host target\nPort ${targetPort}\nProxyJump jump`,
   ]);
   const shell = `stty cols ${SIZE.columns} rows ${SIZE.rows}; cd; exec /bin/bash`;
 
-  const open = () =>
+  const open = (args: string[] = []) =>
     Client.open(async (onOutput) => {
-      const child = spawn(ssh, ['-F', config, '-tt', 'target', shell], {
+      const child = spawn(ssh, ['-F', config, ...args, '-tt', 'target', shell], {
         env: { ...env, TERM: 'xterm-256color' },
         stdio: ['pipe', 'pipe', 'inherit'],
       });

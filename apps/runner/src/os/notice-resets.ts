@@ -4,7 +4,8 @@ import { hasCode } from './files.ts';
 
 /**
  * Node takes a reset that arrives together with the last bytes for a clean end, since libuv then does not read again.
- * This makes that read, so that what was cut short does not pass for whole.
+ * This makes that read, so that what was cut short does not pass for whole. Unlike a write, it also works on a socket
+ * whose own side has ended.
  */
 export function noticeResets(socket: Socket): Socket {
   const push = socket.push.bind(socket);
