@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import { noticeResets } from '../../apps/runner/src/os/notice-resets.ts';
+import { noticeResets } from '@farhand/protocol/streams';
 import { savePairing } from '../../apps/runner/src/state/pairing.ts';
 import { CliProcess, type Env, scratchEnv } from './cli.ts';
 

@@ -10,7 +10,6 @@ export { LocalSession } from './local/local-session.ts';
 export { selfTest } from './local/self-test.ts';
 export { type RunnerStatus, runnerStatus, stopSessions } from './local/without-daemon.ts';
 export { SESSION_VARIABLE } from './os/end-tree.ts';
-export { noticeResets } from './os/notice-resets.ts';
 export { INHIBITOR } from './sessions/keep-awake.ts';
 export { issueTicket, withdrawTicket } from './state/tickets.ts';
 export { enclosingRepo, owningRepo } from './workspaces/inside.ts';

@@ -1,7 +1,6 @@
 import type { Socket } from 'node:net';
 import { Failure } from '@farhand/protocol';
-import { breakOff, joinStreams } from '@farhand/protocol/streams';
-import { noticeResets } from '@farhand/runner';
+import { breakOff, joinStreams, noticeResets } from '@farhand/protocol/streams';
 import { oneLine } from '../terminal/print.ts';
 import type { Tunnel } from './tunnel.ts';
 

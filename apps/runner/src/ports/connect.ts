@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { Failure } from '@farhand/protocol';
+import { noticeResets } from '@farhand/protocol/streams';
 import { hasCode } from '../os/files.ts';
-import { noticeResets } from '../os/notice-resets.ts';
 
 const CONNECT_DEADLINE_MS = 10_000;
 const NOBODY_THERE = ['ECONNREFUSED', 'ECONNRESET', 'EADDRNOTAVAIL', 'EAFNOSUPPORT', 'ENETUNREACH'];

@@ -3,14 +3,15 @@ import { connect, createServer } from 'node:net';
 import { Duplex, PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { breakOff, joinStreams } from './join.ts';
+import { joinStreams } from './join.ts';
+import { breakOff, noticeResets } from './resets.ts';
 
 /** One end of a TCP connection, and all that the other end gets as a joined stream passes it on. */
 async function joined() {
   const server = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => server.close());
   await once(server, 'listening');
-  const near = connect({ port: server.address().port, host: '127.0.0.1', allowHalfOpen: true });
+  const near = noticeResets(connect({ port: server.address().port, host: '127.0.0.1', allowHalfOpen: true }));
   const [[far]] = await Promise.all([once(server, 'connection'), once(near, 'connect')]);
   onTestFinished(() => near.destroy());
   const [incoming, outgoing] = [new PassThrough(), new PassThrough()];

@@ -72,7 +72,8 @@ export function Source({ path, lines, line }: { path: string; lines: string[]; l
 
   // So that the arrow keys scroll it.
   useEffect(() => {
-    if (document.activeElement?.matches('body, .files-pane, .timeline-pane *')) box.current?.focus({ focusVisible: false });
+    if (document.activeElement?.matches('body, .files-pane, .timeline-pane *'))
+      box.current?.focus({ focusVisible: false });
   }, []);
 
   function markLine({ target }: MouseEvent): void {
