@@ -4,7 +4,7 @@ import { PassThrough, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Failure } from '../failure.ts';
 import { STREAM_CREDIT_BYTES } from '../limits.ts';
 import { decodeFrame, encodeFrame } from '../link-frames.ts';
@@ -127,4 +127,19 @@ test.each([
   for (let sent = 0; sent < count; sent++)
     line.near.receive({ type: 'stream.bytes', stream: 1, bytes: Buffer.alloc(size) });
   expect((await failed)[0].message).toContain('more than it was allowed');
+});
+
+test('streams rest after a key, and go on by themselves', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const source = new PassThrough();
+  const line = connect({ log: () => ({ bytes: source }) });
+  const { bytes } = await line.near.open('log');
+  line.far.noteKey();
+  source.write('later');
+  await line.quiet();
+  expect(bytes.read()).toBe(null);
+  vi.advanceTimersToNextTimer();
+  await line.quiet();
+  expect(String(bytes.read())).toBe('later');
 });

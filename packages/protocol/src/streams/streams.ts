@@ -5,10 +5,13 @@ import type { StreamFrame, StreamHead } from '../stream-frames.ts';
 import { joinStreams } from './join.ts';
 import { type Carrier, LinkStream } from './link-stream.ts';
 import { Marks, SendWindow } from './send-window.ts';
+import { noteSpent } from './spent-buffers.ts';
 
 const MAX_FRAME_BYTES = 256 * 1024;
 /** Finding a file in a checkpoint may take git a while. */
 const OPEN_DEADLINE_MS = 30_000;
+/** Streams rest this long after a key, so that its echo has the processor and the line to itself. */
+const KEY_REST_MS = 2;
 
 /** What a target is joined to: bytes to send, or a connection in both directions. */
 export type StreamSource = StreamHead & { bytes: Readable | Duplex };
@@ -43,6 +46,7 @@ export class Streams {
   readonly #arrivals = new Marks();
   readonly #carrier: Carrier;
   #isSending = false;
+  #isResting = false;
   #closedBy: Failure | undefined;
 
   constructor(options: StreamsOptions) {
@@ -98,6 +102,7 @@ export class Streams {
       case 'stream.bytes':
         if (this.#arrivals.pass(frame.bytes.length) > 0) this.#options.send({ type: 'stream.arrived' });
         stream?.receive(frame.bytes);
+        noteSpent(frame.bytes.length);
         break;
       case 'stream.end':
         stream?.receive(null);
@@ -116,6 +121,12 @@ export class Streams {
   /** Someone is typing over the same connection, so streams leave more room. */
   noteKey(): void {
     this.#window.noteKey();
+    if (this.#isResting || this.count === 0) return;
+    this.#isResting = true;
+    setTimeout(() => {
+      this.#isResting = false;
+      this.#sendReady();
+    }, KEY_REST_MS);
   }
 
   /** For when the connection has gone. A stream that has all its bytes is left to be read. */
@@ -149,14 +160,16 @@ export class Streams {
   }
 
   #sendReady(): void {
-    if (this.#isSending) return;
+    if (this.#isSending || this.#isResting) return;
     this.#isSending = true;
     try {
       // A stream with more to send goes to the back of the set, where this loop meets it again.
       for (const stream of this.#ready) {
         if (this.#window.isFull) return;
         this.#ready.delete(stream);
-        this.#window.sent(stream.sendNext(Math.min(MAX_FRAME_BYTES, this.#window.frameBytes)));
+        const sent = stream.sendNext(Math.min(MAX_FRAME_BYTES, this.#window.frameBytes));
+        this.#window.sent(sent);
+        noteSpent(sent);
       }
     } finally {
       this.#isSending = false;
