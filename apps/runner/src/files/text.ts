@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { type FileText, MAX_FILE_TEXT_BYTES, MAX_LINK_FRAME_BYTES } from '@farhand/protocol';
 import { maskFile } from '../review/private-keys.ts';
 import { factsOf } from './facts.ts';
@@ -12,15 +13,8 @@ const MARGIN_BYTES = 64 * 1024;
 /** What was read may itself end inside a secret, so this much of an unfinished line is left out. */
 const UNSAFE_END_CHARACTERS = 8 * 1024;
 /** As far as git looks for a NUL. */
-const SNIFFED_BYTES = 8000;
+const SNIFFED_CHARACTERS = 8000;
 const ATTEMPTS = 3;
-
-/** Undefined for binary data. */
-function decode(bytes: Buffer): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  return bytes.subarray(0, SNIFFED_BYTES).includes(0) ? undefined : new TextDecoder().decode(bytes);
-}
 
 /** As JSON, a control character takes six bytes, so a text full of them is cut shorter to fit a frame. */
 function fit(text: string, limit: number = MAX_FILE_TEXT_BYTES): string {
@@ -42,8 +36,8 @@ async function readOpened(file: Opened): Promise<FileText> {
   // A log that is being written would never hold still, so a file may grow if its start stays as it was read.
   if ((await hasChanged(file)) && !bytes.equals(await buffer(readPieces(file, bytes.length))))
     throw new FileChanged(file.path);
-  const decoded = decode(bytes);
-  if (decoded === undefined) return noText;
+  const decoded = legacyHookDecode(bytes);
+  if (decoded.slice(0, SNIFFED_CHARACTERS).includes('\0')) return noText;
   const masked = maskFile(decoded.replaceAll('\r\n', '\n'));
   const isAllRead = bytes.length === Number((await file.handle.stat()).size);
   const safeEnd = Math.max(masked.lastIndexOf('\n') + 1, masked.length - UNSAFE_END_CHARACTERS);

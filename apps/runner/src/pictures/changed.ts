@@ -35,7 +35,7 @@ async function readListed(registry: SessionRegistry, target: ChangedPictureTarge
   const bytes = await (stored.lfsId
     ? readLfsObject(git, stored.lfsId, stored.bytes)
     : store.git.run(['cat-file', 'blob', stored.version]));
-  if (sniffPictureType(bytes) === SVG) requireNothingToMask(bytes);
+  if ((await sniffPictureType(bytes)) === SVG) requireNothingToMask(bytes);
   return bytes;
 }
 

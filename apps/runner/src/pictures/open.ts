@@ -34,7 +34,7 @@ function* piecesOf(picture: Buffer): Generator<Buffer> {
 
 export async function openPicture(registry: SessionRegistry, target: PictureTarget): Promise<StreamSource> {
   const picture = await read(registry, target);
-  const [size, mediaType] = [picture.length, sniffPictureType(picture)];
+  const [size, mediaType] = [picture.length, await sniffPictureType(picture)];
   if (!mediaType) throw noPicture();
   if (heldBytes + size > MAX_HELD_BYTES)
     throw new Failure('busy', 'The machine is sending many large pictures. Try again in a moment.');
