@@ -85,6 +85,32 @@ describeInChromium("a workspace's files", (openPage) => {
     await find().fill(':700');
     await find().press('Enter');
     await expectMarked('line700 =');
+    await page.locator('.file-source').evaluate((box) => box.scrollTo(0, 0));
+    await find().fill(':700');
+    await find().press('Enter');
+    await expect.poll(() => page.locator('.file-source').evaluate((box) => box.scrollTop)).toBeGreaterThan(0);
+    await button('Timeline').click();
+    await button('Files').click();
+    await expectMarked('line700 =');
+  });
+
+  it('wrap on a phone, where a line is still found, and a long folder keeps its place', async () => {
+    const paragraphs = Array.from(
+      { length: 900 },
+      (_, index) => `Point ${index + 1}. ${'Some words. '.repeat(index % 40)}`,
+    );
+    write('plan.md', paragraphs.join('\n'));
+    for (let index = 0; index < 100; index++) write(`src/many/${index}.txt`, '');
+    await open(`${id}?file=plan.md&line=601`, PHONE);
+    await page.locator('.source-line').nth(300).waitFor();
+    await expectMarked('Point 601.');
+    expect(await page.locator('.file-source').evaluate((box) => box.scrollWidth)).toBe(390);
+    await audit(page, 'files-wrapped');
+    await page.goto(`${tenant.url}/sessions/${id}?file=src/many/`);
+    await link('file 90.txt').tap();
+    await expectText(pane()).toContain('This file is empty');
+    await page.goBack();
+    await expect.poll(async () => (await link('file 90.txt').boundingBox()).y).toBeLessThan(780);
   });
 
   it('are downloaded on a phone, and each thing that cannot be shown says why', async () => {
@@ -108,6 +134,10 @@ describeInChromium("a workspace's files", (openPage) => {
     await expectText(pane()).toContain('src/brief.js is not in this workspace');
     await button('Read again').tap();
     await expectText(pane()).toContain('Nothing is there');
+    write('src/brief.js', numbered(60));
+    await button('Read again').tap();
+    await expectText(pane()).toContain('line60 =');
+    await expectText(pane()).not.toContain('is not in this workspace');
     await page.goto(`${tenant.url}/sessions/${id}?file=../elsewhere`);
     await expectText(pane()).toContain('leads outside this workspace');
     await audit(page, 'files-outside');
@@ -153,10 +183,12 @@ describeInChromium("a workspace's files", (openPage) => {
     transcript.reply(`[It](<shots/new one.svg>):\n\n![New](<shots/new one.svg>) ![far](${tenant.url}/bait.png)`);
     await open(await transcript.watch(3), { ...PHONE, viewport: { width: 390, height: 1200 } });
     await expect.poll(widths).toEqual([160, 100]);
-    await audit(page, 'files-named-pictures');
     write('shots/new one.svg', svg(120));
     transcript.reply('Now `shots/new one.svg` is wider.');
     await expect.poll(widths).toEqual([160, 120, 120]);
+    const notes = await page.locator('.named-picture').allInnerTexts();
+    expect(notes).toEqual(['', expect.stringContaining('shots/new one.svg has changed since this reply'), '']);
+    await audit(page, 'files-named-pictures');
 
     await tenant.stopRunner();
     onTestFinished(() => tenant.startRunner());
@@ -166,6 +198,16 @@ describeInChromium("a workspace's files", (openPage) => {
     await link('shots/home.svg').first().tap();
     await expectText(pane()).toContain('The machine is offline');
     await audit(page, 'files-offline');
+  });
+
+  it('are taken from the folder that the agent was in at that reply', async () => {
+    write('logo.svg', svg(70));
+    write('web/logo.svg', svg(80));
+    const transcript = new Transcript(tenant).prompt('go').reply('See `logo.svg`.');
+    const message = { role: 'assistant', content: 'Now see `logo.svg`.' };
+    transcript.write({ type: 'assistant', cwd: join(tenant.repo.path, 'web'), message });
+    await open(await transcript.watch(3), { viewport: { width: 1280, height: 1200 } });
+    await expect.poll(widths).toEqual([70, 80]);
   });
 
   it('are not offered to someone who may only view', async () => {

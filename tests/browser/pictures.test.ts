@@ -44,7 +44,8 @@ describeInChromium('pictures', (openPage) => {
       .call('read', 'Read', { file_path: '/tmp/shot.png' })
       .result('read', [block(png(1600, 900, [70, 110, 220]))]);
     const id = await transcript.reply('It matches.').watch();
-    await open(id);
+    await open('');
+    await page.locator(`main a[href$="${id}"]`).first().click();
     await widthsIn(timeline(page)).toEqual([300, 1600]);
     await expectText(timeline(page)).not.toContain('[image]');
     await audit(page, 'pictures-timeline');
@@ -55,7 +56,10 @@ describeInChromium('pictures', (openPage) => {
     await audit(page, 'pictures-large');
     await page.setViewportSize(PHONE);
     await audit(page, 'pictures-large');
-    await page.keyboard.press('Escape');
+    await page.evaluate(() => history.back());
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
+    await expect.poll(() => page.url()).toContain(id);
+    await widthsIn(timeline(page)).toEqual([300, 1600]);
     await audit(page, 'pictures-timeline');
 
     const { api, userId } = await tenant.addMember('vi');
@@ -85,6 +89,16 @@ describeInChromium('pictures', (openPage) => {
     const before = await height();
     await widthsIn(timeline(page)).toEqual([50]);
     expect(await height()).toBe(before);
+    expect((await timeline(page).locator('img').boundingBox()).width).toBe(50);
+    await audit(page, 'pictures-tall');
+  });
+
+  it('leaves out the line that gives an attached picture to the agent, and no other', async () => {
+    const line = (name: string) => `Attached file: \`/home/sessions/${randomUUID()}/attachments/0123abcd-${name}\``;
+    const notes = line('notes.txt');
+    await open(await new Transcript(tenant).prompt(`Like this\n\n${line('shot.png')}\n${notes}`).watch());
+    await expectText(page.locator('.from-user')).toBe(`Like this\n\n${notes}`);
+    await page.locator('.pictures .picture').waitFor();
   });
 
   it('fetches only the pictures in view, a few at a time', async () => {

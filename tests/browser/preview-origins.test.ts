@@ -152,7 +152,11 @@ describeWith(NGINX, 'previews in each kind of origin', () => {
         const shell = await stack.api.startSession(stack.repo.id);
         await page.goto(`${behindNginx()}/sessions/${shell.id}`);
         await typeInTerminal(page, `${process.execPath} twins.cjs ${ports.join(' ')}`);
-        const open = (twin: number) => tabFrom(portsBar(page).getByRole('button', { name: `${twin} ·` }));
+        async function open(twin: number) {
+          const tab = await tabFrom(portsBar(page).getByRole('button', { name: `${twin} ·` }));
+          await tab.locator('h2:not(:empty)').waitFor();
+          return tab;
+        }
         const stamps = (tab: Page) => tab.locator('h1, h2').allInnerTexts();
 
         const first = await open(ports[0]);
@@ -170,6 +174,11 @@ describeWith(NGINX, 'previews in each kind of origin', () => {
         const second = await open(ports[1]);
         expect((await stamps(second)).map(Number.parseFloat)).toEqual([ports[1], ports[1]]);
         expect(await second.evaluate(async () => [localStorage.length, await caches.keys()])).toEqual([0, []]);
+        // Their clicks would reach the second.
+        for (const tab of [first, again]) await expectText(tab.locator('main')).toContain('You opened another preview');
+        expect(await second.evaluate(() => navigator.serviceWorker.getRegistrations())).toEqual([]);
+        expect((await stamps(await open(ports[0]))).map(Number.parseFloat)).toEqual([ports[0], ports[0]]);
+        await expectText(second.locator('main')).toContain('You opened another preview');
       });
 
       it('says what to set where no address can serve the browser, and opens no tab', async () => {

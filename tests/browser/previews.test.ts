@@ -133,20 +133,20 @@ describeInChromium('previews, on loopback', (openPage) => {
       const reply = [
         `It is on http://localhost:${port}/a?b=1#c. See [the cart](http://0.0.0.0:${port}/cart),`,
         `or run \`curl http://127.0.0.1:${port}/code\`.`,
-        `\n\nAlso **localhost:${port}/bare** and http://[::1]:${port}/six, but not [this](http://localhost:${deadPort}).`,
+        `\n\nAlso **localhost:${port}/bare** and http://[::1]:${port}/six, \n\`\`\`\n  Local: http://localhost:${port}/fenced\n\`\`\`\nNot [this](http://localhost:${deadPort}).`,
       ];
       watchId = await new Transcript(tenant).prompt('go').reply(reply.join(' ')).watch(2);
       await phone.goto(`${tenant.url}/sessions/${watchId}`);
       const links = timeline(phone).getByTitle(/^Open a preview/);
-      await expect.poll(() => links.count()).toBe(6);
+      await expect.poll(() => links.count()).toBe(7);
       await audit(phone, 'preview-links');
       const paths = [];
-      for (const link of (await links.all()).slice(0, 5)) {
+      for (const link of (await links.all()).slice(0, 6)) {
         const tab = await tabFrom(link);
         paths.push(pathOf(tab));
         await tab.close();
       }
-      expect(paths).toEqual(['/a?b=1#c', '/cart', '/code', '/bare', '/six']);
+      expect(paths).toEqual(['/a?b=1#c', '/cart', '/code', '/bare', '/six', '/fenced']);
     });
 
     step('shows a refusal in the console, and leaves no blank tab', async () => {
@@ -213,7 +213,7 @@ describeInChromium('previews, on loopback', (openPage) => {
       await lost;
       expect(await tab.evaluate(async () => (await fetch('/title.js')).status)).toBe(403);
       await tab.reload();
-      await expectText(tab.locator('body')).toContain('You may no longer drive');
+      await expectText(tab.locator('body')).toContain('you may no longer drive');
       await page.context().close();
     });
 

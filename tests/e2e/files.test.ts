@@ -85,6 +85,7 @@ test('a picture has its media type, and nothing else has one that a browser woul
   for (const [name, type] of Object.entries(types)) {
     const response = await download(write(name, 'x'));
     expect([response.headers.get('content-type'), await response.text()]).toEqual([type, 'x']);
+    expect(response.headers.get('content-security-policy')).toMatch(/^sandbox; default-src 'none'/);
   }
 });
 

@@ -136,7 +136,7 @@ test('more connections at once than any limit allows all get through, with one e
     (await site.api.list('GET /v1/audit')).filter(({ action }) => action === 'port.forwarded');
   await works();
   const before = await entries();
-  expect(before[0]).toMatchObject({ detail: { port: dev.port } });
+  expect(before.map(({ detail }) => detail.port)).toContain(dev.port);
   const answers = await Promise.all(Array.from({ length: 3 * MAX_REQUESTS_PER_SECOND }, () => echoed(forward)));
   expect(new Set(answers)).toEqual(new Set(['hi']));
   expect(await entries()).toEqual(before);
@@ -217,6 +217,18 @@ test("the server's own port and database stay closed, even if the owner lists th
   expect((await cliJson(['repo', 'ls'], { env })).items).toMatchObject([{ ports }]);
   const session = await site.api.startSession(repoId);
   expect(await site.api.list('GET /v1/sessions/{id}/ports', session)).toEqual([{ port: dev.port, command: null }]);
+  // The server passes on any port, so these refusals are the runner's.
+  for (const port of own) {
+    const url = site.api.urlOf('GET /v1/sessions/{id}/forward', { id: session.id, query: { port } });
+    const socket = new WebSocket(url, { headers: { authorization: `Bearer ${site.api.token}` } });
+    const frames = [];
+    socket.on('message', (data) => frames.push(String(data)));
+    await once(socket, 'open');
+    socket.send(encodeFrame({ type: 'stream.open', stream: 1, target: null }));
+    const answer = await until('the answer', () => frames.find((frame) => frame.includes('"stream.')));
+    expect(answer).toContain(`Port ${port} is Farhand's own`);
+    socket.close();
+  }
 });
 
 test('a client that sends bytes before its stream is open is dropped', async () => {

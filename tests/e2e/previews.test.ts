@@ -1,6 +1,8 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createTcpServer } from 'node:net';
+import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { MAX_MACHINE_STREAMS } from '@farhand/protocol';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
@@ -148,6 +150,12 @@ test('more requests at once than a machine has streams are all answered', async 
   expect(await Promise.all(paths.map(async (path) => (await seen(client, path)).url))).toEqual(paths);
 });
 
+test('a connection that is used again and again gathers nothing', async () => {
+  const client = await open();
+  for (let n = 0; n < 30; n++) expect((await client.get('/')).status).toBe(200);
+  expect(site.server.stderr).not.toContain('MaxListeners');
+});
+
 test('a preview closes when its share is taken back, with all that it had open', async () => {
   const mate = await site.addMember('mate');
   const share = (access) => site.api.put(`/v1/sessions/${id}/shares/${mate.userId}`, { access });
@@ -255,4 +263,21 @@ test('a reader that stalls holds the dev server back, delays nobody else, and fr
   expect(written).toBeLessThan(40);
   stalled.destroy();
   await closed;
+});
+
+test("a server that outlives its session is still the workspace's", async () => {
+  const machine = await site.addMachine({ repos: [{ name: 'app' }] });
+  onTestFinished(() => machine.close());
+  const repo = await machine.listedRepo('app');
+  const shell = await site.api.startSession(repo.id);
+  const script = `require('http').createServer((_, r) => r.end('' + process.pid)).listen(0, '127.0.0.1', () => {
+    require('fs').writeFileSync('up', ''); setTimeout(process.exit, 60_000) })`;
+  writeFileSync(join(repo.path, 'left.cjs'), script);
+  const text = `nohup ${process.execPath} left.cjs >/dev/null 2>&1 & until [ -e up ]; do sleep .1; done; exit`;
+  await site.api.tool('send_to_cli', { session: shell.id, text });
+  await expect.poll(async () => (await site.api.call('GET /v1/sessions/{id}', shell)).state).toBe('ended');
+  const [left] = await site.api.list('GET /v1/sessions/{id}/ports', shell);
+  const { status, body } = await (await PreviewClient.open(site.api, shell.id, left.port)).get('/');
+  expect(status).toBe(200);
+  process.kill(Number(body));
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
@@ -101,7 +101,9 @@ for (const [engine, { scratch, mode, look }] of Object.entries(ENGINES)) {
           const path = join(rig.scratch.cwd, 'pasted.png');
           writeFileSync(path, pasted);
           await rig.ready();
-          await rig.session.press(paste(path), () => expect.poll(rig.session.screen).toMatch(/\[Image \S+\]/));
+          // Gemini CLI leaves out a picture that is named by its whole path.
+          const named = engine === 'gemini' ? '@pasted.png ' : path;
+          await rig.session.press(paste(named), () => expect.poll(rig.session.screen).toMatch(/\[Image \S+\]/));
           await rig.session.press(paste(' Say pasted'), () => expect.poll(rig.session.screen).toContain('Say pasted'));
           await rig.session.press('\r', () => expect.poll(rig.session.said, STARTUP).toContain('pasted'));
           rmSync(path);
@@ -130,6 +132,20 @@ for (const [engine, { scratch, mode, look }] of Object.entries(ENGINES)) {
               rig.stack.api.fetch(`/v1/sessions/${first}/pictures/changed?turn=${turn}&side=after&path=${name}`);
             expect(Buffer.from(await (await changed('logo.png')).arrayBuffer())).toEqual(made);
             expect((await changed('made.png')).status).toBe(404);
+          });
+
+          step('takes a path in a reply from the folder that it went into', async () => {
+            const { api } = rig.stack;
+            mkdirSync(join(rig.scratch.cwd, 'web'));
+            writeFileSync(join(rig.scratch.cwd, 'web/logo.png'), png(8, 8));
+            const meant = async (command) => {
+              rig.replies({ toolCalls: [{ name: 'Bash', input: { command } }] });
+              await rig.converse(`after-${command.length}`);
+              const { data } = (await api.events(first)).findLast(({ type }) => type === 'assistant.message');
+              const body = { paths: ['logo.png'], from: data.cwd };
+              return (await api.call('POST /v1/sessions/{id}/files/locate', { id: first, body })).items[0].path;
+            };
+            expect([await meant('cd web'), await meant('cd ..')]).toEqual(['web/logo.png', 'logo.png']);
           });
 
           step('gives them in the session that resumes it, also after it has left that conversation', async () => {

@@ -137,7 +137,8 @@ describeWith(ANALYZE, '`farhand up` as a service', () => {
       expectFailure(await scratch.cli(['up', '--preview-url', 'a.example/b']), /--preview-url is .* no path/);
       expectFailure(await scratch.cli(['up', '--preview-url', 'a.example', '--public-url', 'a.example']), /own host/);
       expect(saved()).toBe('https://*.preview.example');
-      expect((await scratch.cli(['up', '--preview-url', 'None'])).stdout).toContain('The new address is saved.');
+      expect((await scratch.cli(['up', '--preview-url', 'None'])).stdout).toContain('The new address is saved: none.');
+      expectFailure(await scratch.cli(['up', '--preview-url', '8443']), /"8443" is not a server's address/);
       expect(saved).toThrow(/ENOENT/);
     });
   });

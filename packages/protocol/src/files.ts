@@ -39,6 +39,8 @@ export const FileFacts = z.object({
   size: z.number(),
   /** Changes whenever the file does. */
   version: z.string(),
+  /** By the machine's clock. */
+  changedAt: z.iso.datetime(),
 });
 export type FileFacts = z.infer<typeof FileFacts>;
 
@@ -57,7 +59,10 @@ export type FindQuery = z.infer<typeof FindQuery>;
 export const FoundFiles = z.object({ items: z.array(z.object({ path: z.string() })), more: z.boolean() });
 export type FoundFiles = z.infer<typeof FoundFiles>;
 
-export const LocateFiles = z.object({ paths: z.array(FilePath.max(1000)).max(MAX_LOCATED_PATHS) });
+export const LocateFiles = z.object({
+  paths: z.array(FilePath.max(1000)).max(MAX_LOCATED_PATHS),
+  from: FilePath.optional().describe("The folder to try first, such as a reply's `cwd`"),
+});
 export type LocateFiles = z.infer<typeof LocateFiles>;
 
 /** One for each path, in order. Null if it names nothing in the workspace. */
@@ -71,6 +76,6 @@ export const FILE_METHODS = {
   'files.locate': { params: SessionFolder.extend(LocateFiles.shape), result: LocatedFiles },
 } as const;
 
-/** The stream breaks if the file changes while it is read. */
+/** The stream breaks if the file changes while it is read, unless it is text that only grows. */
 export const FileTarget = SessionFolder.extend({ kind: z.literal('file'), ...FileQuery.shape });
 export type FileTarget = z.infer<typeof FileTarget>;

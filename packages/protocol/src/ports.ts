@@ -4,6 +4,13 @@ import { SessionFolder } from './review.ts';
 
 export const PortNumber = z.int().min(1).max(65_535);
 
+/** The number in a port as people type or paste it, from `5173` to `http://localhost:5173/`. Otherwise NaN. */
+export function typedPort(typed: string): number {
+  return Number(
+    /^(?:(?:https?:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])?:)?(\d+)\/?$/i.exec(typed.trim())?.[1],
+  );
+}
+
 export const Port = z.object({
   port: PortNumber,
   /** The program that listens on it. Null for a port that the repo lists, if no process of the workspace has it. */

@@ -1,4 +1,4 @@
-import { Failure } from '@farhand/protocol';
+import { Failure, typedPort } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { TARGET_HELP } from '../client/target.ts';
 import { openHome } from '../home.ts';
@@ -7,7 +7,7 @@ import type { JsonOption } from '../terminal/print.ts';
 const MAX_PORT = 65_535;
 
 function parsePort(typed: string, lowest: number): number {
-  const port = Number(typed.trim().match(/^(?:(?:localhost)?:)?(\d+)$/i)?.[1]);
+  const port = typedPort(typed);
   if (port >= lowest && port <= MAX_PORT) return port;
   throw new Failure('invalid_request', `"${typed}" is no port. Give a number from ${lowest} to ${MAX_PORT}.`);
 }

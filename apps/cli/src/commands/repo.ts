@@ -22,7 +22,8 @@ export function repoCommand(program: Command): void {
     .action(async (path: string, options: JsonOption & Partial<RepoSettings>) => {
       const { addRepo } = await import('@farhand/runner');
       const added = addRepo(openHome(), { ...options, path });
-      print(options, added, oneLine(`Added ${added.name} (${added.path}), default engine ${added.engine}.`));
+      const ports = options.ports === undefined ? '' : ` Its listed ports: ${added.ports?.join(', ') ?? 'none'}.`;
+      print(options, added, oneLine(`Added ${added.name} (${added.path}), default engine ${added.engine}.${ports}`));
     });
 
   repo

@@ -24,7 +24,7 @@ async function requireOffered(client: Client, { id, runnerName }: Session, port:
   if (items.some((item) => item.port === port)) return;
   const offered = items.map(({ port, command }) => `${port} (${command ?? 'listed'})`).join(', ') || 'none';
   const cause = `Port ${port} is not open in the workspace of session ${shortId(id)}. Its ports: ${offered}.`;
-  const remedy = `Start the server in a session, or run \`farhand repo add PATH --ports ${port}\` on ${runnerName}.`;
+  const remedy = `Start the server there, or name the session of the worktree that has it. If no session started it, run \`farhand repo add PATH --ports ${port}\` on ${runnerName}.`;
   throw new Failure('not_found', `${cause} ${remedy}`);
 }
 

@@ -79,7 +79,10 @@ export async function up(home: string, path: string, options: UpOptions): Promis
       (options.publicUrl !== undefined && (await running.call('GET /v1/me')).publicUrl !== (publicUrl ?? running.url));
     if (!isNew) return;
     const restart = serviceOf(home).isInstalled ? 'run `farhand up --install`' : 'stop `farhand up` and start it again';
-    console.log(`The new address is saved. To use it, ${restart}; sessions keep running.`);
+    const saved = [options.publicUrl && (publicUrl ?? 'none'), options.previewUrl && (previewUrl ?? 'none')];
+    console.log(
+      `The new address is saved: ${saved.filter(Boolean).join(', ')}. To use it, ${restart}; sessions keep running.`,
+    );
     return;
   }
 

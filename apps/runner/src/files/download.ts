@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { crc32 } from 'node:zlib';
 import { Failure } from '@farhand/protocol';
 import type { StreamSource } from '@farhand/protocol/streams';
 import { pictureTypeOf } from './facts.ts';
@@ -7,12 +8,26 @@ import { FileChanged, hasChanged, readPieces } from './read.ts';
 import { resolvePath } from './resolve.ts';
 import type { WorkspaceRoot } from './workspace-root.ts';
 
-async function* readWhole(file: Opened): AsyncGenerator<Buffer> {
-  yield* readPieces(file, Number(file.stats.size));
-  if (await hasChanged(file)) throw new FileChanged(file.path);
+async function checksumOf(file: Opened, length: number): Promise<number> {
+  let checksum = 0;
+  for await (const piece of readPieces(file, length)) checksum = crc32(piece, checksum);
+  return checksum;
 }
 
-/** A file's exact bytes. They end in an error if it changed meanwhile. */
+/** A log never holds still, so text may grow if its start stays as it was read. Half an archive would be of no use. */
+async function* readWhole(file: Opened): AsyncGenerator<Buffer> {
+  const size = Number(file.stats.size);
+  let [isText, checksum] = [true, 0];
+  for await (const piece of readPieces(file, size)) {
+    isText &&= !piece.includes(0);
+    if (isText) checksum = crc32(piece, checksum);
+    yield piece;
+  }
+  if ((await hasChanged(file)) && !(isText && checksum === (await checksumOf(file, size))))
+    throw new FileChanged(file.path);
+}
+
+/** A file's exact bytes, as it was when it was opened. They end in an error if that cannot be had. */
 export async function openDownload(workspace: WorkspaceRoot, named: string): Promise<StreamSource> {
   const file = await openResolved(workspace, await resolvePath(workspace, named));
   if (file.stats.isDirectory()) {

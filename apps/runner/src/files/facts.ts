@@ -25,7 +25,7 @@ export function versionOf({ size, ctimeNs }: BigIntStats): string {
 }
 
 export function factsOf(path: string, stats: BigIntStats): FileFacts {
-  const version = versionOf(stats);
-  if (stats.isDirectory()) return { path, kind: 'folder', size: 0, version };
-  return { path, kind: pictureTypeOf(path) ? 'picture' : 'file', size: Number(stats.size), version };
+  const common = { path, version: versionOf(stats), changedAt: stats.ctime.toISOString() };
+  if (stats.isDirectory()) return { ...common, kind: 'folder', size: 0 };
+  return { ...common, kind: pictureTypeOf(path) ? 'picture' : 'file', size: Number(stats.size) };
 }

@@ -39,7 +39,8 @@ function workspaceWith(files: Record<string, string | Buffer> = {}) {
     text: (path: string) => readText(workspace, path),
     list: (path: string, page = {}) => listFolder(workspace, { path, limit: 1000, ...page }),
     find: async (name: string) => (await findFiles(workspace, git, name)).items.map(({ path }) => path),
-    locate: async (...paths: string[]) => (await locateFiles(workspace, git, paths)).items.map((item) => item?.path),
+    locate: async (...paths: string[]) =>
+      (await locateFiles(workspace, git, { paths })).items.map((item) => item?.path),
   };
 }
 
@@ -127,6 +128,17 @@ describe('a download', () => {
     await once(bytes, 'readable');
     change(at('big'));
     await expect(buffer(bytes)).rejects.toThrow('changed while it was read');
+  });
+
+  it('of a log that grows is the log as it was, and fails if that part is rewritten', async () => {
+    const log = 'a line\n'.repeat(SIZE / 4);
+    const { workspace, at } = workspaceWith({ log });
+    const downloads = [await openDownload(workspace, 'log'), await openDownload(workspace, 'log')];
+    await Promise.all(downloads.map(({ bytes }) => once(bytes, 'readable')));
+    fs.appendFileSync(at('log'), 'more');
+    expect(String(await buffer(downloads[0].bytes)) === log).toBe(true);
+    fs.writeFileSync(at('log'), 'b', { flag: 'r+' });
+    await expect(buffer(downloads[1].bytes)).rejects.toThrow('changed while it was read');
   });
 
   it.runIf(process.platform === 'linux')('that nobody reads leaves no file open', async () => {
@@ -221,6 +233,7 @@ it("files are found by name, an ignored one by its path, and none of Farhand's",
   execFileSync('git', ['init', '-q'], { cwd: at('') });
   link('pair-link', 'home/pairing.json');
   expect(await find(' PAIR ')).toEqual(['src/pair.js', 'repair.md']);
+  expect(await find('pair js')).toEqual(['src/pair.js']);
   expect(await find('.env')).toEqual(['.env']);
 });
 

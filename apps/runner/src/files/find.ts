@@ -1,6 +1,6 @@
 import { lstat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { Failure, type FileFacts, type FoundFiles, type LocatedFiles } from '@farhand/protocol';
+import { join, resolve } from 'node:path';
+import { Failure, type FileFacts, type FoundFiles, type LocatedFiles, type LocateFiles } from '@farhand/protocol';
 import { bestFiles, recentFiles } from '../completion/files.ts';
 import type { Git } from '../git/git.ts';
 import { bytesOf, rawName } from '../git/names.ts';
@@ -23,15 +23,21 @@ export async function findFiles(workspace: WorkspaceRoot, git: Git, name: string
   const typed = name.trim();
   const [exact, { names, more }] = await Promise.all([
     factsAt(workspace, typed),
-    bestFiles(git, typed, (real) => isInside(workspace, rawName(real))),
+    // `main js` finds `main.js`, and a name with spaces still matches.
+    bestFiles(git, typed.replaceAll(' ', ''), (real) => isInside(workspace, rawName(real))),
   ]);
   const paths = new Set(exact?.path ? [exact.path, ...names] : names);
   return { items: [...paths].map((path) => ({ path })), more };
 }
 
 /** An agent writes a path from its own folder, or only the end of one. That counts if no other file's path ends so. */
-export async function locateFiles(workspace: WorkspaceRoot, git: Git, paths: string[]): Promise<LocatedFiles> {
+export async function locateFiles(
+  workspace: WorkspaceRoot,
+  git: Git,
+  { paths, from }: LocateFiles,
+): Promise<LocatedFiles> {
   const { root, cwd } = workspace;
+  const folders = [resolve(cwd, from ?? ''), cwd, root];
   async function byItsEnd(named: string): Promise<FileFacts | undefined> {
     const end = `/${named}`;
     const [only, another] = (await recentFiles(git)).paths.filter((path) => path.endsWith(end));
@@ -39,7 +45,6 @@ export async function locateFiles(workspace: WorkspaceRoot, git: Git, paths: str
   }
   const items: LocatedFiles['items'] = [];
   // One at a time, since terminals share this thread.
-  for (const named of paths)
-    items.push((await factsAt(workspace, named, [cwd, root])) ?? (await byItsEnd(named)) ?? null);
+  for (const named of paths) items.push((await factsAt(workspace, named, folders)) ?? (await byItsEnd(named)) ?? null);
   return { items };
 }

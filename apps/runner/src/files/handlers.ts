@@ -23,7 +23,7 @@ export function fileHandlers(registry: SessionRegistry): Handlers<typeof FILE_ME
 
     async 'files.locate'(params) {
       const workspace = await findWorkspaceRoot(registry, params);
-      return locateFiles(workspace, gitIn(workspace), params.paths);
+      return locateFiles(workspace, gitIn(workspace), params);
     },
   };
 }

@@ -81,8 +81,9 @@ export class WorkspacePorts {
       const cause = `The program on port ${port} listens only on ${own[0]?.address}.`;
       throw new Failure('forbidden', `${cause} Make it listen on localhost.`);
     }
-    const remedy = `Start it from a session, or allow it on that machine with \`farhand repo add PATH --ports ${port}\`.`;
-    throw new Failure('forbidden', `Port ${port} belongs to a program outside this workspace. ${remedy}`);
+    const remedy = `Run it in a session's foreground, or allow it on that machine with \`farhand repo add PATH --ports ${port}\`.`;
+    const cause = `Port ${port} belongs to a program outside this workspace, or to one that has detached itself.`;
+    throw new Failure('forbidden', `${cause} ${remedy}`);
   }
 
   /** For a session that this machine knows, its record counts, and not what the server says of it. */
@@ -100,9 +101,10 @@ export class WorkspacePorts {
     return this.#roots.get(key, async () => (await findWorkspaceRoot(this.#registry, folder)).root);
   }
 
+  /** Also if it has ended, since a server that it left running is still the workspace's. */
   async #runsIn(root: string, sessionId: string): Promise<boolean> {
     const session = this.#registry.find(sessionId);
-    if (!session || session.history().exit) return false;
+    if (!session) return false;
     try {
       return root === (await this.#rootOf({ ...folderOf(this.#registry, session), cwd: session.place().cwd }));
     } catch (error) {

@@ -1,11 +1,14 @@
 import { expect, it } from 'vitest';
 import { parsePorts } from './listed-ports.ts';
 
-it.for(['3000,5432', ' 5432, 3000,\r\n', '3000 5432 3000', ':3000;:5432'])('reads %j', (list) => {
-  expect(parsePorts(list)).toEqual([3000, 5432]);
-});
+it.for(['3000,5432', ' 5432, 3000,\r\n', '3000 5432 3000', ':3000;:5432', 'http://localhost:3000/ 127.0.0.1:5432'])(
+  'reads %j',
+  (list) => {
+    expect(parsePorts(list)).toEqual([3000, 5432]);
+  },
+);
 
-it.for(['', ' , '])('takes %j for none', (list) => {
+it.for(['', ' , ', 'None'])('takes %j for none', (list) => {
   expect(parsePorts(list)).toBeUndefined();
 });
 

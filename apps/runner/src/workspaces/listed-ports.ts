@@ -1,10 +1,11 @@
-import { Failure, PortNumber } from '@farhand/protocol';
+import { Failure, PortNumber, typedPort } from '@farhand/protocol';
 
 /** Reads the value of `--ports`. Undefined if it names none. */
 export function parsePorts(list: string): number[] | undefined {
+  if (list.trim().toLowerCase() === 'none') return undefined;
   const typed = list.split(/[\s,;]+/).filter(Boolean);
   const ports = typed.map((item) => {
-    const { data } = PortNumber.safeParse(Number(item.match(/^:?(\d+)$/)?.[1]));
+    const { data } = PortNumber.safeParse(typedPort(item));
     if (data) return data;
     throw new Failure(
       'invalid_request',

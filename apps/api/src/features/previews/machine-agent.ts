@@ -1,4 +1,4 @@
-import { Agent } from 'node:http';
+import { Agent, type ClientRequest } from 'node:http';
 import { Duplex, finished } from 'node:stream';
 
 /** Behind HTTP/2 a page asks for hundreds of files at once, and the rest wait for one of these. */
@@ -22,7 +22,8 @@ class Connection extends Duplex {
     this.#open = open;
   }
 
-  // The proxy library sets these TCP options, which are the business of the machine's own socket.
+  // The proxy library and Node set these TCP options, which are the business of the machine's own socket.
+  readonly ref = (): this => this;
   readonly setTimeout = (): this => this;
   readonly setNoDelay = (): this => this;
   readonly setKeepAlive = (): this => this;
@@ -79,7 +80,8 @@ export class MachineAgent extends Agent {
     return true;
   }
 
-  override reuseSocket(connection: Connection): void {
+  override reuseSocket(connection: Connection, request: ClientRequest): void {
+    super.reuseSocket(connection, request);
     clearTimeout(connection.idleTimer);
     connection.idleTimer = undefined;
   }

@@ -11,7 +11,11 @@ import { TICKET_PATH } from './open.ts';
 import { isHostOf, isPreviewHost, sharesOneOrigin } from './origins.ts';
 import { refuseUpgrade, showFailure } from './page.ts';
 import { relayRequest, relayUpgrade, type Upstream } from './relay.ts';
+import { isFromTab, REPLACED_PATH, sendWorker, showSwitch, WORKER_PATH } from './switch.ts';
 import { Visit } from './visit.ts';
+
+const REPLACED =
+  'You opened another preview, and this address shows one at a time. Open this one again from its session.';
 
 /** All that is served on the origins of previews. None of the API or the console is. */
 export class PreviewSite implements Site {
@@ -32,6 +36,8 @@ export class PreviewSite implements Site {
     try {
       if (request.method === 'GET' && request.url?.startsWith(`${TICKET_PATH}?`))
         return await this.#redeem(request, response);
+      if (request.url === WORKER_PATH) return sendWorker(response);
+      if (request.url === REPLACED_PATH) throw new Failure('unauthorized', REPLACED);
       const grant = await this.#grantOf(request);
       consoleUrl += `/sessions/${grant.sessionId}?org=${grant.credential.orgId}`;
       const upstream = await this.#admit(grant, request, response);
@@ -59,14 +65,15 @@ export class PreviewSite implements Site {
       throw new Failure('unauthorized', 'This link is for another preview. Open this one from its session.');
     const before = await grantIn(services, cookieIn(services, request.headers.cookie));
     const isSwitch = sharesOneOrigin(services.config) && before?.name !== grant.name;
-    response.writeHead(303, {
-      Location: new URL(grant.origin + path).href,
+    const next = new URL(grant.origin + path).href;
+    const headers = {
       'Set-Cookie': await cookieFor(services, grant),
       'Cache-Control': 'no-store',
       'Referrer-Policy': 'no-referrer',
       ...(isSwitch && { 'Clear-Site-Data': '"storage"' }),
-    });
-    response.end();
+    };
+    if (isSwitch && isFromTab(request)) showSwitch(response, headers, next);
+    else response.writeHead(303, { ...headers, Location: next }).end();
   }
 
   async #grantOf({ headers }: IncomingMessage): Promise<Grant> {

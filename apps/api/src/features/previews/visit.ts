@@ -26,7 +26,10 @@ const MAX_REQUESTS = 2000;
 async function sessionToPreview(ctx: MemberContext, member: Member, sessionId: string): Promise<SessionRow> {
   const access = await transact(ctx, (tx) => findAccess(tx, member, sessionId));
   if (access?.mayDrive) return access.session;
-  throw new Failure('forbidden', 'You may no longer drive the session of this preview. Ask its owner to share it.');
+  throw new Failure(
+    'forbidden',
+    "This preview's session was deleted, or you may no longer drive it. Open it again from a session that you may drive.",
+  );
 }
 
 /** One browser's use of one preview. Its rights are looked up once for many requests, and all break if they are lost. */

@@ -88,7 +88,7 @@ function draw({ row, context }: Props): ReactNode {
     case 'user.message':
       return (
         <>
-          <MessageRow event={event} />
+          <MessageRow event={event} hasPicturesBelow />
           <Pictures {...context} text={event.data.text} pictures={event.data.pictures} />
           {fate === 'taken-back' && <TakenBack prompt={event.data} {...context} />}
         </>

@@ -16,6 +16,7 @@ const FileMention = lazyComponent<{ sessionId: string; mention: Mention }>(() =>
 /** A quick test, so that a page whose replies name no file loads no more code. */
 function drawMention(sessionId: string, mention: Mention): ReactNode {
   const { kind, target, plain } = mention;
+  if (kind === 'block') return plain;
   const mayBePath = kind === 'code' ? /[./:]|file$/.test(target) : kind === 'text' || !/^https?:/i.test(target);
   return mayBePath ? <FileMention sessionId={sessionId} mention={mention} fallback={plain} /> : plain;
 }

@@ -70,6 +70,11 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
     if (lastAsk) refresh('asks', 'open');
   }, [lastAsk]);
 
+  const lastEnd = lastOf('turn.ended', 'files.restored');
+  useEffect(() => {
+    if (lastEnd) refresh('located');
+  }, [lastEnd]);
+
   const lastRun = lastOf('run.state');
   useEffect(() => {
     if (lastRun) refresh('runs');

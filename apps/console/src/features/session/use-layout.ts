@@ -1,6 +1,6 @@
 import type { Session } from '@farhand/protocol';
 import { useNavigate, useSearch } from '@tanstack/react-router';
-import { useState, useSyncExternalStore } from 'react';
+import { useEffect, useRef, useState, useSyncExternalStore } from 'react';
 import { readSaved, save } from '../../lib/storage.ts';
 import { abilitiesOf } from '../../shared/sessions/abilities.ts';
 
@@ -37,8 +37,12 @@ export function useLayout(session: Session): Layout {
   const wide = useSyncExternalStore(watchRoom, () => ROOM_FOR_BOTH.matches);
   const [chosen, setChosen] = useState(() => readSaved('localStorage', `layout:${kind}`, DEFAULTS[kind]));
   // The changes and the files are only in the address, so that the next session opens on its timeline or terminal.
-  const { changes, file, at, text } = useSearch({ strict: false });
+  const { changes, file, line, at, text } = useSearch({ strict: false });
   const navigate = useNavigate();
+  const lastFile = useRef<{ file: string; line?: number }>({ file: '.' });
+  useEffect(() => {
+    if (file !== undefined) lastFile.current = { file, line };
+  }, [file, line]);
   const width = wide ? 'wide' : 'narrow';
 
   function choose(change: Partial<typeof chosen>): void {
@@ -46,14 +50,14 @@ export function useLayout(session: Session): Layout {
     setChosen({ ...chosen, ...change });
   }
 
-  function setAddress(next: { changes?: string; file?: string }): void {
+  function setAddress(next: { changes?: string; file?: string; line?: number }): void {
     if (next.changes !== changes || next.file !== file || location.hash)
       void navigate({ to: '.', search: { at, text, ...next }, replace: true });
   }
 
   function show(next: View): void {
     if (next === 'changes') setAddress({ changes: changes ?? 'all' });
-    else if (next === 'files') setAddress({ file: '.' });
+    else if (next === 'files') setAddress(file === undefined ? lastFile.current : { file: '.' });
     else {
       setAddress({});
       if (hasProcess) choose({ [width]: next });

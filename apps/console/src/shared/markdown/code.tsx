@@ -1,6 +1,7 @@
 import './code.css';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { CopyButton } from '../../ui/command.tsx';
+import { Mentioned } from './mention.tsx';
 
 /** Highlighting blocks the page, so longer code stays plain. */
 const MAX_HIGHLIGHTED_CHARACTERS = 20_000;
@@ -21,7 +22,9 @@ export function Code({ language, children: code }: { language?: string; children
     <div className="code">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard */}
       <pre tabIndex={0}>
-        <code ref={element}>{coloured?.code === code ? coloured.nodes : code}</code>
+        <code ref={element}>
+          {coloured?.code === code ? coloured.nodes : <Mentioned kind="block" target={code} plain={code} />}
+        </code>
       </pre>
       <CopyButton source={element} />
     </div>

@@ -2,8 +2,8 @@ import { createContext, type ReactNode, use } from 'react';
 
 /** A piece of an agent's words that may name something on its machine, such as a file or a port. */
 export interface Mention {
-  /** A `path` is one that a tool was given. */
-  kind: 'link' | 'image' | 'code' | 'text' | 'path';
+  /** A `path` is one that a tool was given, and a `block` is code or output that is not highlighted. */
+  kind: 'link' | 'image' | 'code' | 'block' | 'text' | 'path';
   /** The address of a link or an image, which is unchecked and percent-encoded. Otherwise the text itself. */
   target: string;
   /** What a link reads, or an image's description. */

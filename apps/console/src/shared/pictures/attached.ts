@@ -7,3 +7,9 @@ const ATTACHMENT = /\/sessions\/([\da-f-]{36})\/attachments\/([\p{L}\p{M}\p{N}._
 export function attachedIn(text: string): { id: string; name: string }[] {
   return [...text.matchAll(ATTACHMENT)].flatMap(([, id = '', name = '']) => (isPictureName(name) ? { id, name } : []));
 }
+
+/** A message without the lines that give its pictures to the agent, since those are drawn. It is never left empty. */
+export function withoutAttachedPictures(text: string): string {
+  const words = text.replace(/^Attached file: `[^`\n]*`$\n?/gm, (line) => (attachedIn(line)[0] ? '' : line));
+  return words === text ? text : words.trim() || 'Attached:';
+}

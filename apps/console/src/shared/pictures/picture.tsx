@@ -6,6 +6,9 @@ import { Prose } from '../../ui/prose.tsx';
 import { LargePicture } from './large-picture.tsx';
 import { usePicture } from './use-picture.ts';
 
+/** A screenshot of a whole page would be a sliver, so one this many times as high as wide is fitted by its width. */
+const TALL = 2.5;
+
 type Props = {
   /** An address on this server, from `client.urlOf`. To fetch a file again after it changed, change the address. */
   src: string;
@@ -18,17 +21,19 @@ function Frame({ src, alt, onDimensions }: Props): ReactNode {
   const frame = useRef<HTMLSpanElement>(null);
   const { step, problem, onLoad, onError, retry } = usePicture(src, frame);
   const [dimensions, setDimensions] = useState('');
+  const [isTall, setTall] = useState(false);
   const [isOpen, setOpen] = useState(false);
 
   function measure({ naturalWidth, naturalHeight }: HTMLImageElement): void {
     const measured = `${naturalWidth} × ${naturalHeight}`;
     setDimensions(measured);
+    setTall(naturalHeight > TALL * naturalWidth && naturalHeight > innerHeight);
     onDimensions?.(measured);
     onLoad();
   }
 
   return (
-    <span ref={frame} className="picture" data-step={step}>
+    <span ref={frame} className="picture" data-step={step} data-tall={isTall || undefined}>
       {step !== 'shown' && !problem && <ImageIcon role="img" aria-label={`Loading ${alt}`} />}
       {(step === 'loading' || step === 'shown') && (
         <button
@@ -50,7 +55,9 @@ function Frame({ src, alt, onDimensions }: Props): ReactNode {
           <Button onClick={retry}>Try again</Button>
         </span>
       )}
-      {isOpen && <LargePicture src={src} alt={alt} dimensions={dimensions} onClose={() => setOpen(false)} />}
+      {isOpen && (
+        <LargePicture src={src} alt={alt} dimensions={dimensions} isTall={isTall} onClose={() => setOpen(false)} />
+      )}
     </span>
   );
 }

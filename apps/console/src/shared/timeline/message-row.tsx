@@ -1,6 +1,8 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { Markdown } from '../markdown/markdown.tsx';
+import { Said } from '../markdown/said.ts';
 import { Sender } from '../people/people.tsx';
+import { withoutAttachedPictures } from '../pictures/attached.ts';
 import type { EventOf } from './rows.ts';
 
 /** The lines that stand for pictures which are drawn under the message. */
@@ -10,7 +12,22 @@ export function Truncated({ data }: { data: { truncated?: boolean } }): ReactNod
   return data.truncated ? <small className="hint">Cut short to fit the size limit of an event.</small> : null;
 }
 
-export function MessageRow({ event }: { event: EventOf<'user.message' | 'assistant.message'> }): ReactNode {
+function Reply({ at, cwd, text }: { at: string; cwd?: string; text: string }): ReactNode {
+  const said = useMemo(() => ({ at, cwd }), [at, cwd]);
+  return (
+    <Said value={said}>
+      <Markdown>{text}</Markdown>
+    </Said>
+  );
+}
+
+function wordsOf({ text, pictures }: EventOf<'user.message'>['data']): string {
+  return withoutAttachedPictures(pictures ? text.replace(PICTURE_MARKS, '').trim() : text);
+}
+
+type Props = { event: EventOf<'user.message' | 'assistant.message'>; hasPicturesBelow?: boolean };
+
+export function MessageRow({ event, hasPicturesBelow }: Props): ReactNode {
   return (
     <div
       className={event.type === 'user.message' ? 'speech from-user' : 'speech'}
@@ -18,10 +35,10 @@ export function MessageRow({ event }: { event: EventOf<'user.message' | 'assista
     >
       {event.type === 'user.message' && event.data.sender && <Sender person={event.data.sender} />}
       {event.type === 'assistant.message' ? (
-        <Markdown>{event.data.text}</Markdown>
+        <Reply at={event.at} {...event.data} />
       ) : (
         <p className="text" dir="auto">
-          {event.data.pictures ? event.data.text.replace(PICTURE_MARKS, '').trim() : event.data.text}
+          {hasPicturesBelow ? wordsOf(event.data) : event.data.text}
         </p>
       )}
       <Truncated data={event.data} />

@@ -22,11 +22,13 @@ const BOOKKEEPING = new Set(
 interface ClaudeState extends SidechainState, TurnState {
   /** Each line of a reply repeats its usage, which is worth an event only when it changes. */
   usage: string;
+  /** A `cd` in one command holds for the next, and the agent then writes its paths from there. */
+  firstCwd: string;
 }
 
-function readBlock(block: Json, name: NamePictures): EventBody | undefined {
+function readBlock(block: Json, name: NamePictures, place: { cwd?: string }): EventBody | undefined {
   const text = asString(block.text ?? block.thinking);
-  if (block.type === 'text' && text.trim()) return { type: 'assistant.message', data: { text } };
+  if (block.type === 'text' && text.trim()) return { type: 'assistant.message', data: { text, ...place } };
   if (block.type === 'thinking' && text.trim()) return { type: 'assistant.thinking', data: { text } };
   if (asString(block.type).endsWith('tool_use')) {
     return {
@@ -42,8 +44,8 @@ function readBlock(block: Json, name: NamePictures): EventBody | undefined {
   };
 }
 
-function readBlocks(blocks: Json[], name: NamePictures): ParsedEvent[] {
-  return blocks.flatMap((block) => readBlock(block, name) ?? []).map((event) => ({ event }));
+function readBlocks(blocks: Json[], name: NamePictures, place: { cwd?: string } = {}): ParsedEvent[] {
+  return blocks.flatMap((block) => readBlock(block, name, place) ?? []).map((event) => ({ event }));
 }
 
 function readUsage(entry: Json, message: Json, state: Partial<ClaudeState>): ParsedEvent[] {
@@ -76,7 +78,9 @@ function readAssistant(entry: Json, name: NamePictures, state: Partial<ClaudeSta
   // Filler that Claude Code adds to keep the turns alternating.
   if (message.model === '<synthetic>' && textOf(content) === 'No response requested.') return [];
   const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : asObjects(content);
-  return [...readBlocks(blocks, name), ...readUsage(entry, message, state), ...blocks.flatMap(readTodoCall)];
+  const cwd = asString(entry.cwd);
+  const place = cwd && cwd !== state.firstCwd ? { cwd } : {};
+  return [...readBlocks(blocks, name, place), ...readUsage(entry, message, state), ...blocks.flatMap(readTodoCall)];
 }
 
 function readUser(entry: Json, name: NamePictures): ParsedEvent[] {
@@ -131,6 +135,7 @@ export const claudeTranscript: TranscriptFormat<ClaudeState> = {
     const read = READERS.get(entry.type);
     if (!read) return BOOKKEEPING.has(asString(entry.type)) ? [] : undefined;
 
+    state.firstCwd ||= asString(entry.cwd);
     const agent = followAgent(entry, state);
     const uuid = asId(entry.uuid);
     return read(entry, name, state).map(({ event, proof }, index) => ({

@@ -1,8 +1,9 @@
 import './file-mention.css';
 import type { FileFacts } from '@farhand/protocol';
-import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, use, useLayoutEffect, useRef, useState } from 'react';
 import { createPortal } from 'react-dom';
 import type { Mention } from '../../../shared/markdown/mention.tsx';
+import { Said } from '../../../shared/markdown/said.ts';
 import { Picture } from '../../../shared/pictures/picture.tsx';
 import { FileLink, fileUrl } from './file-link.tsx';
 import { useLocated } from './use-located.ts';
@@ -17,6 +18,18 @@ import {
 
 type Props = { sessionId: string; mention: Mention };
 type Found = Pick<FileFacts, 'path'> & Partial<FileFacts>;
+
+/** The machine has only the file as it is now, which must not pass for what the reply spoke of. */
+function FilePicture({ sessionId, file, alt }: { sessionId: string; file: Found; alt: string }): ReactNode {
+  const { at } = use(Said);
+  const isNewer = at && file.changedAt && Date.parse(file.changedAt) > Date.parse(at);
+  return (
+    <>
+      <Picture src={fileUrl(sessionId, file.path, file.version)} alt={alt} />
+      {isNewer && <small className="hint">{file.path} has changed since this reply. This is how it looks now.</small>}
+    </>
+  );
+}
 
 /** A reply shows each picture once: where it has it as an image, or else after the paragraph that first names it. */
 function NamedPicture({ sessionId, file }: { sessionId: string; file: Found }): ReactNode {
@@ -37,7 +50,7 @@ function NamedPicture({ sessionId, file }: { sessionId: string; file: Found }): 
   }, [file.path]);
   const picture = (
     <span className="named-picture">
-      <Picture src={fileUrl(sessionId, file.path, file.version)} alt={file.path} />
+      <FilePicture sessionId={sessionId} file={file} alt={file.path} />
     </span>
   );
   return (
@@ -54,12 +67,12 @@ function PathMention({ sessionId, mention, written }: Props & { written: Written
 
   if (kind === 'image') {
     // If there is no such picture, its frame says why.
-    const { path, version }: Found = data ?? written;
+    const file: Found = data ?? written;
     const isAsked = data !== undefined || isUnknown;
     return (
-      <span className="named-picture" data-picture={path}>
+      <span className="named-picture" data-picture={file.path}>
         {isAsked ? (
-          <Picture src={fileUrl(sessionId, path, version)} alt={String(label || path)} />
+          <FilePicture sessionId={sessionId} file={file} alt={String(label || file.path)} />
         ) : (
           <span className="picture" />
         )}

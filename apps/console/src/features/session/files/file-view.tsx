@@ -1,6 +1,6 @@
 import { type FileText, MAX_FILE_TEXT_BYTES, type Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
-import { Binary, Code, Download, File, Image, RotateCw } from 'lucide-react';
+import { Binary, Code, File, FileDown, Image, RotateCw } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { client } from '../../../api/client.ts';
 import { SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
@@ -66,6 +66,8 @@ export function FileView({ session, path, line }: { session: Session; path: stri
   const file = isFinal(query.error) ? undefined : query.data;
   if (file?.kind === 'folder') return <FolderView session={session} path={path} />;
 
+  // A later read shows that the cause has passed.
+  const saveError = query.dataUpdatedAt < saving.submittedAt && saving.error;
   const hasBoth = file?.kind === 'picture' && file.text !== null;
   function body(file: FileText): ReactNode {
     if (file.kind !== 'picture' || (hasBoth && wantsSource))
@@ -90,12 +92,12 @@ export function FileView({ session, path, line }: { session: Session; path: stri
         )}
         <IconButton label="Read again" icon={RotateCw} onClick={() => query.refetch()} />
         {file && (
-          <Button icon={Download} aria-label="Download" onClick={() => saving.mutate(fileUrl(id, file.path))}>
+          <Button icon={FileDown} aria-label="Download" onClick={() => saving.mutate(fileUrl(id, file.path))}>
             <span className="wide-only">Download</span>
           </Button>
         )}
       </PathBar>
-      {file && (saving.error ? <ErrorNote error={saving.error} /> : <Outdated {...query} />)}
+      {file && (saveError ? <ErrorNote error={saveError} /> : <Outdated {...query} />)}
       {file ? body(file) : <Unavailable error={query.error} />}
     </>
   );

@@ -64,8 +64,8 @@ type Props = { sessionId: string; openPath: string; children: ReactNode };
 export function FindFile({ sessionId, openPath, children }: Props): ReactNode {
   const [typed, setTyped] = useState('');
   const navigate = useNavigate();
-  const { path: name, line } = splitLine(typed.trim());
-  const isFinding = name !== '' && name !== ':';
+  const { path: name, line } = splitLine(typed.trim().replace(/:$/, ''));
+  const isFinding = name !== '';
 
   async function openBest(input: HTMLInputElement): Promise<void> {
     const asked = input.value;
@@ -75,6 +75,8 @@ export function FindFile({ sessionId, openPath, children }: Props): ReactNode {
     if (!path || !input.isConnected || input.value !== asked) return;
     setTyped('');
     await navigate(toFile({ path, line }));
+    // The address may have had that line already.
+    document.querySelector('.source-line[aria-current] button')?.scrollIntoView({ block: 'nearest' });
   }
 
   return (

@@ -1,7 +1,7 @@
 import type { FolderEntry, Session } from '@farhand/protocol';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { File, FileSymlink, Folder, FolderOpen, type LucideIcon } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, useCallback } from 'react';
 import { client } from '../../../api/client.ts';
 import { SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
 import { Button } from '../../../ui/button.tsx';
@@ -13,6 +13,9 @@ import { isFinal, Outdated, Unavailable } from './unavailable.tsx';
 
 const PAGE_SIZE = 500;
 const ICONS: Record<string, LucideIcon> = { folder: Folder, link: FileSymlink };
+
+/** How far each folder was scrolled, for the way back from one of its files. */
+const scrolled = new Map<string, number>();
 
 const Entry = memo(function Entry({ folder, name, kind, size }: FolderEntry & { folder: string }): ReactNode {
   const Icon = ICONS[kind] ?? File;
@@ -41,6 +44,8 @@ export function FolderView({ session, path }: { session: Session; path: string }
   const pages = isFinal(query.error) ? undefined : query.data?.pages;
   const folder = pages?.[0]?.path ?? path;
   const items = pages?.flatMap((page) => page.items);
+  const place = `${id}${path}`;
+  const restore = useCallback((list: HTMLElement | null) => list?.scrollTo(0, scrolled.get(place) ?? 0), [place]);
 
   return (
     <>
@@ -52,7 +57,11 @@ export function FolderView({ session, path }: { session: Session; path: string }
         </Empty>
       )}
       {items && items.length > 0 && (
-        <div className="scroll">
+        <div
+          className="scroll"
+          ref={restore}
+          onScroll={({ currentTarget }) => scrolled.set(place, currentTarget.scrollTop)}
+        >
           <ul className="entries" aria-label="Files">
             {items.map((entry, index) => (
               // Two names that are masked, or not UTF-8, may read the same

@@ -14,8 +14,6 @@ import {
 import { type Colour, useColours } from './use-colours.ts';
 
 const BLOCK_LINES = 100;
-/** Lines never wrap, so the place of each is known without laying out those above it. */
-const LINE_PX = 20;
 
 type BlockProps = { lines: string[]; start: number; marked: number | undefined; colour: Colour | undefined };
 
@@ -38,7 +36,11 @@ const Block = memo(function Block({ lines, start, marked, colour }: BlockProps):
   const own = useMemo(() => lines.slice(start, start + BLOCK_LINES), [lines, start]);
   const drawn = useMemo(() => isDrawn && (colour?.(start, start + own.length) ?? own), [isDrawn, colour, start, own]);
   return (
-    <div ref={block} className={drawn ? undefined : 'far-lines'} style={{ height: own.length * LINE_PX }}>
+    <div
+      ref={block}
+      className={drawn ? undefined : 'far-lines'}
+      style={{ containIntrinsicHeight: `auto ${own.length}lh` }}
+    >
       {drawn
         ? drawn.map((content, index) => {
             const number = start + index + 1;
@@ -60,14 +62,13 @@ export function Source({ path, lines, line }: { path: string; lines: string[]; l
   const box = useRef<HTMLElement>(null);
   const navigate = useNavigate();
   const colour = useColours(path, lines);
-  const longest = useMemo(() => lines.reduce((most, { length }) => Math.max(most, length), 0), [lines]);
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it must run for each line
   useLayoutEffect(() => {
-    if (!box.current || !line) return;
-    const { scrollTop, clientHeight } = box.current;
-    const top = (line - 1) * LINE_PX;
-    if (top < scrollTop || top + 2 * LINE_PX > scrollTop + clientHeight)
-      box.current.scrollTo(0, top - clientHeight / 3);
+    const marked = box.current?.querySelector('[aria-current] button')?.getBoundingClientRect();
+    if (!box.current || !marked) return;
+    const { top, bottom, height } = box.current.getBoundingClientRect();
+    if (marked.top < top || marked.bottom > bottom) box.current.scrollBy(0, marked.top - top - height / 3);
   }, [line]);
 
   // So that the arrow keys scroll it.
@@ -81,7 +82,7 @@ export function Source({ path, lines, line }: { path: string; lines: string[]; l
     if (clicked) void navigate({ to: '.', search: (search) => ({ ...search, line: clicked }), replace: true });
   }
 
-  const sizes = { '--line-height': `${LINE_PX}px`, '--digits': String(lines.length).length, '--longest': longest };
+  const sizes = { '--digits': String(lines.length).length };
   const starts = Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, index) => index * BLOCK_LINES);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard
@@ -93,7 +94,8 @@ export function Source({ path, lines, line }: { path: string; lines: string[]; l
             key={start}
             lines={lines}
             start={start}
-            marked={line && line > start && line <= start + BLOCK_LINES ? line : undefined}
+            // Its neighbours are drawn too, so that their heights are known before the scroll.
+            marked={line && line > start - BLOCK_LINES && line <= start + 2 * BLOCK_LINES ? line : undefined}
             colour={colour}
           />
         ))}

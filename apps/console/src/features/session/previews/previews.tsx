@@ -36,7 +36,7 @@ export function Previews({ session, children }: { session: Session; children: Re
   const { id } = session;
   const enabled = session.access === 'drive' && session.connectivity === 'online';
   const { data, error } = useQuery({
-    queryKey: ['ports', id],
+    queryKey: ['ports', id, session.state === 'ended'],
     queryFn: () => client.call('GET /v1/sessions/{id}/ports', { id }),
     refetchInterval: session.state === 'ended' ? SLOW_POLL_INTERVAL_MS : POLL_INTERVAL_MS,
     enabled,
@@ -75,6 +75,10 @@ export function Previews({ session, children }: { session: Session; children: Re
           {...unopened}
           session={session}
           noPreview={data?.noPreview}
+          onRetry={() => {
+            setUnopened(undefined);
+            open(unopened.address);
+          }}
           onClose={() => setUnopened(undefined)}
         />
       )}

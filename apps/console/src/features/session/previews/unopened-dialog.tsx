@@ -1,6 +1,7 @@
 import type { Session } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { useWhyViewOnly } from '../../../shared/people/access.ts';
+import { Button } from '../../../ui/button.tsx';
 import { Modal } from '../../../ui/modal.tsx';
 import { Prose } from '../../../ui/prose.tsx';
 import { ForwardCommand } from './forward-command.tsx';
@@ -9,12 +10,12 @@ import { portOf } from './show-preview.ts';
 /** With no `error`, no tab was opened and the server was not asked. */
 export type Unopened = { address: string; error?: Error };
 
-type Props = Unopened & { session: Session; noPreview?: string | null; onClose(): void };
+type Props = Unopened & { session: Session; noPreview?: string | null; onRetry(): void; onClose(): void };
 
 const ON_LOOPBACK = ['localhost', '127.0.0.1', '[::1]'].includes(location.hostname);
 
 /** Says why a preview did not open, and what to do. */
-export function UnopenedDialog({ address, error, session, noPreview, onClose }: Props): ReactNode {
+export function UnopenedDialog({ address, error, session, noPreview, onRetry, onClose }: Props): ReactNode {
   const whyViewOnly = useWhyViewOnly();
   const port = portOf(address);
   const mayDrive = session.access === 'drive';
@@ -41,6 +42,11 @@ export function UnopenedDialog({ address, error, session, noPreview, onClose }: 
         <a className="link" href={address} target="_blank" rel="noopener noreferrer" onClick={onClose}>
           Try {new URL(address).host} on this computer
         </a>
+      )}
+      {error && (
+        <footer>
+          <Button onClick={onRetry}>Try again</Button>
+        </footer>
       )}
     </Modal>
   );
