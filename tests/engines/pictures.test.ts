@@ -61,7 +61,9 @@ for (const [engine, { scratch, mode, look }] of Object.entries(ENGINES)) {
   describeWithBinary(engine, `The pictures that ${engine} saw`, () => {
     const rig = steeringRig({ scratch, repos: [{ name: 'app', engine, mode }] });
     const [read, screenshot, pasted] = [png(40, 30), png(41, 30), png(42, 30)];
-    const all = [read, screenshot, pasted].map((bytes) => bytes.toString('base64')).sort();
+    // Gemini CLI marks a pasted picture in its prompt, and then does not read it. So none must be shown.
+    const seenPasted = engine === 'gemini' ? [] : [pasted];
+    const all = [read, screenshot, ...seenPasted].map((bytes) => bytes.toString('base64')).sort();
     let first: string;
 
     /** Every picture that the session's events name, as its route gives it. */
@@ -101,13 +103,11 @@ for (const [engine, { scratch, mode, look }] of Object.entries(ENGINES)) {
           const path = join(rig.scratch.cwd, 'pasted.png');
           writeFileSync(path, pasted);
           await rig.ready();
-          // Gemini CLI leaves out a picture that is named by its whole path.
-          const named = engine === 'gemini' ? '@pasted.png ' : path;
-          await rig.session.press(paste(named), () => expect.poll(rig.session.screen).toMatch(/\[Image \S+\]/));
+          await rig.session.press(paste(path), () => expect.poll(rig.session.screen).toMatch(/\[Image \S+\]/));
           await rig.session.press(paste(' Say pasted'), () => expect.poll(rig.session.screen).toContain('Say pasted'));
           await rig.session.press('\r', () => expect.poll(rig.session.said, STARTUP).toContain('pasted'));
           rmSync(path);
-          expect(await pictures(first, /^user/)).toEqual([pasted.toString('base64')]);
+          expect(await pictures(first, /^user/)).toEqual(seenPasted.map((bytes) => bytes.toString('base64')));
           const stored = JSON.stringify(await rig.stack.api.events(first));
           for (const base64 of all) expect(stored).not.toContain(base64.slice(100, 140));
         });
