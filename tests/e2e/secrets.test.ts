@@ -125,7 +125,9 @@ story('a secret reaches its machine, and nobody else', (step) => {
     ]) {
       const answers = await walkRoutes(api, ids, { words, writes });
       // The machine's owner gets the names of its files and branches.
-      const withNames = ['diff', 'base', 'pull-request'].map((route) => `GET /v1/sessions/${shell.id}/${route}`);
+      const withNames = ['diff', 'base', 'pull-request', 'files', 'files/find'].map(
+        (route) => `GET /v1/sessions/${shell.id}/${route}`,
+      );
       expect(answersWith(answers, TELLTALE)).toEqual(
         writes ? [] : [`GET /v1/repos/${stack.repo.id}/branches`, ...withNames],
       );

@@ -71,6 +71,7 @@ const input = () => ({
   ...COMMENT_INPUT,
   ...{ id: randomUUID(), text: 'true', name: 'x', decision: 'allow', objective: 'x', access: 'drive', role: 'member' },
   worktrees: [],
+  port: 1,
   ...{ runId: ids.runs, repoId: ids.repos, repo: ids.repos, session: ids.sessions },
 });
 

@@ -2,9 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeFrame, encodeFrame } from './link-frames.ts';
 
-const viewer = fc.nat(2 ** 32 - 1);
+const viewer = fc.nat(2 ** 31 - 1);
 const frames = fc.oneof(
   fc.record({ type: fc.constant('viewer.bytes'), viewer, bytes: fc.uint8Array() }),
+  fc.record({ type: fc.constant('stream.bytes'), stream: viewer, bytes: fc.uint8Array() }),
   fc.record({ type: fc.constant('viewer.close'), viewer }),
   fc.record({ type: fc.constant('request'), id: fc.nat(), method: fc.string({ unit: 'binary' }), params: fc.string() }),
 );

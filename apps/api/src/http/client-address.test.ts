@@ -4,7 +4,7 @@ import { clientAddress } from './client-address.ts';
 
 function addressOf(remoteAddress: string, forwarded: string, FARHAND_TRUSTED_PROXIES?: string): string {
   const incoming = { socket: { remoteAddress }, headers: { 'x-forwarded-for': forwarded } };
-  return clientAddress({ config: readServerConfig({ FARHAND_TRUSTED_PROXIES }) }, { env: { incoming } } as never);
+  return clientAddress({ config: readServerConfig({ FARHAND_TRUSTED_PROXIES }) }, incoming as never);
 }
 
 test.each([
