@@ -71,15 +71,14 @@ const input = () => ({
   ...COMMENT_INPUT,
   ...{ id: randomUUID(), text: 'true', name: 'x', decision: 'allow', objective: 'x', access: 'drive', role: 'member' },
   worktrees: [],
-  port: 1,
   ...{ runId: ids.runs, repoId: ids.repos, repo: ids.repos, session: ids.sessions },
 });
 
 /** Calls a route with the first owner's ids, in its path and in every field that could take one. */
 async function call(api, { method, path }) {
   const url = path.replace(/(\w+)\/{\w+}/g, (_, kind) => `${kind}/${ids[kind]}`);
-  // An answer alone refuses fields that it does not take.
-  const body = path.endsWith('/answer') ? { decision: 'allow' } : input();
+  // An answer refuses fields that it does not take, and a preview's `path` is no file's.
+  const body = { answer: { decision: 'allow' }, previews: { port: 1 } }[path.split('/').at(-1)] ?? input();
   const query = path.endsWith('/forward') ? '?port=1' : path.includes('/pictures/') ? PICTURE_QUERY : '';
   const response = await api.fetch(url + query, {
     method: method.toUpperCase(),
