@@ -56,6 +56,10 @@ describeInChromium('pictures', (openPage) => {
     await audit(page, 'pictures-large');
     await page.setViewportSize(PHONE);
     await audit(page, 'pictures-large');
+    await page.keyboard.press('Escape');
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
+    await page.getByRole('button', { name: 'A picture that the agent saw' }).press('Enter');
+    await widthsIn(page.getByRole('dialog')).toEqual([1600]);
     await page.evaluate(() => history.back());
     await page.getByRole('dialog').waitFor({ state: 'hidden' });
     await expect.poll(() => page.url()).toContain(id);

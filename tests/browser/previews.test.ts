@@ -154,7 +154,15 @@ describeInChromium('previews, on loopback', (openPage) => {
       await expectText(dialog(phone)).toMatch(new RegExp(`Port ${deadPort} did not open.*Start`, 'is'));
       await expect.poll(() => tabCount(phone)).toBe(1);
       await audit(phone, 'preview-refused');
-      await phone.keyboard.press('Escape');
+      const late = await tenant.api.startSession(tenant.repo.id);
+      const serve = `require('http').createServer((_, r) => r.end('late')).listen(${deadPort}, '127.0.0.1')`;
+      await tenant.api.tool('send_to_cli', { session: late.id, text: `${process.execPath} -e "${serve}"` });
+      await expect
+        .poll(() => tenant.api.list('GET /v1/sessions/{id}/ports', late))
+        .toContainEqual(expect.objectContaining({ port: deadPort }));
+      const tab = await tabFrom(dialog(phone).getByRole('button', { name: 'Try again' }));
+      await expectText(tab.locator('body')).toBe('late');
+      await tab.close();
 
       await phone.evaluate('window.open = () => void (window.openedIn = window.event?.type)');
       await app.button(phone).click();

@@ -73,8 +73,10 @@ export const EVENT_DATA = {
     sender: Person.optional(),
     pictures: pictures.optional(),
   }),
-  /** In a chat, it replaces the `assistant.delta` events that have its `replyId`. */
-  /** `cwd` is the agent's folder, where that is not the one that its conversation began in. */
+  /**
+   * In a chat, it replaces the `assistant.delta` events that have its `replyId`. `cwd` is the agent's folder, where that
+   * is not the one that its conversation began in.
+   */
   'assistant.message': text.extend({ replyId: z.uuid().optional(), cwd: z.string().optional() }),
   /** The next piece of a chat's reply. Pieces that no `assistant.message` completes are of a reply that broke off. */
   'assistant.delta': z.object({ replyId: z.uuid(), text: z.string() }),
