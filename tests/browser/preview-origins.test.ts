@@ -15,7 +15,9 @@ import { portsBar, START_VITE, tabFrom, ViteApp } from './vite-app.ts';
 const HOST = 'farhand.test';
 /** Two servers with the same paths, whose answers may all be kept for ever. */
 const TWINS = `const [, , ...ports] = process.argv;
-for (const port of ports) require('http').createServer(({ url }, response) => {
+for (const port of ports) require('http').createServer(({ url, headers }, response) => {
+  if (url === '/login') response.setHeader('set-cookie', 'sid=' + port + '; Path=/; HttpOnly');
+  if (url === '/login' || url === '/who') return response.end(headers.cookie);
   const type = url === '/' ? 'text/html' : 'text/javascript';
   response.writeHead(200, { 'content-type': type, 'cache-control': 'public, max-age=31536000, immutable' });
   const stamp = port + ' ' + Math.random();
@@ -171,13 +173,20 @@ describeWith(NGINX, 'previews in each kind of origin', () => {
         expect(await stamps(again), 'the cache is in use').toEqual(shown);
         expect(await again.evaluate(() => localStorage.length)).toBe(1);
 
+        const sent = (tab: Page, path: string) => tab.evaluate(async (url) => (await fetch(url)).text(), path);
+        await sent(again, '/login');
+        expect(await sent(again, '/who')).toBe(`sid=${ports[0]}`);
+
         const second = await open(ports[1]);
+        expect(await sent(second, '/who')).toBe('');
         expect((await stamps(second)).map(Number.parseFloat)).toEqual([ports[1], ports[1]]);
         expect(await second.evaluate(async () => [localStorage.length, await caches.keys()])).toEqual([0, []]);
         // Their clicks would reach the second.
         for (const tab of [first, again]) await expectText(tab.locator('main')).toContain('You opened another preview');
         expect(await second.evaluate(() => navigator.serviceWorker.getRegistrations())).toEqual([]);
-        expect((await stamps(await open(ports[0]))).map(Number.parseFloat)).toEqual([ports[0], ports[0]]);
+        const back = await open(ports[0]);
+        expect((await stamps(back)).map(Number.parseFloat)).toEqual([ports[0], ports[0]]);
+        expect(await sent(back, '/who')).toBe(`sid=${ports[0]}`);
         await expectText(second.locator('main')).toContain('You opened another preview');
       });
 

@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { ownerCookie, withoutOthersCookies } from './cookie-owners.ts';
 import type { Grant } from './grant.ts';
 
-type Place = Pick<Grant, 'origin' | 'port'>;
+type Place = Pick<Grant, 'origin' | 'port' | 'name'>;
 
 /** Of any Farhand server on this host, since cookies ignore ports. A cookie with no name is sent as its bare value. */
 const FARHAND_COOKIE = /^[\s=]*(__Secure-|__Host-)?farhand-/i;
@@ -21,15 +22,17 @@ export function isFromAnotherPage({ method, headers }: IncomingMessage, { origin
 }
 
 /** Makes a request look as it would from a browser on the machine itself. */
-export function rewriteRequest(headers: IncomingHttpHeaders, { origin, port }: Place): void {
+export function rewriteRequest(headers: IncomingHttpHeaders, { origin, port, name: preview }: Place): void {
   const local = new URL(`http://localhost:${port}`);
   for (const name of Object.keys(headers)) if (FROM_PROXIES.test(name)) delete headers[name];
   headers.host = local.host;
   if (headers.origin === origin) headers.origin = local.origin;
   if (headers.referer?.startsWith(`${origin}/`)) headers.referer = local.origin + headers.referer.slice(origin.length);
   else delete headers.referer;
-  const cookies = headers.cookie?.split(';').filter((cookie) => !FARHAND_COOKIE.test(cookie));
-  if (cookies?.length) headers.cookie = cookies.join(';').trim();
+  const cookies = withoutOthersCookies(headers.cookie?.split(';') ?? [], preview).filter(
+    (cookie) => !FARHAND_COOKIE.test(cookie),
+  );
+  if (cookies.length > 0) headers.cookie = cookies.join(';').trim();
   else delete headers.cookie;
 }
 
@@ -45,7 +48,8 @@ export function rewriteAnswer(headers: IncomingHttpHeaders, place: Place, isShar
   if (headers.location) headers.location = relocate(headers.location, place);
   headers['set-cookie'] &&= headers['set-cookie']
     .filter((cookie) => !FARHAND_COOKIE.test(cookie))
-    .map((cookie) => cookie.replace(/;\s*domain\s*=[^;]*/gi, ''));
+    .map((cookie) => cookie.replace(/;\s*domain\s*=[^;]*/gi, ''))
+    .flatMap((cookie) => (isShared ? [cookie, ownerCookie(cookie, place.name)] : cookie));
   // A cache that others share must not keep it.
   const kept = headers['cache-control']?.split(',').filter((part) => !/^\s*(public|private|s-maxage)\b/i.test(part));
   headers['cache-control'] = ['private', ...(kept ?? []).map((part) => part.trim())].join(', ');
