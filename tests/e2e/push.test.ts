@@ -57,7 +57,7 @@ async function raise(sessionId, title) {
 }
 /** All that the phone gets, once nothing more is on its way. */
 async function settled() {
-  await expect.poll(() => stack.sql`select from notifications where state = 'pending'`).toHaveLength(0);
+  await expect.poll(() => stack.sql`select from outbox where state = 'pending'`).toHaveLength(0);
   return phone.received.toSorted((one, other) => one.kind.localeCompare(other.kind));
 }
 /** Every queued job is lost with the server. */
@@ -146,13 +146,13 @@ test('a session in use is quiet, and an ask that outlasts the quiet is pushed, a
   for (const used of [seen, messaged, id]) await runner.endTurn(used, { reply: 'Done.' });
   await raise(id, 'Run ls');
   const dueInSeconds = async () =>
-    (await stack.sql`select due_at from notifications`).map((row) => (row.due_at - Date.now()) / 1000);
+    (await stack.sql`select due_at from outbox`).map((row) => (row.due_at - Date.now()) / 1000);
   await expect.poll(async () => (await dueInSeconds())[0]).toBeGreaterThan(60);
   expect(phone.received).toEqual([]);
 
   const { publicKey } = await settings();
   await usedAgo(id, 121);
-  await stack.sql`update notifications set due_at = now()`;
+  await stack.sql`update outbox set due_at = now()`;
   await restart();
   await runner.connect();
   expect(await settled()).toMatchObject([{ kind: 'ask' }]);
@@ -171,7 +171,7 @@ test('a busy service is tried again, a gone browser is dropped, and a redirect i
   await fail(id);
   await settled();
   expect([phone, busy, moved, elsewhere, left].map(({ tries }) => tries.length)).toEqual([1, 2, 1, 0, 0]);
-  expect(await stack.sql`select failures from notifications where state = 'failed'`).toEqual([{ failures: 0 }]);
+  expect(await stack.sql`select failures from outbox where state = 'failed'`).toEqual([{ failures: 0 }]);
   const kept = await stack.sql`select endpoint from push_subscriptions order by renewed_at`;
   expect(kept).toEqual([phone, busy, moved].map(({ subscription: { endpoint } }) => ({ endpoint })));
   expect(stack.server.stdout).not.toContain(moved.subscription.endpoint);
@@ -196,9 +196,9 @@ test('a machine gone mid-turn is pushed once, but not after a restart of the ser
   /** A sweep ends by forgetting old notifications, so the second to do so ran whole. */
   async function swept() {
     for (const key of ['first', 'second']) {
-      await stack.sql`insert into notifications (org_id, subscription_id, key, kind, title, body, state, due_at)
-        select org_id, id, ${key}, 'ask', '', '', 'sent', now() - interval '30 days' from push_subscriptions`;
-      await expect.poll(() => stack.sql`select from notifications where key = ${key}`).toHaveLength(0);
+      await stack.sql`insert into outbox (org_id, channel, subscription_id, key, content, state, due_at)
+        select org_id, 'push', id, ${key}, '{}', 'sent', now() - interval '30 days' from push_subscriptions`;
+      await expect.poll(() => stack.sql`select from outbox where key = ${key}`).toHaveLength(0);
     }
     return (await settled()).filter(({ kind }) => kind === 'offline');
   }

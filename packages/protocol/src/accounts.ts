@@ -199,6 +199,10 @@ export const AuditAction = z.enum([
   'ask.answered',
   'share.granted',
   'share.revoked',
+  'bot.saved',
+  'bot.removed',
+  'bot.linked',
+  'bot.unlinked',
   'org.changed',
   'org.exported',
 ]);

@@ -1,14 +1,34 @@
 import { z } from 'zod';
 
-export const NotificationKind = z.enum(['ask', 'turn', 'run', 'error', 'reap', 'lost', 'offline', 'teammate']);
+export const NotificationKind = z.enum([
+  'ask',
+  'turn',
+  'run',
+  'error',
+  'reap',
+  'lost',
+  'offline',
+  'teammate',
+  'schedule',
+]);
 export type NotificationKind = z.infer<typeof NotificationKind>;
 
 /** A kind that was never set is on. */
-export const NotificationChoices = z.object({ kinds: z.partialRecord(NotificationKind, z.boolean()) });
+const KindChoices = z.partialRecord(NotificationKind, z.boolean());
+export type KindChoices = z.infer<typeof KindChoices>;
+
+/** `kinds` is for browsers. */
+export const NotificationChoices = z.object({
+  kinds: KindChoices.optional(),
+  slack: KindChoices.optional(),
+  telegram: KindChoices.optional(),
+});
 export type NotificationChoices = z.infer<typeof NotificationChoices>;
 
+const Kinds = z.record(NotificationKind, z.boolean());
+
 /** A browser subscribes with `publicKey` as its `applicationServerKey`. */
-export const NotificationSettings = z.object({ publicKey: z.string(), kinds: z.record(NotificationKind, z.boolean()) });
+export const NotificationSettings = z.object({ publicKey: z.string(), kinds: Kinds, slack: Kinds, telegram: Kinds });
 export type NotificationSettings = z.infer<typeof NotificationSettings>;
 
 export const PushEndpoint = z.object({ endpoint: z.url().max(2000) });

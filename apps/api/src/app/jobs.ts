@@ -1,5 +1,6 @@
-import { deliverNotification } from '../delivery/deliver.ts';
-import { PUSH_JOB } from '../delivery/notify.ts';
+import { OUTBOX_JOBS } from '../delivery/outbox/channel.ts';
+import { deliver } from '../delivery/outbox/deliver.ts';
+import { pushChannel } from '../delivery/push/channel.ts';
 import { answerTurns } from '../features/chat/answer-turns.ts';
 import { CHAT_JOB } from '../features/chat/wake.ts';
 import { LOOK_JOB, lookForPullRequest } from '../features/pull-requests/look.ts';
@@ -18,7 +19,7 @@ export function jobHandlers(services: Services): JobHandlers {
   const handlers: [JobKind, (ctx: OrgContext, id: string) => Promise<void>][] = [
     [CHAT_JOB, answerTurns],
     [RUN_JOB, advanceRun],
-    [PUSH_JOB, deliverNotification],
+    [OUTBOX_JOBS.push, (ctx, id) => deliver(ctx, pushChannel, id)],
     [DELIVERY_JOB, recoverDelivery],
     [INDEX_JOB, indexBacklog],
     [LOOK_JOB, lookForPullRequest],

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { orgs } from '@farhand/db';
 import pLimit from 'p-limit';
-import { wakeNotifications } from '../delivery/deliver.ts';
+import { sweepOutbox } from '../delivery/outbox/deliver.ts';
 import { wakeOpenChats } from '../features/chat/wake.ts';
 import { sweepComments } from '../features/comments/orphans.ts';
 import { notifyOfOfflineMachines } from '../features/notifications/offline.ts';
@@ -42,7 +42,7 @@ const STEPS: Step[] = [
   wakeActiveRuns,
   resumeDeliveries,
   notifyOfOfflineMachines,
-  wakeNotifications,
+  sweepOutbox,
   applyRetention,
   sweepComments,
   handOverTasks,
@@ -72,7 +72,7 @@ export async function sweep(services: Services): Promise<void> {
 
 /** At start and when a node goes, so that what it left half done does not wait for the first sweep. */
 export function resumeWork(services: Services): Promise<void> {
-  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, wakeNotifications]));
+  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepOutbox]));
 }
 
 async function inEachOrg(services: Services, work: Step): Promise<void> {

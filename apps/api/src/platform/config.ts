@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { DEFAULT_IDLE_SECONDS, Failure, SignUpMode } from '@farhand/protocol';
+import { type ChatApp, DEFAULT_IDLE_SECONDS, Failure, SignUpMode } from '@farhand/protocol';
 import proxyAddr from 'proxy-addr';
 import { z } from 'zod';
 
@@ -45,6 +45,10 @@ export interface ServerConfig {
   offlineSeconds: number;
   /** Push services that the operator allows, besides the browsers' own. */
   pushOrigins: string[];
+  /** Private hosts that webhooks may be sent to. */
+  webhookOrigins: string[];
+  /** Where each chat app's API is, with no trailing slash. Only the operator can change them. */
+  chatAppUrls: Record<ChatApp, string>;
   /** Private hosts from which an MCP client's document may be fetched. */
   mcpClientOrigins: string[];
   chat?: ChatConfig;
@@ -66,6 +70,8 @@ const Origins = z
   .transform((hosts) => hosts.map((host) => (host.includes('://') ? host : `https://${host}`)))
   .pipe(z.array(z.url({ protocol: /^https?$/ }).transform((url) => new URL(url).origin)))
   .default([]);
+
+const ApiUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ''));
 
 const Variables = z.object({
   FARHAND_HOST: z.string().default('127.0.0.1'),
@@ -98,6 +104,11 @@ const Variables = z.object({
   FARHAND_SWEEP_SECONDS: z.coerce.number().positive().default(60).describe('a number above 0'),
   FARHAND_OFFLINE_SECONDS: z.coerce.number().positive().default(60).describe('a number above 0'),
   FARHAND_PUSH_HOSTS: Origins.describe('hosts such as push.example.com, with commas between them'),
+  FARHAND_WEBHOOK_HOSTS: Origins.describe('hosts such as hooks.corp.example, with commas between them'),
+  FARHAND_SLACK_API_URL: ApiUrl.default('https://slack.com/api').describe('an address such as https://slack.com/api'),
+  FARHAND_TELEGRAM_API_URL: ApiUrl.default('https://api.telegram.org').describe(
+    'an address such as https://api.telegram.org',
+  ),
   FARHAND_MCP_CLIENT_HOSTS: Origins.describe('hosts such as agents.corp.example, with commas between them'),
   FARHAND_CHAT_PROVIDER: z
     .string()
@@ -208,6 +219,8 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     sweepSeconds: parsed.data.FARHAND_SWEEP_SECONDS,
     offlineSeconds: parsed.data.FARHAND_OFFLINE_SECONDS,
     pushOrigins: parsed.data.FARHAND_PUSH_HOSTS,
+    webhookOrigins: parsed.data.FARHAND_WEBHOOK_HOSTS,
+    chatAppUrls: { slack: parsed.data.FARHAND_SLACK_API_URL, telegram: parsed.data.FARHAND_TELEGRAM_API_URL },
     mcpClientOrigins: parsed.data.FARHAND_MCP_CLIENT_HOSTS,
     signUp: parsed.data.FARHAND_SIGN_UP,
     oidc: oidcConfigOf(parsed.data),

@@ -1,9 +1,11 @@
 export * from './asks.ts';
+export * from './bots.ts';
 export * from './chats.ts';
 export * from './comments.ts';
 export * from './identity.ts';
 export * from './notifications.ts';
 export * from './oauth.ts';
+export * from './outbox.ts';
 export * from './pending-writes.ts';
 export * from './runners.ts';
 export * from './runs.ts';
@@ -11,4 +13,5 @@ export * from './sessions.ts';
 export * from './sharing.ts';
 export * from './timelines.ts';
 export * from './turns.ts';
+export * from './webhooks.ts';
 export * from './workspaces.ts';

@@ -1,13 +1,19 @@
-import type { NotificationChoices, NotificationKind, PushTarget } from '@farhand/protocol';
-import { sql } from 'drizzle-orm';
-import { index, integer, jsonb, pgTable, primaryKey, text, unique, uuid } from 'drizzle-orm/pg-core';
+import type { KindChoices, PushTarget } from '@farhand/protocol';
+import { index, jsonb, pgTable, primaryKey, text, unique, uuid } from 'drizzle-orm/pg-core';
 import { time } from './columns.ts';
 import { apiTokens } from './identity.ts';
 import { orgId, orgIsolation } from './tenant.ts';
 
 export const notificationChoices = pgTable(
   'notification_choices',
-  { orgId, userId: uuid().notNull(), kinds: jsonb().$type<NotificationChoices['kinds']>().notNull() },
+  {
+    orgId,
+    userId: uuid().notNull(),
+    /** For browsers, and for each chat app. */
+    kinds: jsonb().$type<KindChoices>().notNull(),
+    slack: jsonb().$type<KindChoices>().notNull().default({}),
+    telegram: jsonb().$type<KindChoices>().notNull().default({}),
+  },
   (table) => [orgIsolation(), primaryKey({ columns: [table.orgId, table.userId] })],
 );
 
@@ -26,31 +32,3 @@ export const pushSubscriptions = pgTable(
   },
   (table) => [orgIsolation(), unique().on(table.orgId, table.endpoint), index().on(table.userId)],
 );
-
-/** One notification for one browser. It commits with what it tells of. */
-export const notifications = pgTable(
-  'notifications',
-  {
-    id: uuid().primaryKey().defaultRandom(),
-    orgId,
-    subscriptionId: uuid()
-      .notNull()
-      .references(() => pushSubscriptions.id, { onDelete: 'cascade' }),
-    /** Names the happening, so that recording it twice tells it once. */
-    key: text().notNull(),
-    kind: text().$type<NotificationKind>().notNull(),
-    title: text().notNull(),
-    body: text().notNull(),
-    sessionId: uuid(),
-    askId: uuid(),
-    state: text().$type<'pending' | 'sent' | 'obsolete' | 'failed'>().notNull().default('pending'),
-    failures: integer().notNull().default(0),
-    dueAt: time().notNull(),
-  },
-  (table) => [
-    orgIsolation(),
-    unique().on(table.subscriptionId, table.key),
-    index('notifications_pending').on(table.orgId, table.dueAt).where(sql`state = 'pending'`),
-  ],
-);
-export type NotificationRow = typeof notifications.$inferSelect;

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { ACCOUNT_ROUTES } from './accounts.ts';
+import { BOT_ROUTES } from './bots.ts';
 import { CHAT_ROUTES } from './chats.ts';
 import { COMMENT_ROUTES } from './comments.ts';
 import { FILE_ROUTES } from './files.ts';
@@ -34,6 +35,7 @@ export const ROUTES = {
   ...COMMENT_ROUTES,
   ...CHAT_ROUTES,
   ...INBOX_ROUTES,
+  ...BOT_ROUTES,
   ...TOOL_ROUTES,
   ...MCP_SIGN_IN_ROUTES,
 };

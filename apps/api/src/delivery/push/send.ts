@@ -1,23 +1,15 @@
-import { createECDH, hkdfSync } from 'node:crypto';
 import type { PushPayload, PushTarget } from '@farhand/protocol';
-import { encrypt, generateRequestDetails, type VapidKeys } from 'web-push';
+import { encrypt, generateRequestDetails } from 'web-push';
 import type { Services } from '../../session/context.ts';
+import { SEND_DEADLINE_MS } from '../outbox/channel.ts';
+import { vapidKeys } from '../vapid.ts';
 import { isPushService } from './hosts.ts';
 
-export const PUSH_DEADLINE_MS = 10_000;
 /** How long a push service keeps a notification for a device that is off. */
 const TTL_SECONDS = 86_400;
 
 /** `gone` is said of the subscription. Only `later` is worth another try. */
 export type PushOutcome = 'sent' | 'gone' | 'later' | 'refused';
-
-/** Derived from the server's secret, so that the pair outlasts a restart and is stored nowhere. */
-export function vapidKeys(secret: string): VapidKeys {
-  const privateKey = Buffer.from(hkdfSync('sha256', secret, '', 'farhand vapid', 32));
-  const curve = createECDH('prime256v1');
-  curve.setPrivateKey(privateKey);
-  return { publicKey: curve.getPublicKey('base64url'), privateKey: privateKey.toString('base64url') };
-}
 
 /** The library throws on keys that are not a browser's. */
 export function canEncryptFor({ p256dh, auth }: PushTarget['keys']): boolean {
@@ -50,7 +42,7 @@ export async function push(services: Services, target: PushTarget, payload: Push
     urgency: payload.kind === 'ask' ? 'high' : 'normal',
   });
   try {
-    const signal = AbortSignal.timeout(PUSH_DEADLINE_MS);
+    const signal = AbortSignal.timeout(SEND_DEADLINE_MS);
     const response = await fetch(target.endpoint, {
       method: 'POST',
       headers,

@@ -1,5 +1,5 @@
 import './notifications.css';
-import type { NotificationChoices, NotificationKind } from '@farhand/protocol';
+import type { KindChoices, NotificationKind } from '@farhand/protocol';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Bell, BellOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -23,6 +23,7 @@ const KINDS: Record<NotificationKind, [string, string]> = {
   lost: ['A session is lost', 'Its process is gone'],
   offline: ['A machine goes offline', 'Only in the middle of a turn'],
   teammate: ['A teammate starts a session', 'On a machine of yours'],
+  schedule: ['A schedule needs you', 'It was paused, or could not start its run'],
 };
 
 function ThisBrowser({ userId }: { userId: string }): ReactNode {
@@ -52,11 +53,11 @@ function ThisBrowser({ userId }: { userId: string }): ReactNode {
 function Kinds(): ReactNode {
   const queryKey = ['notifications'];
   const settings = useQuery({ queryKey, queryFn: () => client.call('GET /v1/notifications') });
-  const [unsaved, setUnsaved] = useState<NotificationChoices['kinds']>({});
+  const [unsaved, setUnsaved] = useState<KindChoices>({});
   const choose = useMutation({
     mutationKey: queryKey,
     scope: { id: 'notifications' },
-    mutationFn: (kinds: NotificationChoices['kinds']) => client.call('PATCH /v1/notifications', { body: { kinds } }),
+    mutationFn: (kinds: KindChoices) => client.call('PATCH /v1/notifications', { body: { kinds } }),
     async onSuccess(saved) {
       await queryClient.cancelQueries({ queryKey });
       queryClient.setQueryData(queryKey, saved);
@@ -67,7 +68,7 @@ function Kinds(): ReactNode {
   if (!settings.data) return <Pending error={settings.error} />;
   const kinds = { ...settings.data.kinds, ...unsaved };
 
-  function set(change: NotificationChoices['kinds']): void {
+  function set(change: KindChoices): void {
     setUnsaved({ ...unsaved, ...change });
     choose.mutate(change);
   }
