@@ -44,6 +44,7 @@ export * from './routes/name.ts';
 export * from './routes/spec.ts';
 export { Seq } from './routes/timelines.ts';
 export * from './runs.ts';
+export * from './schedules.ts';
 export * from './search.ts';
 export * from './secrets.ts';
 export * from './sessions.ts';

@@ -9,6 +9,7 @@ export * from './outbox.ts';
 export * from './pending-writes.ts';
 export * from './runners.ts';
 export * from './runs.ts';
+export * from './schedules.ts';
 export * from './sessions.ts';
 export * from './sharing.ts';
 export * from './timelines.ts';

@@ -19,6 +19,8 @@ export const runs = pgTable(
       .references(() => sessions.id, { onDelete: 'cascade' }),
     chatId: uuid().references(() => chats.id, { onDelete: 'set null' }),
     title: text().notNull(),
+    /** Told with its end, such as that it started late. */
+    note: text(),
     state: text().$type<RunState>().notNull().default('running'),
     reason: text().notNull(),
     paused: boolean().notNull().default(false),

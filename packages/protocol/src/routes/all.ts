@@ -11,6 +11,7 @@ import { MCP_SIGN_IN_ROUTES } from './mcp-sign-in.ts';
 import { ORG_ROUTES } from './orgs.ts';
 import { PICTURE_ROUTES } from './pictures.ts';
 import { PORT_ROUTES } from './ports.ts';
+import { SCHEDULE_ROUTES } from './schedules.ts';
 import { SERVER_ROUTES } from './server.ts';
 import { SESSION_ROUTES } from './sessions.ts';
 import { SHARING_ROUTES } from './sharing.ts';
@@ -36,6 +37,7 @@ export const ROUTES = {
   ...CHAT_ROUTES,
   ...INBOX_ROUTES,
   ...BOT_ROUTES,
+  ...SCHEDULE_ROUTES,
   ...TOOL_ROUTES,
   ...MCP_SIGN_IN_ROUTES,
 };
