@@ -5,8 +5,6 @@ import { TimeZone } from './usage.ts';
 export const ChatApp = z.enum(['slack', 'telegram']);
 export type ChatApp = z.infer<typeof ChatApp>;
 
-export const CHAT_APP_LABELS: Record<ChatApp, string> = { slack: 'Slack', telegram: 'Telegram' };
-
 const token = z.string().trim().min(1).max(500);
 
 export const BotTokens = z.discriminatedUnion('app', [
@@ -59,21 +57,3 @@ export type LinkRequest = z.infer<typeof LinkRequest>;
 /** The member sends `code` to the bot. `url` opens that direct message, with the code filled in where the app can. */
 export const LinkCode = z.object({ code: z.string(), url: z.string(), expiresAt: z.iso.datetime() });
 export type LinkCode = z.infer<typeof LinkCode>;
-
-const description = 'Drive your coding agents from a direct message';
-
-/** What an admin pastes to make the org's Slack app. It asks for direct messages, and for nothing in any channel. */
-export const SLACK_MANIFEST = {
-  display_information: { name: 'Farhand', description },
-  features: {
-    app_home: { messages_tab_enabled: true, messages_tab_read_only_enabled: false },
-    bot_user: { display_name: 'Farhand', always_online: true },
-    slash_commands: [{ command: '/farhand', description, usage_hint: 'help', should_escape: false }],
-  },
-  oauth_config: { scopes: { bot: ['chat:write', 'commands', 'im:history', 'users:read'] } },
-  settings: {
-    event_subscriptions: { bot_events: ['message.im', 'tokens_revoked', 'app_uninstalled'] },
-    interactivity: { is_enabled: true },
-    socket_mode_enabled: true,
-  },
-};

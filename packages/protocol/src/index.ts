@@ -3,6 +3,7 @@ export * from './approval-words.ts';
 export * from './asks.ts';
 export * from './attachments.ts';
 export * from './base-branch.ts';
+export * from './bot-words.ts';
 export * from './bots.ts';
 export * from './change-words.ts';
 export * from './chat.ts';
