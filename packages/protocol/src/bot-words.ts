@@ -11,9 +11,9 @@ export const SLACK_MANIFEST = {
   features: {
     app_home: { messages_tab_enabled: true, messages_tab_read_only_enabled: false },
     bot_user: { display_name: 'Farhand', always_online: true },
-    slash_commands: [{ command: '/farhand', description, usage_hint: 'help', should_escape: false }],
+    slash_commands: [{ command: '/farhand', description, usage_hint: 'help', should_escape: true }],
   },
-  oauth_config: { scopes: { bot: ['chat:write', 'commands', 'im:history', 'users:read'] } },
+  oauth_config: { scopes: { bot: ['chat:write', 'commands', 'im:history', 'im:read', 'users:read'] } },
   settings: {
     event_subscriptions: { bot_events: ['message.im', 'tokens_revoked', 'app_uninstalled'] },
     interactivity: { is_enabled: true },
