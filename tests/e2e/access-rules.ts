@@ -8,6 +8,7 @@ import { PICTURE_RULES } from './access-rules-pictures.ts';
 import { PULL_REQUEST_RULES } from './access-rules-pull-requests.ts';
 import { RECORD_RULES } from './access-rules-records.ts';
 import { REVIEW_RULES } from './access-rules-review.ts';
+import { WEBHOOK_RULES } from './access-rules-webhooks.ts';
 
 /**
  * Who may call each route, written apart from the code that decides it. A route that is missing here fails the tests.
@@ -71,6 +72,7 @@ export const ruleOf = new Map(
     COMMENT_RULES,
     FORWARD_RULES,
     RECORD_RULES,
+    WEBHOOK_RULES,
     PICTURE_RULES,
     ORG_RULES,
     MCP_SIGN_IN_RULES,

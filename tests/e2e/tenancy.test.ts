@@ -38,6 +38,8 @@ beforeAll(async () => {
     ...Object.fromEntries(['conversations', 'approvals', 'runs', 'asks', 'turns'].map((kind) => [kind, randomUUID()])),
     sessions: sessionId,
     comments: randomUUID(),
+    webhooks: randomUUID(),
+    deliveries: randomUUID(),
     messages: message.id,
     chats: chat.id,
     runners: stack.machine.runnerId,
@@ -52,6 +54,10 @@ beforeAll(async () => {
     values (${ids.runs}, ${org.orgId}, ${org.userId}, '', ${sessionId}, ${SECRET}, 'done', '', 1, '', now())`;
   await sql`insert into asks (id, org_id, session_id, kind, title, detail)
     values (${ids.asks}, ${org.orgId}, ${sessionId}, 'permission', ${SECRET}, '{}')`;
+  await sql`insert into webhooks (id, org_id, owner_id, host, sealed, events)
+    values (${ids.webhooks}, ${org.orgId}, ${org.userId}, ${SECRET}, '', '{}')`;
+  await sql`insert into outbox (id, org_id, channel, webhook_id, key, content, state, due_at)
+    values (${ids.deliveries}, ${org.orgId}, 'webhook', ${ids.webhooks}, '', '{}', 'sent', now())`;
   await sql`insert into turns (id, org_id, session_id, start_seq, started_at)
     values (${ids.turns}, ${org.orgId}, ${sessionId}, 1, now())`;
   // A token for each case, since each has a rate limit of its own.

@@ -60,4 +60,5 @@ export * from './tools.ts';
 export * from './turns.ts';
 export * from './usage.ts';
 export * from './web-url.ts';
+export * from './webhooks.ts';
 export * from './worktrees.ts';

@@ -1,6 +1,7 @@
 import { OUTBOX_JOBS } from '../delivery/outbox/channel.ts';
 import { deliver } from '../delivery/outbox/deliver.ts';
 import { pushChannel } from '../delivery/push/channel.ts';
+import { webhookChannel } from '../delivery/webhook/channel.ts';
 import { answerTurns } from '../features/chat/answer-turns.ts';
 import { CHAT_JOB } from '../features/chat/wake.ts';
 import { LOOK_JOB, lookForPullRequest } from '../features/pull-requests/look.ts';
@@ -20,6 +21,7 @@ export function jobHandlers(services: Services): JobHandlers {
     [CHAT_JOB, answerTurns],
     [RUN_JOB, advanceRun],
     [OUTBOX_JOBS.push, (ctx, id) => deliver(ctx, pushChannel, id)],
+    [OUTBOX_JOBS.webhook, (ctx, id) => deliver(ctx, webhookChannel, id)],
     [DELIVERY_JOB, recoverDelivery],
     [INDEX_JOB, indexBacklog],
     [LOOK_JOB, lookForPullRequest],

@@ -18,6 +18,7 @@ import { reopenAnswersOf } from '../features/tasks/reopen.ts';
 import { queueDueAnswer } from '../features/tasks/send-answers.ts';
 import { sendAnswersWithPrompt, trackAnswers } from '../features/tasks/track-delivery.ts';
 import { recordUsage } from '../features/usage/record.ts';
+import { publishAsk, publishEnd, publishRunEnd, publishTurns } from '../features/webhooks/reactions.ts';
 import type { Reactions } from '../session/context.ts';
 import { returnMessagesOf } from '../session/messages/change.ts';
 import { wakeQueue } from '../session/messages/deliver.ts';
@@ -26,18 +27,19 @@ import { wakeQueue } from '../session/messages/deliver.ts';
 export const REACTIONS: Reactions = {
   startedByTeammate: [notifyOfTeammate],
   sessionEnding: [failRunWithSession],
-  sessionEnded: [notifyOfEnd, followUpEnd, tellChatsOfReap, handOverSoon],
+  sessionEnded: [notifyOfEnd, followUpEnd, tellChatsOfReap, handOverSoon, publishEnd],
   sessionDeleted: [deleteOrphanedComments],
   eventStored: [sendAnswersWithPrompt, applyTaskChange, handOverSoon],
-  batchStored: [wakeRun, recordUsage, followUpBatch],
+  batchStored: [wakeRun, recordUsage, followUpBatch, publishTurns],
   statusReported: [wakeRun],
   turnEnded: [notifyOfTurn, lookForPullRequestSoon],
+  runEnded: [publishRunEnd],
   branchPushed: [lookForPullRequestSoon],
   personTyped: [pauseRunForKeys],
   personTookOver: [pauseRun],
   beforeDelivery: [queueDueAnswer],
   messageChanged: [followUpMessage, trackAnswers, wakeRunAfterMessage],
-  askOpened: [notifyOfAsk, tellChatsOfNewAsk],
+  askOpened: [notifyOfAsk, tellChatsOfNewAsk, publishAsk],
   askChanged: [notifyOfHeldAnswer, tellChatsOfAskChange],
   accessTakenBack: [stopRunOf, returnMessagesOf, reopenAnswersOf, detachChatsOf],
   beforeCommit: [wakeQueue],

@@ -26,6 +26,7 @@ import { todoRoutes } from '../features/todos/routes.ts';
 import { mcpRoutes } from '../features/tools/mcp-routes.ts';
 import { toolRoutes } from '../features/tools/routes.ts';
 import { usageRoutes } from '../features/usage/routes.ts';
+import { webhookRoutes } from '../features/webhooks/routes.ts';
 import { describeRoutes } from '../http/openapi.ts';
 import { openRoute, type Route } from '../http/route.ts';
 import { linkRoute } from './link.ts';
@@ -60,6 +61,7 @@ export const routes: Route[] = [
   ...runRoutes,
   ...askRoutes,
   ...notificationRoutes,
+  ...webhookRoutes,
   ...mcpRoutes,
   ...mcpSignInRoutes,
 ];

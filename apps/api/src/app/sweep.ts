@@ -13,6 +13,7 @@ import { wakeActiveRuns } from '../features/runs/wake.ts';
 import { wakeIndexIfBehind } from '../features/search/index-job.ts';
 import { handOverTasks } from '../features/tasks/hand-over.ts';
 import { priceEarlierReplies } from '../features/usage/price-later.ts';
+import { publishAbsences } from '../features/webhooks/offline.ts';
 import { sweepOAuth } from '../identity/oauth/sweep.ts';
 import type { ServerConfig } from '../platform/config.ts';
 import type { OrgContext, Services } from '../session/context.ts';
@@ -42,6 +43,7 @@ const STEPS: Step[] = [
   wakeActiveRuns,
   resumeDeliveries,
   notifyOfOfflineMachines,
+  publishAbsences,
   sweepOutbox,
   applyRetention,
   sweepComments,

@@ -1,5 +1,4 @@
 import type { LookupAddress } from 'node:dns';
-import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
@@ -7,16 +6,34 @@ import type { LookupFunction } from 'node:net';
 import { Readable } from 'node:stream';
 import { isPublicRoutableHost } from '@better-auth/core/utils/host';
 import { Failure } from '@farhand/protocol';
+import { type Resolve, resolveHost } from './resolve-host.ts';
 
 export type PublicFetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
-type Resolve = (hostname: string) => Promise<LookupAddress[]>;
 
 const WITHOUT_BODY = [204, 205, 304];
 
-async function addressesToDial(url: URL, isListed: boolean, resolve: Resolve): Promise<LookupAddress[]> {
-  const addresses = await resolve(url.hostname.replace(/^\[|\]$/g, ''));
+async function untilAborted(signal: AbortSignal): Promise<never> {
+  if (!signal.aborted) await once(signal, 'abort');
+  throw signal.reason;
+}
+
+/** Rejects with a `Failure` if the address is not allowed, and with another error if its name gave no address in time. */
+export async function addressesToDial(
+  url: URL,
+  listed: string[],
+  signal: AbortSignal,
+  resolve: Resolve = resolveHost,
+): Promise<LookupAddress[]> {
+  const [hostname, isListed] = [url.hostname.replace(/^\[|\]$/g, ''), listed.includes(url.origin)];
+  const notPublic = new Failure(
+    'forbidden',
+    `${url.origin} is not a public address, and the operator has not listed it.`,
+  );
+  if (!isListed && !isPublicRoutableHost(hostname)) throw notPublic;
+  if (!isListed && url.protocol !== 'https:') throw new Failure('forbidden', `${url.origin} does not use HTTPS.`);
+  const addresses = await Promise.race([resolve(hostname, isListed), untilAborted(signal)]);
   if (isListed || addresses.every(({ address }) => isPublicRoutableHost(address))) return addresses;
-  throw new Failure('forbidden', `${url.host} is not a public address, and the operator has not listed it.`);
+  throw notPublic;
 }
 
 /**
@@ -24,24 +41,28 @@ async function addressesToDial(url: URL, isListed: boolean, resolve: Resolve): P
  * listed. A name is resolved once, and only the addresses that were checked are dialled. A redirect is returned, and
  * never followed. The caller gives a signal, and bounds what it reads.
  */
-export function publicFetch(listed: string[], resolve: Resolve = (name) => lookup(name, { all: true })): PublicFetch {
+export function publicFetch(listed: string[], resolve?: Resolve): PublicFetch {
   return async (input, init) => {
     const request = new Request(input, init);
     const url = new URL(request.url);
-    const isListed = listed.includes(url.origin);
-    if (!isListed && url.protocol !== 'https:') throw new Failure('forbidden', `${url.origin} does not use HTTPS.`);
-    const addresses = await addressesToDial(url, isListed, resolve);
+    const signal = init?.signal ?? request.signal;
+    const addresses = await addressesToDial(url, listed, signal, resolve);
     const checked: LookupFunction = (_name, _options, found) => found(null, addresses);
     const body = request.body ? Buffer.from(await request.arrayBuffer()) : undefined;
     const options = {
       method: request.method,
       headers: { 'user-agent': 'Farhand', ...Object.fromEntries(request.headers) },
-      signal: init?.signal ?? request.signal,
+      signal,
       agent: false,
       autoSelectFamily: true,
       lookup: checked,
     };
     const sent = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, options).end(body);
+    // With no listener for it, Node closes the socket and reports neither an answer nor an error.
+    sent.on('upgrade', (_answer, socket) => {
+      socket.destroy();
+      sent.emit('error', Object.assign(new Error('It switched to another protocol.'), { code: 'EPROTO' }));
+    });
     const [answer] = (await once(sent, 'response')) as [IncomingMessage];
     // From here on, a break shows as an error of the answer's body.
     sent.on('error', (error) => answer.destroy(error));

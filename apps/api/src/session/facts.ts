@@ -1,4 +1,4 @@
-import type { AskRow, MessageRow } from '@farhand/db';
+import type { AskRow, MessageRow, RunRow } from '@farhand/db';
 import type { LastTurn, MessageState, NewEvent } from '@farhand/protocol';
 
 export type EndEvent = Extract<NewEvent, { type: 'session.ended' }>;
@@ -23,6 +23,8 @@ export interface Facts {
   statusReported: [];
   /** Its latest turn has ended, and the session goes on. */
   turnEnded: [turn: LastTurn];
+  /** Its run is done, has failed or was stopped. */
+  runEnded: [run: RunRow];
   /** Its branch was pushed through Farhand. */
   branchPushed: [];
   /** Someone pressed a key in its terminal, other than at a dialog. */

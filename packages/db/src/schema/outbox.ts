@@ -26,7 +26,7 @@ export const outbox = pgTable(
     key: text().notNull(),
     /** In the channel's own form. */
     content: jsonb().notNull(),
-    /** The session that it tells of, if any. */
+    /** The session that it tells of, if any. A trigger deletes the row with that session. */
     sessionId: uuid(),
     state: text().$type<'pending' | 'sent' | 'obsolete' | 'failed'>().notNull().default('pending'),
     failures: integer().notNull().default(0),
@@ -43,7 +43,8 @@ export const outbox = pgTable(
     index('outbox_pending').on(table.orgId, table.recipientId, table.position).where(sql`state = 'pending'`),
     index().on(table.orgId, table.dueAt),
     index().on(table.subscriptionId),
-    index().on(table.webhookId, table.position),
+    index().on(table.webhookId, table.createdAt, table.id),
+    index().on(table.sessionId),
     index().on(table.accountId),
   ],
 );

@@ -1,5 +1,6 @@
+import type { WebhookEvent } from '@farhand/protocol';
 import { index, pgTable, text, uuid } from 'drizzle-orm/pg-core';
-import { time } from './columns.ts';
+import { maskedText, time } from './columns.ts';
 import { orgId, orgIsolation } from './tenant.ts';
 
 export const webhooks = pgTable(
@@ -8,11 +9,13 @@ export const webhooks = pgTable(
     id: uuid().primaryKey().defaultRandom(),
     orgId,
     ownerId: uuid().notNull(),
-    /** The token that made it, if one did. It stops when that has gone. */
+    name: maskedText(),
+    host: text().notNull(),
+    /** The token that gave its address or started it again, if one did. It stops when that has gone. */
     tokenId: uuid(),
-    /** Its address may hold a secret too, so both are encrypted. */
+    /** Its signing secret and its address, which may hold a secret too. */
     sealed: text().notNull(),
-    events: text().array().notNull(),
+    events: text().$type<WebhookEvent>().array().notNull(),
     /** Why nothing more is sent to it. */
     stoppedBecause: text(),
     createdAt: time().notNull().defaultNow(),

@@ -17,6 +17,7 @@ import { SESSION_ROUTES } from './sessions.ts';
 import { SHARING_ROUTES } from './sharing.ts';
 import { TIMELINE_ROUTES } from './timelines.ts';
 import { TOOL_ROUTES } from './tools.ts';
+import { WEBHOOK_ROUTES } from './webhooks.ts';
 import { WORK_ROUTES } from './work.ts';
 
 /** Every route of the HTTP API. */
@@ -38,6 +39,7 @@ export const ROUTES = {
   ...INBOX_ROUTES,
   ...BOT_ROUTES,
   ...SCHEDULE_ROUTES,
+  ...WEBHOOK_ROUTES,
   ...TOOL_ROUTES,
   ...MCP_SIGN_IN_ROUTES,
 };

@@ -1,4 +1,4 @@
-import { comments, invitations, members, orgs, pushSubscriptions, runners, shares, users } from '@farhand/db';
+import { comments, invitations, members, orgs, pushSubscriptions, runners, shares, users, webhooks } from '@farhand/db';
 import { Failure, type Role } from '@farhand/protocol';
 import { and, eq, isNull, notInArray } from 'drizzle-orm';
 import { audit } from '../../identity/audit.ts';
@@ -52,6 +52,7 @@ export async function changeMember(ctx: MemberContext, userId: string, role: Rol
     const recipients = await limitSharesGivenBy(tx, ctx, userId, role, people);
     if (role) return { recipients, machines: [] };
     await tx.delete(shares).where(eq(shares.userId, userId));
+    await tx.delete(webhooks).where(eq(webhooks.ownerId, userId));
     await tx.delete(comments).where(eq(comments.authorId, userId));
     await tx.delete(pushSubscriptions).where(eq(pushSubscriptions.userId, userId));
     const machines = await tx

@@ -11,6 +11,7 @@ import {
   runs,
   screens,
   sessions,
+  webhooks,
 } from '@farhand/db';
 import { maskAll } from '@farhand/protocol';
 import { and, eq, gt, type SQL } from 'drizzle-orm';
@@ -50,6 +51,8 @@ export async function* exportOrg(db: Database, orgId: string, member?: Member): 
   for (const one of await listMembers({ db, orgId })) yield { record: 'member', ...one };
   for (const grant of await listGrants(db, orgId)) yield { record: 'grant', ...grant };
   yield* rowsOf('audit', auditLog, auditLog.id);
+  const ownWebhooks = member && eq(webhooks.ownerId, member.userId);
+  for await (const { sealed: _, ...webhook } of rowsOf('webhook', webhooks, webhooks.id, ownWebhooks)) yield webhook;
   for await (const runner of rowsOf('runner', runners, runners.id, member && eq(runners.ownerId, member.userId))) {
     yield runner;
     yield* rowsOf('repo', repos, repos.id, eq(repos.runnerId, String(runner.id)));

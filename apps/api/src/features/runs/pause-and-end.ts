@@ -35,7 +35,8 @@ export async function endRun(session: LockedSession, ending: Verdict): Promise<v
   const run = await activeRun(session);
   if (!run) return;
   await withdraw(session, run);
-  await changeRun(session, run, { ...ending, paused: false, prompt: maskSecrets(run.prompt) });
+  const ended = await changeRun(session, run, { ...ending, paused: false, prompt: maskSecrets(run.prompt) });
+  await session.announce('runEnded', ended);
 }
 
 export function failRunWithSession(session: LockedSession, { data }: EndEvent): Promise<void> {

@@ -1,7 +1,7 @@
-import { type RunnerRow, repos, runners } from '@farhand/db';
+import { type RunnerRow, runners } from '@farhand/db';
 import { type Connectivity, Failure, LINK_VERSION, type Runner } from '@farhand/protocol';
-import { and, eq, exists, or } from 'drizzle-orm';
-import { reposOpenTo, reposWithSharedSessions } from '../../identity/access.ts';
+import { eq } from 'drizzle-orm';
+import { runnersSeenBy } from '../../identity/access.ts';
 import type { AsMember } from '../../platform/context.ts';
 import { transact } from '../../platform/transaction.ts';
 import { formatTime } from '../../platform/wording.ts';
@@ -49,19 +49,8 @@ export function ownRunners(ctx: AsMember<Fleet>): Promise<RunnerRow[]> {
   );
 }
 
-/** The member's own, and those that hold something shared with them. */
 export function visibleRunners(ctx: AsMember<Fleet>): Promise<RunnerRow[]> {
-  return transact(ctx, (tx) => {
-    const holdsShared = tx
-      .select()
-      .from(repos)
-      .where(and(eq(repos.runnerId, runners.id), or(reposOpenTo(ctx, 'view'), reposWithSharedSessions(ctx))));
-    return tx
-      .select()
-      .from(runners)
-      .where(or(eq(runners.ownerId, ctx.userId), exists(holdsShared)))
-      .orderBy(runners.createdAt);
-  });
+  return transact(ctx, (tx) => tx.select().from(runners).where(runnersSeenBy(ctx)).orderBy(runners.createdAt));
 }
 
 /** A runner that the member may revoke or remove: their own, or for an admin any. */
