@@ -15,7 +15,7 @@ export const webhooks = pgTable(
     tokenId: uuid(),
     /** Its signing secret and its address, which may hold a secret too. */
     sealed: text().notNull(),
-    events: text().$type<WebhookEvent>().array().notNull(),
+    events: text().array().$type<WebhookEvent[]>().notNull(),
     /** Why nothing more is sent to it. */
     stoppedBecause: text(),
     createdAt: time().notNull().defaultNow(),
