@@ -117,6 +117,11 @@ const pages = [
   }),
   createRoute({
     getParentRoute,
+    path: 'schedules',
+    component: lazyRouteComponent(() => import('../features/schedules/schedules-page.tsx'), 'SchedulesPage'),
+  }),
+  createRoute({
+    getParentRoute,
     path: 'machines',
     component: lazyRouteComponent(() => import('../features/machines/machines-page.tsx'), 'MachinesPage'),
   }),

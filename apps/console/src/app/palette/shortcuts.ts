@@ -69,6 +69,7 @@ export function useShortcuts(me: Me, showSheet: () => void): ActionGroup[] {
         { label: 'Inbox', keys: 'g i', run: go({ to: '/inbox' }) },
         { label: 'Sessions', keys: 'g s', run: go({ to: '/sessions' }) },
         { label: 'Chat', keys: 'g c', run: go({ to: '/chats' }) },
+        { label: 'Schedules', keys: 'g r', run: go({ to: '/schedules' }) },
         { label: 'Search', keys: '/', run: search },
         { label: 'Usage', keys: 'g u', run: go({ to: '/usage' }) },
         { label: 'Machines', keys: 'g m', run: go({ to: '/machines' }) },

@@ -1,6 +1,7 @@
 import type { Me } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import {
+  CalendarClock,
   ChartColumn,
   CircleUser,
   Command,
@@ -92,6 +93,9 @@ export function Sidebar({ me }: { me: Me }): ReactNode {
         </Link>
         <Link className="nav-item" to="/chats" activeOptions={exact}>
           <MessageSquare /> Chat
+        </Link>
+        <Link className="nav-item" to="/schedules">
+          <CalendarClock /> Schedules
         </Link>
         <Link className="nav-item" to="/search" activeOptions={exact}>
           <Search /> Search

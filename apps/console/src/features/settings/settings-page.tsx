@@ -8,6 +8,7 @@ import { Page } from '../../shared/page/page.tsx';
 import { isAdmin } from '../../shared/people/roles.ts';
 import { Account } from './account.tsx';
 import { AuditLog } from './audit-log.tsx';
+import { ChatApps } from './chat-apps/chat-apps.tsx';
 import { Members } from './members.tsx';
 import { OrgSettings } from './org-settings.tsx';
 import { Tokens } from './tokens.tsx';
@@ -17,6 +18,7 @@ type Tab = { tab: string; label: string; Body(props: { me: Me }): ReactNode; for
 const TABS: Tab[] = [
   { tab: 'account', label: 'Account', Body: Account },
   { tab: 'tokens', label: 'Tokens', Body: Tokens },
+  { tab: 'chat-apps', label: 'Chat apps', Body: ChatApps },
   { tab: 'members', label: 'Members', Body: Members },
   { tab: 'org', label: 'Org', Body: OrgSettings, forAdmins: true },
   { tab: 'audit', label: 'Audit log', Body: AuditLog, forAdmins: true },

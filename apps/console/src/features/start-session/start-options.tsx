@@ -1,4 +1,4 @@
-import './start-options.css';
+import '../../shared/sessions/start-form.css';
 import type { Repo, StartSession } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { readSaved, save } from '../../lib/storage.ts';

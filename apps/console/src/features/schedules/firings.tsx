@@ -1,0 +1,84 @@
+import type { Firing, FiringState } from '@farhand/protocol';
+import { Link } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { client } from '../../api/client.ts';
+import { usePaged } from '../../api/queries.ts';
+import { Moment } from '../../ui/age.tsx';
+import { ErrorNote } from '../../ui/callout.tsx';
+import { More } from '../../ui/more.tsx';
+import { Prose } from '../../ui/prose.tsx';
+import { Status, type StatusWords, UNKNOWN_STATUS } from '../../ui/status.tsx';
+
+const STATES: Record<FiringState, StatusWords> = {
+  waiting: { tone: 'warn', label: 'Waiting' },
+  running: { tone: 'busy', label: 'Running' },
+  done: { tone: 'good', label: 'Done' },
+  failed: { tone: 'bad', label: 'Failed' },
+  stopped: { tone: 'muted', label: 'Stopped' },
+  skipped: { tone: 'muted', label: 'Skipped' },
+};
+
+export function isUnderWay(firing: Firing | null): boolean {
+  return firing?.state === 'waiting' || firing?.state === 'running';
+}
+
+export function firingStatus({ state }: Firing): StatusWords {
+  return STATES[state] ?? UNKNOWN_STATUS;
+}
+
+function factsOf({ byHand, times, worktree }: Firing): string {
+  const facts = [
+    byHand && 'Run by hand',
+    times > 1 && `Stands for ${times} times`,
+    worktree?.fate === 'kept' && `Its work is on ${worktree.branch}`,
+    worktree?.fate === 'removed' && 'Worktree removed',
+  ];
+  return facts.map((fact) => (fact ? ` · ${fact}` : '')).join('');
+}
+
+export function FiringRow({ firing, fresh }: { firing: Firing; fresh: boolean }): ReactNode {
+  const { tone, label } = fresh || !isUnderWay(firing) ? firingStatus(firing) : UNKNOWN_STATUS;
+  return (
+    <li className="firing">
+      <Status tone={tone}>{label}</Status>
+      <div>
+        <p className="hint">
+          <Moment at={firing.dueAt} isPast />
+          {factsOf(firing)}
+        </p>
+        {firing.late && (
+          <p className="text" data-tone="warn">
+            <Prose>{firing.late}</Prose>
+          </p>
+        )}
+        <p className="text">
+          <Prose>{firing.reason}</Prose>
+        </p>
+      </div>
+      {firing.sessionId && (
+        <Link className="link" to="/sessions/$sessionId" params={{ sessionId: firing.sessionId }}>
+          Open session
+        </Link>
+      )}
+    </li>
+  );
+}
+
+/** Every firing that is kept. `last` comes with the schedule, which is read more often, so its copy is the newer. */
+export function History({ id, last, fresh }: { id: string; last: Firing; fresh: boolean }): ReactNode {
+  const firings = usePaged(['schedules', id, 'firings'], (query) =>
+    client.call('GET /v1/schedules/{id}/firings', { id, query }),
+  );
+  const listed = firings.data?.map((firing) => (firing.id === last.id ? last : firing)) ?? [];
+  return (
+    <>
+      <ul>
+        {(listed.includes(last) ? listed : [last, ...listed]).map((firing) => (
+          <FiringRow key={firing.id} firing={firing} fresh={fresh} />
+        ))}
+      </ul>
+      <ErrorNote error={firings.error} />
+      <More query={firings} />
+    </>
+  );
+}

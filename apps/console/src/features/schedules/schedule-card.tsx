@@ -1,0 +1,142 @@
+import { Unreachable } from '@farhand/client';
+import type { Schedule } from '@farhand/protocol';
+import { ChevronDown, ChevronUp, CirclePause, Pause, Pencil, Play } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { client } from '../../api/client.ts';
+import { useRunners } from '../../api/queries.ts';
+import { queryClient } from '../../api/query-client.ts';
+import { counted } from '../../lib/counted.ts';
+import { newId } from '../../lib/new-id.ts';
+import { RunnerRemedy } from '../../shared/machines/connectivity.tsx';
+import { Moment } from '../../ui/age.tsx';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { Callout, ErrorNote } from '../../ui/callout.tsx';
+import { ConfirmButton } from '../../ui/confirm-button.tsx';
+import { Prose } from '../../ui/prose.tsx';
+import { Status, type StatusWords, UNKNOWN_STATUS } from '../../ui/status.tsx';
+import { useAction } from '../../ui/use-action.ts';
+import { draftOf } from './draft.ts';
+import { FiringRow, firingStatus, History, isUnderWay } from './firings.tsx';
+import { describeCron } from './when.ts';
+
+const reload = (): Promise<void> => queryClient.invalidateQueries({ queryKey: ['schedules'] });
+
+function statusOf({ pausedBecause, last, failures, connectivity }: Schedule): StatusWords {
+  if (pausedBecause) return { tone: failures > 0 ? 'bad' : 'muted', label: 'Paused' };
+  if (last && isUnderWay(last)) return firingStatus(last);
+  if (connectivity !== 'online') return { tone: 'warn', label: 'Machine not online' };
+  if (failures > 0) return { tone: 'warn', label: `${counted(failures, 'failure')} in a row` };
+  return { tone: 'good', label: 'Scheduled' };
+}
+
+function Controls({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }): ReactNode {
+  const { id, yours, pausedBecause } = schedule;
+  const run = useAction({
+    mutationFn: (pressId: string) => client.call('POST /v1/schedules/{id}/run', { id, body: { id: pressId } }),
+    onMutate: (): void => toggle.reset(),
+    onSettled: reload,
+  });
+  const toggle = useAction({
+    mutationFn: (action: 'pause' | 'resume') => client.call(`POST /v1/schedules/{id}/${action}`, { id }),
+    onSettled: reload,
+  });
+  // A press that got no answer may have started a run, so trying again repeats its id.
+  const unanswered = run.error instanceof Unreachable ? run.variables : undefined;
+
+  async function remove(): Promise<void> {
+    await client.call('DELETE /v1/schedules/{id}', { id });
+    draftOf(schedule).clear();
+    await reload();
+  }
+
+  return (
+    <>
+      <div className="schedule-controls">
+        {yours && (
+          <Button disabled={run.isPending} onClick={() => run.mutate(unanswered ?? newId())}>
+            {unanswered ? 'Try again' : run.isPending ? 'Starting…' : 'Run now'}
+          </Button>
+        )}
+        {(yours || !pausedBecause) && (
+          <Button
+            icon={pausedBecause ? Play : Pause}
+            disabled={toggle.isPending}
+            onClick={() => toggle.mutate(pausedBecause ? 'resume' : 'pause')}
+          >
+            {pausedBecause ? 'Resume' : 'Pause'}
+          </Button>
+        )}
+        {yours && <IconButton label="Edit schedule" icon={Pencil} onClick={onEdit} />}
+        <ConfirmButton label="Delete schedule" action="Delete" run={remove}>
+          {`${describeCron(schedule.cron)}, in ${schedule.repoName}. Its objective and history are deleted. Its sessions stay, and a run that is under way goes on.`}
+        </ConfirmButton>
+      </div>
+      <ErrorNote error={toggle.error ?? run.error} />
+    </>
+  );
+}
+
+type Props = { schedule: Schedule; fresh: boolean; mayChange: boolean; runnerId?: string; onEdit(): void };
+
+export function ScheduleCard({ schedule, fresh, mayChange, runnerId, onEdit }: Props): ReactNode {
+  const { id, cron, timeZone, nextAt, pausedBecause, last } = schedule;
+  const [isOpen, setOpen] = useState(false);
+  const runner = useRunners().data?.find(({ id }) => id === runnerId);
+  const { tone, label } = fresh ? statusOf(schedule) : UNKNOWN_STATUS;
+  const when = describeCron(cron);
+  const facts = [
+    !schedule.yours && `By ${schedule.owner.name}`,
+    `${schedule.repoName} on ${schedule.runnerName}`,
+    runner?.engines.find(({ name }) => name === schedule.engine)?.label ?? schedule.engine,
+    schedule.worktree ? 'Fresh worktree' : 'The repo’s own folder',
+  ];
+  return (
+    <article className="card schedule" aria-label={`${when}, in ${schedule.repoName}`} data-open={isOpen || undefined}>
+      <header>
+        <h2 title={cron}>
+          {when} <small>{timeZone}</small>
+        </h2>
+        <Status tone={tone}>{label}</Status>
+      </header>
+      <p className="text schedule-objective">{schedule.objective}</p>
+      <div className="hint">
+        <p>{facts.filter(Boolean).join(' · ')}</p>
+        {nextAt && (
+          <p>
+            Next: <Moment at={nextAt} />
+          </p>
+        )}
+      </div>
+      {pausedBecause && (
+        <Callout tone={schedule.failures > 0 ? 'bad' : 'muted'} icon={CirclePause}>
+          <p className="text">
+            <Prose>{pausedBecause}</Prose>
+          </p>
+        </Callout>
+      )}
+      {runner && !pausedBecause && <RunnerRemedy runner={runner} />}
+      <footer>
+        <Button
+          look="quiet"
+          icon={isOpen ? ChevronUp : ChevronDown}
+          aria-expanded={isOpen}
+          onClick={() => setOpen(!isOpen)}
+        >
+          History
+        </Button>
+        {mayChange && <Controls schedule={schedule} onEdit={onEdit} />}
+      </footer>
+      {(last || isOpen) && (
+        <div className="firings">
+          {!last && <p className="firing hint">It has not run yet.</p>}
+          {last && isOpen && <History id={id} last={last} fresh={fresh} />}
+          {last && !isOpen && (
+            <ul>
+              <FiringRow firing={last} fresh={fresh} />
+            </ul>
+          )}
+        </div>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,23 @@
+import { expect, it } from 'vitest';
+import { DEFAULT_WHEN, describeCron, fromCron, toCron } from './when.ts';
+
+it.each([
+  ['0 7 * * 1-5', 'weekdays', 'Every weekday at 07:00'],
+  ['5 0 * * *', 'daily', 'Every day at 00:05'],
+  ['30 18 * * 0', 'weekly', 'Every Sunday at 18:30'],
+  ['0 9 15 * *', 'monthly', 'On day 15 of every month at 09:00'],
+  ['0 * * * *', 'hourly', 'Every hour'],
+  ['0 9 31 * *', 'custom', 'At 09:00, on day 31 of the month'],
+  ['0 7 * 6 1-5', 'custom', 'At 07:00, Monday through Friday, only in June'],
+  ['0 7,19 * * *', 'custom', 'At 07:00 and 19:00'],
+  ['*/15 * * * *', 'custom', 'Every 15 minutes'],
+  ['@unheard-of', 'custom', '@unheard-of'],
+])('opens %s as %s, saves it unchanged, and words it', (cron, repeat, words) => {
+  expect(fromCron(cron).repeat).toBe(repeat);
+  expect(toCron(fromCron(cron))).toBe(cron);
+  expect(describeCron(cron)).toBe(words);
+});
+
+it('makes no expression of a time that is half typed', () => {
+  expect(toCron({ ...DEFAULT_WHEN, time: '' })).toBe('');
+});
