@@ -42,7 +42,7 @@ describeInChromium(
       await page.getByRole('link', { name: 'Notifications' }).click();
       await page.getByRole('button', { name: 'Turn on' }).click();
       await expectText(page.getByRole('region', { name: 'This browser' })).toContain('Notifications are on');
-      await page.getByRole('checkbox', { name: 'A turn finishes' }).uncheck();
+      await page.getByRole('checkbox', { name: 'A turn finishes: Browser' }).uncheck();
       await expect.poll(async () => (await stack.api.get('/v1/notifications')).body.kinds.turn).toBe(false);
 
       const { id } = await stack.api.startSession(stack.repo.id);

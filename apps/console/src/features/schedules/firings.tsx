@@ -1,11 +1,10 @@
 import type { Firing, FiringState } from '@farhand/protocol';
+import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client.ts';
-import { usePaged } from '../../api/queries.ts';
 import { Moment } from '../../ui/age.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
-import { More } from '../../ui/more.tsx';
 import { Prose } from '../../ui/prose.tsx';
 import { Status, type StatusWords, UNKNOWN_STATUS } from '../../ui/status.tsx';
 
@@ -64,21 +63,21 @@ export function FiringRow({ firing, fresh }: { firing: Firing; fresh: boolean })
   );
 }
 
-/** Every firing that is kept. `last` comes with the schedule, which is read more often, so its copy is the newer. */
+/** Every firing that is kept. `last` stands in until they have loaded. */
 export function History({ id, last, fresh }: { id: string; last: Firing; fresh: boolean }): ReactNode {
-  const firings = usePaged(['schedules', id, 'firings'], (query) =>
-    client.call('GET /v1/schedules/{id}/firings', { id, query }),
-  );
-  const listed = firings.data?.map((firing) => (firing.id === last.id ? last : firing)) ?? [];
+  const firings = useQuery({
+    queryKey: ['schedules', id, 'firings'],
+    queryFn: () => client.list('GET /v1/schedules/{id}/firings', { id }),
+    gcTime: 0,
+  });
   return (
     <>
       <ul>
-        {(listed.includes(last) ? listed : [last, ...listed]).map((firing) => (
+        {(firings.data ?? [last]).map((firing) => (
           <FiringRow key={firing.id} firing={firing} fresh={fresh} />
         ))}
       </ul>
       <ErrorNote error={firings.error} />
-      <More query={firings} />
     </>
   );
 }

@@ -50,6 +50,10 @@ const ACTIONS: Record<AuditAction, string> = {
   'ask.answered': 'Answered an ask',
   'share.granted': 'Shared',
   'share.revoked': 'Took a share back',
+  'bot.saved': "Saved a bot's tokens",
+  'bot.removed': 'Removed a bot',
+  'bot.linked': 'Linked a chat app account',
+  'bot.unlinked': 'Unlinked a chat app account',
   'org.changed': 'Changed the org',
   'org.exported': 'Exported the org',
 };
