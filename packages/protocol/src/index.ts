@@ -1,5 +1,6 @@
 export * from './accounts.ts';
 export * from './approval-words.ts';
+export * from './ask-text.ts';
 export * from './asks.ts';
 export * from './attachments.ts';
 export * from './base-branch.ts';

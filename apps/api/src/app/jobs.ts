@@ -2,6 +2,11 @@ import { OUTBOX_JOBS } from '../delivery/outbox/channel.ts';
 import { deliver } from '../delivery/outbox/deliver.ts';
 import { pushChannel } from '../delivery/push/channel.ts';
 import { webhookChannel } from '../delivery/webhook/channel.ts';
+import { botChannel } from '../features/bots/channel.ts';
+import { handleUpdates } from '../features/bots/handle-updates.ts';
+import { UPDATES_JOB } from '../features/bots/receive.ts';
+import { relayChat } from '../features/bots/relay.ts';
+import { RELAY_JOB } from '../features/bots/wake-relay.ts';
 import { answerTurns } from '../features/chat/answer-turns.ts';
 import { CHAT_JOB } from '../features/chat/wake.ts';
 import { LOOK_JOB, lookForPullRequest } from '../features/pull-requests/look.ts';
@@ -22,6 +27,10 @@ export function jobHandlers(services: Services): JobHandlers {
     [RUN_JOB, advanceRun],
     [OUTBOX_JOBS.push, (ctx, id) => deliver(ctx, pushChannel, id)],
     [OUTBOX_JOBS.webhook, (ctx, id) => deliver(ctx, webhookChannel, id)],
+    [OUTBOX_JOBS.slack, (ctx, id) => deliver(ctx, botChannel, id)],
+    [OUTBOX_JOBS.telegram, (ctx, id) => deliver(ctx, botChannel, id)],
+    [UPDATES_JOB, handleUpdates],
+    [RELAY_JOB, relayChat],
     [DELIVERY_JOB, recoverDelivery],
     [INDEX_JOB, indexBacklog],
     [LOOK_JOB, lookForPullRequest],

@@ -1,3 +1,4 @@
+import { editAskCards } from '../features/bots/reactions.ts';
 import { tellChatsOfAskChange, tellChatsOfNewAsk } from '../features/chat/asks.ts';
 import { followUpBatch, followUpEnd, followUpMessage } from '../features/chat/follow-up.ts';
 import { detachChatsOf, tellChatsOfReap } from '../features/chat/reactions.ts';
@@ -40,7 +41,7 @@ export const REACTIONS: Reactions = {
   beforeDelivery: [queueDueAnswer],
   messageChanged: [followUpMessage, trackAnswers, wakeRunAfterMessage],
   askOpened: [notifyOfAsk, tellChatsOfNewAsk, publishAsk],
-  askChanged: [notifyOfHeldAnswer, tellChatsOfAskChange],
+  askChanged: [notifyOfHeldAnswer, tellChatsOfAskChange, editAskCards],
   accessTakenBack: [stopRunOf, returnMessagesOf, reopenAnswersOf, detachChatsOf],
   beforeCommit: [wakeQueue],
 };

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { orgs } from '@farhand/db';
 import pLimit from 'p-limit';
 import { sweepOutbox } from '../delivery/outbox/deliver.ts';
+import { sweepBots } from '../features/bots/sweep.ts';
 import { wakeOpenChats } from '../features/chat/wake.ts';
 import { sweepComments } from '../features/comments/orphans.ts';
 import { notifyOfOfflineMachines } from '../features/notifications/offline.ts';
@@ -45,6 +46,7 @@ const STEPS: Step[] = [
   notifyOfOfflineMachines,
   publishAbsences,
   sweepOutbox,
+  sweepBots,
   applyRetention,
   sweepComments,
   handOverTasks,
@@ -74,7 +76,7 @@ export async function sweep(services: Services): Promise<void> {
 
 /** At start and when a node goes, so that what it left half done does not wait for the first sweep. */
 export function resumeWork(services: Services): Promise<void> {
-  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepOutbox]));
+  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepOutbox, sweepBots]));
 }
 
 async function inEachOrg(services: Services, work: Step): Promise<void> {

@@ -7,8 +7,9 @@ import {
   shortId,
   type TimelineEvent,
   textSentBy,
+  visible,
 } from '@farhand/protocol';
-import { askBody, howToAnswer, visible } from '../inbox/render.ts';
+import { askBody, howToAnswer } from '../inbox/render.ts';
 import { oneLine, plainText } from '../terminal/print.ts';
 import { answerText, type Call, resultText } from './result-text.ts';
 import { SentMessages } from './sent-messages.ts';

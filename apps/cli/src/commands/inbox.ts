@@ -6,6 +6,7 @@ import {
   MAX_MESSAGE_BYTES,
   maskSecrets,
   TaskKind,
+  visible,
 } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { signedInClient } from '../client/client.ts';
@@ -13,7 +14,7 @@ import { openHome } from '../home.ts';
 import { answerApproval, describeApproval, echoOfApproval } from '../inbox/chat-approvals.ts';
 import { findAsk, openAsks } from '../inbox/find.ts';
 import { refuseAgentsAnswer } from '../inbox/own-session.ts';
-import { describeAsk, howToAnswer, listOfAsks, visible } from '../inbox/render.ts';
+import { describeAsk, howToAnswer, listOfAsks } from '../inbox/render.ts';
 import { formatTime } from '../sessions/words.ts';
 import { type JsonOption, type Log, oneLine, print } from '../terminal/print.ts';
 import { valueOrStdin } from '../terminal/stdin.ts';

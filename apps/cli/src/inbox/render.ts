@@ -2,51 +2,20 @@ import {
   type Ask,
   type AskDetail,
   type ChatApproval,
+  callLines,
   type InboxAsk,
-  type Question,
+  prefixed,
+  questionLines,
   repoLabel,
   type Session,
   shortId,
+  visible,
 } from '@farhand/protocol';
 import { formatTime } from '../sessions/words.ts';
-import { spellOut, table } from '../terminal/print.ts';
+import { table } from '../terminal/print.ts';
 import { titleOfApproval } from './chat-approvals.ts';
 
 const TITLE_CHARACTERS = 120;
-
-/** What is approved must be seen whole, so a control character is spelt out where other output would drop it. */
-export function visible(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, spellOut);
-}
-
-function prefixed(prefix: string, text: unknown): string[] {
-  return typeof text === 'string' ? text.split('\n').map((line) => prefix + line) : [];
-}
-
-/** The command or the diff, then every other argument. */
-function callLines({ name, input }: NonNullable<AskDetail['tool']>): string[] {
-  if (typeof input !== 'object' || input === null) return [name, ...prefixed('  ', input)];
-  const prefixes: Record<string, string> = {
-    command: '  ',
-    plan: '  ',
-    old_string: '- ',
-    new_string: '+ ',
-    content: '+ ',
-  };
-  const fields = Object.entries(input);
-  const isBody = ([key, value]: [string, unknown]): boolean =>
-    Object.hasOwn(prefixes, key) && typeof value === 'string';
-  return [
-    name,
-    ...fields.filter((field) => !isBody(field)).map(([key, value]) => `  ${key}: ${JSON.stringify(value)}`),
-    ...fields.filter(isBody).flatMap(([key, value]) => prefixed(prefixes[key] ?? '', value)),
-  ];
-}
-
-function questionLines({ question, options, multiSelect }: Question): string[] {
-  const choices = options.map(({ label, description }) => `  - ${label}${description ? `: ${description}` : ''}`);
-  return [`${question}${multiSelect ? ' (any of these)' : ''}`, ...choices];
-}
 
 export function howToAnswer({ id, sessionId, kind, detail }: Ask, inbox = 'farhand inbox'): string {
   const command = (verb: string, rest = ''): string => `${inbox} ${verb} ${shortId(id)}${rest}`;

@@ -1,6 +1,6 @@
-import type { EventBody, NewEvent } from '@farhand/protocol';
+import { type EventBody, type NewEvent, spellOut } from '@farhand/protocol';
 import type { WholeTranscript } from '@farhand/runner/transcripts';
-import { oneLine, spellOut } from '../terminal/print.ts';
+import { oneLine } from '../terminal/print.ts';
 
 const PREVIEW_LINES = 6;
 const PREVIEW_COLUMNS = 200;

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { spellOut } from '@farhand/protocol';
 
 export type JsonOption = { json?: boolean };
 /** Prints a text and ends its line. */
@@ -14,10 +15,6 @@ export function oneLine(text: string): string {
 /** As `oneLine`, but lines and tabs are kept. */
 export function plainText(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
-}
-
-export function spellOut(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
 /** JSON itself leaves the eight-bit controls as they are, and a terminal may act on them. */

@@ -19,6 +19,8 @@ export interface Channel {
   atOnce: number;
   /** The wait after each failure. After the last, it has failed. */
   retryDelaysMs: number[];
+  /** Its rows keep their content once they are settled, so that they can be shown and sent again. */
+  keepsContent?: boolean;
   /** Checks that the row is still to go, words it and sends it. A crash may make it run twice for one row. */
   send(ctx: OrgContext, row: OutboxRow): Promise<Outcome>;
 }

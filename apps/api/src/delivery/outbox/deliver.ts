@@ -72,6 +72,7 @@ export async function deliver(ctx: OrgContext, channel: Channel, id: string): Pr
       return { is: 'retry', note: 'The server failed while sending. Its log has the cause.' };
     });
     const changes = { ...changesFor(outcome, row, channel), claimedUntil: null };
+    if (changes.state && !channel.keepsContent) changes.content = {};
     await transact(ctx, (tx) => tx.update(outbox).set(changes).where(eq(outbox.id, row.id)));
   }
 }

@@ -1,4 +1,5 @@
-import { chats, chatTurns } from '@farhand/db';
+import { randomUUID } from 'node:crypto';
+import { type ChatCall, chats, chatTurns } from '@farhand/db';
 import { MAX_OPEN_CHAT_TURNS, maskSecrets, type SendChatMessage, storable } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { TryLater } from '../../platform/rate-limits.ts';
@@ -9,13 +10,21 @@ import { appendEvents, serverEvent } from '../../timeline/append.ts';
 import { dropWaitingTurn } from './approve-and-stop.ts';
 import { lockChat } from './chats.ts';
 import { heardSinceLastMessage } from './heard.ts';
-import { openTurnsOf } from './turn.ts';
+import { callEvents, openTurnsOf } from './turn.ts';
 import { wakeChat } from './wake.ts';
 
 const FULL_RETRY_SECONDS = 10;
 
-/** Stores the turn, once for each id. The answer is worked out in a job, so it needs no open tab. */
-export async function postChatMessage(ctx: MemberContext, chatId: string, message: SendChatMessage): Promise<void> {
+/**
+ * Stores the turn, once for each id. The answer is worked out in a job, so it needs no open tab. With `meaning`, the text is
+ * a command whose call is known already, and it is not parsed.
+ */
+export async function postChatMessage(
+  ctx: MemberContext,
+  chatId: string,
+  message: SendChatMessage,
+  meaning?: Pick<ChatCall, 'name' | 'input'>,
+): Promise<void> {
   const [id, text] = [message.id, storable(message.text)];
   await transact(ctx, async (tx) => {
     const chat = await lockChat(tx, ctx, chatId);
@@ -30,7 +39,9 @@ export async function postChatMessage(ctx: MemberContext, chatId: string, messag
       throw new TryLater(`${full} Wait for one, or stop them.`, FULL_RETRY_SECONDS);
     }
     await dropWaitingTurn(tx, chatId);
-    await tx.insert(chatTurns).values({ id, chatId, text, heard });
+    const calls = meaning ? [{ ...meaning, id: randomUUID() }] : [];
+    await appendEvents(tx, chatId, calls.flatMap(callEvents));
+    await tx.insert(chatTurns).values({ id, chatId, text, heard, steps: meaning && [{ text: '', calls }] });
     const { timeZone = chat.timeZone } = message;
     await tx
       .update(chats)

@@ -2,7 +2,7 @@ import { type ChatCall, type ChatRow, type ChatStep, type ChatTurnRow, chats, ch
 import { Failure, mapStrings, type NewEvent, storable } from '@farhand/protocol';
 import { and, eq, not, type SQL } from 'drizzle-orm';
 import type { Tx } from '../../platform/transaction.ts';
-import { appendEvents } from '../../timeline/append.ts';
+import { appendEvents, serverEvent } from '../../timeline/append.ts';
 import { pendingApprovalIn } from '../inbox/chat-approvals.ts';
 
 export interface OpenTurn {
@@ -45,6 +45,14 @@ export async function editSteps(
     .update(chatTurns)
     .set({ steps: mapStrings(stored.steps, storable) })
     .where(isTurn(turn));
+}
+
+/** The events that show a call. One that could not be read has its result already. */
+export function callEvents({ id: callId, name, input, output }: ChatCall): NewEvent[] {
+  return [
+    serverEvent({ type: 'tool.call', data: { callId, name, input } }),
+    ...(output === undefined ? [] : [serverEvent({ type: 'tool.result', data: { callId, output, isError: true } })]),
+  ];
 }
 
 export function findCall(steps: ChatStep[], matches: (call: ChatCall) => boolean): ChatCall | undefined {

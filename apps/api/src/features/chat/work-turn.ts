@@ -14,7 +14,7 @@ import { commandContext } from './command-context.ts';
 import { parseCommand } from './commands.ts';
 import { chooseModel, type ModelChoice } from './models/choose.ts';
 import type { ChatModel, Diagnosis } from './models/model.ts';
-import { currentTurn, editSteps, findCall, type OpenTurn } from './turn.ts';
+import { callEvents, currentTurn, editSteps, findCall, type OpenTurn } from './turn.ts';
 
 const RECONNECT_POLL_MS = 250;
 
@@ -84,14 +84,6 @@ async function awaitModel(ctx: MemberContext, signal: AbortSignal): Promise<Mode
 function callsDoneBeforeRestart(steps: ChatStep[]): ChatCall[] {
   const calls = steps.at(-1)?.calls ?? [];
   return calls.every(({ output }) => output !== undefined) ? calls : [];
-}
-
-/** The events that show a call. One that could not be read has its result already. */
-function callEvents({ id: callId, name, input, output }: ChatCall): NewEvent[] {
-  return [
-    serverEvent({ type: 'tool.call', data: { callId, name, input } }),
-    ...(output === undefined ? [] : [serverEvent({ type: 'tool.result', data: { callId, output, isError: true } })]),
-  ];
 }
 
 /** Said once in a turn. */

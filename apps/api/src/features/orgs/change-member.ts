@@ -1,4 +1,16 @@
-import { comments, invitations, members, orgs, pushSubscriptions, runners, shares, users, webhooks } from '@farhand/db';
+import {
+  botAccounts,
+  botLinkCodes,
+  comments,
+  invitations,
+  members,
+  orgs,
+  pushSubscriptions,
+  runners,
+  shares,
+  users,
+  webhooks,
+} from '@farhand/db';
 import { Failure, type Role } from '@farhand/protocol';
 import { and, eq, isNull, notInArray } from 'drizzle-orm';
 import { audit } from '../../identity/audit.ts';
@@ -55,6 +67,8 @@ export async function changeMember(ctx: MemberContext, userId: string, role: Rol
     await tx.delete(webhooks).where(eq(webhooks.ownerId, userId));
     await tx.delete(comments).where(eq(comments.authorId, userId));
     await tx.delete(pushSubscriptions).where(eq(pushSubscriptions.userId, userId));
+    await tx.delete(botLinkCodes).where(eq(botLinkCodes.userId, userId));
+    await tx.delete(botAccounts).where(eq(botAccounts.userId, userId));
     const machines = await tx
       .select()
       .from(runners)

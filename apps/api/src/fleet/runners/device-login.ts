@@ -1,10 +1,9 @@
-import { randomInt } from 'node:crypto';
 import { deviceLogins, members } from '@farhand/db';
 import { type DeviceLogin, Failure, type LoggedIn, type MachineLogin } from '@farhand/protocol';
 import { and, eq, gt, isNotNull, isNull, lt } from 'drizzle-orm';
 import { auditAlone } from '../../identity/audit.ts';
 import { findMember } from '../../identity/members.ts';
-import { hashSecret, newSecret } from '../../identity/secrets.ts';
+import { hashSecret, newSecret, newTypedCode } from '../../identity/secrets.ts';
 import { issueLoginToken, memberIdOf } from '../../identity/tokens.ts';
 import type { AsMember } from '../../platform/context.ts';
 import type { Fleet } from '../context.ts';
@@ -12,12 +11,10 @@ import { logInMachine } from './login.ts';
 
 const LIFETIME_MS = 10 * 60 * 1000;
 const POLL_SECONDS = 1;
-/** No vowels, so that it spells nothing, and no digits to mistake for letters. */
-const LETTERS = 'BCDFGHJKLMNPQRSTVWXZ';
 
 export async function startDeviceLogin({ db, config }: Fleet, name: string): Promise<DeviceLogin> {
   const deviceCode = newSecret('fhd');
-  const userCode = Array.from({ length: 8 }, () => LETTERS[randomInt(LETTERS.length)]).join('');
+  const userCode = newTypedCode(8);
   const expiresAt = new Date(Date.now() + LIFETIME_MS);
   await db.identity.delete(deviceLogins).where(lt(deviceLogins.expiresAt, new Date()));
   await db.identity.insert(deviceLogins).values({ hash: hashSecret(deviceCode), userCode, name, expiresAt });

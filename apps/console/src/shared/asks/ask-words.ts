@@ -1,4 +1,4 @@
-import type { Ask, AskAnswer, AskKind } from '@farhand/protocol';
+import type { Ask, AskKind } from '@farhand/protocol';
 import {
   AppWindow,
   CircleAlert,
@@ -42,30 +42,4 @@ export function lookOf(ask: Ask): { label: string; icon: LucideIcon } {
   if (isTask(ask)) return { label: `Task #${ask.number}`, icon: ListTodo };
   if (ask.detail.plan) return { label: 'Plan', icon: FileText };
   return BLOCKING[ask.kind] ?? { label: 'Request', icon: MessageCircleQuestion };
-}
-
-/** What was done, and the person's own words. */
-function describeAnswer({ kind, detail }: Ask, answer: AskAnswer): [string, string?] {
-  if ('decision' in answer) {
-    if (answer.decision === 'deny') return [detail.plan ? 'Sent back for changes' : 'Denied', answer.reason];
-    if (answer.decision !== 'allow') return ['Answered'];
-    if (detail.plan) return [answer.mode ? 'Approved with edits accepted' : 'Approved'];
-    return [answer.scope === 'session' ? 'Allowed for the session' : 'Allowed'];
-  }
-  if ('retry' in answer) {
-    const resetsAt = answer.retry === 'at_reset' && detail.error?.retryAt;
-    return [resetsAt ? `Set to continue ${localTime(resetsAt)}` : 'Retried'];
-  }
-  if ('reject' in answer) return ['Rejected', answer.reject];
-  if ('done' in answer) return [kind === 'error' ? 'Dismissed' : 'Done', answer.text];
-  if ('answers' in answer) return ['Answered', answer.answers.join('\n')];
-  return ['Answered', ['option' in answer && answer.option, answer.text].filter(Boolean).join('\n')];
-}
-
-export function outcomeOf(ask: Ask): { outcome: string; words?: string } {
-  const { state, answer, answeredBy, note } = ask;
-  if (!answer && state === 'cancelled') return { outcome: `Cancelled. ${note ?? ''}` };
-  if (!answer) return { outcome: note ?? (state === 'answered' ? 'Answered' : 'Closed') };
-  const [verb, words] = describeAnswer(ask, answer);
-  return { outcome: answeredBy ? `${verb} by ${answeredBy.name}` : verb, words };
 }

@@ -1,4 +1,4 @@
-import { type AnswerDelivery, type Ask, type InboxAsk, maskSecrets } from '@farhand/protocol';
+import { type AnswerDelivery, type Ask, type InboxAsk, maskSecrets, outcomeOfAsk } from '@farhand/protocol';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
@@ -6,7 +6,7 @@ import { ErrorNote } from '../../ui/callout.tsx';
 import { Status, type StatusWords, UNKNOWN_STATUS } from '../../ui/status.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { Fold } from '../timeline/fold.tsx';
-import { isUndelivered, outcomeOf } from './ask-words.ts';
+import { isUndelivered, localTime } from './ask-words.ts';
 import { Plan } from './plan.tsx';
 import { refreshAsks } from './use-answer.ts';
 
@@ -20,7 +20,7 @@ const NEXT_SESSION: StatusWords = { tone: 'warn', label: 'Waits for the next ses
 
 /** How an ask ended and who ended it, and for a task whether the agent has heard. */
 export function Outcome({ ask }: { ask: Ask & Partial<Pick<InboxAsk, 'sessionEnded'>> }): ReactNode {
-  const { outcome, words } = outcomeOf(ask);
+  const { outcome, words } = outcomeOfAsk(ask, localTime);
   const { delivery } = ask;
   const send = useAction({
     mutationFn: () => client.call('POST /v1/asks/{id}/send-now', { id: ask.id }),

@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import { asks, type BotMessageRow, botAccounts, botMessages, type OutboxRow } from '@farhand/db';
+import { and, eq } from 'drizzle-orm';
+import { BotError, type BotMessage } from '../../delivery/bots/chat-app.ts';
+import { type NotificationContent, pathOf } from '../../delivery/notify.ts';
+import type { Channel, Outcome } from '../../delivery/outbox/channel.ts';
+import { holdBack } from '../../delivery/quiet.ts';
+import { transact } from '../../platform/transaction.ts';
+import { formatDuration } from '../../platform/wording.ts';
+import { findLinked, type Linked, lockAccount, setAccountProblem } from './accounts.ts';
+import { askCard } from './ask-card.ts';
+import type { Card } from './card.ts';
+import { clientOf, loadChatApp } from './client.ts';
+import { type BotContent, consoleLink } from './content.ts';
+import { inMessages, partsOf, proseParts } from './fit.ts';
+import { problemOf, setBotProblem } from './problems.ts';
+import { tapCard } from './tap-card.ts';
+
+const DAY_MS = 86_400_000;
+/** A message that is sent later than this says so. */
+const LATE_MS = 5 * 60_000;
+
+const GONE: BotMessage = { parts: [{ style: 'own', text: 'This was deleted, or is no longer shared with you.' }] };
+
+/** A notification has the key that the chat's own message of the same thing has, so a person gets one of the two. */
+function contentOf(linked: Linked, { key, sessionId, content }: OutboxRow, maxCharacters: number): BotContent {
+  const stored = content as BotContent | NotificationContent;
+  if ('shows' in stored) return stored;
+  if (stored.askId) return { shows: 'ask', messageKey: key, askId: stored.askId };
+  const parts = partsOf({ style: 'heading', text: stored.title }, ...proseParts(stored.body));
+  const link = consoleLink(linked, pathOf(stored, sessionId));
+  const [message = { parts }] = inMessages(parts, { maxCharacters, most: 1, link, alwaysLinks: true });
+  return { shows: 'text', messageKey: key, message };
+}
+
+async function cardOf(
+  linked: Linked,
+  row: OutboxRow,
+  content: BotContent,
+  maxCharacters: number,
+): Promise<Card | undefined> {
+  if (content.shows === 'ask') return askCard(linked, content.askId, maxCharacters);
+  if (content.shows === 'tap') return tapCard(linked, content.chatId, content.tapId, maxCharacters);
+  const ageMs = Date.now() - row.createdAt.getTime();
+  const age = ageMs > LATE_MS && ({ style: 'own', text: `This is from ${formatDuration(ageMs / 1000)} ago.` } as const);
+  return {
+    message: { ...content.message, parts: partsOf(...content.message.parts, age) },
+    sessionId: row.sessionId ?? undefined,
+  };
+}
+
+function hashOf(message: BotMessage): string {
+  return createHash('sha256').update(JSON.stringify(message)).digest('base64url');
+}
+
+async function edit({ ctx, bot, account }: Linked, sent: BotMessageRow, card: Card | undefined): Promise<void> {
+  const message = card?.message ?? GONE;
+  const shown = hashOf(message);
+  if (shown === sent.shown) return;
+  await (await clientOf(ctx, bot)).edit(account.conversationId, sent.externalId, message);
+  await transact(ctx, (tx) =>
+    tx.update(botMessages).set({ shown, sessionId: card?.sessionId }).where(eq(botMessages.id, sent.id)),
+  );
+}
+
+async function post(
+  { ctx, bot, account }: Linked,
+  content: BotContent,
+  { message, sessionId }: Card,
+): Promise<BotMessageRow | undefined> {
+  const externalId = await (await clientOf(ctx, bot)).send(account.conversationId, message);
+  const askId = content.shows === 'ask' ? content.askId : undefined;
+  return transact(ctx, async (tx) => {
+    // An answer that is being recorded now either commits first, or finds this message to edit.
+    if (askId) await tx.select({ id: asks.id }).from(asks).where(eq(asks.id, askId)).for('share');
+    if (!(await lockAccount(tx, account.id))) return undefined;
+    const row = {
+      accountId: account.id,
+      key: content.messageKey,
+      externalId,
+      shown: hashOf(message),
+      sessionId,
+      askId,
+    };
+    return (await tx.insert(botMessages).values(row).onConflictDoNothing().returning())[0];
+  });
+}
+
+/** Sends the row's message, or edits it if the conversation has it already. */
+async function show(linked: Linked, row: OutboxRow): Promise<Outcome> {
+  const { ctx, account, bot } = linked;
+  const { maxCharacters } = await loadChatApp(bot.app);
+  const content = contentOf(linked, row, maxCharacters);
+  const isIt = and(eq(botMessages.accountId, account.id), eq(botMessages.key, content.messageKey));
+  const [earlier] = await transact(ctx, (tx) => tx.select().from(botMessages).where(isIt));
+  const current = (): Promise<Card | undefined> => cardOf(linked, row, content, maxCharacters);
+  if (earlier) {
+    if (content.shows !== 'text' || content.replacesEarlier) await edit(linked, earlier, await current());
+    return { is: 'obsolete' };
+  }
+
+  const notification = content !== row.content && { ...(row.content as NotificationContent), sessionId: row.sessionId };
+  const held = notification && (await transact(ctx, (tx) => holdBack(tx, ctx.userId, bot.app, notification)));
+  if (held) return held;
+  const card = await current();
+  if (!card) return { is: 'obsolete' };
+  const sent = await post(linked, content, card);
+  await setAccountProblem(linked, null);
+  if (bot.problem?.kind === 'unreachable' && bot.connectedAt) await setBotProblem(ctx, bot, null);
+  // It may have been answered while it was on its way.
+  if (sent && content.shows === 'ask') await edit(linked, sent, await current());
+  return { is: 'sent' };
+}
+
+async function outcomeOf(linked: Linked, error: BotError): Promise<Outcome> {
+  const { ctx, bot } = linked;
+  const { kind, message: note, retryAfterMs: afterMs } = error;
+  if (kind === 'refused') ctx.log.error({ app: bot.app, note }, 'a chat app refused a message');
+  else if (kind === 'blocked') await setAccountProblem(linked, problemOf(error));
+  else await setBotProblem(ctx, bot, problemOf(error));
+  return kind === 'refused' || kind === 'blocked' ? { is: 'failed', note } : { is: 'retry', note, afterMs };
+}
+
+/** For Slack and for Telegram. While the app is away or the tokens are revoked, messages wait for a day, in order. */
+export const botChannel: Channel = {
+  atOnce: 1,
+  retryDelaysMs: [1000, 2000, 5000, 15_000, ...Array(DAY_MS / 30_000).fill(30_000)],
+  async send(ctx, row) {
+    if (Date.now() - row.createdAt.getTime() > DAY_MS) return { is: 'failed', note: 'It could not be sent for a day.' };
+    const linked = await findLinked(ctx, eq(botAccounts.id, row.recipientId));
+    if (!linked) return { is: 'obsolete' };
+    if (linked.bot.problem?.kind === 'revoked') return { is: 'retry', note: linked.bot.problem.text };
+    try {
+      return await show(linked, row);
+    } catch (error) {
+      if (error instanceof BotError) return outcomeOf(linked, error);
+      throw error;
+    }
+  },
+};

@@ -1,0 +1,27 @@
+import type { BotMessage } from '../../delivery/bots/chat-app.ts';
+import type { Delivery } from '../../delivery/outbox/enqueue.ts';
+import type { Linked } from './accounts.ts';
+
+/**
+ * What the outbox holds for a linked account, besides notifications. `messageKey` names the message in the conversation.
+ * A card is worded as it is sent, and sending it again edits its message.
+ */
+export type BotContent = { messageKey: string } & (
+  | { shows: 'text'; message: BotMessage; replacesEarlier?: boolean }
+  | { shows: 'ask'; askId: string }
+  | { shows: 'tap'; chatId: string; tapId: string }
+);
+
+/** `sessionId` is where a reply to it goes. */
+export type Outgoing = Pick<Delivery, 'key' | 'sessionId'> & { content: BotContent };
+
+export function addressedTo({ account, bot }: Linked, outgoing: Outgoing[]): Delivery[] {
+  return outgoing.map((each) => ({ ...each, channel: bot.app, recipientId: account.id }));
+}
+
+/** The address of one of the console's pages, in this org. */
+export function consoleLink({ ctx }: Linked, path: string): NonNullable<BotMessage['link']> {
+  const url = new URL(`${ctx.config.publicUrl}/${path}`);
+  url.searchParams.set('org', ctx.orgId);
+  return { label: 'Open in Farhand', url: url.href };
+}
