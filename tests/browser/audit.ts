@@ -28,3 +28,11 @@ export async function audit(page: Page, screen: string): Promise<void> {
   await page.emulateMedia({ colorScheme: 'light' });
   expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), screen).toBeLessThanOrEqual(width);
 }
+
+/** Audits the screen as a phone and a desk show it, and leaves it wide. */
+export async function auditBothWidths(page: Page, screen: string): Promise<void> {
+  for (const width of [390, 1280]) {
+    await page.setViewportSize({ width, height: 800 });
+    await audit(page, screen);
+  }
+}

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { startTenant, type Tenant } from '../support/tenant.ts';
-import { audit } from './audit.ts';
+import { auditBothWidths } from './audit.ts';
 import { describeInChromium, expectText, signIn } from './browser.ts';
 
 describeInChromium('machines and tokens', (openPage) => {
@@ -21,13 +21,6 @@ describeInChromium('machines and tokens', (openPage) => {
   const button = (name: string) => page.getByRole('button', { name, exact: true });
   const dialog = () => page.getByRole('dialog');
 
-  async function look(screen: string): Promise<void> {
-    for (const width of [390, 1280]) {
-      await page.setViewportSize({ width, height: 800 });
-      await audit(page, screen);
-    }
-  }
-
   it('makes one token on a double click, and says which tokens end with a machine', async () => {
     await tenant.machine.login(tenant.url, 'machine1');
     await page.goto(`${tenant.url}/settings/tokens`);
@@ -35,7 +28,7 @@ describeInChromium('machines and tokens', (openPage) => {
     await button('Make a token').dblclick();
     await button('Revoke once').first().waitFor();
     await expectText(page.getByRole('listitem').filter({ hasText: 'login on machine1' })).toMatch(/Ends with/);
-    await look('tokens');
+    await auditBothWidths(page, 'tokens');
     expect((await tenant.api.listAt('/v1/tokens')).filter(({ name }) => name === 'once')).toHaveLength(1);
   });
 
@@ -50,7 +43,7 @@ describeInChromium('machines and tokens', (openPage) => {
     writeFileSync(join(cwd, 'unseen'), '');
     await button('Discard and remove').click();
     await expectText(dialog()).toMatch(/demo on machine1.*has changed since it was listed/s);
-    await look('worktree-changed');
+    await auditBothWidths(page, 'worktree-changed');
   });
 
   it('revokes a machine, removes it, and says that its session may still be running', async () => {
@@ -58,15 +51,15 @@ describeInChromium('machines and tokens', (openPage) => {
     await page.goto(`${tenant.url}/machines`);
     await button('Revoke machine1').click();
     await expectText(dialog()).toContain('may still be running');
-    await look('revoke-machine');
+    await auditBothWidths(page, 'revoke-machine');
     await button('Revoke machine').click();
     await button('Remove machine1').click();
-    await look('remove-machine');
+    await auditBothWidths(page, 'remove-machine');
     await button('Remove machine').click();
     await page.getByText('Connect your first machine').waitFor();
 
     await page.goto(`${tenant.url}/sessions/${id}`);
     await expectText(page.locator('body')).toMatch(/was cut off.*may still be running on machine1/s);
-    await look('session-cut-off');
+    await auditBothWidths(page, 'session-cut-off');
   });
 });

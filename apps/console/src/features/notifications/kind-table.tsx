@@ -64,6 +64,13 @@ export function KindTable(): ReactNode {
   return (
     <section className="group" aria-label="Notify me when">
       <ErrorNote error={choose.error ?? (bots.data ? null : bots.error)} />
+      {failing.map(({ app }) => (
+        <Callout key={app} tone="warn">
+          <p>
+            Messages may not reach you in {CHANNELS[app]}. See why in <SettingsLink />.
+          </p>
+        </Callout>
+      ))}
       <div className="card">
         <table className="kinds">
           <thead>
@@ -100,13 +107,6 @@ export function KindTable(): ReactNode {
           </tbody>
         </table>
       </div>
-      {failing.map(({ app }) => (
-        <Callout key={app} tone="warn">
-          <p>
-            Messages may not reach you in {CHANNELS[app]}. See why in <SettingsLink />.
-          </p>
-        </Callout>
-      ))}
       {unlinked.length > 0 && (
         <p className="hint">
           To be notified in {unlinked.map((app) => CHANNELS[app]).join(' or ')}, link your account in <SettingsLink />.

@@ -12,9 +12,8 @@ const LOCAL_TIME = new Intl.DateTimeFormat(undefined, {
   year: 'numeric',
   month: 'short',
   day: 'numeric',
-  hour: '2-digit',
+  hour: 'numeric',
   minute: '2-digit',
-  hourCycle: 'h23',
 });
 
 /** What the server makes of an expression and a zone: their next times, or why it refuses them. */

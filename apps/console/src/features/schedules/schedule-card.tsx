@@ -1,6 +1,6 @@
 import { Unreachable } from '@farhand/client';
 import type { Schedule } from '@farhand/protocol';
-import { ChevronDown, ChevronUp, CirclePause, Pause, Pencil, Play } from 'lucide-react';
+import { ChevronDown, ChevronUp, CirclePause, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { useRunners } from '../../api/queries.ts';
@@ -58,11 +58,7 @@ function Controls({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }):
           </Button>
         )}
         {(yours || !pausedBecause) && (
-          <Button
-            icon={pausedBecause ? Play : Pause}
-            disabled={toggle.isPending}
-            onClick={() => toggle.mutate(pausedBecause ? 'resume' : 'pause')}
-          >
+          <Button disabled={toggle.isPending} onClick={() => toggle.mutate(pausedBecause ? 'resume' : 'pause')}>
             {pausedBecause ? 'Resume' : 'Pause'}
           </Button>
         )}

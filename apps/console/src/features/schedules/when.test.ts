@@ -15,7 +15,12 @@ it.each([
 ])('opens %s as %s, saves it unchanged, and words it', (cron, repeat, words) => {
   expect(fromCron(cron).repeat).toBe(repeat);
   expect(toCron(fromCron(cron))).toBe(cron);
-  expect(describeCron(cron)).toBe(words);
+  expect(describeCron(cron, 'en-GB')).toBe(words);
+});
+
+it('writes times with AM and PM where the reader does', () => {
+  expect(describeCron('0 19 * * *', 'en-US')).toMatch(/^Every day at 7:00\sPM$/);
+  expect(describeCron('0 19 1 1 *', 'en-US')).toMatch(/^At 07:00 PM/);
 });
 
 it('makes no expression of a time that is half typed', () => {

@@ -56,8 +56,11 @@ export function fromCron(cron: string): When {
   return { ...fields, repeat: repeat ?? 'custom' };
 }
 
-export function describeCron(cron: string): string {
-  const { repeat, time, weekday, day } = fromCron(cron);
+/** In English, with the times as `locale` writes them. */
+export function describeCron(cron: string, locale?: string): string {
+  const { repeat, weekday, day, ...when } = fromCron(cron);
+  const clock = new Intl.DateTimeFormat(locale, { timeStyle: 'short', timeZone: 'UTC' });
+  const time = clock.format(new Date(`2000-01-01T${when.time}Z`));
   const presets = {
     weekdays: `Every weekday at ${time}`,
     daily: `Every day at ${time}`,
@@ -67,7 +70,7 @@ export function describeCron(cron: string): string {
   };
   if (repeat !== 'custom') return presets[repeat];
   try {
-    return cronstrue.toString(cron, { use24HourTimeFormat: true });
+    return cronstrue.toString(cron, { use24HourTimeFormat: !clock.resolvedOptions().hour12 });
   } catch {
     // The server reads some expressions that the library cannot word.
     return cron;

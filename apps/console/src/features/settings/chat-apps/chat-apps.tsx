@@ -29,7 +29,8 @@ function AppSection({ app, bot, fresh, mayManage }: Props): ReactNode {
         ) : (
           <div className="row">
             <p className="row-main row-note">
-              This org has no {label} bot. {mayManage ? 'It needs no public address.' : 'Ask an admin to add one here.'}
+              This org has no {label} bot.{' '}
+              {mayManage ? 'One works without a public address.' : 'Ask an admin to add one here.'}
             </p>
             {mayManage && !isEditing && (
               <Button icon={Plus} onClick={() => setEditing(true)}>
