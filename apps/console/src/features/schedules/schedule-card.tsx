@@ -36,12 +36,15 @@ function Controls({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }):
     onMutate: (): void => toggle.reset(),
     onSettled: reload,
   });
-  const toggle = useAction({
-    mutationFn: (action: 'pause' | 'resume') => client.call(`POST /v1/schedules/{id}/${action}`, { id }),
-    onSettled: reload,
-  });
   // A press that got no answer may have started a run, so trying again repeats its id.
   const unanswered = run.error instanceof Unreachable ? run.variables : undefined;
+  const toggle = useAction({
+    mutationFn: (action: 'pause' | 'resume') => client.call(`POST /v1/schedules/{id}/${action}`, { id }),
+    onMutate: (): void => {
+      if (!unanswered) run.reset();
+    },
+    onSettled: reload,
+  });
 
   async function remove(): Promise<void> {
     await client.call('DELETE /v1/schedules/{id}', { id });
