@@ -1,4 +1,5 @@
 import { TOOL_SPECS } from '@farhand/protocol';
+import { BOT_RULES } from './access-rules-bots.ts';
 import { COMMENT_RULES } from './access-rules-comments.ts';
 import { FILE_RULES } from './access-rules-files.ts';
 import { FORWARD_RULES } from './access-rules-forward.ts';
@@ -69,6 +70,7 @@ export const ruleOf = new Map(
     PULL_REQUEST_RULES,
     REVIEW_RULES,
     FILE_RULES,
+    BOT_RULES,
     COMMENT_RULES,
     FORWARD_RULES,
     RECORD_RULES,

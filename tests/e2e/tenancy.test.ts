@@ -4,6 +4,7 @@ import { ROUTES, splitRoute } from '@farhand/protocol';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
+import { startSlack } from '../support/slack.ts';
 import { startStack } from '../support/stack.ts';
 import { inputFor } from '../support/tool-input.ts';
 import { ruleOf } from './access-rules.ts';
@@ -23,13 +24,15 @@ const CASES = ['owner', 'admin', 'member', 'viewer'].flatMap((role) =>
   ['nothing', 'sessions view', 'sessions drive', 'repos view', 'repos drive'].map((share) => [role, share]),
 );
 
+let slack;
 let stack;
 let ids;
 let teammate;
 let spares;
 
 beforeAll(async () => {
-  stack = await startStack({ repos: [{ name: SECRET }] });
+  slack = await startSlack();
+  stack = await startStack({ serverEnv: slack.env, repos: [{ name: SECRET }] });
   const { api, org, sql } = stack;
   const chat = await openChat(api);
   const { sessionId, message } = await chat.run(`/send echo ${SECRET}`);
@@ -42,6 +45,7 @@ beforeAll(async () => {
     deliveries: randomUUID(),
     messages: message.id,
     chats: chat.id,
+    bots: (await api.call('POST /v1/bots', { body: slack.tokens })).id,
     runners: stack.machine.runnerId,
     repos: stack.repo.id,
     orgs: org.orgId,
@@ -69,9 +73,14 @@ beforeAll(async () => {
 });
 afterEach(() => {
   // No secret is logged, whatever was asked.
-  expect(stack.server.stdout + stack.server.stderr + stack.machine.logs()).not.toMatch(/fh[rs]?_[\w-]{20}|eyJ/);
+  expect(stack.server.stdout + stack.server.stderr + stack.machine.logs()).not.toMatch(
+    /fh[rs]?_[\w-]{20}|eyJ|xoxb-|xapp-/,
+  );
 });
-afterAll(() => stack?.close());
+afterAll(async () => {
+  await stack?.close();
+  await slack.close();
+});
 
 const input = () => ({
   ...PULL_REQUEST_INPUT,
@@ -89,7 +98,7 @@ async function call(api, { method, path }) {
   const last = path.split('/').at(-1);
   // An answer and a tool refuse fields that they do not take, and a preview's `path` is no file's.
   const body =
-    { answer: { decision: 'allow' }, previews: { port: 1 } }[last] ??
+    { answer: { decision: 'allow' }, previews: { port: 1 }, bots: slack.tokens }[last] ??
     (path.includes('/tools/') ? inputFor(last, input()) : input());
   const query = path.endsWith('/forward') ? '?port=1' : path.includes('/pictures/') ? PICTURE_QUERY : '';
   const response = await api.fetch(url + query, {
@@ -138,7 +147,7 @@ test('another org sees and changes nothing, through any route', async () => {
     const { status, text } = await call(api, route);
     if (route.path.includes('{') && route.rule !== 'member') expect(status, route.name).toBe(404);
     expect(status, route.name).toBeLessThan(500);
-    for (const fact of [SECRET, ids.sessions, ids.chats, ids.runners, ids.members]) {
+    for (const fact of [SECRET, ids.sessions, ids.chats, ids.runners, ids.members, ids.bots]) {
       if (status < 300 && route.rule !== 'tool') expect(text, route.name).not.toContain(fact);
     }
     expect(text, route.name).not.toContain(SECRET);

@@ -17,6 +17,11 @@ export type CliResult = { code: number | null; stdout: string; stderr: string };
 export const NO_SWEEP = { FARHAND_SWEEP_SECONDS: process.env.FARHAND_TEST_SWEEP_SECONDS ?? '3600' };
 /** For a test of what the sweep does. */
 export const QUICK_SWEEP = { FARHAND_SWEEP_SECONDS: '0.5' };
+/** A port that nothing listens on, so that a test reaches a chat app only by naming its stand-in. */
+export const NO_CHAT_APPS = {
+  FARHAND_SLACK_API_URL: 'http://127.0.0.1:2',
+  FARHAND_TELEGRAM_API_URL: 'http://127.0.0.1:2',
+};
 
 export function scratchFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), 'farhand-test-')));
@@ -32,7 +37,7 @@ export function scratchEnv(dir: string, extra: Env = {}): Env {
   const PATH = [bin, '/usr/bin', '/bin'].join(delimiter);
   // A test's agent must not reach this machine's own power management.
   const own = { FARHAND_HOME: join(dir, 'farhand'), FARHAND_KEEP_AWAKE: '0' };
-  return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...own, ...NO_SWEEP, ...extra };
+  return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...own, ...NO_SWEEP, ...NO_CHAT_APPS, ...extra };
 }
 
 /** Farhand's default home for this user, named as `farhand up` names it to the daemon. Its path has a space on any system. */

@@ -15,6 +15,8 @@ it.each([
   ['AKIA', filler(16).toUpperCase()],
   ['AIza', filler(35)],
   ['xoxb-', filler(40)],
+  ['xapp-1-', `A0123456789-1234567890123-${filler(64)}`],
+  ...['', 'bot'].map((prefix) => [`${prefix}7123456789:AA`, `${filler(31)}_-`]),
   ['sk_live_', filler(24)],
   ['npm_', filler(36)],
   ...['fh_', 'fhr_', 'fhs_', 'fhi_', 'fhd_'].map((prefix) => [prefix, `${filler(41)}_-`]),

@@ -13,6 +13,8 @@ const TOKENS: [RegExp, RegExp][] = [
   [/AIza/, /[\w-]{35}/],
   [/ya29\./, /[\w-]{20,}/],
   [/xox[abeprs]-/, /[A-Za-z0-9-]{10,}/],
+  [/xapp-\d-/, /[A-Za-z0-9-]{10,}/],
+  [/(?:bot)?\d{6,16}:A/, /[\w-]{34,}/], // Telegram's, which follows `bot` in an address
   [/[rs]k_(?:live|test)_/, /[A-Za-z0-9]{16,}/],
   [/whsec_/, /[A-Za-z0-9]{24,}/],
   [/npm_/, /[A-Za-z0-9]{36}/],

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import postgres from 'postgres';
 import type { TestProject } from 'vitest/node';
-import { NO_SWEEP } from '../cli.ts';
+import { NO_CHAT_APPS, NO_SWEEP } from '../cli.ts';
 import { until } from '../wait.ts';
 
 declare module 'vitest' {
@@ -27,7 +27,7 @@ export default async function provideServer(project: TestProject): Promise<() =>
   const logFile = join(dir, 'server.log');
   const log = openSync(logFile, 'a');
   const server = spawn(process.execPath, ['bin/farhand.js', 'server'], {
-    env: { HOME: dir, FARHAND_HOME: dir, DATABASE_URL: databaseUrl, FARHAND_PORT: '0', ...NO_SWEEP },
+    env: { HOME: dir, FARHAND_HOME: dir, DATABASE_URL: databaseUrl, FARHAND_PORT: '0', ...NO_SWEEP, ...NO_CHAT_APPS },
     stdio: ['ignore', log, log],
   });
   const exited = once(server, 'exit');

@@ -5,6 +5,7 @@ import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { pino } from 'pino';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Api } from '../../../../tests/support/api.ts';
+import { NO_CHAT_APPS } from '../../../../tests/support/cli.ts';
 import { CookieClient, signedInBy } from '../../../../tests/support/cookie-client.ts';
 import { createDatabase } from '../../../../tests/support/database.ts';
 import { CALLBACK, consentRequestAt, McpApp, signInParameters } from '../../../../tests/support/mcp-client.ts';
@@ -28,7 +29,7 @@ let database, db, operator, server, url;
 
 function serve(own, env = {}) {
   return startServer({
-    config: readServerConfig({ FARHAND_PORT: '0', ...env }),
+    config: readServerConfig({ FARHAND_PORT: '0', ...NO_CHAT_APPS, ...env }),
     databaseUrl: own.url,
     secret: 'a secret that is long enough for a test',
     migrationsDir: folder('packages/db/migrations'),

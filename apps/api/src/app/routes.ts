@@ -1,6 +1,7 @@
 import { accountRoutes } from '../features/accounts/routes.ts';
 import { signInRoutes } from '../features/accounts/sign-in-routes.ts';
 import { attachmentRoutes } from '../features/attachments/routes.ts';
+import { botRoutes } from '../features/bots/routes.ts';
 import { chatRoutes } from '../features/chat/routes.ts';
 import { commentRoutes } from '../features/comments/routes.ts';
 import { completionRoutes } from '../features/completions/routes.ts';
@@ -60,6 +61,7 @@ export const routes: Route[] = [
   ...chatRoutes,
   ...runRoutes,
   ...askRoutes,
+  ...botRoutes,
   ...notificationRoutes,
   ...webhookRoutes,
   ...mcpRoutes,
