@@ -174,11 +174,14 @@ test('an update that was not stored comes again, and the log has no secret', asy
   expect(app.wire.requests.filter(({ method }) => method === 'apps.connections.open')).toHaveLength(3);
 });
 
-test('the connection ends with its signal, and says so when Socket Mode is turned off', async () => {
-  const { app, ended, connect, stop } = await setUp();
+test('the connection ends with its signal even if storing hangs, and says so when Socket Mode is turned off', async () => {
+  const { app, ada, ended, connect, stop } = await setUp();
   app.wire.sockets()[0].send(JSON.stringify({ type: 'disconnect', reason: 'link_disabled' }));
   expect((await ended).message).toContain('Socket Mode is off');
-  const second = await connect();
+  let isStoring = false;
+  const second = await connect(() => new Promise(() => (isStoring = true)));
+  await ada.say('never stored');
+  await until('the update', () => isStoring);
   stop.abort();
   expect(await second.ended).toBeUndefined();
   await until('the socket to close', () => app.connections() === 0);

@@ -1,4 +1,7 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SocketModeClient } from '@slack/socket-mode';
+import type { AuthTestResponse } from '@slack/web-api';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { BotError, type Listener } from '../bots/chat-app.ts';
@@ -11,6 +14,8 @@ type Delivery = Envelope & { ack(answer?: object): Promise<void> };
 
 /** An envelope past this many is not acknowledged, so Slack sends it again. */
 const MAX_WAITING = 1000;
+/** Slack sends a press or a command only once, so a socket that is closing first answers what it has. */
+const LAST_ANSWERS_MS = 1000;
 
 const broken = (): BotError =>
   new BotError('unreachable', "The connection to Slack broke. Check the server's network.");
@@ -23,24 +28,31 @@ function disconnectReason(frame: unknown): string | undefined {
 
 /** Holds one Socket Mode connection. */
 export async function listen(access: Access, log: Logger, listener: Listener, signal: AbortSignal): Promise<void> {
-  const opening = AbortSignal.any([signal, AbortSignal.timeout(SEND_DEADLINE_MS)]);
-  const self = await withToken(access, 'botToken', (web) => web.auth.test(), opening).catch((error: BotError) => {
-    if (!signal.aborted) throw error;
-  });
-  if (!self || signal.aborted) return;
+  // The first reason to end is kept. It is a `BotError` if the connection failed.
+  const ending = new AbortController();
+  const over = AbortSignal.any([signal, ending.signal]);
+  if (over.aborted) return;
+  const ended = once(over, 'abort');
+  const end = (error?: BotError): void => ending.abort(error);
+  const tooSlow = setTimeout(() => end(broken()), SEND_DEADLINE_MS);
 
   const socket = new SocketModeClient({
     appToken: access.appToken,
     autoReconnectEnabled: false,
     logger: NO_LOG,
-    clientOptions: webOptions(access.apiUrl, opening),
+    clientOptions: webOptions(access.apiUrl, over),
   });
-  let end: (error?: BotError) => void = () => {};
-  const ended = new Promise<BotError | undefined>((resolve) => {
-    end = resolve;
+  socket.on('disconnected', () => end(broken()));
+  socket.on('ws_message', (frame: unknown) => {
+    const reason = disconnectReason(frame);
+    if (reason === 'link_disabled')
+      end(new BotError('unreachable', "Socket Mode is off. Turn it on in the app's settings."));
+    else if (reason) end();
   });
 
-  const take = async (delivery: Delivery): Promise<void> => {
+  // One at a time, so that they are stored in the order in which they were sent.
+  const inOrder = pLimit(1);
+  async function take(self: AuthTestResponse, delivery: Delivery): Promise<void> {
     try {
       const { update, answer } = await receive(access, self, delivery);
       if (update) await listener.onUpdate(update);
@@ -49,37 +61,23 @@ export async function listen(access: Access, log: Logger, listener: Listener, si
       if (error instanceof BotError && error.kind === 'revoked') end(error);
       else log.warn({ err: error }, 'an update from Slack was not acknowledged');
     }
-  };
-  // One at a time, so that they are stored in the order in which they were sent.
-  const inOrder = pLimit(1);
-  socket.on('slack_event', (delivery: Delivery) => {
-    if (inOrder.pendingCount < MAX_WAITING) void inOrder(take, delivery);
-    else log.warn('too many updates from Slack are waiting, so one was not acknowledged');
-  });
-  socket.on('ws_message', (frame: unknown) => {
-    const reason = disconnectReason(frame);
-    if (reason === 'link_disabled')
-      end(new BotError('unreachable', "Socket Mode is off. Turn it on in the app's settings."));
-    else if (reason) end();
-  });
-  socket.on('disconnected', () => end(broken()));
-  const stop = (): void => end();
-  signal.addEventListener('abort', stop);
-  const tooSlow = setTimeout(() => end(broken()), SEND_DEADLINE_MS);
-  socket.start().then(
-    () => {
-      clearTimeout(tooSlow);
-      listener.onConnected();
-    },
-    (error) => end(toBotError(error, 'appToken')),
-  );
+  }
+  async function open(): Promise<void> {
+    const self = await withToken(access, 'botToken', (web) => web.auth.test(), over);
+    socket.on('slack_event', (delivery: Delivery) => {
+      if (inOrder.pendingCount < MAX_WAITING) void inOrder(take, self, delivery);
+      else log.warn('too many updates from Slack are waiting, so one was not acknowledged');
+    });
+    await socket.start();
+    clearTimeout(tooSlow);
+    if (!over.aborted) listener.onConnected();
+  }
+  open().catch((error) => end(toBotError(error, 'appToken')));
 
-  const error = await ended;
+  await ended;
   clearTimeout(tooSlow);
-  signal.removeEventListener('abort', stop);
   socket.removeAllListeners('slack_event');
-  // Slack sends a press or a command only once, so what has come is still stored.
-  await inOrder(() => {});
+  await Promise.race([inOrder(() => {}), sleep(LAST_ANSWERS_MS, undefined, { ref: false })]);
   await socket.disconnect();
-  if (error) throw error;
+  if (over.reason instanceof BotError) throw over.reason;
 }
