@@ -6,6 +6,7 @@ import { Failure, LINK_CLOSE, MAX_LINK_FRAME_BYTES } from '@farhand/protocol';
 import { createAdaptorServer } from '@hono/node-server';
 import type { Logger } from 'pino';
 import { WebSocketServer } from 'ws';
+import { holdBots } from '../features/bots/hold.ts';
 import { loadOperatorModel } from '../features/chat/models/choose.ts';
 import { PreviewSite } from '../features/previews/site.ts';
 import { singleNodeBackend } from '../fleet/backend.ts';
@@ -141,6 +142,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     if (config.chat) await loadOperatorModel(config.chat, config.chatContextTokens);
     await backend.join(services, () => recoverFromBreak(services));
     await listenForAccessChanges(services);
+    closers.push(await holdBots(services));
     serve({ app: createApp(services, options.consoleDir), previews: new PreviewSite(services) });
 
     services.bus.subscribe(SWEPT_TOPIC, () => {

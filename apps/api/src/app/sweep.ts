@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { orgs } from '@farhand/db';
 import pLimit from 'p-limit';
 import { sweepOutbox } from '../delivery/outbox/deliver.ts';
+import { wakeBots } from '../features/bots/hold.ts';
 import { sweepBots } from '../features/bots/sweep.ts';
 import { wakeOpenChats } from '../features/chat/wake.ts';
 import { sweepComments } from '../features/comments/orphans.ts';
@@ -46,6 +47,7 @@ const STEPS: Step[] = [
   notifyOfOfflineMachines,
   publishAbsences,
   sweepOutbox,
+  wakeBots,
   sweepBots,
   applyRetention,
   sweepComments,
@@ -76,7 +78,7 @@ export async function sweep(services: Services): Promise<void> {
 
 /** At start and when a node goes, so that what it left half done does not wait for the first sweep. */
 export function resumeWork(services: Services): Promise<void> {
-  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepOutbox, sweepBots]));
+  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepOutbox, wakeBots, sweepBots]));
 }
 
 async function inEachOrg(services: Services, work: Step): Promise<void> {
