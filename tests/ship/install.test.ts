@@ -3,6 +3,8 @@ import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { CliProcess, type Env, scratchFolder } from '../support/cli.ts';
 import { Machine } from '../support/machine.ts';
+import { startSlack } from '../support/slack.ts';
+import { startTelegram } from '../support/telegram.ts';
 import { UpHome } from '../support/up.ts';
 import { askShell } from './support/main-job.ts';
 import { CHECKOUT, describeIf, INSTALL_TOOLS, run, TOOLS } from './support/programs.ts';
@@ -76,10 +78,17 @@ describe('installed from a tarball', () => {
 
   it('runs as an ordinary user on the bundled Postgres, and serves a runner that has none of the server', async () => {
     const uid = process.getuid() === 0 ? NOBODY : undefined;
-    const { api, home } = await upFrom([commands], { uid, env: { FARHAND_POSTGRES: 'bundled' } });
+    const [slack, telegram] = await Promise.all([startSlack(), startTelegram()]);
+    for (const app of [slack, telegram]) onTestFinished(() => app.close());
+    const env = { FARHAND_POSTGRES: 'bundled', ...slack.env, ...telegram.env };
+    const { api, home } = await upFrom([commands], { uid, env });
     expect((await askShell(api, 'id -u')).output).toBe(String(uid ?? process.getuid()));
     const binary = readFileSync(join(home, 'server/postgres/data/postmaster.opts'), 'utf8');
     expect(binary).toContain(join(home, 'server/postgres/postgres-'));
+
+    // Each chat app's SDK is loaded only now, from the bundle.
+    for (const { tokens } of [slack, telegram]) await api.call('POST /v1/bots', { body: tokens });
+    await expect.poll(() => api.list('GET /v1/bots')).toMatchObject([{ connected: true }, { connected: true }]);
 
     const bare = join(local, 'node_modules/farhand-without-server');
     cpSync(join(local, 'node_modules/farhand'), bare, { recursive: true });

@@ -8,6 +8,7 @@ import { seal } from '../../platform/sealed.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { clientFor, clientOf } from './client.ts';
+import { wakeBot } from './hold.ts';
 import { botTopic, problemOf } from './problems.ts';
 
 type Identity = Awaited<ReturnType<BotClient['identify']>>;
@@ -101,6 +102,7 @@ export async function saveBot(ctx: MemberContext, tokens: BotTokens): Promise<Bo
     tx.wake(botTopic(id));
     return readBot(tx, ctx.userId, id);
   }).catch((error) => refuseIfTaken(error, tokens));
+  wakeBot(ctx, bot.id);
   return bot;
 }
 
@@ -119,6 +121,7 @@ export async function testBot(ctx: MemberContext, id: string): Promise<Bot> {
     tx.wake(botTopic(id));
     return readBot(tx, ctx.userId, id);
   });
+  wakeBot(ctx, id);
   return bot;
 }
 
