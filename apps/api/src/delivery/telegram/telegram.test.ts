@@ -156,7 +156,8 @@ describe('what comes from Telegram', () => {
     const cases = {
       '/inbox@farhand_test_bot @demo': '/inbox @demo',
       '/start': '/help',
-      '/start ABCD-2345': 'ABCD-2345',
+      '/start BCDF-GHJK-LMNP': 'BCDF-GHJK-LMNP',
+      '/start refactor': '/start refactor',
       '/start fix the build': '/start fix the build',
       '/start @demo': '/start @demo',
       '/start —worktree': '/start --worktree',

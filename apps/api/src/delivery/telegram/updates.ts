@@ -19,8 +19,8 @@ const ATTACHMENTS = [
   'checklist',
 ] as const;
 
-/** What Telegram sends for a link that opens the bot. Any other `/start` is the chat's own command. */
-const START_WITH_CODE = /^\/start ([A-Za-z\d][\w-]{0,63})$/;
+/** What Telegram sends for the address of a link code. Any other `/start` is the chat's own command. */
+const START_WITH_CODE = /^\/start ([A-Z\d]{4}(?:-[A-Z\d]{4}){2})$/;
 
 /** Undefined for what is not from a person in their private chat with the bot. */
 export function toBotUpdate(update: Update): BotUpdate | undefined {
