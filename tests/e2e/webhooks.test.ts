@@ -324,10 +324,13 @@ test('its secret and its path are in no table, log, list or export', async () =>
   await stack.api.call('POST /v1/webhooks/{id}/test', { id: hook.id });
   await settled(hook);
   const shown = await change(hook, { events: ['run.ended'] });
-  const exported = (await stack.api.get('/v1/org/export')).body;
+  const exportOf = async ({ api }) => (await api.fetch('/v1/org/export')).text();
+  const exported = await exportOf(stack);
   const records = (text) => text.split('\n').filter((line) => line.includes('"record":"webhook"'));
-  expect(records(exported).map(JSON.parse)).toMatchObject([{ id: hook.id, name: 'Deploys', host: hook.host }]);
-  expect(records((await other.api.get('/v1/org/export')).body)).toEqual([]);
+  expect(records(exported).map((line) => JSON.parse(line))).toMatchObject([
+    { id: hook.id, name: 'Deploys', host: hook.host },
+  ]);
+  expect(records(await exportOf(other))).toEqual([]);
   const [{ sealed }] = await stack.sql`select sealed from webhooks`;
   const seen = JSON.stringify([shown, await listed(hook), await deliveries(hook), exported, stack.server.stdout]);
   for (const secret of [hook.secret.slice(6), hook.path]) expect(await columnsWith(stack.sql, secret)).toEqual([]);

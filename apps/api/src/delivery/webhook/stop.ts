@@ -10,7 +10,7 @@ import { notifyUser } from '../notify.ts';
 
 export const STOPPED = {
   byOwner: 'You stopped it.',
-  gone: 'Its receiver answered 410 Gone. Start it again once the receiver is back, or change its address.',
+  gone: 'Its receiver answered 410 Gone. Start it again once the receiver is back, or with another address.',
   token: 'The token that set it up was revoked or has expired. Start it again if you still want it.',
   unreadable: "The server's secret has changed, so its address cannot be read. Delete it, and make another.",
 };

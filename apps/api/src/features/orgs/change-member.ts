@@ -64,7 +64,6 @@ export async function changeMember(ctx: MemberContext, userId: string, role: Rol
     const recipients = await limitSharesGivenBy(tx, ctx, userId, role, people);
     if (role) return { recipients, machines: [] };
     await tx.delete(shares).where(eq(shares.userId, userId));
-    await tx.delete(webhooks).where(eq(webhooks.ownerId, userId));
     await tx.delete(comments).where(eq(comments.authorId, userId));
     await tx.delete(pushSubscriptions).where(eq(pushSubscriptions.userId, userId));
     await tx.delete(botLinkCodes).where(eq(botLinkCodes.userId, userId));
@@ -77,4 +76,6 @@ export async function changeMember(ctx: MemberContext, userId: string, role: Rol
   });
   for (const id of [userId, ...recipients]) await takeBack(ctx, id);
   for (const { id } of machines) await revokeRunner(ctx, id);
+  // By itself, since sessions lock webhooks and browsers in either order. They are already sent nothing.
+  if (!role) await transact(ctx, (tx) => tx.delete(webhooks).where(eq(webhooks.ownerId, userId)));
 }

@@ -152,8 +152,10 @@ export class Cluster {
         break;
       case 'link':
         delete node.late[message.runnerId];
-        if (message.connectedAt === null) node.links.delete(message.runnerId);
-        else {
+        if (message.connectedAt === null) {
+          node.links.delete(message.runnerId);
+          links.closedAt.set(message.runnerId, Date.now());
+        } else {
           node.links.set(message.runnerId, message.connectedAt);
           links.yieldTo(message.runnerId, message.connectedAt);
         }

@@ -32,6 +32,8 @@ export class Links {
   otherNodes: OtherNodesLinks | undefined;
   /** When this node started, or last lost another. Runners that are missing soon after may be on their way back. */
   nodesChangedAt: number = Date.now();
+  /** When each runner's link last closed, on any node. Its row says when it was last heard only a moment later. */
+  readonly closedAt: Map<string, number> = new Map();
   readonly #byRunner = new Map<string, Link>();
   readonly #streams = new StreamCounts();
 
@@ -62,6 +64,7 @@ export class Links {
   remove(link: Link): void {
     if (this.#byRunner.get(link.runnerId) !== link) return;
     this.#byRunner.delete(link.runnerId);
+    this.closedAt.set(link.runnerId, Date.now());
     this.otherNodes?.tell(link.runnerId, null);
   }
 

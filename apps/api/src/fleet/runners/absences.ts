@@ -7,6 +7,8 @@ import { connectivityOf } from './connectivity.ts';
 
 /** An older absence is not told. This is shorter than the outbox keeps its rows, so that none is told twice. */
 const RECENT_MS = 86_400_000;
+/** Until a closed link is saved, its runner's row is as old as the last sweep, and would pass for a long absence. */
+const SAVE_MS = 10_000;
 
 export interface Absence {
   runner: RunnerRow;
@@ -24,6 +26,7 @@ export async function findAbsences(fleet: Fleet, tx: Tx): Promise<Absence[]> {
   const silent = await tx.select().from(runners).where(heard);
   return silent
     .filter((runner) => connectivityOf(fleet, runner) === 'offline')
+    .filter(({ id }) => Date.now() - (fleet.links.closedAt.get(id) ?? 0) >= Math.min(limitMs, SAVE_MS))
     .map((runner) => {
       const heardAt = Number(runner.lastSeenAt);
       return { runner, key: `offline:${runner.id}:${heardAt}`, noticeableAt: new Date(heardAt + limitMs) };

@@ -19,7 +19,13 @@ export type CommandGroup = { heading: string; actions: Command[] };
 
 /** Older ones are reached through search. */
 const MAX_NAMED = 1000;
-const SETTINGS = { account: 'Account', tokens: 'Tokens', 'chat-apps': 'Chat apps', members: 'Members' };
+const SETTINGS = {
+  account: 'Account',
+  tokens: 'Tokens',
+  'chat-apps': 'Chat apps',
+  webhooks: 'Webhooks',
+  members: 'Members',
+};
 const ADMIN_SETTINGS = { org: 'Org', audit: 'Audit log' };
 
 function useNewest<Item>(name: string, getPage: () => Promise<Page<Item>>, enabled: boolean): Item[] | undefined {

@@ -12,6 +12,7 @@ import { ChatApps } from './chat-apps/chat-apps.tsx';
 import { Members } from './members.tsx';
 import { OrgSettings } from './org-settings.tsx';
 import { Tokens } from './tokens.tsx';
+import { Webhooks } from './webhooks/webhooks.tsx';
 
 type Tab = { tab: string; label: string; Body(props: { me: Me }): ReactNode; forAdmins?: boolean };
 
@@ -19,6 +20,7 @@ const TABS: Tab[] = [
   { tab: 'account', label: 'Account', Body: Account },
   { tab: 'tokens', label: 'Tokens', Body: Tokens },
   { tab: 'chat-apps', label: 'Chat apps', Body: ChatApps },
+  { tab: 'webhooks', label: 'Webhooks', Body: Webhooks },
   { tab: 'members', label: 'Members', Body: Members },
   { tab: 'org', label: 'Org', Body: OrgSettings, forAdmins: true },
   { tab: 'audit', label: 'Audit log', Body: AuditLog, forAdmins: true },
