@@ -279,7 +279,7 @@ test.each(['by hand', 'by retention'])(
     await runner.endTurn(kept, { outcome: 'interrupted' });
     await runner.endTurn(id, { error: { kind: 'other', text: 'telltale' } });
     await runner.happen(id, 'session.ended', { reason: 'stopped' });
-    const holding = () => stack.sql`select channel from outbox where content::text like '%telltale%' order by 1`;
+    const holding = () => stack.sql`select channel from outbox where session_id = ${id} order by 1`;
     expect(await holding()).toEqual([{ channel: 'push' }, { channel: 'webhook' }]);
     if (how === 'by hand') await stack.api.call('DELETE /v1/sessions/{id}', { id });
     else {
@@ -288,6 +288,7 @@ test.each(['by hand', 'by retention'])(
       await expect.poll(async () => (await stack.api.get(`/v1/sessions/${id}`)).status).toBe(404);
     }
     expect([await holding(), await rowsOf(hook)]).toMatchObject([[], [{ session_id: kept }]]);
+    expect(await columnsWith(stack.sql, 'telltale')).toEqual([]);
   },
 );
 

@@ -49,4 +49,4 @@ async function send(ctx: OrgContext, row: OutboxRow): Promise<Outcome> {
 }
 
 /** With more than one at a time, a delivery that keeps failing holds up none of the later ones. */
-export const webhookChannel: Channel = { atOnce: 2, retryDelaysMs: RETRY_DELAYS_MS, send };
+export const webhookChannel: Channel = { atOnce: 2, retryDelaysMs: RETRY_DELAYS_MS, keepsContent: true, send };
