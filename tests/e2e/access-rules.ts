@@ -9,6 +9,7 @@ import { PICTURE_RULES } from './access-rules-pictures.ts';
 import { PULL_REQUEST_RULES } from './access-rules-pull-requests.ts';
 import { RECORD_RULES } from './access-rules-records.ts';
 import { REVIEW_RULES } from './access-rules-review.ts';
+import { SCHEDULE_RULES } from './access-rules-schedules.ts';
 import { WEBHOOK_RULES } from './access-rules-webhooks.ts';
 
 /**
@@ -68,6 +69,7 @@ export const ruleOf = new Map(
   [
     RULES,
     PULL_REQUEST_RULES,
+    SCHEDULE_RULES,
     REVIEW_RULES,
     FILE_RULES,
     BOT_RULES,

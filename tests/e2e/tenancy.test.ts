@@ -12,6 +12,7 @@ import { COMMENT_INPUT } from './access-rules-comments.ts';
 import { PICTURE_QUERY } from './access-rules-pictures.ts';
 import { PULL_REQUEST_INPUT } from './access-rules-pull-requests.ts';
 import { REVIEW_INPUT } from './access-rules-review.ts';
+import { SCHEDULE_INPUT } from './access-rules-schedules.ts';
 
 const SECRET = 'first-org-only';
 const ALLOWED = 'allowed';
@@ -41,6 +42,7 @@ beforeAll(async () => {
     ...Object.fromEntries(['conversations', 'approvals', 'runs', 'asks', 'turns'].map((kind) => [kind, randomUUID()])),
     sessions: sessionId,
     comments: randomUUID(),
+    schedules: randomUUID(),
     webhooks: randomUUID(),
     deliveries: randomUUID(),
     messages: message.id,
@@ -62,6 +64,8 @@ beforeAll(async () => {
     values (${ids.webhooks}, ${org.orgId}, ${org.userId}, ${SECRET}, '', '{}')`;
   await sql`insert into outbox (id, org_id, channel, webhook_id, key, content, state, due_at)
     values (${ids.deliveries}, ${org.orgId}, 'webhook', ${ids.webhooks}, '', '{}', 'sent', now())`;
+  await sql`insert into schedules (id, org_id, owner_id, owner_name, repo_id, cron, time_zone, objective, engine, worktree, max_steps, max_minutes)
+    values (${ids.schedules}, ${org.orgId}, ${org.userId}, '', ${ids.repos}, '0 0 1 1 *', 'UTC', ${SECRET}, 'claude', true, 1, 1)`;
   await sql`insert into turns (id, org_id, session_id, start_seq, started_at)
     values (${ids.turns}, ${org.orgId}, ${sessionId}, 1, now())`;
   // A token for each case, since each has a rate limit of its own.
@@ -86,6 +90,7 @@ const input = () => ({
   ...PULL_REQUEST_INPUT,
   ...REVIEW_INPUT,
   ...COMMENT_INPUT,
+  ...SCHEDULE_INPUT,
   ...{ id: randomUUID(), text: 'true', name: 'x', decision: 'allow', objective: 'x', access: 'drive', role: 'member' },
   worktrees: [],
   query: 'x',

@@ -17,6 +17,7 @@ import { readCommand } from './commands/read.ts';
 import { repoCommand } from './commands/repo.ts';
 import { runCommands } from './commands/run.ts';
 import { runnerCommand } from './commands/runner.ts';
+import { scheduleCommand } from './commands/schedule.ts';
 import { sendCommand } from './commands/send.ts';
 import { serverCommand } from './commands/server.ts';
 import { sessionCommand } from './commands/session.ts';
@@ -53,6 +54,7 @@ for (const register of [
   stopCommand,
   sessionCommand,
   worktreeCommand,
+  scheduleCommand,
   chatCommand,
   conversationsCommands,
   transcriptCommand,

@@ -19,6 +19,7 @@ export const NoticeCode = z.enum([
   'conversation_unknown',
   'conversation_forked',
   'started_by_teammate',
+  'started_by_schedule',
   'answer_held',
   'task_refused',
   'continuity_failed',

@@ -134,6 +134,10 @@ export const Branches = z.object({
 });
 export type Branches = z.infer<typeof Branches>;
 
+/** `commit` is where its branch started. With `dryRun` nothing is removed, and a session in it does not count. */
+const DropUnchanged = z.object({ branch: ExistingBranch, commit: z.string(), dryRun: z.boolean() });
+export type DropUnchanged = z.infer<typeof DropUnchanged>;
+
 const repo = z.object({ repoPath: z.string() });
 
 export const WORKTREE_METHODS = {
@@ -142,6 +146,11 @@ export const WORKTREE_METHODS = {
   'worktree.list': { params: repo, result: z.object({ items: z.array(Worktree) }) },
   /** Keeps the branch. Fails as `busy` while it is in use, and as `conflict` if work would be lost unasked. */
   'worktree.remove': { params: repo.extend(RemoveWorktree.shape), result: Removal },
+  /** Removes a worktree that is as it was made, and its branch. One that is gone already is not kept. */
+  'worktree.dropUnchanged': {
+    params: repo.extend(DropUnchanged.shape),
+    result: z.object({ keptBecause: z.string().nullable() }),
+  },
   /** Fetches the bases, and changes nothing else. */
   'worktree.planTidy': { params: repo, result: TidyPlan },
   'worktree.tidy': { params: repo.extend(TidyWorktrees.shape), result: Tidied },

@@ -14,6 +14,8 @@ import { REFRESH_JOB, refreshPullRequests } from '../features/pull-requests/refr
 import { SETTLE_JOB, settleWrites } from '../features/review/settle-writes.ts';
 import { advanceRun } from '../features/runs/advance.ts';
 import { RUN_JOB } from '../features/runs/wake.ts';
+import { advanceSchedule } from '../features/schedules/advance.ts';
+import { SCHEDULE_JOB, SCHEDULE_TIMER, wakeSchedule } from '../features/schedules/wake.ts';
 import { INDEX_JOB, indexBacklog } from '../features/search/index-job.ts';
 import type { JobHandlers, JobKind } from '../platform/jobs.ts';
 import type { OrgContext, Services } from '../session/context.ts';
@@ -25,6 +27,8 @@ export function jobHandlers(services: Services): JobHandlers {
   const handlers: [JobKind, (ctx: OrgContext, id: string) => Promise<void>][] = [
     [CHAT_JOB, answerTurns],
     [RUN_JOB, advanceRun],
+    [SCHEDULE_JOB, advanceSchedule],
+    [SCHEDULE_TIMER, wakeSchedule],
     [OUTBOX_JOBS.push, (ctx, id) => deliver(ctx, pushChannel, id)],
     [OUTBOX_JOBS.webhook, (ctx, id) => deliver(ctx, webhookChannel, id)],
     [OUTBOX_JOBS.slack, (ctx, id) => deliver(ctx, botChannel, id)],

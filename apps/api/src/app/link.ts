@@ -1,6 +1,7 @@
 import { Failure, type Handlers, type ServerMethods } from '@farhand/protocol';
 import pLimit from 'p-limit';
 import { recordTotals } from '../features/review/totals.ts';
+import { wakeSchedulesOf } from '../features/schedules/wake.ts';
 import { replyToCall } from '../features/tasks/reply.ts';
 import { Link } from '../fleet/links/link.ts';
 import { syncInventory } from '../fleet/repos/inventory.ts';
@@ -40,7 +41,11 @@ function reportHandlers(ctx: OrgContext, link: Link): Handlers<ServerMethods> {
       );
       return welcome;
     },
-    inventory: (inventory) => done(() => transact(ctx, (tx) => syncInventory(tx, runnerId, inventory))),
+    inventory: (inventory) =>
+      done(async () => {
+        await transact(ctx, (tx) => syncInventory(tx, runnerId, inventory));
+        await wakeSchedulesOf(ctx, { runnerId });
+      }),
     async 'model.text'({ modelId, text }) {
       link.modelListeners.get(modelId)?.(text);
       return {};

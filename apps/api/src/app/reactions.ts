@@ -13,6 +13,8 @@ import {
 import { lookForPullRequestSoon } from '../features/pull-requests/look.ts';
 import { failRunWithSession, pauseRun, pauseRunForKeys, stopRunOf } from '../features/runs/pause-and-end.ts';
 import { wakeRun, wakeRunAfterMessage } from '../features/runs/wake.ts';
+import { noteTakenUp } from '../features/schedules/finished-sessions.ts';
+import { wakeScheduleOfSession } from '../features/schedules/wake.ts';
 import { applyTaskChange } from '../features/tasks/change.ts';
 import { handOverSoon } from '../features/tasks/hand-over.ts';
 import { reopenAnswersOf } from '../features/tasks/reopen.ts';
@@ -28,16 +30,16 @@ import { wakeQueue } from '../session/messages/deliver.ts';
 export const REACTIONS: Reactions = {
   startedByTeammate: [notifyOfTeammate],
   sessionEnding: [failRunWithSession],
-  sessionEnded: [notifyOfEnd, followUpEnd, tellChatsOfReap, handOverSoon, publishEnd],
+  sessionEnded: [notifyOfEnd, followUpEnd, tellChatsOfReap, handOverSoon, publishEnd, wakeScheduleOfSession],
   sessionDeleted: [deleteOrphanedComments],
   eventStored: [sendAnswersWithPrompt, applyTaskChange, handOverSoon],
   batchStored: [wakeRun, recordUsage, followUpBatch, publishTurns],
   statusReported: [wakeRun],
-  turnEnded: [notifyOfTurn, lookForPullRequestSoon],
-  runEnded: [publishRunEnd],
+  turnEnded: [notifyOfTurn, lookForPullRequestSoon, wakeScheduleOfSession],
+  runEnded: [publishRunEnd, wakeScheduleOfSession],
   branchPushed: [lookForPullRequestSoon],
-  personTyped: [pauseRunForKeys],
-  personTookOver: [pauseRun],
+  personTyped: [pauseRunForKeys, noteTakenUp],
+  personTookOver: [pauseRun, noteTakenUp],
   beforeDelivery: [queueDueAnswer],
   messageChanged: [followUpMessage, trackAnswers, wakeRunAfterMessage],
   askOpened: [notifyOfAsk, tellChatsOfNewAsk, publishAsk],

@@ -1,8 +1,9 @@
-import { messages, prepared, runs, sessions } from '@farhand/db';
+import { messages, prepared, repos, runs, schedules, sessions } from '@farhand/db';
 import { sql } from 'drizzle-orm';
 import pLimit from 'p-limit';
 import { isActive } from '../features/runs/store.ts';
 import { wakeActiveRuns } from '../features/runs/wake.ts';
+import { wakeSchedulesOf } from '../features/schedules/wake.ts';
 import type { Link } from '../fleet/links/link.ts';
 import { linksByOrg, saveLastSeen } from '../fleet/runners/last-seen.ts';
 import { inBackground } from '../platform/context.ts';
@@ -14,9 +15,10 @@ import { recoverDeliveriesOf } from '../session/messages/recover.ts';
 import { notEnded, running } from '../session/process.ts';
 import { resumeWork } from './sweep.ts';
 
-const findWaiting = prepared<{ runnerId: string }, { runs: boolean; watches: boolean; messages: boolean }>(
+const findWaiting = prepared<{ runnerId: string }, Record<'runs' | 'schedules' | 'watches' | 'messages', boolean>>(
   ({ runnerId }) => sql`
     select exists (select from ${runs} join ${sessions} on sessions.id = session_id where runner_id = ${runnerId} and ${isActive}) as runs,
+      exists (select from ${schedules} join ${repos} on repos.id = repo_id where runner_id = ${runnerId}) as schedules,
       exists (select from ${sessions} where runner_id = ${runnerId} and ${notEnded} and not (${running})) as watches,
       exists (
         select from ${sessions} join ${messages} on session_id = sessions.id
@@ -25,13 +27,14 @@ const findWaiting = prepared<{ runnerId: string }, { runs: boolean; watches: boo
 
 /** A runner has connected. Most have nothing waiting for them, which one query shows. If that fails, everything is resumed. */
 export async function resumeWorkOf(ctx: OrgContext, runnerId: string, sessionIds: string[]): Promise<void> {
-  const [waiting = { runs: true, watches: true, messages: true }] = await ctx.db
+  const [waiting = { runs: true, schedules: true, watches: true, messages: true }] = await ctx.db
     .readInOrg(ctx.orgId, findWaiting, { runnerId })
     .catch((err: unknown) => {
       ctx.log.warn({ err, runnerId }, 'looking for what waits for a runner failed');
       return [];
     });
   if (waiting.runs) inBackground(ctx, 'waking runs', wakeActiveRuns(ctx, [runnerId]));
+  if (waiting.schedules) inBackground(ctx, 'waking schedules', wakeSchedulesOf(ctx, { runnerId }));
   if (waiting.watches) inBackground(ctx, 'resuming watches', resumeWatches(ctx, runnerId));
   if (waiting.messages) for (const id of sessionIds) recoverSoon(ctx, id);
 }

@@ -19,6 +19,7 @@ import { previewRoutes } from '../features/previews/routes.ts';
 import { pullRequestRoutes } from '../features/pull-requests/routes.ts';
 import { reviewRoutes } from '../features/review/routes.ts';
 import { runRoutes } from '../features/runs/routes.ts';
+import { scheduleRoutes } from '../features/schedules/routes.ts';
 import { searchRoutes } from '../features/search/routes.ts';
 import { sessionRoutes } from '../features/sessions/routes.ts';
 import { shareRoutes } from '../features/sharing/routes.ts';
@@ -60,6 +61,7 @@ export const routes: Route[] = [
   ...toolRoutes,
   ...chatRoutes,
   ...runRoutes,
+  ...scheduleRoutes,
   ...askRoutes,
   ...botRoutes,
   ...notificationRoutes,

@@ -12,6 +12,7 @@ import { wakeDuePullRequests } from '../features/pull-requests/refresh.ts';
 import { wakePendingWrites } from '../features/review/settle-writes.ts';
 import { hasActiveRun } from '../features/runs/store.ts';
 import { wakeActiveRuns } from '../features/runs/wake.ts';
+import { sweepSchedules } from '../features/schedules/advance.ts';
 import { wakeIndexIfBehind } from '../features/search/index-job.ts';
 import { handOverTasks } from '../features/tasks/hand-over.ts';
 import { priceEarlierReplies } from '../features/usage/price-later.ts';
@@ -43,6 +44,7 @@ const STEPS: Step[] = [
   returnStaleMessages,
   wakeOpenChats,
   wakeActiveRuns,
+  sweepSchedules,
   resumeDeliveries,
   notifyOfOfflineMachines,
   publishAbsences,
@@ -78,7 +80,7 @@ export async function sweep(services: Services): Promise<void> {
 
 /** At start and when a node goes, so that what it left half done does not wait for the first sweep. */
 export function resumeWork(services: Services): Promise<void> {
-  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepOutbox, wakeBots, sweepBots]));
+  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepSchedules, sweepOutbox, wakeBots, sweepBots]));
 }
 
 async function inEachOrg(services: Services, work: Step): Promise<void> {

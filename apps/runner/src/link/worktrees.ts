@@ -1,6 +1,7 @@
 import type { Handlers, WORKTREE_METHODS } from '@farhand/protocol';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { listBranches } from '../workspaces/branches.ts';
+import { dropUnchanged } from '../workspaces/drop-unchanged.ts';
 import { planWorktree } from '../workspaces/plan-worktree.ts';
 import { removeWorktree } from '../workspaces/remove-worktree.ts';
 import { planTidy, tidyWorktrees } from '../workspaces/tidy.ts';
@@ -14,6 +15,9 @@ export function worktreeHandlers(registry: SessionRegistry): Handlers<typeof WOR
     'worktree.list': async ({ repoPath }) => ({ items: await listWorktrees(repoAt(repoPath)) }),
     'worktree.remove': ({ repoPath, ...request }) =>
       worktreeLock.run(repoPath, () => removeWorktree(repoAt(repoPath), request)),
+    'worktree.dropUnchanged': async ({ repoPath, ...request }) => ({
+      keptBecause: await worktreeLock.run(repoPath, () => dropUnchanged(repoAt(repoPath), request)),
+    }),
     'worktree.planTidy': ({ repoPath }) => planTidy(repoAt(repoPath)),
     'worktree.tidy': ({ repoPath, ...request }) =>
       tidyWorktrees(repoAt(repoPath), request, (work) => worktreeLock.run(repoPath, work)),

@@ -43,6 +43,7 @@ async function branchToReturnTo(git: Git, record: WorktreeRecord): Promise<Targe
     const found = name && (await findBase(git, name));
     if (found) return { branch: name, commit: found.upstream?.commit, remote: found.upstream?.remote };
   }
+  if (record.emptyAt) return { branch: record.branch, commit: record.emptyAt };
   const name = record.lastBranch ?? record.branch;
   throw new Failure('conflict', `Its worktree and its branch, ${name}, are both gone. Start a new session.`);
 }
@@ -106,7 +107,7 @@ export async function openWorktree(machine: Machine, repoPath: string, wanted: W
   if (create && !checkout) await requireFreeName(home, git, branch);
   const known = findWorktree(home, repoPath, branch);
   const path = known?.path ?? (create ? newWorktreePath : formerWorktreePath)(home, repoPath, branch);
-  const record = { ...known, repoPath, branch, path, base: create ? base : (known?.base ?? base) };
+  const record = { ...known, repoPath, branch, path, emptyAt: undefined, base: create ? base : (known?.base ?? base) };
   const place = { path, cwd: resolve(path, prefix) };
   if (existsSync(path)) {
     const lastBranch = (await workingBranch(gitAtTop(path, env))) ?? known?.lastBranch;
@@ -116,7 +117,7 @@ export async function openWorktree(machine: Machine, repoPath: string, wanted: W
     return { ...place, isNew: false, notes: [], abandon: async () => {} };
   }
 
-  const target = create ? { branch, commit, ...checkout } : await branchToReturnTo(git, record);
+  const target = create ? { branch, commit, ...checkout } : await branchToReturnTo(git, known ?? record);
   const before = create || !known ? known : { ...known, lastBranch: target.branch };
   return { ...place, isNew: true, ...(await checkOut(machine, record, before, target)) };
 }

@@ -11,6 +11,7 @@ import type { MemberContext } from '../../session/context.ts';
 import { endSession } from '../../session/lifecycle/end.ts';
 import { notEnded } from '../../session/process.ts';
 import { withSessionIn } from '../../session/with-session.ts';
+import { wakeSchedulesOf } from '../schedules/wake.ts';
 
 function stillRunning(subject: string, machine: string): string {
   return `${subject} may still be running on ${machine}, out of Farhand's reach. To be sure, run \`farhand runner stop-sessions\` there.`;
@@ -40,6 +41,7 @@ export async function revokeRunner(ctx: MemberContext, runnerId: string): Promis
   });
   ctx.bus.wake(revokedTopic(runnerId));
   ctx.bus.wake(accessTopic(ctx.orgId));
+  await wakeSchedulesOf(ctx, { runnerId });
   const notice = count > 0 ? stillRunning(count === 1 ? '1 session' : `${count} sessions`, name) : null;
   return { ...presentRunner(ctx, runner), notice };
 }

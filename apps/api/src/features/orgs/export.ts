@@ -5,16 +5,18 @@ import {
   comments,
   type Database,
   events,
+  firings,
   messages,
   repos,
   runners,
   runs,
+  schedules,
   screens,
   sessions,
   webhooks,
 } from '@farhand/db';
 import { maskAll } from '@farhand/protocol';
-import { and, eq, gt, type SQL } from 'drizzle-orm';
+import { and, eq, gt, isNull, type SQL } from 'drizzle-orm';
 import type { PgColumn, PgTable } from 'drizzle-orm/pg-core';
 import { listMembers } from '../../identity/members.ts';
 import { listGrants } from '../../identity/oauth/grants.ts';
@@ -65,6 +67,11 @@ export async function* exportOrg(db: Database, orgId: string, member?: Member): 
     yield* rowsOf('ask', asks, asks.id, eq(asks.sessionId, id));
     yield* rowsOf('run', runs, runs.id, eq(runs.sessionId, id));
     yield* rowsOf('screen', screens, screens.sessionId, eq(screens.sessionId, id));
+  }
+  const theirs = and(isNull(schedules.deletedAt), member && eq(schedules.ownerId, member.userId));
+  for await (const { sealedObjective: _, ...schedule } of rowsOf('schedule', schedules, schedules.id, theirs)) {
+    yield schedule;
+    yield* rowsOf('firing', firings, firings.id, eq(firings.scheduleId, String(schedule.id)));
   }
   yield* rowsOf('comment', comments, comments.id, and(UNSENT, member && eq(comments.authorId, member.userId)));
   for await (const chat of rowsOf('chat', chats, chats.id, member && eq(chats.ownerId, member.userId))) {

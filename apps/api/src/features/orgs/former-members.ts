@@ -1,4 +1,4 @@
-import { chats, sessions, timelines, users } from '@farhand/db';
+import { chats, schedules, sessions, timelines, users } from '@farhand/db';
 import { Failure, type FormerMember } from '@farhand/protocol';
 import { count, eq, inArray, notInArray } from 'drizzle-orm';
 import { auditAlone } from '../../identity/audit.ts';
@@ -32,7 +32,7 @@ export async function listFormerMembers(ctx: MemberContext): Promise<FormerMembe
   return people.map(({ id, name }) => ({ id, name, sessions: sessionsOf.get(id) ?? 0, chats: chatsOf.get(id) ?? 0 }));
 }
 
-/** Deletes their sessions and chats. None of these is running, since their machines were revoked when they were removed. */
+/** Deletes their sessions, chats and schedules. None of these is running, since their machines were revoked when they were removed. */
 export async function eraseFormerMember(ctx: MemberContext, userId: string): Promise<void> {
   const former = (await listFormerMembers(ctx)).find(({ id }) => id === userId);
   if (!former)
@@ -53,5 +53,6 @@ export async function eraseFormerMember(ctx: MemberContext, userId: string): Pro
       });
     } while (deleted.length > 0);
   }
+  await transact(ctx, (tx) => tx.delete(schedules).where(eq(schedules.ownerId, userId)));
   await sweepComments(ctx);
 }

@@ -14,6 +14,8 @@ export interface RunRequest {
   maxSteps: number;
   maxMinutes: number;
   chatId: string | undefined;
+  /** It runs with the session's lock, and commits with the run's row. */
+  prepare?(session: LockedSession): Promise<Pick<RunRow, 'note'>>;
 }
 
 /** While a run has a session, no tool writes to it. */
@@ -32,10 +34,12 @@ export async function startRun(ctx: MemberContext, row: SessionRow, request: Run
     const { tx } = session;
     if (session.row.state === 'ended') throw new Failure('session_ended', 'The session has just ended. Try again.');
     await requireNoRun(session);
+    const prepared = await request.prepare?.(session);
     const deadlineAt = new Date(Date.now() + request.maxMinutes * 60_000);
     const [run] = await tx
       .insert(runs)
       .values({
+        ...prepared,
         id,
         ownerId: ctx.userId,
         ownerName: ctx.name,

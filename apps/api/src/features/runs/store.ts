@@ -1,7 +1,7 @@
 import { preparedRows, type RunRow, runs, sessions } from '@farhand/db';
 import { maskAll, type Run } from '@farhand/protocol';
 import { eq, type SQL, sql } from 'drizzle-orm';
-import { notifyOwner } from '../../delivery/notify.ts';
+import { type Notification, notifyOwner } from '../../delivery/notify.ts';
 import type { LockedSession } from '../../session/context.ts';
 import { serverEvent, tellChat } from '../../timeline/append.ts';
 
@@ -31,6 +31,11 @@ export async function showRun(session: LockedSession, run: RunRow): Promise<void
   if (run.chatId) await tellChat(session.tx, run.chatId, serverEvent(event));
 }
 
+export function describeEnding({ id, state, title, note, reason }: RunRow): Notification {
+  const body = [title, note, reason].filter(Boolean).join(' · ');
+  return { kind: 'run', key: `run:${id}`, title: `run ${state}`, body };
+}
+
 /** The one way that a run changes. Its clock stands still while it waits. */
 export async function changeRun(session: LockedSession, run: RunRow, changes: Partial<RunRow>): Promise<RunRow> {
   if (Object.entries(changes).every(([key, value]) => run[key as keyof RunRow] === value)) return run;
@@ -45,8 +50,6 @@ export async function changeRun(session: LockedSession, run: RunRow, changes: Pa
     .where(eq(runs.id, run.id));
   const changed = { ...run, ...changes, ...clock };
   if (JSON.stringify(presentRun(changed)) !== JSON.stringify(presentRun(run))) await showRun(session, changed);
-  const { id, state, title, reason } = changed;
-  if (state === 'done' || state === 'failed')
-    await notifyOwner(session, { kind: 'run', key: `run:${id}`, title: `run ${state}`, body: `${title} · ${reason}` });
+  if (changed.state === 'done' || changed.state === 'failed') await notifyOwner(session, describeEnding(changed));
   return changed;
 }

@@ -8,11 +8,13 @@ import type { OrgContext } from '../../session/context.ts';
 import { findAccess } from '../../session/find.ts';
 import { withSession } from '../../session/with-session.ts';
 import { isActive } from '../runs/store.ts';
+import { wakeSchedulesOf } from '../schedules/wake.ts';
 import { unsentAnswersOf } from '../tasks/reopen.ts';
 
 /** After someone's access has shrunk: their streams close, and nothing that they left behind goes on acting or listening for them. */
 export async function takeBack(ctx: OrgContext, userId: string): Promise<void> {
   ctx.bus.wake(accessTopic(ctx.orgId));
+  await wakeSchedulesOf(ctx, { userId });
   const member = await findMember(ctx, { orgId: ctx.orgId, userId });
   const reached = await transact(ctx, (tx) =>
     union(

@@ -1,5 +1,5 @@
 import type { SessionRow } from '@farhand/db';
-import { type EngineInfo, Failure, type StartSession } from '@farhand/protocol';
+import { Failure, type StartSession } from '@farhand/protocol';
 import { requireDrivable, type VisibleRepo } from '../../fleet/repos/find.ts';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import { transact } from '../../platform/transaction.ts';
@@ -14,35 +14,9 @@ import {
 } from '../../session/lifecycle/ensure-for-chat.ts';
 import { planSuccession } from '../../session/lifecycle/predecessor.ts';
 import type { StartOptions } from '../../session/lifecycle/start.ts';
+import { installedAgents, reportsTurns, requireAgent } from '../runs/agents.ts';
 import type { Target } from './target.ts';
 import type { ToolContext } from './tool.ts';
-
-/** The agents whose turns and dialogs Farhand can see. */
-function followedAgents({ runner }: VisibleRepo): EngineInfo[] {
-  return runner.engines.filter(({ agent, supports }) => agent && supports.activity && supports.timeline);
-}
-
-export function reportsTurns(repo: VisibleRepo, engine: string): boolean {
-  return followedAgents(repo).some(({ name }) => name === engine);
-}
-
-function installedAgents(repo: VisibleRepo): string[] {
-  return followedAgents(repo).flatMap(({ name, installed }) => (installed ? name : []));
-}
-
-function requireAgent(repo: VisibleRepo, engine: string): void {
-  if (reportsTurns(repo, engine)) return;
-  const names = installedAgents(repo);
-  const labels = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
-    followedAgents(repo).map(({ label }) => label),
-  );
-  const remedy =
-    names.length > 0 ? `Name an engine: ${names.join(', ')}.` : `Install ${labels} on ${repo.runner.name}.`;
-  throw new Failure(
-    'unsupported_engine',
-    `A run needs an agent that reports its turns, and never types into ${engine}. ${remedy}`,
-  );
-}
 
 /** Judged before anything is opened, so that a refusal leaves no shell behind. */
 async function engineToOpen(ctx: ToolContext, repo: VisibleRepo, wanted: string | undefined): Promise<string> {

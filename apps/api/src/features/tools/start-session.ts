@@ -18,7 +18,7 @@ import { getSession } from '../../session/find.ts';
 import { ensureSessionForChat, started } from '../../session/lifecycle/ensure-for-chat.ts';
 import { sessionIdFor } from '../../session/lifecycle/start.ts';
 import { queueMessage } from '../../session/messages/send.ts';
-import { reportsTurns } from './agents.ts';
+import { reportsTurns } from '../runs/agents.ts';
 import { listen } from './listen.ts';
 import { awaitReceipt, earlierMessage, idInUse } from './receipt.ts';
 import { afterTap, joinLines } from './tap.ts';

@@ -50,10 +50,10 @@ export async function repoToStartIn(ctx: MemberContext, request: StartSession): 
 }
 
 /** `farhand/fix-the-login-page-3fa9`. The digits keep sessions with one prompt apart. */
-function branchFor(prompt: string): string {
+export function branchFor(prompt: string, ...more: string[]): string {
   const plain = maskSecrets(prompt).slice(0, 200).normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
   const words = plain.match(/\b[a-z0-9]{1,16}\b/g)?.slice(0, WORDS_IN_BRANCH) ?? [];
-  return `farhand/${[...words, randomBytes(2).toString('hex')].join('-')}`;
+  return `farhand/${[...words, ...more, randomBytes(2).toString('hex')].join('-')}`;
 }
 
 function wantedBy({ worktree, checkout, inWorktree, base }: StartSession, about: string): WantedWorktree | undefined {

@@ -24,6 +24,8 @@ export interface StartOptions {
   about?: string;
   /** Repeating it gives the session that it started. */
   requestId?: string;
+  /** Nobody is there: it starts no quiet time, and does not become the repo's primary. */
+  unattended?: boolean;
   /** It runs with the new session's lock, and commits with its row. */
   prepare?(session: LockedSession): Promise<void>;
 }
@@ -36,7 +38,7 @@ export function sessionIdFor({ orgId, userId }: MemberContext, requestId: string
 export async function startSession(
   ctx: MemberContext,
   request: StartSession,
-  { about = request.prompt, requestId, prepare }: StartOptions = {},
+  { about = request.prompt, requestId, unattended, prepare }: StartOptions = {},
 ): Promise<string> {
   const repo = await repoToStartIn(ctx, request);
   const id = requestId && sessionIdFor(ctx, requestId);
@@ -59,7 +61,7 @@ export async function startSession(
       id,
       engine,
       launch: { conversationId, fork, ticket, model, mode, ...place.launch },
-      isPrimary: !worktree && !beside && !locked.live.some(({ isPrimary }) => isPrimary),
+      isPrimary: !unattended && !worktree && !beside && !locked.live.some(({ isPrimary }) => isPrimary),
       // Setting up may take minutes, and until then nothing else would tell it from its siblings.
       title: worktree?.create && about ? titleOf(maskSecrets(about)) : undefined,
     };
@@ -70,7 +72,7 @@ export async function startSession(
       await appendWorktreeNotes(inserted, place.notes);
       if (prompt) await queueMessage(inserted, ctx, { id: randomUUID(), text: prompt, origin: 'person' });
       await prepare?.(inserted);
-      await noteUse(inserted, ctx.userId);
+      if (!unattended) await noteUse(inserted, ctx.userId);
     });
   });
   return launchRequested(ctx, session, repo);

@@ -13,6 +13,7 @@ const LOOKS: Partial<Record<NoticeCode, Look>> = {
   previous_session_reaped: { title: 'Previous session reaped', tone: 'muted', icon: Moon },
   previous_session_lost: { title: 'Previous session lost', tone: 'warn', icon: TriangleAlert },
   started_by_teammate: { title: 'Started by a teammate', tone: 'busy', icon: CirclePlay },
+  started_by_schedule: { title: 'Started by a schedule', tone: 'busy', icon: CirclePlay },
   session_reaped: { title: 'Session reaped', tone: 'muted', icon: Moon },
   reap_declined: { title: 'Session kept running', tone: 'muted', icon: Info },
   turn_not_coming: { title: 'No reply will come', tone: 'warn', icon: TriangleAlert },

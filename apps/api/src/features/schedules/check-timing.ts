@@ -1,0 +1,100 @@
+import { Failure, MIN_SCHEDULE_MINUTES, type ScheduleTiming, TimeZone } from '@farhand/protocol';
+import { nextTime, onPlainClock } from './times.ts';
+
+const DAY_MS = 86_400_000;
+/** Enough of an expression's days to find two in a row, if it has any. */
+const DAYS_TRIED = 200;
+
+const SHORTHANDS: Record<string, string> = {
+  '@HOURLY': '0 * * * *',
+  '@DAILY': '0 0 * * *',
+  '@MIDNIGHT': '0 0 * * *',
+  '@WEEKLY': '0 0 * * 0',
+  '@MONTHLY': '0 0 1 * *',
+  '@YEARLY': '0 0 1 1 *',
+  '@ANNUALLY': '0 0 1 1 *',
+};
+
+const FIELDS = [
+  ['minute', '0 to 59'],
+  ['hour', '0 to 23'],
+  ['day of the month', '1 to 31'],
+  ['month', '1 to 12 or JAN to DEC'],
+  ['day of the week', '0 to 7 or SUN to SAT'],
+] as const;
+
+function invalid(message: string): Failure {
+  return new Failure('invalid_request', message);
+}
+
+function parses(cron: string): boolean {
+  try {
+    return Boolean(onPlainClock(cron, 0));
+  } catch {
+    return false;
+  }
+}
+
+function fieldsOf(typed: string): string[] {
+  const text = typed.trim().toUpperCase();
+  if (text.startsWith('@') && !SHORTHANDS[text])
+    throw invalid(`${typed.trim()} is not known. Use @hourly, @daily, @weekly, @monthly, @yearly or five fields.`);
+  const fields = (SHORTHANDS[text] ?? text).replace(/,\s+/g, ',').match(/\S+/g) ?? [];
+  if (fields.length !== FIELDS.length) {
+    const wanted = 'minute, hour, day of the month, month and day of the week, as in "0 7 * * MON-FRI"';
+    const seconds = fields.length === 6 ? ' There is none for seconds or years.' : '';
+    throw invalid(`A cron expression has five fields, and this has ${fields.length}. Give ${wanted}.${seconds}`);
+  }
+  for (const [place, [name, values]] of FIELDS.entries()) {
+    const field = fields[place] ?? '';
+    const alone = fields.map((_, other) => (other === place ? field : '*')).join(' ');
+    // The library takes H for a value that it draws anew each time.
+    if (/(^|,)H/.test(field) || !parses(alone))
+      throw invalid(`The ${name} cannot be "${field}". Use ${values}, a list, a rising range, a step or *.`);
+  }
+  return fields;
+}
+
+function hasTwoDaysInARow([, , ...days]: string[]): boolean {
+  const times = onPlainClock(['0', '0', ...days].join(' '), Date.now()).take(DAYS_TRIED);
+  return times.some((time, place) => time.getTime() - (times[place - 1]?.getTime() ?? 0) === DAY_MS);
+}
+
+/** In minutes, between two times in a row. */
+function shortestGap(fields: string[]): number {
+  const { hour, minute } = onPlainClock(fields.join(' '), 0).fields;
+  const day = hour.values.flatMap((hours) => minute.values.map((minutes) => hours * 60 + minutes));
+  const times = [...new Set(day)].sort((a, b) => a - b);
+  const withinDay = Math.min(...times.slice(1).map((time, place) => time - (times[place] ?? 0)));
+  const overMidnight = 24 * 60 + Math.min(...times) - Math.max(...times);
+  return overMidnight < Math.min(withinDay, MIN_SCHEDULE_MINUTES) && hasTwoDaysInARow(fields)
+    ? overMidnight
+    : withinDay;
+}
+
+function checkZone(typed: string): string {
+  const name = typed.trim().replace(/\s+/g, '_');
+  // An abbreviation would often be the wrong place: BST is Bangladesh, and EST has no summer time.
+  if (!TimeZone.safeParse(name).success || !/\/|^(UTC|GMT)$/i.test(name))
+    throw invalid(`"${typed.trim()}" is not the name of a time zone. Give one such as Europe/Paris, or UTC.`);
+  const known = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
+  // For Europe/Kyiv and the like, it answers with a name that is no longer used.
+  if (known.toLowerCase() === name.toLowerCase()) return known;
+  return name.replace(/(?<![a-z])[a-z]/gi, (first) => first.toUpperCase());
+}
+
+/** The expression and the zone in their plain form. It refuses, with the cause, what a schedule cannot have. */
+export function checkTiming(typed: ScheduleTiming): ScheduleTiming {
+  const fields = fieldsOf(typed.cron);
+  const timing = { cron: fields.join(' '), timeZone: checkZone(typed.timeZone) };
+  if (!parses(timing.cron) || !nextTime(timing, new Date()))
+    throw invalid(`"${timing.cron}" never fires, since none of its months has such a day.`);
+  const gap = shortestGap(fields);
+  if (gap < MIN_SCHEDULE_MINUTES) {
+    const apart = `${gap} ${gap === 1 ? 'minute' : 'minutes'} apart`;
+    throw invalid(
+      `"${timing.cron}" has times ${apart}. A schedule fires at most every ${MIN_SCHEDULE_MINUTES} minutes.`,
+    );
+  }
+  return timing;
+}
