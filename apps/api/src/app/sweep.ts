@@ -80,7 +80,9 @@ export async function sweep(services: Services): Promise<void> {
 
 /** At start and when a node goes, so that what it left half done does not wait for the first sweep. */
 export function resumeWork(services: Services): Promise<void> {
-  return inEachOrg(services, (ctx) => runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepSchedules, sweepOutbox, wakeBots, sweepBots]));
+  return inEachOrg(services, (ctx) =>
+    runSteps(ctx, [wakeOpenChats, wakeActiveRuns, sweepSchedules, sweepOutbox, wakeBots, sweepBots]),
+  );
 }
 
 async function inEachOrg(services: Services, work: Step): Promise<void> {

@@ -2,8 +2,8 @@ import { Failure, MIN_SCHEDULE_MINUTES, type ScheduleTiming, TimeZone } from '@f
 import { nextTime, onPlainClock } from './times.ts';
 
 const DAY_MS = 86_400_000;
-/** Enough of an expression's days to find two in a row, if it has any. */
-const DAYS_TRIED = 200;
+/** How far ahead two days in a row are looked for. It takes in a leap day. */
+const DAYS_TRIED = 4 * 366;
 
 const SHORTHANDS: Record<string, string> = {
   '@HOURLY': '0 * * * *',
@@ -56,8 +56,14 @@ function fieldsOf(typed: string): string[] {
 }
 
 function hasTwoDaysInARow([, , ...days]: string[]): boolean {
-  const times = onPlainClock(['0', '0', ...days].join(' '), Date.now()).take(DAYS_TRIED);
-  return times.some((time, place) => time.getTime() - (times[place - 1]?.getTime() ?? 0) === DAY_MS);
+  const end = Date.now() + DAYS_TRIED * DAY_MS;
+  let before = 0;
+  for (const day of onPlainClock(['0', '0', ...days].join(' '), Date.now())) {
+    if (day.getTime() - before === DAY_MS) return true;
+    before = day.getTime();
+    if (before > end) break;
+  }
+  return false;
 }
 
 /** In minutes, between two times in a row. */

@@ -39,8 +39,8 @@ async function changeWaiting(tx: Tx, id: string, changes: Partial<FiringRow>): P
 
 /** A break may have ended the session that it was given, or left it half started. That is no fault of the schedule. */
 async function replaceLostSession(ctx: MemberContext, repo: VisibleRepo, firing: FiringRow): Promise<FiringRow> {
-  const session = firing.sessionId && (await reloadSession(ctx, firing.sessionId));
-  if (!session || session.state !== 'ended' || firing.lostSessions >= MAX_LOST_SESSIONS) return firing;
+  const session = firing.sessionId ? await reloadSession(ctx, firing.sessionId) : undefined;
+  if (session?.state !== 'ended' || firing.lostSessions >= MAX_LOST_SESSIONS) return firing;
   if (firing.branch) await dropWorktree(ctx, session, repo.path);
   const changes = { lostSessions: firing.lostSessions + 1, sessionId: null, branch: null, fate: null };
   return transact(ctx, (tx) => changeWaiting(tx, firing.id, changes));
