@@ -25,7 +25,7 @@ function AppSection({ app, bot, fresh, mayManage }: Props): ReactNode {
     >
       <div className="card chat-app">
         {bot ? (
-          <BotRows key={bot.url} bot={bot} fresh={fresh} mayManage={mayManage} onReplace={() => setEditing(true)} />
+          <BotRows key={bot.id} bot={bot} fresh={fresh} mayManage={mayManage} onReplace={() => setEditing(true)} />
         ) : (
           <div className="row">
             <p className="row-main row-note">
@@ -40,7 +40,7 @@ function AppSection({ app, bot, fresh, mayManage }: Props): ReactNode {
           </div>
         )}
         {form}
-        {bot && <AccountRows key={`account ${bot.url}`} bot={bot} />}
+        {bot && <AccountRows key={`account ${bot.id}`} bot={bot} />}
       </div>
     </Section>
   );
