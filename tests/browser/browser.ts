@@ -59,6 +59,14 @@ export function expectText(locator: Locator) {
   return expect.poll(async () => (await locator.allInnerTexts()).join('\n').replaceAll('\u00a0', ' '));
 }
 
+/** The same, without waiting for the page's next poll: it reads again as it does when a person returns to its tab. */
+export function expectFreshText(locator: Locator) {
+  return expect.poll(async () => {
+    await locator.page().evaluate(() => dispatchEvent(new Event('visibilitychange')));
+    return (await locator.allInnerTexts()).join('\n');
+  });
+}
+
 export async function signIn(page: Page, tenant: Tenant): Promise<void> {
   await page.goto((await tenant.api.post('/v1/sign-in-links')).body.url);
   await page.waitForURL('**/inbox');

@@ -54,6 +54,9 @@ export function BotRows({ bot, fresh, mayManage, onReplace }: Props): ReactNode 
         )}
       </div>
       <ProblemNote problem={bot.problem} />
+      {bot.problem?.kind === 'revoked' && !mayManage && (
+        <p className="chat-app-note hint">Ask an admin to replace its tokens here.</p>
+      )}
       <ErrorNote error={test.error} />
       {test.isSuccess && !test.data.problem && !bot.problem && (
         <small className="chat-app-note" role="status" data-tone="good">
