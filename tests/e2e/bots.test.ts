@@ -18,7 +18,11 @@ let members = 0;
 
 beforeAll(async () => {
   [apps.slack, apps.telegram, model] = await Promise.all([startSlack(), startTelegram(), startModelServer()]);
-  const chat = { FARHAND_CHAT_PROVIDER: 'anthropic', FARHAND_CHAT_MODEL: 'scripted', FARHAND_CHAT_BASE_URL: `${model.url}/v1` };
+  const chat = {
+    FARHAND_CHAT_PROVIDER: 'anthropic',
+    FARHAND_CHAT_MODEL: 'scripted',
+    FARHAND_CHAT_BASE_URL: `${model.url}/v1`,
+  };
   stack = await startStack({ repos: [], serverEnv: { ...apps.slack.env, ...apps.telegram.env, ...chat } });
   await stack.stopRunner();
   for (const name of Object.keys(apps)) botIds[name] = await addBot(stack.api, apps[name]);
@@ -37,7 +41,10 @@ async function newMember(name) {
 async function newDriver(name = 'telegram') {
   const member = await newMember(name);
   const { api } = member;
-  const runner = new AskingRunner({ ...(await api.call('POST /v1/runners', { body: { name: 'laptop' } })), url: api.url });
+  const runner = new AskingRunner({
+    ...(await api.call('POST /v1/runners', { body: { name: 'laptop' } })),
+    url: api.url,
+  });
   onTestFinished(() => runner.cut());
   await runner.connect();
   runner.hasTurns = true;
@@ -61,10 +68,12 @@ async function newDriver(name = 'telegram') {
 const bash = (command) => ({ tool: { name: 'Bash', input: { command } } });
 const settled = () =>
   expect
-    .poll(() => stack.sql`select from outbox where state = 'pending' and due_at < now() + interval '10 seconds'
+    .poll(
+      () => stack.sql`select from outbox where state = 'pending' and due_at < now() + interval '10 seconds'
       union all select from bot_updates where sealed is not null
       union all select from chat_turns where not done and steps::text not like '%"approval"%'
-      union all select from bot_accounts join timelines on timelines.id = chat_id where head > relayed_seq`)
+      union all select from bot_accounts join timelines on timelines.id = chat_id where head > relayed_seq`,
+    )
     .toHaveLength(0);
 
 describe.each(['slack', 'telegram'])('in %s', (name) => {
@@ -79,7 +88,10 @@ describe.each(['slack', 'telegram'])('in %s', (name) => {
     await eve.say(code);
     await eve.gets('wrong, used or too old');
 
-    expect(eve.messages().map(({ text }) => text)).toEqual([expect.stringMatching(/^To use this bot.*code\.$/), expect.any(String)]);
+    expect(eve.messages().map(({ text }) => text)).toEqual([
+      expect.stringMatching(/^To use this bot.*code\.$/),
+      expect.any(String),
+    ]);
     expect(ada.messages()).toHaveLength(1);
     expect((await api.list('GET /v1/bots')).find(({ app }) => app === name).account).toMatchObject({ name: 'Ada' });
     await api.call('DELETE /v1/bots/{id}/link', { id: botIds[name] });
@@ -94,12 +106,17 @@ describe.each(['slack', 'telegram'])('in %s', (name) => {
     await person.gets(/Opened|opened/);
     await person.gets('Delivered');
     const lines = Array.from({ length: 150 }, (_, index) => `Line ${index} of a reply that is far too long.`);
-    await runner.endTurn([...runner.sessions.keys()][0], { reply: [`<!channel> *see* <http://x.test|this> ${SECRET}`, ...lines].join('\n') });
+    await runner.endTurn([...runner.sessions.keys()][0], {
+      reply: [`<!channel> *see* <http://x.test|this> ${SECRET}`, ...lines].join('\n'),
+    });
     await person.gets('Line 149');
     await settled();
 
     expect(runner.heard).toEqual(['Compare a < b && c > d']);
-    const shown = person.messages().map(({ text }) => text).join('\n');
+    const shown = person
+      .messages()
+      .map(({ text }) => text)
+      .join('\n');
     expect(shown).toContain('<!channel> *see* <http://x.test|this> [masked]');
     expect(shown.match(/Line \d+ .*/g)).toEqual(lines);
     expect(JSON.stringify(person.messages())).not.toContain(SECRET);
@@ -130,7 +147,12 @@ describe.each(['slack', 'telegram'])('in %s', (name) => {
     await person.say('/first');
     await person.say('/second');
     await person.gets('/second');
-    expect(person.messages().slice(1).map(({ text }) => text.match(/first|second/)[0])).toEqual(['first', 'second']);
+    expect(
+      person
+        .messages()
+        .slice(1)
+        .map(({ text }) => text.match(/first|second/)[0]),
+    ).toEqual(['first', 'second']);
     expect((await botOf()).problem).toMatchObject({ kind: 'rate_limited' });
   });
 
@@ -176,7 +198,8 @@ describe('a card', () => {
     const { api, person, runner, working } = await newDriver();
     const [mate, stranger] = [await newMember('telegram'), personIn(apps.telegram, 'Eve')];
     const id = await working();
-    const share = (access) => api.call('PUT /v1/sessions/{id}/shares/{userId}', { id, userId: mate.userId, body: { access } });
+    const share = (access) =>
+      api.call('PUT /v1/sessions/{id}/shares/{userId}', { id, userId: mate.userId, body: { access } });
     await runner.raise(id, 'Run make', bash('make'));
     const card = await person.gets('Approval needed');
     await stranger.press(card, 'Allow');
@@ -202,7 +225,11 @@ describe('a card', () => {
     await runner.raise(id, 'Long', bash(`echo ${'long '.repeat(1000)}; rm -r ~`));
     await runner.raise(id, 'Masked', { ...bash('login [masked]'), partial: true });
     await runner.raise(id, 'Backwards', bash('echo \u202etxt.exe'));
-    const [long, masked, odd] = [await person.gets('echo long'), await person.gets('login'), await person.gets('txt.exe')];
+    const [long, masked, odd] = [
+      await person.gets('echo long'),
+      await person.gets('login'),
+      await person.gets('txt.exe'),
+    ];
     for (const card of [long, masked]) {
       expect(card).toMatchObject({ buttons: ['Deny'], link: expect.stringContaining('/inbox?ask=') });
       expect(card.text).toContain('cannot be allowed from here');
@@ -228,9 +255,17 @@ describe('a card', () => {
     expect(plan.buttons).toEqual(['Approve', 'Approve and accept edits', 'Deny']);
     await person.say('Less, please', { replyTo: plan });
     await person.gets('Sent back for changes');
-    expect(runner.answers).toEqual([{ option: 'Blue' }, { answers: ['Large', 'Square'] }, { decision: 'deny', reason: 'Less, please' }]);
+    expect(runner.answers).toEqual([
+      { option: 'Blue' },
+      { answers: ['Large', 'Square'] },
+      { decision: 'deny', reason: 'Less, please' },
+    ]);
 
-    const task = { id: randomUUID(), name: 'assign_task', input: { title: 'Renew the key', why: 'It expired.', kind: 'do' } };
+    const task = {
+      id: randomUUID(),
+      name: 'assign_task',
+      input: { title: 'Renew the key', why: 'It expired.', kind: 'do' },
+    };
     await runner.happen(id, 'task.requested', task);
     await runner.endTurn(id, { error: { kind: 'rate_limit', text: 'Slow down' } });
     await person.press(await person.gets('A turn failed'), 'Retry');
@@ -243,7 +278,10 @@ describe('a card', () => {
   test("of a model's call waits for a tap, and one that is passed over says so", async () => {
     const { person, runner, working } = await newDriver();
     await working();
-    model.script = ({ toolResults, prompt }) => (toolResults.length || prompt.includes('Wait') ? 'As you say.' : { toolCalls: [{ name: 'end_session', input: {} }] });
+    model.script = ({ toolResults, prompt }) =>
+      toolResults.length || prompt.includes('Wait')
+        ? 'As you say.'
+        : { toolCalls: [{ name: 'end_session', input: {} }] };
     await person.say('Stop it');
     const passed = await person.gets(/^Stop claude session/);
     await person.say('Wait, no');
@@ -252,7 +290,8 @@ describe('a card', () => {
     await person.gets('no longer waiting');
 
     expect(runner.sessions.size).toBe(1);
-    model.script = ({ toolResults }) => (toolResults.length ? 'Left alone.' : { toolCalls: [{ name: 'end_session', input: {} }] });
+    model.script = ({ toolResults }) =>
+      toolResults.length ? 'Left alone.' : { toolCalls: [{ name: 'end_session', input: {} }] };
     await person.say('Stop it now');
     const card = await until('a second tap', () => person.allWith(/^Stop claude session/)[1]);
     await person.press(card, 'Cancel');
@@ -287,7 +326,11 @@ test('a person gets the kinds that they chose for each app, and nothing of a ses
   await runner.happen(await leftAlone(), 'session.ended', { reason: 'lost' });
   await runner.happen(await leftAlone(), 'session.ended', { reason: 'idle' });
   await settled();
-  const titles = (one) => one.messages().slice(1).map(({ text }) => text.split('\n')[0]);
+  const titles = (one) =>
+    one
+      .messages()
+      .slice(1)
+      .map(({ text }) => text.split('\n')[0]);
   expect([titles(person), titles(inSlack)]).toEqual([['scripted: idle session reaped'], ['scripted: session lost']]);
 });
 

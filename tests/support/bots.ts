@@ -16,7 +16,12 @@ export function personIn(app, name: string) {
   const allWith = (wanted) => person.messages().filter(({ text }) => matches(text, wanted));
   const gets = (wanted) =>
     until(`a message with ${wanted}`, () => allWith(wanted).at(-1)).catch((error) => {
-      throw new Error(`${error.message} The bot sent:\n${person.messages().map(({ text }) => text).join('\n--\n')}`);
+      throw new Error(
+        `${error.message} The bot sent:\n${person
+          .messages()
+          .map(({ text }) => text)
+          .join('\n--\n')}`,
+      );
     });
   return { ...person, allWith, gets };
 }

@@ -2,7 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CUT_NOTE, inMessages, proseParts, spread } from './fit.ts';
 
-const piece = fc.oneof(fc.constantFrom(' ', '\n', '😀', 'word'), fc.nat(700).map((count) => '😀x'.repeat(count)));
+const piece = fc.oneof(
+  fc.constantFrom(' ', '\n', '😀', 'word'),
+  fc.nat(700).map((count) => '😀x'.repeat(count)),
+);
 const part = fc.record({ style: fc.constantFrom('text', 'code'), text: fc.array(piece).map((all) => all.join('')) });
 const letters = (parts) => parts.map(({ text }) => text.replace(/\s/g, '')).join('');
 
@@ -16,12 +19,20 @@ test('spreading loses nothing but space, splits no character, and leaves room in
       expect(message.every(({ text }) => text.trim() && text.isWellFormed())).toBe(true);
     }
   };
-  fc.assert(fc.property(fc.array(part, { maxLength: 40, size: 'max' }), fc.integer({ min: 1000, max: 4096 }), holds), { seed: 1, numRuns: 60 });
+  fc.assert(fc.property(fc.array(part, { maxLength: 40, size: 'max' }), fc.integer({ min: 1000, max: 4096 }), holds), {
+    seed: 1,
+    numRuns: 60,
+  });
 });
 
 test('what is left out is said, with the link', () => {
   const link = { label: 'Open', url: 'https://example.com' };
-  const [first, last, more] = inMessages([{ style: 'text', text: 'a'.repeat(5000) }], { maxCharacters: 1600, most: 2, link, alwaysLinks: false });
+  const [first, last, more] = inMessages([{ style: 'text', text: 'a'.repeat(5000) }], {
+    maxCharacters: 1600,
+    most: 2,
+    link,
+    alwaysLinks: false,
+  });
   expect([first.link, last.link, last.parts.at(-1), more]).toEqual([undefined, link, CUT_NOTE, undefined]);
 });
 

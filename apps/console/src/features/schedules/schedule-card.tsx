@@ -1,8 +1,7 @@
-import { Unreachable } from '@farhand/client';
 import type { Schedule } from '@farhand/protocol';
 import { ChevronDown, ChevronUp, CirclePause, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { client } from '../../api/client.ts';
+import { client, failedWith } from '../../api/client.ts';
 import { useRunners } from '../../api/queries.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { counted } from '../../lib/counted.ts';
@@ -18,6 +17,8 @@ import { useAction } from '../../ui/use-action.ts';
 import { draftOf } from './draft.ts';
 import { FiringRow, firingStatus, History, isUnderWay } from './firings.tsx';
 import { describeCron } from './when.ts';
+
+const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const reload = (): Promise<void> => queryClient.invalidateQueries({ queryKey: ['schedules'] });
 
@@ -37,7 +38,7 @@ function Controls({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }):
     onSettled: reload,
   });
   // A press that got no answer may have started a run, so trying again repeats its id.
-  const unanswered = run.error instanceof Unreachable ? run.variables : undefined;
+  const unanswered = failedWith(run.error, 'unavailable') ? run.variables : undefined;
   const toggle = useAction({
     mutationFn: (action: 'pause' | 'resume') => client.call(`POST /v1/schedules/{id}/${action}`, { id }),
     onMutate: (): void => {
@@ -45,6 +46,7 @@ function Controls({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }):
     },
     onSettled: reload,
   });
+  const refusalHasPassed = failedWith(run.error, 'busy') && !isUnderWay(schedule.last);
 
   async function remove(): Promise<void> {
     await client.call('DELETE /v1/schedules/{id}', { id });
@@ -70,7 +72,7 @@ function Controls({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }):
           {`${describeCron(schedule.cron)}, in ${schedule.repoName}. Its objective and history are deleted. Its sessions stay, and a run that is under way goes on.`}
         </ConfirmButton>
       </div>
-      <ErrorNote error={toggle.error ?? run.error} />
+      <ErrorNote error={toggle.error ?? (refusalHasPassed ? null : run.error)} />
     </>
   );
 }
@@ -102,7 +104,7 @@ export function ScheduleCard({ schedule, fresh, mayChange, runnerId, onEdit }: P
         <p>{facts.filter(Boolean).join(' · ')}</p>
         {nextAt && (
           <p>
-            Next: <Moment at={nextAt} />
+            Next{timeZone !== OWN_ZONE && ', in your own time zone'}: <Moment at={nextAt} />
           </p>
         )}
       </div>

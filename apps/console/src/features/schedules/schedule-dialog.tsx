@@ -52,7 +52,8 @@ function ScheduleForm({ schedule, repos, runners, onClose }: Props & { repos: Re
   }
 
   function change(changed: Partial<Fields>): void {
-    store.set({ ...store.get(), ...changed });
+    // The repo that was on show stays, even if the list of repos changes.
+    store.set({ repoId: repo?.id ?? null, ...store.get(), ...changed });
     if (save.isError) save.reset();
   }
 

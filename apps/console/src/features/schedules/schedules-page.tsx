@@ -33,7 +33,7 @@ export function SchedulesPage(): ReactNode {
     if (schedules.data.length === 0) {
       return (
         <Empty icon={CalendarClock} title="No schedules yet">
-          <p>{whyNot ?? 'Have an agent work while you are away: update the dependencies every weekday at 7, say.'}</p>
+          <p>{whyNot ?? 'Give an agent a job to repeat, such as updating the dependencies every weekday at 7.'}</p>
           {add('primary')}
         </Empty>
       );

@@ -50,7 +50,9 @@ export function WhenFields({ when, timeZone, onChange }: Props): ReactNode {
           ))}
         </datalist>
       </div>
-      {repeat === 'custom' && <p className="field-note">Minute, hour, day of the month, month and day of the week.</p>}
+      {repeat === 'custom' && (
+        <p className="field-note">An expression is: minute, hour, day of the month, month, weekday.</p>
+      )}
       <NextTimes cron={toCron(when)} timeZone={timeZone.trim()} />
     </>
   );

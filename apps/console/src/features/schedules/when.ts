@@ -53,7 +53,7 @@ export function fromCron(cron: string): When {
     cron,
   };
   const repeat = (Object.keys(REPEATS) as Repeat[]).find((repeat) => toCron({ ...fields, repeat }) === cron);
-  return { ...fields, repeat: repeat ?? 'custom' };
+  return repeat && repeat !== 'custom' ? { ...fields, repeat, cron: '' } : { ...fields, repeat: 'custom' };
 }
 
 /** In English, with the times as `locale` writes them. */
