@@ -1,4 +1,5 @@
 import { type ChannelName, type OutboxRow, outbox } from '@farhand/db';
+import { and, eq, gt, type SQL } from 'drizzle-orm';
 import { type InOrg, wakeJob } from '../../platform/context.ts';
 import type { Tx } from '../../platform/transaction.ts';
 import { OUTBOX_JOBS } from './channel.ts';
@@ -33,6 +34,14 @@ export async function enqueue(ctx: InOrg, tx: Tx, deliveries: Delivery[]): Promi
   const added = await tx.insert(outbox).values(rows).onConflictDoNothing().returning();
   for (const row of added) wakeDelivery(ctx, tx, row, row.dueAt);
   return added;
+}
+
+/** For when what made these rows fail has been mended. */
+export async function retryNow(ctx: InOrg, tx: Tx, which: SQL): Promise<void> {
+  const waiting = and(which, eq(outbox.state, 'pending'), gt(outbox.failures, 0));
+  const dueAt = new Date();
+  for (const row of await tx.update(outbox).set({ dueAt }).where(waiting).returning())
+    wakeDelivery(ctx, tx, row, dueAt);
 }
 
 export function wakeDelivery(ctx: InOrg, tx: Tx, { id, channel }: Pick<OutboxRow, 'id' | 'channel'>, at: Date): void {

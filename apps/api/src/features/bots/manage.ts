@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { type BotRow, botAccounts, bots } from '@farhand/db';
+import { type BotRow, botAccounts, bots, outbox } from '@farhand/db';
 import { type Bot, type BotTokens, CHAT_APP_LABELS, Failure, type Page } from '@farhand/protocol';
 import { and, DrizzleQueryError, eq, type SQL, sql } from 'drizzle-orm';
 import { type BotClient, BotError } from '../../delivery/bots/chat-app.ts';
+import { retryNow } from '../../delivery/outbox/enqueue.ts';
 import { audit } from '../../identity/audit.ts';
 import { seal } from '../../platform/sealed.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
@@ -98,6 +99,7 @@ export async function saveBot(ctx: MemberContext, tokens: BotTokens): Promise<Bo
       .insert(bots)
       .values({ id, app, ...values })
       .onConflictDoUpdate({ target: bots.id, set: values });
+    await retryNow(ctx, tx, eq(outbox.channel, app));
     await audit(tx, ctx, 'bot.saved', id, { app, name: identity.name });
     tx.wake(botTopic(id));
     return readBot(tx, ctx.userId, id);
