@@ -250,6 +250,7 @@ describe('a card', () => {
     await person.press(await person.gets('Which colour?'), '2. Blue');
     await runner.raise(id, 'Two', { questions: [question('Size?', 'S'), question('Shape?', 'Round')] }, 'question');
     await person.say('Large\n\nSquare', { replyTo: await person.gets('Shape?') });
+    await runner.allowModes(['default', 'acceptEdits']);
     await runner.raise(id, 'Plan', { plan: '1. Rewrite it all', editMode: 'acceptEdits' });
     const plan = await person.gets('Rewrite it all');
     expect(plan.buttons).toEqual(['Approve', 'Approve and accept edits', 'Deny']);
@@ -353,4 +354,29 @@ test('a link that a token made ends with that token', async () => {
   await stack.sql`update identity.api_tokens set expires_at = now() where id = ${id}`;
   await person.say('/sessions');
   await person.gets('To use this bot');
+});
+
+test('a server that is killed loses no message in either direction, and sends none twice', async () => {
+  const { person, runner, working, userId } = await newDriver();
+  const id = await working();
+  await settled();
+  // The update is stored and acknowledged, and the turn's end is in the chat, but neither has gone further.
+  await stack.sql.begin(async (locked) => {
+    await locked`select from bot_accounts where user_id = ${userId} for no key update`;
+    await runner.endTurn(id, { reply: 'Before the crash' });
+    await locked`lock table chat_turns in exclusive mode`;
+    await person.say('/send After the crash');
+    await stack.untilBlocked('%chat_turns%');
+    await stack.killServer();
+  });
+  runner.cut();
+  await stack.sql`drop schema bullmq cascade`;
+  await stack.startServer();
+  await runner.connect();
+  await person.gets('Before the crash');
+  await until('the message', () => runner.heard.length === 2);
+  await settled();
+  expect(runner.heard).toEqual(['Fix the cart', 'After the crash']);
+  expect(person.allWith('Before the crash')).toHaveLength(1);
+  for (const name of Object.keys(apps)) await until('the bot to connect', () => apps[name].connections() === 1);
 });

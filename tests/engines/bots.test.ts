@@ -42,12 +42,6 @@ describeWithBinary('claude', 'Claude Code from a chat app', () => {
 
       await person.say('Thank you', { replyTo: reply });
       await person.gets('You are welcome.');
-      console.log(
-        person
-          .messages()
-          .map(({ text, buttons }) => text + JSON.stringify(buttons))
-          .join('\n-----\n'),
-      );
       await person.say('/end');
       await expect.poll(() => api.list('GET /v1/sessions', { query: { state: 'live' } })).toEqual([]);
     },

@@ -1,11 +1,13 @@
-import { expect } from 'vitest';
 import type { Api } from './api.ts';
 import { until } from './wait.ts';
 
 /** Adds a stand-in's bot to the org, and returns its id once a node has connected it. */
 export async function addBot(api: Api, app): Promise<string> {
   const { id } = await api.call('POST /v1/bots', { body: app.tokens });
-  await expect.poll(() => api.list('GET /v1/bots')).toContainEqual(expect.objectContaining({ id, connected: true }));
+  await until(
+    'the bot to connect',
+    async () => (await api.list('GET /v1/bots')).find((bot) => bot.id === id)?.connected,
+  );
   return id;
 }
 

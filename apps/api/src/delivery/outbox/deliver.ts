@@ -1,6 +1,6 @@
 import { type OutboxRow, outbox } from '@farhand/db';
 import { storable } from '@farhand/protocol';
-import { and, eq, gt, isNotNull, lt, ne, or, sql } from 'drizzle-orm';
+import { and, asc, eq, gt, isNotNull, lt, ne, or, type SQL, sql } from 'drizzle-orm';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import type { OrgContext } from '../../session/context.ts';
 import { type Channel, type Outcome, SEND_DEADLINE_MS } from './channel.ts';
@@ -20,18 +20,19 @@ function whenFree({ dueAt, claimedUntil }: OutboxRow): Date {
 /** The row that this recipient is to be sent next, or else the one that it waits for. */
 async function nextFor(tx: Tx, recipientId: string, { atOnce }: Channel): Promise<OutboxRow | undefined> {
   const now = new Date();
-  const first = async (filter?: ReturnType<typeof and>, order = sql`${freeAt}`): Promise<OutboxRow[]> =>
+  const first = async (filter: SQL | undefined, order: SQL = freeAt): Promise<OutboxRow[]> =>
     tx
       .select()
       .from(outbox)
       .where(and(eq(outbox.recipientId, recipientId), pending, filter))
-      .orderBy(order, outbox.position)
+      .orderBy(order)
       .limit(atOnce);
   const beingSent = await first(gt(outbox.claimedUntil, now));
   if (beingSent.length === atOnce) return beingSent[0];
-  // A row that was tried comes before all others, and one that was postponed holds up none.
+  // Where order is kept, a row that was tried comes before all others. One that was postponed holds up none.
   const [tried] = atOnce === 1 ? await first(or(gt(outbox.failures, 0), isNotNull(outbox.claimedUntil))) : [];
-  return tried ?? (await first())[0];
+  const isFree = sql`${freeAt} <= ${now.toISOString()}`;
+  return tried ?? (await first(isFree, asc(outbox.position)))[0] ?? (await first(undefined))[0];
 }
 
 /** Takes the recipient's next row. If none can go yet, asks for a job at the time when one can. */

@@ -77,6 +77,7 @@ function bodyOf(ask: InboxAsk, at: (time: string) => string): Part[] {
     sessionScope,
   } = ask.detail;
   const where = `${ask.engineLabel} session ${shortId(ask.sessionId)} in ${repoLabel({ name: ask.repoName, runnerName: ask.runnerName })}`;
+  const showsScope = ask.state === 'open' || (ask.answer && 'scope' in ask.answer && ask.answer.scope === 'session');
   const sessionName = ask.sessionName ?? ask.sessionTitle;
   return partsOf(
     part('heading', `${ask.repoName}: ${headingOf(ask)}`),
@@ -95,7 +96,7 @@ function bodyOf(ask: InboxAsk, at: (time: string) => string): Part[] {
     part('text', why),
     part('text', numbered(options)),
     part('text', doneWhen && `Done when: ${doneWhen}`),
-    part('text', sessionScope && `Allowing for this session covers ${sessionScope}`),
+    part('text', showsScope && sessionScope && `Allowing for this session covers ${sessionScope}`),
   );
 }
 

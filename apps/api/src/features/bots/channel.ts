@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { asks, type BotMessageRow, botAccounts, botMessages, type OutboxRow } from '@farhand/db';
+import { CHAT_APP_LABELS } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { BotError, type BotMessage } from '../../delivery/bots/chat-app.ts';
 import { type NotificationContent, pathOf } from '../../delivery/notify.ts';
@@ -14,6 +15,7 @@ import { clientOf, loadChatApp } from './client.ts';
 import { type BotContent, consoleLink } from './content.ts';
 import { inMessages, partsOf, proseParts } from './fit.ts';
 import { problemOf, setBotProblem } from './problems.ts';
+import { say } from './say.ts';
 import { tapCard } from './tap-card.ts';
 
 const DAY_MS = 86_400_000;
@@ -86,6 +88,20 @@ async function post(
   });
 }
 
+/** Nothing is lost in silence, so a message that the app will not take is followed by a plain one. */
+async function sayRefused(linked: Linked, { id, key }: OutboxRow, { message }: Card): Promise<void> {
+  if (key.startsWith('refused:')) return;
+  const link = message.link ?? consoleLink(linked, linked.account.chatId ? `chats/${linked.account.chatId}` : 'inbox');
+  const parts = partsOf({
+    style: 'own',
+    text: `${CHAT_APP_LABELS[linked.bot.app]} refused a message for you. It is in Farhand.`,
+  });
+  await say(linked, {
+    key: `refused:${id}`,
+    content: { shows: 'text', messageKey: `refused:${id}`, message: { parts, link } },
+  });
+}
+
 /** Sends the row's message, or edits it if the conversation has it already. */
 async function show(linked: Linked, row: OutboxRow): Promise<Outcome> {
   const { ctx, account, bot } = linked;
@@ -104,7 +120,10 @@ async function show(linked: Linked, row: OutboxRow): Promise<Outcome> {
   if (held) return held;
   const card = await current();
   if (!card) return { is: 'obsolete' };
-  const sent = await post(linked, content, card);
+  const sent = await post(linked, content, card).catch(async (error: unknown) => {
+    if (error instanceof BotError && error.kind === 'refused') await sayRefused(linked, row, card);
+    throw error;
+  });
   await setAccountProblem(linked, null);
   if (bot.problem?.kind === 'unreachable' && bot.connectedAt) await setBotProblem(ctx, bot, null);
   // It may have been answered while it was on its way.

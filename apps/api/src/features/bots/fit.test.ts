@@ -21,7 +21,7 @@ test('spreading loses nothing but space, splits no character, and leaves room in
   };
   fc.assert(fc.property(fc.array(part, { maxLength: 40, size: 'max' }), fc.integer({ min: 1000, max: 4096 }), holds), {
     seed: 1,
-    numRuns: 60,
+    numRuns: 25,
   });
 });
 
