@@ -283,6 +283,15 @@ test("without a worktree it has a session of its own, which is not the repo's pr
   expect((await schedule.run()).body.sessionId).not.toBe(own.id);
 });
 
+test.each([true, false])(
+  'whoever names only the repo gets a session of their own, with worktree %s',
+  async (worktree) => {
+    const { sessionId } = (await (await add({ worktree })).run()).body;
+    const sent = await stack.api.tool('send_to_cli', { repo: repo.id, text: 'Hello' });
+    expect(sent).toMatchObject({ ok: true, sessionId: expect.not.stringContaining(sessionId) });
+  },
+);
+
 test('a session with changes lasts until the next run or until room is needed, and one that was taken up stays', async () => {
   instead['worktree.dropUnchanged'] = async () => ({ keptBecause: 'It has commits of its own.' });
   const [schedule, other] = [await add(), await add()];
@@ -349,6 +358,15 @@ test('refuses what could not run, and bounds the schedules and their history', a
   await stack.sql`insert into schedules select (json_populate_record(s, json_build_object('id', gen_random_uuid()))).*
     from schedules s, generate_series(2, ${MAX_SCHEDULES_PER_ORG})`;
   expect(await refusal()).toContain(`limit of ${MAX_SCHEDULES_PER_ORG}`);
+});
+
+test('goes with its org', async () => {
+  const { api, orgId } = await stack.addOrg();
+  const other = await addScriptedRunner(api);
+  onTestFinished(() => other.runner.cut());
+  await (await add({ repoId: other.repo.id, worktree: false }, api)).run();
+  await api.call('DELETE /v1/org', { body: { name: (await api.call('GET /v1/org')).name } });
+  expect(await stack.sql`select from schedules where org_id = ${orgId}`).toHaveLength(0);
 });
 
 test('`farhand schedule` makes, runs, shows, changes, pauses and deletes one, and each is audited', async () => {

@@ -46,6 +46,8 @@ export interface LaunchRequest {
   model?: string;
   mode?: string;
   follows?: string;
+  /** No person started it, so it is never chosen for one who names only its repo. */
+  unattended?: boolean;
 }
 
 export const sessions = pgTable(

@@ -23,6 +23,8 @@ export async function advanceSchedule(ctx: OrgContext, id: string): Promise<void
   if (!seen) return;
   const owner = await ownerOf(ctx, actingFor(seen));
   const found = await withSchedule(ctx, id, async (schedule) => {
+    // It was resumed or set up anew since its owner was looked up, and that has woken it again.
+    if (actingFor(schedule.row).tokenId !== actingFor(seen).tokenId) return undefined;
     const open = await settle(schedule);
     if (!(owner instanceof Failure)) await claimDueTimes(schedule, open);
     else if (seen.nextAt || open?.state === 'waiting') await pause(schedule, owner.message);

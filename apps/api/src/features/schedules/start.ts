@@ -2,6 +2,7 @@ import { type FiringRow, firings, type ScheduleRow, type SessionRow, sessions } 
 import { Failure } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { getRepo, type VisibleRepo } from '../../fleet/repos/find.ts';
+import { connectivityOf } from '../../fleet/runners/connectivity.ts';
 import { attempt } from '../../platform/attempt.ts';
 import { wakeJob } from '../../platform/context.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
@@ -22,7 +23,7 @@ import { SCHEDULE_TIMER, wakeSchedule } from './wake.ts';
 
 /** For a machine that is connected and did not answer. */
 const RETRY_MS = 10_000;
-/** A machine that is connected each time and never answers is not waited for. */
+/** Past this, it has failed to start. */
 const MAX_LOST_SESSIONS = 5;
 
 /** What commits with this is undone if the schedule was paused or deleted meanwhile. */
@@ -70,7 +71,8 @@ async function launch(ctx: MemberContext, schedule: ScheduleRow, repo: VisibleRe
   const session = await openSession(ctx, schedule, firing).catch(async (error: unknown) => {
     if (!(error instanceof Failure) || !['busy', 'rate_limited'].includes(error.code)) throw error;
     // It may be at the machine's or the org's limit of sessions, with some that other schedules have finished with.
-    await stopFinishedSessions(ctx, and(eq(firings.fate, 'kept'), eq(sessions.activity, 'idle')));
+    const where = error.code === 'busy' ? eq(sessions.runnerId, repo.runnerId) : undefined;
+    await stopFinishedSessions(ctx, and(where, eq(firings.fate, 'kept'), eq(sessions.activity, 'idle')));
     return openSession(ctx, schedule, firing);
   });
 
@@ -101,7 +103,8 @@ export async function startFiring(ctx: MemberContext, schedule: ScheduleRow, fir
     if (open?.id !== firing.id || open.state !== 'waiting') return;
     if (!failure || failure.code === 'runner_offline' || failure.code === 'unavailable') {
       if (failure) wakeJob(ctx, SCHEDULE_TIMER, schedule.id, new Date(Date.now() + RETRY_MS));
-      const reason = `Waiting for ${repo.runner.name}, which is offline. It runs once that is back.`;
+      const cause = connectivityOf(ctx, repo.runner) === 'outdated' ? 'needs a newer Farhand' : 'is offline';
+      const reason = `Waiting for ${repo.runner.name}, which ${cause}. It runs once that is back.`;
       return changeFiring(locked.tx, firing.id, { reason });
     }
     const reason = `It could not start. ${failure.message}`;

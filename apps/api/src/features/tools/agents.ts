@@ -72,7 +72,8 @@ function pickAgent({ repo, choice }: Target, live: SessionRow[], wanted: string 
 export async function ensureAgent(ctx: ToolContext, target: Target, wanted: string | undefined): Promise<ChatSession> {
   const { repo, choice } = target;
   await requireOnline(ctx, repo.runnerId);
-  const live = await transact(ctx, (tx) => liveSessionsOf(tx, repo.id, ctx));
+  const all = await transact(ctx, (tx) => liveSessionsOf(tx, repo.id, ctx));
+  const live = all.filter(({ launch }) => !launch.unattended);
   const picked = pickAgent(target, live, wanted);
   if (picked) requireAgent(repo, (await getSessionToDrive(ctx, picked.id)).engine);
   const engine = picked?.engine ?? (await engineToOpen(ctx, repo, wanted));

@@ -56,7 +56,7 @@ export async function ensureActiveSession(
 async function claimPrimary(tx: Tx, ctx: MemberContext, repo: VisibleRepo, engine?: string): Promise<Active> {
   if (repo.access !== 'drive') return chooseVisible(tx, ctx, repo);
   const locked = await lockRepo(tx, repo);
-  const { live } = locked;
+  const live = locked.live.filter(({ launch }) => !launch.unattended);
   const primary = live.find(({ isPrimary }) => isPrimary);
   if (primary) return { ok: true, session: primary, opened: false };
 

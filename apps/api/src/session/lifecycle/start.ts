@@ -60,7 +60,7 @@ export async function startSession(
     const wanted = {
       id,
       engine,
-      launch: { conversationId, fork, ticket, model, mode, ...place.launch },
+      launch: { conversationId, fork, ticket, model, mode, unattended, ...place.launch },
       isPrimary: !unattended && !worktree && !beside && !locked.live.some(({ isPrimary }) => isPrimary),
       // Setting up may take minutes, and until then nothing else would tell it from its siblings.
       title: worktree?.create && about ? titleOf(maskSecrets(about)) : undefined,
