@@ -134,6 +134,7 @@ test('times that pass while the server sleeps run once when it wakes', async () 
     await stack.sql`drop schema bullmq cascade`;
     await stack.startServer();
   });
+  await expect.poll(() => columnsWith(stack.sql, `schedule-timer-${schedule.id}`)).not.toEqual([]);
   clock.setAhead(72 * HOUR_MS);
   await schedule.newest({ state: 'running', late: 'It started 2 days late, once for 3 missed times.' });
   expect(await runsHere()).toHaveLength(1);

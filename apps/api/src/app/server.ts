@@ -23,13 +23,14 @@ import { localUrlOf, type ServerConfig } from '../platform/config.ts';
 import { inBackground, type Platform } from '../platform/context.ts';
 import { serializeError } from '../platform/log.ts';
 import { OpenConnections } from '../platform/open-connections.ts';
+import { onClockJump } from '../platform/sleep-clock.ts';
 import { Watchers } from '../platform/watchers.ts';
 import type { Services } from '../session/context.ts';
 import { type App, createApp } from './http.ts';
 import { jobHandlers } from './jobs.ts';
 import { REACTIONS } from './reactions.ts';
 import { recoverFromBreak } from './recover.ts';
-import { resumeWork, SWEPT_TOPIC, sweepIntervalMs } from './sweep.ts';
+import { catchUpAfterSleep, resumeWork, SWEPT_TOPIC, sweepIntervalMs } from './sweep.ts';
 
 export interface ServerOptions {
   config: ServerConfig;
@@ -150,6 +151,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     });
     await jobs.start(jobHandlers(services), sweepIntervalMs(config));
     inBackground(services, 'resuming work', resumeWork(services));
+    closers.push(onClockJump(() => inBackground(services, 'catching up', catchUpAfterSleep(services))));
     return { url: config.publicUrl, localUrl: localUrlOf(config.host, config.port), stop };
   } catch (error) {
     await stop();

@@ -85,6 +85,11 @@ export function resumeWork(services: Services): Promise<void> {
   );
 }
 
+/** Timers stand still while a laptop sleeps, so they would be late by as long again. */
+export function catchUpAfterSleep(services: Services): Promise<void> {
+  return inEachOrg(services, (ctx) => runSteps(ctx, [sweepSchedules]));
+}
+
 async function inEachOrg(services: Services, work: Step): Promise<void> {
   const all = await services.db.identity.select({ orgId: orgs.id }).from(orgs);
   const limit = pLimit(ORGS_AT_ONCE);
