@@ -42,7 +42,7 @@ export async function startTelegram() {
   const people = new Map();
   const polls = new Set<(answer?) => void>();
   const faults = { limited: 0, seconds: 0, webhook: false };
-  const seen = { menu: [], answeredPresses: [], interruptedPolls: 0 };
+  const seen = { menu: [], answeredPresses: [], interruptedPolls: 0, offsets: [] };
   let token: string | undefined;
   let unconfirmed = [];
   let repeats = [];
@@ -59,6 +59,7 @@ export async function startTelegram() {
   }
 
   async function getUpdates({ offset = 0, timeout = 0, limit = 100 }, response) {
+    seen.offsets.push(offset);
     if (faults.webhook) return refusal(409, "Conflict: can't use getUpdates method while webhook is active");
     // It is the older poll that Telegram ends.
     seen.interruptedPolls += endPolls(refusal(409, 'Conflict: terminated by other getUpdates request')).length;
@@ -206,6 +207,7 @@ export async function startTelegram() {
     // The rest is only Telegram's.
     seen,
     push,
+    endPolls: (answer?) => void endPolls(answer),
     unconfirmed: () => unconfirmed.length,
     setWebhook(isSet: boolean) {
       faults.webhook = isSet;

@@ -174,6 +174,17 @@ describe('what comes from Telegram', () => {
     expect(await received()).toMatchObject([{ text: 'keep me' }]);
   });
 
+  it('is not dropped if its id is lower than the last, as after a quiet week', async () => {
+    const { app, ada, received } = await setUp();
+    const { message } = await ada.say('before');
+    const updates = await received();
+    app.endPolls();
+    await expect.poll(app.connections).toBe(1);
+    await app.push({ update_id: 1, message: { ...message, text: 'after' } });
+    await expect.poll(() => updates.map((update) => update.text)).toEqual(['before', 'after']);
+    await expect.poll(() => app.seen.offsets.slice(0, 3)).toEqual([0, Number(updates[0].id) + 1, 0]);
+  });
+
   it('ends with the remedy when another program polls, a webhook is set or the token is revoked', async () => {
     const { app, listen } = await setUp();
     const first = listen();

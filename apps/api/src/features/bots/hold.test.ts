@@ -130,6 +130,15 @@ it("shows a conflict until it is connected again, and leaves the sender's proble
   expect((await row()).problem.kind).toBe('unreachable');
 });
 
+it('waits as long as the app asks before it connects again', async () => {
+  const { app, connected, row } = await setUp();
+  const before = await connected();
+  const limitedAt = Date.now();
+  app.endPolls({ ok: false, error_code: 429, description: 'Too Many Requests', parameters: { retry_after: 1 } });
+  await until('a new connection', async () => (await row()).connected_at > before);
+  expect((await row()).connected_at - limitedAt).toBeGreaterThan(950);
+});
+
 it('stops when a sender finds the token revoked', async () => {
   const { ctx, bot, row, connected, closed } = await setUp();
   await connected();
