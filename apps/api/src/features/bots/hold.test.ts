@@ -24,7 +24,7 @@ afterAll(() => database.drop());
 
 const problem = (kind) => ({ kind, text: kind, at: new Date().toISOString() });
 
-/** One node and its bot. No interval fires, so all that happens follows from a wake-up. */
+/** One node and its bot. No interval fires (but `expect.poll` would fire them), so all follows from a wake-up. */
 async function setUp({ isOneOfSeveral = true, columns = {} } = {}) {
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   const [app, db, stopping, bus] = [
@@ -68,7 +68,8 @@ async function setUp({ isOneOfSeveral = true, columns = {} } = {}) {
   const row = async () =>
     (await database.sql`select *, held_until > now() as is_leased from bots where id = ${bot.id}`)[0];
   const connected = () => until('a connection', async () => app.connections() === 1 && (await row()).connected_at);
-  const closed = () => until('the connection to close', () => app.connections() === 0, 20_000);
+  // By default well before the node would let go for want of a renewal.
+  const closed = (ms = 7000) => until('the connection to close', () => app.connections() === 0, ms);
   return { app, ctx, bot, row, connected, closed, stop, claims };
 }
 
@@ -97,7 +98,7 @@ it('lets go before its lease ends if it cannot renew it, and connects again once
   await connected();
   claims.mockRejectedValue(new Error('no database'));
   vi.advanceTimersByTime(3000);
-  await closed();
+  await closed(20_000);
   expect((await row()).is_leased).toBe(true);
   claims.mockRestore();
   vi.advanceTimersByTime(3000);
@@ -118,7 +119,7 @@ it("shows a conflict until it is connected again, and leaves the sender's proble
   await connected();
   expect((await row()).problem.kind).toBe('rate_limited');
   app.setWebhook(true);
-  await expect.poll(row).toMatchObject({ problem: { kind: 'conflict' }, connected_at: null });
+  await until('the conflict', () => row().then((now) => now.problem.kind === 'conflict' && !now.connected_at));
   app.setWebhook(false);
   await connected();
   expect((await row()).problem).toBeNull();
@@ -148,11 +149,11 @@ it('stops when a sender finds the token revoked', async () => {
 });
 
 it('stops when the org is deleted', async () => {
-  const { app, ctx, connected } = await setUp();
+  const { ctx, connected, closed } = await setUp();
   await connected();
   await ctx.db.identity.delete(orgs).where(eq(orgs.id, ctx.orgId));
   ctx.bus.wake(accessTopic(ctx.orgId));
-  await expect.poll(app.connections, { timeout: 5000 }).toBe(0);
+  await closed();
 });
 
 it('releases the bot as the server stops', async () => {
