@@ -40,7 +40,9 @@ export function claimBot(ctx: InOrg, botId: string, claim: Claim): Promise<BotRo
 
     const connectedAt = connection?.sealedTokens === bot.sealedTokens ? connection.connectedAt : null;
     const hasJustConnected = connectedAt !== null && connectedAt.getTime() !== bot.connectedAt?.getTime();
-    const isMended = hasJustConnected && (bot.problem?.kind === 'unreachable' || bot.problem?.kind === 'conflict');
+    // A sender may find the app unreachable while this is connected. A conflict can then only be an earlier holder's.
+    const kind = bot.problem?.kind;
+    const isMended = kind === 'unreachable' ? hasJustConnected : kind === 'conflict' && connectedAt !== null;
     await tx
       .update(bots)
       .set({

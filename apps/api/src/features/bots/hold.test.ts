@@ -53,6 +53,8 @@ async function setUp({ isOneOfSeveral = true, columns = {} } = {}) {
     await stop().then(db.close).then(app.close);
     vi.useRealTimers();
     vi.restoreAllMocks();
+    // Or the next test would see the clock jump back.
+    clockJumpedWithin(0);
   });
   await db.identity.insert(orgs).values({ id: ctx.orgId, name: 'org' });
   const values = { app: 'telegram', externalId: randomUUID(), name: 'bot', url: '', ...columns };
@@ -123,6 +125,10 @@ it("shows a conflict until it is connected again, and leaves the sender's proble
   app.setWebhook(false);
   await connected();
   expect((await row()).problem).toBeNull();
+
+  await setBotProblem(ctx, bot, problem('conflict'));
+  ctx.bus.wake(botTopic(bot.id));
+  await until("an earlier holder's conflict to be cleared", async () => !(await row()).problem, 7000);
 
   await setBotProblem(ctx, bot, problem('unreachable'));
   const { held_until } = await row();
