@@ -19,6 +19,8 @@ const SCOPE_OF = {
   'chat.postMessage': 'chat:write',
   'chat.update': 'chat:write',
   'conversations.info': 'im:read',
+  'conversations.history': 'im:history',
+  'conversations.replies': 'im:history',
   'users.info': 'users:read',
   'bots.info': 'users:read',
 };
@@ -109,6 +111,20 @@ export async function startSlack() {
     return result;
   }
 
+  /** What people have written, which the emulator is not told of. */
+  const written = new Set<Update>();
+  /** With `ts`, of that thread. */
+  function historyOf({ channel, ts }: Record<string, string>) {
+    const all = [
+      ...shown.map(({ raw }) => ({ type: 'message', user: BOT_USER, ts: raw.ts, channel: raw.channel })),
+      ...[...written].map(({ payload }) => payload.event),
+    ].filter((message) => message.channel === channel);
+    return all
+      .filter(({ thread_ts }) => thread_ts === ts)
+      .map((message) => ({ ...message, latest_reply: all.findLast(({ thread_ts }) => thread_ts === message.ts)?.ts }))
+      .reverse();
+  }
+
   async function call(method: string, token: string, args: Record<string, string>) {
     const grant = grants.get(token);
     if (!grant) return { ok: false, error: 'invalid_auth' };
@@ -123,6 +139,7 @@ export async function startSlack() {
     const needed = SCOPE_OF[method];
     if (needed && !grant.scopes.includes(needed)) return { ok: false, error: 'missing_scope', needed };
     if (method.startsWith('chat.')) return write(method, args);
+    if (/history|replies/.test(method)) return { ok: true, messages: historyOf(args) };
     const result = await emulate(method, args);
     if (method === 'auth.test') result.team_id = grant.teamId;
     if (method === 'bots.info' && result.ok) result.bot.app_id = grant.appId;
@@ -164,6 +181,7 @@ export async function startSlack() {
   }
   function deliver(update: Update): Update {
     waiting.set(randomUUID(), { update });
+    if (update.payload.event?.user && update.payload.team_id === own.teamId) written.add(update);
     flush();
     return update;
   }
@@ -280,7 +298,7 @@ export async function startSlack() {
     },
     newTokens,
     /** For tests of what only Slack does. */
-    wire: { requests, acknowledged, event, deliver, sockets: open },
+    wire: { requests, acknowledged, event, deliver, sockets: open, giveUp: () => waiting.clear() },
     async close() {
       for (const socket of sockets.clients) socket.terminate();
       front.close();

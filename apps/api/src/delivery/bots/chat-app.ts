@@ -44,6 +44,8 @@ export type BotUpdate = {
   | { type: 'press'; messageId: string; data: string }
   /** The person edited a message that they had sent. */
   | { type: 'edit' }
+  /** A message that was sent while no node was connected, too long ago to act on now. */
+  | { type: 'missed'; text: string }
   | { type: 'blocked' | 'unblocked' }
 );
 
@@ -76,6 +78,8 @@ export interface BotClient {
   send(conversationId: string, message: BotMessage): Promise<string>;
   /** An edit that changes nothing is no error. */
   edit(conversationId: string, messageId: string, message: BotMessage): Promise<void>;
+  /** For an app that keeps no updates for a bot that is away: what the person has written since then, oldest first. */
+  readSince?(conversationId: string, since: Date): Promise<BotUpdate[]>;
   /** Holds one connection. Resolves when `signal` aborts or the app asks for a new one, and rejects if it breaks. */
   listen(listener: Listener, signal: AbortSignal): Promise<void>;
 }

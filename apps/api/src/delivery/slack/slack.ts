@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BotTokens } from '@farhand/protocol';
 import { BurstyRateLimiter, RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import type { ChatAppModule } from '../bots/chat-app.ts';
+import { readSince } from './history.ts';
 import { identify } from './identify.ts';
 import { MAX_CHARACTERS, render } from './render.ts';
 import { listen } from './socket.ts';
@@ -27,6 +28,7 @@ export const slack: ChatAppModule<Extract<BotTokens, { app: 'slack' }>> = {
     return {
       identify: () => identify(access),
       listen: (listener, signal) => listen(access, log, listener, signal),
+      readSince: (channel, since) => withToken(access, 'botToken', (web) => readSince(web, channel, since)),
       nameOf: (senderId) =>
         withToken(access, 'botToken', async (web) => {
           const { user } = await web.users.info({ user: senderId });

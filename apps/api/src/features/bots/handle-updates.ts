@@ -1,10 +1,11 @@
 import { type BotRow, botAccounts, bots, botUpdates } from '@farhand/db';
-import { CHAT_APP_LABELS, Failure, MessageText, storable } from '@farhand/protocol';
+import { CHAT_APP_LABELS, Failure, MessageText, maskSecrets, storable } from '@farhand/protocol';
 import { and, eq, gt, isNotNull, lte } from 'drizzle-orm';
 import { BotError, type BotUpdate } from '../../delivery/bots/chat-app.ts';
 import { parseInput } from '../../platform/parse-input.ts';
 import { unseal } from '../../platform/sealed.ts';
 import { transact } from '../../platform/transaction.ts';
+import { excerpt } from '../../platform/wording.ts';
 import type { OrgContext } from '../../session/context.ts';
 import { postChatMessage } from '../chat/post-message.ts';
 import { chatOf, findLinked, type Linked, setAccountProblem } from './accounts.ts';
@@ -51,6 +52,10 @@ async function handleForMember(linked: Linked, id: string, update: BotUpdate): P
   await setAccountProblem(linked, update.type === 'blocked' ? problemOf(blocked) : null);
   if (update.type === 'message') return handleMessage(linked, id, update);
   if (update.type === 'press') return handlePress(linked, id, update);
+  if (update.type === 'missed') {
+    const words = excerpt(maskSecrets(update.text), 200);
+    throw new Failure('unavailable', `Farhand was away when you wrote "${words}", so nothing was done. Send it again.`);
+  }
   if (update.type === 'edit')
     throw new Failure('invalid_request', 'An edit changes nothing that was sent. Send it as a new message.');
 }

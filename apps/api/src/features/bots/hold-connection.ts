@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BotRow } from '@farhand/db';
 import { BotError, type Listener } from '../../delivery/bots/chat-app.ts';
 import { type InOrg, inBackground } from '../../platform/context.ts';
+import { catchUp } from './catch-up.ts';
 import { clientOf } from './client.ts';
 import { botTopic, problemOf, setBotProblem } from './problems.ts';
 import { receiveUpdate } from './receive.ts';
@@ -43,6 +44,7 @@ export class BotConnection {
         log.info('a bot is connected');
         openedAt = performance.now();
         setConnectedAt(new Date());
+        inBackground(ctx, 'catching up with a bot', catchUp(ctx, bot, signal));
       },
       onUpdate: (update) => receiveUpdate(ctx, bot.id, update),
     };
