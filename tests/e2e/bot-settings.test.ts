@@ -88,6 +88,10 @@ test('a test that passes clears the problem, and the bot connects again', async 
   await stack.sql`update bots set sealed_tokens = ${sealed_tokens} where id = ${id}`;
   expect((await api.call('POST /v1/bots/{id}/test', { id })).problem).toBeNull();
   await expect.poll(() => botsOf(api)).toMatchObject([{ connected: true, problem: null }]);
+
+  const conflict = { kind: 'conflict', text: 'Another program has it.', at: new Date().toISOString() };
+  await stack.sql`update bots set problem = ${stack.sql.json(conflict)} where id = ${id}`;
+  expect((await api.call('POST /v1/bots/{id}/test', { id })).problem).toEqual(conflict);
 });
 
 test.for([{ appId: 'A0NEW' }, { teamId: 'T0NEW' }])('tokens with %j replace the bot and its links', async (change) => {

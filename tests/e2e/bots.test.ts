@@ -173,7 +173,9 @@ describe.each(['slack', 'telegram'])('in %s', (name) => {
     apps[name].revoke();
     await runner.happen(await leftAlone(), 'session.ended', { reason: 'lost' });
     await expect.poll(async () => (await botOf()).problem).toMatchObject({ kind: 'revoked' });
-    await expect.poll(() => stack.sql`select from outbox where state = 'pending' and failures > 0`).toHaveLength(1);
+    const putOff = () => stack.sql`update outbox set due_at = now() + interval '1 hour'
+      where state = 'pending' and failures > 0 and claimed_until is null returning id`;
+    await expect.poll(putOff).toHaveLength(1);
     await addBot(stack.api, { tokens: await apps[name].newTokens() });
     await person.gets('session lost');
   });

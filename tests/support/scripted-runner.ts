@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Failure, LINK_VERSION, LinkPeer, RUNNER_METHODS, SERVER_METHODS, Unanswered } from '@farhand/protocol';
+import { Streams } from '@farhand/protocol/streams';
 import { SUPPORTS_ALL } from '../../apps/runner/src/engines/supports.ts';
 import { dial } from '../../apps/runner/src/link/dial.ts';
 import type { Api } from './api.ts';
@@ -36,13 +37,15 @@ export class ScriptedRunner {
   async connect() {
     if (this.link) return;
     const socket = await dial(this.pairing, new AbortController().signal);
+    const open = () => Promise.reject(new Failure('conflict', 'It has no folder.'));
+    const streams = new Streams({ send: (frame) => peer.send(frame), serve: { open, onError: console.error } });
     const peer = new LinkPeer({
       serves: RUNNER_METHODS,
       calls: SERVER_METHODS,
       handlers: this.handlers() as never,
       send: (data) => socket.send(data),
       onViewerFrame() {},
-      onStreamFrame() {},
+      onStreamFrame: (frame) => streams.receive(frame),
       onSilence: () => socket.terminate(),
       onError: console.error,
     });

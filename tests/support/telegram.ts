@@ -187,7 +187,7 @@ export async function startTelegram() {
   }
   function newTokens() {
     revoke();
-    token = `${bot.id}:${randomBytes(26).toString('base64url')}`;
+    token = `${bot.id}:A${randomBytes(26).toString('base64url').slice(1)}`;
     return { app: 'telegram' as const, botToken: token };
   }
 

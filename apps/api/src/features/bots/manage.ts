@@ -112,8 +112,10 @@ export async function testBot(ctx: MemberContext, id: string): Promise<Bot> {
   const [before] = await transact(ctx, (tx) => tx.select().from(bots).where(eq(bots.id, id)));
   if (!before) throw noSuchBot();
   const found = await identify(clientOf(ctx, before));
+  // Good tokens do not show that another program has let go of the bot. Only a connection does.
+  const lasting = before.problem?.kind === 'conflict' ? undefined : null;
   const change =
-    found instanceof BotError ? { problem: problemOf(found) } : { problem: null, name: found.name, url: found.url };
+    found instanceof BotError ? { problem: problemOf(found) } : { problem: lasting, name: found.name, url: found.url };
   const bot = await transact(ctx, async (tx) => {
     // What was found says nothing of tokens that have been saved since.
     await tx
