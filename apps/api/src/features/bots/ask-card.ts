@@ -96,7 +96,7 @@ function bodyOf(ask: InboxAsk, at: (time: string) => string): Part[] {
     part('text', why),
     part('text', numbered(options)),
     part('text', doneWhen && `Done when: ${doneWhen}`),
-    part('text', showsScope && sessionScope && `Allowing for this session covers ${sessionScope}`),
+    showsScope && part('text', sessionScope && `Allowing for this session covers ${sessionScope}`),
   );
 }
 

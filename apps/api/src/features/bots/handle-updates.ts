@@ -20,7 +20,8 @@ type UpdateRow = typeof botUpdates.$inferSelect;
 type Message = Extract<BotUpdate, { type: 'message' }>;
 
 /** It names neither the org nor the server. */
-const HOW_TO_LINK = 'To use this bot, open Settings > Chat apps in Farhand, choose Link, and send me the code.';
+const HOW_TO_LINK =
+  'To use this bot, open Settings > Chat apps in Farhand, choose "Link my account", and send me the code.';
 const WRONG_CODE = 'That code is wrong, used or too old: get a new one from Settings > Chat apps in Farhand.';
 /** So that a stranger cannot use up what the app lets the bot send. */
 const MAX_ANSWERS_PER_MINUTE = 5;
