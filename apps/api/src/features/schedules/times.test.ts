@@ -67,9 +67,10 @@ it.each(CASES)('neither skips nor doubles a time in %s, from whatever instant it
   const ticks = watchClock(timeZone, change - DAY, change + 2 * DAY);
   expect(new Set(ticks.map(({ at, reading }) => reading - at)).size).toBe(2);
 
+  const night = [23, 0, 1, 2, 3];
   for (let round = 0; round < 6; round++) {
-    const minutes = round === 0 ? [30] : some([0, 15, 30, 45]);
-    const hours = round === 0 ? [2] : round % 4 === 1 ? undefined : some([23, 0, 1, 2, 3]);
+    const minutes = round % 2 === 0 ? [30] : some([0, 15, 30, 45]);
+    const hours = round < 3 ? [[2], undefined, night][round] : some(night);
     const cron = `${minutes} ${hours ?? '*'} * * *`;
     const matches = (reading) =>
       minutes.includes(new Date(reading).getUTCMinutes()) && (hours?.includes(new Date(reading).getUTCHours()) ?? true);
