@@ -92,9 +92,15 @@ test('each event is sent once, signed, masked and bounded, though its owner is a
   const about = { sessionId, repoId, repoName: 'scripted', runnerName: 'machine1', engine: 'claude' };
   const reply = expect.stringMatching(/^Use \[masked\] 🙂{900,1000}.*left out.*🙂 Done\.$/u);
   expect(await settled(hook)).toMatchObject([
-    { type: 'ask.opened', data: { ...about, askId, kind: 'permission', url: `${stack.url}/inbox?ask=${askId}` } },
+    {
+      type: 'ask.opened',
+      data: { ...about, askId, kind: 'permission', url: `${stack.url}/inbox?ask=${askId}&org=${stack.org.orgId}` },
+    },
     { type: 'turn.ended', data: { ...about, turnId, outcome: 'completed', error: null, prompt: 'Go on.', reply } },
-    { type: 'turn.ended', data: { prompt: 'Prompt 0', url: `${stack.url}/sessions/${sessionId}` } },
+    {
+      type: 'turn.ended',
+      data: { prompt: 'Prompt 0', url: `${stack.url}/sessions/${sessionId}?org=${stack.org.orgId}` },
+    },
     { type: 'turn.ended', data: { prompt: 'Prompt 1' } },
     { type: 'turn.ended', data: { turnId: cut, outcome: 'failed', error: { kind: 'other' } } },
     {
@@ -291,6 +297,15 @@ test.each(['by hand', 'by retention'])(
     expect(await columnsWith(stack.sql, 'telltale')).toEqual([]);
   },
 );
+
+test('the end of a session that is deleted before it is told is still told, with none of its text', async () => {
+  const [hook, id] = [await add({ events: ['session.ended'], answers: [[503]] }), await start()];
+  await runner.happen(id, 'session.ended', { reason: 'stopped' });
+  await untilFailures(hook, 1);
+  await stack.api.call('DELETE /v1/sessions/{id}', { id });
+  await retryNow(hook);
+  expect((await settled(hook)).at(-1).data).toEqual({ sessionId: id, reason: 'stopped', deleted: true });
+});
 
 test('it stops with the token that set it up, and says why', async () => {
   async function withToken(options = {}) {

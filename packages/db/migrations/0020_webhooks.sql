@@ -12,6 +12,10 @@ DECLARE
   callers_org text := coalesce(current_setting('farhand.org_id', true), '');
 BEGIN
   PERFORM set_config('farhand.org_id', OLD.org_id::text, true);
+  -- Deleting a session ends it, and a receiver must still hear of that.
+  UPDATE public.outbox SET session_id = NULL,
+    content = jsonb_set(content, '{data}', jsonb_build_object('sessionId', OLD.id, 'reason', content #> '{data,reason}', 'deleted', true))
+  WHERE session_id = OLD.id AND channel = 'webhook' AND state = 'pending' AND content ->> 'type' = 'session.ended';
   DELETE FROM public.outbox WHERE session_id = OLD.id;
   PERFORM set_config('farhand.org_id', callers_org, true);
   RETURN NULL;

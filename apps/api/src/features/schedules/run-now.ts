@@ -45,7 +45,7 @@ export async function runNow(ctx: MemberContext, scheduleId: string, requestId: 
     if (await findStart(schedule.tx, id)) return;
     const open = await settle(schedule);
     if (open?.state === 'waiting') throw new Failure('busy', 'A run of this schedule is starting already.');
-    if (open) throw new Failure('busy', `Its last run, ${open.id}, is still going. Wait for it, or stop it.`);
+    if (open) throw new Failure('busy', 'Its last run is still going. Wait for it, or stop it.');
     await addFiring(schedule, { id, state: 'waiting', reason: STARTING, dueAt: new Date(), byHand: true });
     await audit(schedule.tx, ctx, 'schedule.run', repoId, { scheduleId, runId: id });
   });

@@ -20,7 +20,7 @@ async function publishOf(
     .from(repos)
     .innerJoin(runners, eq(runners.id, repos.runnerId))
     .where(eq(repos.id, row.repoId));
-  const url = `${ctx.config.publicUrl}/sessions/${id}`;
+  const url = `${ctx.config.publicUrl}/sessions/${id}?org=${ctx.orgId}`;
   const about = { sessionId: id, sessionTitle: row.name ?? row.title, engine: row.engine, ...place, url };
   const occurrences = (await describe()).map((one) => ({ ...one, data: { ...about, ...one.data } }));
   await publish(ctx, tx, webhooks, occurrences);
@@ -44,7 +44,13 @@ export async function publishTurns(session: LockedSession, events: NewEvent[]): 
 
 export function publishAsk(session: LockedSession, ask: AskRow): Promise<void> {
   const { id: askId, kind, title, number, createdAt } = ask;
-  const data = { askId, kind, title, number, url: `${session.ctx.config.publicUrl}/inbox?ask=${askId}` };
+  const data = {
+    askId,
+    kind,
+    title,
+    number,
+    url: `${session.ctx.config.publicUrl}/inbox?ask=${askId}&org=${session.ctx.orgId}`,
+  };
   return publishOf(session, ['ask.opened'], () => [{ type: 'ask.opened', key: askId, at: createdAt, data }]);
 }
 
