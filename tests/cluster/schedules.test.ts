@@ -29,6 +29,7 @@ describeWithRedis('schedules on two nodes', () => {
     await expect.poll(() => runner.heard).toContain('Last');
     for (const schedule of [...all, last])
       expect(await schedule.firings()).toMatchObject([{ state: 'running', times: 1 }]);
+    expect(await site.sql`select from schedules where next_at > now()`).toHaveLength(5);
     expect([runner.heard.length, runner.sessions.size, (await site.sql`select from runs`).length]).toEqual([5, 5, 5]);
   });
 });
