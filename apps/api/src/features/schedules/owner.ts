@@ -14,8 +14,10 @@ export type Owned = Pick<ScheduleRow, 'ownerId' | 'ownerName' | 'repoId' | 'toke
 export async function ownerOf(ctx: OrgContext, schedule: Owned): Promise<MemberContext | Failure> {
   const { ownerId, ownerName, repoId, tokenId } = schedule;
   const lost = (cause: string): Failure => new Failure('forbidden', cause);
-  const member = await findMember(ctx, { orgId: ctx.orgId, userId: ownerId });
-  if (!member) return lost(`${ownerName} is no longer in the org.`);
+  const who = { orgId: ctx.orgId, userId: ownerId };
+  const gone = lost(`${ownerName} is no longer in the org.`);
+  const member = await findMember(ctx, who);
+  if (!member) return gone;
   if (member.role === 'viewer') return lost(`${member.name} is now a viewer, and a viewer starts no runs.`);
   const [place] = await transact(ctx, (tx) =>
     tx
@@ -28,7 +30,8 @@ export async function ownerOf(ctx: OrgContext, schedule: Owned): Promise<MemberC
   const { repo, runner, mayDrive } = place;
   if (runner.revokedAt) return lost(`The machine ${runner.name} was revoked.`);
   if (repo.removedAt) return lost(`The repo ${repo.name} was removed from ${runner.name}.`);
-  if (!mayDrive) return lost(`${member.name} may no longer drive ${repo.name}.`);
+  // They may have been removed just now, and their shares with them.
+  if (!mayDrive) return (await findMember(ctx, who)) ? lost(`${member.name} may no longer drive ${repo.name}.`) : gone;
   if (tokenId && (await attempt(holderOf(ctx, eq(apiTokens.id, tokenId)))) instanceof Failure)
     return lost('The token that it was set up with has expired or was revoked.');
   return { ...ctx, ...member };
