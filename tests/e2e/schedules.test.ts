@@ -151,7 +151,7 @@ test('never overlaps a run, paused or not, and records the times that it skipped
   await stack.api.call('POST /v1/runs/{id}/pause', { id: runId });
   await schedule.dueIn(-1000);
   await schedule.newest({ state: 'skipped', times: 2 });
-  expect(await schedule.run()).toMatchObject({ status: 409, body: { error: { message: has(runId) } } });
+  expect(await schedule.run()).toMatchObject({ status: 409, body: { error: { message: has('still going') } } });
   expect((await schedule.read()).last).toMatchObject({ runId, reason: has('Paused') });
 
   await stack.api.call('POST /v1/runs/{id}/stop', { id: runId });
