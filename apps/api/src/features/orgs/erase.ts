@@ -10,6 +10,18 @@ import type { MemberContext, OrgContext } from '../../session/context.ts';
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Keeps each sweep's transaction short. The next sweep goes on. */
 const MAX_EXPIRED_AT_ONCE = 100;
+const DELETE_TRIES = 5;
+const DEADLOCK = '40P01';
+
+/** It locks the org and then its sessions. A session that is writing locks them the other way round. */
+async function deleteRows(ctx: OrgContext, tries: number): Promise<void> {
+  try {
+    await ctx.db.identity.delete(orgs).where(eq(orgs.id, ctx.orgId));
+  } catch (error) {
+    if (tries === 1 || (error as { cause?: { code?: string } }).cause?.code !== DEADLOCK) throw error;
+    await deleteRows(ctx, tries - 1);
+  }
+}
 
 /** Everything goes, the audit log too. Sessions on its machines run on, and those runners stop. */
 export async function deleteOrg(ctx: MemberContext, confirmation: string): Promise<void> {
@@ -17,7 +29,7 @@ export async function deleteOrg(ctx: MemberContext, confirmation: string): Promi
   if (confirmation.trim() !== name)
     throw new Failure('invalid_request', `To delete this org, give its name exactly: ${name}`);
   const paired = await transact(ctx, (tx) => tx.select({ id: runners.id }).from(runners));
-  await ctx.db.identity.delete(orgs).where(eq(orgs.id, ctx.orgId));
+  await deleteRows(ctx, DELETE_TRIES);
   ctx.bus.wake(accessTopic(ctx.orgId));
   for (const { id } of paired) ctx.bus.wake(revokedTopic(id));
 }
