@@ -366,6 +366,7 @@ test('goes with its org', async () => {
   const other = await addScriptedRunner(api);
   onTestFinished(() => other.runner.cut());
   await (await add({ repoId: other.repo.id, worktree: false }, api)).run();
+  other.runner.cut();
   await api.call('DELETE /v1/org', { body: { name: (await api.call('GET /v1/org')).name } });
   expect(await stack.sql`select from schedules where org_id = ${orgId}`).toHaveLength(0);
 });
