@@ -1,6 +1,8 @@
 import {
   asks,
   auditLog,
+  botAccounts,
+  bots,
   chats,
   comments,
   type Database,
@@ -53,6 +55,8 @@ export async function* exportOrg(db: Database, orgId: string, member?: Member): 
   for (const one of await listMembers({ db, orgId })) yield { record: 'member', ...one };
   for (const grant of await listGrants(db, orgId)) yield { record: 'grant', ...grant };
   yield* rowsOf('audit', auditLog, auditLog.id);
+  for await (const { sealedTokens: _, ...bot } of rowsOf('bot', bots, bots.id)) yield bot;
+  yield* rowsOf('linked_account', botAccounts, botAccounts.id, member && eq(botAccounts.userId, member.userId));
   const ownWebhooks = member && eq(webhooks.ownerId, member.userId);
   for await (const { sealed: _, ...webhook } of rowsOf('webhook', webhooks, webhooks.id, ownWebhooks)) yield webhook;
   for await (const runner of rowsOf('runner', runners, runners.id, member && eq(runners.ownerId, member.userId))) {
