@@ -382,3 +382,81 @@ test('a server that is killed loses no message in either direction, and sends no
   expect(person.allWith('Before the crash')).toHaveLength(1);
   for (const name of Object.keys(apps)) await until('the bot to connect', () => apps[name].connections() === 1);
 });
+
+describe('a reply', () => {
+  test('runs a command on its own session, and leaves the chat where it was', async () => {
+    const { api, person, runner, working, leftAlone, botOf } = await newDriver();
+    const [own, other] = [await working(), await leftAlone()];
+    await runner.endTurn(other, { reply: 'From the other one' });
+    const told = await person.gets('From the other one');
+    expect(told.text).toContain(`session ${other.slice(0, 8)}`);
+    await person.say('/compact', { replyTo: told });
+    await person.say('/interrupt', { replyTo: await person.gets(`Delivered to claude session ${other.slice(0, 8)}`) });
+    await person.gets(new RegExp(`${other.slice(0, 8)}.* was interrupted`));
+    await settled();
+    expect([runner.heard, runner.sessions.get(own).busy]).toEqual([['Fix the cart', '/compact'], true]);
+    expect(await api.call('GET /v1/chats/{id}', { id: (await botOf()).account.chatId })).toMatchObject({
+      sessionId: own,
+    });
+
+    await runner.happen(other, 'session.ended', { reason: 'stopped' });
+    await person.say('More', { replyTo: told });
+    await person.gets(`/resume ${other.slice(0, 8)}`);
+  });
+
+  test('that is too late, has a secret or has too few lines answers nothing and sends nothing', async () => {
+    const { person, runner, working } = await newDriver();
+    const questions = ['Drop it?', 'Tell anyone?'].map((question) => ({
+      question,
+      options: [{ label: 'Yes' }, { label: 'No' }],
+    }));
+    await runner.raise(await working(), 'Two', { questions }, 'question');
+    const replyTo = await person.gets('Drop it?');
+    for (const text of ['1, 2', `1\n${SECRET}`, '2\n1', 'Yes\nYes']) await person.say(text, { replyTo });
+    await Promise.all(['Reply with 2 lines', 'has a secret', 'Your answer was not used'].map(person.gets));
+    await settled();
+    expect([runner.answers, runner.heard]).toEqual([[{ answers: ['No', 'Yes'] }], ['Fix the cart']]);
+  });
+});
+
+test("a long answer is whole although its notification went first, and another's turn in that session is quiet", async () => {
+  const { api, person, runner, working } = await newDriver();
+  const id = await working();
+  await settled();
+  await stack.sql`update sessions set used_at = null where id = ${id}`;
+  const lines = Array.from({ length: 150 }, (_, index) => `Line ${index} of a reply that is far too long.`);
+  await stack.sql.begin(async (locked) => {
+    await locked`select from bot_accounts where external_id = ${person.id} for no key update`;
+    await runner.endTurn(id, { reply: lines.join('\n') });
+    await person.gets('turn finished');
+  });
+  await settled();
+  expect(person.messages().flatMap(({ text }) => text.match(/Line \d+ .*/g) ?? [])).toEqual(lines);
+
+  const count = person.messages().length;
+  await api.call('POST /v1/sessions/{id}/messages', { id, body: { id: randomUUID(), text: 'From the console' } });
+  await until('the turn', () => runner.sessions.get(id).turnId);
+  const askId = await runner.raise(id, 'Run make', bash('make'));
+  await api.call('POST /v1/asks/{id}/answer', { id: askId, body: { decision: 'allow' } });
+  await runner.endTurn(id, { reply: 'Made.' });
+  await settled();
+  expect(person.messages()).toHaveLength(count);
+});
+
+test('linking again keeps the cards working, a failure is told once, and a masked tap cannot be allowed', async () => {
+  const { api, person, runner, working } = await newDriver();
+  const id = await working();
+  await runner.endTurn(id, { error: { kind: 'other', text: 'API Error: 529' } });
+  const card = await person.gets('A turn failed');
+  await person.say((await api.call('POST /v1/bots/{id}/link', { id: botIds.telegram, body: {} })).code);
+  await person.press(card, 'Dismiss');
+  expect(await person.gets('Dismissed by')).toMatchObject({ id: card.id });
+  await settled();
+  expect(person.allWith('API Error: 529')).toHaveLength(1);
+
+  await api.call('PATCH /v1/sessions/{id}', { id, body: { name: 'Rotate [masked]' } });
+  model.script = ({ toolResults }) =>
+    toolResults.length ? 'Done.' : { toolCalls: [{ name: 'end_session', input: {} }] };
+  await person.say('Stop it');
+  expect((await person.gets(/^Stop claude session/)).buttons).toEqual(['Cancel']);
+});

@@ -30,7 +30,7 @@ export function callLines({ name, input }: NonNullable<AskDetail['tool']>): stri
   return [
     name,
     ...fields.filter((field) => !isBody(field)).map(([key, value]) => `  ${key}: ${JSON.stringify(value)}`),
-    ...fields.filter(isBody).flatMap(([key, value]) => prefixed(prefixes[key] ?? '', value)),
+    ...Object.entries(prefixes).flatMap(([key, prefix]) => prefixed(prefix, (input as Record<string, unknown>)[key])),
   ];
 }
 

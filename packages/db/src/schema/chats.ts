@@ -57,6 +57,8 @@ export interface ChatCall {
   repeats?: string;
   name: string;
   input: unknown;
+  /** The chat does not move to the session that this call uses. */
+  keepsChat?: boolean;
   /** The result as a model reads it, once there is one. */
   output?: string;
   /** For a call that waits for a tap: what the person was asked about, and what they said. */

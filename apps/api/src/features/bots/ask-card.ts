@@ -15,7 +15,7 @@ import { getSessionToDrive } from '../../session/find.ts';
 import { getAsk } from '../inbox/list.ts';
 import type { Linked } from './accounts.ts';
 import { choicesOf, versionOf } from './ask-choices.ts';
-import { buttonFor, type Card, fitBody, NOT_WHOLE, OUTCOME_CHARACTERS } from './card.ts';
+import { buttonFor, type Card, fitBody, MASKED, NOT_WHOLE, OUTCOME_CHARACTERS } from './card.ts';
 import { consoleLink } from './content.ts';
 import { type MaybePart, partsOf } from './fit.ts';
 
@@ -139,9 +139,10 @@ export async function askCard(
   const refusal = await attempt(getSessionToDrive(linked.ctx, sessionId));
   if (refusal instanceof Failure) return card(partsOf(part('own', refusal.message)), `sessions/${sessionId}`);
   const all = choicesOf(ask);
-  const offered = all.filter(({ needsWhole }) => !needsWhole || (fitted.isWhole && !ask.detail.partial));
+  const obstacle = fitted.isWhole ? ask.detail.partial && MASKED : NOT_WHOLE;
+  const offered = all.filter(({ needsWhole }) => !needsWhole || !obstacle);
   const buttons = offered.map((choice) =>
     buttonFor(choice, { on: 'ask', id, choice: choice.name, version: versionOf(ask) }),
   );
-  return card(partsOf(offered.length < all.length && NOT_WHOLE, part('own', hintFor(ask))), `inbox?ask=${id}`, buttons);
+  return card(partsOf(offered.length < all.length && obstacle, part('own', hintFor(ask))), `inbox?ask=${id}`, buttons);
 }

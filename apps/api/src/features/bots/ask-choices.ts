@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Ask, type AskAnswer, TaskKind } from '@farhand/protocol';
+import type { Ask, AskAnswer } from '@farhand/protocol';
 import type { Button } from '../../delivery/bots/chat-app.ts';
 
 /** A button of an ask's card. One that `needsWhole` is offered only on a card that shows all of the ask. */
@@ -69,13 +69,6 @@ export function choicesOf({ kind, detail }: Ask): Choice[] {
     default:
       return [...optionChoices(detail.options), REJECT];
   }
-}
-
-/** What a reply to its card means, for an ask that takes words. Any other reply is a message to the session. */
-export function answerInWords({ kind, detail: { plan, questions = [] } }: Ask, text: string): AskAnswer | undefined {
-  if (plan) return { decision: 'deny', reason: text };
-  if (questions.length > 1) return { answers: text.split('\n').filter((answer) => answer.trim()) };
-  return kind === 'question' || TaskKind.safeParse(kind).success ? { text } : undefined;
 }
 
 /** Changes when the ask comes to ask anything else, as a dialog may. A button is for the version that it was shown with. */

@@ -15,6 +15,11 @@ export const NOT_WHOLE: Part = {
   text: 'This does not fit here whole, so it cannot be allowed from here. Open it in Farhand.',
 };
 
+export const MASKED: Part = {
+  style: 'own',
+  text: 'Some of this is masked or cut, so it cannot be allowed from here. Open it in Farhand.',
+};
+
 /** As much of a card's body as one message takes. */
 export function fitBody(parts: Part[], maxCharacters: number): { body: Part[]; isWhole: boolean } {
   const [first = [], second] = spread(parts, maxCharacters - OUTCOME_CHARACTERS);

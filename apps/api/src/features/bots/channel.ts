@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { asks, type BotMessageRow, botAccounts, botMessages, type OutboxRow } from '@farhand/db';
-import { CHAT_APP_LABELS } from '@farhand/protocol';
+import { CHAT_APP_LABELS, maskSecrets } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
 import { BotError, type BotMessage } from '../../delivery/bots/chat-app.ts';
 import { type NotificationContent, pathOf } from '../../delivery/notify.ts';
@@ -8,6 +8,8 @@ import type { Channel, Outcome } from '../../delivery/outbox/channel.ts';
 import { holdBack } from '../../delivery/quiet.ts';
 import { transact } from '../../platform/transaction.ts';
 import { formatDuration } from '../../platform/wording.ts';
+import { findAccess } from '../../session/find.ts';
+import { labelOf } from '../tools/answer.ts';
 import { findLinked, type Linked, lockAccount, setAccountProblem } from './accounts.ts';
 import { askCard } from './ask-card.ts';
 import type { Card } from './card.ts';
@@ -24,12 +26,31 @@ const LATE_MS = 5 * 60_000;
 
 const GONE: BotMessage = { parts: [{ style: 'own', text: 'This was deleted, or is no longer shared with you.' }] };
 
+/** Which session a notification is of, since a repo may have several. */
+async function describeSession({ ctx }: Linked, id: string): Promise<string | undefined> {
+  return transact(ctx, async (tx) => {
+    const session = (await findAccess(tx, ctx, id))?.session;
+    return (
+      session && maskSecrets([await labelOf(tx, session), session.name ?? session.title].filter(Boolean).join(': '))
+    );
+  });
+}
+
 /** A notification has the key that the chat's own message of the same thing has, so a person gets one of the two. */
-function contentOf(linked: Linked, { key, sessionId, content }: OutboxRow, maxCharacters: number): BotContent {
+async function contentOf(
+  linked: Linked,
+  { key, sessionId, content }: OutboxRow,
+  maxCharacters: number,
+): Promise<BotContent> {
   const stored = content as BotContent | NotificationContent;
   if ('shows' in stored) return stored;
   if (stored.askId) return { shows: 'ask', messageKey: key, askId: stored.askId };
-  const parts = partsOf({ style: 'heading', text: stored.title }, ...proseParts(stored.body));
+  const where = sessionId && (await describeSession(linked, sessionId));
+  const parts = partsOf(
+    { style: 'heading', text: stored.title },
+    where && { style: 'text', text: where },
+    ...proseParts(stored.body),
+  );
   const link = consoleLink(linked, pathOf(stored, sessionId));
   const [message = { parts }] = inMessages(parts, { maxCharacters, most: 1, link, alwaysLinks: true });
   return { shows: 'text', messageKey: key, message };
@@ -106,16 +127,17 @@ async function sayRefused(linked: Linked, { id, key }: OutboxRow, { message }: C
 async function show(linked: Linked, row: OutboxRow): Promise<Outcome> {
   const { ctx, account, bot } = linked;
   const { maxCharacters } = await loadChatApp(bot.app);
-  const content = contentOf(linked, row, maxCharacters);
+  const content = await contentOf(linked, row, maxCharacters);
   const isIt = and(eq(botMessages.accountId, account.id), eq(botMessages.key, content.messageKey));
   const [earlier] = await transact(ctx, (tx) => tx.select().from(botMessages).where(isIt));
   const current = (): Promise<Card | undefined> => cardOf(linked, row, content, maxCharacters);
+  const notification = content !== row.content && { ...(row.content as NotificationContent), sessionId: row.sessionId };
   if (earlier) {
-    if (content.shows !== 'text' || content.replacesEarlier) await edit(linked, earlier, await current());
+    // The chat tells more than a notification does, so its words take a notification's place and never the reverse.
+    if (!notification || content.shows === 'ask') await edit(linked, earlier, await current());
     return { is: 'obsolete' };
   }
 
-  const notification = content !== row.content && { ...(row.content as NotificationContent), sessionId: row.sessionId };
   const held = notification && (await transact(ctx, (tx) => holdBack(tx, ctx.userId, bot.app, notification)));
   if (held) return held;
   const card = await current();

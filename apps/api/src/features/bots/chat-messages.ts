@@ -1,4 +1,4 @@
-import { botUpdates, type ChatTurnRow, chatTurns } from '@farhand/db';
+import { botUpdates, type ChatTurnRow, chatTurns, events } from '@farhand/db';
 import {
   type AgentAnswer,
   describeMessage,
@@ -9,13 +9,15 @@ import {
   type TimelineEvent,
   textSentBy,
 } from '@farhand/protocol';
-import { and, desc, eq, sql } from 'drizzle-orm';
+import { and, between, desc, eq, sql } from 'drizzle-orm';
 import type { Part } from '../../delivery/bots/chat-app.ts';
 import type { Tx } from '../../platform/transaction.ts';
 import { titleOf } from '../../platform/wording.ts';
 import { findMessage } from '../../session/messages/queue.ts';
+import { HELP } from '../chat/commands.ts';
 import type { Linked } from './accounts.ts';
 import { answerParts, resultParts, runParts } from './chat-words.ts';
+import { helpParts } from './commands.ts';
 import { consoleLink, type Outgoing } from './content.ts';
 import { inMessages, partsOf, proseParts } from './fit.ts';
 import { showTap } from './tap-card.ts';
@@ -23,6 +25,7 @@ import { showTap } from './tap-card.ts';
 /** Enough for the longest reply that a chat holds of an agent. */
 const MAX_MESSAGES = 4;
 const MAX_CARDS = 10;
+const NEARBY_EVENTS = 20;
 
 export interface Relaying {
   linked: Linked;
@@ -32,20 +35,18 @@ export interface Relaying {
 }
 
 /** `key` names what is told, so that it is told once, whether the chat or a notification comes to it first. */
-type Telling = { key: string; sessionId?: string; most?: number };
+type Telling = { key: string; sessionId?: string; most?: number; alwaysLinks?: boolean };
 
 function tell(
   { linked, chatId, maxCharacters }: Relaying,
   parts: Part[],
-  { key, sessionId, most = MAX_MESSAGES }: Telling,
+  { key, sessionId, most = MAX_MESSAGES, alwaysLinks = sessionId !== undefined }: Telling,
 ): Outgoing[] {
   const link = consoleLink(linked, sessionId ? `sessions/${sessionId}` : `chats/${chatId}`);
-  return inMessages(parts, { maxCharacters, most, link, alwaysLinks: sessionId !== undefined }).map(
-    (message, index) => {
-      const messageKey = index === 0 ? key : `${key}:${index}`;
-      return { key: `chat:${messageKey}`, sessionId, content: { shows: 'text', messageKey, message } };
-    },
-  );
+  return inMessages(parts, { maxCharacters, most, link, alwaysLinks }).map((message, index) => {
+    const messageKey = index === 0 ? key : `${key}:${index}`;
+    return { key: `chat:${messageKey}`, sessionId, content: { shows: 'text', messageKey, message } };
+  });
 }
 
 function showAsk(askId: string, messageKey = `ask:${askId}`): Outgoing {
@@ -56,10 +57,18 @@ function tellAnswer(relaying: Relaying, answer: AgentAnswer, key = `turn:${answe
   return tell(relaying, answerParts(answer), { key, sessionId: answer.sessionId });
 }
 
+/** The chat has the ask of this failed turn, whose card gives the same cause. Both commit together. */
+async function hasErrorCard({ tx, chatId }: Relaying, { id, error }: AgentAnswer, seq: number): Promise<boolean> {
+  const nearby = and(eq(events.timelineId, chatId), between(events.seq, seq - NEARBY_EVENTS, seq + NEARBY_EVENTS));
+  return (
+    Boolean(error) && (await tx.$count(events, and(nearby, sql`${events.data} #>> '{detail,turnId}' = ${id}`))) > 0
+  );
+}
+
 /** One message follows a run as it goes. Its end is a new one, so that the phone rings. */
 function tellRun(relaying: Relaying, run: Run, key: string): Outgoing[] {
   const progress = tell(relaying, runParts(run), { key: `progress:${run.id}`, sessionId: run.sessionId, most: 1 }).map(
-    (each): Outgoing => ({ ...each, key, content: { ...each.content, replacesEarlier: true } as Outgoing['content'] }),
+    (each) => ({ ...each, key }),
   );
   const hasEnded = run.state === 'done' || run.state === 'failed';
   return [
@@ -88,7 +97,7 @@ async function tellResult(relaying: Relaying, data: EventData<'tool.result'>, ke
   const call = turn?.steps.flatMap(({ calls }) => calls).find(({ id }) => id === data.callId);
   if (call?.approval && call.approval.decision !== 'allow' && call.approval.decision !== 'always') return [];
   const sent = byModel && call && !call.approval && textSentBy(call);
-  const { answer, asks = [], message } = data.result ?? {};
+  const { answer, asks = [], message, runId, sessionId } = data.result ?? {};
   const isDoubtful = message && !['queued', 'delivering', 'delivered'].includes(message.state);
   const unlisted = asks.length > MAX_CARDS && ({ style: 'own', text: `The newest ${MAX_CARDS} follow.` } as const);
   const parts = partsOf(sent && { style: 'code', text: maskSecrets(sent) }, ...resultParts(data), unlisted);
@@ -96,6 +105,9 @@ async function tellResult(relaying: Relaying, data: EventData<'tool.result'>, ke
     ...tell(relaying, parts, {
       key: isDoubtful && !sent ? `message:${message.id}:${message.state}` : key,
       most: byModel && !sent ? 1 : MAX_MESSAGES,
+      // A reply to a receipt goes where its message went. One to a diff or a screen is a question for the chat.
+      sessionId: message || runId ? sessionId : undefined,
+      alwaysLinks: false,
     }),
     ...(answer ? tellAnswer(relaying, answer, byModel ? undefined : `${key}:answer`) : []),
     ...asks.slice(0, MAX_CARDS).map(({ id }) => showAsk(id, `${key}:${id}`)),
@@ -132,7 +144,7 @@ export async function messagesFor(relaying: Relaying, { seq, type, data }: Timel
       return isFromHere ? [] : plain(`You wrote in this chat from elsewhere: ${data.text}`);
     }
     case 'assistant.message':
-      return tell(relaying, proseParts(data.text), { key });
+      return tell(relaying, data.text === HELP ? helpParts(relaying.linked.bot.app) : proseParts(data.text), { key });
     case 'tool.result':
       return tellResult(relaying, data, key);
     case 'notice':
@@ -143,7 +155,7 @@ export async function messagesFor(relaying: Relaying, { seq, type, data }: Timel
     case 'message.state':
       return tellMessage(relaying, data);
     case 'agent.answered':
-      return tellAnswer(relaying, data);
+      return !data.reply && (await hasErrorCard(relaying, data, seq)) ? [] : tellAnswer(relaying, data);
     case 'ask.state':
       return data.state === 'open' ? [showAsk(data.id)] : [];
     case 'run.state':

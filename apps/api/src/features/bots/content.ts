@@ -4,10 +4,10 @@ import type { Linked } from './accounts.ts';
 
 /**
  * What the outbox holds for a linked account, besides notifications. `messageKey` names the message in the conversation.
- * A card is worded as it is sent, and sending it again edits its message.
+ * Sending one again edits that message. A card is worded as it is sent.
  */
 export type BotContent = { messageKey: string } & (
-  | { shows: 'text'; message: BotMessage; replacesEarlier?: boolean }
+  | { shows: 'text'; message: BotMessage }
   | { shows: 'ask'; askId: string }
   | { shows: 'tap'; chatId: string; tapId: string }
 );

@@ -1,6 +1,6 @@
 import { type BotRow, botAccounts, botLinkCodes, bots } from '@farhand/db';
 import { Failure, type LinkCode, type LinkRequest, storable } from '@farhand/protocol';
-import { and, eq, gt, or } from 'drizzle-orm';
+import { and, eq, gt, sql } from 'drizzle-orm';
 import type { BotUpdate } from '../../delivery/bots/chat-app.ts';
 import { audit } from '../../identity/audit.ts';
 import { findMember } from '../../identity/members.ts';
@@ -8,6 +8,7 @@ import { getOrg } from '../../identity/orgs.ts';
 import { CODE_LETTERS, hashSecret, newTypedCode } from '../../identity/secrets.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import type { MemberContext, OrgContext } from '../../session/context.ts';
+import { asTypedIn } from './commands.ts';
 import { botTopic } from './problems.ts';
 import { line, sayIn } from './say.ts';
 
@@ -90,22 +91,24 @@ export async function linkAccount(
     await lockBot(tx, bot.id);
     if ((await tx.delete(botLinkCodes).where(isValid).returning()).length === 0) return false;
     const { userId, tokenId, timeZone } = found;
+    // The same person linking again keeps their chat, and their cards go on working.
+    const isInTheWay = sql`(${botAccounts.userId} = ${userId}) <> (${botAccounts.externalId} = ${senderId})`;
     const earlier = await tx
       .delete(botAccounts)
-      .where(
-        and(eq(botAccounts.botId, bot.id), or(eq(botAccounts.userId, userId), eq(botAccounts.externalId, senderId))),
-      )
+      .where(and(eq(botAccounts.botId, bot.id), isInTheWay))
       .returning();
     for (const gone of earlier) await audit(tx, member, 'bot.unlinked', bot.id, { app: bot.app, account: gone.name });
+    const settings = { tokenId, timeZone, name, conversationId, problem: null };
     const [account] = await tx
       .insert(botAccounts)
-      .values({ botId: bot.id, userId, tokenId, timeZone, name, externalId: senderId, conversationId })
+      .values({ botId: bot.id, userId, externalId: senderId, ...settings })
+      .onConflictDoUpdate({ target: [botAccounts.botId, botAccounts.userId], set: settings })
       .returning();
     if (!account) return false;
     await audit(tx, member, 'bot.linked', bot.id, { app: bot.app, account: name });
-    const help = bot.app === 'slack' ? '/farhand help' : '/help';
+    const help = asTypedIn(bot.app, '/help');
     const welcome = `Linked to ${member.name} in ${org.name}. What you write here goes to your Farhand chat, and ${help} lists its commands. Your notifications come here too: reply to one to write to its session.`;
-    await sayIn(tx, { ctx: { ...ctx, ...member }, account, bot }, [line('welcome', welcome)]);
+    await sayIn(tx, { ctx: { ...ctx, ...member }, account, bot }, [line(`welcome:${found.hash}`, welcome)]);
     return true;
   });
 }

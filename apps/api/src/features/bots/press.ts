@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { botMessages } from '@farhand/db';
 import { ApprovalDecision, Failure } from '@farhand/protocol';
 import { and, eq } from 'drizzle-orm';
@@ -7,7 +6,7 @@ import { alreadyAnswered } from '../../session/asks/find.ts';
 import { getSessionToDrive } from '../../session/find.ts';
 import { answerApproval } from '../chat/approve-and-stop.ts';
 import type { Linked } from './accounts.ts';
-import { answerAndListen } from './answer.ts';
+import { answerAndListen, isOwnAnswer } from './answer-ask.ts';
 import { askCard } from './ask-card.ts';
 import { choicesOf } from './ask-choices.ts';
 import { type Card, type Press, readPress } from './card.ts';
@@ -30,8 +29,7 @@ async function pressOnAsk(linked: Linked, press: Pressed): Promise<void> {
   const { ask } = card;
   const answer = choicesOf(ask).find(({ name }) => name === press.choice)?.answer;
   if (ask.state !== 'open') {
-    const isSecondTap = ask.answeredBy?.id === linked.ctx.userId && isDeepStrictEqual(ask.answer, answer);
-    if (isSecondTap) return;
+    if (isOwnAnswer(linked, ask, answer)) return;
     throw alreadyAnswered(ask);
   }
   await getSessionToDrive(linked.ctx, ask.sessionId);
@@ -44,6 +42,7 @@ async function pressOnTap(linked: Linked, press: Pressed): Promise<void> {
   const { chatId } = linked.account;
   const card = chatId && (await tapCard(linked, chatId, press.id, press.maxCharacters));
   if (!card) throw NOT_YOURS;
+  if (card.decision === press.choice) return;
   if (!offers(card, press))
     throw new Failure('conflict', 'That request is no longer waiting: it was answered, or its turn has ended.');
   await answerApproval(linked.ctx, chatId, press.id, ApprovalDecision.parse(press.choice));

@@ -1,11 +1,11 @@
 import { events } from '@farhand/db';
-import { type ApprovalDecision, approvalWords, type EventData, maskAll, visible } from '@farhand/protocol';
+import { type ApprovalDecision, approvalWords, type EventData, MASK, maskAll, visible } from '@farhand/protocol';
 import { and, desc, eq, gt, sql } from 'drizzle-orm';
 import type { Button, Part } from '../../delivery/bots/chat-app.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import { currentTurn, pendingApproval } from '../chat/turn.ts';
 import type { Linked } from './accounts.ts';
-import { buttonFor, type Card, fitBody, NOT_WHOLE } from './card.ts';
+import { buttonFor, type Card, fitBody, MASKED, NOT_WHOLE } from './card.ts';
 import { consoleLink, type Outgoing } from './content.ts';
 import { partsOf } from './fit.ts';
 
@@ -48,7 +48,7 @@ export async function tapCard(
   chatId: string,
   id: string,
   maxCharacters: number,
-): Promise<Card | undefined> {
+): Promise<(Card & { decision?: ApprovalDecision }) | undefined> {
   const found = await transact(linked.ctx, async (tx) => {
     const asked = await findEvent(tx, chatId, 'approval.requested', { id });
     if (!asked) return undefined;
@@ -75,11 +75,12 @@ export async function tapCard(
       style: 'heading',
       text: decision ? DECIDED[decision] : 'Not answered, so nothing was done',
     };
-    return { message: { parts: [...body, outcome] } };
+    return { message: { parts: [...body, outcome] }, decision };
   }
   const button = (choice: ApprovalDecision, label: string, look: Button['look']): Button =>
     buttonFor({ label, look }, { on: 'tap', id, choice, version: '' });
   const deny = button('deny', action === 'type' ? 'Deny' : 'Cancel', 'danger');
-  if (!isWhole) return { message: { parts: [...body, NOT_WHOLE], buttons: [deny], link } };
+  const obstacle = isWhole ? text.includes(MASK) && MASKED : NOT_WHOLE;
+  if (obstacle) return { message: { parts: [...body, obstacle], buttons: [deny], link } };
   return { message: { parts: body, buttons: [button('allow', verb, 'primary'), deny], link } };
 }

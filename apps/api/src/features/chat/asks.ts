@@ -1,18 +1,28 @@
-import { type AskRow, chatSessions, chats, messages } from '@farhand/db';
+import { type AskRow, botAccounts, chatSessions, chats, messages, runs } from '@farhand/db';
 import { type Ask, AskKind } from '@farhand/protocol';
-import { and, arrayContains, eq, exists, or, sql } from 'drizzle-orm';
+import { and, arrayContains, eq, exists, or, type SQL, sql } from 'drizzle-orm';
 import { attempt } from '../../platform/attempt.ts';
 import { askEvent, findAsk, openAsksOf, presentAsk } from '../../session/asks/store.ts';
 import type { LockedSession, MemberContext } from '../../session/context.ts';
 import { visibleSession } from '../../session/find.ts';
 import { withSession } from '../../session/with-session.ts';
 import { serverEvent, tellChat } from '../../timeline/append.ts';
+import { isActive } from '../runs/store.ts';
 import { changeListening, listen, listeningTo } from '../tools/listen.ts';
 
 /** The chat has a card of this ask, which must not go stale. */
 async function noteShown({ tx, id }: LockedSession, chatId: string, askId: string): Promise<void> {
   const openAsks = sql`array_append(array_remove(${chatSessions.openAsks}, ${askId}), ${askId})`;
   await changeListening(tx, { sessionId: id, chatId }, { openAsks });
+}
+
+/**
+ * For a query of chats. One that is linked to a chat app rings a phone, so it hears only of its own turns and runs. For
+ * any other, the person's notifications decide.
+ */
+function followsAllOf(sessionId: string): SQL {
+  return sql`(${chats.sessionId} = ${sessionId} and not exists (select from ${botAccounts} where ${botAccounts.chatId} = ${chats.id})
+    or exists (select from ${runs} where ${runs.sessionId} = ${sessionId} and ${runs.chatId} = ${chats.id} and ${isActive}))`;
 }
 
 /** An ask shows in the chats that use its session now, that wait for its turn, or that began that turn. */
@@ -29,7 +39,7 @@ export async function tellChatsOfNewAsk(session: LockedSession, ask: AskRow): Pr
     .where(
       and(
         listeningTo(id),
-        or(eq(chats.sessionId, id), chatSessions.awaitsTurn.getSQL(), chatSessions.hearsNextTurn.getSQL(), began),
+        or(followsAllOf(id), chatSessions.awaitsTurn.getSQL(), chatSessions.hearsNextTurn.getSQL(), began),
       ),
     )
     .orderBy(chats.id);
@@ -51,7 +61,7 @@ export async function tellChatsOfAskChange(session: LockedSession, ask: AskRow, 
     .where(
       and(
         listeningTo(before.sessionId),
-        or(eq(chats.sessionId, before.sessionId), arrayContains(chatSessions.openAsks, [ask.id])),
+        or(followsAllOf(before.sessionId), arrayContains(chatSessions.openAsks, [ask.id])),
       ),
     )
     .orderBy(chats.id);

@@ -90,7 +90,10 @@ export async function callTool(
     events.push(serverEvent({ type: 'tool.result', data }));
     changes = { output: forModel(result), approval: call.approval && { ...call.approval, shown: undefined } };
   }
-  const sessionId = tool?.keepsChat || call.approval?.sessionId ? undefined : (result.sessionId ?? question?.sessionId);
+  const sessionId =
+    tool?.keepsChat || call.keepsChat || call.approval?.sessionId
+      ? undefined
+      : (result.sessionId ?? question?.sessionId);
   if (sessionId) await keepSession(ctx, chat, sessionId);
   if (result.asks) await followShownAsks(ctx, chat.id, result.asks);
   await transact(ctx, (tx) =>

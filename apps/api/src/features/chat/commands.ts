@@ -3,7 +3,7 @@ import { attempt } from '../../platform/attempt.ts';
 import { type CommandWords, type Flags, readWords } from './command-words.ts';
 import type { ModelAnswer } from './models/model.ts';
 
-const HELP: string = CHAT_COMMANDS.map(({ usage, summary }) => `- \`${usage}\`: ${summary}`).join('\n');
+export const HELP: string = CHAT_COMMANDS.map(({ usage, summary }) => `- \`${usage}\`: ${summary}`).join('\n');
 
 export interface CommandContext {
   /** Whether `@name` before a text is a repo, and not the text's own mention of a file. */

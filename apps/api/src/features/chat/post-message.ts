@@ -15,6 +15,8 @@ import { wakeChat } from './wake.ts';
 
 const FULL_RETRY_SECONDS = 10;
 
+export type Meaning = Pick<ChatCall, 'name' | 'input' | 'keepsChat'>;
+
 /**
  * Stores the turn, once for each id. The answer is worked out in a job, so it needs no open tab. With `meaning`, the text is
  * a command whose call is known already, and it is not parsed.
@@ -23,7 +25,7 @@ export async function postChatMessage(
   ctx: MemberContext,
   chatId: string,
   message: SendChatMessage,
-  meaning?: Pick<ChatCall, 'name' | 'input'>,
+  meaning?: Meaning,
 ): Promise<void> {
   const [id, text] = [message.id, storable(message.text)];
   await transact(ctx, async (tx) => {

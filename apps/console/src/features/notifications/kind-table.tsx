@@ -53,7 +53,9 @@ export function KindTable(): ReactNode {
   const mine = bots.data?.filter(({ app, account }) => account && APPS.includes(app)) ?? [];
   const linked = APPS.filter((app) => mine.some((bot) => bot.app === app));
   const unlinked = APPS.filter((app) => !linked.includes(app));
-  const failing = mine.filter(({ problem, account }) => problem ?? account?.problem);
+  const failing = mine.filter(
+    ({ problem, account }) => account?.problem ?? (problem && problem.kind !== 'rate_limited'),
+  );
   const channels: Channel[] = ['kinds', ...linked];
 
   function set(channel: Channel, kind: NotificationKind, on: boolean): void {
