@@ -95,6 +95,14 @@ describeInChromium('schedules', (openPage) => {
       await expectText(card().getByRole('alert')).toMatch(/still/);
       await button('History').click();
       await expectText(card().getByRole('listitem')).toMatch(/Running.*Done/s);
+      const [{ last }] = await stored();
+      await expect.poll(() => runner.heard).toHaveLength(2);
+      await runner.link.peer.request('session.status', {
+        sessionId: last.sessionId,
+        activity: 'waiting',
+        hold: 'dialog',
+      });
+      await expectFreshText(card()).toMatch(/Needs you.*At most 10 steps and 120 minutes/s);
       const link = card().getByRole('link', { name: 'Open session' }).first();
       expect(await link.getAttribute('href')).toBe(`/sessions/${(await firings())[0].sessionId}`);
       await auditBothWidths(page, 'schedules-history');
@@ -103,7 +111,7 @@ describeInChromium('schedules', (openPage) => {
     step('it is paused, resumed and deleted', async () => {
       await button('Pause').click();
       await expectText(card().locator('header')).toContain('Paused');
-      await expectText(card().getByRole('status')).toMatch(/paused/i);
+      await expectText(card().getByRole('status')).toMatch(/paused because: /);
       expect(await card().getByRole('alert').count()).toBe(0);
       await button('Resume').click();
       await expectText(card()).toContain('Next, in your own time zone: ');

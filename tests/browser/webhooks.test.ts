@@ -41,9 +41,12 @@ describeInChromium('webhooks in a browser', (openPage) => {
     await expect.poll(() => hook.received).toMatchObject([{ type: 'webhook.test' }]);
     await press('Edit');
     await card.getByLabel('A run ends').uncheck();
+    const [{ id, events }] = await stack.api.list('GET /v1/webhooks');
+    const meanwhile = { name: 'Deploys too', events: events.filter((event) => event !== 'ask.opened') };
+    await stack.api.call('PATCH /v1/webhooks/{id}', { id, body: meanwhile });
     await press('Save');
-    await expectText(card).toMatch(/Active.*· ask\.opened, session\.ended, runner\.offline/s);
-    await press('Delete Deploys');
+    await expectText(card).toMatch(/Deploys too.*Active.*· session\.ended, runner\.offline/s);
+    await press('Delete Deploys too');
     await press('Delete webhook');
     await page.getByText('You have no webhooks.').waitFor();
   });

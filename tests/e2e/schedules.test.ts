@@ -148,16 +148,22 @@ test('never overlaps a run, paused or not, and records the times that it skipped
   const { runId, sessionId } = await working(schedule);
   await schedule.dueIn(-1000);
   await schedule.newest({ state: 'skipped', times: 1, reason: has('still going') });
+  expect(await schedule.read()).toMatchObject({ skipped: 1, last: { hold: null } });
+  await runner.link.peer.request('session.status', { sessionId, activity: 'waiting', hold: 'dialog' });
+  await expect.poll(async () => (await schedule.read()).last.hold).toBe('person');
+  const { stdout } = await stack.cli(['schedule', 'ls']);
+  expect(stdout).toMatch(/needs you .*waiting for a person.*has skipped 1 time so far/s);
   await stack.api.call('POST /v1/runs/{id}/pause', { id: runId });
   await schedule.dueIn(-1000);
   await schedule.newest({ state: 'skipped', times: 2 });
   expect(await schedule.run()).toMatchObject({ status: 409, body: { error: { message: has('still going') } } });
-  expect((await schedule.read()).last).toMatchObject({ runId, reason: has('Paused') });
+  expect(await schedule.read()).toMatchObject({ skipped: 2, last: { runId, hold: 'paused', reason: has('Paused') } });
 
   await stack.api.call('POST /v1/runs/{id}/stop', { id: runId });
   expect((await schedule.run(requestId)).body).toEqual({ runId, sessionId });
   const both = await Promise.all([schedule.run(), schedule.run()]);
   expect(both.map(({ status }) => status).sort()).toEqual([200, 409]);
+  expect(await schedule.read()).toMatchObject({ skipped: 0 });
   expect(await runsHere()).toHaveLength(2);
 });
 
@@ -346,6 +352,7 @@ test('refuses what could not run, and bounds the schedules and their history', a
   const body = { repoId: repo.id, cron: FAR_OFF, timeZone: 'UTC', objective: 'x' };
   const refusal = async (more) => (await stack.api.post('/v1/schedules', { ...body, ...more })).body.error?.message;
   expect(await refusal({ cron: '*/2 * * * *' })).toContain('2 minutes apart');
+  expect(await refusal({ maxMinutes: 0 })).toContain('minutes from 1 to 1440');
   expect(await refusal({ mode: 'yolo' })).toContain('does not allow the mode yolo');
   expect(await refusal({ engine: 'shell' })).toContain('needs an agent');
   const id = randomUUID();
@@ -380,6 +387,12 @@ test('`farhand schedule` makes, runs, shows, changes, pauses and deletes one, an
   expect(made).toMatch(/in Asia\/Tokyo.*own folder.*Objective: Tidy up\nNext: (\w{3} \d{4}-\d\d-01 00:00(, |\.)){3}/s);
   const [{ id }] = await stack.api.list('GET /v1/schedules');
   const name = shortId(id);
+  expect(made).toContain('Model: default. Mode: default. At most 10 steps and 120 minutes.');
+  const noZone = await stack.cli(['schedule', 'add', '--repo', repo.id, FAR_OFF, 'x'], { env: { TZ: '' } });
+  expect(noZone.stderr).toContain('--time-zone');
+  await stack.sql`update schedules set model = 'retired'`;
+  expect(await cli('change', name, '--engine', 'claude')).toContain('clear it with --model ""');
+  await stack.sql`update schedules set model = null`;
   expect(await cli('run', name.toUpperCase())).toContain('Started run');
   expect(await cli('show', name)).toMatch(/\(by hand\) +running/);
   expect(await cli('change', name, '--time-zone', 'europe/paris')).toMatch(/Europe\/Paris.*own folder/s);

@@ -287,6 +287,7 @@ test.each(['by hand', 'by retention'])(
     await runner.happen(id, 'session.ended', { reason: 'stopped' });
     const holding = () => stack.sql`select channel from outbox where session_id = ${id} order by 1`;
     expect(await holding()).toEqual([{ channel: 'push' }, { channel: 'webhook' }]);
+    await settled(hook);
     if (how === 'by hand') await stack.api.call('DELETE /v1/sessions/{id}', { id });
     else {
       await stack.sql`update sessions set ended_at = now() - interval '40 days' where id = ${id}`;
@@ -298,13 +299,45 @@ test.each(['by hand', 'by retention'])(
   },
 );
 
-test('the end of a session that is deleted before it is told is still told, with none of its text', async () => {
-  const [hook, id] = [await add({ events: ['session.ended'], answers: [[503]] }), await start()];
-  await runner.happen(id, 'session.ended', { reason: 'stopped' });
-  await untilFailures(hook, 1);
-  await stack.api.call('DELETE /v1/sessions/{id}', { id });
-  await retryNow(hook);
-  expect((await settled(hook)).at(-1).data).toEqual({ sessionId: id, reason: 'stopped', deleted: true });
+test('what waits when its session is deleted is still told, with no text, to those who could see it then', async () => {
+  const failing = { otherwise: [503, { 'retry-after': '3600' }] };
+  const [own, sessionId, askId] = [await add(failing), await start(), randomUUID()];
+  async function sharedAs(name, what) {
+    const { api, userId } = await stack.addMember(name);
+    const takeBack = () => stack.api.delete(`/v1/${what}/shares/${userId}`);
+    await stack.api.put(`/v1/${what}/shares/${userId}`, { access: 'view' });
+    onTestFinished(takeBack);
+    return Object.assign(await add(failing, api), { takeBack });
+  }
+  const [bySession, byRepo, former] = [
+    await sharedAs('by-session', `sessions/${sessionId}`),
+    await sharedAs('by-repo', `repos/${repoId}`),
+    await sharedAs('former', `sessions/${sessionId}`),
+  ];
+  runner.hasTurns = true;
+  await stack.api.tool('start_work', { session: sessionId, objective: 'Tidy the attic' });
+  await expect.poll(() => runner.sessions.get(sessionId).turnId).toBeDefined();
+  const { turnId } = runner.sessions.get(sessionId);
+  await runner.happen(sessionId, 'ask.raised', { id: askId, kind: 'permission', title: 'Run deploy', detail: {} });
+  await runner.happen(sessionId, 'session.ended', { reason: 'stopped' });
+  const tried = () => stack.sql`select from outbox where session_id = ${sessionId} and failures = 1`;
+  await expect.poll(tried).toHaveLength(16);
+  await former.takeBack();
+  await stack.api.call('DELETE /v1/sessions/{id}', { id: sessionId });
+
+  const gone = { sessionId, deleted: true };
+  for (const hook of [own, bySession, byRepo]) {
+    hook.otherwise = [204];
+    await retryNow(hook);
+    await settled(hook);
+    expect(Object.fromEntries(hook.received.map(({ type, data }) => [type, data]))).toEqual({
+      'ask.opened': { ...gone, askId, kind: 'permission' },
+      'turn.ended': { ...gone, turnId, outcome: 'interrupted' },
+      'run.ended': { ...gone, runId: expect.any(String), state: expect.stringMatching(/^(failed|stopped)$/) },
+      'session.ended': { ...gone, reason: 'stopped' },
+    });
+  }
+  expect(await rowsOf(former)).toEqual([]);
 });
 
 test('it stops with the token that set it up, and says why', async () => {
@@ -383,10 +416,8 @@ test('input works as people type it, and what is wrong is refused with its cause
     [{ events: [] }, /Choose one at least/],
     [{ url: 'ftp://localhost/' }, /Give an address such as/],
     [{ url: ' ' }, /Give an address such as/],
-    ...[`localhost:${port}/x`, `https://127.0.0.1:${port}`, `https://[::1]:${port}`, pushService.origin].map((url) => [
-      { url },
-      notPublic,
-    ]),
+    [{ url: hook.url.replace('http://', '') }, /is listed, so start the address with http:/],
+    ...[`localhost:${port}/x`, `https://[::1]:${port}`, pushService.origin].map((url) => [{ url }, notPublic]),
   ]) {
     const asked = { url: hook.url, events, ...body };
     for (const answer of [

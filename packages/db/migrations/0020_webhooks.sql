@@ -12,14 +12,21 @@ DECLARE
   callers_org text := coalesce(current_setting('farhand.org_id', true), '');
 BEGIN
   PERFORM set_config('farhand.org_id', OLD.org_id::text, true);
-  -- Deleting a session ends it, and a receiver must still hear of that.
-  UPDATE public.outbox SET session_id = NULL,
-    content = jsonb_set(content, '{data}', jsonb_build_object('sessionId', OLD.id, 'reason', content #> '{data,reason}', 'deleted', true))
-  WHERE session_id = OLD.id AND channel = 'webhook' AND state = 'pending' AND content ->> 'type' = 'session.ended';
+  -- A webhook that waits still goes, with no text, if its owner may see the session now. Later that cannot be asked.
+  UPDATE public.outbox SET session_id = NULL, content = jsonb_set(content, '{data}', '{"deleted": true}'::jsonb || (
+    SELECT jsonb_object_agg(field.key, field.value) FROM jsonb_each(content -> 'data') field
+    WHERE field.key IN ('sessionId', 'turnId', 'outcome', 'runId', 'state', 'askId', 'kind')
+      OR (field.key = 'reason' AND content ->> 'type' = 'session.ended')))
+  FROM public.webhooks
+  WHERE outbox.session_id = OLD.id AND outbox.state = 'pending' AND webhooks.id = outbox.webhook_id
+    AND (webhooks.owner_id = OLD.owner_id OR EXISTS (
+      SELECT FROM public.shares
+      WHERE shares.user_id = webhooks.owner_id AND (shares.session_id = OLD.id OR shares.repo_id = OLD.repo_id)));
   DELETE FROM public.outbox WHERE session_id = OLD.id;
   PERFORM set_config('farhand.org_id', callers_org, true);
-  RETURN NULL;
+  RETURN OLD;
 END $$;
 --> statement-breakpoint
 REVOKE ALL ON FUNCTION delete_session_outbox FROM PUBLIC;
-CREATE TRIGGER delete_outbox AFTER DELETE ON sessions FOR EACH ROW EXECUTE FUNCTION delete_session_outbox();
+-- Before, while the session still has its shares.
+CREATE TRIGGER delete_outbox BEFORE DELETE ON sessions FOR EACH ROW EXECUTE FUNCTION delete_session_outbox();

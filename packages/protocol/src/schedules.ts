@@ -3,6 +3,7 @@ import { ChoiceName, EngineName } from './engines.ts';
 import { Id } from './id.ts';
 import { DEFAULT_RUN_MINUTES, DEFAULT_RUN_STEPS, MAX_RUN_STEPS } from './limits.ts';
 import { Connectivity, Person } from './states.ts';
+import { TimeZone } from './usage.ts';
 
 export const MAX_SCHEDULES_PER_ORG = 200;
 export const MAX_OBJECTIVE_CHARACTERS = 10_000;
@@ -13,6 +14,11 @@ export const MIN_SCHEDULE_MINUTES = 5;
 export const MAX_SCHEDULE_FAILURES = 3;
 
 const time = z.iso.datetime();
+
+/** An abbreviation would often be the wrong place: BST is Bangladesh, and EST has no summer time. */
+export function isZoneName(name: string): boolean {
+  return TimeZone.safeParse(name).success && /\/|^(UTC|GMT)$/i.test(name);
+}
 
 /** The server refuses, with the cause, an expression or a zone that it cannot use. */
 export const ScheduleTiming = z.object({
@@ -30,11 +36,13 @@ const objective = z
   .trim()
   .min(1, 'The objective is empty.')
   .max(MAX_OBJECTIVE_CHARACTERS, `An objective is at most ${MAX_OBJECTIVE_CHARACTERS} characters.`);
-const maxSteps = z.int().min(1).max(MAX_RUN_STEPS);
-const maxMinutes = z
-  .int()
-  .min(1)
-  .max(24 * 60);
+
+function runLimit(unit: string, most: number): z.ZodInt {
+  const range = `A run's limit is a whole number of ${unit} from 1 to ${most}.`;
+  return z.int(range).min(1, range).max(most, range);
+}
+const maxSteps = runLimit('steps', MAX_RUN_STEPS);
+const maxMinutes = runLimit('minutes', 24 * 60);
 
 export const CreateSchedule = ScheduleTiming.extend({
   id: Id.optional().describe('Repeating a request with the same id makes no second schedule.'),
@@ -67,6 +75,10 @@ export type ChangeSchedule = z.infer<typeof ChangeSchedule>;
 export const FiringState = z.enum(['waiting', 'running', 'done', 'failed', 'stopped', 'skipped']);
 export type FiringState = z.infer<typeof FiringState>;
 
+/** Why a run stands still: its agent needs a `person`, it is `paused`, or it waits for its machine, a limit or the like. */
+export const FiringHold = z.enum(['person', 'paused', 'other']);
+export type FiringHold = z.infer<typeof FiringHold>;
+
 /** `pending` until the run has ended and its machine has been asked. */
 export const WorktreeFate = z.enum(['pending', 'kept', 'removed']);
 export type WorktreeFate = z.infer<typeof WorktreeFate>;
@@ -75,6 +87,8 @@ export type WorktreeFate = z.infer<typeof WorktreeFate>;
 export const Firing = z.object({
   id: z.uuid(),
   state: FiringState,
+  /** Null unless it is `running` and its run stands still. */
+  hold: FiringHold.nullable(),
   /** What it is doing or waiting for, or why it ended or was skipped. */
   reason: z.string(),
   dueAt: time,
@@ -118,6 +132,8 @@ export const Schedule = z.object({
   failures: z.int(),
   /** The one that is under way, or else the latest. */
   last: Firing.nullable(),
+  /** How many times have been skipped for the run that is under way. */
+  skipped: z.int(),
   createdAt: time,
 });
 export type Schedule = z.infer<typeof Schedule>;

@@ -20,6 +20,7 @@ function ownOrSharedSessions(member: ForUser, access: Access): SQL<boolean> {
   return sql`(${sessions.ownerId} = ${member.userId} or ${sessions.id} in ${shared(member, 'session_id', access)} or ${sessions.repoId} in ${shared(member, 'repo_id', access)})`;
 }
 
+/** The trigger `delete_session_outbox` has the same rule. */
 export function sessionsSeenBy(member: ForUser): SQL<boolean> {
   return ownOrSharedSessions(member, 'view');
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type ChangeSchedule, Failure, MAX_MESSAGE_BYTES, type Schedule, shortId } from '@farhand/protocol';
+import { type ChangeSchedule, Failure, isZoneName, MAX_MESSAGE_BYTES, type Schedule, shortId } from '@farhand/protocol';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Client, signedInClient } from '../client/client.ts';
 import { repeatIfCut } from '../client/outage.ts';
@@ -55,12 +55,20 @@ async function describe(client: Client, schedule: Schedule): Promise<string> {
   return describeSchedule(schedule, times);
 }
 
+function ownZone(): string {
+  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  if (isZoneName(timeZone ?? '')) return timeZone;
+  throw new Failure(
+    'invalid_request',
+    "This machine's time zone has no name. Give one, as in --time-zone Europe/Paris.",
+  );
+}
+
 async function add(cron: string, words: string[], options: Options): Promise<void> {
   const client = signedInClient(openHome());
   const objective = await valueOrStdin(words.join(' '), MAX_MESSAGE_BYTES);
   const repo = await findRepo(client, options.repo);
-  const timeZone = options.timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  if (!timeZone) throw new Failure('invalid_request', "This machine's time zone has no name. Give --time-zone.");
+  const timeZone = options.timeZone ?? ownZone();
   const body = { ...settingsOf(options), id: randomUUID(), repoId: repo.id, cron, timeZone, objective };
   const schedule = await repeatIfCut(() => client.call('POST /v1/schedules', { body }));
   print(options, schedule, await describe(client, schedule));
@@ -78,12 +86,25 @@ const show: Action = async (client, schedule, options) => {
   print(options, { ...schedule, firings }, `${await describe(client, schedule)}\n\n${history}`);
 };
 
-const change: Action = async (client, { id }, options) => {
+/** A refusal may be of a model or a mode that was not typed now, but kept from before. */
+function withHowToClear(error: unknown, schedule: Schedule, options: Options): unknown {
+  const kept = (['model', 'mode'] as const).filter((kind) => schedule[kind] && options[kind] === undefined);
+  if (!(error instanceof Failure) || !kept.some((kind) => error.message.includes(`${kind} ${schedule[kind]} `)))
+    return error;
+  const remedies = kept.map(
+    (kind) => `The schedule keeps its ${kind} unless you give another, or clear it with --${kind} "".`,
+  );
+  return new Failure(error.code, [error.message, ...remedies].join(' '));
+}
+
+const change: Action = async (client, schedule, options) => {
   const objective = options.objective && (await valueOrStdin(options.objective, MAX_MESSAGE_BYTES));
   const body = { ...settingsOf(options), cron: options.cron, objective };
   if (Object.values(body).every((value) => value === undefined))
     throw new Failure('invalid_request', 'Say what to change, such as --cron or --objective.');
-  const changed = await client.call('PATCH /v1/schedules/{id}', { id, body });
+  const changed = await client.call('PATCH /v1/schedules/{id}', { id: schedule.id, body }).catch((error) => {
+    throw withHowToClear(error, schedule, options);
+  });
   print(options, changed, await describe(client, changed));
 };
 

@@ -1,7 +1,8 @@
-import { type Firing, type Schedule, shortId } from '@farhand/protocol';
+import { type Firing, type FiringHold, type Schedule, shortId } from '@farhand/protocol';
 import { oneLine, table } from '../terminal/print.ts';
 
 const OBJECTIVE_WIDTH = 50;
+const HOLDS: Record<FiringHold, string> = { person: 'needs you', paused: 'run paused', other: 'waiting' };
 
 /** "Mon 2027-03-01 07:00", as the clocks of the schedule's zone show it. */
 export function inZone(time: string, timeZone: string): string {
@@ -10,9 +11,24 @@ export function inZone(time: string, timeZone: string): string {
   return `${weekday} ${at.toLocaleString('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' })}`;
 }
 
-function outcome({ state, late, times }: Firing): string {
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function outcome({ state, hold, late, times }: Firing): string {
   if (state === 'skipped' && times > 1) return `skipped ${times} times`;
-  return late ? `${state}, late` : state;
+  const words = (hold && HOLDS[hold]) ?? state;
+  return late ? `${words}, late` : words;
+}
+
+/** Why it starts no run now. */
+function notesOn({ id, pausedBecause, last, skipped }: Schedule): string[] {
+  const notes = [
+    pausedBecause && `${shortId(id)} was paused because: ${pausedBecause}`,
+    (last?.state === 'waiting' || last?.hold) && `${shortId(id)}: ${last.reason}`,
+    skipped > 0 && `${shortId(id)} has skipped ${counted(skipped, 'time')} so far, since its last run has not ended.`,
+  ];
+  return notes.flatMap((note) => (note ? oneLine(note) : []));
 }
 
 function shorten(text: string): string {
@@ -29,22 +45,21 @@ export function scheduleTable(schedules: Schedule[]): string {
     last ? outcome(last) : '',
     shorten(objective),
   ]);
-  const notes = schedules.flatMap(({ id, pausedBecause, last }) => {
-    if (pausedBecause) return oneLine(`${shortId(id)} is paused: ${pausedBecause}`);
-    return last?.state === 'waiting' ? oneLine(`${shortId(id)}: ${last.reason}`) : [];
-  });
-  return [table(['ID', 'REPO', 'WHEN', 'NEXT', 'LAST', 'OBJECTIVE'], rows), ...notes].join('\n');
+  return [table(['ID', 'REPO', 'WHEN', 'NEXT', 'LAST', 'OBJECTIVE'], rows), ...schedules.flatMap(notesOn)].join('\n');
 }
 
 export function describeSchedule(schedule: Schedule, times: string[]): string {
   const { id, cron, timeZone, repoName, runnerName, engine, model, mode, worktree, pausedBecause } = schedule;
-  const agent = [engine, model, mode].filter(Boolean).join(', ');
+  const limits = `${counted(schedule.maxSteps, 'step')} and ${counted(schedule.maxMinutes, 'minute')}`;
   const place = worktree ? 'in a fresh worktree' : "in the repo's own folder";
   return [
     `Schedule ${shortId(id)}: ${cron} in ${timeZone}.`,
-    `It runs ${agent} in ${repoName} on ${runnerName}, ${place}.`,
+    `It runs ${engine} in ${repoName} on ${runnerName}, ${place}.`,
+    `Model: ${model ?? 'default'}. Mode: ${mode ?? 'default'}. At most ${limits}.`,
     `Objective: ${schedule.objective}`,
-    pausedBecause ? `Paused: ${pausedBecause}` : `Next: ${times.map((time) => inZone(time, timeZone)).join(', ')}.`,
+    pausedBecause
+      ? `It was paused because: ${pausedBecause}`
+      : `Next: ${times.map((time) => inZone(time, timeZone)).join(', ')}.`,
   ]
     .map(oneLine)
     .join('\n');

@@ -18,10 +18,13 @@ const MAX_RETRY_AFTER_MS = 24 * HOUR_MS;
 
 const WITHHELD: Outcome = { is: 'obsolete', note: 'It was not sent, since you could no longer see what it tells of.' };
 
-async function mayBeTold(ctx: OrgContext, userId: string, { id }: OutboxRow): Promise<boolean> {
+/** Undefined if they may not be told. It is read anew, since a session that has just been deleted took its text along. */
+async function payloadFor(ctx: OrgContext, userId: string, { id }: OutboxRow): Promise<WebhookPayload | undefined> {
   const member = await findMember(ctx, { orgId: ctx.orgId, userId });
-  if (!member) return false;
-  return (await transact(ctx, (tx) => tx.$count(outbox, and(eq(outbox.id, id), seesDelivery(member))))) > 0;
+  if (!member) return undefined;
+  const visible = and(eq(outbox.id, id), seesDelivery(member));
+  const [found] = await transact(ctx, (tx) => tx.select({ content: outbox.content }).from(outbox).where(visible));
+  return found?.content as WebhookPayload | undefined;
 }
 
 async function send(ctx: OrgContext, row: OutboxRow): Promise<Outcome> {
@@ -29,14 +32,14 @@ async function send(ctx: OrgContext, row: OutboxRow): Promise<Outcome> {
   if (!stored) return WITHHELD;
   const webhook = await stopIfTokenEnded(ctx, stored);
   if (webhook.stoppedBecause) return { is: 'failed', note: NOT_SENT_AS_STOPPED };
-  if (!(await mayBeTold(ctx, webhook.ownerId, row))) return WITHHELD;
+  const payload = await payloadFor(ctx, webhook.ownerId, row);
+  if (!payload) return WITHHELD;
   const endpoint = await unseal<Endpoint>(ctx, webhook.sealed);
   if (!endpoint) {
     await stopWebhook(ctx, webhook, STOPPED.unreadable);
     return { is: 'failed', note: NOT_SENT_AS_STOPPED };
   }
 
-  const payload = row.content as WebhookPayload;
   const fetch = publicFetch(ctx.config.webhookOrigins);
   const { status = 0, note, retryAfterMs = 0 } = await post(fetch, endpoint, { id: row.id, payload }, SEND_DEADLINE_MS);
   if (status >= 200 && status < 300) return { is: 'sent', note };

@@ -53,6 +53,13 @@ test.each([
   expect(await send()).toEqual({ note: expect.stringContaining(cause) });
 });
 
+test('HTTPS to a plain port says so', async () => {
+  const { host, resolve } = await receiver((_, response) => response.end());
+  const url = `https://${host}`;
+  const { note } = await post(publicFetch([url], resolve), { url, secret: 'whsec_c2VjcmV0' }, DELIVERY, 60_000);
+  expect(note).toContain('does not speak HTTPS on that port');
+});
+
 test('a name and a password in the address are sent as Basic authorization', async () => {
   let authorization;
   const { host, send } = await receiver((request, response) => {

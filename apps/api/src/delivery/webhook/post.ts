@@ -24,7 +24,9 @@ export function explainRefusal({ message }: Failure): string {
 /** An error's own message may quote the address. */
 function causeOf(error: unknown): string {
   if (error instanceof Failure) return explainRefusal(error);
-  const { code, name } = error as NodeJS.ErrnoException;
+  const { code, name, message } = error as NodeJS.ErrnoException;
+  if (/wrong version number|packet length too long/.test(message))
+    return 'It does not speak HTTPS on that port. Check the port, or whether its address starts with http://.';
   return CAUSES[code ?? ''] ?? `The request failed with ${code ?? name}.`;
 }
 

@@ -1,4 +1,4 @@
-import { Failure, MIN_SCHEDULE_MINUTES, type ScheduleTiming, TimeZone } from '@farhand/protocol';
+import { Failure, isZoneName, MIN_SCHEDULE_MINUTES, type ScheduleTiming } from '@farhand/protocol';
 import { nextTime, onPlainClock } from './times.ts';
 
 const DAY_MS = 86_400_000;
@@ -16,12 +16,16 @@ const SHORTHANDS: Record<string, string> = {
 };
 
 const FIELDS = [
-  ['minute', '0 to 59'],
-  ['hour', '0 to 23'],
-  ['day of the month', '1 to 31'],
-  ['month', '1 to 12 or JAN to DEC'],
-  ['day of the week', '0 to 7 or SUN to SAT'],
+  { key: 'minute', name: 'minute', values: '0 to 59', size: 60, within: 'hour' },
+  { key: 'hour', name: 'hour', values: '0 to 23', size: 24, within: 'day' },
+  { key: 'dayOfMonth', name: 'day of the month', values: '1 to 31', size: 31, within: 'month' },
+  { key: 'month', name: 'month', values: '1 to 12 or JAN to DEC', size: 12, within: 'year' },
+  { key: 'dayOfWeek', name: 'day of the week', values: '0 to 7 or SUN to SAT', size: 7, within: 'week' },
 ] as const;
+type Field = (typeof FIELDS)[number];
+
+/** The words in zones' names that have a capital after their first letter. */
+const ZONE_WORDS = 'ACT BajaNorte BajaSur ComodRivadavia DeNoronha EasterIsland GMT IN LHI NSW UCT US UTC'.split(' ');
 
 function invalid(message: string): Failure {
   return new Failure('invalid_request', message);
@@ -35,6 +39,35 @@ function parses(cron: string): boolean {
   }
 }
 
+function alone(field: Field, text: string): string {
+  return FIELDS.map((each) => (each === field ? text : '*')).join(' ');
+}
+
+/** The library refuses a list that names a value twice, which cron allows. */
+function withoutRepeats(field: Field, text: string): string {
+  const items = text.split(',');
+  if (parses(alone(field, text)) || text.includes('#') || !items.every((item) => item && parses(alone(field, item))))
+    return text;
+  const sets = items.map((item) => {
+    const { values } = onPlainClock(alone(field, item), 0).fields[field.key];
+    return new Set(values.map((value) => (field.key === 'dayOfWeek' && value === 7 ? '0' : String(value))));
+  });
+  const all = [...new Set(sets.flatMap((set) => [...set]))].sort(new Intl.Collator('en', { numeric: true }).compare);
+  return items.find((_, place) => sets[place]?.size === all.length) ?? all.join(',');
+}
+
+function checkField(field: Field, typed: string): string {
+  const { name, values, size, within } = field;
+  const refusal = (cause: string): Failure => invalid(`The ${name} cannot be "${typed}". ${cause}`);
+  const text = withoutRepeats(field, typed);
+  // The library takes H for a value that it draws anew each time.
+  if (/(^|,)H/.test(typed) || !parses(alone(field, text)))
+    throw refusal(`Use ${values}, a list, a rising range, a step or *.`);
+  if (typed.split(',').some((item) => Number(item.split('/')[1]) > size))
+    throw refusal(`A step starts again each ${within}, so it is at most ${size}.`);
+  return text;
+}
+
 function fieldsOf(typed: string): string[] {
   const text = typed.trim().toUpperCase();
   if (text.startsWith('@') && !SHORTHANDS[text])
@@ -45,14 +78,7 @@ function fieldsOf(typed: string): string[] {
     const seconds = fields.length === 6 ? ' There is none for seconds or years.' : '';
     throw invalid(`A cron expression has five fields, and this has ${fields.length}. Give ${wanted}.${seconds}`);
   }
-  for (const [place, [name, values]] of FIELDS.entries()) {
-    const field = fields[place] ?? '';
-    const alone = fields.map((_, other) => (other === place ? field : '*')).join(' ');
-    // The library takes H for a value that it draws anew each time.
-    if (/(^|,)H/.test(field) || !parses(alone))
-      throw invalid(`The ${name} cannot be "${field}". Use ${values}, a list, a rising range, a step or *.`);
-  }
-  return fields;
+  return FIELDS.map((field, place) => checkField(field, fields[place] ?? ''));
 }
 
 function hasTwoDaysInARow([, , ...days]: string[]): boolean {
@@ -80,13 +106,14 @@ function shortestGap(fields: string[]): number {
 
 function checkZone(typed: string): string {
   const name = typed.trim().replace(/\s+/g, '_');
-  // An abbreviation would often be the wrong place: BST is Bangladesh, and EST has no summer time.
-  if (!TimeZone.safeParse(name).success || !/\/|^(UTC|GMT)$/i.test(name))
+  if (!isZoneName(name))
     throw invalid(`"${typed.trim()}" is not the name of a time zone. Give one such as Europe/Paris, or UTC.`);
   const known = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
   // For Europe/Kyiv and the like, it answers with a name that is no longer used.
   if (known.toLowerCase() === name.toLowerCase()) return known;
-  return name.replace(/(?<![a-z])[a-z]/gi, (first) => first.toUpperCase());
+  const spell = (word: string): string =>
+    ZONE_WORDS.find((each) => each.toLowerCase() === word) ?? word.charAt(0).toUpperCase() + word.slice(1);
+  return name.toLowerCase().replace(/[a-z]+/g, spell);
 }
 
 /** The expression and the zone in their plain form. It refuses, with the cause, what a schedule cannot have. */

@@ -1,26 +1,58 @@
-import { type FiringRow, firings, repos, runners, runs, schedules } from '@farhand/db';
-import { Failure, type Firing, MAX_FIRINGS, maskAll, type Schedule } from '@farhand/protocol';
-import { and, desc, eq, inArray, isNull, or, type SQL } from 'drizzle-orm';
+import {
+  type FiringRow,
+  firings,
+  type RunRow,
+  repos,
+  runners,
+  runs,
+  type SessionRow,
+  schedules,
+  sessions,
+} from '@farhand/db';
+import { Failure, type Firing, type FiringHold, MAX_FIRINGS, maskAll, type Schedule } from '@farhand/protocol';
+import { and, desc, eq, inArray, isNull, or, type SQL, sql } from 'drizzle-orm';
 import { connectivityOf } from '../../fleet/runners/connectivity.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { describeLateness } from './late.ts';
 import { isOpen } from './wake.ts';
 
-const FIRING = { firing: firings, runReason: runs.reason };
+const FIRING = {
+  firing: firings,
+  run: { state: runs.state, reason: runs.reason, paused: runs.paused },
+  session: { runnerId: sessions.runnerId, activity: sessions.activity },
+};
 
-function presentFiring({ firing, runReason }: { firing: FiringRow; runReason: string | null }): Firing {
+type Found = {
+  firing: FiringRow;
+  run: Pick<RunRow, 'state' | 'reason' | 'paused'> | null;
+  session: Pick<SessionRow, 'runnerId' | 'activity'> | null;
+};
+
+/** For a query of firings. */
+const skippedSince = sql<number>`(select coalesce(sum(later.times), 0)::int from ${firings} later
+  where later.schedule_id = ${firings.scheduleId} and later.state = 'skipped' and later.created_at > ${firings.createdAt})`;
+
+function holdOf(ctx: MemberContext, { firing, run, session }: Found): FiringHold | null {
+  if (firing.state !== 'running' || run?.state !== 'waiting') return null;
+  if (run.paused) return 'paused';
+  return session?.activity === 'waiting' && ctx.links.online(session.runnerId) ? 'person' : 'other';
+}
+
+function presentFiring(ctx: MemberContext, found: Found): Firing {
+  const { firing, run } = found;
   const { id, state, times, byHand, sessionId, branch, fate } = firing;
   return maskAll({
     id,
     state,
-    reason: state === 'running' ? (runReason ?? firing.reason) : firing.reason,
+    hold: holdOf(ctx, found),
+    reason: state === 'running' ? (run?.reason ?? firing.reason) : firing.reason,
     dueAt: firing.dueAt.toISOString(),
     times,
     byHand,
     startedAt: firing.startedAt?.toISOString() ?? null,
     late: describeLateness(firing),
-    runId: runReason === null ? null : id,
+    runId: run ? id : null,
     sessionId,
     worktree: branch && fate ? { branch, fate } : null,
   });
@@ -39,9 +71,10 @@ export function listSchedules(ctx: MemberContext, filter?: SQL): Promise<Schedul
       .orderBy(schedules.createdAt, schedules.id);
     const ids = rows.map(({ row }) => row.id);
     const latest = await tx
-      .selectDistinctOn([firings.scheduleId], FIRING)
+      .selectDistinctOn([firings.scheduleId], { ...FIRING, skippedSince })
       .from(firings)
       .leftJoin(runs, eq(runs.id, firings.id))
+      .leftJoin(sessions, eq(sessions.id, runs.sessionId))
       .where(inArray(firings.scheduleId, ids))
       .orderBy(firings.scheduleId, desc(isOpen), desc(firings.createdAt));
     return rows.map(({ row, repoName, runner }) => {
@@ -54,7 +87,8 @@ export function listSchedules(ctx: MemberContext, filter?: SQL): Promise<Schedul
         nextAt: row.nextAt?.toISOString() ?? null,
         pausedBecause: row.pausedBecause,
         failures: row.failures,
-        last: last ? presentFiring(last) : null,
+        last: last ? presentFiring(ctx, last) : null,
+        skipped: last?.firing.state === 'running' ? last.skippedSince : 0,
         createdAt: row.createdAt.toISOString(),
       };
     });
@@ -78,9 +112,10 @@ export async function listFirings(ctx: MemberContext, id: string): Promise<Firin
       .select(FIRING)
       .from(firings)
       .leftJoin(runs, eq(runs.id, firings.id))
+      .leftJoin(sessions, eq(sessions.id, runs.sessionId))
       .where(eq(firings.scheduleId, id))
       .orderBy(desc(firings.createdAt))
       .limit(MAX_FIRINGS),
   );
-  return rows.map(presentFiring);
+  return rows.map((found) => presentFiring(ctx, found));
 }

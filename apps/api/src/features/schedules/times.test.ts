@@ -93,6 +93,10 @@ it.each([
   ['0 0 29 2 *', 'Europe/Kyiv', '0 0 29 2 *', 'Europe/Kyiv'],
   ['0,58 7 * * *', 'UTC', '0,58 7 * * *', 'UTC'],
   ['0,58 0,23 * * MON', 'UTC', '0,58 0,23 * * MON', 'UTC'],
+  ['0 7 * * 0,7', 'us/eastern', '0 7 * * 0', 'US/Eastern'],
+  ['0 7 * * MON-FRI,WED', 'etc/utc', '0 7 * * MON-FRI', 'Etc/UTC'],
+  ['0,0 9-11,8-10 L,1,1 * 5-7,SUN,1', 'EUROPE/KYIV', '0 8,9,10,11 1,L * 0,1,5,6', 'Europe/Kyiv'],
+  ['*/60 */24 * * *', 'gmt', '*/60 */24 * * *', 'GMT'],
 ])('takes %j in %j', (cron, timeZone, ...plain) => {
   expect(Object.values(checkTiming({ cron, timeZone }))).toEqual(plain);
 });
@@ -105,6 +109,11 @@ it.each([
   ['61 7 * * *', 'minute cannot be "61"'],
   ['H 7 * * *', 'minute cannot be "H"'],
   ['*/0 * * * *', 'minute cannot be'],
+  ['*/90 * * * *', 'starts again each hour, so it is at most 60'],
+  ['0 */36 * * *', 'starts again each day, so it is at most 24'],
+  ['0 0 1,2/45 * *', 'at most 31'],
+  ['0 7 * * MON#1,MON#2', 'day of the week cannot be'],
+  ['0 7 * * 1,,1', 'day of the week cannot be'],
   ['0 24 * * *', 'hour cannot be "24"'],
   ['0 7 * * funday', 'day of the week cannot be "FUNDAY"'],
   ['0 0 30 2 *', 'never fires'],

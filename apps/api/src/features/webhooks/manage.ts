@@ -27,7 +27,13 @@ async function pointAt(
   const url = new URL(endpoint.url);
   await addressesToDial(url, ctx.config.webhookOrigins, AbortSignal.timeout(CHECK_DEADLINE_MS)).catch((error) => {
     // A name that is not in DNS may be there later. Each try checks it again, and says what it found.
-    if (error instanceof Failure) throw new Failure('invalid_request', explainRefusal(error));
+    if (!(error instanceof Failure)) return;
+    const plain = `http://${url.host}`;
+    const startPlain = `${error.message} ${plain} is listed, so start the address with http://.`;
+    throw new Failure(
+      'invalid_request',
+      ctx.config.webhookOrigins.includes(plain) ? startPlain : explainRefusal(error),
+    );
   });
   return { host: url.host, sealed: await seal(ctx, endpoint), tokenId: ctx.token?.id ?? null };
 }

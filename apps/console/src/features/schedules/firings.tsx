@@ -1,4 +1,4 @@
-import type { Firing, FiringState } from '@farhand/protocol';
+import type { Firing, FiringHold, FiringState } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
@@ -17,12 +17,18 @@ const STATES: Record<FiringState, StatusWords> = {
   skipped: { tone: 'muted', label: 'Skipped' },
 };
 
+const HOLDS: Record<FiringHold, StatusWords> = {
+  person: { tone: 'warn', label: 'Needs you' },
+  paused: { tone: 'warn', label: 'Run paused' },
+  other: STATES.waiting,
+};
+
 export function isUnderWay(firing: Firing | null): boolean {
   return firing?.state === 'waiting' || firing?.state === 'running';
 }
 
-export function firingStatus({ state }: Firing): StatusWords {
-  return STATES[state] ?? UNKNOWN_STATUS;
+export function firingStatus({ state, hold }: Firing): StatusWords {
+  return (hold ? HOLDS[hold] : STATES[state]) ?? UNKNOWN_STATUS;
 }
 
 function factsOf({ byHand, times, worktree }: Firing): string {

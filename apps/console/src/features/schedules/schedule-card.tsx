@@ -7,6 +7,7 @@ import { queryClient } from '../../api/query-client.ts';
 import { counted } from '../../lib/counted.ts';
 import { newId } from '../../lib/new-id.ts';
 import { RunnerRemedy } from '../../shared/machines/connectivity.tsx';
+import { modeWords } from '../../shared/sessions/mode-words.ts';
 import { Moment } from '../../ui/age.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Callout, ErrorNote } from '../../ui/callout.tsx';
@@ -26,7 +27,7 @@ function statusOf({ pausedBecause, last, failures, connectivity }: Schedule): St
   if (pausedBecause) return { tone: failures > 0 ? 'bad' : 'muted', label: 'Paused' };
   if (last && isUnderWay(last)) return firingStatus(last);
   if (connectivity !== 'online') return { tone: 'warn', label: 'Machine not online' };
-  if (failures > 0) return { tone: 'warn', label: `${counted(failures, 'failure')} in a row` };
+  if (failures > 0) return { tone: 'warn', label: failures > 1 ? `${failures} failures in a row` : 'Failed once' };
   return { tone: 'good', label: 'Scheduled' };
 }
 
@@ -80,7 +81,7 @@ function Controls({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }):
 type Props = { schedule: Schedule; fresh: boolean; mayChange: boolean; runnerId?: string; onEdit(): void };
 
 export function ScheduleCard({ schedule, fresh, mayChange, runnerId, onEdit }: Props): ReactNode {
-  const { id, cron, timeZone, nextAt, pausedBecause, last } = schedule;
+  const { id, cron, timeZone, nextAt, pausedBecause, last, skipped } = schedule;
   const [isOpen, setOpen] = useState(false);
   const runner = useRunners().data?.find(({ id }) => id === runnerId);
   const { tone, label } = fresh ? statusOf(schedule) : UNKNOWN_STATUS;
@@ -89,7 +90,10 @@ export function ScheduleCard({ schedule, fresh, mayChange, runnerId, onEdit }: P
     !schedule.yours && `By ${schedule.owner.name}`,
     `${schedule.repoName} on ${schedule.runnerName}`,
     runner?.engines.find(({ name }) => name === schedule.engine)?.label ?? schedule.engine,
+    schedule.model,
+    schedule.mode && modeWords(schedule.mode),
     schedule.worktree ? 'Fresh worktree' : 'The repo’s own folder',
+    `At most ${counted(schedule.maxSteps, 'step')} and ${counted(schedule.maxMinutes, 'minute')}`,
   ];
   return (
     <article className="card schedule" aria-label={`${when}, in ${schedule.repoName}`} data-open={isOpen || undefined}>
@@ -111,9 +115,12 @@ export function ScheduleCard({ schedule, fresh, mayChange, runnerId, onEdit }: P
       {pausedBecause && (
         <Callout tone={schedule.failures > 0 ? 'bad' : 'muted'} icon={CirclePause}>
           <p className="text">
-            <Prose>{pausedBecause}</Prose>
+            It was paused because: <Prose>{pausedBecause}</Prose>
           </p>
         </Callout>
+      )}
+      {skipped > 0 && (
+        <Callout tone="warn">{`Skipped ${counted(skipped, 'time')} so far, since its last run has not ended.`}</Callout>
       )}
       {runner && !pausedBecause && <RunnerRemedy runner={runner} />}
       <footer>

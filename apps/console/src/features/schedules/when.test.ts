@@ -26,3 +26,12 @@ it('writes times with AM and PM where the reader does', () => {
 it('makes no expression of a time that is half typed', () => {
   expect(toCron({ ...DEFAULT_WHEN, time: '' })).toBe('');
 });
+
+it.each([
+  ['*/15 * * * *', 'Every 15 minutes'],
+  ['*/45 * * * *', 'At 0 and 45 minutes past the hour'],
+  ['0 */18 * * *', 'At 00:00 and 18:00'],
+  ['0 0 1 */7 *', 'only in January and August'],
+])('words the step of %s as it fires', (cron, words) => {
+  expect(describeCron(cron, 'en-GB')).toContain(words);
+});

@@ -56,6 +56,19 @@ export function fromCron(cron: string): When {
   return repeat && repeat !== 'custom' ? { ...fields, repeat, cron: '' } : { ...fields, repeat: 'custom' };
 }
 
+/** A step of 45 minutes fires at :00 and :45, which is not every 45 minutes. The same goes for hours and months. */
+function listUnevenSteps(cron: string): string {
+  const list = (field: string, place: number): string => {
+    const [size, first] = [[60, 24, 0, 12][place], place === 3 ? 1 : 0];
+    const [, from, step] = field.match(/^(\*|\d+)\/(\d+)$/) ?? [];
+    if (!size || !step || size % Number(step) === 0) return field;
+    const start = from === '*' ? first : Number(from);
+    const length = Math.ceil((first + size - start) / Number(step));
+    return Array.from({ length }, (_, index) => start + index * Number(step)).join(',');
+  };
+  return cron.split(' ').map(list).join(' ');
+}
+
 /** In English, with the times as `locale` writes them. */
 export function describeCron(cron: string, locale?: string): string {
   const { repeat, weekday, day, ...when } = fromCron(cron);
@@ -70,7 +83,7 @@ export function describeCron(cron: string, locale?: string): string {
   };
   if (repeat !== 'custom') return presets[repeat];
   try {
-    return cronstrue.toString(cron, { use24HourTimeFormat: !clock.resolvedOptions().hour12 });
+    return cronstrue.toString(listUnevenSteps(cron), { use24HourTimeFormat: !clock.resolvedOptions().hour12 });
   } catch {
     // The server reads some expressions that the library cannot word.
     return cron;

@@ -1,4 +1,4 @@
-import type { Webhook, WebhookChanges } from '@farhand/protocol';
+import type { Webhook, WebhookChanges, WebhookEvent } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client.ts';
 import { refresh } from '../../../api/query-client.ts';
@@ -8,7 +8,7 @@ import { ConfirmButton } from '../../../ui/confirm-button.tsx';
 import { Status, type StatusWords } from '../../../ui/status.tsx';
 import { useAction } from '../../../ui/use-action.ts';
 import { Deliveries } from './deliveries.tsx';
-import { WebhookForm } from './webhook-form.tsx';
+import { type WebhookFields, WebhookForm } from './webhook-form.tsx';
 
 type Panel = 'deliveries' | 'edit';
 
@@ -20,6 +20,30 @@ function statusOf({ stoppedBecause, retrying }: Webhook): StatusWords {
 function factsOf({ name, host, events, failed, endsWithToken }: Webhook): string {
   const facts = [name && host, events.join(', '), failed && `${failed} failed`, endsWithToken && 'Ends with its token'];
   return facts.filter(Boolean).join(' · ');
+}
+
+/** Sends only what was changed here, so that a change from another window stays. */
+function Edit({ webhook, onSaved }: { webhook: Webhook; onSaved(): void }): ReactNode {
+  const [opened] = useState(webhook);
+
+  /** The events are one field, so the boxes that were toggled are applied to the list as it is now. */
+  async function eventsAfter(ticked: WebhookEvent[]): Promise<WebhookEvent[] | undefined> {
+    const added = ticked.filter((event) => !opened.events.includes(event));
+    const removed = opened.events.filter((event) => !ticked.includes(event));
+    if (added.length + removed.length === 0) return undefined;
+    const { events } = (await client.list('GET /v1/webhooks')).find(({ id }) => id === opened.id) ?? opened;
+    return [...events.filter((event) => !removed.includes(event)), ...added];
+  }
+
+  async function save({ url, name, events }: WebhookFields): Promise<void> {
+    const renamed = name.trim() !== (opened.name ?? '');
+    const body = { url: url || undefined, name: renamed ? name : undefined, events: await eventsAfter(events) };
+    await client.call('PATCH /v1/webhooks/{id}', { id: opened.id, body });
+    refresh('webhooks');
+    onSaved();
+  }
+
+  return <WebhookForm webhook={{ ...opened, host: webhook.host }} save={save} />;
 }
 
 export function WebhookCard({ webhook }: { webhook: Webhook }): ReactNode {
@@ -35,12 +59,6 @@ export function WebhookCard({ webhook }: { webhook: Webhook }): ReactNode {
   async function sendTest(): Promise<void> {
     await client.call('POST /v1/webhooks/{id}/test', { id });
     setPanel('deliveries');
-  }
-
-  async function save({ url, ...rest }: WebhookChanges): Promise<void> {
-    await change({ ...rest, url: url || undefined });
-    refresh('webhooks');
-    setPanel(undefined);
   }
 
   const toggle = (which: Panel, words: string): ReactNode => (
@@ -73,7 +91,7 @@ export function WebhookCard({ webhook }: { webhook: Webhook }): ReactNode {
         </Button>
       </div>
       <ErrorNote error={action.error} />
-      {panel === 'edit' && <WebhookForm webhook={webhook} save={save} />}
+      {panel === 'edit' && <Edit webhook={webhook} onSaved={() => setPanel(undefined)} />}
       {panel === 'deliveries' && <Deliveries webhook={webhook} />}
     </article>
   );
