@@ -197,8 +197,10 @@ test('three failures in a row pause it, a stop is none, a success resets, and re
   expect(await schedule.read()).toMatchObject({ failures: 0 });
   await runToEnd(schedule, ERROR);
   await runToEnd(schedule, { outcome: 'interrupted' });
-  await stack.api.call('POST /v1/sessions/{id}/stop', { id: (await schedule.run()).body.sessionId });
-  await schedule.newest({ state: 'stopped' });
+  const { sessionId, runId } = (await schedule.run()).body;
+  await stack.api.call('POST /v1/sessions/{id}/stop', { id: sessionId });
+  const { state, reason } = await stack.api.call('GET /v1/runs/{id}', { id: runId });
+  await schedule.newest({ id: runId, state, reason });
   await runToEnd(schedule, ERROR);
   expect(await schedule.read()).toMatchObject({ failures: 2, pausedBecause: null });
 
@@ -332,6 +334,63 @@ test('cleans up after a deleted schedule, though its machine goes offline first'
   await runner.connect();
   await expect.poll(() => stack.sql`select from schedules`).toHaveLength(0);
   expect([dropped, (await session(sessionId)).state]).toEqual([[true, false], 'ended']);
+});
+
+test('neither the next run nor a deletion stops a session with a job, which goes once that has ended', async () => {
+  instead['worktree.dropUnchanged'] = async () => ({ keptBecause: 'It has commits of its own.' });
+  const schedule = await add();
+  const first = await runToEnd(schedule);
+  instead['session.work'] = async ({ sessionId }) => ({ work: sessionId === first.sessionId ? 'job' : null });
+  const last = await runToEnd(schedule);
+  await stack.api.call('DELETE /v1/schedules/{id}', { id: schedule.id });
+  await expect.poll(() => session(last.sessionId)).toMatchObject({ state: 'ended' });
+  expect(await session(first.sessionId)).toMatchObject({ state: 'live' });
+
+  await goOffline();
+  instead = {};
+  await runner.connect();
+  await expect.poll(() => stack.sql`select from schedules`).toHaveLength(0);
+  expect(await session(first.sessionId)).toMatchObject({ state: 'ended' });
+});
+
+test('removes the worktree of a session that was deleted first', async () => {
+  const schedule = await add();
+  await schedule.run();
+  const { sessionId } = await working(schedule);
+  instead['worktree.dropUnchanged'] = () => new Promise(() => {});
+  await stack.api.call('DELETE /v1/sessions/{id}', { id: sessionId });
+  runner.sessions.delete(sessionId);
+  await goOffline();
+  instead = {};
+  await runner.connect();
+  await schedule.newest({ state: 'failed', sessionId: null, worktree: { fate: 'removed' } });
+});
+
+test('the history and the notification say that the base was not fetched and that the setup failed', async () => {
+  const note = 'main could not be fetched from origin.';
+  instead['worktree.plan'] = async (params, usual) => ({ ...(await usual(params)), notes: [note] });
+  const schedule = await add();
+  await schedule.run();
+  const { sessionId } = await working(schedule);
+  await runner.happen(sessionId, 'setup.finished', { command: 'exit 3', exitCode: 3, output: '' });
+  await runner.endTurn(sessionId);
+  const both = has(`${note} Its worktree's setup failed with code 3.`);
+  await schedule.newest({ state: 'done', reason: both });
+  await told(phone, { kind: 'run', body: both });
+});
+
+test('a repo that can have no worktree is refused with the remedy, when it is set up and when it runs', async () => {
+  const earlier = await add();
+  instead['worktree.obstacle'] = async () => ({ obstacle: '/scripted has no commits yet' });
+  instead['worktree.plan'] = () => Promise.reject(new Failure('conflict', 'It has no commits.'));
+  const plain = await add({ worktree: false });
+  const refused = [
+    await stack.api.post('/v1/schedules', { repoId: repo.id, cron: FAR_OFF, timeZone: 'UTC', objective: 'x' }),
+    await stack.api.patch(`/v1/schedules/${plain.id}`, { worktree: true }),
+    await earlier.run(),
+  ];
+  for (const { body } of refused) expect(body.error?.message).toMatch(/no commits yet.*--no-worktree.*Fresh worktree/);
+  expect((await stack.api.patch(`/v1/schedules/${earlier.id}`, { worktree: false })).status).toBe(200);
 });
 
 test('the agent gets the secret in an objective, which is shown, exported and stored only masked', async () => {

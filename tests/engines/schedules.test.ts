@@ -35,8 +35,9 @@ describeWithBinary('claude', 'a schedule through Claude Code', () => {
       const { name, repo, main, remote } = await addProject(stack, { path: scratch.cwd });
       mkdirSync(join(scratch.cwd, '.claude'));
       main.commit('.claude/settings.json', JSON.stringify({ permissions: { allow: ALLOWED } }));
-      const check = 'test -f README.md';
-      stack.machine.registerRepo({ name, path: scratch.cwd, engine: 'claude', modes: 'acceptEdits', check });
+      const [setup, check] = ['touch installed.lock', 'test -f README.md && date > checked.log'];
+      main.commit('.gitignore', '*.log\nreports\n');
+      stack.machine.registerRepo({ name, path: scratch.cwd, engine: 'claude', modes: 'acceptEdits', setup, check });
       await expect.poll(() => stack.machine.listedRepo(name)).toMatchObject({ engine: 'claude' });
       await github.call('POST', '/user/repos', { name, auto_init: true });
       const schedule = await addSchedule(stack.api, stack.sql, { repoId: repo.id, mode: 'acceptEdits' });
@@ -51,6 +52,19 @@ describeWithBinary('claude', 'a schedule through Claude Code', () => {
         false,
         '',
       ]);
+
+      // A command that outlasts the turn writes what git ignores, and wakes the agent.
+      const report = { command: 'npm run report', run_in_background: true };
+      const scripts = { report: 'sleep 3; mkdir reports; touch reports/today.md' };
+      main.commit('package.json', JSON.stringify({ scripts }));
+      const replies = [{ toolCalls: [{ name: 'Bash', input: report }] }, 'Started it.', 'It has finished.'];
+      model.script = () => replies.shift() ?? 'Done.';
+      await schedule.run();
+      const reported = await schedule.newest({
+        state: 'done',
+        worktree: { fate: expect.stringMatching(/kept|removed/) },
+      });
+      expect([reported.reason, replies]).toEqual([expect.stringContaining('reports/today.md'), []]);
 
       const branch = async () => (await schedule.firings())[0].worktree.branch;
       const steps = [

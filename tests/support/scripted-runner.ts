@@ -159,6 +159,8 @@ export class ScriptedRunner {
       'review.diff': () => Promise.reject(new Failure('conflict', 'It has no folder.')),
       'files.text': () => Promise.reject(new Failure('conflict', 'It has no folder.')),
       'review.fingerprint': async () => ({ fingerprint: null }),
+      'session.work': async () => ({ work: null }),
+      'worktree.obstacle': async () => ({ obstacle: null }),
       'session.stop': async () => ({}),
       'session.interrupt': ({ sessionId }) => this.endTurn(sessionId, { outcome: 'interrupted' }).then(() => ({})),
       'check.stop': async () => ({}),

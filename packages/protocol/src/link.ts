@@ -135,6 +135,8 @@ export const RUNNER_METHODS = {
   /** Chooses in a list, once for each `askId`. Fails as `conflict`, with nothing chosen, unless that dialog still shows. */
   'dialog.answer': { params: inRepo.extend({ ...DialogAnswer.shape, dialogId: z.string() }), result: done },
   'session.stop': { params: session, result: done },
+  /** What stopping it would cut short: a job in the background, or else a turn. It takes a second to be sure of neither. */
+  'session.work': { params: session, result: z.object({ work: z.enum(['job', 'turn']).nullable() }) },
   /** Ends the session as `idle` unless the runner sees a reason not to, which it gives in words. */
   'session.reap': {
     params: session.extend({ idleSeconds: z.number().positive() }),
@@ -181,9 +183,10 @@ export const RUNNER_METHODS = {
   /**
    * Runs the check command of the session's repo, once for each `checkId`, and waits a few seconds for it.
    * It is `busy`, and nothing is run, while the agent is not idle. With no command registered it is `none`.
+   * With `unattended`, the runner notes what the check leaves in a worktree, for `worktree.dropUnchanged`.
    */
   'check.run': {
-    params: session.extend({ repoPath: z.string(), checkId: z.uuid() }),
+    params: session.extend({ repoPath: z.string(), checkId: z.uuid(), unattended: z.boolean().optional() }),
     result: z.discriminatedUnion('state', [
       z.object({ state: z.enum(['none', 'busy', 'running']) }),
       z.object({ state: z.literal('finished'), command: z.string(), exitCode: z.int().nullable(), output: z.string() }),

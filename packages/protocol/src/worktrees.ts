@@ -134,8 +134,8 @@ export const Branches = z.object({
 });
 export type Branches = z.infer<typeof Branches>;
 
-/** `commit` is where its branch started. With `dryRun` nothing is removed, and a session in it does not count. */
-const DropUnchanged = z.object({ branch: ExistingBranch, commit: z.string(), dryRun: z.boolean() });
+/** With `dryRun` nothing is removed, and a session in it does not count. */
+const DropUnchanged = z.object({ branch: ExistingBranch, dryRun: z.boolean() });
 export type DropUnchanged = z.infer<typeof DropUnchanged>;
 
 const repo = z.object({ repoPath: z.string() });
@@ -143,10 +143,12 @@ const repo = z.object({ repoPath: z.string() });
 export const WORKTREE_METHODS = {
   /** How to launch in that worktree, or why that cannot be done. It may fetch, and changes nothing else. */
   'worktree.plan': { params: repo.extend({ wanted: WantedWorktree }), result: WorktreePlan },
+  /** Why the repo can have no worktree, if that is so. It asks no remote. */
+  'worktree.obstacle': { params: repo, result: z.object({ obstacle: z.string().nullable() }) },
   'worktree.list': { params: repo, result: z.object({ items: z.array(Worktree) }) },
   /** Keeps the branch. Fails as `busy` while it is in use, and as `conflict` if work would be lost unasked. */
   'worktree.remove': { params: repo.extend(RemoveWorktree.shape), result: Removal },
-  /** Removes a worktree that is as it was made, and its branch. One that is gone already is not kept. */
+  /** Removes a worktree that holds no work, and its branch. One that is gone already is not kept. */
   'worktree.dropUnchanged': {
     params: repo.extend(DropUnchanged.shape),
     result: z.object({ keptBecause: z.string().nullable() }),

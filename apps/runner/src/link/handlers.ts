@@ -16,6 +16,7 @@ import { launchFailure } from '../sessions/launch.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import { type Session, unlessEnded } from '../sessions/session.ts';
 import { answerDialog, interrupt, steer } from '../sessions/steer.ts';
+import { workUnderWay } from '../sessions/work-under-way.ts';
 import { choicesIn } from '../workspaces/choices.ts';
 import { listConversations } from '../workspaces/conversations.ts';
 import { requireRepo } from '../workspaces/repos.ts';
@@ -121,6 +122,11 @@ export function runnerHandlers(
       const session = registry.find(sessionId);
       if (session) await end(session, { reason: 'stopped' });
       return {};
+    },
+
+    async 'session.work'({ sessionId }) {
+      const session = registry.find(sessionId);
+      return { work: session ? await workUnderWay(session) : null };
     },
 
     async 'session.reap'({ sessionId, idleSeconds }) {

@@ -13,13 +13,19 @@ import type { Machine } from '../state/machine.ts';
 import { readJson } from '../state/read-settings.ts';
 import { findRepo } from '../workspaces/repos.ts';
 import type { Session } from './session.ts';
+import { isUntouched, noteCheckedAlone } from './untouched.ts';
 
 const ANSWER_WITHIN_MS = 5000;
 const POLL_MS = 100;
 
 type Outcome = Result<RunnerMethods, 'check.run'>;
 
-const Started = z.object({ id: z.string(), process: z.object({ pid: z.int(), start: z.string() }) });
+const Started = z.object({
+  id: z.string(),
+  process: z.object({ pid: z.int(), start: z.string() }),
+  /** When its worktree was found to hold none of the agent's work, if it was. */
+  untouchedAt: z.number().optional(),
+});
 type Started = z.infer<typeof Started>;
 
 function resultOf(files: SessionFiles, checkId: string): CheckResult | undefined {
@@ -35,17 +41,22 @@ export class Checks {
   }
 
   /** The command is the one that the machine's owner registered. The server cannot give one. */
-  async run(session: Session, { sessionId, repoPath, checkId }: Params<RunnerMethods, 'check.run'>): Promise<Outcome> {
+  async run(session: Session, params: Params<RunnerMethods, 'check.run'>): Promise<Outcome> {
+    const { sessionId, repoPath, checkId, unattended } = params;
+    const { files } = session;
+    const command = findRepo(this.#machine.home, repoPath)?.check;
+    const lookedAt = Date.now();
+    const mustLook = command && unattended && readJson(files.check, Started)?.id !== checkId;
+    const untouchedAt = mustLook && (await isUntouched(this.#machine, session)) ? lookedAt : undefined;
     if (session.status(await session.observe()).activity !== 'idle') {
       this.stop(sessionId);
       return { state: 'busy' };
     }
-    const command = findRepo(this.#machine.home, repoPath)?.check;
     if (!command) return { state: 'none' };
-    const { files } = session;
     const known = readJson(files.check, Started);
     const isKnown = known?.id === checkId && (isRunning(known.process) || resultOf(files, checkId));
-    const { process } = isKnown ? known : this.#start(session, checkId, command);
+    const started = isKnown ? known : this.#start(session, { id: checkId, untouchedAt }, command);
+    const { process } = started;
 
     const deadline = performance.now() + ANSWER_WITHIN_MS;
     while (isRunning(process)) {
@@ -56,6 +67,7 @@ export class Checks {
     const result = resultOf(files, checkId);
     if (!result) throw new Failure('unavailable', 'It left no result: it was killed, or the disk is full. Try again.');
     if ('failure' in result) throw new Failure('launch_failed', result.failure);
+    if (started.untouchedAt) noteCheckedAlone(session, started.untouchedAt);
     return { state: 'finished', command: result.command, exitCode: result.exitCode, output: result.output };
   }
 
@@ -66,7 +78,7 @@ export class Checks {
     for (const file of [files.check, files.checkResult]) rmSync(file, { force: true });
   }
 
-  #start(session: Session, id: string, command: string): Started {
+  #start(session: Session, { id, untouchedAt }: Omit<Started, 'process'>, command: string): Started {
     const { record, files } = session;
     const { runtime } = this.#machine;
     this.stop(record.id);
@@ -85,7 +97,7 @@ export class Checks {
     for (const part of [child, child.stdin]) part.on('error', () => child.kill());
     child.unref();
     try {
-      const started = { id, process: identify(child.pid ?? 0) };
+      const started = { id, untouchedAt, process: identify(child.pid ?? 0) };
       replaceFile(files.check, JSON.stringify(started));
       child.stdin.write(JSON.stringify(spec));
       return started;

@@ -19,6 +19,8 @@ export type ExitEntry = Extract<JournalEntry, { type: 'exit' }>;
 export class History {
   host: ProcessId | undefined;
   engine: ProcessId | undefined;
+  /** When the engine was started, which is after any setup. */
+  spawnedAt: number | undefined;
   launched = false;
   /** The worktree's setup command, while it runs. */
   setup: { process: ProcessId; at: number } | undefined;
@@ -139,7 +141,7 @@ export class History {
     if (entry.type === 'host') this.host = entry.host;
     if (entry.type === 'setup') [this.setup, this.#hadSetup] = [entry, true];
     if (entry.type === 'setupEnded') this.setup = undefined;
-    if (entry.type === 'spawned') this.engine = entry.engine;
+    if (entry.type === 'spawned') [this.engine, this.spawnedAt] = [entry.engine, entry.at];
     if (entry.type === 'launched') this.launched = true;
     if (entry.type === 'hook') {
       this.hooks.delete(entry.name);

@@ -75,6 +75,11 @@ export class SessionRegistry {
     return this.running().flatMap((session) => [session.record.cwd, session.place().cwd]);
   }
 
+  /** Those that were started in this folder, ended or not. */
+  startedIn(folder: string): Session[] {
+    return [...this.#sessions.values()].filter(({ record }) => within(folder, record.cwd));
+  }
+
   readonly endedAt: EndedAt = (conversationId) =>
     [...this.#sessions.values()]
       .filter((session) => session.conversationId() === conversationId)

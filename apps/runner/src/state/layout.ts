@@ -38,6 +38,8 @@ export interface SessionFiles {
   check: string;
   /** How that check ended. */
   checkResult: string;
+  /** The time up to which only the setup and checks wrote in its worktree. */
+  untouched: string;
   /** Names the checkpoint that it began with. */
   start: string;
   /** Files that people sent to its agent. */
@@ -56,6 +58,7 @@ export function sessionFiles(home: string, sessionId: string): SessionFiles {
     damaged: join(folder, 'damaged'),
     check: join(folder, 'check.json'),
     checkResult: join(folder, 'check-result.json'),
+    untouched: join(folder, 'untouched.json'),
     start: join(folder, 'start.json'),
     attachments: join(folder, 'attachments'),
   };

@@ -108,6 +108,7 @@ export async function openWorktree(machine: Machine, repoPath: string, wanted: W
   const known = findWorktree(home, repoPath, branch);
   const path = known?.path ?? (create ? newWorktreePath : formerWorktreePath)(home, repoPath, branch);
   const record = { ...known, repoPath, branch, path, emptyAt: undefined, base: create ? base : (known?.base ?? base) };
+  if (create) record.firstCommit = checkout ? undefined : commit;
   const place = { path, cwd: resolve(path, prefix) };
   if (existsSync(path)) {
     const lastBranch = (await workingBranch(gitAtTop(path, env))) ?? known?.lastBranch;

@@ -6,6 +6,7 @@ import { checkoutsOf } from '../git/worktree-list.ts';
 import { listFolder } from '../os/files.ts';
 import { containsPath } from '../os/paths.ts';
 import { ownIgnoredFiles } from './ignored-files.ts';
+import { firstOwnFile, isOwnEdit } from './own-files.ts';
 import { moduleRepositories, onlyCopies, recordedSubmoduleCommits } from './submodule-commits.ts';
 import { linesOf } from './worktree-git.ts';
 
@@ -42,16 +43,37 @@ async function countHiddenEdits(git: Git, index: IndexEntry[]): Promise<number> 
   return hidden.filter(({ id }, position) => id !== ids[position]).length;
 }
 
-async function lookInto(git: Git, mainFolder: string): Promise<Findings> {
+type Files = Pick<Findings, 'changes' | 'ignored'>;
+
+/** Of the lines of a status, what is from after `since`. Whatever is staged counts. */
+async function filesSince({ folder }: Git, status: string[], since: number): Promise<Files> {
+  const files: Files = { changes: 0, ignored: [] };
+  for (const line of status) {
+    const [code, name] = [line.slice(0, 2), line.slice(3)];
+    const own = ['!!', '??'].includes(code)
+      ? await firstOwnFile(folder, name, since)
+      : (code[0] !== ' ' || (await isOwnEdit(join(folder, name), since))) && name;
+    if (own && code === '!!') files.ignored.push(own);
+    else if (own) files.changes++;
+  }
+  return files;
+}
+
+async function allFiles(git: Git, status: string[], mainFolder: string): Promise<Files> {
+  const ignored = status.filter((line) => line.startsWith('!!')).map((line) => line.slice(3));
+  return { changes: status.length - ignored.length, ignored: await ownIgnoredFiles(git, mainFolder, ignored) };
+}
+
+async function lookInto(git: Git, mainFolder: string, since: number | undefined): Promise<Findings> {
   const [status, index, gitDir] = await Promise.all([
     git.text(['status', ...STATUS, '--ignored=matching']).then((output) => linesOf(output, '\0')),
     indexOf(git),
     git.text(['rev-parse', '--absolute-git-dir']),
   ]);
-  const ignored = status.filter((line) => line.startsWith('!!')).map((line) => line.slice(3));
+  const files = await (since === undefined ? allFiles(git, status, mainFolder) : filesSince(git, status, since));
   const found: Findings = {
-    changes: status.length - ignored.length + (await countHiddenEdits(git, index)),
-    ignored: await ownIgnoredFiles(git, mainFolder, ignored),
+    changes: files.changes + (await countHiddenEdits(git, index)),
+    ignored: files.ignored,
     operations: [unfinishedAt(gitDir) ?? []].flat(),
     embedded: [],
   };
@@ -62,7 +84,7 @@ async function lookInto(git: Git, mainFolder: string): Promise<Findings> {
       found.changes += listFolder(folder).length;
       continue;
     }
-    const inner = await lookInto(git.inside(name), join(mainFolder, name));
+    const inner = await lookInto(git.inside(name), join(mainFolder, name), since);
     found.changes += inner.changes;
     found.ignored.push(...inner.ignored.map((path) => join(name, path)));
     found.operations.push(...inner.operations);
@@ -95,11 +117,21 @@ function named(names: string[], one: string, many: string): string[] {
   return counted(names.length, one, many).map((words) => `${words} (${listed.join(', ')})`);
 }
 
+interface Counting {
+  ignoredFiles?: boolean;
+  /** Only files from after this time count, and those in ignored folders do too. */
+  since?: number;
+}
+
 /** In words, what removing a worktree would lose. `main` is at the top of the repo's own checkout. */
-export async function unsavedWork(git: Git, main: Git, { ignoredFiles = true } = {}): Promise<string | null> {
+export async function unsavedWork(
+  git: Git,
+  main: Git,
+  { ignoredFiles = true, since }: Counting = {},
+): Promise<string | null> {
   try {
     const [found, stray, checkouts] = await Promise.all([
-      lookInto(git, main.folder),
+      lookInto(git, main.folder, since),
       git.text(['rev-list', '--count', 'HEAD', '--not', '--branches', '--remotes', '--tags', '--']),
       checkoutsOf(git),
     ]);

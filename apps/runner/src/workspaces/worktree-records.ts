@@ -23,6 +23,8 @@ const WorktreeRecord = z.object({
   base: z.string().optional(),
   /** What it had checked out when it was last opened or removed. */
   lastBranch: z.string().optional(),
+  /** Where its branch started, if that was made for it. */
+  firstCommit: z.string().optional(),
   /** Where its branch stood when that was deleted for having no commits of its own. */
   emptyAt: z.string().optional(),
   /** Its last removal, and the answer to give if that is asked for again. */

@@ -33,7 +33,7 @@ async function judge(ctx: OrgContext, step: FinishedStep): Promise<Verdict | 'ch
   const { run, session, repoPath, turn } = step;
   if (turn.error) return afterError(turn.error.text);
   await apply(ctx, step, { state: 'running', reason: 'Running the check.' });
-  const params = { sessionId: session.id, repoPath, checkId: turn.id };
+  const params = { sessionId: session.id, repoPath, checkId: turn.id, unattended: session.launch.unattended };
   const answer = await attempt(ctx.links.ask(session.runnerId, 'check.run', params, CHECK_DEADLINE_MS));
   if (answer instanceof Failure) {
     if (answer.code === 'runner_offline') return undefined;

@@ -8,6 +8,7 @@ import { moveMessages } from '../../session/messages/move.ts';
 import { activeRun, changeRun } from './store.ts';
 import type { Verdict } from './verdict.ts';
 import { tryAfterSignIn } from './wait-out.ts';
+import { worktreeWarnings } from './warnings.ts';
 
 /** Takes back the run's message if it has not been typed yet. Returns whether it did. */
 async function withdraw(session: LockedSession, { messageId }: RunRow): Promise<boolean> {
@@ -35,7 +36,9 @@ export async function endRun(session: LockedSession, ending: Verdict): Promise<v
   const run = await activeRun(session);
   if (!run) return;
   await withdraw(session, run);
-  const ended = await changeRun(session, run, { ...ending, paused: false, prompt: maskSecrets(run.prompt) });
+  const warnings = session.row.launch.unattended ? await worktreeWarnings(session.tx, session.id) : [];
+  const note = [run.note ?? [], warnings].flat().join(' ') || null;
+  const ended = await changeRun(session, run, { ...ending, note, paused: false, prompt: maskSecrets(run.prompt) });
   await session.announce('runEnded', ended);
 }
 

@@ -1,10 +1,12 @@
-import { type ScheduleRow, schedules } from '@farhand/db';
+import { firings, type ScheduleRow, schedules } from '@farhand/db';
 import { Failure } from '@farhand/protocol';
 import { and, eq, isNotNull, not, or } from 'drizzle-orm';
+import { attempt } from '../../platform/attempt.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { OrgContext } from '../../session/context.ts';
 import { claimDueTimes } from './claim.ts';
 import { cleanUp } from './clean-up.ts';
+import { stopFinishedSessions } from './finished-sessions.ts';
 import { ownerOf } from './owner.ts';
 import { pause } from './pause.ts';
 import { settle } from './settle.ts';
@@ -35,7 +37,13 @@ export async function advanceSchedule(ctx: OrgContext, id: string): Promise<void
   setTimer(ctx, row);
   if (open?.state === 'waiting' && !(owner instanceof Failure)) await startFiring(owner, row, open);
   await cleanUp(ctx, row);
-  if (row.deletedAt) await transact(ctx, (tx) => tx.delete(schedules).where(and(eq(schedules.id, id), not(hasWork))));
+  if (!row.deletedAt) return;
+  // No next run will stop the session that its last one left.
+  const allStopped = await attempt(
+    stopFinishedSessions(ctx, and(eq(firings.scheduleId, id), eq(firings.fate, 'kept'))),
+  );
+  if (allStopped === true)
+    await transact(ctx, (tx) => tx.delete(schedules).where(and(eq(schedules.id, id), not(hasWork))));
 }
 
 /** Repeats the wake-ups that may have been lost, and finds the owners who have lost their access with none. */

@@ -12,35 +12,48 @@ import { Failure, TaskKind, type WorktreeFate } from '@farhand/protocol';
 import { and, eq, inArray, not, sql } from 'drizzle-orm';
 import { audit } from '../../identity/audit.ts';
 import { attempt } from '../../platform/attempt.ts';
+import { wakeJob } from '../../platform/context.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { OrgContext } from '../../session/context.ts';
-import { isTakenUp, stopFinishedSessions } from './finished-sessions.ts';
+import { hasHiddenWork, isTakenUp, stopFinishedSessions } from './finished-sessions.ts';
 import { changeFiring } from './store.ts';
-import { isOpen } from './wake.ts';
+import { isOpen, SCHEDULE_TIMER } from './wake.ts';
 
 /** Git reads, or deletes, every file of a worktree. */
 const DEADLINE_MS = 50_000;
+/** A session that is at work is looked at this often while it was active recently, and after that by the sweep. */
+const [LOOK_AGAIN_MS, RECENT_MS] = [3000, 60_000];
 
 type Cleaned = { fate: WorktreeFate; keptBecause?: string };
 
-/** Asks the machine to remove a session's worktree if that is as it was made. Returns why it was not, if so. */
+type Place = { runnerId: string; path: string };
+
+/** Asks the machine to remove a worktree if that holds no work. Returns why it was not, if so. */
 export async function dropWorktree(
   ctx: OrgContext,
-  { runnerId, launch: { worktree } }: SessionRow,
-  repoPath: string,
+  repo: Place,
+  branch: string,
   dryRun = false,
 ): Promise<string | null> {
-  if (!worktree?.commit) return 'Its first commit is not known.';
-  const params = { repoPath, branch: worktree.branch, commit: worktree.commit, dryRun };
-  return (await ctx.links.ask(runnerId, 'worktree.dropUnchanged', params, DEADLINE_MS)).keptBecause;
+  const params = { repoPath: repo.path, branch, dryRun };
+  return (await ctx.links.ask(repo.runnerId, 'worktree.dropUnchanged', params, DEADLINE_MS)).keptBecause;
 }
 
-/** A session whose worktree has changes runs on, so that a person can go on with it, until the next run starts. */
-async function clean(ctx: OrgContext, firing: FiringRow, session: SessionRow, repoPath: string): Promise<Cleaned> {
-  const changes = firing.branch && (await dropWorktree(ctx, session, repoPath, true));
+/**
+ * A session whose worktree has changes runs on, so that a person can go on with it, until the next run starts.
+ * Undefined while its agent has work under way.
+ */
+async function clean(
+  ctx: OrgContext,
+  { id, branch }: FiringRow,
+  session: SessionRow | null,
+  repo: Place,
+): Promise<Cleaned | undefined> {
+  if (session && (await hasHiddenWork(ctx, session))) return undefined;
+  const changes = branch && (await dropWorktree(ctx, repo, branch, true));
   if (changes) return { fate: 'kept', keptBecause: changes };
-  await stopFinishedSessions(ctx, eq(firings.id, firing.id));
-  const keptBecause = firing.branch && (await dropWorktree(ctx, session, repoPath));
+  if (!(await stopFinishedSessions(ctx, eq(firings.id, id)))) return undefined;
+  const keptBecause = branch && (await dropWorktree(ctx, repo, branch));
   return keptBecause ? { fate: 'kept', keptBecause } : { fate: 'removed' };
 }
 
@@ -64,13 +77,19 @@ export async function cleanUp(ctx: OrgContext, schedule: ScheduleRow): Promise<v
       .where(and(eq(firings.scheduleId, schedule.id), eq(firings.fate, 'pending'), not(isOpen))),
   );
   for (const { firing, session, repo, revokedAt, takenUp, hasOpenTask } of pending) {
-    let cleaned: Cleaned | Failure;
-    if (!session || revokedAt || repo.removedAt) cleaned = { fate: 'kept' };
+    let cleaned: Cleaned | Failure | undefined;
+    if (revokedAt) cleaned = { fate: 'kept', keptBecause: 'Its machine was revoked.' };
+    else if (repo.removedAt) cleaned = { fate: 'kept', keptBecause: 'Its repo was removed.' };
     else if (takenUp) cleaned = { fate: 'kept', keptBecause: 'Someone has taken its session up.' };
-    else if (session.state !== 'ended' && (session.turnId || session.activity === 'working' || hasOpenTask)) continue;
-    else if (!ctx.links.online(session.runnerId)) continue;
-    else cleaned = await attempt(clean(ctx, firing, session, repo.path));
+    else if (session && session.state !== 'ended' && (session.turnId || hasOpenTask)) continue;
+    else if (!ctx.links.online(repo.runnerId)) continue;
+    else cleaned = await attempt(clean(ctx, firing, session, repo));
 
+    if (!cleaned) {
+      if (session && Date.now() - session.lastActiveAt.getTime() < RECENT_MS)
+        wakeJob(ctx, SCHEDULE_TIMER, schedule.id, new Date(Date.now() + LOOK_AGAIN_MS));
+      continue;
+    }
     if (cleaned instanceof Failure && cleaned.code === 'runner_offline') continue;
     const { fate, keptBecause }: Cleaned =
       cleaned instanceof Failure ? { fate: 'kept', keptBecause: cleaned.message } : cleaned;

@@ -24,6 +24,7 @@ import { getSchedule, listSchedules, noSuchSchedule } from './read.ts';
 import { type LockedSchedule, withSchedule } from './store.ts';
 import { nextTime } from './times.ts';
 import { wakeAfterCommit } from './wake.ts';
+import { requireWorktrees } from './worktree-refusal.ts';
 
 type Agent = Pick<ScheduleRow, 'engine' | 'model' | 'mode'>;
 
@@ -70,6 +71,7 @@ export async function createSchedule(ctx: MemberContext, request: CreateSchedule
   if (repo.revoked) await requireOnline(ctx, repo.runnerId);
   const timing = checkTiming(request);
   const what = { ...checkAgent(repo, request), ...(await storeObjective(ctx, request.objective)), ...timing };
+  if (worktree) await requireWorktrees(ctx, repo);
   // Those of former members never run again, and may be on a machine that nobody owns.
   const memberIds = (await listMembers(ctx)).map((member) => member.id);
   await transact(ctx, async (tx) => {
@@ -96,7 +98,9 @@ export async function createSchedule(ctx: MemberContext, request: CreateSchedule
 }
 
 export async function changeSchedule(ctx: MemberContext, id: string, changes: ChangeSchedule): Promise<Schedule> {
-  const repo = await getRepo(ctx, (await getOwnSchedule(ctx, id)).repoId);
+  const before = await getOwnSchedule(ctx, id);
+  const repo = await getRepo(ctx, before.repoId);
+  if (changes.worktree ?? before.worktree) await requireWorktrees(ctx, repo);
   await changeLocked(ctx, id, async ({ tx, row, update }) => {
     const {
       cron = row.cron,

@@ -3,14 +3,21 @@ import { MAX_SCHEDULE_FAILURES } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { notifyUser } from '../../delivery/notify.ts';
 import { describeEnding } from '../runs/store.ts';
+import { worktreeWarnings } from '../runs/warnings.ts';
 import { pause } from './pause.ts';
 import { changeFiring, type LockedSchedule, openFiring } from './store.ts';
 
 type Outcome = { state: 'done' | 'failed' | 'stopped'; reason: string };
 
-export async function endFiring(schedule: LockedSchedule, id: string, outcome: Outcome): Promise<void> {
+/** One that a person stopped neither counts as a failure nor starts the count again. */
+export async function endFiring(
+  schedule: LockedSchedule,
+  id: string,
+  outcome: Outcome,
+  wasStopped: boolean = outcome.state === 'stopped',
+): Promise<void> {
   await changeFiring(schedule.tx, id, outcome);
-  if (outcome.state === 'stopped') return;
+  if (wasStopped) return;
   const failures = outcome.state === 'failed' ? schedule.row.failures + 1 : 0;
   await schedule.update({ failures });
   if (failures >= MAX_SCHEDULE_FAILURES)
@@ -28,16 +35,17 @@ export async function settle(schedule: LockedSchedule): Promise<FiringRow | unde
     .innerJoin(sessions, eq(sessions.id, runs.sessionId))
     .where(eq(runs.id, firing.id));
   if (!found)
-    return void (await endFiring(schedule, firing.id, { state: 'stopped', reason: 'Its session was deleted.' }));
+    return void (await endFiring(schedule, firing.id, { state: 'failed', reason: 'Its session was deleted.' }, true));
 
   const { run, session } = found;
   if (run.state === 'running' || run.state === 'waiting') return firing;
-  // Whoever stops a run's session means to stop the run.
-  const state = run.state === 'failed' && session.endReason === 'stopped' ? 'stopped' : run.state;
-  const reason = state === 'stopped' && run.state === 'failed' ? 'Its session was stopped.' : run.reason;
+  const { state } = run;
+  const reason = [...(await worktreeWarnings(tx, session.id)), run.reason].join(' ');
+  // A run fails when its session is stopped, which is no fault of the schedule.
+  const wasStopped = state === 'stopped' || (state === 'failed' && session.endReason === 'stopped');
   // The run itself tells only the owner of its machine.
   if (state !== 'stopped' && run.ownerId !== session.ownerId)
     await notifyUser(ctx, tx, run.ownerId, { ...describeEnding(run), sessionId: session.id });
-  await endFiring(schedule, firing.id, { state, reason });
+  await endFiring(schedule, firing.id, { state, reason }, wasStopped);
   return undefined;
 }

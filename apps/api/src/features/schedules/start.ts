@@ -20,6 +20,7 @@ import { endFiring } from './settle.ts';
 import { changeFiring, openFiring, withSchedule } from './store.ts';
 import { clockTime } from './times.ts';
 import { SCHEDULE_TIMER, wakeSchedule } from './wake.ts';
+import { worktreeRefusal } from './worktree-refusal.ts';
 
 /** For a machine that is connected and did not answer. */
 const RETRY_MS = 10_000;
@@ -42,7 +43,7 @@ async function changeWaiting(tx: Tx, id: string, changes: Partial<FiringRow>): P
 async function replaceLostSession(ctx: MemberContext, repo: VisibleRepo, firing: FiringRow): Promise<FiringRow> {
   const session = firing.sessionId ? await reloadSession(ctx, firing.sessionId) : undefined;
   if (session?.state !== 'ended' || firing.lostSessions >= MAX_LOST_SESSIONS) return firing;
-  if (firing.branch) await dropWorktree(ctx, session, repo.path);
+  if (firing.branch) await dropWorktree(ctx, repo, firing.branch);
   const changes = { lostSessions: firing.lostSessions + 1, sessionId: null, branch: null, fate: null };
   return transact(ctx, (tx) => changeWaiting(tx, firing.id, changes));
 }
@@ -69,6 +70,8 @@ async function launch(ctx: MemberContext, schedule: ScheduleRow, repo: VisibleRe
   await stopFinishedSessions(ctx, eq(firings.scheduleId, schedule.id));
   const firing = await replaceLostSession(ctx, repo, waiting);
   const session = await openSession(ctx, schedule, firing).catch(async (error: unknown) => {
+    if (error instanceof Failure && error.code === 'conflict' && schedule.worktree)
+      throw (await worktreeRefusal(ctx, repo)) ?? error;
     if (!(error instanceof Failure) || !['busy', 'rate_limited'].includes(error.code)) throw error;
     // It may be at the machine's or the org's limit of sessions, with some that other schedules have finished with.
     const where = error.code === 'busy' ? eq(sessions.runnerId, repo.runnerId) : undefined;

@@ -37,7 +37,7 @@ export async function wakeSchedulesOf(ctx: InOrg, of: { runnerId: string } | { u
       .select({ id: schedules.id })
       .from(schedules)
       .innerJoin(repos, eq(repos.id, schedules.repoId))
-      .where(and(theirs, or(isNotNull(schedules.nextAt), hasWork))),
+      .where(and(theirs, or(isNotNull(schedules.nextAt), isNotNull(schedules.deletedAt), hasWork))),
   );
   for (const { id } of found) await wakeSchedule(ctx, id);
 }
