@@ -54,6 +54,7 @@ it('keeps what the agent made, ignored or not, and not what the setup, a check o
     ['mkdir reports; touch reports/today.md', 'rm -r reports', 'reports/today.md'],
     [`mv ${root}/elsewhere reports`, 'rm -r reports', 'reports/notes'],
     ['touch build/findings.md', 'rm build/findings.md', 'build/findings.md'],
+    ['mkdir out; touch out/deploy.js', 'rm -r out', '1 uncommitted change'],
     ['echo A=1 >> .env', 'rm .env', '.env'],
     ['echo {} > package-lock.json', 'rm package-lock.json', '1 uncommitted change'],
     ['rm old', 'git checkout -q old', '1 uncommitted change'],

@@ -8,7 +8,7 @@ const TOOLS_OWN =
   /(^|\/)(node_modules|__pycache__|\.(next|nuxt|svelte-kit|turbo|parcel-cache|nyc_output|gradle|tox|eslintcache|DS_Store)|\.husky\/_|[^/]+\.(tsbuildinfo|egg-info))(\/|$)/;
 /** A cache or a Python environment has one of these at its top. */
 const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
-/** An agent may put a report in a folder with such a name, so there only the kinds of file that a build leaves are passed over. */
+/** Such a folder may hold source or a report, so only ignored files of the kinds that a build leaves are passed over. */
 const BUILT = [
   /(^|\/)(dist|build|out|target)\/.*\.([cm]?js|d\.[cm]?ts|map|css|wasm|woff2?|class|o|a|so|pyc)$/,
   /(^|\/)dist\/(.*\/)?(index\.html|[^/]*\.(svg|ico))$/,
@@ -37,7 +37,12 @@ export async function isOwnEdit(path: string, since: number): Promise<boolean> {
 }
 
 /** The first file at or under an untracked or ignored name that is from after `since`, and is not installed or built. */
-export async function firstOwnFile(top: string, name: string, since: number): Promise<string | undefined> {
+export async function firstOwnFile(
+  top: string,
+  name: string,
+  since: number,
+  isIgnored: boolean,
+): Promise<string | undefined> {
   if (TOOLS_OWN.test(name)) return undefined;
   const path = join(top, name.replace(/\/$/, ''));
   const found = await lstat(path).catch(unlessGone);
@@ -47,13 +52,15 @@ export async function firstOwnFile(top: string, name: string, since: number): Pr
   const isMarked = (folder: string): boolean =>
     folder !== '.' && (MARKERS.some((marker) => existsSync(join(top, folder, marker))) || isMarked(dirname(folder)));
   if (!found.isDirectory())
-    return isNew && !BUILT.some((kind) => kind.test(name)) && !isMarked(dirname(name)) ? name : undefined;
+    return isNew && !(isIgnored && BUILT.some((kind) => kind.test(name))) && !isMarked(dirname(name))
+      ? name
+      : undefined;
   if (isMarked(name)) return undefined;
   const entries = await readdir(path).catch(() => undefined);
   if (!entries) return name;
   // The files in a folder that was moved here keep their old times.
   for (const entry of entries) {
-    const own = await firstOwnFile(top, join(name, entry), isNew ? 0 : since);
+    const own = await firstOwnFile(top, join(name, entry), isNew ? 0 : since, isIgnored);
     if (own) return own;
   }
   return undefined;

@@ -51,7 +51,7 @@ async function filesSince({ folder }: Git, status: string[], since: number): Pro
   for (const line of status) {
     const [code, name] = [line.slice(0, 2), line.slice(3)];
     const own = ['!!', '??'].includes(code)
-      ? await firstOwnFile(folder, name, since)
+      ? await firstOwnFile(folder, name, since, code === '!!')
       : (code[0] !== ' ' || (await isOwnEdit(join(folder, name), since))) && name;
     if (own && code === '!!') files.ignored.push(own);
     else if (own) files.changes++;
