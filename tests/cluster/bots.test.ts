@@ -31,7 +31,7 @@ describeWithRedis('two nodes with a Slack bot and a Telegram bot', () => {
     let members;
     let first;
     let mostConnections = 0;
-    const helpsOf = (member) => member.messages().filter(({ text }) => text.includes('/inbox')).length;
+    const helpsOf = (member) => member.messages().filter(({ text }) => text.includes('List these commands')).length;
 
     step('one node connects, and members link', async () => {
       const watch = setInterval(() => {
@@ -80,7 +80,8 @@ describeWithRedis('two nodes with a Slack bot and a Telegram bot', () => {
         .poll(() =>
           members.map(
             (member) =>
-              /repo/i.test(member.messages().at(-1).text) && !member.messages().at(-1).text.includes('/inbox'),
+              /repo/i.test(member.messages().at(-1).text) &&
+              !member.messages().at(-1).text.includes('List these commands'),
           ),
         )
         .toEqual([true, true]);

@@ -28,7 +28,7 @@ test('what Slack gave up on while the server was away is done if it is new, and 
     welcome.text,
     expect.stringContaining('away when you wrote "deploy it"'),
     expect.stringContaining('away when you wrote "and then this"'),
-    expect.stringContaining('/send'),
+    expect.stringContaining('/farhand send'),
   ];
   await expect.poll(texts).toEqual(expected);
 
