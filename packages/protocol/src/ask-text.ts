@@ -1,5 +1,5 @@
 // The session page imports this, so it must not import zod.
-import type { Ask, AskAnswer, AskDetail, Question } from './asks.ts';
+import type { Ask, AskAnswer, AskDetail } from './asks.ts';
 
 export function spellOut(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -32,11 +32,6 @@ export function callLines({ name, input }: NonNullable<AskDetail['tool']>): stri
     ...fields.filter((field) => !isBody(field)).map(([key, value]) => `  ${key}: ${JSON.stringify(value)}`),
     ...Object.entries(prefixes).flatMap(([key, prefix]) => prefixed(prefix, (input as Record<string, unknown>)[key])),
   ];
-}
-
-export function questionLines({ question, options, multiSelect }: Question): string[] {
-  const choices = options.map(({ label, description }) => `  - ${label}${description ? `: ${description}` : ''}`);
-  return [`${question}${multiSelect ? ' (any of these)' : ''}`, ...choices];
 }
 
 /** Such as "at 15:40", in the reader's time zone. */

@@ -43,3 +43,10 @@ export function inBackground({ log, stopping }: Platform, what: string, work: Pr
 export function wakeJob(ctx: InOrg, kind: JobKind, id: string, at?: Date): void {
   inBackground(ctx, `waking a ${kind.name} job`, ctx.jobs.wake(kind, { orgId: ctx.orgId, id }, at));
 }
+
+/** The address of one of the console's pages, which opens it in this org. */
+export function consoleUrl({ config, orgId }: InOrg, path: string): string {
+  const url = new URL(`${config.publicUrl}/${path}`);
+  url.searchParams.set('org', orgId);
+  return url.href;
+}

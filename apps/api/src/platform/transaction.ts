@@ -1,5 +1,6 @@
 import type { Transaction } from '@farhand/db';
 import type { TimelineEvent } from '@farhand/protocol';
+import { sql } from 'drizzle-orm';
 import type { InOrg } from './context.ts';
 
 export type Tx = Transaction & {
@@ -26,4 +27,9 @@ export async function transact<Value>(ctx: InOrg, work: (tx: Tx) => Promise<Valu
     }
   }
   return value;
+}
+
+/** For what has no row to lock. Transactions that take the same name go one at a time from here to their end. */
+export async function lockName(tx: Transaction, name: string): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`);
 }

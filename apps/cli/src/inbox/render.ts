@@ -5,7 +5,7 @@ import {
   callLines,
   type InboxAsk,
   prefixed,
-  questionLines,
+  type Question,
   repoLabel,
   type Session,
   shortId,
@@ -16,6 +16,11 @@ import { table } from '../terminal/print.ts';
 import { titleOfApproval } from './chat-approvals.ts';
 
 const TITLE_CHARACTERS = 120;
+
+function questionLines({ question, options, multiSelect }: Question): string[] {
+  const choices = options.map(({ label, description }) => `  - ${label}${description ? `: ${description}` : ''}`);
+  return [`${question}${multiSelect ? ' (any of these)' : ''}`, ...choices];
+}
 
 export function howToAnswer({ id, sessionId, kind, detail }: Ask, inbox = 'farhand inbox'): string {
   const command = (verb: string, rest = ''): string => `${inbox} ${verb} ${shortId(id)}${rest}`;

@@ -1,7 +1,7 @@
 import { type OutboxRow, outbox } from '@farhand/db';
 import { storable } from '@farhand/protocol';
 import { and, asc, eq, gt, isNotNull, lt, ne, or, type SQL, sql } from 'drizzle-orm';
-import { type Tx, transact } from '../../platform/transaction.ts';
+import { lockName, type Tx, transact } from '../../platform/transaction.ts';
 import type { OrgContext } from '../../session/context.ts';
 import { type Channel, type Outcome, SEND_DEADLINE_MS } from './channel.ts';
 import { wakeDelivery } from './enqueue.ts';
@@ -38,7 +38,7 @@ async function nextFor(tx: Tx, recipientId: string, { atOnce }: Channel): Promis
 /** Takes the recipient's next row. If none can go yet, asks for a job at the time when one can. */
 function claimNext(ctx: OrgContext, recipientId: string, channel: Channel): Promise<OutboxRow | undefined> {
   return transact(ctx, async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`outbox:${recipientId}`}, 0))`);
+    await lockName(tx, `outbox:${recipientId}`);
     const row = await nextFor(tx, recipientId, channel);
     if (!row) return undefined;
     if (whenFree(row) > new Date()) return void wakeDelivery(ctx, tx, row, whenFree(row));

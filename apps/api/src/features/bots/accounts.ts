@@ -1,7 +1,8 @@
-import { apiTokens, type BotAccountRow, type BotRow, botAccounts, bots, chats } from '@farhand/db';
-import type { BotProblem } from '@farhand/protocol';
-import { and, eq, lt, type SQL } from 'drizzle-orm';
-import { findMember } from '../../identity/members.ts';
+import { type BotAccountRow, type BotRow, botAccounts, bots, chats } from '@farhand/db';
+import { type BotProblem, Failure } from '@farhand/protocol';
+import { eq, type SQL } from 'drizzle-orm';
+import { identifyCredential } from '../../identity/sign-in/credential.ts';
+import { attempt } from '../../platform/attempt.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import type { MemberContext, OrgContext } from '../../session/context.ts';
 import { createTimeline } from '../../timeline/append.ts';
@@ -25,11 +26,8 @@ export async function findLinked(ctx: OrgContext, which: SQL | undefined): Promi
   );
   if (!found) return undefined;
   const { id, userId, tokenId } = found.account;
-  const member = await findMember(ctx, { orgId: ctx.orgId, userId });
-  const expired =
-    tokenId &&
-    (await ctx.db.identity.$count(apiTokens, and(eq(apiTokens.id, tokenId), lt(apiTokens.expiresAt, new Date()))));
-  if (member && !expired) return { ...found, ctx: { ...ctx, ...member } };
+  const member = await attempt(identifyCredential(ctx, { orgId: ctx.orgId, userId, tokenId: tokenId ?? undefined }));
+  if (!(member instanceof Failure)) return { ...found, ctx: { ...ctx, ...member } };
   await transact(ctx, (tx) => tx.delete(botAccounts).where(eq(botAccounts.id, id)));
   return undefined;
 }

@@ -1,5 +1,6 @@
 import type { BotMessage } from '../../delivery/bots/chat-app.ts';
 import type { Delivery } from '../../delivery/outbox/enqueue.ts';
+import { consoleUrl } from '../../platform/context.ts';
 import type { Linked } from './accounts.ts';
 
 /**
@@ -19,9 +20,6 @@ export function addressedTo({ account, bot }: Linked, outgoing: Outgoing[]): Del
   return outgoing.map((each) => ({ ...each, channel: bot.app, recipientId: account.id }));
 }
 
-/** The address of one of the console's pages, in this org. */
 export function consoleLink({ ctx }: Linked, path: string): NonNullable<BotMessage['link']> {
-  const url = new URL(`${ctx.config.publicUrl}/${path}`);
-  url.searchParams.set('org', ctx.orgId);
-  return { label: 'Open in Farhand', url: url.href };
+  return { label: 'Open in Farhand', url: consoleUrl(ctx, path) };
 }

@@ -6,7 +6,7 @@ import { type BotClient, BotError } from '../../delivery/bots/chat-app.ts';
 import { retryNow } from '../../delivery/outbox/enqueue.ts';
 import { audit } from '../../identity/audit.ts';
 import { seal } from '../../platform/sealed.ts';
-import { type Tx, transact } from '../../platform/transaction.ts';
+import { lockName, type Tx, transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { clientFor, clientOf } from './client.ts';
 import { wakeBot } from './hold.ts';
@@ -91,7 +91,7 @@ export async function saveBot(ctx: MemberContext, tokens: BotTokens): Promise<Bo
   }
   const values = { ...identity, sealedTokens: await seal(ctx, tokens), problem: null };
   const bot = await transact(ctx, async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`bot ${ctx.orgId} ${app}`}, 0))`);
+    await lockName(tx, `bot ${ctx.orgId} ${app}`);
     const [old] = await tx.select().from(bots).where(eq(bots.app, app)).for('no key update');
     if (old && !isSameBot(old, identity)) await deleteBot(tx, ctx, old.id);
     const id = old && isSameBot(old, identity) ? old.id : randomUUID();

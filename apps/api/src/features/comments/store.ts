@@ -1,7 +1,7 @@
 import { type CommentRow, comments, type SessionRow } from '@farhand/db';
 import type { Comment } from '@farhand/protocol';
-import { and, eq, isNotNull, type SQL, sql } from 'drizzle-orm';
-import { type Tx, transact } from '../../platform/transaction.ts';
+import { and, eq, isNotNull, type SQL } from 'drizzle-orm';
+import { lockName, type Tx, transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { visibleSession } from '../../session/find.ts';
 import { workspaceOf } from '../../session/workspace.ts';
@@ -18,7 +18,7 @@ export function commentsOf({ repoId, worktree, authorId }: CommentsKey): SQL | u
 /** They are reached through any of the workspace's sessions, so no session's lock covers them. It is taken last. */
 export async function lockComments(tx: Tx, session: SessionRow, authorId: string): Promise<CommentsKey> {
   const key = { ...workspaceOf(session), authorId };
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`farhand.comments.${authorId}`}, 0))`);
+  await lockName(tx, `farhand.comments.${authorId}`);
   return key;
 }
 

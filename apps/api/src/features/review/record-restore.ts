@@ -4,7 +4,7 @@ import { and, eq, inArray, sql } from 'drizzle-orm';
 import { auditOnce, type Write } from '../../fleet/repos/audit-write.ts';
 import { attempt } from '../../platform/attempt.ts';
 import { type Actor, personOf } from '../../platform/member.ts';
-import { transact } from '../../platform/transaction.ts';
+import { lockName, transact } from '../../platform/transaction.ts';
 import type { LockedSession, OrgContext } from '../../session/context.ts';
 import { withSessionIn } from '../../session/with-session.ts';
 import { SESSION_WORKTREE, workspaceOf } from '../../session/workspace.ts';
@@ -40,7 +40,7 @@ function describe({
 /** The ids of its sessions. A workspace's restores take turns until the transaction ends. */
 async function lockWorkspace(tx: Transaction, session: SessionRow): Promise<string[]> {
   const { repoId, worktree } = workspaceOf(session);
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`restore ${repoId}/${worktree}`}, 0))`);
+  await lockName(tx, `restore ${repoId}/${worktree}`);
   const inWorkspace = and(eq(sessions.repoId, repoId), eq(SESSION_WORKTREE, worktree));
   return (await tx.select({ id: sessions.id }).from(sessions).where(inWorkspace)).map(({ id }) => id);
 }

@@ -8,12 +8,12 @@ import {
   requireChoice,
   type Schedule,
 } from '@farhand/protocol';
-import { and, eq, inArray, isNull, sql } from 'drizzle-orm';
+import { and, eq, inArray, isNull } from 'drizzle-orm';
 import { getRepo, requireDrivable, type VisibleRepo } from '../../fleet/repos/find.ts';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import { audit } from '../../identity/audit.ts';
 import { listMembers } from '../../identity/members.ts';
-import { transact } from '../../platform/transaction.ts';
+import { lockName, transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { installedAgent } from '../runs/agents.ts';
 import { checkTiming } from './check-timing.ts';
@@ -75,7 +75,7 @@ export async function createSchedule(ctx: MemberContext, request: CreateSchedule
   // Those of former members never run again, and may be on a machine that nobody owns.
   const memberIds = (await listMembers(ctx)).map((member) => member.id);
   await transact(ctx, async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`farhand.schedules.${ctx.orgId}`}, 0))`);
+    await lockName(tx, `farhand.schedules.${ctx.orgId}`);
     const count = await tx.$count(schedules, and(isNull(schedules.deletedAt), inArray(schedules.ownerId, memberIds)));
     const [made] = await tx
       .insert(schedules)

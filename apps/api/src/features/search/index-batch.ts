@@ -3,6 +3,7 @@ import { chats, events, searchBacklog, searchEntries, sessions, timelines } from
 import type { EventBody } from '@farhand/protocol';
 import { eq, inArray, max, sql } from 'drizzle-orm';
 import type { Tx } from '../../platform/transaction.ts';
+import { lockName } from '../../platform/transaction.ts';
 import { indexedWordsOf } from './event-text.ts';
 import { toVector } from './segments.ts';
 
@@ -41,7 +42,7 @@ export async function lastPosition(tx: Tx): Promise<number> {
 
 /** Moves the oldest of the backlog into the index. False if there was none. */
 export async function indexBatch(tx: Tx, orgId: string): Promise<boolean> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`farhand.search.${orgId}`}, 0))`);
+  await lockName(tx, `farhand.search.${orgId}`);
   const ids = await oldestAppends(tx);
   if (ids.length === 0) return false;
   // The inner order keeps this a look-up by key for each append, even if the planner has no statistics for a new table.

@@ -8,6 +8,7 @@ import {
   shortId,
 } from '@farhand/protocol';
 import { resolveRepo } from '../../fleet/repos/find.ts';
+import { consoleUrl } from '../../platform/context.ts';
 import { excerpt, formatTime } from '../../platform/wording.ts';
 import { listApprovals } from '../inbox/chat-approvals.ts';
 import { listAsksToAnswer } from '../inbox/list.ts';
@@ -53,7 +54,7 @@ export const listAsksTool: Tool = defineTool('list_asks', {
 
     const asks = cardsOf(items);
     const total = `${next ? 'More than ' : ''}${count} ${count === 1 ? 'thing needs' : 'things need'} you${place}.`;
-    const inbox = `${ctx.config.publicUrl}/inbox?org=${ctx.orgId}`;
+    const inbox = consoleUrl(ctx, 'inbox');
     return {
       ok: true,
       notices: [],

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { type WebhookRow, webhooks } from '@farhand/db';
 import { type CreatedWebhook, Failure, type NewWebhook, type Webhook, type WebhookChanges } from '@farhand/protocol';
-import { eq, sql } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import { type Endpoint, explainRefusal } from '../../delivery/webhook/post.ts';
 import { failWaiting, STOPPED } from '../../delivery/webhook/stop.ts';
 import { audit } from '../../identity/audit.ts';
 import { addressesToDial } from '../../platform/public-fetch.ts';
 import { seal, unseal } from '../../platform/sealed.ts';
-import { transact } from '../../platform/transaction.ts';
+import { lockName, transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { getWebhook, noSuchWebhook, presentWebhook } from './find.ts';
 
@@ -42,7 +42,7 @@ export async function createWebhook(ctx: MemberContext, { url, events, name }: N
   const secret = newSigningSecret();
   const values = { ...(await pointAt(ctx, { url, secret })), ownerId: ctx.userId, events, name: name || null };
   return transact(ctx, async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`webhooks:${ctx.userId}`}, 0))`);
+    await lockName(tx, `webhooks:${ctx.userId}`);
     if ((await tx.$count(webhooks, eq(webhooks.ownerId, ctx.userId))) >= MAX_WEBHOOKS)
       throw new Failure('conflict', `You have ${MAX_WEBHOOKS} webhooks, which is the limit. Delete one first.`);
     const [row] = (await tx.insert(webhooks).values(values).returning()) as [WebhookRow];

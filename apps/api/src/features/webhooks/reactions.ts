@@ -2,6 +2,7 @@ import { type AskRow, type RunRow, repos, runners } from '@farhand/db';
 import type { NewEvent, WebhookEvent } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { seesSession } from '../../delivery/webhook/visible.ts';
+import { consoleUrl } from '../../platform/context.ts';
 import type { LockedSession } from '../../session/context.ts';
 import type { EndEvent } from '../../session/facts.ts';
 import { findTurn } from '../../session/turns/read.ts';
@@ -20,7 +21,7 @@ async function publishOf(
     .from(repos)
     .innerJoin(runners, eq(runners.id, repos.runnerId))
     .where(eq(repos.id, row.repoId));
-  const url = `${ctx.config.publicUrl}/sessions/${id}?org=${ctx.orgId}`;
+  const url = consoleUrl(ctx, `sessions/${id}`);
   const about = { sessionId: id, sessionTitle: row.name ?? row.title, engine: row.engine, ...place, url };
   const occurrences = (await describe()).map((one) => ({ ...one, data: { ...about, ...one.data } }));
   await publish(ctx, tx, webhooks, occurrences);
@@ -49,7 +50,7 @@ export function publishAsk(session: LockedSession, ask: AskRow): Promise<void> {
     kind,
     title,
     number,
-    url: `${session.ctx.config.publicUrl}/inbox?ask=${askId}&org=${session.ctx.orgId}`,
+    url: consoleUrl(session.ctx, `inbox?ask=${askId}`),
   };
   return publishOf(session, ['ask.opened'], () => [{ type: 'ask.opened', key: askId, at: createdAt, data }]);
 }

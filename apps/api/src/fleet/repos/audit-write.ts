@@ -5,7 +5,7 @@ import { audit } from '../../identity/audit.ts';
 import { IS_UNCONFIRMED, UNCONFIRMED } from '../../identity/audit-unconfirmed.ts';
 import type { AsMember } from '../../platform/context.ts';
 import type { Actor } from '../../platform/member.ts';
-import { transact } from '../../platform/transaction.ts';
+import { lockName, transact } from '../../platform/transaction.ts';
 
 type Detail = AuditEntry['detail'];
 
@@ -20,7 +20,7 @@ export interface Write {
 
 /** Its lock makes repeats take turns until the transaction ends. */
 async function isAudited(tx: Transaction, { action, targetId, detail }: Write, among?: SQL): Promise<boolean> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`${action} ${targetId}`}, 0))`);
+  await lockName(tx, `${action} ${targetId}`);
   const hasDetail = sql`${auditLog.detail} @> ${JSON.stringify(maskAll(detail))}::jsonb`;
   return (
     (await tx.$count(auditLog, and(eq(auditLog.targetId, targetId), eq(auditLog.action, action), hasDetail, among))) > 0
