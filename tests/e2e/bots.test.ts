@@ -460,3 +460,18 @@ test('linking again keeps the cards working, a failure is told once, and a maske
   await person.say('Stop it');
   expect((await person.gets(/^Stop claude session/)).buttons).toEqual(['Cancel']);
 });
+
+test('messages that could not be sent for a day are dropped, and one line says so', async () => {
+  const { person, runner, leftAlone } = await newDriver();
+  const ids = [await leftAlone(), await leftAlone()];
+  // While the account's one place is taken, nothing else goes.
+  const [{ id }] = await stack.sql`insert into outbox (org_id, channel, account_id, key, content, due_at, claimed_until)
+    select org_id, 'telegram', id, 'stuck', '{}', now(), now() + interval '1 hour' from bot_accounts where external_id = ${person.id}
+    returning account_id as id`;
+  for (const each of ids) await runner.happen(each, 'session.ended', { reason: 'lost' });
+  await stack.sql`update outbox set created_at = now() - interval '25 hours', claimed_until = null where account_id = ${id}`;
+  await person.say('/inbox');
+  await person.gets('Nothing needs you');
+  await settled();
+  expect([person.allWith('were dropped').length, person.allWith('session lost')]).toEqual([1, []]);
+});

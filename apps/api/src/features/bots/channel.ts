@@ -14,10 +14,11 @@ import { findLinked, type Linked, lockAccount, setAccountProblem } from './accou
 import { askCard } from './ask-card.ts';
 import type { Card } from './card.ts';
 import { clientOf, loadChatApp } from './client.ts';
+import { asTypedIn } from './commands.ts';
 import { type BotContent, consoleLink } from './content.ts';
 import { inMessages, partsOf, proseParts } from './fit.ts';
 import { problemOf, setBotProblem } from './problems.ts';
-import { say } from './say.ts';
+import { line, say } from './say.ts';
 import { tapCard } from './tap-card.ts';
 
 const DAY_MS = 86_400_000;
@@ -162,14 +163,22 @@ async function outcomeOf(linked: Linked, error: BotError): Promise<Outcome> {
   return kind === 'refused' || kind === 'blocked' ? { is: 'failed', note } : { is: 'retry', note, afterMs };
 }
 
+/** One line stands for all that are given up on one day. If it is given up in its turn, another follows. */
+async function giveUp(linked: Linked): Promise<Outcome> {
+  const inbox = asTypedIn(linked.bot.app, '/inbox');
+  const words = `Some messages for you could not be sent for a day, and were dropped. ${inbox} shows what needs you, and Farhand has the rest.`;
+  await say(linked, line(`dropped:${new Date().toISOString().slice(0, 10)}`, words));
+  return { is: 'failed', note: 'It could not be sent for a day.' };
+}
+
 /** For Slack and for Telegram. While the app is away or the tokens are revoked, messages wait for a day, in order. */
 export const botChannel: Channel = {
   atOnce: 1,
   retryDelaysMs: [1000, 2000, 5000, 15_000, ...Array(DAY_MS / 30_000).fill(30_000)],
   async send(ctx, row) {
-    if (Date.now() - row.createdAt.getTime() > DAY_MS) return { is: 'failed', note: 'It could not be sent for a day.' };
     const linked = await findLinked(ctx, eq(botAccounts.id, row.recipientId));
     if (!linked) return { is: 'obsolete' };
+    if (Date.now() - row.createdAt.getTime() > DAY_MS) return giveUp(linked);
     if (linked.bot.problem?.kind === 'revoked') return { is: 'retry', note: linked.bot.problem.text };
     try {
       return await show(linked, row);
