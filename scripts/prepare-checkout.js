@@ -6,10 +6,11 @@ import { INSTALL, install, installAndBuild, ROOT } from './checkout.js';
 installAndBuild();
 
 if (process.argv.includes('--engines')) {
-  // Install scripts are off, and Claude Code needs its own to put its binary in place.
-  const placeClaude = [process.execPath, 'node_modules/@anthropic-ai/claude-code/install.cjs'];
+  // Install scripts are off, and these two need their own to put their binaries in place.
+  const scripts = ['@anthropic-ai/claude-code/install.cjs', 'opencode-ai/postinstall.mjs'];
+  const placeBinaries = scripts.map((script) => [process.execPath, `node_modules/${script}`]);
   const folder = join(ROOT, 'tests/engines');
-  if (!install('the agent CLIs for the engine tests', folder, [INSTALL, placeClaude])) {
+  if (!install('the agent CLIs for the engine tests', folder, [INSTALL, ...placeBinaries])) {
     rmSync(join(folder, 'node_modules'), { recursive: true, force: true });
     console.error('The agent CLIs did not install, as shown above. The suites that need them will be skipped.');
   }

@@ -1,7 +1,7 @@
 import { defineConfig } from 'tsdown';
 
 const PROGRAMS = {
-  host: 'src/host/main.ts',
+  host: 'src/host/drivers/pty/main.ts',
   hook: 'src/programs/hook.ts',
   tasks: 'src/programs/tasks.ts',
   check: 'src/programs/check.ts',

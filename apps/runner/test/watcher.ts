@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { TerminalSize, ViewerLinkFrame } from '@farhand/protocol';
-import { Screen } from '../src/host/screen.ts';
+import { Screen } from '../src/host/drivers/pty/screen.ts';
 
 /** A viewer with a terminal of its own, which would answer any query that reached it. */
 export class Watcher {

@@ -54,8 +54,10 @@ export function requireChoice(choices: Choices, engine: string, kind: 'model' | 
   );
 }
 
-/** What an engine can do beyond a terminal that takes messages. */
+/** What an engine can do besides take messages. */
 export const EngineSupports = z.object({
+  /** It runs in a terminal. One that does not gives the end of its conversation wherever a screen is asked for. */
+  terminal: z.boolean(),
   /** Its own record gives the timeline, its turns and the usage, and confirms each message. */
   timeline: z.boolean(),
   /** It tells idle from working. */
@@ -66,7 +68,7 @@ export const EngineSupports = z.object({
   follow: z.boolean(),
   /** Conversations started elsewhere can be listed, watched and continued. */
   pickUp: z.boolean(),
-  /** Esc ends its turn and leaves it running. Any other program is interrupted with Ctrl-C. */
+  /** Its turn can be ended, and it goes on running. Any other program is interrupted with Ctrl-C. */
   interrupt: z.boolean(),
   /** It can run with no terminal as the model of its owner's chats. */
   chat: z.boolean(),
@@ -76,7 +78,8 @@ export const EngineSupports = z.object({
 });
 export type EngineSupports = z.infer<typeof EngineSupports>;
 
-export const SUPPORTS_NOTHING: EngineSupports = {
+export const ONLY_A_TERMINAL: EngineSupports = {
+  terminal: true,
   timeline: false,
   activity: false,
   resume: false,

@@ -22,6 +22,10 @@ const text = entry.extend({ text: z.string() });
 /** Each is a `ref` for `GET /v1/sessions/{id}/pictures/recorded`. The bytes stay on the machine. */
 const pictures = z.array(z.string());
 
+/** A change to a file, with a few unchanged lines around it. `oldText` is null for a new file. */
+const FileDiff = z.object({ path: z.string(), oldText: z.string().nullable(), newText: z.string() });
+export type FileDiff = z.infer<typeof FileDiff>;
+
 /** The data of each event type. Clients skip types that they do not know. */
 export const EVENT_DATA = {
   'session.started': z.object({
@@ -74,13 +78,14 @@ export const EVENT_DATA = {
     pictures: pictures.optional(),
   }),
   /**
-   * In a chat, it replaces the `assistant.delta` events that have its `replyId`. `cwd` is the agent's folder, where that
-   * is not the one that its conversation began in.
+   * It replaces the `assistant.delta` events that have its `replyId`. `cwd` is the agent's folder, where that is not the
+   * one that its conversation began in.
    */
   'assistant.message': text.extend({ replyId: z.uuid().optional(), cwd: z.string().optional() }),
-  /** The next piece of a chat's reply. Pieces that no `assistant.message` completes are of a reply that broke off. */
+  /** The next piece of a reply. Pieces that no `assistant.message` completes are of a reply that broke off. */
   'assistant.delta': z.object({ replyId: z.uuid(), text: z.string() }),
   'assistant.thinking': text,
+  /** Of an agent that speaks ACP, `name` may be only a kind, such as `execute`, and an edit's `input` has `diffs`. */
   'tool.call': entry.extend({ callId: z.string(), name: z.string(), input: z.unknown() }),
   /** In a chat, `result` is the Farhand tool's whole result. */
   'tool.result': entry.extend({
@@ -88,6 +93,8 @@ export const EVENT_DATA = {
     output: z.string(),
     isError: z.boolean(),
     result: ToolResult.optional(),
+    /** What the call changed, if its input did not say. */
+    diffs: z.array(FileDiff).optional(),
     pictures: pictures.optional(),
   }),
   /** Pictures that a script of tool calls showed the model, and that no `tool.result` has. `callId` is the script's. */

@@ -19,7 +19,7 @@ import { Readings } from './turns.ts';
 import { WORKTREE_METHODS, WorktreeLaunch } from './worktrees.ts';
 
 /** Raise it whenever the link changes. A runner that speaks an older version is `outdated`, and is told to upgrade. */
-export const LINK_VERSION = 7;
+export const LINK_VERSION = 8;
 
 /** Why the server closed a link. The runner redials after all but `revoked`. */
 export const LINK_CLOSE = { restart: 1012, revoked: 4401, replaced: 4409, outdated: 4426 } as const;

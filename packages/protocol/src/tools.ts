@@ -24,6 +24,7 @@ export const NoticeCode = z.enum([
   'task_refused',
   'continuity_failed',
   'task_tools_off',
+  'agent_fault',
   'setting_changed',
   'draft_saved',
   'chat_moved',

@@ -4,7 +4,11 @@ import { describe, it } from 'vitest';
 import { ENGINE_BIN_DIR } from './scratch.ts';
 
 /** A suite that needs a real CLI. Where that is not installed, it is reported as skipped, with the remedy. */
-export function describeWithBinary(binary: 'claude' | 'codex' | 'gemini', name: string, suite: () => void): void {
+export function describeWithBinary(
+  binary: 'claude' | 'codex' | 'gemini' | 'opencode',
+  name: string,
+  suite: () => void,
+): void {
   if (existsSync(join(ENGINE_BIN_DIR, binary))) {
     describe(name, suite);
     return;

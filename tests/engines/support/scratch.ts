@@ -108,3 +108,29 @@ export function geminiScratch(options: ScratchOptions & { settings?: object }): 
   Object.assign(scratch.env, { GEMINI_API_KEY: INVENTED_KEY, GOOGLE_GEMINI_BASE_URL: options.modelUrl });
   return scratch;
 }
+
+/** `config` is laid over the top level of the user's opencode.json. Its models are `scripted/large` and `scripted/small`. */
+export function opencodeScratch(options: ScratchOptions & { config?: object }): Scratch {
+  const scratch = emptyScratch('.config/opencode');
+  const model = {
+    limit: { context: 100_000, output: 1000 },
+    modalities: { input: ['text', 'image'], output: ['text'] },
+  };
+  const scripted = {
+    npm: '@ai-sdk/openai-compatible',
+    options: { baseURL: `${options.modelUrl}/v1`, apiKey: INVENTED_KEY },
+    models: { large: model, small: model },
+  };
+  const config = { model: 'scripted/large', enabled_providers: ['scripted'], provider: { scripted } };
+  writeJson(scratch, 'opencode.json', { ...config, ...options.config });
+  Object.assign(scratch.env, {
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    // Whatever else it would fetch goes to the scripted server, which refuses to tunnel.
+    HTTPS_PROXY: options.modelUrl,
+    NO_PROXY: '127.0.0.1',
+  });
+  return scratch;
+}

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SUPPORTS_NOTHING } from '@farhand/protocol';
+import { ONLY_A_TERMINAL } from '@farhand/protocol';
 import { savePairing } from '@farhand/runner/state';
 import { Command } from 'commander';
 import { expect, it, onTestFinished, vi } from 'vitest';
@@ -20,7 +20,7 @@ const SESSION = {
   ...all('hold startedBy title name lastLine branch model mode successorId context lastTurn continuesAt program', null),
   ...all('endReason endDetail pid cwd conversationId continuity endedAt base changes pullRequest', null),
   ...{ connectivity: 'online', state: 'live', activity: 'idle', access: 'drive', lastActiveAt: at },
-  supports: SUPPORTS_NOTHING,
+  supports: ONLY_A_TERMINAL,
   choices: { models: [], modes: [] },
   quota: [],
   usage: all('input output cacheRead cacheWrite', 0),

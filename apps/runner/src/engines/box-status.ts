@@ -1,6 +1,6 @@
 import type { Activity } from '@farhand/protocol';
 import type { InputBox } from '../host/contract.ts';
-import { readBox } from '../host/input-box.ts';
+import { readBox } from '../host/drivers/pty/input-box.ts';
 import { elapsed } from '../os/elapsed.ts';
 import type { Observation, Status } from './engine.ts';
 

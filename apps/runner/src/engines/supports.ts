@@ -1,6 +1,7 @@
 import type { EngineSupports } from '@farhand/protocol';
 
 export const SUPPORTS_ALL: EngineSupports = {
+  terminal: true,
   timeline: true,
   activity: true,
   resume: true,

@@ -1,12 +1,9 @@
 import type { Socket } from 'node:net';
 import { Channel } from './channel.ts';
-import type { FromHost, ToHost } from './contract.ts';
-import type { HostedSession } from './hosted-session.ts';
-import type { Viewer } from './viewer.ts';
+import type { FromHost, HostMethods, ToHost } from './contract.ts';
+import type { Driver, HostChannel, TerminalView } from './driver.ts';
 
-export type HostChannel = Channel<ToHost, FromHost>;
-
-const METHODS = [
+const METHODS: (keyof HostMethods)[] = [
   'state',
   'screen',
   'type',
@@ -22,38 +19,37 @@ const METHODS = [
 ];
 
 async function answer(
-  session: HostedSession,
+  driver: Driver,
   { id, method, params }: ToHost & { type: 'request' },
   hungUp: AbortSignal,
 ): Promise<FromHost> {
   try {
-    if (!METHODS.includes(method)) throw new Error(`This session's host is too old to know "${method}".`);
-    return { type: 'answer', id, result: await session[method](params as never, hungUp) };
+    if (!METHODS.includes(method) || !driver[method]) throw new Error(`This session's host does not know "${method}".`);
+    return { type: 'answer', id, result: await driver[method](params as never, hungUp) };
   } catch (error) {
     return { type: 'answer', id, error: String(error) };
   }
 }
 
 /** Serves one connection: a daemon, a viewer or a hook. */
-export function serve(socket: Socket, session: HostedSession, subscribers: Set<HostChannel>): void {
-  let viewer: Viewer | undefined;
+export function serve(socket: Socket, driver: Driver, subscribers: Set<HostChannel>): void {
+  let view: TerminalView | undefined;
   const hangUp = new AbortController();
   const channel: HostChannel = new Channel(socket, {
     onFrame(frame: ToHost | Uint8Array): void {
-      if (frame instanceof Uint8Array) {
-        if (viewer) session.keys(viewer, frame);
-      } else if (frame.type === 'request')
-        void answer(session, frame, hangUp.signal).then((reply) => channel.send(reply));
+      if (frame instanceof Uint8Array) view?.keys(frame);
+      else if (frame.type === 'request') void answer(driver, frame, hangUp.signal).then((reply) => channel.send(reply));
       else if (frame.type === 'subscribe') subscribers.add(channel);
-      else if (frame.type === 'view') viewer ??= session.viewerGroup.join(channel, frame.ownTerminal);
-      else if (viewer) session.viewerGroup.receive(viewer, frame);
+      else if (frame.type !== 'view') view?.receive(frame);
+      else if (driver.view) view ??= driver.view(channel, frame.ownTerminal);
+      else channel.end();
     },
     onClose(error: Error | undefined): void {
       // A socket error only means that the peer left, so it is not logged.
       if (error && !('syscall' in error)) console.error('Dropped a connection.', error);
       hangUp.abort();
       subscribers.delete(channel);
-      if (viewer) session.viewerGroup.leave(viewer);
+      view?.leave();
     },
   });
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, maskSecrets, storable } from '@farhand/protocol';
 import type { DraftReader, Engine, Observation } from '../engines/engine.ts';
 import type { HostClient } from '../host/client.ts';
-import { maskRows } from '../host/mask-screen.ts';
+import { maskRows } from '../host/drivers/pty/mask-screen.ts';
 import { withoutWhitespace } from '../timeline/delivery-tracker.ts';
 import type { History } from './history.ts';
 

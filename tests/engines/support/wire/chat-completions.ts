@@ -3,19 +3,23 @@ import { REPLY_USAGE, type Turn, type Wire } from '../script.ts';
 interface Body {
   model: string;
   stream_options?: { include_usage?: boolean };
-  messages: { role: Turn['role'] | 'system'; content: string | null }[];
+  messages: { role: Turn['role'] | 'system'; content: string | { text?: string }[] | null }[];
   tools?: { function: { name: string } }[];
 }
 
 const FINISH_REASONS = { max_tokens: 'length', refusal: 'content_filter' };
 
+const textOf = (content: Body['messages'][number]['content']): string =>
+  Array.isArray(content) ? content.map(({ text }) => text ?? '').join('\n') : (content ?? '');
+
 /** OpenAI's Chat Completions API, which Ollama and most other servers speak. */
 export const chatCompletionsWire: Wire<Body> = {
   route: /^\/v1\/chat\/completions$/,
   turns: (body) =>
-    body.messages.flatMap(({ role, content }) => (role === 'system' ? [] : [{ role, text: content ?? '' }])),
+    body.messages.flatMap(({ role, content }) => (role === 'system' ? [] : [{ role, text: textOf(content) }])),
   tools: (body) => (body.tools ?? []).map((tool) => tool.function.name),
-  housekeeping: () => undefined,
+  housekeeping: ({ messages: [first] }) =>
+    first && textOf(first.content).startsWith('You are a title generator') ? { text: 'A title' } : undefined,
   frames({ text = '', thinking, signature, toolCalls = [], ending, promptTokens }, id, body) {
     const chunk = (delta: object, finish_reason: string | null = null) => ({
       id: `chatcmpl-${id}`,

@@ -1,10 +1,10 @@
 import { type RunnerRow, runners, type Transaction } from '@farhand/db';
-import { type EngineInfo, SUPPORTS_NOTHING } from '@farhand/protocol';
+import { type EngineInfo, ONLY_A_TERMINAL } from '@farhand/protocol';
 import { eq, type SQL, type SQLWrapper, sql } from 'drizzle-orm';
 
 /** What a machine last said of an engine. One that was removed there since supports nothing, and gets no prose. */
 export function engineInfo({ engines }: Pick<RunnerRow, 'engines'>, name: string): EngineInfo {
-  const removed = { name, label: name, agent: false, installed: false, supports: SUPPORTS_NOTHING };
+  const removed = { name, label: name, agent: false, installed: false, supports: ONLY_A_TERMINAL };
   return engines.find((engine) => engine.name === name) ?? removed;
 }
 

@@ -1,4 +1,4 @@
-import { readBox } from '../../host/input-box.ts';
+import { readBox } from '../../host/drivers/pty/input-box.ts';
 import { asObject, asString } from '../../transcripts/json.ts';
 import { lastEntryIn } from '../../transcripts/last-entry.ts';
 import type { Observation, ScreenList, ScreenOption } from '../engine.ts';

@@ -1,4 +1,4 @@
-import { boxText, readBox } from '../../host/input-box.ts';
+import { boxText, readBox } from '../../host/drivers/pty/input-box.ts';
 import type { DraftReader } from '../engine.ts';
 import { BOX } from './status.ts';
 

@@ -1,5 +1,5 @@
 import type { Readings } from '@farhand/protocol';
-import { readBox } from '../../host/input-box.ts';
+import { readBox } from '../../host/drivers/pty/input-box.ts';
 import type { Controls, Observation, ScreenList } from '../engine.ts';
 import { KEYS } from '../keys.ts';
 import { needsNewSession, pick } from '../steering.ts';

@@ -1,4 +1,4 @@
-import { SUPPORTS_NOTHING } from '@farhand/protocol';
+import { ONLY_A_TERMINAL } from '@farhand/protocol';
 import type { Engine } from '../engine.ts';
 import type { CustomEngine } from './store.ts';
 
@@ -12,7 +12,7 @@ export function customEngine({ name, label, agent, command: [program = name, ...
     name,
     label,
     agent,
-    supports: SUPPORTS_NOTHING,
+    supports: ONLY_A_TERMINAL,
     installHint: `Install it, or give its new place with \`farhand engine add ${name} -- COMMAND\`.`,
     launchRule: { stillMs: 500, limitMs: 3000, atPrompt: true },
     pollMs: 1000,

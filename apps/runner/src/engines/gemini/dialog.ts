@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MAX_EVENT_BYTES } from '@farhand/protocol';
-import { readBox } from '../../host/input-box.ts';
+import { readBox } from '../../host/drivers/pty/input-box.ts';
 import { ifPresent } from '../../os/files.ts';
 import { asObject, asObjects, asString } from '../../transcripts/json.ts';
 import { lastEntryIn } from '../../transcripts/last-entry.ts';

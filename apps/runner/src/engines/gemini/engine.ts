@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { SUPPORTS_NOTHING } from '@farhand/protocol';
+import { ONLY_A_TERMINAL } from '@farhand/protocol';
 import type { Typing } from '../../host/contract.ts';
 import type { Engine, LaunchPlan, LaunchRequest } from '../engine.ts';
 import { modeArgs } from '../modes.ts';
@@ -40,7 +40,7 @@ export const gemini: Engine = {
   label: 'Gemini CLI',
   agent: true,
   supports: {
-    ...SUPPORTS_NOTHING,
+    ...ONLY_A_TERMINAL,
     timeline: true,
     activity: true,
     follow: true,

@@ -1,6 +1,6 @@
 import type { Readings } from '@farhand/protocol';
 import type { InputBox } from '../../host/contract.ts';
-import { readBox } from '../../host/input-box.ts';
+import { readBox } from '../../host/drivers/pty/input-box.ts';
 import type { Observation } from '../engine.ts';
 
 /** The last prompt line below the last rule. A dialog is framed, and takes the box's place. */

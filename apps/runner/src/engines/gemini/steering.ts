@@ -1,5 +1,5 @@
 import type { Readings } from '@farhand/protocol';
-import { boxText } from '../../host/input-box.ts';
+import { boxText } from '../../host/drivers/pty/input-box.ts';
 import type { Controls } from '../engine.ts';
 import { cycleToMode, needsNewSession, pressForMode } from '../steering.ts';
 import { BOX, ENTER_PAUSE_MS, readMode, readModel } from './screen.ts';

@@ -1,4 +1,4 @@
-import { SUPPORTS_NOTHING } from '@farhand/protocol';
+import { ONLY_A_TERMINAL } from '@farhand/protocol';
 import { findProcess, listProcesses, programOf } from '../../os/processes.ts';
 import type { Engine, Observation, Status } from '../engine.ts';
 
@@ -28,7 +28,7 @@ export const shell: Engine = {
   name: 'shell',
   label: 'Shell',
   agent: false,
-  supports: { ...SUPPORTS_NOTHING, activity: true },
+  supports: { ...ONLY_A_TERMINAL, activity: true },
   installHint: 'Set SHELL to a shell that exists, and restart the runner.',
   launchRule: { stillMs: 500, limitMs: 3000, atPrompt: true },
   pollMs: 1000,

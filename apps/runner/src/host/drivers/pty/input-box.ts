@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { InputBox } from './contract.ts';
+import type { InputBox } from '../../contract.ts';
 import type { Screen } from './screen.ts';
 
 /** A program on a busy machine can take seconds to draw a large paste. */

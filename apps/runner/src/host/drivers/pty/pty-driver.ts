@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { elapsed } from '../os/elapsed.ts';
-import { endTree } from '../os/end-tree.ts';
-import { replaceFile } from '../os/files.ts';
-import { identify, isRunning, type ProcessId } from '../os/processes.ts';
+import type { TerminalSize } from '@farhand/protocol';
+import { elapsed } from '../../../os/elapsed.ts';
+import { endTree } from '../../../os/end-tree.ts';
+import { replaceFile } from '../../../os/files.ts';
+import { identify, isRunning, type ProcessId } from '../../../os/processes.ts';
+import type { ChangeNotifier } from '../../change-notifier.ts';
+import { type HostMethods, type HostSpec, type HostState, STATUS_FILE_HOOK, type StopCause } from '../../contract.ts';
+import type { Driver, HostChannel, TerminalView } from '../../driver.ts';
+import { JournalWriter } from '../../journal-writer.ts';
+import { TaskCalls } from '../../task-calls.ts';
 import { Asks } from './asks.ts';
-import type { ChangeNotifier } from './change-notifier.ts';
-import { type HostMethods, type HostSpec, type HostState, STATUS_FILE_HOOK, type StopCause } from './contract.ts';
 import { InputLine } from './input-line.ts';
-import { JournalWriter } from './journal-writer.ts';
 import { Keyboard } from './keyboard.ts';
 import { Program } from './program.ts';
 import { isCramped, Screen } from './screen.ts';
@@ -16,7 +19,6 @@ import { WholeSequences } from './sequences.ts';
 import { watchSignals } from './signals.ts';
 import { followStatusFile } from './status-file.ts';
 import { wakeAfterSuspend } from './suspension.ts';
-import { TaskCalls } from './task-calls.ts';
 import { typeMessage } from './type-message.ts';
 import type { Viewer } from './viewer.ts';
 import { ViewerGroup } from './viewer-group.ts';
@@ -29,12 +31,13 @@ const COMMAND_STILL_MS = 1000;
 const SETUP_ROWS_KEPT = 500;
 const RESET_TERMINAL = '\x1bc';
 const MAX_HELD_KEY_BYTES = 1024 * 1024;
+/** How long a slow viewer has to draw the last output. */
+const LINGER_MS = 5000;
 
-/** One engine process, its screen and its journal. It knows no engine and no socket. */
-export class HostedSession {
-  readonly viewerGroup: ViewerGroup;
-  /** Settles once the journal has the exit. */
+/** One engine process in a terminal, its screen and its journal. */
+export class PtyDriver implements Driver {
   readonly ended: Promise<void>;
+  readonly #viewers: ViewerGroup;
   readonly #spec: HostSpec;
   readonly #notifier: ChangeNotifier;
   readonly #screen = new Screen();
@@ -68,7 +71,7 @@ export class HostedSession {
     this.#journal = new JournalWriter(spec.files.journal, () => notifier.journalChanged());
     this.#tasks = new TaskCalls(this.#journal, this.#messageIds, () => notifier.journalChanged());
     this.#asks = new Asks(this.#journal);
-    this.viewerGroup = new ViewerGroup(this.#screen, (size) => this.#program.resize(size));
+    this.#viewers = new ViewerGroup(this.#screen, (size) => this.#program.resize(size));
     this.#screen.terminal.onData((answer) => this.#program.write(answer));
     this.#screen.terminal.buffer.onBufferChange(() => this.#keyboard.forgetLine());
     this.ended = (spec.setup ? this.#setUpFirst(spec.setup) : this.#runEngine()).then((code) => this.#finish(code));
@@ -82,9 +85,9 @@ export class HostedSession {
       takesPastes: this.#screen.bracketedPaste,
       line: this.#keyboard.halfTyped ? this.#line.text() : undefined,
       typing: this.#typing !== undefined,
-      resizedAt: this.viewerGroup.resizedAt,
+      resizedAt: this.#viewers.resizedAt,
       isCramped: isCramped(this.#screen.size),
-      visibleViewers: [...this.viewerGroup.viewers].filter((viewer) => viewer.visible).length,
+      visibleViewers: [...this.#viewers.viewers].filter((viewer) => viewer.visible).length,
       journalBytes: this.#journal.bytes,
       taskCalls: this.#tasks.calls(),
       rows: this.#screen.rows(),
@@ -99,19 +102,19 @@ export class HostedSession {
     return { text: this.#screen.text() };
   }
 
-  keys(viewer: Viewer, bytes: Uint8Array): void {
-    if (!this.#keyboard.halfTyped) this.#line.begin();
-    const keys = Buffer.from(bytes).toString();
-    if (this.#keyboard.press(keys, Date.now())) {
-      this.viewerGroup.typed(viewer);
-      this.#inputAt = Date.now();
-      if (!this.#asks.press(keys)) return;
-      this.#undoSuspend(keys);
-    }
-    if (!this.#typing) this.#program.write(bytes);
-    else if (this.#heldKeys.length < MAX_HELD_KEY_BYTES) this.#heldKeys = Buffer.concat([this.#heldKeys, bytes]);
-    else console.error(`Dropped ${bytes.length} bytes of keys that came while a message was typed.`);
-    this.#notifier.terminalChanged();
+  view(channel: HostChannel, ownTerminal: TerminalSize | undefined): TerminalView {
+    const viewer = this.#viewers.join(channel, ownTerminal);
+    return {
+      keys: (bytes) => this.#keys(viewer, bytes),
+      receive: (frame) => this.#viewers.receive(viewer, frame),
+      leave: () => this.#viewers.leave(viewer),
+    };
+  }
+
+  async linger(): Promise<void> {
+    const deadline = performance.now() + LINGER_MS;
+    while (this.#viewers.viewers.size > 0 && performance.now() < deadline) await sleep(POLL_MS);
+    for (const viewer of this.#viewers.viewers) viewer.dismiss();
   }
 
   type({ message, typing, keyAt }: HostMethods['type']['params']): { taken: boolean } {
@@ -186,6 +189,21 @@ export class HostedSession {
     return {};
   }
 
+  #keys(viewer: Viewer, bytes: Uint8Array): void {
+    if (!this.#keyboard.halfTyped) this.#line.begin();
+    const keys = Buffer.from(bytes).toString();
+    if (this.#keyboard.press(keys, Date.now())) {
+      this.#viewers.typed(viewer);
+      this.#inputAt = Date.now();
+      if (!this.#asks.press(keys)) return;
+      this.#undoSuspend(keys);
+    }
+    if (!this.#typing) this.#program.write(bytes);
+    else if (this.#heldKeys.length < MAX_HELD_KEY_BYTES) this.#heldKeys = Buffer.concat([this.#heldKeys, bytes]);
+    else console.error(`Dropped ${bytes.length} bytes of keys that came while a message was typed.`);
+    this.#notifier.terminalChanged();
+  }
+
   /** Settles with the program's exit code. */
   #run(spec: HostSpec): Promise<number> {
     let onExit: (code: number) => void;
@@ -241,7 +259,7 @@ export class HostedSession {
     const whole = this.#sequences.take(text);
     this.#outputAt = Date.now();
     this.#screen.write(whole);
-    this.viewerGroup.output(whole);
+    this.#viewers.output(whole);
     this.#hasPrompted ||= this.#screen.bracketedPaste;
     this.#notifier.terminalChanged();
   }
@@ -275,7 +293,7 @@ export class HostedSession {
 
   async #finish(exitCode: number): Promise<void> {
     this.#exited = true;
-    this.viewerGroup.finish(exitCode);
+    this.#viewers.finish(exitCode);
     await Promise.all([this.#stop?.done, Promise.race([this.#typing, sleep(STILL_MS)])]);
     const text = this.#screen.text();
     try {

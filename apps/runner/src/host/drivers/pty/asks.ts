@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AskAnswer, AskOutcome } from '@farhand/protocol';
-import { elapsed } from '../os/elapsed.ts';
-import type { HostMethods, RaisedAsk } from './contract.ts';
+import { elapsed } from '../../../os/elapsed.ts';
+import type { HostMethods, RaisedAsk } from '../../contract.ts';
+import type { JournalWriter } from '../../journal-writer.ts';
 import { readDialogState } from './dialog-state.ts';
-import type { JournalWriter } from './journal-writer.ts';
 
 const POLL_MS = 100;
 /** An engine has acted on a key within this time. */

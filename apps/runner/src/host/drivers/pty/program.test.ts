@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { expect, it } from 'vitest';
-import { isRunning } from '../os/processes.ts';
+import { isRunning } from '../../../os/processes.ts';
 import { Program } from './program.ts';
 
 it('gives all that a program printed, to a host that was too busy to read before the exit', async () => {

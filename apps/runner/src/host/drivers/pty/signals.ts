@@ -1,5 +1,5 @@
 import type { Terminal } from '@xterm/headless';
-import type { Signal } from './contract.ts';
+import type { Signal } from '../../contract.ts';
 
 /** Passes on what a program says of itself in OSC sequences, each time that it changes. */
 export function watchSignals(terminal: Terminal, signals: Signal[], note: (name: string, value: string) => void): void {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { type Rig, startRig } from '../../test/rig.ts';
+import { type Rig, startRig } from '../../../../test/rig.ts';
 import { MAX_UNACKNOWLEDGED_BYTES } from './viewer.ts';
 
 let rig: Rig;

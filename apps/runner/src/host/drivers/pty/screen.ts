@@ -2,7 +2,7 @@ import type { TerminalSize } from '@farhand/protocol';
 import { SerializeAddon } from '@xterm/addon-serialize';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type IBufferLine, type Terminal } from '@xterm/headless';
-import type { HostState } from './contract.ts';
+import type { HostState } from '../../contract.ts';
 
 import { maskScreen, mayContinueSecret } from './mask-screen.ts';
 import { isPlain, PlainLines } from './plain-lines.ts';

@@ -1,5 +1,5 @@
-import { ifPresent } from '../os/files.ts';
-import type { DialogFile } from './contract.ts';
+import { ifPresent } from '../../../os/files.ts';
+import type { DialogFile } from '../../contract.ts';
 import { readFields } from './status-file.ts';
 
 /** Whether the engine shows a dialog, and since when that has been so. Undefined if it does not say. */

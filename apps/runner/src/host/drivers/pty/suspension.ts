@@ -1,5 +1,5 @@
-import { signalProcess } from '../os/end-tree.ts';
-import type { ProcessId } from '../os/processes.ts';
+import { signalProcess } from '../../../os/end-tree.ts';
+import type { ProcessId } from '../../../os/processes.ts';
 
 /** Ctrl-Z, plain and in the two keyboard protocols. */
 const SUSPEND_KEYS = ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~'];

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { BOX } from '../engines/codex/status.ts';
+import { BOX } from '../../../engines/codex/status.ts';
 import { Screen } from './screen.ts';
 import { typeMessage } from './type-message.ts';
 

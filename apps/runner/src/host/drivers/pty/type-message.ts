@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ifPresent } from '../os/files.ts';
-import type { Typing } from './contract.ts';
+import { ifPresent } from '../../../os/files.ts';
+import type { Typing } from '../../contract.ts';
 import { boxRefusal, commandRefusal } from './input-box.ts';
 import type { Program } from './program.ts';
 import type { Screen } from './screen.ts';

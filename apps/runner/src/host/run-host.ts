@@ -6,20 +6,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { identify } from '../os/processes.ts';
 import { ChangeNotifier } from './change-notifier.ts';
 import { HOST_VERSION, type HostSpec } from './contract.ts';
-import { HostedSession } from './hosted-session.ts';
+import type { Driver, HostChannel } from './driver.ts';
 import { startJournal } from './journal.ts';
-import { type HostChannel, serve } from './serve.ts';
+import { serve } from './serve.ts';
 import { secureSocketFolder } from './socket-path.ts';
 
-const VIEWER_POLL_MS = 25;
 /** Each wake-up adds to what an idle host costs. A request that waits for the socket has 10 s. */
 const SOCKET_CHECK_MS = 5000;
-/** How long a slow viewer has to draw the last output. */
-const LINGER_MS = 5000;
 const LAST_WRITE_MS = 100;
 
-async function main(): Promise<void> {
-  const spec = (await json(process.stdin)) as HostSpec;
+type StartDriver<Spec> = (spec: Spec, notifier: ChangeNotifier) => Driver;
+
+async function host<Spec extends HostSpec>(startDriver: StartDriver<Spec>): Promise<void> {
+  const spec = (await json(process.stdin)) as Spec;
   if (!startJournal(spec.files.journal, { type: 'host', version: HOST_VERSION, host: identify(process.pid) })) return;
 
   const subscribers = new Set<HostChannel>();
@@ -29,12 +28,12 @@ async function main(): Promise<void> {
   const listen = (): Server => {
     secureSocketFolder(spec.socket);
     rmSync(spec.socket, { force: true });
-    return createServer((socket) => serve(socket, session, subscribers)).listen(spec.socket);
+    return createServer((socket) => serve(socket, driver, subscribers)).listen(spec.socket);
   };
 
   let server = listen();
   await once(server, 'listening');
-  const session = new HostedSession(spec, notifier);
+  const driver = startDriver(spec, notifier);
   // From here on the host's own faults must not take the engine down with it.
   process.on('uncaughtException', (error) => console.error(error));
   process.stderr.on('error', () => process.stderr.destroy());
@@ -46,19 +45,20 @@ async function main(): Promise<void> {
     server = listen();
   }, SOCKET_CHECK_MS);
 
-  await session.ended;
+  await driver.ended;
   notifier.notifyNow();
   server.close();
-  const deadline = performance.now() + LINGER_MS;
-  while (session.viewerGroup.viewers.size > 0 && performance.now() < deadline) await sleep(VIEWER_POLL_MS);
-  for (const viewer of session.viewerGroup.viewers) viewer.dismiss();
+  await driver.linger?.();
   await sleep(LAST_WRITE_MS);
 }
 
-main().then(
-  () => process.exit(0),
-  (error: unknown) => {
-    console.error(String(error));
-    process.exit(1);
-  },
-);
+/** The whole life of a host's process. */
+export function runHost<Spec extends HostSpec>(startDriver: StartDriver<Spec>): void {
+  host(startDriver).then(
+    () => process.exit(0),
+    (error: unknown) => {
+      console.error(String(error));
+      process.exit(1);
+    },
+  );
+}

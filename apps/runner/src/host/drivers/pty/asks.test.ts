@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
+import { readJournal } from '../../journal.ts';
+import { JournalWriter } from '../../journal-writer.ts';
 import { Asks } from './asks.ts';
-import { readJournal } from './journal.ts';
-import { JournalWriter } from './journal-writer.ts';
 
 /** A wait moves the fake clock on, and takes no time. */
 vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => void vi.advanceTimersByTime(ms) }));

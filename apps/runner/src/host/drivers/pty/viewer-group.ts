@@ -1,5 +1,5 @@
 import type { TerminalSize, ViewerFrame } from '@farhand/protocol';
-import { elapsed } from '../os/elapsed.ts';
+import { elapsed } from '../../../os/elapsed.ts';
 import { DEFAULT_SIZE, isCramped, type Screen } from './screen.ts';
 import { withoutQueries } from './sequences.ts';
 import { Viewer, type ViewerOutlet } from './viewer.ts';

@@ -2,9 +2,9 @@ import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { TerminalSize } from '@farhand/protocol';
 import { type IPty, spawn } from 'node-pty';
-import { hasCode } from '../os/files.ts';
-import { identify, type ProcessId } from '../os/processes.ts';
-import type { HostSpec } from './contract.ts';
+import { hasCode } from '../../../os/files.ts';
+import { identify, type ProcessId } from '../../../os/processes.ts';
+import type { HostSpec } from '../../contract.ts';
 
 const MAX_UNWRITTEN_BYTES = 4 * 1024 * 1024;
 /** A program that is not reading is tried again this often. */

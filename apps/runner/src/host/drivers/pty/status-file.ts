@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent } from '../os/files.ts';
-import type { StatusFile } from './contract.ts';
+import { ifPresent } from '../../../os/files.ts';
+import type { StatusFile } from '../../contract.ts';
 
 const POLL_MS = 200;
 
