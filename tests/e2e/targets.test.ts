@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { HAND_OVERS } from '@farhand/protocol';
+import { FIX_REQUESTS } from '@farhand/protocol';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { addEngine } from '../../apps/runner/src/index.ts';
 import { drive } from '../engines/support/driver.ts';
@@ -161,7 +161,7 @@ test('a session can be resumed again once the one that resumed it is deleted', a
   await end(await resume(first));
 });
 
-test("a task's answer or a hand-over is no title, and the conversation that heard it still resumes", async () => {
+test("a task's answer or a fix request is no title, and the conversation that heard it still resumes", async () => {
   const asker = await startAgent();
   const task = { id: randomUUID(), name: 'assign_task', input: { title: 'Which?', why: 'To go on.', kind: 'answer' } };
   await runner.happen(asker.id, 'task.requested', task);
@@ -175,7 +175,7 @@ test("a task's answer or a hand-over is no title, and the conversation that hear
   expect((await next.session()).title).toBeNull();
   await end(next);
   const resumed = drive(api, (await api.call('POST /v1/sessions/{id}/resume', { id: next.id })).id);
-  await resumed.deliver(`${HAND_OVERS.conflict} Merge it.`);
+  await resumed.deliver(`${FIX_REQUESTS.conflict} Merge it.`);
   await resumed.deliver('Paint it');
   expect(await resumed.session()).toMatchObject({ continuity: 'resumed', title: 'Paint it' });
   await end(resumed);

@@ -124,7 +124,7 @@ describe('a run is woken', () => {
   });
 });
 
-describe('a task is handed over', () => {
+describe('a task is passed on', () => {
   async function assign({ api, runner, id: sessionId }) {
     const task = {
       id: randomUUID(),

@@ -21,7 +21,7 @@ export * from './events.ts';
 export * from './failure.ts';
 export * from './files.ts';
 export * from './fit-event.ts';
-export * from './hand-overs.ts';
+export * from './fix-requests.ts';
 export * from './id.ts';
 export * from './limits.ts';
 export * from './link.ts';

@@ -34,7 +34,7 @@ export const MessageQuery = z.object({
   handOver: z
     .enum(['failedCheck', 'reviewComment', 'remoteAhead'])
     .optional()
-    .describe('In their place, the newest that handed such a thing to the agent, in any state.'),
+    .describe('In their place, the newest that asked the agent to fix such a thing, in any state.'),
 });
 export type MessageQuery = z.infer<typeof MessageQuery>;
 

@@ -16,7 +16,7 @@ import { wakeRun, wakeRunAfterMessage } from '../features/runs/wake.ts';
 import { noteTakenUp } from '../features/schedules/finished-sessions.ts';
 import { wakeScheduleOfSession } from '../features/schedules/wake.ts';
 import { applyTaskChange } from '../features/tasks/change.ts';
-import { handOverSoon } from '../features/tasks/hand-over.ts';
+import { passOnTasksSoon } from '../features/tasks/pass-on.ts';
 import { reopenAnswersOf } from '../features/tasks/reopen.ts';
 import { queueDueAnswer } from '../features/tasks/send-answers.ts';
 import { sendAnswersWithPrompt, trackAnswers } from '../features/tasks/track-delivery.ts';
@@ -30,9 +30,9 @@ import { wakeQueue } from '../session/messages/deliver.ts';
 export const REACTIONS: Reactions = {
   startedByTeammate: [notifyOfTeammate],
   sessionEnding: [failRunWithSession],
-  sessionEnded: [notifyOfEnd, followUpEnd, tellChatsOfReap, handOverSoon, publishEnd, wakeScheduleOfSession],
+  sessionEnded: [notifyOfEnd, followUpEnd, tellChatsOfReap, passOnTasksSoon, publishEnd, wakeScheduleOfSession],
   sessionDeleted: [deleteOrphanedComments],
-  eventStored: [sendAnswersWithPrompt, applyTaskChange, handOverSoon],
+  eventStored: [sendAnswersWithPrompt, applyTaskChange, passOnTasksSoon],
   batchStored: [wakeRun, recordUsage, followUpBatch, publishTurns],
   statusReported: [wakeRun],
   turnEnded: [notifyOfTurn, lookForPullRequestSoon, wakeScheduleOfSession],

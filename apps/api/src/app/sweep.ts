@@ -14,7 +14,7 @@ import { hasActiveRun } from '../features/runs/store.ts';
 import { wakeActiveRuns } from '../features/runs/wake.ts';
 import { sweepSchedules } from '../features/schedules/advance.ts';
 import { wakeIndexIfBehind } from '../features/search/index-job.ts';
-import { handOverTasks } from '../features/tasks/hand-over.ts';
+import { passOnTasks } from '../features/tasks/pass-on.ts';
 import { priceEarlierReplies } from '../features/usage/price-later.ts';
 import { publishAbsences } from '../features/webhooks/offline.ts';
 import { sweepOAuth } from '../identity/oauth/sweep.ts';
@@ -53,7 +53,7 @@ const STEPS: Step[] = [
   sweepBots,
   applyRetention,
   sweepComments,
-  handOverTasks,
+  passOnTasks,
   wakeIndexIfBehind,
   priceEarlierReplies,
   wakeDuePullRequests,

@@ -13,8 +13,8 @@ export class Bus {
 
   wake(topic: string, appended?: TimelineEvent[]): void {
     // A watcher that is stuck would keep them in memory, so a large batch is left to be read in pages.
-    const isHandedOver = this.#emitter.listenerCount(topic) > 0 && mostBytes(appended) <= MAX_PAGE_BYTES;
-    this.#emitter.emit(topic, isHandedOver ? appended : undefined);
+    const isPassedOn = this.#emitter.listenerCount(topic) > 0 && mostBytes(appended) <= MAX_PAGE_BYTES;
+    this.#emitter.emit(topic, isPassedOn ? appended : undefined);
     this.otherNodes?.(topic);
   }
 

@@ -20,6 +20,6 @@ export function postgresAccount(dataDir: string): Account {
 }
 
 /** Gives a folder to the account. A home that root copied or restored has lost its owner. */
-export function handOver(dir: string, { uid, gid }: Account): void {
+export function giveTo(dir: string, { uid, gid }: Account): void {
   if (uid !== undefined && statSync(dir).uid !== uid) execFileSync('chown', ['-R', `${uid}:${gid}`, dir]);
 }

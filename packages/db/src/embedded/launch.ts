@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '@farhand/protocol';
-import { type Account, handOver, postgresAccount } from './account.ts';
+import { type Account, giveTo, postgresAccount } from './account.ts';
 import { findBinaries, systemBinDirs } from './binaries.ts';
 import { type Cluster, clusterMajor, SUPERUSER } from './cluster.ts';
 import { newPassword, readPassword, savePassword } from './password.ts';
@@ -27,7 +27,7 @@ async function runOn(
   args: (folder: string) => string[],
   input?: string,
 ): Promise<ChildProcess> {
-  handOver(folder, account);
+  giveTo(folder, account);
   const logFd = openSync(cluster.logFile, 'a', 0o600);
   const folderFd = openSync(folder, 'r');
   const child = spawn(join(binDir, program), args(account.uid === undefined ? folder : LENT_FOLDER), {

@@ -96,8 +96,12 @@ export const sessions = pgTable(
     seenBy: uuid().array().notNull().default([]),
     readings: jsonb().$type<Readings>().notNull().default({}),
     settingUp: boolean().notNull().default(false),
-    /** The session that resumed it. Cleared again if that one fails to launch. */
+    /** The session that resumed it, or that it was handed over to. Cleared again if that one fails to launch. */
     successorId: uuid(),
+    /** Its successor came of a hand-over. */
+    handedOver: boolean().notNull().default(false),
+    /** Who is handing work over to it. Until the agent before it has stopped and this is cleared, nothing is typed. */
+    pendingHandOver: jsonb().$type<Person>(),
     /** Stored, so that each list of the overview is one range of an index however many sessions have ended. */
     shelf: text()
       .$type<Shelf>()

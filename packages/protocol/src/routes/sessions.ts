@@ -79,7 +79,7 @@ export const SESSION_ROUTES = {
   },
   'GET /v1/sessions/{id}/messages': {
     id: 'listPendingMessages',
-    summary: 'The messages still on their way, or those that handed something to the agent',
+    summary: 'The messages still on their way, or those that asked the agent to fix something',
     query: MessageQuery,
     result: Page(Message),
   },

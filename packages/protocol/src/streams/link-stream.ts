@@ -70,7 +70,7 @@ export class LinkStream extends Duplex {
     }
     this.#heardEnd = bytes === null;
     this.#unread.push(bytes);
-    this.#handOver();
+    this.#feedReader();
   }
 
   /** For when the other end knows already, or cannot be told. */
@@ -86,7 +86,7 @@ export class LinkStream extends Duplex {
 
   override _read(): void {
     this.#isWanted = true;
-    this.#handOver();
+    this.#feedReader();
   }
 
   override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
@@ -119,7 +119,7 @@ export class LinkStream extends Duplex {
     done(error);
   }
 
-  #handOver(): void {
+  #feedReader(): void {
     while (this.#isWanted && this.#unread.length > 0) {
       const bytes = this.#unread.shift() as Uint8Array | null;
       if (bytes) this.#read += bytes.length + FRAME_COST;

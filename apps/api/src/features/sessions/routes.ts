@@ -14,7 +14,7 @@ import { stopSession } from '../../session/lifecycle/stop.ts';
 import { watchConversation } from '../../session/lifecycle/watch.ts';
 import { cancelMessage, sendMessageNow } from '../../session/messages/change.ts';
 import { clearDraft } from '../../session/messages/clear-draft.ts';
-import { getMessage, listHandOvers, listPendingMessages } from '../../session/messages/read.ts';
+import { getMessage, listFixRequests, listPendingMessages } from '../../session/messages/read.ts';
 import { sendMessage } from '../../session/messages/send.ts';
 import { interruptSession } from '../../session/steer.ts';
 import { getTurn, listTurns } from '../../session/turns/read.ts';
@@ -61,7 +61,7 @@ export const sessionRoutes: Route[] = [
     return getMessage(ctx, id(), body.id);
   }),
   route('GET /v1/sessions/{id}/messages', async (ctx, { id, query: { handOver } }) =>
-    onePage(await (handOver ? listHandOvers(ctx, id(), handOver) : listPendingMessages(ctx, id()))),
+    onePage(await (handOver ? listFixRequests(ctx, id(), handOver) : listPendingMessages(ctx, id()))),
   ),
   route('GET /v1/sessions/{id}/messages/{messageId}', (ctx, { id }) => getMessage(ctx, id(), id('messageId'))),
   route('POST /v1/sessions/{id}/messages/{messageId}/cancel', (ctx, { id }) =>

@@ -22,7 +22,7 @@ export async function findTask(tx: Tx, filter: SQL | undefined): Promise<AskRow 
   return task;
 }
 
-/** Holds the lock of the task's session. A hand-over may move the task until then, and it is followed. */
+/** Holds the lock of the task's session. The task may pass to a successor until then, and is followed. */
 export async function withTask(
   ctx: OrgContext,
   { id, sessionId }: Pick<AskRow, 'id' | 'sessionId'>,

@@ -42,7 +42,7 @@ export async function trackAnswers(session: LockedSession, message: MessageRow, 
     .from(asks)
     .where(and(inArray(asks.id, message.askIds), isUnfinishedTask))) {
     if (task.sessionId === session.id) await trackAnswer(session, task, message, cause);
-    // The task was handed over before its old session's record said what became of the message.
+    // The task was passed on before its old session's record said what became of the message.
     else await withSessionIn(ctx, tx, task.sessionId, (successor) => trackAnswer(successor, task, message, cause));
   }
 }

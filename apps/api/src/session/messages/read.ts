@@ -1,5 +1,5 @@
 import { type MessageRow, messages, type SessionRow } from '@farhand/db';
-import { Failure, HAND_OVERS, type HandOver, MAX_QUEUED_MESSAGES, type Message, maskAll } from '@farhand/protocol';
+import { Failure, FIX_REQUESTS, type FixRequest, MAX_QUEUED_MESSAGES, type Message, maskAll } from '@farhand/protocol';
 import { and, desc, eq, sql } from 'drizzle-orm';
 import { transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../context.ts';
@@ -45,10 +45,10 @@ export function listPendingMessages(ctx: MemberContext, sessionId: string): Prom
 }
 
 /** Newest first, in any state. */
-export function listHandOvers(ctx: MemberContext, sessionId: string, kind: HandOver): Promise<Message[]> {
+export function listFixRequests(ctx: MemberContext, sessionId: string, kind: FixRequest): Promise<Message[]> {
   return transact(ctx, async (tx) => {
     const session = await visibleSession(tx, ctx, sessionId);
-    const which = and(eq(messages.sessionId, sessionId), sql`starts_with(${messages.text}, ${HAND_OVERS[kind]})`);
+    const which = and(eq(messages.sessionId, sessionId), sql`starts_with(${messages.text}, ${FIX_REQUESTS[kind]})`);
     const found = await tx.select().from(messages).where(which).orderBy(desc(messages.position)).limit(MAX_LISTED);
     const first = await firstInQueue(tx, sessionId);
     return found.map((message) => presentMessage(ctx, session, message, first));

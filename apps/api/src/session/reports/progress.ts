@@ -1,5 +1,5 @@
 import type { SessionRow } from '@farhand/db';
-import { ANSWER_MARK, isHandOver, type NewEvent } from '@farhand/protocol';
+import { ANSWER_MARK, isFixRequest, type NewEvent } from '@farhand/protocol';
 import { titleOf } from '../../platform/wording.ts';
 import { latestLineOf } from '../last-line.ts';
 
@@ -11,9 +11,11 @@ const BARE_COMMAND = /^\/[\w:-]+\s*$/;
 /** The console adds such lines after a message. */
 const ATTACHMENT_LINE = '\n\nAttached file: `';
 
-/** A task's answer and a hand-over are about earlier work, a subagent's prompt is the agent's own, and `/model` names no work. */
+/** A task's answer and a fix request are about earlier work, a subagent's prompt is the agent's own, and `/model` names no work. */
 function canBeTitle({ data }: Extract<NewEvent, { type: 'user.message' }>): boolean {
-  return !data.agentId && !data.text.startsWith(ANSWER_MARK) && !isHandOver(data.text) && !BARE_COMMAND.test(data.text);
+  return (
+    !data.agentId && !data.text.startsWith(ANSWER_MARK) && !isFixRequest(data.text) && !BARE_COMMAND.test(data.text)
+  );
 }
 
 function isActivity({ type, data }: NewEvent): boolean {

@@ -1,6 +1,6 @@
 import {
   type BaseStanding,
-  HAND_OVERS,
+  FIX_REQUESTS,
   maskSecrets,
   type PullRequest,
   type PullRequestCheck,
@@ -16,7 +16,7 @@ function quoted(...parts: (string | null | false)[]): string {
   return text.replace(/(?<![\w\\])@/g, '\\@').replace(/^/gm, '> ');
 }
 
-/** A message's first three lines say which thing it hands over. They stay the same if that is edited or moved. */
+/** A message's first three lines say which thing it is about. They stay the same if that is edited or moved. */
 export function subjectOf(message: string): string {
   return maskSecrets(message.split('\n', 3).join('\n'));
 }
@@ -24,7 +24,7 @@ export function subjectOf(message: string): string {
 const referenceTo = ({ id, url }: PullRequestCheck | PullRequestComment): string => (url ? `${url} (${id})` : id);
 
 export function failedCheckMessage({ number, commit }: PullRequest, check: PullRequestCheck): string {
-  const ask = `${HAND_OVERS.failedCheck}${number}, at commit ${commit.slice(0, 7)}. Find the cause, and fix it.`;
+  const ask = `${FIX_REQUESTS.failedCheck}${number}, at commit ${commit.slice(0, 7)}. Find the cause, and fix it.`;
   return `${ask} ${NOT_MINE}\n\n${quoted(referenceTo(check), `${check.name}: ${check.conclusion}`, check.detail)}`;
 }
 
@@ -33,14 +33,14 @@ export function placeOf({ path, line }: PullRequestComment): string | null {
 }
 
 export function commentMessage({ number }: PullRequest, comment: PullRequestComment): string {
-  const ask = `${HAND_OVERS.reviewComment}${number}. Change the code if the comment is right, or tell me why not.`;
+  const ask = `${FIX_REQUESTS.reviewComment}${number}. Change the code if the comment is right, or tell me why not.`;
   const place = placeOf(comment);
   return `${ask} ${NOT_MINE}\n\n${quoted(referenceTo(comment), `${comment.author}${place ? `, on ${place}` : ''}:`, comment.body)}`;
 }
 
 export function remoteAheadMessage(remoteBranch: string, commit: string): string {
   return [
-    `${HAND_OVERS.remoteAhead}, so a push is refused. Fetch it, and bring those commits in so that both sides' changes are kept. Do not force a push.`,
+    `${FIX_REQUESTS.remoteAhead}, so a push is refused. Fetch it, and bring those commits in so that both sides' changes are kept. Do not force a push.`,
     `The remote's branch, at commit ${commit.slice(0, 7)}:\n${quoted(remoteBranch)}`,
   ].join('\n\n');
 }
@@ -48,7 +48,7 @@ export function remoteAheadMessage(remoteBranch: string, commit: string): string
 export function conflictMessage({ base, conflicts }: BaseStanding): string {
   const more = conflicts.length - MAX_NAMED_FILES;
   return [
-    `${HAND_OVERS.conflict} Merge the latest of the base into it, both the local branch and the remote's if they differ. Resolve the conflicts so that both sides' changes are kept, and commit the merge.`,
+    `${FIX_REQUESTS.conflict} Merge the latest of the base into it, both the local branch and the remote's if they differ. Resolve the conflicts so that both sides' changes are kept, and commit the merge.`,
     `The base branch:\n${quoted(base)}`,
     `The files that conflict${more > 0 ? `, and ${more} more` : ''}:\n${quoted(...conflicts.slice(0, MAX_NAMED_FILES))}`,
   ].join('\n\n');

@@ -4,12 +4,12 @@ import { counted } from '../../../lib/counted.ts';
 import { Callout } from '../../../ui/callout.tsx';
 import { remoteAheadMessage } from './agent-messages.ts';
 import { SendToAgent, takesProse } from './send-to-agent.tsx';
-import { useHandedOver } from './use-handed-over.ts';
+import { useFixRequests } from './use-fix-requests.ts';
 
 type Props = { session: Session; diff: Diff; onSent(): void };
 
-function HandOver(props: Omit<Props, 'diff'> & { text: string }): ReactNode {
-  const earlier = useHandedOver(props.session, 'remoteAhead');
+function FixRequest(props: Omit<Props, 'diff'> & { text: string }): ReactNode {
+  const earlier = useFixRequests(props.session, 'remoteAhead');
   return earlier && <SendToAgent {...props} earlier={earlier}>{`Hand to ${props.session.engineLabel}`}</SendToAgent>;
 }
 
@@ -25,7 +25,7 @@ export function RemoteAhead({ session, diff, onSent }: Props): ReactNode {
         {!takesProse(session) && ' Pull in a terminal there.'}
       </p>
       <div>
-        <HandOver
+        <FixRequest
           session={session}
           text={remoteAheadMessage(`${push.remote}/${branch}`, push.theirs)}
           onSent={onSent}

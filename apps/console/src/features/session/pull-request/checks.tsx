@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Status, type StatusWords, UNKNOWN_STATUS } from '../../../ui/status.tsx';
 import { failedCheckMessage } from '../landing/agent-messages.ts';
 import { SendToAgent } from '../landing/send-to-agent.tsx';
-import { useHandedOver } from '../landing/use-handed-over.ts';
+import { useFixRequests } from '../landing/use-fix-requests.ts';
 import { TheirText } from './their-text.tsx';
 
 const STATES: Record<PullRequestCheck['state'], StatusWords> = {
@@ -14,7 +14,7 @@ const STATES: Record<PullRequestCheck['state'], StatusWords> = {
 };
 
 export function Checks({ session, pull }: { session: Session; pull: PullRequest }): ReactNode {
-  const earlier = useHandedOver(session, 'failedCheck');
+  const earlier = useFixRequests(session, 'failedCheck');
   return (
     <section className="pull-request-part" aria-label="Checks">
       <h3>Checks</h3>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Status, type StatusWords } from '../../../ui/status.tsx';
 import { commentMessage, placeOf } from '../landing/agent-messages.ts';
 import { SendToAgent } from '../landing/send-to-agent.tsx';
-import { useHandedOver } from '../landing/use-handed-over.ts';
+import { useFixRequests } from '../landing/use-fix-requests.ts';
 import { TheirText } from './their-text.tsx';
 
 const VERDICTS: Record<string, StatusWords> = {
@@ -12,7 +12,7 @@ const VERDICTS: Record<string, StatusWords> = {
 };
 
 export function Comments({ session, pull }: { session: Session; pull: PullRequest }): ReactNode {
-  const earlier = useHandedOver(session, 'reviewComment');
+  const earlier = useFixRequests(session, 'reviewComment');
   return (
     <section className="pull-request-part" aria-label="Comments">
       <h3>Comments</h3>

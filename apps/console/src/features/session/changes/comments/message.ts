@@ -1,4 +1,4 @@
-import { type ChangedFile, type CommentContent, HAND_OVERS } from '@farhand/protocol';
+import { type ChangedFile, type CommentContent, FIX_REQUESTS } from '@farhand/protocol';
 import { patchLines } from '../patch-lines.ts';
 import { lineOf } from './anchor.ts';
 
@@ -18,5 +18,5 @@ export function asMessage(comments: CommentContent[], files: ChangedFile[]): str
       const note = line.sign === '-' ? ' (a line that was removed)' : now ? '' : ' (when I wrote this)';
       return `${path}:${number}${note}\n> ${line.text.trim()}\n${wordsOf(comment)}`;
     });
-  return [HAND_OVERS.ownComments, ...parts].join('\n\n');
+  return [FIX_REQUESTS.ownComments, ...parts].join('\n\n');
 }

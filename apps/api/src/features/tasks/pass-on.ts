@@ -62,7 +62,7 @@ async function passOn(ended: LockedSession): Promise<void> {
 }
 
 /** Passes each ended session's unfinished tasks to its successor, if it has one yet. It is safe to repeat. */
-export async function handOverTasks(ctx: OrgContext, repoId?: string): Promise<void> {
+export async function passOnTasks(ctx: OrgContext, repoId?: string): Promise<void> {
   const owners = await transact(ctx, (tx) =>
     tx
       .selectDistinct({ id: sessions.id })
@@ -74,7 +74,7 @@ export async function handOverTasks(ctx: OrgContext, repoId?: string): Promise<v
 }
 
 /** After one of these events, an ended session of the repo may have a successor. */
-export function handOverSoon({ ctx, tx, row }: LockedSession, { type }: NewEvent): void {
+export function passOnTasksSoon({ ctx, tx, row }: LockedSession, { type }: NewEvent): void {
   if (type === 'session.started' || type === 'session.ended' || type === 'conversation.changed')
-    tx.afterCommit(`hand-over:${row.repoId}`, () => handOverTasks(ctx, row.repoId));
+    tx.afterCommit(`pass-on:${row.repoId}`, () => passOnTasks(ctx, row.repoId));
 }

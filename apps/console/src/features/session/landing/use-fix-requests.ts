@@ -5,9 +5,9 @@ import { readResumeChain } from '../resume-chain.ts';
 import { takesProse } from './send-to-agent.tsx';
 
 /** The messages of this kind that the session was sent, or one that it resumed. Undefined until they are read. */
-export function useHandedOver(session: Session, handOver: Required<MessageQuery>['handOver']): Message[] | undefined {
+export function useFixRequests(session: Session, handOver: Required<MessageQuery>['handOver']): Message[] | undefined {
   const { data, isError } = useQuery({
-    queryKey: ['handed-over', session.id, handOver],
+    queryKey: ['fix-requests', session.id, handOver],
     async queryFn() {
       const chain = await readResumeChain(session);
       const lists = chain.map((id) => client.list('GET /v1/sessions/{id}/messages', { id, query: { handOver } }));
