@@ -1,5 +1,6 @@
 // The session page imports this, so it must not import zod.
 import type { Ask, AskAnswer, AskDetail } from './asks.ts';
+import { diffLines, diffsOf } from './file-diffs.ts';
 
 export function spellOut(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -24,15 +25,20 @@ export function callLines({ name, input }: NonNullable<AskDetail['tool']>): stri
     new_string: '+ ',
     content: '+ ',
   };
-  const fields = Object.entries(input);
+  const diffs = diffsOf(input);
+  const fields = Object.entries(input).filter(([key]) => key !== 'diffs' || diffs.length === 0);
   const isBody = ([key, value]: [string, unknown]): boolean =>
     Object.hasOwn(prefixes, key) && typeof value === 'string';
   return [
     name,
     ...fields.filter((field) => !isBody(field)).map(([key, value]) => `  ${key}: ${JSON.stringify(value)}`),
     ...Object.entries(prefixes).flatMap(([key, prefix]) => prefixed(prefix, (input as Record<string, unknown>)[key])),
+    ...diffs.flatMap(diffLines),
   ];
 }
+
+export const PARTIAL_WITHOUT_TERMINAL =
+  'Part of this is cut or masked, and there is no terminal that shows the rest. Allowing it allows that part too. If in doubt, deny it.';
 
 /** Such as "at 15:40", in the reader's time zone. */
 type TimeWords = (at: string) => string;

@@ -29,8 +29,10 @@ export const AskDetail = z.object({
   canAllowSession: z.boolean().optional(),
   /** In words, what allowing for the session would cover. */
   sessionScope: z.string().optional(),
-  /** Some of the call is cut or masked. Only the terminal has all that would be allowed. */
+  /** Some of the call is cut or masked. Only a terminal has all that would be allowed. */
   partial: z.boolean().optional(),
+  /** Its session has no terminal to send the person to. */
+  noTerminal: z.boolean().optional(),
   questions: z.array(Question).optional(),
   /** A plan that waits for approval, as Markdown. */
   plan: z.string().optional(),

@@ -1,7 +1,7 @@
 /** The chat's slash commands. `@repo` is optional wherever the chat has a repo, or there is only one. */
 export const CHAT_COMMANDS = [
   { name: 'inbox', usage: '/inbox [@repo]', summary: 'Show what needs you' },
-  { name: 'send', usage: '/send [@repo] TEXT', summary: 'Type TEXT into the terminal and press Enter' },
+  { name: 'send', usage: '/send [@repo] TEXT', summary: 'Send TEXT to the session as it is' },
   { name: 'sessions', usage: '/sessions [@repo]', summary: 'List live sessions' },
   {
     name: 'start',
@@ -10,7 +10,7 @@ export const CHAT_COMMANDS = [
   },
   { name: 'wait', usage: '/wait [SESSION]', summary: "Show the agent's reply when its turn ends" },
   { name: 'interrupt', usage: '/interrupt [SESSION]', summary: "Interrupt the agent's turn" },
-  { name: 'read', usage: '/read [@repo]', summary: 'Show what is on the terminal' },
+  { name: 'read', usage: '/read [@repo]', summary: 'Show the screen, or the conversation' },
   { name: 'timeline', usage: '/timeline [@repo]', summary: 'Show what the agent has said and done lately' },
   { name: 'diff', usage: '/diff [--uncommitted] [--turn] [--part N] [PATH]', summary: 'Show what has changed' },
   { name: 'file', usage: '/file [--part N] PATH', summary: 'Show a file or a folder' },

@@ -41,12 +41,22 @@ export function findChoice(among: string[], name: string): string | undefined {
   return among.find((each) => each.toLowerCase() === name.toLowerCase());
 }
 
+const MAX_CHOICES_NAMED = 20;
+
+/** An agent may offer hundreds of models. Then those that contain what was typed come first. */
+function someOf(names: string[], typed: string): string {
+  if (names.length <= MAX_CHOICES_NAMED) return names.join(', ');
+  const isAlike = (name: string): number => Number(name.toLowerCase().includes(typed.toLowerCase()));
+  const first = names.toSorted((one, other) => isAlike(other) - isAlike(one)).slice(0, MAX_CHOICES_NAMED);
+  return `${first.join(', ')} and ${names.length - MAX_CHOICES_NAMED} more`;
+}
+
 /** The allowed one that `name` means. The server asks so as to refuse early, and the runner because it decides. */
 export function requireChoice(choices: Choices, engine: string, kind: 'model' | 'mode', name: string): string {
   const allowed = choicesFor(choices, engine)[`${kind}s`];
   const found = findChoice(allowed, name);
   if (found) return found;
-  const others = allowed.length > 0 ? `Choose one of: ${allowed.join(', ')}` : 'Leave it out';
+  const others = allowed.length > 0 ? `Choose one of: ${someOf(allowed, name)}` : 'Leave it out';
   const allow = `\`farhand repo add PATH --${kind}s ${engine}:${name}\``;
   throw new Failure(
     'forbidden',

@@ -2,7 +2,7 @@ import type { MessageState, WaitingFor } from './states.ts';
 
 const WAITING: Record<WaitingFor, string> = {
   starting: 'the engine to finish starting',
-  dialog: 'a person to answer the dialog in its terminal',
+  dialog: 'a person to answer the agent',
   draft: 'the half-typed line in its terminal to be sent or cleared',
   turn: 'the current turn to end',
   runner: 'the runner to come back',
@@ -26,7 +26,7 @@ export function describeMessage({ state, reason, waitingFor }: Progress, session
     case 'queued':
       return `Queued for ${session}${waitingFor ? `: it waits for ${WAITING[waitingFor] ?? waitingFor}` : ''}. Do not send it again.`;
     case 'unconfirmed':
-      return `Typed into ${session}, but not confirmed. ${reason} Read the terminal before you send it again.`;
+      return `Typed into ${session}, but not confirmed. ${reason} Read the session before you send it again.`;
     case 'returned':
       return `It did not enter ${session}. ${reason}`;
     case 'cancelled':

@@ -100,7 +100,8 @@ export const TOOL_SPECS = {
   },
   read_terminal: {
     effect: 'adds',
-    description: "Shows what is on the screen of a repo's session, and opens a session if the repo has none.",
+    description:
+      "Shows the screen of a repo's session, or the end of its conversation if it has no terminal. Opens a session if the repo has none.",
     input: TargetArguments,
   },
   read_timeline: {

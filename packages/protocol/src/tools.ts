@@ -82,7 +82,10 @@ export const ToolResult = z.object({
     .optional(),
   /** Whether `screen` was read from the process just now. */
   live: z.boolean().optional(),
-  screen: z.object({ text: z.string(), capturedAt: z.iso.datetime() }).optional(),
+  /** With `isConversation` the session has no terminal, and `text` is the end of its conversation. */
+  screen: z
+    .object({ text: z.string(), capturedAt: z.iso.datetime(), isConversation: z.boolean().optional() })
+    .optional(),
   runId: z.uuid().optional(),
   /** `where` names its session in words. */
   message: z.object({ id: z.uuid(), state: MessageState, where: z.string().optional() }).optional(),

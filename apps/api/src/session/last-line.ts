@@ -1,4 +1,4 @@
-import { maskSecrets, type NewEvent, storable } from '@farhand/protocol';
+import { diffsOf, maskSecrets, type NewEvent, storable } from '@farhand/protocol';
 import { excerpt } from '../platform/wording.ts';
 
 const LINE_CHARACTERS = 240;
@@ -20,7 +20,8 @@ function lastLineOf({ type, data }: NewEvent): string | undefined {
   if (type === 'setup.started') return lastOf([`Setting up: ${data.command}`]);
   if (type === 'setup.finished') return data.exitCode === 0 ? 'Set up.' : `Setup failed with code ${data.exitCode}.`;
   if (type !== 'tool.call') return undefined;
-  const subject = Object.values(data.input ?? {}).find((value) => typeof value === 'string') ?? '';
+  const subject =
+    diffsOf(data.input)[0]?.path ?? Object.values(data.input ?? {}).find((value) => typeof value === 'string') ?? '';
   return lastOf([`${data.name} ${subject}`]);
 }
 

@@ -42,8 +42,9 @@ export async function steerSession(
   ] as const) {
     const name = asked[kind];
     if (!name) continue;
+    const remedy = supports.terminal ? 'Use its terminal.' : 'The agent does not offer that.';
     if (!isSupported)
-      throw new Failure('unsupported_engine', `Farhand cannot change the ${kind} of ${label}. Use its terminal.`);
+      throw new Failure('unsupported_engine', `Farhand cannot change the ${kind} of ${label}. ${remedy}`);
     wanted[kind] = requireChoice(choices, engine, kind, name);
   }
   await ctx.links.ask(runnerId, 'session.steer', { sessionId, repoPath, ...wanted }, KEYS_DEADLINE_MS);

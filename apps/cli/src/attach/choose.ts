@@ -3,18 +3,20 @@ import {
   enclosingRepo,
   LocalSession,
   listRepos,
+  machineEngines,
   runnerStatus,
   SESSION_VARIABLE,
   worktreeAround,
 } from '@farhand/runner';
 import { type Client, signedInClient } from '../client/client.ts';
 import { findExisting, requireName } from '../client/target.ts';
+import { nothingToAttachTo } from './no-terminal.ts';
 
 export type Chosen = { local: LocalSession } | { remote: Session; client: Client };
 
 const START_ONE = 'Start one with `farhand run`, or name one that `farhand ls` shows.';
 
-/** A running session of this machine: by id or repo, else the only one in this worktree or repo, else the only one. */
+/** A running session of this machine: by id or repo, else the only one in this worktree or repo, else the only one. One with a terminal comes before any without. */
 async function findLocal(home: string, target: string | undefined): Promise<LocalSession | undefined> {
   const wanted = target?.trim().replace(/\/+$/, '').toLowerCase();
   const worktree = wanted ? undefined : worktreeAround(home, process.cwd());
@@ -26,8 +28,13 @@ async function findLocal(home: string, target: string | undefined): Promise<Loca
     ? listRepos(home).find(({ name }) => isOneOfNames(wanted, [name]))
     : enclosingRepo(home, process.cwd());
   const inRepo = sessions.filter(({ cwd }) => repo && enclosingRepo(home, cwd)?.path === repo.path);
-  const [match, ...others] =
-    inRepo.length || (wanted && repo) ? inRepo : sessions.filter(({ id }) => id.startsWith(wanted ?? ''));
+  const found = inRepo.length || (wanted && repo) ? inRepo : sessions.filter(({ id }) => id.startsWith(wanted ?? ''));
+  const without = new Map(
+    machineEngines(home).flatMap(({ name, label, supports }) => (supports.terminal ? [] : [[name, label]])),
+  );
+  const [match, ...others] = found.filter(({ engine }) => !without.has(engine));
+  const [first] = found;
+  if (first && !match) throw nothingToAttachTo(first.id, without.get(first.engine) ?? first.engine);
   if (match && others.length) {
     const choices = [match, ...others].map(({ id, engine, cwd }) => `${shortId(id)} (${engine} in ${cwd})`);
     throw new Failure('ambiguous', `Several sessions are running. Name one of them: ${choices.join(', ')}.`);

@@ -6,6 +6,7 @@ import { eventually } from '../lifetime.ts';
 import { describeEnd } from '../sessions/words.ts';
 import { oneLine } from '../terminal/print.ts';
 import type { DetachKey } from './detach-key.ts';
+import { nothingToAttachTo } from './no-terminal.ts';
 import { OwnTerminal, terminalSize } from './own-terminal.ts';
 import { drawFrames, type Exit, forwardInput, type Send, sayDetached } from './relay.ts';
 
@@ -15,6 +16,7 @@ const END_DEADLINE_MS = 2000;
 /** What has a remedy other than waiting is refused. */
 function requireTerminalOf(session: Session): void {
   if (session.state === 'ended') throw new Failure('session_ended', describeEnd(session));
+  if (!session.supports.terminal) throw nothingToAttachTo(session.id, session.engineLabel);
   if (session.watching)
     throw new Failure('watch_only', 'That conversation is only being watched. Continue or fork it to get a terminal.');
 }

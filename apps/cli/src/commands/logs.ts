@@ -32,8 +32,9 @@ async function printLogs(target: string, { follow, json, exact }: Options): Prom
   const last = await readStored(client, id, write);
   if (last === undefined) return;
   await markSeen(client, id);
-  if (!follow || hasEnded) return;
-  const reader: Reader = async (events) => (await write(events)) && !hasEnded;
+  if (!follow || hasEnded) return void (await writeOut(text.catchUp() + text.endLine()));
+  await writeOut(text.catchUp());
+  const reader: Reader = async (events) => (await write(events)) && (await writeOut(text.catchUp())) && !hasEnded;
   await followTimeline(client, { owner: 'sessions', id, after: last, reader, warn: console.error });
 }
 

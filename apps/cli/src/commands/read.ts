@@ -9,7 +9,7 @@ import { type JsonOption, plainText, print } from '../terminal/print.ts';
 export function readCommand(program: Command): void {
   program
     .command('read')
-    .description("print a session's screen, opening one if the repo has none")
+    .description("print a session's screen or conversation, opening one if the repo has none")
     .argument('<target>', TARGET_HELP)
     .option('--json', 'print JSON')
     .action(async (target: string, options: JsonOption) => {
@@ -20,7 +20,8 @@ export function readCommand(program: Command): void {
 
       const screen = await client.call('GET /v1/sessions/{id}/screen', { id: session.id });
       if (!screen.live && !options.json) {
-        const age = screen.capturedAt ? `this screen was saved at ${screen.capturedAt}` : 'no screen was saved';
+        const what = session.supports.terminal ? 'screen' : 'copy of the conversation';
+        const age = screen.capturedAt ? `this ${what} was saved at ${screen.capturedAt}` : `no ${what} was saved`;
         console.error(`Not live: ${age}.`);
       }
       print(options, screen, plainText(screen.text));

@@ -31,7 +31,7 @@ async function sendToSession(client: Client, sessionId: string, text: string, op
   const line = `The message to ${shortId(sessionId)} is ${message.state}${waiting}.`;
   const failed = ['returned', 'unconfirmed', 'cancelled'].includes(message.state);
   if (!failed || options.json) print(options, message, line);
-  if (failed) throw new Failure('conflict', `${line} ${message.reason ?? 'Read the screen before sending it again.'}`);
+  if (failed) throw new Failure('conflict', `${line} ${message.reason ?? 'Read the session before sending it again.'}`);
 }
 
 async function askSession(client: Client, session: Session, text: string, options: Options): Promise<void> {

@@ -4,6 +4,7 @@ import {
   type ChatApproval,
   callLines,
   type InboxAsk,
+  PARTIAL_WITHOUT_TERMINAL,
   prefixed,
   type Question,
   repoLabel,
@@ -26,6 +27,7 @@ export function howToAnswer({ id, sessionId, kind, detail }: Ask, inbox = 'farha
   const command = (verb: string, rest = ''): string => `${inbox} ${verb} ${shortId(id)}${rest}`;
   const reject = command('reject', ' REASON');
   const attach = `farhand attach ${shortId(sessionId)}`;
+  const signIn = detail.noTerminal ? 'in a shell on its machine.' : `in its terminal: ${attach}`;
   const flags = `${detail.canAllowSession ? ' [--session]' : ''}${detail.editMode ? ' [--accept-edits]' : ''}`;
   const count = detail.questions?.length ?? 1;
   const ways: Partial<Record<InboxAsk['kind'], string[]>> = {
@@ -35,7 +37,7 @@ export function howToAnswer({ id, sessionId, kind, detail }: Ask, inbox = 'farha
       detail.options?.length ? command('answer', ' NUMBER|OPTION') : `Answer it in the session's terminal: ${attach}`,
     ],
     error: [
-      ...(detail.error?.kind === 'auth' ? [`First sign the agent in again, in its terminal: ${attach}`] : []),
+      ...(detail.error?.kind === 'auth' ? [`First sign the agent in again, ${signIn}`] : []),
       command('retry', detail.error?.retryAt ? ' [--at-reset]' : ''),
       command('done'),
     ],
@@ -66,6 +68,9 @@ function errorLines({ error, continuesAt }: AskDetail): string[] {
 /** All that it asks, beyond its title. */
 export function askBody(ask: Ask): string {
   const { tool, plan, text, questions = [], options = [], screen, why, doneWhen, sessionScope, partial } = ask.detail;
+  const whereWhole = ask.detail.noTerminal
+    ? PARTIAL_WITHOUT_TERMINAL
+    : "Some of this is cut or masked. The session's terminal has all of it.";
   const isList = ask.kind === 'dialog' && options.length > 0;
   return [
     ...prefixed('  ', plan),
@@ -77,7 +82,7 @@ export function askBody(ask: Ask): string {
     ...options.map((option, index) => `  ${isList ? `${index + 1}.` : '-'} ${option}`),
     ...prefixed('Done when: ', doneWhen),
     ...prefixed('--session allows: ', sessionScope),
-    ...(partial ? ["Some of this is cut or masked. The session's terminal has all of it."] : []),
+    ...(partial ? [whereWhole] : []),
   ].join('\n');
 }
 

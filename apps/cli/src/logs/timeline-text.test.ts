@@ -60,3 +60,17 @@ it('says that a restore came before the turn that it is recorded after', () => {
   const printed = text.render({ type: 'files.restored', data, at: '2026-01-02T03:04:04.000Z' });
   expect(printed).toContain('Before the turn above, Ann undid');
 });
+
+it('prints a reply once as it is written, around another entry and across a split colour code', () => {
+  const text = new TimelineText();
+  const follow = (type, data) => text.render({ type, data, at: '' }) + text.catchUp();
+  const piece = (words) => follow('assistant.delta', { replyId: 'r', text: words });
+  expect([
+    piece('One\n'),
+    piece('Prompt \x1b[3'),
+    piece('1mtwo '),
+    follow('notice', { text: 'Noted' }),
+    piece('three'),
+    follow('assistant.message', { replyId: 'r', text: 'One\nPrompt \x1b[31mtwo three four' }),
+  ]).toEqual(['Agent     One', '\n          Prompt', ' two', '\nNotice    Noted\n', 'Agent     three', ' four\n']);
+});

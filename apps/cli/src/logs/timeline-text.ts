@@ -1,4 +1,5 @@
 import {
+  breaksOff,
   describeMessage,
   describeRestore,
   describeTurnChanges,
@@ -7,6 +8,7 @@ import {
   type TimelineEvent,
 } from '@farhand/protocol';
 import { describeOutcome } from '../sessions/words.ts';
+import { ReplyText } from './reply-text.ts';
 import { type Labelled, labelled, layOut, preview } from './transcript-text.ts';
 
 const TODO_MARKS: Record<string, string> = { completed: '[x]', in_progress: '[>]', removed: '[-]' };
@@ -62,9 +64,36 @@ export class TimelineText {
   readonly #waiting = new Map<string, string>();
   readonly #askStates = new Map<string, string>();
   readonly #todos = new Map<string, string>();
+  #reply: ReplyText | undefined;
 
+  /** A reply's pieces are kept until its message comes, or until `catchUp`. */
   render(event: TimelineEvent): string {
-    return layOut(event, this.#label(event));
+    const { type, data } = event;
+    const reply = this.#reply;
+    let before = '';
+    if (reply && type === 'assistant.message' && data.replyId === reply.id) {
+      this.#reply = undefined;
+      return reply.complete(data.text);
+    }
+    if (reply && breaksOff(reply.id, event)) {
+      this.#reply = undefined;
+      before = reply.catchUp() + reply.endLine() + layOut(event, ['--', 'The reply broke off.']);
+    }
+    if (type === 'assistant.delta') {
+      this.#reply ??= new ReplyText(data.replyId);
+      this.#reply.add(data.text);
+    }
+    const entry = layOut(event, this.#label(event));
+    return before + (entry && this.endLine()) + entry;
+  }
+
+  /** What has come of the reply that is being written. */
+  catchUp(): string {
+    return this.#reply?.catchUp() ?? '';
+  }
+
+  endLine(): string {
+    return this.#reply?.endLine() ?? '';
   }
 
   #label(event: TimelineEvent): Labelled | undefined {

@@ -1,4 +1,4 @@
-import { type EventBody, type NewEvent, spellOut } from '@farhand/protocol';
+import { diffLines, diffsOf, type EventBody, type EventData, type NewEvent, spellOut } from '@farhand/protocol';
 import type { WholeTranscript } from '@farhand/runner/transcripts';
 import { oneLine } from '../terminal/print.ts';
 
@@ -26,6 +26,25 @@ export function preview(text: string): string {
   return shown.map(clip).join('\n') || '(no output)';
 }
 
+function previewOfDiffs(holder: unknown): string {
+  return diffsOf(holder)
+    .map(
+      (diff) =>
+        `\n${preview(
+          diffLines(diff)
+            .filter((line) => !line.startsWith(' '))
+            .join('\n'),
+        )}`,
+    )
+    .join('');
+}
+
+function describeCall({ name, input }: EventData<'tool.call'>): string {
+  const diffs = previewOfDiffs(input);
+  if (diffs && Object.keys(Object(input)).length === 1) return name + diffs;
+  return `${name} ${preview(typeof input === 'string' ? input : JSON.stringify(input ?? {}))}`;
+}
+
 export function labelled({ type, data }: EventBody): Labelled | undefined {
   switch (type) {
     case 'user.message':
@@ -35,12 +54,9 @@ export function labelled({ type, data }: EventBody): Labelled | undefined {
     case 'assistant.thinking':
       return ['Thinking', data.text];
     case 'tool.call':
-      return [
-        'Tool',
-        `${data.name} ${preview(typeof data.input === 'string' ? data.input : JSON.stringify(data.input ?? {}))}`,
-      ];
+      return ['Tool', describeCall(data)];
     case 'tool.result':
-      return [data.isError ? 'Failed' : 'Result', preview(data.output)];
+      return [data.isError ? 'Failed' : 'Result', preview(data.output) + previewOfDiffs(data)];
     case 'command.output':
       return [data.isError ? 'Failed' : 'Output', data.text];
     case 'agent.error':

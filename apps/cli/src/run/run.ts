@@ -4,12 +4,14 @@ import {
   issueTicket,
   LocalSession,
   locateEngine,
+  machineEngines,
   withdrawTicket,
   worktreeAround,
 } from '@farhand/runner';
 import { daemonPid, readPairing } from '@farhand/runner/state';
 import { attach } from '../attach/attach.ts';
 import { detachKey } from '../attach/detach-key.ts';
+import { nothingToRunHere } from '../attach/no-terminal.ts';
 import { requireTerminal, terminalSize } from '../attach/own-terminal.ts';
 import { type Client, signedInClient } from '../client/client.ts';
 import { eventually, stopRequested } from '../lifetime.ts';
@@ -47,6 +49,11 @@ async function spawned(home: string, ticket: string, launch: Promise<unknown>): 
   throw refusal ?? new Failure('launch_failed', 'The session did not start. Run `farhand doctor`.');
 }
 
+function requireEngineWithTerminal(home: string, name: string): void {
+  const engine = machineEngines(home).find((each) => each.name === name);
+  if (engine && !engine.supports.terminal) throw nothingToRunHere(engine);
+}
+
 export async function run(home: string, { args, ...request }: RunRequest): Promise<void> {
   requireTerminal();
   const key = detachKey(process.env.FARHAND_DETACH_KEY);
@@ -56,8 +63,11 @@ export async function run(home: string, { args, ...request }: RunRequest): Promi
   }
   const [cwd, env] = [process.cwd(), engineEnvironment(withoutServerConnections(home))];
   const named = request.engine && locateEngine(home, request.engine, env).engine.name;
+  // Before the folder is added as a repo for nothing.
+  if (named) requireEngineWithTerminal(home, named);
   const repo = await repoAround(home, cwd, request.yes);
   const engine = named || repo.engine;
+  if (!named) requireEngineWithTerminal(home, engine);
   const { id: repoId } = await listedRepo(client, home, repo.path);
 
   const ticket = issueTicket(home, { repoPath: repo.path, engine, cwd, args, env, size: terminalSize() });

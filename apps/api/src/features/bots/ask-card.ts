@@ -100,12 +100,17 @@ function bodyOf(ask: InboxAsk, at: (time: string) => string): Part[] {
   );
 }
 
-function hintFor({ kind, number, detail: { plan, questions = [], options, error } }: Ask): string | undefined {
+function hintFor({
+  kind,
+  number,
+  detail: { plan, questions = [], options, error, noTerminal },
+}: Ask): string | undefined {
   if (plan) return 'Reply to this message to ask for changes.';
   if (questions.length > 1) return 'Reply to this message with one answer on each line.';
   if (kind === 'question' || number !== null) return 'Reply to this message to answer in your own words.';
   if (kind === 'dialog' && !options) return "Answer it in the session's terminal.";
-  return error?.kind === 'auth' ? 'Sign the agent in from its terminal, then retry.' : undefined;
+  if (error?.kind !== 'auth') return undefined;
+  return `Sign the agent in from ${noTerminal ? 'a shell on its machine' : 'its terminal'}, then retry.`;
 }
 
 function outcomeParts(ask: Ask, at: (time: string) => string): Part[] {

@@ -140,7 +140,7 @@ export async function parseCommand(text: string, context: CommandContext): Promi
   const known = CHAT_COMMANDS.find(({ name }) => name === typed.toLowerCase());
   if (!known)
     return refused(
-      `\`/${typed}\` is not a command. \`/help\` lists them. To type it into the terminal, put \`/send\` before it.`,
+      `\`/${typed}\` is not a command. \`/help\` lists them. To send it to the session, put \`/send\` before it.`,
     );
   if (known.name === 'help') return { text: HELP, calls: [] };
   const call = await attempt(callOf(COMMANDS[known.name], argument, context));

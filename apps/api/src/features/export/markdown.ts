@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Session, TimelineEvent, Todo } from '@farhand/protocol';
-import { describeRestore, describeTurnChanges } from '@farhand/protocol';
+import { describeRestore, describeTurnChanges, diffLines, diffsOf, maskSecrets } from '@farhand/protocol';
 import { TodoLists } from '../../timeline/todos.ts';
 import { withoutRepeats } from './repeats.ts';
 
@@ -41,12 +41,17 @@ function sectionOf({ type, data }: TimelineEvent, todos: TodoLists): [heading: s
       return [data.sender ? `Prompt from ${inline(data.sender.name)}` : 'Prompt', fenced(data.text)];
     case 'assistant.message':
       return ['Reply', fenced(data.text, 'markdown')];
+    case 'assistant.delta':
+      return ['Unfinished reply', fenced(maskSecrets(data.text), 'markdown')];
     case 'assistant.thinking':
       return ['Thinking', fenced(data.text)];
     case 'tool.call':
       return [`Tool call ${inline(data.name)}`, fenced(JSON.stringify(data.input ?? null, null, 2), 'json')];
     case 'tool.result':
-      return [data.isError ? 'Tool error' : 'Tool result', fenced(data.output)];
+      return [
+        data.isError ? 'Tool error' : 'Tool result',
+        [fenced(data.output), ...diffsOf(data).map((diff) => fenced(diffLines(diff).join('\n'), 'diff'))].join('\n\n'),
+      ];
     case 'command.output':
       return [data.isError ? 'Command error' : 'Command output', fenced(data.text)];
     case 'todos.changed':

@@ -21,7 +21,7 @@ function explain(error: NodeJS.ErrnoException, port: number): Failure {
   const cause = error.code?.startsWith('HPE_')
     ? 'answered with something that is not HTTP'
     : 'hung up without an answer';
-  const remedy = 'Look at its terminal. A preview speaks plain HTTP, and `farhand forward` carries anything else.';
+  const remedy = 'Look at what it printed. A preview speaks plain HTTP, and `farhand forward` carries anything else.';
   return new Failure('unavailable', `The program on port ${port} ${cause}. ${remedy}`, { cause: error });
 }
 

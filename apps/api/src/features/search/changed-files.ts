@@ -1,4 +1,4 @@
-import type { EventBody } from '@farhand/protocol';
+import { diffsOf, type EventBody } from '@farhand/protocol';
 import { withoutAccents } from './accents.ts';
 import type { Term } from './terms.ts';
 
@@ -13,10 +13,12 @@ export function pathsChangedBy({ type, data }: EventBody): string[] {
   // In an event that was too large, a list is stored as text.
   if (type === 'turn.changes')
     return [[data.files].flat().map((file) => file?.path), data.otherPaths].flat().filter(isText);
+  if (type === 'tool.result' && !data.isError) return diffsOf(data).map(({ path }) => path);
   if (type !== 'tool.call') return [];
   const fields = Object(data.input);
   if (EDITING_TOOLS.has(data.name)) return [fields.file_path, fields.notebook_path].filter(isText);
-  if (data.name !== 'apply_patch') return [];
+  const diffs = diffsOf(fields);
+  if (diffs.length > 0 || data.name !== 'apply_patch') return diffs.map(({ path }) => path);
   const patch = [data.input, fields.input, fields.patch, fields.command].find(isText) ?? '';
   return [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => path);
 }

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { type EventBody, maskAll, maskSecrets } from '@farhand/protocol';
+import { diffsOf, type EventBody, maskAll, maskSecrets } from '@farhand/protocol';
 import { withoutAccents } from './accents.ts';
 import { asChanged, pathsChangedBy } from './changed-files.ts';
 import { wordsOf } from './words.ts';
@@ -27,7 +27,7 @@ function partsOf(event: EventBody): unknown[] {
       return [data.name, ...valuesOf(data.input)];
     // A chat's list of sessions only quotes them, and each search in a chat would add a hit to the next.
     case 'tool.result':
-      return data.result?.listed ? [] : [data.output];
+      return data.result?.listed ? [] : [data.output, ...valuesOf(diffsOf(data))];
     case 'setup.finished':
       return [data.output];
     case 'turn.changes':

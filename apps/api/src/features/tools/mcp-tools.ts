@@ -12,7 +12,14 @@ export function toolsFor({ token }: Member): Tool[] {
   if (!token?.readOnly) return tools;
   return tools.flatMap((tool): Tool[] => {
     if (tool.name === 'read_terminal')
-      return [{ ...tool, effect: 'reads', description: "Shows what is on the screen of a repo's live session." }];
+      return [
+        {
+          ...tool,
+          effect: 'reads',
+          description:
+            "Shows the screen of a repo's live session, or the end of its conversation if it has no terminal.",
+        },
+      ];
     return tool.effect === 'reads' && !FOR_DRIVERS.includes(tool.name) ? [tool] : [];
   });
 }

@@ -1,6 +1,7 @@
 import type { SessionRow } from '@farhand/db';
 import { Failure, type Notice, type Screen, type ToolResult } from '@farhand/protocol';
 import type { VisibleRepo } from '../../fleet/repos/find.ts';
+import { engineInfo } from '../../fleet/runners/engines.ts';
 import { formatTime } from '../../platform/wording.ts';
 import { touchSession } from '../../session/activity.ts';
 import { getSession } from '../../session/find.ts';
@@ -28,10 +29,18 @@ export const readTerminal: Tool = defineTool('read_terminal', {
     const screen = await liveScreen(ctx, session, isYoung ? FIRST_SCREEN_WAIT_MS : SETTLE_WAIT_MS);
     if (screen instanceof Failure) return offerSaved(ctx, repo, screen, session, notices);
 
-    const summary = `The screen of ${sessionLabel(repo, session)}.${asSentence(standingOf(await getSession(ctx, session.id)))}`;
-    return { ok: true, notices, ...(await withScreen(ctx, session, summary, screen)) };
+    const label = sessionLabel(repo, session);
+    const what = hasTerminal(repo, session)
+      ? `The screen of ${label}`
+      : `The end of the conversation in ${label}, which has no terminal`;
+    const summary = `${what}.${asSentence(standingOf(await getSession(ctx, session.id)))}`;
+    return { ok: true, notices, ...(await withScreen(ctx, repo, session, summary, screen)) };
   },
 });
+
+function hasTerminal({ runner }: VisibleRepo, { engine }: SessionRow): boolean {
+  return engineInfo(runner, engine).supports.terminal;
+}
 
 async function offerSaved(
   ctx: ToolContext,
@@ -43,17 +52,21 @@ async function offerSaved(
   const refusal = { ok: false, code, notices, live: false };
   const screen = session && (await savedScreen(ctx, session.id));
   if (!session || !screen?.capturedAt) return { ...refusal, text: message, sessionId: session?.id };
-  const age = `Below is an old screen, not live: ${sessionLabel(repo, session)}, last saved at ${formatTime(new Date(screen.capturedAt))}.${asSentence(failureOf(session))}`;
-  return { ...refusal, ...(await withScreen(ctx, session, `${message}\n${age}`, screen)) };
+  const what = hasTerminal(repo, session) ? 'screen' : 'copy of the conversation';
+  const age = `Below is an old ${what}, not live: ${sessionLabel(repo, session)}, last saved at ${formatTime(new Date(screen.capturedAt))}.${asSentence(failureOf(session))}`;
+  return { ...refusal, ...(await withScreen(ctx, repo, session, `${message}\n${age}`, screen)) };
 }
 
 async function withScreen(
   ctx: ToolContext,
+  repo: VisibleRepo,
   session: SessionRow,
   sentence: string,
   { text, live, capturedAt }: Screen,
 ): Promise<Omit<ToolResult, 'ok' | 'notices'>> {
   const named = await nameSession(ctx, session, sentence);
-  const screen = capturedAt ? { text, capturedAt } : undefined;
+  const screen = capturedAt
+    ? { text, capturedAt, ...(!hasTerminal(repo, session) && { isConversation: true }) }
+    : undefined;
   return { ...named, summary: named.text, text: `${named.text}\n\n${text}`, live, screen };
 }

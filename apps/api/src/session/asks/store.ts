@@ -1,6 +1,7 @@
 import { type AskRow, asks } from '@farhand/db';
 import { type Ask, type AskKind, type EventBody, mapStrings, maskAll, storable } from '@farhand/protocol';
 import { and, eq, inArray, type SQL } from 'drizzle-orm';
+import { findEngine } from '../../fleet/runners/engines.ts';
 import type { LockedSession } from '../context.ts';
 
 export function presentAsk(row: AskRow): Ask {
@@ -37,7 +38,8 @@ export function openAsksOf({ tx, id }: LockedSession, kinds: AskKind[], only?: S
 
 /** It does nothing if the id is known already. */
 export async function openAsk(session: LockedSession, ask: Omit<typeof asks.$inferInsert, 'sessionId'>): Promise<void> {
-  const { createdAt, ...text } = ask;
+  const { supports } = await findEngine(session.tx, session.row.runnerId, session.row.engine);
+  const { createdAt, ...text } = supports.terminal ? ask : { ...ask, detail: { ...ask.detail, noTerminal: true } };
   const [opened] = await session.tx
     .insert(asks)
     .values({ ...mapStrings(maskAll(text), storable), sessionId: session.id, createdAt })

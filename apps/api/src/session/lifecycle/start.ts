@@ -5,6 +5,7 @@ import { and, eq, isNull } from 'drizzle-orm';
 import { v5 as uuidFrom } from 'uuid';
 import { findConversation } from '../../fleet/repos/conversations.ts';
 import type { VisibleRepo } from '../../fleet/repos/find.ts';
+import { engineInfo } from '../../fleet/runners/engines.ts';
 import { attempt } from '../../platform/attempt.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import { titleOf } from '../../platform/wording.ts';
@@ -50,6 +51,9 @@ export async function startSession(
   const place = await planPlace(ctx, repo, request, about);
   const { worktree, beside } = place.launch;
   const engine = request.engine ?? (conversationId ? await engineOf(ctx, repo, conversationId) : repo.engine);
+  const { label, supports } = engineInfo(repo.runner, engine);
+  if (ticket && !supports.terminal)
+    throw new Failure('unsupported_engine', `${label} runs without a terminal. Start it with \`farhand start\`.`);
   const model = request.model && requireChoice(repo.choices, engine, 'model', request.model);
   const mode = request.mode && requireChoice(repo.choices, engine, 'mode', request.mode);
 

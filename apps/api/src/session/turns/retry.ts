@@ -22,7 +22,7 @@ export async function retryOf(
       and(
         eq(turns.sessionId, id),
         eq(turns.id, turnId),
-        inArray(events.type, ['user.message', 'assistant.message', 'tool.call']),
+        inArray(events.type, ['user.message', 'assistant.delta', 'assistant.message', 'tool.call']),
       ),
     )
     .orderBy(events.seq)

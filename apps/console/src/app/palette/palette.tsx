@@ -1,3 +1,4 @@
+import '../../ui/palette-list.css';
 import type { Me } from '@farhand/protocol';
 import { useNavigate } from '@tanstack/react-router';
 import { Command as Menu } from 'cmdk';

@@ -1,6 +1,7 @@
 import type { Me, Session } from '@farhand/protocol';
 import { type NavigateOptions, useNavigate, useParams } from '@tanstack/react-router';
 import { useLiveSessions } from '../../api/queries.ts';
+import { queryClient } from '../../api/query-client.ts';
 import { whyNeverDrives } from '../../shared/people/access.ts';
 import { openStartDialog } from '../../shared/sessions/open-start-dialog.ts';
 import { focusTerminal, keepFocusFromTerminal } from '../../ui/terminal-focus.ts';
@@ -42,14 +43,19 @@ export function useShortcuts(me: Me, showSheet: () => void): ActionGroup[] {
     (open(next?.id, 'timeline') ?? go({ to: '/sessions' }))();
   }
 
-  const start = whyNeverDrives(me) ? undefined : () => openStartDialog(live.find(({ id }) => id === sessionId)?.repoId);
+  const session = queryClient.getQueryData<Session>(['sessions', sessionId]) ?? live.find(({ id }) => id === sessionId);
+  const start = whyNeverDrives(me) ? undefined : () => openStartDialog(session?.repoId);
   return [
     {
       heading: 'This session',
       actions: [
         { label: 'Show changes', keys: 'g d', run: open(sessionId, 'changes') },
         { label: 'Show files', keys: 'g f', run: open(sessionId, 'files') },
-        { label: 'Show terminal', keys: 'g t', run: open(sessionId, 'terminal') },
+        {
+          label: 'Show terminal',
+          keys: 'g t',
+          run: session?.supports.terminal === false ? undefined : open(sessionId, 'terminal'),
+        },
         { label: 'Show timeline', keys: 'g l', run: open(sessionId, 'timeline') },
       ],
     },

@@ -134,6 +134,7 @@ function foldOf({ row: { byModel, call, isAnswered }, result }: Props): string |
   if (!byModel || !call || !result.ok) return undefined;
   if (result.answer && isAnswered) return "Read the agent's answer";
   if (result.diff && result.part && result.part.number > 1) return 'Read more of the changes';
+  if (result.screen?.isConversation) return 'Read the conversation';
   return FOLDED[call.data.name];
 }
 

@@ -44,6 +44,7 @@ type RowContext = {
   workspaceId: string;
   engineLabel: string;
   cwd: string | null;
+  hasTerminal: boolean;
   mayDrive: boolean;
   undoneTurns?: string[];
   /** The number of the last `files.restored` event. */
@@ -100,8 +101,16 @@ function draw({ row, context }: Props): ReactNode {
           {fate === 'taken-back' && <TakenBack prompt={event.data} {...context} />}
         </>
       );
+    case 'assistant.delta':
     case 'assistant.message':
-      return <MessageRow event={event} />;
+      return (
+        <>
+          <MessageRow
+            event={{ ...event, type: 'assistant.message', data: { ...event.data, text: text ?? event.data.text } }}
+          />
+          {fate === 'broke-off' && <small className="hint">This reply broke off.</small>}
+        </>
+      );
     case 'assistant.thinking':
       return (
         <Fold title="Thinking">
@@ -166,7 +175,7 @@ function draw({ row, context }: Props): ReactNode {
       );
     case 'setup.started':
     case 'setup.finished':
-      return <SetupEvent event={event} />;
+      return <SetupEvent event={event} {...context} />;
     case 'session.started':
       return <Divider at={event.at}>{`${context.engineLabel} ${STARTS[event.data.continuity] ?? 'started'}`}</Divider>;
     case 'session.ended':

@@ -21,7 +21,7 @@ export function FailedMessage({ sessionId, message, text, onEdit }: Props): Reac
     <Callout tone="warn" role="note" icon={Undo2} title={title}>
       {text && <blockquote className="text">{text}</blockquote>}
       <p>
-        <Prose>{message.reason ?? 'Look at the terminal before you send it again.'}</Prose>
+        <Prose>{message.reason ?? 'See whether it arrived before you send it again.'}</Prose>
       </p>
       <ErrorNote error={edit.error} />
       {onEdit && <Button onClick={() => edit.mutate()}>Edit and send again</Button>}

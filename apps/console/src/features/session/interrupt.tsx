@@ -25,7 +25,7 @@ export function Interrupt({ session }: { session: Session }): ReactNode {
       <Button
         icon={Pause}
         aria-label="Interrupt"
-        title={`Press ${session.supports.interrupt ? 'Esc' : 'Ctrl-C'} in the terminal`}
+        title={session.supports.interrupt ? 'Interrupt the turn' : 'Press Ctrl-C in the terminal'}
         disabled={press.isPending}
         onClick={() => press.mutate()}
       >

@@ -1,4 +1,5 @@
 export { RunCard } from '../../shared/runs/run-card.tsx';
+export { OpenShellButton } from '../../shared/sessions/open-shell-button.tsx';
 export { FilesRestoredRow } from './changes/files-restored-row.tsx';
 export { CommandOutput } from './command-output.tsx';
 export { FailedMessage } from './failed-message.tsx';

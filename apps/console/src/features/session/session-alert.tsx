@@ -39,7 +39,7 @@ export function SessionAlert({ session, fresh, showTerminal }: Props): ReactNode
   }
   if (!fresh) return null;
   if (session.connectivity !== 'online') return runner && <RunnerRemedy runner={runner} />;
-  if (session.hold !== 'dialog' || hasCard || session.access !== 'drive') return null;
+  if (session.hold !== 'dialog' || hasCard || session.access !== 'drive' || !session.supports.terminal) return null;
   return (
     <Callout tone="warn" icon={Hand} title={`${session.engineLabel} is asking something`}>
       <p>Answer it in the terminal. Messages wait until you have.</p>

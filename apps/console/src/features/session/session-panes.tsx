@@ -33,7 +33,7 @@ const CHANGES_SESSION = /^(message|session|turn|conversation|folder)\./;
 export function SessionPanes({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
   const { id: sessionId, repoId, workspaceId, agent, engineLabel, cwd } = session;
   const ended = session.state === 'ended';
-  const { mayDrive, mayMessage } = abilitiesOf(session);
+  const { hasTerminal, mayDrive, mayMessage } = abilitiesOf(session);
   const owner = { kind: 'sessions', id: sessionId } as const;
   const [timeline, state] = useTimeline(owner);
   const { events, link } = state;
@@ -56,8 +56,8 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
   const lastEdit = lastOf('tool.result', 'turn.changes', 'files.restored');
   const undoneTurns = useUndone(sessionId, lastTurn, lastOf('turn.changes') !== undefined);
   const context = useMemo(
-    () => ({ sessionId, workspaceId, engineLabel, cwd, mayDrive, undoneTurns, lastRestore, onEdit }),
-    [sessionId, workspaceId, engineLabel, cwd, mayDrive, undoneTurns, lastRestore, onEdit],
+    () => ({ sessionId, workspaceId, engineLabel, cwd, hasTerminal, mayDrive, undoneTurns, lastRestore, onEdit }),
+    [sessionId, workspaceId, engineLabel, cwd, hasTerminal, mayDrive, undoneTurns, lastRestore, onEdit],
   );
   const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
 
@@ -111,7 +111,9 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
             <EventRow key={row.key} row={row} context={context} />
           ))}
           {mayMessage && rows.length <= 1 && (
-            <p className="hint feed-hint">Type in the terminal, or send a message below. Messages are recorded here.</p>
+            <p className="hint feed-hint">
+              {hasTerminal ? 'Type in the terminal, or send' : 'Send'} a message below. Messages are recorded here.
+            </p>
           )}
         </Feed>
       </div>

@@ -3,6 +3,7 @@ import { Check, X } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { changeSession } from '../../shared/sessions/change-session.ts';
+import { MAX_MODELS_IN_MENU, ModelDialog } from '../../shared/sessions/model-dialog.tsx';
 import { IconButton } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Status } from '../../ui/status.tsx';
@@ -47,9 +48,23 @@ export function SettingMenu({ plain, ...props }: SettingProps & { plain: ReactNo
       </DropdownMenu.Portal>
     </DropdownMenu.Root>
   );
+  const search = (
+    <>
+      <SettingButton {...props} aria-haspopup="dialog" onClick={() => setOpen(!change.isPending)} />
+      {open && (
+        <ModelDialog
+          models={choices}
+          current={current ?? undefined}
+          onChoose={change.mutate}
+          onClose={() => setOpen(false)}
+        />
+      )}
+    </>
+  );
+  const picker = kind === 'model' && choices.length > MAX_MODELS_IN_MENU ? search : menu;
   return (
     <>
-      {mayChange(props) ? menu : plain}
+      {mayChange(props) ? picker : plain}
       {change.isPending && (
         <div className="setting-note" role="status">
           <Status tone="busy">{`Changing the ${kind} to ${wordsFor(kind, change.variables)}…`}</Status>

@@ -5,9 +5,12 @@ import { Callout } from '../../ui/callout.tsx';
 
 const LINES_SHOWN_OF_FAILURE = 4;
 
-/** A new worktree's setup command. While it runs, its output is in the terminal. */
-export function SetupEvent({ event }: { event: EventOf<'setup.started' | 'setup.finished'> }): ReactNode {
-  if (event.type === 'setup.started') return <div className="divider">Setting up the worktree, in the terminal</div>;
+type Props = { event: EventOf<'setup.started' | 'setup.finished'>; hasTerminal: boolean };
+
+/** A new worktree's setup command. While it runs, its output is in the terminal, if there is one. */
+export function SetupEvent({ event, hasTerminal }: Props): ReactNode {
+  if (event.type === 'setup.started')
+    return <div className="divider">Setting up the worktree{hasTerminal && ', in the terminal'}</div>;
   const { command, exitCode, output } = event.data;
   const fold = (
     <Fold title={exitCode === 0 ? 'Set up' : 'Setup output'} preview={command}>

@@ -32,7 +32,7 @@ function watchRoom(listener: () => void): () => void {
 
 /** Remembered in this browser, separately for agents and for shells. */
 export function useLayout(session: Session): Layout {
-  const { hasProcess, mayDrive } = abilitiesOf(session);
+  const { hasProcess, hasTerminal, mayDrive } = abilitiesOf(session);
   const kind = session.agent ? 'agent' : 'shell';
   const wide = useSyncExternalStore(watchRoom, () => ROOM_FOR_BOTH.matches);
   const [chosen, setChosen] = useState(() => readSaved('localStorage', `layout:${kind}`, DEFAULTS[kind]));
@@ -60,20 +60,20 @@ export function useLayout(session: Session): Layout {
     else if (next === 'files') setAddress(file === undefined ? lastFile.current : { file: '.' });
     else {
       setAddress({});
-      if (hasProcess) choose({ [width]: next });
+      if (hasTerminal) choose({ [width]: next });
     }
   }
 
   const offered = {
     timeline: hasProcess || mayDrive,
-    both: hasProcess && wide,
-    terminal: hasProcess,
+    both: hasTerminal && wide,
+    terminal: hasTerminal,
     changes: hasProcess,
     files: mayDrive,
   };
 
   return {
-    view: file !== undefined ? 'files' : !hasProcess ? 'timeline' : changes ? 'changes' : chosen[width],
+    view: file !== undefined ? 'files' : hasProcess && changes ? 'changes' : hasTerminal ? chosen[width] : 'timeline',
     views: (Object.keys(offered) as View[]).filter((view) => offered[view]),
     share: chosen.share,
     changes: hasProcess && file === undefined ? changes : undefined,

@@ -6,6 +6,7 @@ import { LinkStatus } from '../../shared/timeline/link-status.tsx';
 import type { TimelineState } from '../../shared/timeline/timeline.ts';
 import type { StatusWords } from '../../ui/status.tsx';
 import { ExportMenu } from './export-menu.tsx';
+import { OpenShellButton } from './lazy-parts.ts';
 import type { Layout, View } from './use-layout.ts';
 
 const VIEWS: Record<View, string> = {
@@ -64,6 +65,7 @@ export function ViewBar({ session, layout, link }: Props): ReactNode {
         {layout.views.length === 0 && <h2>Timeline</h2>}
       </div>
       <Watchers sessionId={session.id} />
+      {!session.supports.terminal && <OpenShellButton session={session} look="quiet" />}
       <TokenUsage usage={session.usage} />
       <ExportMenu sessionId={session.id} />
       <LinkStatus link={link} pausedStatus={pausedStatus(session)} />

@@ -6,6 +6,7 @@ import { modeWords } from '../../shared/sessions/mode-words.ts';
 import type { StartFolder } from '../../shared/sessions/open-start-dialog.ts';
 import { Select } from '../../ui/form.tsx';
 import { useBranchOptions } from './branch-options.tsx';
+import { ModelField } from './model-field.tsx';
 
 type StartOptions = { options: StartSession; fields: ReactNode; isComplete: boolean };
 
@@ -44,20 +45,17 @@ export function useStartOptions(repo: Repo | undefined, engine = '', folder?: St
         </label>
       )}
       {inWorktree && branch.fields}
-      {modes.length > 0 && (
+      {modes.length + models.length > 0 && (
         <div className="start-choices">
-          <Select
-            label="Model"
-            options={{ '': 'Default', ...Object.fromEntries(models.map((each) => [each, each])) }}
-            value={model ?? ''}
-            onChange={(event) => choose(keys.model, event.target.value)}
-          />
-          <Select
-            label="Permissions"
-            options={Object.fromEntries(modes.map((each) => [each, modeWords(each)]))}
-            value={mode}
-            onChange={(event) => choose(keys.mode, event.target.value)}
-          />
+          <ModelField models={models} model={model ?? ''} onChange={(name) => choose(keys.model, name)} />
+          {modes.length > 0 && (
+            <Select
+              label="Permissions"
+              options={Object.fromEntries(modes.map((each) => [each, modeWords(each)]))}
+              value={mode}
+              onChange={(event) => choose(keys.mode, event.target.value)}
+            />
+          )}
         </div>
       )}
       {modes.length === 1 && models.length === 0 && (

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useLiveSessions } from '../../api/queries.ts';
 import { useClock } from '../../lib/clock.ts';
 import { Button } from '../../ui/button.tsx';
+import { OpenShellButton } from '../sessions/open-shell-button.tsx';
 import { localTime } from './ask-words.ts';
 import type { FormProps } from './permission.tsx';
 import { TerminalLink } from './terminal-link.tsx';
@@ -14,12 +15,12 @@ const REMEDIES: Partial<Record<TurnError['kind'], string>> = {
 
 /** What to do about a failed turn. */
 export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): ReactNode {
-  const { error, continuesAt } = detail;
+  const { error, continuesAt, noTerminal } = detail;
   const resetIsAhead = useClock((now) => Date.parse(error?.retryAt ?? '') > now);
   const resetsAt = resetIsAhead && !continuesAt ? error?.retryAt : undefined;
-  const isWatched = useLiveSessions().data?.some(({ id, watching }) => id === sessionId && watching);
+  const session = useLiveSessions().data?.find(({ id }) => id === sessionId);
   const dismiss = <Button onClick={() => give({ done: true })}>Dismiss</Button>;
-  if (isWatched) {
+  if (session?.watching) {
     return (
       <>
         <p className="ask-reason">Farhand only watches this conversation. Try again in the terminal where it runs.</p>
@@ -30,7 +31,9 @@ export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): Reac
 
   const needsSignIn = error?.kind === 'auth';
   const advice = [
-    error && REMEDIES[error.kind],
+    needsSignIn && noTerminal
+      ? 'Sign the agent in from a shell on its machine, then retry.'
+      : error && REMEDIES[error.kind],
     resetsAt && `The limit resets ${localTime(resetsAt)}.`,
     continuesAt && `The run tries again by itself ${localTime(continuesAt)}.`,
   ].filter(Boolean);
@@ -38,7 +41,8 @@ export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): Reac
     <>
       {advice.length > 0 && <p className="ask-reason">{advice.join(' ')}</p>}
       <div className="ask-actions">
-        {needsSignIn && (
+        {needsSignIn && noTerminal && session && <OpenShellButton session={session} look="primary" />}
+        {needsSignIn && !noTerminal && (
           <TerminalLink sessionId={sessionId} look="primary">
             Sign in again
           </TerminalLink>

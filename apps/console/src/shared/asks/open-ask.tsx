@@ -1,4 +1,4 @@
-import type { Ask, AskKind } from '@farhand/protocol';
+import { type Ask, type AskKind, PARTIAL_WITHOUT_TERMINAL } from '@farhand/protocol';
 import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '../../ui/button.tsx';
@@ -48,7 +48,7 @@ type Props = { ask: Ask; answering: Answering; offline: boolean };
 
 /** What is asked, and the way to answer. */
 export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
-  const { tool, partial, plan, text, why, doneWhen } = ask.detail;
+  const { tool, partial, noTerminal, plan, text, why, doneWhen } = ask.detail;
   const viewOnly = useIsViewOnly(ask.sessionId);
   const Form = formFor(ask);
   const screen = <DialogScreen ask={ask} offline={offline} />;
@@ -72,8 +72,12 @@ export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
       {plan ? <Plan>{plan}</Plan> : tool && ask.kind === 'permission' && <AskedCall tool={tool} />}
       {partial && (
         <Callout tone="warn" role="note">
-          <p>Part of this is cut or masked. The terminal shows all that you would allow.</p>
-          <TerminalLink sessionId={ask.sessionId} />
+          <p>
+            {noTerminal
+              ? PARTIAL_WITHOUT_TERMINAL
+              : 'Part of this is cut or masked. The terminal shows all that you would allow.'}
+          </p>
+          {!noTerminal && <TerminalLink sessionId={ask.sessionId} />}
         </Callout>
       )}
       {viewOnly ? (

@@ -2,15 +2,21 @@ import type { Session } from '@farhand/protocol';
 import { useDrivableRepos } from '../people/access.ts';
 
 type Abilities = {
-  /** It has a process of Farhand's, and so a terminal and changes to review. A watched conversation has only a timeline. */
+  /** It has a process of Farhand's, and so changes to review. A watched conversation has only a timeline. */
   hasProcess: boolean;
+  hasTerminal: boolean;
   mayDrive: boolean;
   mayMessage: boolean;
 };
 
-export function abilitiesOf({ watching, access, state }: Session): Abilities {
+export function abilitiesOf({ watching, access, state, supports }: Session): Abilities {
   const mayDrive = access === 'drive';
-  return { hasProcess: !watching, mayDrive, mayMessage: mayDrive && !watching && state !== 'ended' };
+  return {
+    hasProcess: !watching,
+    hasTerminal: !watching && supports.terminal,
+    mayDrive,
+    mayMessage: mayDrive && !watching && state !== 'ended',
+  };
 }
 
 /** The ways to open another session from this one. Each takes the right to drive its repo. */

@@ -10,10 +10,10 @@ export type Row = {
   marker?: 'history-start' | 'history-end' | 'subagent';
   /** For a tool call, the event that completed it. */
   result?: EventOf<'tool.result'>;
-  /** For a message that went wrong, its text, if that is among the loaded events. */
+  /** For a message that went wrong, its text, if that is among the loaded events. For a reply's pieces, all of theirs. */
   text?: string;
-  /** A prompt that the engine dropped, an error that its turn went on from, or a restore that was reversed. */
-  fate?: 'taken-back' | 'passed' | 'reversed';
+  /** A prompt that the engine dropped, an error that its turn went on from, a restore that was reversed, or an unfinished reply. */
+  fate?: 'taken-back' | 'passed' | 'reversed' | 'broke-off';
   /** For a restore, the one that its chain of reversals began with, and whether it reverses that one or repeats it. */
   restore?: { first: EventOf<'files.restored'>; isReversal: boolean };
   /** The numbers of events that have no row because this one says the same. */

@@ -4,12 +4,15 @@ import { client, failedWith } from '../../api/client.ts';
 import { refresh } from '../../api/query-client.ts';
 import { ReconnectingSocket } from '../../api/reconnecting-socket.ts';
 import { Store } from '../../lib/store.ts';
+import { joinPieces } from './pieces.ts';
 
 const PAGE_EVENTS = 200;
 /** Kept for a reader at the end. Older events load again on scrolling back. */
 export const FOLLOWING_EVENTS = 1000;
 /** Kept around a reader who has scrolled back. Past this, newer events wait on the server. */
 const MAX_EVENTS = 3000;
+/** A page that begins in mid-reply is read further back, for at most this many more. */
+const MAX_REPLY_PAGES = 25;
 const TAIL = { before: 2 ** 31 - 1 };
 const RETRY_MS = 2000;
 /** Frames that come this close together are drawn at once, so that a flood costs few renders. */
@@ -21,7 +24,7 @@ type Wanted = { at: number; text?: string };
 type Range = { before: number } | { after: number };
 
 export type TimelineState = {
-  /** Consecutive, oldest first. Undefined until the first page has come. */
+  /** Consecutive but for joined pieces, oldest first. Undefined until the first page has come. */
   events: TimelineEvent[] | undefined;
   /** The newest event number known, which may lie beyond `events`. */
   head: number;
@@ -138,7 +141,7 @@ export class Timeline extends Store<TimelineState> {
   #joined(items: TimelineEvent[]): TimelineEvent[] {
     const { events = [] } = this.#latest;
     const next = items.findIndex(({ seq }) => seq === lastOf(events) + 1);
-    return next < 0 ? events : [...events, ...items.slice(next)];
+    return next < 0 ? events : joinPieces([...events, ...items.slice(next)]);
   }
 
   /** Large events end a page early, so each side is read outwards from the event. */
@@ -159,9 +162,13 @@ export class Timeline extends Store<TimelineState> {
   async #page(range: Range, limit = PAGE_EVENTS): Promise<TimelineEvent[] | undefined> {
     const { kind, id } = this.#owner;
     try {
-      const page = await client.call(`GET /v1/${kind}/{id}/events`, { id, query: { ...range, limit } });
+      const read = async (part: Range): Promise<TimelineEvent[]> =>
+        (await client.call(`GET /v1/${kind}/{id}/events`, { id, query: { ...part, limit } })).items;
+      let items = await read(range);
+      for (let pages = 0; 'before' in range && items[0]?.type === 'assistant.delta' && pages < MAX_REPLY_PAGES; pages++)
+        items = [...(await read({ before: items[0].seq })), ...items];
       this.#latest = { ...this.#latest, error: null };
-      return page.items;
+      return joinPieces(items);
     } catch (error) {
       this.#update({ error: error as Error });
       return undefined;

@@ -1,5 +1,6 @@
 import type { TimelineEvent } from '@farhand/protocol';
 import { placeChanges } from './change-rows.ts';
+import { joinReplies } from './reply-rows.ts';
 import { linkRestores, placeRestores } from './restore-rows.ts';
 import { type EventOf, originOf, type Row } from './rows.ts';
 import { joinTodos } from './todo-rows.ts';
@@ -71,5 +72,7 @@ function markHistory(rows: Row[]): Row[] {
 }
 
 export function toRows(events: TimelineEvent[]): Row[] {
-  return markHistory(nest(markTurns(placeChanges(joinTodos(linkRestores(placeRestores(complete(events))))))));
+  return markHistory(
+    nest(markTurns(placeChanges(joinTodos(linkRestores(placeRestores(joinReplies(complete(events)))))))),
+  );
 }

@@ -27,3 +27,16 @@ it("draws each file of Codex's patch", () => {
 it.each([null, 'text', { file_path: 'f' }, { file_path: 'f', edits: [null, 1] }])('finds no edit in %j', (input) => {
   for (const name of ['Edit', 'Write', 'apply_patch']) expect(editsOf(name, input)).toEqual([]);
 });
+
+it('draws listed diffs by file, unless that would hide another argument', () => {
+  const diffs = [
+    { path: 'f', oldText: 'a\nb', newText: 'a\nc' },
+    { path: 'g', oldText: null, newText: 'x' },
+    { path: 'f', oldText: 'z', newText: '' },
+  ];
+  expect(drawn('edit', { diffs })).toEqual([
+    ['f', undefined, ' a', '-b', '+c', '@', '-z'],
+    ['g', 'new', '+x'],
+  ]);
+  expect(drawn('edit', { diffs, command: 'rm f' })).toEqual([]);
+});

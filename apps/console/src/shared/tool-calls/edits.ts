@@ -1,3 +1,4 @@
+import { diffsOf } from '@farhand/protocol';
 import { diffArrays } from 'diff';
 
 /** `@` separates two parts of a file, and may name the place. */
@@ -24,6 +25,18 @@ function replacement(edit: unknown): DiffLine[] {
   return changes.flatMap(({ added, removed, value }) => signed(added ? '+' : removed ? '-' : ' ', value));
 }
 
+/** Of a call's input or its result. A file may have several. */
+export function listedEdits(holder: unknown): FileEdit[] {
+  const files = new Map<string, FileEdit>();
+  for (const { path, oldText, newText } of diffsOf(holder)) {
+    const lines = replacement({ old_string: oldText ?? '', new_string: newText });
+    const earlier = files.get(path);
+    if (earlier) earlier.lines = [...earlier.lines, GAP, ...lines];
+    else files.set(path, { path, lines, note: oldText === null ? 'new' : undefined });
+  }
+  return [...files.values()];
+}
+
 function parsePatch(patch: string): FileEdit[] {
   const files: FileEdit[] = [];
   for (const line of linesOf(patch)) {
@@ -42,6 +55,8 @@ function parsePatch(patch: string): FileEdit[] {
 /** The files that a call changes, where its input says how. Empty for any other call. */
 export function editsOf(name: string, input: unknown): FileEdit[] {
   const fields = fieldsOf(input);
+  // Beside other arguments, diffs are not all that there is to see.
+  if (Object.keys(fields).join() === 'diffs') return listedEdits(input);
   if (name === 'apply_patch') {
     const patch = [input, fields.input, fields.patch, fields.command].find((value) => typeof value === 'string');
     return parsePatch(patch ?? '');

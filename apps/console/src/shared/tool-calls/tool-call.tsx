@@ -7,10 +7,21 @@ import { Fold } from '../timeline/fold.tsx';
 import { Truncated } from '../timeline/message-row.tsx';
 import type { EventOf } from '../timeline/rows.ts';
 import { Diff, DiffCount } from './diff.tsx';
-import { editsOf, fieldsOf } from './edits.ts';
+import { editsOf, fieldsOf, listedEdits } from './edits.ts';
 
 /** Postgres keeps no order among an object's keys, so the ones that say most about a call are named. */
-const PREVIEW_KEYS = ['command', 'cmd', 'file_path', 'pattern', 'query', 'url', 'description', 'path'];
+const PREVIEW_KEYS = [
+  'command',
+  'cmd',
+  'file_path',
+  'filePath',
+  'pattern',
+  'query',
+  'url',
+  'description',
+  'path',
+  'title',
+];
 
 function commandOf(input: unknown): string | undefined {
   const { command, cmd } = fieldsOf(input);
@@ -62,10 +73,15 @@ type Props = {
 };
 
 export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNode {
-  const edits = useMemo(() => (call ? editsOf(call.data.name, call.data.input) : []), [call]);
+  const edits = useMemo(() => {
+    const made = listedEdits(result?.data);
+    return made.length > 0 || !call ? made : editsOf(call.data.name, call.data.input);
+  }, [call, result]);
+  // A command that changed files is still shown as a command.
+  const isEdit = edits.length > 0 && !(result?.data.diffs && commandOf(call?.data.input));
   const plan = planOf(call);
   const planTitle = plan?.match(/[^#\s].*/)?.[0];
-  const preview = planTitle ?? (edits.map(({ path }) => path).join(', ') || previewOf(call?.data.input));
+  const preview = planTitle ?? (isEdit ? edits.map(({ path }) => path).join(', ') : previewOf(call?.data.input));
   const shorten = (text: string): string => (cwd ? text.replaceAll(`${cwd}/`, '') : text);
   const failed = result?.data.isError;
   const facts = (
@@ -82,10 +98,10 @@ export function ToolCall({ call, result, cwd, steps, children }: Props): ReactNo
       preview={preview && shorten(preview)}
       facts={facts}
     >
+      {plan ? <Markdown>{plan}</Markdown> : call && !isEdit && <ToolInput input={call.data.input} />}
       {edits.map((edit) => (
         <Diff key={edit.path} edit={{ ...edit, path: shorten(edit.path) }} />
       ))}
-      {plan ? <Markdown>{plan}</Markdown> : call && edits.length === 0 && <ToolInput input={call.data.input} />}
       {children}
       {result && <Code>{result.data.output || '(no output)'}</Code>}
       <Truncated data={{ truncated: call?.data.truncated || result?.data.truncated }} />

@@ -9,7 +9,7 @@ const TONES: Record<ChangedFile['status'], Tone> = { added: 'good', modified: 'w
 const OMITTED: Record<NonNullable<ChangedFile['omitted']>, string> = {
   binary: 'A binary file.',
   folded: 'This diff is folded for its size.',
-  huge: 'Too large to show here. Read it with git in the terminal.',
+  huge: 'Too large to show here. Read it with git in a shell.',
   checkout: 'A submodule or another git checkout. Add it as a repo to review the changes inside it.',
   undone: 'Back as it was when the session started. That is not committed yet.',
   unreadable: 'Farhand may not read this file, or it is not an ordinary one.',

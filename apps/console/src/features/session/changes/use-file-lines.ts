@@ -20,7 +20,7 @@ type FileLines = {
   reveal?(range: Range): void;
 };
 
-const TOO_LARGE = 'This file is too large to show more of it here. Read it in the terminal.';
+const TOO_LARGE = 'This file is too large to show more of it here. Read it in a shell.';
 
 /** The lines of an open file, with as much context as the person asked for, or as their comments need. */
 export function useFileLines(file: ChangedFile, own: ShownComment[], open: boolean, review: Review): FileLines {
