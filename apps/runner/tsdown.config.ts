@@ -2,6 +2,7 @@ import { defineConfig } from 'tsdown';
 
 const PROGRAMS = {
   host: 'src/host/drivers/pty/main.ts',
+  'acp-host': 'src/host/drivers/acp/main.ts',
   hook: 'src/programs/hook.ts',
   tasks: 'src/programs/tasks.ts',
   check: 'src/programs/check.ts',
@@ -16,10 +17,14 @@ export default defineConfig(
     target: 'node20',
     dts: false,
     // Each host holds its source in memory. Minified, that is 2 MB less.
-    minify: name === 'host',
+    minify: name.endsWith('host'),
     // The hook takes one short list from the engines' catalog. This leaves out the rest, and zod with it.
     treeshake: { moduleSideEffects: name !== 'hook' },
     inputOptions: { resolve: { mainFields: ['main'] } },
-    deps: { neverBundle: ['node-pty'], alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/], onlyBundle: false as const },
+    deps: {
+      neverBundle: ['node-pty'],
+      alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/, /^@agentclientprotocol\//, 'split2'],
+      onlyBundle: false as const,
+    },
   })),
 );

@@ -3,7 +3,7 @@ import { Failure, type Inventory } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import { pruneCheckpoints } from './checkpoints/prune.ts';
 import { engineEnvironment } from './engines/environment.ts';
-import { listEngines } from './engines/lookup.ts';
+import { enginesOf, listEngines } from './engines/lookup.ts';
 import { Link, type LinkState } from './link/link.ts';
 import { unlessDiskFull } from './os/files.ts';
 import { finishRestores } from './restore/restore.ts';
@@ -70,15 +70,16 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
   const registry = new SessionRegistry({ home, env, runtime }, log);
   const checkpointer = new Checkpointer(registry, log);
   const checkpointWatch = new CheckpointWatch(registry, checkpointer);
-  const inventory = (): Inventory => ({
-    repos: listRepos(home).map((repo) => ({
+  const inventory = (): Inventory => {
+    const engines = enginesOf(home);
+    const repos = listRepos(home).map((repo) => ({
       path: repo.path,
       name: repo.name,
       engine: repo.engine,
-      choices: choicesIn(repo),
-    })),
-    engines: listEngines(home, env),
-  });
+      choices: choicesIn(repo, engines),
+    }));
+    return { repos, engines: listEngines(home, env, engines) };
+  };
 
   let markOnline: () => void;
   const online = new Promise<void>((resolve) => {
@@ -104,7 +105,7 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
   const sendInventory = logged('list the repos', async () => link.connection?.sendInventory());
   const removeOldSessions = logged('remove old sessions', async () => registry.removeOldSessions());
   const removeOldCheckpoints = logged('remove old checkpoints', () => pruneCheckpoints(home, Date.now()));
-  const watchers = (['repos', 'engines'] as const).map((entry) =>
+  const watchers = (['repos', 'engines', 'offers'] as const).map((entry) =>
     watchSettings(statePath(home, entry), log, sendInventory),
   );
   const expire = logged('remove old tickets', async () => expireTickets(home));

@@ -6,7 +6,7 @@ import { type JsonOption, oneLine, print, table } from '../terminal/print.ts';
 function toRow({ name, label, agent, installed, supports }: EngineInfo): string[] {
   const features = Object.entries(supports).flatMap(([feature, has]) => (has ? [feature] : []));
   const words = features.map((feature) => feature.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`));
-  return [name, label, agent ? 'agent' : 'program', installed ? 'yes' : 'no', ['terminal', ...words].join(', ')];
+  return [name, label, agent ? 'agent' : 'program', installed ? 'yes' : 'no', words.join(', ')];
 }
 
 export function engineCommand(program: Command): void {
@@ -20,13 +20,20 @@ export function engineCommand(program: Command): void {
     .argument('<command...>', 'the program and its arguments')
     .option('--label <label>', 'how the console shows it (default: its name)')
     .option('--agent', 'it takes prose, so it may be given a brief')
+    .option('--acp', 'it is an agent that speaks the Agent Client Protocol on its standard streams')
     .option('--json', 'print JSON')
-    .action(async (name: string, command: string[], options: JsonOption & { label?: string; agent?: boolean }) => {
-      const { addEngine } = await import('@farhand/runner');
-      const added = addEngine(openHome(), { ...options, name, command });
-      const next = `Make it a repo's default with \`farhand repo add PATH --engine ${added.name}\`.`;
-      print(options, added, oneLine(`Added ${added.name} (${added.command[0]}). ${next}`));
-    });
+    .action(
+      async (
+        name: string,
+        command: string[],
+        options: JsonOption & { label?: string; agent?: boolean; acp?: boolean },
+      ) => {
+        const { addEngine } = await import('@farhand/runner');
+        const added = addEngine(openHome(), { ...options, name, command });
+        const next = `Make it a repo's default with \`farhand repo add PATH --engine ${added.name}\`.`;
+        print(options, added, oneLine(`Added ${added.name} (${added.command[0]}). ${next}`));
+      },
+    );
 
   engine
     .command('ls')

@@ -48,7 +48,7 @@ export async function checkTerminal(home: string): Promise<Finding[]> {
 async function checkEngine(home: string, { name }: EngineInfo): Promise<Finding> {
   const { engine, file } = locateEngine(home, name, env);
   // A shell or a custom engine may take `--version` for anything.
-  if (!engine.record) return ok(name, file);
+  if (!engine.record || engine.untested) return ok(name, file);
   const options = { env: { ...env, PATH: env.PATH + delimiter + dirname(file) }, timeout: VERSION_DEADLINE_MS };
   return promisify(execFile)(file, ['--version'], options).then(
     ({ stdout }) => ok(name, `${stdout.trim()}, at ${file}`),

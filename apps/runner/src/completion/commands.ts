@@ -1,5 +1,5 @@
 import type { Completions } from '@farhand/protocol';
-import type { Engine, EngineCommand } from '../engines/engine.ts';
+import type { Engine, EngineCommand, Observation } from '../engines/engine.ts';
 import type { SessionRecord } from '../host/contract.ts';
 import type { Environment } from '../os/child.ts';
 import { fold } from './rank.ts';
@@ -24,8 +24,9 @@ export async function completeCommand(
   record: SessionRecord,
   env: Environment,
   typed: string,
+  hooks?: Observation['hooks'],
 ): Promise<Completions> {
-  const all = commands ? await recent.get(record.id, () => commands(record, env)) : [];
+  const all = commands ? await recent.get(record.id, () => commands(record, env, hooks)) : [];
   const wanted = fold(typed);
   const gradeOf = ({ name }: EngineCommand): number =>
     Number(fold(name) !== wanted) + Number(!fold(name).startsWith(wanted));

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { type EngineInfo, EngineName, Failure } from '@farhand/protocol';
 import { replaceFile } from '../os/files.ts';
+import { offersFile } from './acp/offers.ts';
 import { BUILT_IN } from './catalog.ts';
 import { CustomEngine, customEngineFile, readCustomEngines } from './custom/store.ts';
 import { engineEnvironment } from './environment.ts';
@@ -14,7 +15,7 @@ type EngineSettings = Pick<CustomEngine, 'name' | 'command'> & Partial<CustomEng
 function customName(typed: string): string {
   const { data: name, error } = EngineName.safeParse(typed);
   if (error) throw new Failure('invalid_request', `${error.issues[0]?.message} Choose another.`);
-  if (BUILT_IN.some((engine) => engine.name === name)) {
+  if (BUILT_IN.some((engine) => engine.name === name && engine.supports.terminal)) {
     throw new Failure('conflict', `${name} is built in, so it can be neither added nor removed. Use another name.`);
   }
   return name;
@@ -35,8 +36,10 @@ export function addEngine(home: string, settings: EngineSettings): CustomEngine 
     throw new Failure('unsupported_engine', `Found no program to run called "${program}". ${remedy}`);
   }
   const label = settings.label?.trim() || name;
-  const { data: engine } = CustomEngine.safeParse({ name, label, agent: !!settings.agent, command: [file, ...args] });
+  const kind = settings.acp ? { agent: true, acp: true } : { agent: !!settings.agent };
+  const { data: engine } = CustomEngine.safeParse({ name, label, ...kind, command: [file, ...args] });
   if (!engine) throw new Failure('invalid_request', "An engine's label is up to 100 characters. Choose a shorter one.");
+  rmSync(offersFile(home, name), { force: true });
   replaceFile(customEngineFile(home, name), `${JSON.stringify(engine, null, 2)}\n`);
   return engine;
 }
@@ -50,6 +53,6 @@ export function removeEngine(home: string, typed: string): Pick<CustomEngine, 'n
     const known = added.map((other) => other.name).join(', ') || 'none';
     throw new Failure('not_found', `No engine called ${name} was added here. This machine added: ${known}.`);
   }
-  rmSync(file);
+  for (const path of [file, offersFile(home, name)]) rmSync(path, { force: true });
   return added.find((engine) => engine.name === name) ?? { name };
 }

@@ -9,6 +9,7 @@ import type {
   Result,
   RunnerMethods,
 } from '@farhand/protocol';
+import type { AcpPlan, AgentOffers } from '../host/acp-contract.ts';
 import type { HostState, LaunchRule, SessionRecord, Signal, StatusFile, Typing } from '../host/contract.ts';
 import type { Environment } from '../os/child.ts';
 import type { ProcessId } from '../os/processes.ts';
@@ -20,10 +21,14 @@ import type { TaskServer } from './task-server.ts';
 export type EndedAt = (conversationId: string) => number | undefined;
 
 export interface LaunchRequest {
+  /** Farhand's own. */
+  home: string;
   cwd: string;
   env: Environment;
   /** A permission mode that the machine's owner allows in the repo. */
   mode: string | undefined;
+  /** A model that the machine's owner allows. An engine in a terminal is given it as `--model`. */
+  model?: string;
   /** This is the repo's default engine, for which that mode was chosen. */
   isRepoEngine?: boolean;
   /** The program that a hook runs, with the hook's name as its argument. */
@@ -42,6 +47,10 @@ export interface LaunchRequest {
 export interface LaunchPlan
   extends Pick<SessionRecord, 'conversationId' | 'continuity' | 'engineHome' | 'custom' | 'forkOf' | 'modeToEnter'> {
   args: string[];
+  /** Variables to add. */
+  env?: Environment;
+  /** Set if it speaks ACP, and so runs with no terminal. */
+  acp?: AcpPlan;
   /** Why the conversation that was asked for is not continued. */
   obstacle?: string;
   /** Why it would refuse to start with the task tools. */
@@ -206,8 +215,14 @@ export interface Engine {
   homeVariable?: string;
   /** The variables that it sets for its own children. A new session must not inherit them. */
   sessionVariables?: RegExp;
-  /** Its permission modes. The first asks first. An engine that has them also takes `--model`. */
+  /** Nobody has run its program with Farhand, and another program may have that name. So it is run only when chosen. */
+  untested?: boolean;
+  /** For an agent that says what it has when it starts: the same engine, going by that. */
+  withOffers?(offers: AgentOffers | undefined): Engine;
+  /** Its permission modes. The first asks first. An engine that has them also takes a model. Empty if not yet known. */
   modes?: string[];
+  /** None of its modes is known to ask first, so the first is only its own default. */
+  mayNotAsk?: boolean;
   /** Those of its modes that allow no more than the first does, and so need no allowing. */
   strictModes?: string[];
   /** Its standard models, which are offered unless the machine's owner lists some. */
@@ -230,7 +245,7 @@ export interface Engine {
   /** Whether the engine would take a person's text as a command of its own and not as a prompt. */
   isCommand(text: string): boolean;
   /** Its own commands, and those that the user and the session's project have added. */
-  commands?(record: SessionRecord, env: Environment): Promise<EngineCommand[]>;
+  commands?(record: SessionRecord, env: Environment, hooks?: Observation['hooks']): Promise<EngineCommand[]>;
   /** The text that makes it read a file in `folder` along with the message. Undefined if its syntax cannot hold that. */
   mention?(path: string, folder: string): string | undefined;
   /** What only its screen says, such as the mode in a footer. Empty while that is hidden. */
@@ -255,8 +270,8 @@ export interface Engine {
   /** Absent for an engine that keeps no record, where a completed write is delivery. */
   record?: {
     format: TranscriptFormat;
-    /** Where its transcripts are by default, to tell a person. */
-    usualFolder: string;
+    /** Where its transcripts are by default, to tell a person. Absent where Farhand keeps the record. */
+    usualFolder?: string;
     readHook(call: HookCall, record: SessionRecord): HookMeaning;
     /** Where a transcript is now, for an engine that may move it, or that names it only as it creates it. */
     locate?(conversationId: string, record: SessionRecord, boundFile: string): string | undefined;

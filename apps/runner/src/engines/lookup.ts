@@ -1,14 +1,18 @@
 import { type EngineInfo, Failure } from '@farhand/protocol';
 import type { SessionRecord } from '../host/contract.ts';
 import type { Environment } from '../os/child.ts';
+import { readOffers } from './acp/offers.ts';
 import { BUILT_IN, FALLBACK_ENGINE } from './catalog.ts';
 import { customEngine } from './custom/engine.ts';
 import { readCustomEngines } from './custom/store.ts';
 import type { Engine } from './engine.ts';
 import { findProgram, searchFolders } from './find-program.ts';
 
-function enginesOf(home: string): Engine[] {
-  return [...BUILT_IN, ...readCustomEngines(home).items.map(customEngine)];
+/** One that the machine's owner added takes the place of an ACP agent of that name. */
+export function enginesOf(home: string): Engine[] {
+  const added = readCustomEngines(home).items.map(customEngine);
+  const builtIn = BUILT_IN.filter(({ name }) => !added.some((engine) => engine.name === name));
+  return [...builtIn, ...added].map((engine) => engine.withOffers?.(readOffers(home, engine.name)) ?? engine);
 }
 
 export function engineNamed(name: string, among: Engine[] = BUILT_IN): Engine {
@@ -35,8 +39,8 @@ export function locateEngine(home: string, name: string, env: Environment): { en
   );
 }
 
-export function listEngines(home: string, env: Environment): EngineInfo[] {
-  return enginesOf(home).map(({ name, label, agent, supports, program }) => ({
+export function listEngines(home: string, env: Environment, engines: Engine[] = enginesOf(home)): EngineInfo[] {
+  return engines.map(({ name, label, agent, supports, program }) => ({
     name,
     label,
     agent,
@@ -46,5 +50,7 @@ export function listEngines(home: string, env: Environment): EngineInfo[] {
 }
 
 export function defaultEngine(home: string, env: Environment): string {
-  return listEngines(home, env).find((engine) => engine.agent && engine.installed)?.name ?? FALLBACK_ENGINE.name;
+  const isUsable = ({ agent, untested, program }: Engine): boolean =>
+    agent && !untested && !!findProgram(program(env), env);
+  return (enginesOf(home).find(isUsable) ?? FALLBACK_ENGINE).name;
 }

@@ -9,7 +9,7 @@ const NODE_FLAGS = ['--max-semi-space-size=1', '--v8-pool-size=1'];
 /** How one engine differs in its use of the task tools. */
 export interface TaskServerOptions {
   /** The field of a call's `_meta` that holds the id which the call has in the transcript. */
-  callIdField: string;
+  callIdField?: string;
   /** Goes in the `_meta` of each tool that is listed. */
   toolMeta?: Record<string, unknown>;
   /** The engine has no hook for the start of a conversation, and starts this server anew for each. */

@@ -55,6 +55,8 @@ export interface StatusFile {
   fields: string[];
 }
 export const STATUS_FILE_HOOK = 'StatusFile';
+/** What is read on an engine's screen, or heard from an ACP agent, is journaled as a call of this hook. */
+export const READINGS_HOOK = 'Readings';
 
 /** Reaches the host on its standard input, since the environment may hold the person's keys. */
 export interface HostSpec {
@@ -107,10 +109,13 @@ export interface SessionRecord {
   /** Where the engine keeps its own state, as of this launch. */
   engineHome?: string;
   /** For an engine that the machine's owner added, and may since have removed. */
-  custom?: { label: string; agent: boolean };
+  custom?: { label: string; agent: boolean; acp?: boolean };
   /** The record could not be read, and this is a placeholder, so that the session can be ended. */
   damaged?: boolean;
 }
+
+/** What only the launch itself could settle. It outranks the session's record. */
+export type LaunchOutcome = Partial<Pick<SessionRecord, 'conversationId' | 'continuity' | 'obstacle'>>;
 
 export interface Typing {
   /** Each is one paste, bracketed if the program has asked for that. Enter follows the last. */
@@ -172,7 +177,7 @@ export type JournalBody =
   | { type: 'setup'; command: string; process: ProcessId }
   | ({ type: 'setupEnded' } & EventData<'setup.finished'>)
   | { type: 'spawned'; engine: ProcessId }
-  | { type: 'launched' }
+  | ({ type: 'launched' } & LaunchOutcome)
   /** `keyAt` is when a person had last pressed a key. */
   | ({ type: 'hook'; keyAt?: number } & HostMethods['hook']['params'])
   | ({ type: 'notice' } & Notice)
@@ -237,8 +242,14 @@ export interface HostMethods {
   erase: { params: { keys: string; keyAt: number }; result: { taken: boolean } };
   /** Waits for a person, for as long as this connection lasts. With no answer, the engine decides by itself. */
   ask: { params: RaisedAsk; result: { answer?: AskAnswer } };
-  /** Not taken if that ask has been settled. */
-  answer: { params: Pick<AskOutcome, 'id' | 'answeredBy'> & { answer: AskAnswer }; result: { taken: boolean } };
+  /** Not taken if that ask has been settled. With `refused`, it stays open for another answer. */
+  answer: {
+    params: Pick<AskOutcome, 'id' | 'answeredBy'> & { answer: AskAnswer };
+    result: { taken: boolean; refused?: string };
+  };
+  /** These two are for an agent with no terminal. A change is answered once the journal has it. */
+  interrupt: { params: object; result: object };
+  steer: { params: { model?: string; mode?: string }; result: { refused?: string } };
   /** The engine has run this tool call. */
   toolRan: { params: { call: string }; result: object };
   /** Answers once the journal has it. */

@@ -8,13 +8,13 @@ const MAX_WAITING_ENTRIES = 1000;
 /** How long a host whose program has gone waits for a full disk to clear. */
 const DRAIN_DEADLINE_MS = 60 * 60 * 1000;
 
-/** A host's journal. What has already happened waits in memory, in order, while the disk is full. */
-export class JournalWriter {
+/** A host's journal, or another file of its entries. What has already happened waits in memory, in order, while the disk is full. */
+export class JournalWriter<Body extends { type: string } = JournalBody> {
   /** How long the journal should be, not counting the exit. */
   bytes: number;
   readonly #path: string;
   readonly #onWrite: () => void;
-  readonly #waiting: { body: JournalBody; at: number }[] = [];
+  readonly #waiting: { body: Body; at: number }[] = [];
   #retry: NodeJS.Timeout | undefined;
 
   constructor(path: string, onWrite: () => void) {
@@ -24,14 +24,14 @@ export class JournalWriter {
   }
 
   /** Writes an entry now, or throws. Use it before an action that must be on record first. */
-  commit(body: JournalBody): void {
+  commit(body: Body): void {
     this.#flush();
     this.bytes += appendJournal(this.#path, body);
     this.#onWrite();
   }
 
   /** Records something that has already happened. It never throws: on a full disk the entry waits. */
-  note(body: JournalBody): void {
+  note(body: Body): void {
     if (this.#waiting.push({ body, at: Date.now() }) > MAX_WAITING_ENTRIES) {
       const oldestHook = this.#waiting.findIndex((entry) => entry.body.type === 'hook');
       if (oldestHook !== -1) this.#waiting.splice(oldestHook, 1);

@@ -14,7 +14,7 @@ export interface JournalLine {
   end: number;
 }
 
-function line(body: JournalBody, at: number = Date.now()): string {
+function line(body: object, at: number = Date.now()): string {
   return `${JSON.stringify({ ...body, at })}\n`;
 }
 
@@ -39,7 +39,7 @@ export function startJournal(path: string, first: JournalBody): boolean {
 }
 
 /** A failed write, as on a full disk, leaves no part of its line behind. Returns the line's length in bytes. */
-export function appendJournal(path: string, body: JournalBody, at?: number): number {
+export function appendJournal(path: string, body: object, at?: number): number {
   const [{ size }, text] = [statSync(path), line(body, at)];
   try {
     appendFileSync(path, text, { flush: true });

@@ -16,6 +16,8 @@ const METHODS: (keyof HostMethods)[] = [
   'ask',
   'answer',
   'toolRan',
+  'interrupt',
+  'steer',
 ];
 
 async function answer(

@@ -16,7 +16,7 @@ export function completionHandlers(registry: SessionRegistry): Handlers<typeof C
       const [{ engine }, record] = [session, { ...session.record, ...session.place() }];
       const { env } = registry.machine;
       const typed = word.slice(1);
-      if (word.startsWith('/')) return completeCommand(engine, record, env, typed);
+      if (word.startsWith('/')) return completeCommand(engine, record, env, typed, session.history().hooks);
       const folder = await realpath(record.cwd).catch(unlessUnreadable);
       if (!folder) throw new Failure('conflict', `The session's folder, ${record.cwd}, is gone.`);
       return completeFile(new Git(folder, env, GIT_LIMIT_MS), engine, typed);

@@ -1,5 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Choices, Failure, type Handlers, type RunnerMethods, requireChoice } from '@farhand/protocol';
+import {
+  type Choices,
+  Failure,
+  type Handlers,
+  maskSecrets,
+  type RunnerMethods,
+  requireChoice,
+} from '@farhand/protocol';
+import { enginesOf } from '../engines/lookup.ts';
 import { fileHandlers } from '../files/handlers.ts';
 import { currentBranch } from '../git/checkout.ts';
 import type { StopCause } from '../host/contract.ts';
@@ -27,7 +35,7 @@ import { worktreeHandlers } from './worktrees.ts';
 
 const LAUNCH_POLL_MS = 15;
 /** Past a host's own limits for starting and for judging a launch. */
-const LAUNCH_DEADLINE_MS = 25_000;
+const LAUNCH_DEADLINE_MS = 44_000;
 
 /** A setup command that is done by then makes no difference to whoever waits for the launch. */
 const SETUP_WAIT_MS = 3000;
@@ -60,12 +68,14 @@ export function runnerHandlers(
   }
 
   async function end(session: Session, cause: StopCause): Promise<void> {
-    await waitForLaunch(session, 0);
+    // An agent with no terminal may take long to answer, and can be stopped meanwhile.
+    if (session.engine.supports.terminal || !session.history().engine) await waitForLaunch(session, 0);
     await session.stop(cause);
     await sync(session);
   }
 
-  const allowedIn = (repoPath: string): Choices => choicesIn(requireRepo(registry.machine.home, repoPath));
+  const { home } = registry.machine;
+  const allowedIn = (repoPath: string): Choices => choicesIn(requireRepo(home, repoPath), enginesOf(home));
 
   /** The server hears what the keys did before it hears the answer, even if they did only part of it. */
   async function pressKeys(
@@ -94,7 +104,7 @@ export function runnerHandlers(
       if (!exit || launched) return { notes: opened?.notes, branch: currentBranch(session.record.gitDir) };
       if (opened && exit.reason === 'launch_failed')
         await registry.worktreeLock.run(params.repoPath, () => registry.abandon(opened));
-      throw launchFailure(session.engine.label, exit);
+      throw launchFailure(session.engine, exit);
     },
 
     async 'session.probe'({ sessionId }) {
@@ -161,6 +171,7 @@ export function runnerHandlers(
       if ('mode' in answer && answer.mode) requireChoice(allowedIn(repoPath), session.engine.name, 'mode', answer.mode);
       const outcome = await session.request('answer', { id, answer, answeredBy }).catch(unlessEnded);
       await sync(session);
+      if (outcome?.refused) throw new Failure('invalid_request', maskSecrets(outcome.refused));
       return { taken: outcome?.taken ?? false };
     },
 

@@ -5,7 +5,9 @@ import { ifPresent, readHead } from '../transcripts/files.ts';
 import type { TranscriptFormat } from '../transcripts/format.ts';
 import { type Json, parseEntry } from '../transcripts/json.ts';
 
-const RECORDS = BUILT_IN.flatMap(({ label, record }) => (record ? { label, ...record } : []));
+const RECORDS = BUILT_IN.flatMap(({ label, record }) =>
+  record?.usualFolder ? { label, format: record.format, usualFolder: record.usualFolder } : [],
+);
 const REMEDY = `Give a file from ${oneOf(RECORDS.map(({ usualFolder }) => usualFolder))}.`;
 
 function oneOf(names: string[]): string {

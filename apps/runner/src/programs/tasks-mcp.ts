@@ -23,7 +23,10 @@ function listTools({ toolMeta }: Bridge): Json[] {
   }));
 }
 
-async function callTool({ host, callIdField }: Bridge, params: Json): Promise<{ text: string; isError?: boolean }> {
+async function callTool(
+  { host, callIdField = '' }: Bridge,
+  params: Json,
+): Promise<{ text: string; isError?: boolean }> {
   const name = asString(params.name) as keyof typeof TASK_TOOLS;
   if (!Object.hasOwn(TASK_TOOLS, name)) return { text: `There is no tool named "${name}".`, isError: true };
   const { data: input, error } = TASK_TOOLS[name].input.safeParse(params.arguments ?? {});

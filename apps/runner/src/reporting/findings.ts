@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Observation } from '../engines/engine.ts';
+import { READINGS_HOOK } from '../host/contract.ts';
 import type { Session } from '../sessions/session.ts';
-import { READINGS_HOOK } from '../timeline/readings.ts';
 
 /** Puts what only a look at the engine can tell in the journal, from which every event follows. */
 export async function journalFindings(session: Session, seen: Observation): Promise<void> {

@@ -27,7 +27,7 @@ export class History {
   #hadSetup = false;
   /** Its journal or its record, if that cannot be trusted. The session is then lost, whatever the journal says. */
   damagedFile: string | undefined;
-  /** The brief has been typed. */
+  /** The brief has been typed, or turned out not to be needed. */
   briefed = false;
   lastMessage: (OutgoingMessage & { at: number; refused?: boolean }) | undefined;
   /** When Farhand last began to type a prompt that went in, as against a command. */
@@ -143,6 +143,7 @@ export class History {
     if (entry.type === 'setupEnded') this.setup = undefined;
     if (entry.type === 'spawned') [this.engine, this.spawnedAt] = [entry.engine, entry.at];
     if (entry.type === 'launched') this.launched = true;
+    if (entry.type === 'launched' && entry.continuity === 'resumed') this.briefed = true;
     if (entry.type === 'hook') {
       this.hooks.delete(entry.name);
       this.hooks.set(entry.name, entry);

@@ -2,11 +2,13 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Failure, maskSecrets, type Params, type RunnerMethods } from '@farhand/protocol';
+import { AGENT_HABITS } from '../engines/catalog.ts';
 import type { EndedAt, Engine, LaunchPlan, LaunchRequest } from '../engines/engine.ts';
 import { locateEngine } from '../engines/lookup.ts';
-import { taskServer } from '../engines/task-server.ts';
+import { TASK_SERVER_NAME, taskServer } from '../engines/task-server.ts';
 import { readCheckout } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
+import type { AcpSpec } from '../host/acp-contract.ts';
 import type { HostSpec, SessionRecord } from '../host/contract.ts';
 import { socketPath } from '../host/socket-path.ts';
 import { SESSION_VARIABLE } from '../os/end-tree.ts';
@@ -28,7 +30,7 @@ export type LaunchParams = Params<RunnerMethods, 'session.launch'>;
 
 export interface Launch {
   record: SessionRecord;
-  spec: HostSpec;
+  spec: HostSpec & Partial<AcpSpec>;
 }
 
 /** What the runner knows of a launch, besides what the server asked. */
@@ -41,6 +43,8 @@ interface LaunchContext {
   before?: SessionRecord;
   /** Where the session works that this one is started beside. */
   besideIn?: string;
+  /** The record that a host kept of the conversation that was asked for. */
+  earlierRecord?: string;
 }
 
 /** A fork has no transcript of its own until its first prompt, so one that had none is made again. */
@@ -55,7 +59,7 @@ function planOrForkAgain(engine: Engine, request: LaunchRequest, before: Session
 export function prepareLaunch(
   machine: Machine,
   params: LaunchParams,
-  { inUse, endedAt, worktree, before, besideIn }: LaunchContext,
+  { inUse, endedAt, worktree, before, besideIn, earlierRecord }: LaunchContext,
 ): Launch {
   const [home, runtime] = [machine.home, machine.runtime.folder];
   const { sessionId, repoPath, conversationId, ticket } = params;
@@ -73,11 +77,13 @@ export function prepareLaunch(
     ? requireInside(worktree?.path ?? repoPath, local.cwd)
     : (returnTo ?? worktree?.cwd ?? requireInside(top, top));
   const files = sessionFiles(home, sessionId);
-  const { mode, modelArgs } = choose(repo, engine, params);
+  const { mode, model } = choose(repo, engine, params);
   const request = {
+    home,
     cwd,
     env,
     mode,
+    model,
     hookPath: statePath(home, 'hook'),
     attachments: files.attachments,
     conversationId,
@@ -86,7 +92,7 @@ export function prepareLaunch(
     ownArgs: local?.args,
     isRepoEngine: engine.name === repo.engine,
   };
-  const { args, statusFile, cleared, ...plan } = planOrForkAgain(engine, request, before);
+  const { args, statusFile, cleared, acp, env: addedEnv, ...plan } = planOrForkAgain(engine, request, before);
   const { obstacle } = plan;
   if (obstacle && params.brief === undefined) {
     throw new Failure('launch_failed', `Cannot continue conversation ${conversationId}: ${obstacle}. Start a new one.`);
@@ -99,6 +105,7 @@ export function prepareLaunch(
   const PATH = !engine.agent || env.PATH?.split(delimiter).includes(dirname(file)) ? [] : [dirname(file)];
   const sessionEnv = {
     ...env,
+    ...addedEnv,
     PATH: [env.PATH, ...PATH].join(delimiter),
     [SESSION_VARIABLE]: sessionId,
     FARHAND_SESSION_SOCKET: socket,
@@ -133,7 +140,7 @@ export function prepareLaunch(
       file,
       args: [
         ...args,
-        ...modelArgs,
+        ...(model && !acp ? [`--model=${model}`] : []),
         ...(plan.taskObstacle ? [] : (engine.taskArgs?.(taskServer(runtime, socket), request) ?? [])),
         ...(local?.args ?? []),
       ],
@@ -144,6 +151,13 @@ export function prepareLaunch(
       signals: engine.signals,
       statusFile,
       setup,
+      acp: acp && {
+        ...acp,
+        habits: AGENT_HABITS,
+        earlierRecord,
+        mayStartFresh: params.brief !== undefined,
+        mcpServers: [{ name: TASK_SERVER_NAME, ...taskServer(runtime, socket)({}) }],
+      },
     },
   };
 }
@@ -154,7 +168,7 @@ export function startHost({ record, spec }: Launch, onError: (error: Error) => v
   mkdirSync(spec.files.attachments, { recursive: true, mode: 0o700 });
   const log = openSync(spec.files.log, 'a', 0o600);
   try {
-    const args = [...HOST_FLAGS, join(record.runtime, 'host.cjs'), record.id];
+    const args = [...HOST_FLAGS, join(record.runtime, spec.acp ? 'acp-host.cjs' : 'host.cjs'), record.id];
     const host = spawn(process.execPath, args, { cwd: '/', env: {}, detached: true, stdio: ['pipe', 'ignore', log] });
     host.on('error', onError).unref();
     host.stdin?.on('error', onError).end(JSON.stringify(spec));
@@ -164,7 +178,9 @@ export function startHost({ record, spec }: Launch, onError: (error: Error) => v
   }
 }
 
-export function launchFailure(label: string, { exitCode, detail = '' }: ExitEntry): Failure {
+export function launchFailure({ label, supports }: Engine, { exitCode, detail = '' }: ExitEntry): Failure {
+  // Its host has put the cause in words.
+  if (!supports.terminal && detail.startsWith(label)) return new Failure('launch_failed', maskSecrets(detail));
   const output = maskSecrets(detail).replace(/\s+/g, ' ').trim().slice(-QUOTED_OUTPUT_LENGTH);
   const what = exitCode === null ? 'did not start' : `exited at once with code ${exitCode}`;
   const said = output ? `: "${output}"` : ' and printed nothing';

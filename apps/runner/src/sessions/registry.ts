@@ -1,4 +1,4 @@
-import { rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { Failure, MAX_LIVE_SESSIONS_PER_RUNNER } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { EndedAt } from '../engines/engine.ts';
@@ -129,12 +129,11 @@ export class SessionRegistry {
     return this.#opening.get(sessionId);
   }
 
-  #predecessor({ follows, conversationId }: LaunchParams): Session | undefined {
-    if (follows) return this.find(follows);
+  /** Those that were last in the conversation that is asked for, oldest first. */
+  #earlierIn({ conversationId }: LaunchParams): Session[] {
     return [...this.#sessions.values()]
       .filter((session) => conversationId && session.conversationId() === conversationId)
-      .sort((a, b) => a.record.createdAt - b.record.createdAt)
-      .at(-1);
+      .sort((a, b) => a.record.createdAt - b.record.createdAt);
   }
 
   /** With no await in it, two launches can neither share an id nor resume one conversation. */
@@ -148,10 +147,12 @@ export class SessionRegistry {
     }
     this.machine.runtime.install();
     const inUse = params.fork || running.some((session) => session.conversationId() === params.conversationId);
-    const before = this.#predecessor(params);
+    const earlier = this.#earlierIn(params);
+    const before = params.follows ? this.find(params.follows) : earlier.at(-1);
     const worktree = opened && { ...opened, isNew: opened.isNew || before?.history().setupCutShort === true };
     const launch = prepareLaunch(this.machine, params, {
       inUse,
+      earlierRecord: earlier.map(({ files }) => files.conversation).findLast((file) => existsSync(file)),
       endedAt: this.endedAt,
       worktree,
       besideIn: params.beside && this.find(params.beside)?.place().cwd,

@@ -243,7 +243,7 @@ export class Session {
     const seen = await this.observe();
     if (!seen) return 'starting';
     const { hold } = this.status(seen);
-    if (hold && !(now && hold === 'turn')) return hold;
+    if (hold && !(now && hold === 'turn' && this.engine.supports.terminal)) return hold;
     const note = await prepare();
     if (holdsLastMessage(this, seen) && !(await eraseDraft(this, seen))) return 'draft';
 

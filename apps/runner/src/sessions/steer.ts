@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Choices, type DialogAnswer, Failure, type Hold, requireChoice } from '@farhand/protocol';
 import type { Observation } from '../engines/engine.ts';
 import { KEYS } from '../engines/keys.ts';
+import { READINGS_HOOK } from '../host/contract.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { STEERING_HOOK } from '../timeline/own-command.ts';
-import { READINGS_HOOK } from '../timeline/readings.ts';
 import { describeList, dialogIsGone, offeredBy, TerminalControls } from './controls.ts';
 import { eraseDraft, holdsLastMessage } from './drafts.ts';
 import { type Session, unlessEnded } from './session.ts';
@@ -14,6 +14,10 @@ const CTRL_C = '\x03';
 /** An engine begins on a message this soon after it is typed, and a hold that follows a turn or a key lifts as soon. */
 const SETTLE_MS = 2000;
 const POLL_MS = 50;
+/** Past the host's own wait for an agent. */
+const CHANGE_DEADLINE_MS = 25_000;
+
+type Wanted = { model?: string; mode?: string };
 
 const NOT_NOW: Record<Hold, string> = {
   starting: 'is still starting. Try again in a moment',
@@ -32,7 +36,9 @@ async function settled(session: Session, isPassing: (seen: Observation) => boole
 }
 
 /** At an empty prompt the key may open a menu, and at a start-up dialog it may quit. So it is pressed only in a turn. */
-export function interrupt(session: Session): Promise<void> {
+export async function interrupt(session: Session): Promise<void> {
+  if (!session.engine.supports.terminal)
+    return void (await session.withInputLock(() => session.request('interrupt', {})));
   const isBusy = (seen: Observation): boolean => {
     const { activity, hold } = session.status(seen);
     return activity === 'working' || session.history().openAsks.size > 0 || (activity === 'unknown' && !hold);
@@ -46,8 +52,24 @@ export function interrupt(session: Session): Promise<void> {
   });
 }
 
+/** For an agent with no terminal, whose host asks it for the change. */
+function steerByHost(session: Session, choices: Choices, { model, mode }: Wanted): Promise<void> {
+  const { name, label } = session.engine;
+  const allowed = {
+    model: model && requireChoice(choices, name, 'model', model),
+    mode: mode && requireChoice(choices, name, 'mode', mode),
+  };
+  return session.withInputLock(async () => {
+    const { hold } = session.status(await settled(session, (seen) => session.status(seen).hold !== null));
+    if (hold) throw new Failure('busy', `${label} ${NOT_NOW[hold]}.`);
+    const { refused } = await session.request('steer', allowed, CHANGE_DEADLINE_MS);
+    if (refused) throw new Failure('conflict', refused);
+  });
+}
+
 /** Only between turns: on the way to one mode, an engine may pass through looser ones. */
-export function steer(session: Session, choices: Choices, wanted: { model?: string; mode?: string }): Promise<void> {
+export function steer(session: Session, choices: Choices, wanted: Wanted): Promise<void> {
+  if (!session.engine.supports.terminal) return steerByHost(session, choices, wanted);
   const { name, label, changeModel, changeMode } = session.engine;
   const changes = (
     [

@@ -7,6 +7,7 @@ type Entry =
   | 'chat'
   | 'tickets'
   | 'engines'
+  | 'offers'
   | 'hook'
   | 'repos'
   | 'runtime'
@@ -26,6 +27,8 @@ export interface SessionFiles {
   record: string;
   /** What happened. The host appends to it, and the daemon only once the host is gone. */
   journal: string;
+  /** What was said and done, for an agent that speaks ACP. The host appends to it. */
+  conversation: string;
   /** The last screen, as text. */
   screen: string;
   /** The host's standard error. */
@@ -52,6 +55,7 @@ export function sessionFiles(home: string, sessionId: string): SessionFiles {
     folder,
     record: join(folder, 'record.json'),
     journal: join(folder, 'journal.jsonl'),
+    conversation: join(folder, 'conversation.jsonl'),
     screen: join(folder, 'screen.txt'),
     log: join(folder, 'host.log'),
     synced: join(folder, 'synced'),

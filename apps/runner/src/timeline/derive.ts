@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { fitEvent, type NewEvent } from '@farhand/protocol';
 import type { Binding, Engine } from '../engines/engine.ts';
-import type { JournalEntry, SessionRecord } from '../host/contract.ts';
+import { type JournalEntry, READINGS_HOOK, type SessionRecord } from '../host/contract.ts';
 import { type JournalLine, journalSize, readJournal } from '../host/journal.ts';
 import { elapsed } from '../os/elapsed.ts';
 import type { Evidence } from '../transcripts/format.ts';
@@ -11,7 +11,7 @@ import { eventOfEntry } from './journal-events.ts';
 import { isOwnCommand, noteSteering, STEERING_HOOK } from './own-command.ts';
 import type { Progress } from './progress.ts';
 import { questionEvents } from './questions.ts';
-import { forgetContext, noteContext, noteReadings, READINGS_HOOK } from './readings.ts';
+import { forgetContext, noteContext, noteReadings } from './readings.ts';
 import { launchNotices, transcriptNotices } from './transcript-notices.ts';
 import { RECORD_LAG_MS, TurnTracker } from './turn-tracker.ts';
 
@@ -141,10 +141,12 @@ class Step {
     if (entry.type === 'shown') this.#deliveries.shown(entry, offset);
     if (entry.type === 'typed') this.#deliveries.typed(entry, engine.record !== undefined);
     if (entry.type === 'launched') {
-      const { cwd, conversationId, continuity } = record;
+      const launched = { ...record, ...entry };
+      const { cwd, conversationId, continuity } = launched;
+      progress.launchedIn = entry.conversationId ?? undefined;
       const data = { engine: engine.name, pid: progress.pid ?? 0, cwd, conversationId, continuity };
       this.#events.push(maskedEvent('session.started', entry.at, { type: 'session.started', data }));
-      this.#events.push(...launchNotices(record, entry.at));
+      this.#events.push(...launchNotices(launched, entry.at));
     }
     if (entry.type === 'hook' && entry.name === STEERING_HOOK) noteSteering(progress, entry.payload, entry.at);
     else if (entry.type === 'hook' && entry.name === READINGS_HOOK)
@@ -186,7 +188,7 @@ class Step {
     { at, keyAt = 0 }: HookEntry,
     offset: number,
   ): void {
-    const from = this.#progress.conversation?.id ?? this.#sources.record.conversationId;
+    const from = this.#progress.conversation?.id ?? this.#progress.launchedIn ?? this.#sources.record.conversationId;
     if (from !== to) {
       this.#turns.leave();
       if (from !== null) forgetContext(this.#progress, at, this.#now);

@@ -22,6 +22,8 @@ export type PendingMessage = z.infer<typeof PendingMessage>;
 export const Progress = z.object({
   journal: z.int().default(0),
   pid: z.int().optional(),
+  /** The conversation that it began in, where the launch itself settled that. */
+  launchedIn: z.string().optional(),
   conversation: z
     .object({
       id: z.string(),

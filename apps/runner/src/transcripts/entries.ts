@@ -72,6 +72,8 @@ function eventsOf(
     reader.at = at;
     const key = `${source.format.engine}:${id ?? `${place}:${index}`}`;
     const imported = source.imported || at < (source.historyBefore ?? '');
+    // In history the whole reply is enough.
+    if (imported && event.type === 'assistant.delta') continue;
     found.events.push({ key, at, ...safeToUpload(event, { ...source.agent, ...(imported && { imported }) }) });
     if (!proof || imported || source.agent) continue;
     // A reason goes back to the message's sender, so it leaves the machine as an event does.

@@ -1,5 +1,4 @@
 import { ChoiceName, type Choices, Failure, findChoice, requireChoice } from '@farhand/protocol';
-import { BUILT_IN } from '../engines/catalog.ts';
 import type { Engine } from '../engines/engine.ts';
 
 type ByEngine = Record<string, string[]>;
@@ -8,21 +7,27 @@ type ByEngine = Record<string, string[]>;
 type Allowed = { engine: string; mode?: string; modes?: ByEngine; models?: ByEngine };
 
 /** Reads a list such as `NAME, ENGINE:NAME`. A name with no engine before it is for the repo's own. */
-export function parseAllowed(kind: 'model' | 'mode', list: string, repoEngine: string): ByEngine | undefined {
+export function parseAllowed(
+  kind: 'model' | 'mode',
+  list: string,
+  repoEngine: string,
+  engines: Engine[],
+): ByEngine | undefined {
   const allowed: ByEngine = {};
   for (const item of list.split(/[\s,]+/).filter(Boolean)) {
     // A model's own name may have a colon too.
-    const named = BUILT_IN.find(({ name }) => item.toLowerCase().startsWith(`${name}:`));
+    const named = engines.find(({ name }) => item.toLowerCase().startsWith(`${name}:`));
     const engine = named?.name ?? repoEngine;
     const typed = ChoiceName.safeParse(named ? item.slice(engine.length + 1) : item);
     if (!typed.success)
       throw new Failure('invalid_request', `"${item}" is no ${kind}. ${typed.error.issues[0]?.message}`);
-    const modes = BUILT_IN.find(({ name }) => name === engine)?.modes;
+    const modes = engines.find(({ name }) => name === engine)?.modes;
     if (!modes) {
-      const example = `${BUILT_IN.find((other) => other.modes)?.name}:${typed.data}`;
+      const example = `${engines.find((other) => other.modes)?.name}:${typed.data}`;
       throw new Failure('invalid_request', `${engine} has no ${kind}s. Name the engine, as in ${example}.`);
     }
-    const name = kind === 'model' ? typed.data : findChoice(modes, typed.data);
+    // An agent that has yet to say which modes it has refuses a wrong one as it starts.
+    const name = kind === 'model' || modes.length === 0 ? typed.data : findChoice(modes, typed.data);
     if (!name)
       throw new Failure(
         'invalid_request',
@@ -39,18 +44,16 @@ function defaultMode({ mode, engine }: Allowed, { name, modes = [] }: Engine): s
 }
 
 /** Asking first is always allowed, and so is anything stricter. */
-export function choicesIn(repo: Allowed): Choices {
-  const entries = BUILT_IN.flatMap((engine) => {
-    const [askFirst] = engine.modes ?? [];
-    if (!askFirst) return [];
-    const { name, strictModes = [], models = [] } = engine;
-    const modes = new Set([
-      defaultMode(repo, engine) ?? askFirst,
-      askFirst,
-      ...strictModes,
-      ...(repo.modes?.[name] ?? []),
-    ]);
-    return [[name, { models: repo.models?.[name] ?? models, modes: [...modes], askFirst }]];
+export function choicesIn(repo: Allowed, engines: Engine[]): Choices {
+  const entries = engines.flatMap((engine) => {
+    const { name, modes: [usual] = [], strictModes = [], models = [], mayNotAsk } = engine;
+    const modes = [defaultMode(repo, engine) ?? usual, usual, ...strictModes, ...(repo.modes?.[name] ?? [])];
+    const choices = {
+      models: repo.models?.[name] ?? models,
+      modes: [...new Set(modes)].filter((mode) => mode !== undefined),
+      askFirst: mayNotAsk ? undefined : usual,
+    };
+    return engine.modes && choices.models.length + choices.modes.length > 0 ? [[name, choices]] : [];
   });
   return Object.fromEntries(entries);
 }
@@ -60,10 +63,10 @@ export function choose(
   repo: Allowed,
   engine: Engine,
   { model, mode }: { model?: string; mode?: string },
-): { modelArgs: string[]; mode: string | undefined } {
-  const choices = choicesIn(repo);
+): { model: string | undefined; mode: string | undefined } {
+  const choices = choicesIn(repo, [engine]);
   return {
-    modelArgs: model ? [`--model=${requireChoice(choices, engine.name, 'model', model)}`] : [],
+    model: model && requireChoice(choices, engine.name, 'model', model),
     mode: mode ? requireChoice(choices, engine.name, 'mode', mode) : defaultMode(repo, engine),
   };
 }

@@ -5,7 +5,7 @@ import { basename, join, resolve } from 'node:path';
 import { Failure, isOneOfNames, PortNumber } from '@farhand/protocol';
 import { z } from 'zod';
 import { engineEnvironment } from '../engines/environment.ts';
-import { defaultEngine, locateEngine } from '../engines/lookup.ts';
+import { defaultEngine, enginesOf, locateEngine } from '../engines/lookup.ts';
 import { ifPresent, replaceFile } from '../os/files.ts';
 import { statePath } from '../state/layout.ts';
 import { type DamagedFile, DamagedFileFailure, readSettingsFolder } from '../state/read-settings.ts';
@@ -120,7 +120,7 @@ export function addRepo(home: string, settings: RepoSettings, env: NodeJS.Proces
   const engine = named ?? before?.engine ?? defaultEngine(home, machine);
   const allowed = (kind: 'model' | 'mode'): LocalRepo['models'] => {
     const list = settings[`${kind}s`];
-    return list === undefined ? before?.[`${kind}s`] : parseAllowed(kind, list, engine);
+    return list === undefined ? before?.[`${kind}s`] : parseAllowed(kind, list, engine, enginesOf(home));
   };
   const commands = { check: keep('check'), setup: keep('setup') };
   const repo = {

@@ -1,4 +1,5 @@
 import { ONLY_A_TERMINAL } from '@farhand/protocol';
+import { acpEngine } from '../acp/engine.ts';
 import type { Engine } from '../engine.ts';
 import type { CustomEngine } from './store.ts';
 
@@ -7,13 +8,16 @@ const ENTER_PAUSE_MS = 200;
 const COMMAND = /^\s*[!/]/;
 
 /** A CLI of which nothing is known but how to start it. */
-export function customEngine({ name, label, agent, command: [program = name, ...args] }: CustomEngine): Engine {
+export function customEngine({ name, label, agent, acp, command }: CustomEngine): Engine {
+  const [program = name, ...args] = command;
+  const installHint = `Install it, or give its new place with \`farhand engine add ${name}${acp ? ' --acp' : ''} -- COMMAND\`.`;
+  if (acp) return acpEngine({ name, label, command, installHint, untested: true, custom: { label, agent, acp } });
   return {
     name,
     label,
     agent,
     supports: ONLY_A_TERMINAL,
-    installHint: `Install it, or give its new place with \`farhand engine add ${name} -- COMMAND\`.`,
+    installHint,
     launchRule: { stillMs: 500, limitMs: 3000, atPrompt: true },
     pollMs: 1000,
     program: () => program,

@@ -7,6 +7,8 @@ import { type DamagedFile, readSettingsFolder } from '../../state/read-settings.
 export const CustomEngine = EngineInfo.pick({ name: true, label: true, agent: true }).extend({
   /** The program and its arguments. No shell reads them, and they never leave the machine. */
   command: z.array(z.string()).min(1),
+  /** It speaks the Agent Client Protocol on its standard streams. */
+  acp: z.boolean().optional(),
 });
 export type CustomEngine = z.infer<typeof CustomEngine>;
 
