@@ -42,7 +42,7 @@ export const RULES = {
     GET /v1/sessions/{id}/events/socket, GET /v1/sessions/{id}/screen, GET /v1/sessions/{id}/terminal,
     GET /v1/sessions/{id}/watchers, POST /v1/sessions/{id}/seen, GET /v1/sessions/{id}/messages,
     GET /v1/sessions/{id}/messages/{messageId}, GET /v1/runs/{id}, GET /v1/asks/{id}, GET /v1/sessions/{id}/turns,
-    GET /v1/sessions/{id}/turns/{turnId}, GET /v1/sessions/{id}/todos`,
+    GET /v1/sessions/{id}/turns/{turnId}, GET /v1/sessions/{id}/todos, GET /v1/sessions/{id}/brief`,
   drive: `
     POST /v1/sessions/{id}/stop, POST /v1/sessions/{id}/messages, POST /v1/sessions/{id}/messages/{messageId}/cancel,
     POST /v1/sessions/{id}/messages/{messageId}/now, POST /v1/sessions/{id}/draft/clear, POST /v1/runs/{id}/stop,

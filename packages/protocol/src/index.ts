@@ -23,6 +23,8 @@ export * from './file-diffs.ts';
 export * from './files.ts';
 export * from './fit-event.ts';
 export * from './fix-requests.ts';
+export * from './hand-over.ts';
+export * from './hand-over-rules.ts';
 export * from './id.ts';
 export * from './limits.ts';
 export * from './link.ts';

@@ -2,6 +2,7 @@ const KIB = 1024;
 const MIB = 1024 * KIB;
 
 export const MAX_MESSAGE_BYTES = 256 * KIB;
+export const MAX_BRIEF_BYTES = 64 * KIB;
 export const MAX_REQUEST_BYTES = MIB;
 /** Longer text is cut on a character boundary and the event is marked `truncated`. */
 export const MAX_EVENT_BYTES = 256 * KIB;

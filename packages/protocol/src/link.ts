@@ -102,7 +102,7 @@ export const RUNNER_METHODS = {
       conversationId: ConversationId.optional(),
       /** Fork it even if nothing else writes to it. */
       fork: z.boolean().optional(),
-      /** If that conversation cannot be continued, this goes before the first message. Without it, fail. */
+      /** If there is no conversation to continue, this goes before the first message. Without it, an obstacle fails. */
       brief: z.string().optional(),
       /** Names what `farhand run` left on the machine. Fails as `forbidden` unless it is there. */
       ticket: z.uuid().optional(),
@@ -153,6 +153,8 @@ export const RUNNER_METHODS = {
       now: z.boolean(),
       origin: MessageOrigin,
       queuedAt: z.iso.datetime().optional(),
+      /** The session's brief goes before it, even if it has been typed once. */
+      briefAgain: z.boolean().optional(),
     }),
     result: z.object({ hold: Hold.nullable() }),
   },

@@ -109,8 +109,9 @@ export const Session = z.object({
   continuesAt: z.iso.datetime().nullable(),
   /** In a shell, the program that has taken over the terminal, such as an editor. A message would be its input. */
   program: z.string().nullable(),
-  /** The session that resumed it. */
+  /** The session that resumed it, or with `handedOver` the one that took its work over from a brief. */
   successorId: z.uuid().nullable(),
+  handedOver: z.boolean(),
   endReason: EndReason.nullable(),
   endDetail: z.string().nullable(),
   pid: z.int().nullable(),

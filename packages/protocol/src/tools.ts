@@ -23,6 +23,8 @@ export const NoticeCode = z.enum([
   'answer_held',
   'task_refused',
   'continuity_failed',
+  'handed_over',
+  'handed_over_from',
   'task_tools_off',
   'agent_fault',
   'setting_changed',
@@ -37,7 +39,13 @@ export const NoticeCode = z.enum([
 export type NoticeCode = z.infer<typeof NoticeCode>;
 
 /** A typed fact that the product itself shows, whatever a model says. */
-export const Notice = z.object({ code: NoticeCode, text: z.string(), sessionId: z.uuid().optional() });
+export const Notice = z.object({
+  code: NoticeCode,
+  text: z.string(),
+  sessionId: z.uuid().optional(),
+  /** With `handed_over_from`: what the agent was told. */
+  brief: z.string().optional(),
+});
 export type Notice = z.infer<typeof Notice>;
 
 /** How an agent's turn ended, and what it said. `where` names its session in words. */

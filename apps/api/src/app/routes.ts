@@ -8,6 +8,7 @@ import { completionRoutes } from '../features/completions/routes.ts';
 import { exportRoutes } from '../features/export/routes.ts';
 import { fileRoutes } from '../features/files/routes.ts';
 import { forwardRoutes } from '../features/forward/routes.ts';
+import { handOverRoutes } from '../features/hand-over/routes.ts';
 import { healthRoutes } from '../features/health/routes.ts';
 import { askRoutes } from '../features/inbox/routes.ts';
 import { runnerRoutes } from '../features/machines/routes.ts';
@@ -57,6 +58,7 @@ export const routes: Route[] = [
   ...searchRoutes,
   ...usageRoutes,
   ...exportRoutes,
+  ...handOverRoutes,
   ...todoRoutes,
   ...toolRoutes,
   ...chatRoutes,

@@ -6,6 +6,7 @@ import { wakeBots } from '../features/bots/hold.ts';
 import { sweepBots } from '../features/bots/sweep.ts';
 import { wakeOpenChats } from '../features/chat/wake.ts';
 import { sweepComments } from '../features/comments/orphans.ts';
+import { finishHandOvers } from '../features/hand-over/finish.ts';
 import { notifyOfOfflineMachines } from '../features/notifications/offline.ts';
 import { applyRetention } from '../features/orgs/erase.ts';
 import { wakeDuePullRequests } from '../features/pull-requests/refresh.ts';
@@ -41,6 +42,7 @@ const reapSessions: Step = (ctx) => reapIdleSessions(ctx, hasActiveRun);
 const STEPS: Step[] = [
   reapSessions,
   expireLaunches,
+  finishHandOvers,
   returnStaleMessages,
   wakeOpenChats,
   wakeActiveRuns,

@@ -1,4 +1,13 @@
-import { Failure, isOneOfNames, type NamedRepo, pickRepo, repoLabel, type Session, shortId } from '@farhand/protocol';
+import {
+  describeSuccession,
+  Failure,
+  isOneOfNames,
+  type NamedRepo,
+  pickRepo,
+  repoLabel,
+  type Session,
+  shortId,
+} from '@farhand/protocol';
 import type { Client } from './client.ts';
 import type { Narrow } from './prefer-agent.ts';
 
@@ -9,10 +18,11 @@ const MAX_CANDIDATES = 10;
 
 /**
  * With `exact`, an id means that very session, even if it was resumed.
+ * With `ownConversation`, it does so for one that was handed over.
  * With `forFolder`, any of several sessions will do if they all work in one folder.
  * `onBranch` chooses among the sessions of a branch. It has no say if the target is also a session's name.
  */
-type Lookup = { exact?: boolean; forFolder?: boolean; onBranch?: Narrow };
+type Lookup = { exact?: boolean; ownConversation?: boolean; forFolder?: boolean; onBranch?: Narrow };
 /** `ofRepo` chooses among the sessions of a repo. */
 type ExistingLookup = Lookup & { ofRepo?: Narrow };
 
@@ -46,14 +56,14 @@ function looksLikeId(target: string): boolean {
   return /^[0-9a-f]{8}[0-9a-f-]*$/i.test(target.trim());
 }
 
-function byId(sessions: Session[], target: string, { exact }: Lookup): Session | undefined {
+function byId(sessions: Session[], target: string, { exact, ownConversation }: Lookup): Session | undefined {
   const prefix = target.trim().toLowerCase();
   const matches = looksLikeId(prefix) ? sessions.filter(({ id }) => id.startsWith(prefix)) : [];
   if (matches.length > 1) throw new Failure('ambiguous', `Several sessions start with ${prefix}. Give the whole id.`);
   const [match] = matches;
-  if (!match || exact) return match;
+  if (!match || exact || (ownConversation && match.handedOver)) return match;
   const latest = latestOf(sessions, match);
-  if (latest !== match) console.error(`Session ${shortId(match.id)} was resumed as ${shortId(latest.id)}.`);
+  if (latest !== match) console.error(`Session ${shortId(match.id)} was ${describeSuccession(match, latest.id)}.`);
   return latest;
 }
 

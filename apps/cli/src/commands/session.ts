@@ -8,6 +8,7 @@ import { AGENT_CANNOT_ALLOW, isInsideAgent } from '../inbox/own-session.ts';
 import { describeSession } from '../sessions/details.ts';
 import { fail } from '../terminal/explain.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
+import { handOverCommands } from './hand-over.ts';
 
 type Steering = JsonOption & Pick<SessionChanges, 'model' | 'mode'>;
 
@@ -55,7 +56,7 @@ async function resumeAll(client: Client, options: JsonOption): Promise<void> {
 }
 
 export function sessionCommand(program: Command): void {
-  const session = program.command('session').description('show, change, resume or fork a session');
+  const session = program.command('session').description('show, change, resume, fork or hand over a session');
   const command = (name: string, description: string): Command =>
     session.command(name).description(description).option('--json', 'print JSON');
 
@@ -100,11 +101,16 @@ export function sessionCommand(program: Command): void {
       .argument('<session>', SESSION_HELP)
       .action(async (target: string, options: JsonOption) => {
         const client = signedInClient(openHome());
-        const { id } = await findSession(client, target, { onBranch: preferAnyAgent });
+        const { id } = await findSession(client, target, {
+          onBranch: preferAnyAgent,
+          ownConversation: name === 'fork',
+        });
         const next = await client.call(`POST /v1/sessions/{id}/${name}`, { id });
         print(options, next, opened(client, next));
       });
   }
+
+  handOverCommands(command);
 
   command('resume-all', 'resume every session that was reaped or lost').action((options: JsonOption) =>
     resumeAll(signedInClient(openHome()), options),

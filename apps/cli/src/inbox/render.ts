@@ -3,6 +3,7 @@ import {
   type AskDetail,
   type ChatApproval,
   callLines,
+  handOverCommand,
   type InboxAsk,
   PARTIAL_WITHOUT_TERMINAL,
   prefixed,
@@ -40,6 +41,9 @@ export function howToAnswer({ id, sessionId, kind, detail }: Ask, inbox = 'farha
       ...(detail.error?.kind === 'auth' ? [`First sign the agent in again, ${signIn}`] : []),
       command('retry', detail.error?.retryAt ? ' [--at-reset]' : ''),
       command('done'),
+      ...(detail.error?.kind === 'usage_limit'
+        ? [`Or have another agent go on from a brief: ${handOverCommand(sessionId)}`]
+        : []),
     ],
     do: [command('done'), reject],
     answer: [command('answer', ' TEXT'), reject],

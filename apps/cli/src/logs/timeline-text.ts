@@ -50,7 +50,7 @@ function ofSession({ type, data }: TimelineEvent): Labelled | undefined {
     case 'run.state':
       return ['Run', `"${data.title}": ${data.state}, step ${data.steps} of ${data.maxSteps}. ${data.reason}`];
     case 'notice':
-      return ['Notice', data.text];
+      return ['Notice', data.brief ? `${data.text}\n\n${data.brief}` : data.text];
     default:
       return undefined;
   }

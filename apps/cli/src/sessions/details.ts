@@ -20,7 +20,7 @@ export function describeSession(session: Session, serverUrl: string): string {
     ['Status', statusOf(session)],
     ['Last turn', lastTurn && describeOutcome(lastTurn)],
     ['Ending', session.endDetail],
-    ['Resumed as', successorId && shortId(successorId)],
+    [session.handedOver ? 'Handed over to' : 'Resumed as', successorId && shortId(successorId)],
     ['Repo', repoLabel({ name, runnerName })],
     ['Branch', session.branch],
     ['Changes', session.changes?.files ? describeTotals(session.changes) : null],

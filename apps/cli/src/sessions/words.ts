@@ -1,5 +1,6 @@
 import {
   type ContextUse,
+  describeSuccession,
   mayStillRun,
   type Session,
   shortId,
@@ -25,9 +26,9 @@ export function describeOutcome({
   return `${outcome}${kindOf(error)}: ${error.text.replace(/(?<![.!?])$/, '.')}${retry}`;
 }
 
-export function describeEnd({ id, endReason, endDetail, successorId }: Session): string {
+export function describeEnd({ id, endReason, endDetail, successorId, handedOver }: Session): string {
   const how = mayStillRun(endDetail) ? 'was cut off' : `has ended (${endReason})`;
-  const resumed = successorId && `It was resumed as ${shortId(successorId)}.`;
+  const resumed = successorId && `It was ${describeSuccession({ handedOver }, successorId)}.`;
   return [`Session ${shortId(id)} ${how}.`, endDetail, resumed].filter(Boolean).join(' ');
 }
 

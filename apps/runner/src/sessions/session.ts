@@ -238,7 +238,7 @@ export class Session {
     this.#host.close();
   }
 
-  async #deliver({ messageId, text, now, origin }: Delivery, prepare: Prepare): Promise<Hold | null> {
+  async #deliver({ messageId, text, now, origin, briefAgain }: Delivery, prepare: Prepare): Promise<Hold | null> {
     if (this.history().messageIds.has(messageId)) return null;
     const seen = await this.observe();
     if (!seen) return 'starting';
@@ -248,7 +248,8 @@ export class Session {
     if (holdsLastMessage(this, seen) && !(await eraseDraft(this, seen))) return 'draft';
 
     const isCommand = origin === 'person' && this.engine.isCommand(text);
-    const brief = this.#history.briefed || isCommand ? undefined : this.record.brief;
+    const due = (this.#history.briefed && !briefAgain) || isCommand ? undefined : this.record.brief;
+    const brief = due && asText(this.engine, due);
     const whole = typeable([brief, !isCommand && note, text].filter(Boolean).join('\n\n'));
     const typing = this.engine.typing(origin === 'tool' ? asText(this.engine, whole) : whole, seen);
     const typed = typing.pastes.join('');

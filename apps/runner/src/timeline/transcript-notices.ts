@@ -13,7 +13,7 @@ function notice(key: string, code: NoticeCode, text: string): NewEvent {
 function continuityNotices({ obstacle, continuity }: SessionRecord, at: number): NewEvent[] {
   if (!obstacle) return [];
   const instead = continuity === 'briefed' ? 'A brief of it goes before the first message.' : 'This one starts fresh.';
-  const text = `The previous conversation was not resumed, because ${obstacle}. ${instead}`;
+  const text = `The previous conversation could not be continued, because ${obstacle}. ${instead}`;
   return [maskedEvent('continuity', at, { type: 'notice', data: { code: 'continuity_failed', text } })];
 }
 

@@ -1,3 +1,4 @@
+import { Brief, ForkSession } from '../hand-over.ts';
 import { ClearedDraft, Message, MessageQuery, SendMessage } from '../messages.ts';
 import { Overview, SessionChanges, ShelfQuery } from '../overview.ts';
 import { Page } from '../pages.ts';
@@ -56,9 +57,15 @@ export const SESSION_ROUTES = {
   },
   'POST /v1/sessions/{id}/fork': {
     id: 'forkSession',
-    summary: 'Start a session with a copy of its conversation',
+    summary: 'Start a session with a copy of its conversation, or with `engine` hand its work over to that agent',
+    body: ForkSession,
     result: Session,
     status: 201,
+  },
+  'GET /v1/sessions/{id}/brief': {
+    id: 'getBrief',
+    summary: 'What a hand-over would tell another agent of its work',
+    result: Brief,
   },
   'GET /v1/overview': {
     id: 'getOverview',

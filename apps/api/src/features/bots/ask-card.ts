@@ -2,6 +2,7 @@ import {
   type Ask,
   callLines,
   Failure,
+  handOverCommand,
   type InboxAsk,
   outcomeOfAsk,
   repoLabel,
@@ -101,6 +102,7 @@ function bodyOf(ask: InboxAsk, at: (time: string) => string): Part[] {
 }
 
 function hintFor({
+  sessionId,
   kind,
   number,
   detail: { plan, questions = [], options, error, noTerminal },
@@ -109,6 +111,8 @@ function hintFor({
   if (questions.length > 1) return 'Reply to this message with one answer on each line.';
   if (kind === 'question' || number !== null) return 'Reply to this message to answer in your own words.';
   if (kind === 'dialog' && !options) return "Answer it in the session's terminal.";
+  if (error?.kind === 'usage_limit')
+    return `Another agent can go on from a brief: choose Hand over in the console, or run ${handOverCommand(sessionId)}`;
   if (error?.kind !== 'auth') return undefined;
   return `Sign the agent in from ${noTerminal ? 'a shell on its machine' : 'its terminal'}, then retry.`;
 }

@@ -59,7 +59,7 @@ function sectionOf({ type, data }: TimelineEvent, todos: TodoLists): [heading: s
     case 'agent.error':
       return ['Error', fenced(data.text)];
     case 'notice':
-      return ['Notice', fenced(data.text)];
+      return ['Notice', fenced(data.brief ? `${data.text}\n\n${data.brief}` : data.text)];
     case 'ask.state':
       // The turn's end has said that it failed.
       if (data.kind === 'error') return undefined;

@@ -113,6 +113,7 @@ async function toSessions(ctx: MemberContext, rows: Listed[]): Promise<Session[]
       continuesAt: continuesAt?.toISOString() ?? null,
       program: heard ? session.program : null,
       successorId: session.successorId,
+      handedOver: session.handedOver,
       endReason: session.endReason,
       endDetail: session.endDetail,
       pid: session.pid,

@@ -8,7 +8,7 @@ import { noteAttention } from '../../session/activity.ts';
 import { changeSession } from '../../session/change.ts';
 import { getSession, visibleSession } from '../../session/find.ts';
 import { deleteSession } from '../../session/lifecycle/delete.ts';
-import { forkSession, resumeSession } from '../../session/lifecycle/resume.ts';
+import { resumeSession } from '../../session/lifecycle/resume.ts';
 import { startSession } from '../../session/lifecycle/start.ts';
 import { stopSession } from '../../session/lifecycle/stop.ts';
 import { watchConversation } from '../../session/lifecycle/watch.ts';
@@ -44,7 +44,6 @@ export const sessionRoutes: Route[] = [
     return presentSession(ctx, id());
   }),
   route('POST /v1/sessions/{id}/resume', async (ctx, { id }) => presentSession(ctx, await resumeSession(ctx, id()))),
-  route('POST /v1/sessions/{id}/fork', async (ctx, { id }) => presentSession(ctx, await forkSession(ctx, id()))),
   route('GET /v1/overview', (ctx) => readOverview(ctx)),
   route('GET /v1/overview/ended', (ctx, { query }) => listShelf(ctx, query)),
   ...timelineRoutes('sessions', visibleSession),

@@ -76,7 +76,10 @@ async function lastAnswer(
         : `No turn is under way in ${where}.${asSentence(waitsForPerson(row) ? standingOf(row) : undefined)}`;
   const result = { ok: true, notices: [], sessionId: row.id };
   if (!answer)
-    return { ...result, text: `${standing} It has had no turn${row.launch.follows ? ' since it was resumed' : ''}.` };
+    return {
+      ...result,
+      text: `${standing} It has had no turn${row.launch.follows && row.continuity !== 'briefed' ? ' since it was resumed' : ''}.`,
+    };
   return { ...result, answer, summary: standing, text: `${standing} ${describeAnswer(answer)}` };
 }
 

@@ -30,7 +30,7 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
   await cancelBlockingAsks(session);
   const cutTurnId = session.row.turnId;
   await endOpenTurn(session, clean.data);
-  if (reason === 'launch_failed') await unlinkFromPredecessor(session);
+  if (reason === 'launch_failed' || session.row.pendingHandOver) await unlinkFromPredecessor(session);
   await appendEvents(session.tx, session.id, [event]);
   await session.update({
     state: 'ended',
@@ -38,6 +38,7 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
     hold: null,
     program: null,
     settingUp: false,
+    pendingHandOver: null,
     endReason: reason,
     endDetail: detail ?? (reason === 'exited' && exitCode != null ? `Exit code ${exitCode}.` : null),
     endedAt: new Date(event.at),
@@ -45,8 +46,10 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
   await session.announce('sessionEnded', clean, cutTurnId);
 }
 
-/** The session that this one failed to resume can be resumed again, unless it has been deleted. */
+/** The session that this one failed to go on from can be resumed or handed over again, unless it has been deleted. */
 async function unlinkFromPredecessor({ ctx, tx, id }: LockedSession): Promise<void> {
   for (const before of await tx.select({ id: sessions.id }).from(sessions).where(eq(sessions.successorId, id)))
-    await attempt(withSessionIn(ctx, tx, before.id, (session) => session.update({ successorId: null })));
+    await attempt(
+      withSessionIn(ctx, tx, before.id, (session) => session.update({ successorId: null, handedOver: false })),
+    );
 }

@@ -1,5 +1,5 @@
 import { type SessionRow, screens, sessions } from '@farhand/db';
-import { Failure, type Notice, type StartSession, shortId } from '@farhand/protocol';
+import { describeSuccession, Failure, type Notice, type StartSession, shortId } from '@farhand/protocol';
 import { and, desc, eq, sql } from 'drizzle-orm';
 import type { VisibleRepo } from '../../fleet/repos/find.ts';
 import { diagnoseRunner } from '../../fleet/runners/connectivity.ts';
@@ -67,7 +67,7 @@ function whyEnded(session: SessionRow, named: boolean): Failure {
   const { id, successorId, branch, launch } = session;
   const place = launch.worktree ? `, in the worktree ${branch ?? launch.worktree.branch},` : '';
   const remedy = successorId
-    ? `It was resumed as ${shortId(successorId)}, so use that one.`
+    ? `It was ${describeSuccession(session, successorId)}, so use that one.`
     : named
       ? 'Resume it, or use another session.'
       : 'Go on with it by `/resume`, or with another by `/use SESSION` or `/start`.';

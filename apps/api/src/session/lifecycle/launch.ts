@@ -38,13 +38,16 @@ export function ownership(ctx: MemberContext, { runner }: VisibleRepo): Pick<Ses
 }
 
 export type NewSession = Pick<SessionRow, 'engine' | 'launch' | 'isPrimary'> &
-  Partial<Pick<SessionRow, 'id' | 'title' | 'name' | 'pinned'>>;
+  Partial<Pick<SessionRow, 'id' | 'title' | 'name' | 'pinned' | 'pendingHandOver'>> & {
+    /** It becomes the successor of the session that it follows, unless this is false. */
+    replaces?: boolean;
+  };
 
 /** Writes the row of a session that is about to be launched. `prepare` runs with its lock. */
 export async function insertSession(
   ctx: MemberContext,
   { tx, repo }: LockedRepo,
-  wanted: NewSession,
+  { replaces = true, ...wanted }: NewSession,
   prepare?: (session: LockedSession) => Promise<void>,
 ): Promise<SessionRow> {
   const { runner } = requireDrivable(ctx, repo);
@@ -72,8 +75,9 @@ export async function insertSession(
     hold: 'starting',
     branch: wanted.launch.worktree?.checkout?.branch ?? wanted.launch.worktree?.branch,
   });
-  const { follows, fork } = wanted.launch;
-  if (follows && !fork) await attempt(withSessionIn(ctx, tx, follows, (before) => before.update({ successorId: id })));
+  const { follows } = wanted.launch;
+  const succession = { successorId: id, handedOver: Boolean(wanted.pendingHandOver) };
+  if (follows && replaces) await attempt(withSessionIn(ctx, tx, follows, (before) => before.update(succession)));
   await audit(tx, ctx, 'session.launched', id, { repo: repo.name, machine: runner.name, engine: wanted.engine });
   return withSessionIn(ctx, tx, id, async (session) => {
     if (session.row.startedBy) {

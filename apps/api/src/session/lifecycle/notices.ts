@@ -10,7 +10,7 @@ const CONTINUITY: Record<Continuity, string> = {
   fresh: 'It starts fresh.',
   resumed: 'It resumed the previous conversation.',
   forked: 'It forked the previous conversation, which may be running elsewhere.',
-  briefed: 'The previous conversation could not be resumed, so it is briefed on it with the first message.',
+  briefed: 'It starts from a brief of the earlier work, which goes with the first message.',
 };
 
 /** A process has appeared on someone's machine, so they are told, and told why the last one had gone. */

@@ -4,8 +4,8 @@ import { and, desc, eq } from 'drizzle-orm';
 import { requireDrivable, type VisibleRepo, visibleRepos } from '../../fleet/repos/find.ts';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
 import type { Tx } from '../../platform/transaction.ts';
+import { conversationOf, wasPrompted } from '../brief.ts';
 import type { MemberContext } from '../context.ts';
-import { briefFrom, wasPrompted } from './brief.ts';
 
 /** How many sessions that failed to launch, or were never used, an open looks back past. */
 const LOOK_BACK_SESSIONS = 3;
@@ -88,9 +88,6 @@ export async function planSuccession(tx: Tx, repo: VisibleRepo, wanted?: string)
       ? settingsKeptFrom(interrupted, repo)
       : { launch: {} };
   if (!engine.agent || lastUsed?.engine !== engine.name) return { interrupted, engine: engine.name, ...kept };
-  const conversation = {
-    conversationId: lastUsed.conversationId ?? undefined,
-    brief: await briefFrom(tx, lastUsed.id),
-  };
+  const conversation = await conversationOf(tx, lastUsed);
   return { interrupted, engine: engine.name, ...kept, launch: { ...kept.launch, ...conversation } };
 }

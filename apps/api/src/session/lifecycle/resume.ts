@@ -5,9 +5,9 @@ import { isAgent, type VisibleRepo } from '../../fleet/repos/find.ts';
 import { engineInfo } from '../../fleet/runners/engines.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import { noteUse } from '../activity.ts';
+import { conversationOf, unheardBrief, wasPrompted } from '../brief.ts';
 import type { MemberContext } from '../context.ts';
 import { getSessionToDrive, noSuchSession } from '../find.ts';
-import { briefFrom, wasPrompted } from './brief.ts';
 import { insertSession, lockRepo, type NewSession } from './launch.ts';
 import { repoToReopen, settingsKeptFrom } from './predecessor.ts';
 import { launchRequested } from './start.ts';
@@ -28,11 +28,13 @@ async function sameAs(tx: Tx, repo: VisibleRepo, session: SessionRow): Promise<O
     isAgent(repo, engine) &&
     (await wasPrompted(tx, session)) &&
     (conversationId !== null || session.continuity !== null);
-  const conversation = wasUsed && {
-    conversationId: conversationId ?? undefined,
-    brief: await briefFrom(tx, session.id),
-  };
+  const conversation = wasUsed || (await unheardBrief(tx, session)) ? await conversationOf(tx, session) : {};
   return { ...kept, engine, title, launch: { ...kept.launch, model, mode, ...conversation } };
+}
+
+export async function copyShares(tx: Tx, fromId: string, sessionId: string): Promise<void> {
+  const given = await tx.select().from(shares).where(eq(shares.sessionId, fromId));
+  if (given.length > 0) await tx.insert(shares).values(given.map((share) => ({ ...share, sessionId })));
 }
 
 /** Goes on from an ended session in a new one, and returns its id. Asked again, it gives the same one. */
@@ -46,8 +48,7 @@ export async function resumeSession(ctx: MemberContext, id: string): Promise<str
     const isPrimary = before.isPrimary && !locked.live.some((other) => other.isPrimary);
     const wanted = { ...(await sameAs(tx, repo, before)), isPrimary };
     const next = await insertSession(ctx, locked, wanted, (inserted) => noteUse(inserted, ctx.userId));
-    const given = await tx.select().from(shares).where(eq(shares.sessionId, before.id));
-    if (given.length > 0) await tx.insert(shares).values(given.map((share) => ({ ...share, sessionId: next.id })));
+    await copyShares(tx, before.id, next.id);
     return next;
   });
   return session.state === 'starting' ? launchRequested(ctx, session, repo) : session.id;
@@ -59,14 +60,16 @@ export async function forkSession(ctx: MemberContext, id: string): Promise<strin
   const repo = await repoToReopen(ctx, before);
   if (!engineInfo(repo.runner, before.engine).supports.fork)
     throw new Failure('unsupported_engine', `A ${before.engine} session cannot be forked. Start a new one.`);
-  if (!before.conversationId || !(await transact(ctx, (tx) => wasPrompted(tx, before))))
+  const hasBegun = async (tx: Tx): Promise<boolean> =>
+    (await wasPrompted(tx, before)) && !(await unheardBrief(tx, before));
+  if (!before.conversationId || !(await transact(ctx, hasBegun)))
     throw new Failure('conflict', 'That session has no conversation to fork. Start a new one.');
   const session = await transact(ctx, async (tx) => {
     const locked = await lockRepo(tx, repo);
     const same = await sameAs(tx, repo, before);
     const name = `${before.name ?? before.title ?? before.engine} (fork)`;
     const launch = { ...same.launch, brief: undefined, fork: true };
-    const wanted = { ...same, name, launch, pinned: false, isPrimary: false };
+    const wanted = { ...same, name, launch, pinned: false, isPrimary: false, replaces: false };
     return insertSession(ctx, locked, wanted, (inserted) => noteUse(inserted, ctx.userId));
   });
   return launchRequested(ctx, session, repo);

@@ -5,6 +5,7 @@ import { and, eq, lte, sql } from 'drizzle-orm';
 import { attempt } from '../../platform/attempt.ts';
 import { inBackground, wakeJob } from '../../platform/context.ts';
 import type { JobKind } from '../../platform/jobs.ts';
+import { mayHaveDroppedBrief } from '../brief.ts';
 import type { LockedSession, OrgContext } from '../context.ts';
 import { reloadSession } from '../find.ts';
 import { withSession } from '../with-session.ts';
@@ -60,7 +61,7 @@ async function keepTrying(ctx: OrgContext, sessionId: string, first: typeof deli
   }
 }
 
-async function claimNext(session: LockedSession): Promise<[MessageRow, string] | undefined> {
+async function claimNext(session: LockedSession): Promise<[MessageRow, string, boolean] | undefined> {
   ownTransactions.add(session);
   await session.announce('beforeDelivery');
   const next = await firstInQueue(session.tx, session.id);
@@ -71,17 +72,18 @@ async function claimNext(session: LockedSession): Promise<[MessageRow, string] |
   if (dueAt) tx.afterCommit(`deliver-at:${id}`, () => wakeJob(ctx, DELIVERY_JOB, id, dueAt));
   if (wait) return undefined;
   const [claim] = await moveMessages(session, { from: 'queued', to: 'delivering', only: eq(messages.id, next.id) });
-  return claim && [claim, row.runnerId];
+  return claim && [claim, row.runnerId, await mayHaveDroppedBrief(tx, row)];
 }
 
 /** Any number of calls may overlap, since only one can claim a message. */
 async function deliverNext(ctx: OrgContext, sessionId: string): Promise<void> {
   const claimed = await withSession(ctx, sessionId, claimNext);
   if (!claimed) return;
-  const [claim, runnerId] = claimed;
+  const [claim, runnerId, briefAgain] = claimed;
   const { id: messageId, text, now, origin, createdAt, askIds } = claim;
   // An answer belongs to the session, whichever conversation it is in by now.
-  const message = { sessionId, messageId, text, now, origin, queuedAt: askIds ? undefined : createdAt.toISOString() };
+  const queuedAt = askIds ? undefined : createdAt.toISOString();
+  const message = { sessionId, messageId, text, now, origin, queuedAt, briefAgain: briefAgain || undefined };
 
   const answer = await attempt(ctx.links.ask(runnerId, 'message.deliver', message, TYPING_DEADLINE_MS));
   if (answer instanceof Failure) return checkClaim(ctx, claim, answer.code === 'runner_offline' ? undefined : answer);

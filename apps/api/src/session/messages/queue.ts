@@ -54,7 +54,7 @@ export function waitingFor(
   if (message.state !== 'queued') return null;
   if (message.notBefore && message.notBefore > new Date()) return 'time';
   if (!services.links.online(session.runnerId)) return 'runner';
-  if (session.state === 'starting') return 'starting';
+  if (session.state === 'starting' || session.pendingHandOver) return 'starting';
   if (session.hold && !(session.hold === 'turn' && message.now)) return session.hold;
   return first?.id === message.id ? null : 'earlier';
 }

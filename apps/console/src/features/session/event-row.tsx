@@ -19,6 +19,7 @@ import {
   CommandOutput,
   FailedMessage,
   FilesRestoredRow,
+  HandOverNotice,
   RunCard,
   SetupEvent,
   TakenBack,
@@ -145,6 +146,7 @@ function draw({ row, context }: Props): ReactNode {
     case 'message.state':
       return <FailedMessage message={event.data} text={text} {...context} />;
     case 'notice':
+      if (event.data.code.startsWith('handed_over')) return <HandOverNotice notice={event.data} />;
       if (event.data.code === 'setting_changed') return <Divider at={event.at}>{event.data.text}</Divider>;
       return (
         <NoticeCard notice={event.data}>

@@ -13,6 +13,7 @@ export const CommandOutput = rarePart((parts) => parts.CommandOutput);
 export const CurrentTodos = rarePart((parts) => parts.CurrentTodos);
 export const FailedMessage = rarePart((parts) => parts.FailedMessage);
 export const FilesRestoredRow = rarePart((parts) => parts.FilesRestoredRow);
+export const HandOverNotice = rarePart((parts) => parts.HandOverNotice);
 export const OpenShellButton = rarePart((parts) => parts.OpenShellButton);
 export const ResumeButtons = rarePart((parts) => parts.ResumeButtons);
 export const RunCard = rarePart((parts) => parts.RunCard);

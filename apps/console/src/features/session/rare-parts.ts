@@ -3,6 +3,7 @@ export { OpenShellButton } from '../../shared/sessions/open-shell-button.tsx';
 export { FilesRestoredRow } from './changes/files-restored-row.tsx';
 export { CommandOutput } from './command-output.tsx';
 export { FailedMessage } from './failed-message.tsx';
+export { HandOverNotice } from './hand-over-notice.tsx';
 export { ResumeButtons } from './resume-buttons.tsx';
 export { SetupEvent } from './setup-event.tsx';
 export { TakenBack } from './taken-back.tsx';

@@ -28,7 +28,7 @@ export function ResumeButtons({ session }: { session: Session }): ReactNode {
           params={{ sessionId: session.successorId }}
         >
           <ArrowRight />
-          Go to the resumed session
+          {session.handedOver ? 'Go to the session that took over' : 'Go to the resumed session'}
         </Link>
       )}
       {mayResume && (

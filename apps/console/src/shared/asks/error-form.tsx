@@ -3,6 +3,8 @@ import type { ReactNode } from 'react';
 import { useLiveSessions } from '../../api/queries.ts';
 import { useClock } from '../../lib/clock.ts';
 import { Button } from '../../ui/button.tsx';
+import { useDrivableRepos } from '../people/access.ts';
+import { handOverDialog } from '../sessions/open-hand-over-dialog.ts';
 import { OpenShellButton } from '../sessions/open-shell-button.tsx';
 import { localTime } from './ask-words.ts';
 import type { FormProps } from './permission.tsx';
@@ -19,12 +21,19 @@ export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): Reac
   const resetIsAhead = useClock((now) => Date.parse(error?.retryAt ?? '') > now);
   const resetsAt = resetIsAhead && !continuesAt ? error?.retryAt : undefined;
   const session = useLiveSessions().data?.find(({ id }) => id === sessionId);
+  const mayStart = useDrivableRepos()?.some(({ id }) => id === session?.repoId);
+  const handOver = mayStart && error?.kind === 'usage_limit' && (
+    <Button onClick={() => handOverDialog.set(sessionId)}>Hand over…</Button>
+  );
   const dismiss = <Button onClick={() => give({ done: true })}>Dismiss</Button>;
   if (session?.watching) {
     return (
       <>
         <p className="ask-reason">Farhand only watches this conversation. Try again in the terminal where it runs.</p>
-        <div className="ask-actions">{dismiss}</div>
+        <div className="ask-actions">
+          {handOver}
+          {dismiss}
+        </div>
       </>
     );
   }
@@ -58,6 +67,7 @@ export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): Reac
         >
           {continuesAt ? 'Retry now' : 'Retry'}
         </Button>
+        {handOver}
         {dismiss}
       </div>
     </>

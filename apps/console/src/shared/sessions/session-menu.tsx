@@ -3,6 +3,7 @@ import type { Session, SessionChanges } from '@farhand/protocol';
 import {
   Archive,
   ArchiveRestore,
+  ArrowRightLeft,
   Ellipsis,
   GitBranch,
   GitFork,
@@ -23,6 +24,7 @@ import { Modal } from '../../ui/modal.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { useReopenOptions } from './abilities.ts';
 import { changeSession } from './change-session.ts';
+import { handOverDialog } from './open-hand-over-dialog.ts';
 import { worktreesDialog } from './open-worktrees-dialog.ts';
 import { RenameDialog } from './rename-dialog.tsx';
 import { sessionName } from './session-words.ts';
@@ -75,6 +77,11 @@ export function SessionMenu({ session, defaultOpen, children }: Props): ReactNod
             {mayFork && (
               <Item icon={GitFork} onSelect={() => fork.mutate()}>
                 Fork
+              </Item>
+            )}
+            {mayStart && !session.successorId && session.state !== 'starting' && (
+              <Item icon={ArrowRightLeft} onSelect={() => handOverDialog.set(id)}>
+                Hand over…
               </Item>
             )}
             {session.state === 'ended' && (

@@ -75,7 +75,8 @@ function failedStatus({ lastTurn, activity, continuesAt }: Session): StatusWords
 
 /** An ending is final. Any other state is shown only while both the server and the machine are reachable. */
 export function sessionStatus(session: Session, fresh: boolean): StatusWords {
-  if (session.state === 'ended' && session.successorId) return { tone: 'muted', label: 'Resumed' };
+  if (session.state === 'ended' && session.successorId)
+    return { tone: 'muted', label: session.handedOver ? 'Handed over' : 'Resumed' };
   if (session.state === 'ended') return endingOf(session.endReason, session.endDetail);
   if (!fresh) return UNKNOWN_STATUS;
   if (session.connectivity !== 'online') return { tone: 'muted', label: NOT_ONLINE[session.connectivity] ?? 'Unknown' };

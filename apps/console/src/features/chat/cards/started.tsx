@@ -13,7 +13,7 @@ type Progress = EventData<'message.state'>;
 const CONTINUITY: Partial<Record<Continuity, string>> = {
   resumed: 'It goes on with the previous conversation.',
   forked: 'It forked the previous conversation, which may be running elsewhere.',
-  briefed: 'The previous conversation could not be resumed, so it is briefed on it with the first message.',
+  briefed: 'It starts from a brief of the earlier work, which goes with the first message.',
 };
 
 function PromptState({ prompt }: { prompt: Progress }): ReactNode {
