@@ -1,8 +1,13 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { describeWithBinary, startModelServer } from '../engines/support/index.ts';
+import { opencodeScratch } from '../engines/support/scratch.ts';
+import { openWindow } from '../laptop/support/pty.ts';
 import { addNoTerminalRunner } from '../support/no-terminal-runner.ts';
 import { startTenant } from '../support/tenant.ts';
 import { auditBothWidths } from './audit.ts';
-import { describeInChromium, expectText, signIn, timeline } from './browser.ts';
+import { describeInChromium, expectText, say, signIn, terminalRows, timeline, typeInTerminal } from './browser.ts';
 
 describeInChromium('a session without a terminal', (openPage) => {
   async function open(options) {
@@ -50,6 +55,16 @@ describeInChromium('a session without a terminal', (openPage) => {
     await button('Deny').click();
     await expect.poll(() => runner.answers).toEqual([{ decision: 'deny' }]);
 
+    // An approval with options of the agent's own comes as a question.
+    const questions = [{ question: 'Delete it?', options: [{ label: 'Yes' }] }];
+    await runner.raise(
+      id,
+      'Delete it?',
+      { questions, tool: { name: 'execute', input: { command: 'rm a' } } },
+      'question',
+    );
+    await expectText(page.locator('.ask .code')).toContain('rm a');
+
     await button(/^Change model/).click();
     await page.getByRole('combobox').fill('Vendor-5 29');
     await expectText(page.getByRole('option')).toMatch(
@@ -70,5 +85,80 @@ describeInChromium('a session without a terminal', (openPage) => {
     await page.keyboard.press('Enter');
     await button('Model: vendor-5/model-299-instruct').waitFor();
     await auditBothWidths(page, 'no-terminal-start');
+  });
+
+  describeWithBinary('opencode', 'with OpenCode', () => {
+    it('streams a reply, shows an edit to approve, and opens a shell beside it', { timeout: 180_000 }, async () => {
+      const model = await startModelServer();
+      const scratch = opencodeScratch({ modelUrl: model.url });
+      onTestFinished(async () => {
+        await model.close();
+        scratch.remove();
+      });
+      const filePath = join(scratch.cwd, 'cart.ts');
+      writeFileSync(filePath, 'const tax = 0.2;\nexport const total = price;\n');
+      const repos = [{ name: 'shop', path: scratch.cwd }];
+      const { tenant, page, button } = await open({ runnerEnv: scratch.env, repos });
+      const inShell = (script) =>
+        openWindow(script, { cwd: scratch.cwd, env: { ...tenant.machine.env, ...scratch.env } });
+      const { id } = await tenant.api.startSession(tenant.repo.id, { engine: 'opencode' });
+      const sockets = [];
+      page.on('websocket', (socket) => sockets.push(socket.url()));
+      await page.goto(`${tenant.url}/sessions/${id}`);
+
+      let finish;
+      const stall = new Promise((resolve) => (finish = resolve));
+      const looks = [
+        { name: 'read', input: { filePath } },
+        { name: 'glob', input: { pattern: '*.ts' } },
+      ];
+      const replies = [
+        { text: 'I will **look** at the cart first.\n\n', stall },
+        { toolCalls: looks },
+        { toolCalls: [{ name: 'edit', input: { filePath, oldString: '= price', newString: '= price * (1 + tax)' } }] },
+        { toolCalls: [{ name: 'write', input: { filePath: `${filePath}.md`, content: '# Cart\n' } }] },
+        { toolCalls: [{ name: 'bash', input: { command: 'wc -l cart.ts', description: 'Count the lines' } }] },
+        'The total has its tax.',
+      ];
+      model.script = () => replies.shift();
+      await say(page, 'Fix the cart total');
+      await expectText(timeline(page)).toContain('I will look at the cart');
+      await page.reload();
+      await expectText(timeline(page)).toContain('I will look at the cart');
+      expect((await tenant.api.events(id)).map(({ type }) => type)).not.toContain('assistant.message');
+      finish('finish');
+      await say(page, 'Go on');
+
+      await expectText(page.locator('.ask :is(del, ins)')).toMatch(/total = price;\n.*total = price \* \(1 \+ tax\);$/);
+      await auditBothWidths(page, 'opencode-approval');
+      await button('Allow').click();
+      await expectText(page.locator('.ask ins')).toBe('# Cart');
+      await button('Allow').click();
+      await expectText(page.locator('.ask .code')).toContain('wc -l cart.ts');
+      await button('Allow').click();
+      await expectText(timeline(page)).toContain('The total has its tax.');
+      expect(readFileSync(filePath, 'utf8')).toContain('(1 + tax)');
+      expect((await timeline(page).innerText()).split('at the cart')).toHaveLength(2);
+      await page
+        .locator('summary', { hasText: /^edit\s*cart.ts/ })
+        .first()
+        .click();
+      await page
+        .locator('summary', { hasText: /^edit\s*cart.ts/ })
+        .last()
+        .click();
+      await expectText(timeline(page).locator('ins')).toContain('(1 + tax)');
+      await auditBothWidths(page, 'opencode-timeline');
+      expect(sockets.join()).toMatch(/events\/socket/);
+      expect(sockets.join()).not.toContain('terminal');
+      expect((await tenant.machine.cli(['read', id])).stdout).toMatch(/Fix the cart total.*The total has its tax/s);
+      await inShell('farhand run opencode; farhand attach').shows(/nothing was started.*has no terminal.*\[exit 1\]/s);
+      expect(await tenant.api.list('GET /v1/sessions')).toHaveLength(1);
+
+      await button('Open a shell here').click();
+      await typeInTerminal(page, 'cat cart.ts');
+      await expectText(terminalRows(page)).toContain('(1 + tax)');
+      await inShell('farhand attach').shows(/1 \+ tax/);
+    });
   });
 });

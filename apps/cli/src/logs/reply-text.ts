@@ -40,9 +40,15 @@ export class ReplyText {
     return isOpen ? '\n' : '';
   }
 
-  /** The rest of its whole message. Where that differs from what was printed, as when it is cut, the pieces count. */
+  /** The rest of its whole message. That may be cut shorter than the pieces, or mask what they did not. */
   complete(whole: string): string {
-    if (whole.startsWith(this.#text.slice(0, this.#printed))) this.#text = whole;
-    return this.catchUp() + this.endLine();
+    const printed = this.#text.slice(0, this.#printed);
+    let same = 0;
+    while (same < printed.length && printed[same] === whole[same]) same++;
+    if (same === printed.length) this.#text = whole;
+    const end = this.catchUp() + this.endLine();
+    if (same === printed.length || whole.slice(same) === '…') return end;
+    const rest = entryOf(whole.slice(whole.slice(0, same).lastIndexOf('\n') + 1));
+    return rest ? `${end}${rest}\n` : end;
   }
 }

@@ -74,3 +74,17 @@ it('prints a reply once as it is written, around another entry and across a spli
     follow('assistant.message', { replyId: 'r', text: 'One\nPrompt \x1b[31mtwo three four' }),
   ]).toEqual(['Agent     One', '\n          Prompt', ' two', '\nNotice    Noted\n', 'Agent     three', ' four\n']);
 });
+
+it.each([
+  [
+    'goes on from the line in which it differs from its pieces',
+    'One\nTwo [masked]\nEnd',
+    '\nAgent     Two [masked]\n          End\n',
+  ],
+  ['adds nothing if it is cut shorter than its pieces', 'One\nTw…', '\n'],
+])("a reply's message %s", (_, whole, rest) => {
+  const text = new TimelineText();
+  text.render({ type: 'assistant.delta', data: { replyId: 'r', text: 'One\nTwo BEGIN' } });
+  text.catchUp();
+  expect(text.render({ type: 'assistant.message', data: { replyId: 'r', text: whole } })).toBe(rest);
+});

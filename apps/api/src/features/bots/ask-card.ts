@@ -85,7 +85,7 @@ function bodyOf(ask: InboxAsk, at: (time: string) => string): Part[] {
     part('text', sessionName ? `${where}: ${sessionName}` : where),
     !tool && questions.length === 0 && part('text', ask.title),
     part('text', plan),
-    tool && !plan && questions.length === 0 && part('code', callLines(tool).join('\n')),
+    tool && !plan && (questions.length === 0 || ask.detail.noTerminal) && part('code', callLines(tool).join('\n')),
     ...questions.map(({ question, options, multiSelect }) => {
       const labels = options.map(({ label, description }) => (description ? `${label}: ${description}` : label));
       return part('text', `${question}${multiSelect ? ' (any of these)' : ''}\n${numbered(labels)}`);

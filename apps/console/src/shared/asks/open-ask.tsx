@@ -69,7 +69,7 @@ export function OpenAsk({ ask, answering, offline }: Props): ReactNode {
           <strong>Done when</strong> {doneWhen}
         </p>
       )}
-      {plan ? <Plan>{plan}</Plan> : tool && ask.kind === 'permission' && <AskedCall tool={tool} />}
+      {plan ? <Plan>{plan}</Plan> : tool && (ask.kind === 'permission' || noTerminal) && <AskedCall tool={tool} />}
       {partial && (
         <Callout tone="warn" role="note">
           <p>
