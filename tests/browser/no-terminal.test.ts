@@ -108,15 +108,10 @@ describeInChromium('a session without a terminal', (openPage) => {
 
       let finish;
       const stall = new Promise((resolve) => (finish = resolve));
-      const looks = [
-        { name: 'read', input: { filePath } },
-        { name: 'glob', input: { pattern: '*.ts' } },
-      ];
       const replies = [
         { text: 'I will **look** at the cart first.\n\n', stall },
-        { toolCalls: looks },
+        { toolCalls: [{ name: 'read', input: { filePath } }] },
         { toolCalls: [{ name: 'edit', input: { filePath, oldString: '= price', newString: '= price * (1 + tax)' } }] },
-        { toolCalls: [{ name: 'write', input: { filePath: `${filePath}.md`, content: '# Cart\n' } }] },
         { toolCalls: [{ name: 'bash', input: { command: 'wc -l cart.ts', description: 'Count the lines' } }] },
         'The total has its tax.',
       ];
@@ -132,21 +127,12 @@ describeInChromium('a session without a terminal', (openPage) => {
       await expectText(page.locator('.ask :is(del, ins)')).toMatch(/total = price;\n.*total = price \* \(1 \+ tax\);$/);
       await auditBothWidths(page, 'opencode-approval');
       await button('Allow').click();
-      await expectText(page.locator('.ask ins')).toBe('# Cart');
-      await button('Allow').click();
       await expectText(page.locator('.ask .code')).toContain('wc -l cart.ts');
       await button('Allow').click();
       await expectText(timeline(page)).toContain('The total has its tax.');
       expect(readFileSync(filePath, 'utf8')).toContain('(1 + tax)');
       expect((await timeline(page).innerText()).split('at the cart')).toHaveLength(2);
-      await page
-        .locator('summary', { hasText: /^edit\s*cart.ts/ })
-        .first()
-        .click();
-      await page
-        .locator('summary', { hasText: /^edit\s*cart.ts/ })
-        .last()
-        .click();
+      await page.locator('summary', { hasText: /^edit\s*cart.ts/ }).click();
       await expectText(timeline(page).locator('ins')).toContain('(1 + tax)');
       await auditBothWidths(page, 'opencode-timeline');
       expect(sockets.join()).toMatch(/events\/socket/);

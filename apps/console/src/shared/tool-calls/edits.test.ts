@@ -40,3 +40,7 @@ it('draws listed diffs by file, unless that would hide another argument', () => 
   ]);
   expect(drawn('edit', { diffs, command: 'rm f' })).toEqual([]);
 });
+
+it("draws OpenCode's write, which comes as an edit with no diffs", () => {
+  expect(drawn('edit', { filePath: 'f', content: 'a\n' })).toEqual([['f', 'whole file', '+a']]);
+});

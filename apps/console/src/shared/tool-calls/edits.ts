@@ -56,14 +56,16 @@ function parsePatch(patch: string): FileEdit[] {
 export function editsOf(name: string, input: unknown): FileEdit[] {
   const fields = fieldsOf(input);
   // Beside other arguments, diffs are not all that there is to see.
-  if (Object.keys(fields).join() === 'diffs') return listedEdits(input);
+  const keys = Object.keys(fields).sort().join();
+  if (keys === 'diffs') return listedEdits(input);
   if (name === 'apply_patch') {
     const patch = [input, fields.input, fields.patch, fields.command].find((value) => typeof value === 'string');
     return parsePatch(patch ?? '');
   }
-  const { file_path: path, content, edits } = fields;
+  const { file_path: path = fields.filePath, content, edits } = fields;
   if (typeof path !== 'string') return [];
-  if (/^write(_file)?$/i.test(name) && typeof content === 'string') {
+  const writes = /^write(_file)?$/i.test(name) || (name === 'edit' && keys === 'content,filePath');
+  if (writes && typeof content === 'string') {
     return [{ path, note: 'whole file', lines: signed('+', linesOf(content)) }];
   }
   const parts = (Array.isArray(edits) ? edits : [input]).map(replacement).filter((part) => part.length > 0);
