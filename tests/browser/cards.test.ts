@@ -98,7 +98,7 @@ describeInChromium('cards and the to-do list', (openPage) => {
     await controls('billing').toBe('Dismiss');
     await expectText(card('usage limit')).toMatch(/your <b>limit<\/b>\s+The limit resets on Mon,? 2 Mar at 18:00\./);
     expect(await card('usage limit').getAttribute('data-tone')).toBe('bad');
-    await controls('usage limit').toBe('Continue when the limit resets\nRetry\nDismiss');
+    await controls('usage limit').toBe('Continue when the limit resets\nRetry\nHand over…\nDismiss');
     await controls('rate limited').toBe('Retry\nDismiss');
     await controls('sign in').toBe('Sign in again\nRetry\nDismiss');
     expect(await page.getByRole('link', { name: 'Sign in again' }).getAttribute('href')).toContain(
@@ -128,7 +128,7 @@ describeInChromium('cards and the to-do list', (openPage) => {
     await runner.endTurn(id, { error: LIMIT });
     await visit(`chats/${chat.id}`);
     await expectText(card('usage limit')).toMatch(/The run tries again by itself on Mon,? 2 Mar at 18:00\./);
-    await controls('usage limit').toBe('Retry now\nDismiss');
+    await controls('usage limit').toBe('Retry now\nHand over…\nDismiss');
     expect(await timeline(page).innerText()).not.toContain('Working…');
     await button('Retry now').click();
     await expect.poll(() => runner.heard).toHaveLength(2);

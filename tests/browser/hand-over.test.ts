@@ -37,7 +37,8 @@ describeInChromium('a hand-over', (openPage) => {
     await auditBothWidths(page, 'hand-over-card');
     await offer.press('Enter');
     await expect.poll(() => brief.inputValue()).toContain('> Fix the cart total');
-    await expectText(dialog).toContain('Claude Code is stopped, with all that it started');
+    await expectText(dialog).toContain('Claude Code will be stopped, with all that it started');
+    await dialog.getByRole('radio', { name: 'Codex', checked: true }).and(page.locator(':focus')).waitFor();
     await auditBothWidths(page, 'hand-over-dialog');
 
     await brief.press('Control+Home');
@@ -48,6 +49,8 @@ describeInChromium('a hand-over', (openPage) => {
     await page.getByRole('button', { name: /^More/ }).click();
     await page.getByRole('menuitem', { name: 'Hand over…' }).press('Enter');
     await expect.poll(() => brief.inputValue()).toContain(EDIT);
+
+    await expectText(dialog).toContain('lacks whatever has happened since');
 
     runner.launchObstacles.push(() => Promise.reject(new Failure('launch_failed', 'Codex exited at once.')));
     await dialog.getByLabel('Model').selectOption('small');

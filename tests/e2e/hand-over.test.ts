@@ -63,7 +63,7 @@ describe('the old agent', () => {
     await old.change({ name: 'Cart' });
     const [card] = await inboxOf(api, old.id).raised('error');
     expect((await stack.cli(['inbox', 'show', card.id])).stdout).toContain(`session hand-over ${old.id.slice(0, 8)}`);
-    expect(await tryToHand(old, {}, mate.api)).toMatchObject({ status: expect.toBeOneOf([403, 409]) });
+    expect(await tryToHand(old, {}, mate.api)).toMatchObject({ status: 403 });
     const brief = await briefOf(old);
 
     const next = await hand(old, { model: 'SMALL', mode: 'plan' });

@@ -14,11 +14,11 @@ export function consequencesFor(
   if (outlivesHandOver(session, engines)) return undefined;
   const when = isInTurn(session) ? ' in the middle of its turn' : '';
   return [
-    `${engineLabel} is stopped${when}, with all that it started. Its files and timeline are kept.`,
-    hasRun && 'Its run is stopped.',
+    `${engineLabel} will be stopped${when}, with all that it started. Its files and timeline are kept.`,
+    hasRun && 'Its run will stop.',
     continuesAt && 'It will not try its failed turn again.',
-    waiting === 1 && 'Its waiting message is returned.',
-    waiting > 1 && `Its ${waiting} waiting messages are returned.`,
+    waiting === 1 && 'Its waiting message will be returned.',
+    waiting > 1 && `Its ${waiting} waiting messages will be returned.`,
   ]
     .filter(Boolean)
     .join(' ');

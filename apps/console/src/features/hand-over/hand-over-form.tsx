@@ -1,7 +1,7 @@
 import './hand-over.css';
 import { GO_ON_PROMPT, type HandOver, isInTurn, type Repo, type Runner, type Session } from '@farhand/protocol';
 import { Sparkles } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import { client, failedWith } from '../../api/client.ts';
 import { newId } from '../../lib/new-id.ts';
 import { isSendKey } from '../../shared/composer/send-key.ts';
@@ -32,10 +32,12 @@ export function HandOverForm({ session, repo, runner, made, consequences, onClos
 
   const [briefKey, promptKey] = [`brief:${session.id}`, `hand-over:${session.id}`];
   const [edited, setEdited] = useState(savedDraft(briefKey) || undefined);
+  const [isOld, setOld] = useState(edited !== undefined);
   const [prompt, setPrompt] = useDraft(promptKey);
   const brief = edited ?? made;
   function edit(text: string | undefined): void {
     setEdited(text);
+    if (text === undefined) setOld(false);
     saveDraft(briefKey, text ?? '');
   }
 
@@ -63,8 +65,12 @@ export function HandOverForm({ session, repo, runner, made, consequences, onClos
   }
   const isSendChord = (event: KeyboardEvent): boolean => isSendKey(event) && (event.ctrlKey || event.metaKey);
 
+  // It is drawn once the brief has come, which is after the dialog has placed the focus.
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => form.current?.querySelector<HTMLElement>('input:checked')?.focus(), []);
+
   return (
-    <form className="start-form hand-over" onSubmit={submit}>
+    <form ref={form} className="start-form hand-over" onSubmit={submit}>
       <RunnerRemedy runner={runner} />
       <Choice
         label="Agent"
@@ -90,8 +96,12 @@ export function HandOverForm({ session, repo, runner, made, consequences, onClos
           />
         </label>
         <div className="brief-note">
-          <small className="hint">It is all that the agent is told of the work so far. Secrets are masked.</small>
-          {brief !== made && <Button onClick={() => edit(undefined)}>Drop my edits</Button>}
+          <small className="hint">
+            {isOld
+              ? 'You edited this earlier, so it lacks whatever has happened since.'
+              : 'It is all that the agent is told of the work so far. Secrets are masked.'}
+          </small>
+          {edited !== undefined && <Button onClick={() => edit(undefined)}>Drop my edits</Button>}
         </div>
       </div>
       <label className="field">
