@@ -1,5 +1,5 @@
 import { Failure } from '@farhand/protocol';
-import { expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { startTenant } from '../support/tenant.ts';
 import { TwoAgents } from '../support/two-agents.ts';
@@ -7,18 +7,24 @@ import { auditBothWidths } from './audit.ts';
 import { describeInChromium, expectText, signIn, timeline } from './browser.ts';
 
 const LIMIT = { kind: 'usage_limit', text: "You've hit your limit", retryAt: '2099-03-02T09:00:00.000Z' };
+const SHOTS = process.env.FARHAND_TEST_SCREENSHOTS;
 const EDIT = 'Keep the <b>cents</b> as integers.';
 
 describeInChromium('a hand-over', (openPage) => {
-  it('goes from the card of a usage limit to another agent, with an edited brief', async () => {
-    const tenant = await startTenant({ repos: [] });
+  let tenant;
+  let runner: TwoAgents;
+  beforeAll(async () => {
+    tenant = await startTenant({ repos: [] });
     await tenant.stopRunner();
-    const runner = new TwoAgents(readPairing(tenant.machine.home));
-    onTestFinished(async () => {
-      runner.cut();
-      await tenant.close();
-    });
+    runner = new TwoAgents(readPairing(tenant.machine.home));
     await runner.connect();
+  });
+  afterAll(async () => {
+    runner?.cut();
+    await tenant?.close();
+  });
+
+  it('goes from the card of a usage limit to another agent, with an edited brief', async () => {
     const { id } = await tenant.api.startSession((await tenant.machine.listedRepo('scripted')).id);
     runner.beginTurn(id, 'Fix the cart total');
     await runner.endTurn(id, { reply: 'The sum is fixed. Next are the coupons.', error: LIMIT });
@@ -34,7 +40,7 @@ describeInChromium('a hand-over', (openPage) => {
     const brief = dialog.getByRole('textbox', { name: 'Brief' });
     await page.goto(`${tenant.url}/inbox`);
     await offer.waitFor();
-    await auditBothWidths(page, 'hand-over-card');
+    if (SHOTS) await auditBothWidths(page, 'hand-over-card');
     await offer.press('Enter');
     await expect.poll(() => brief.inputValue()).toContain('> Fix the cart total');
     await expectText(dialog).toContain('Claude Code will be stopped, with all that it started');
@@ -69,6 +75,6 @@ describeInChromium('a hand-over', (openPage) => {
     await expectText(timeline(page)).toContain('over to Codex session');
     await page.getByRole('link', { name: 'Go to the session that took over' }).waitFor();
     expect(await page.locator('main').innerText()).not.toMatch(/resum/i);
-    await auditBothWidths(page, 'hand-over-old');
+    if (SHOTS) await auditBothWidths(page, 'hand-over-old');
   });
 });

@@ -443,6 +443,13 @@ test("a long answer is whole although its notification went first, and another's
   expect(person.messages()).toHaveLength(count);
 });
 
+test("a usage limit's card says how to hand the work over", async () => {
+  const { person, runner, working } = await newDriver();
+  const id = await working();
+  await runner.endTurn(id, { error: { kind: 'usage_limit', text: 'Limit' } });
+  expect((await person.gets('from a brief')).text).toContain(`farhand session hand-over ${id.slice(0, 8)}`);
+});
+
 test('linking again keeps the cards working, a failure is told once, and a masked tap cannot be allowed', async () => {
   const { api, person, runner, working } = await newDriver();
   const id = await working();

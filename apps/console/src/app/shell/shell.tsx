@@ -6,7 +6,6 @@ import { serverReachable } from '../../api/client.ts';
 import { useMe } from '../../api/queries.ts';
 import { usePushRenewal } from '../../features/notifications/use-push-renewal.ts';
 import { useStore } from '../../lib/store.ts';
-import { handOverDialog } from '../../shared/sessions/open-hand-over-dialog.ts';
 import { startDialog } from '../../shared/sessions/open-start-dialog.ts';
 import { worktreesDialog } from '../../shared/sessions/open-worktrees-dialog.ts';
 import { Pending } from '../../ui/empty.tsx';
@@ -14,9 +13,6 @@ import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { PaletteHost } from '../palette/palette-host.tsx';
 import { Sidebar } from './sidebar.tsx';
 
-const HandOverDialog = lazyComponent(
-  async () => (await import('../../features/hand-over/hand-over-dialog.tsx')).HandOverDialog,
-);
 const NoAccessPage = lazyComponent(
   async () => (await import('../../features/sign-in/no-access-page.tsx')).NoAccessPage,
 );
@@ -36,11 +32,6 @@ function StartDialogHost(): ReactNode {
 function WorktreesDialogHost(): ReactNode {
   const repoId = useStore(worktreesDialog);
   return repoId && <WorktreesDialog repoId={repoId} onClose={() => worktreesDialog.set(null)} />;
-}
-
-function HandOverDialogHost(): ReactNode {
-  const id = useStore(handOverDialog);
-  return id && <HandOverDialog id={id} onClose={() => handOverDialog.set(null)} />;
 }
 
 function ServerBanner(): ReactNode {
@@ -76,7 +67,6 @@ export function Shell(): ReactNode {
       </main>
       <StartDialogHost />
       <WorktreesDialogHost />
-      <HandOverDialogHost />
       <PaletteHost me={me} />
     </div>
   );

@@ -21,6 +21,7 @@ import { Choice } from '../../ui/choice.tsx';
 import { Pending } from '../../ui/empty.tsx';
 import { Modal } from '../../ui/modal.tsx';
 import { firstFiles } from './first-files.ts';
+import { HandOverDialog } from './hand-over-dialog.tsx';
 import { useStartOptions } from './start-options.tsx';
 
 type Props = { repoId?: string; folder?: StartFolder; onClose(): void };
@@ -153,7 +154,7 @@ function StartForm({
   );
 }
 
-export function StartDialog(props: Props): ReactNode {
+function NewSessionDialog(props: Props): ReactNode {
   const repos = useRepos();
   const runners = useRunners();
   const usable = useDrivableRepos();
@@ -172,4 +173,8 @@ export function StartDialog(props: Props): ReactNode {
       {!(repos.data && runners.data) && <Pending error={repos.error ?? runners.error} />}
     </Modal>
   );
+}
+
+export function StartDialog({ handsOver, ...props }: Props & { handsOver?: string }): ReactNode {
+  return handsOver ? <HandOverDialog id={handsOver} onClose={props.onClose} /> : <NewSessionDialog {...props} />;
 }

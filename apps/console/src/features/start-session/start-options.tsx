@@ -3,8 +3,8 @@ import type { Repo, StartSession } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { readSaved, save } from '../../lib/storage.ts';
 import type { StartFolder } from '../../shared/sessions/open-start-dialog.ts';
-import { useModelAndMode } from '../../shared/sessions/use-model-and-mode.tsx';
 import { useBranchOptions } from './branch-options.tsx';
+import { useModelAndMode } from './use-model-and-mode.tsx';
 
 type StartOptions = { options: StartSession; fields: ReactNode; isComplete: boolean };
 

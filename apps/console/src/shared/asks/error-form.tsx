@@ -4,8 +4,8 @@ import { useLiveSessions } from '../../api/queries.ts';
 import { useClock } from '../../lib/clock.ts';
 import { Button } from '../../ui/button.tsx';
 import { useDrivableRepos } from '../people/access.ts';
-import { handOverDialog } from '../sessions/open-hand-over-dialog.ts';
 import { OpenShellButton } from '../sessions/open-shell-button.tsx';
+import { openHandOverDialog } from '../sessions/open-start-dialog.ts';
 import { localTime } from './ask-words.ts';
 import type { FormProps } from './permission.tsx';
 import { TerminalLink } from './terminal-link.tsx';
@@ -23,7 +23,7 @@ export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): Reac
   const session = useLiveSessions().data?.find(({ id }) => id === sessionId);
   const mayStart = useDrivableRepos()?.some(({ id }) => id === session?.repoId);
   const handOver = mayStart && error?.kind === 'usage_limit' && (
-    <Button onClick={() => handOverDialog.set(sessionId)}>Hand over…</Button>
+    <Button onClick={() => openHandOverDialog(sessionId)}>Hand over…</Button>
   );
   const dismiss = <Button onClick={() => give({ done: true })}>Dismiss</Button>;
   if (session?.watching) {

@@ -10,12 +10,17 @@ export type StartFolder = {
 };
 
 /** Set while the dialog is open. The shell draws it, so any page can open it. */
-export const startDialog = new Store<{ repoId?: string; folder?: StartFolder } | null>(null);
+export const startDialog = new Store<{ repoId?: string; folder?: StartFolder; handsOver?: string } | null>(null);
 
 export const PROMPT_DRAFT = 'new-session';
 
 export function openStartDialog(repoId?: string): void {
   startDialog.set({ repoId });
+}
+
+/** The new session takes over the work of this one. */
+export function openHandOverDialog(sessionId: string): void {
+  startDialog.set({ handsOver: sessionId });
 }
 
 export function startWithPrompt(repoId: string, prompt: string): void {

@@ -24,7 +24,7 @@ import { Modal } from '../../ui/modal.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { useReopenOptions } from './abilities.ts';
 import { changeSession } from './change-session.ts';
-import { handOverDialog } from './open-hand-over-dialog.ts';
+import { openHandOverDialog } from './open-start-dialog.ts';
 import { worktreesDialog } from './open-worktrees-dialog.ts';
 import { RenameDialog } from './rename-dialog.tsx';
 import { sessionName } from './session-words.ts';
@@ -80,7 +80,7 @@ export function SessionMenu({ session, defaultOpen, children }: Props): ReactNod
               </Item>
             )}
             {mayStart && !session.successorId && session.state !== 'starting' && (
-              <Item icon={ArrowRightLeft} onSelect={() => handOverDialog.set(id)}>
+              <Item icon={ArrowRightLeft} onSelect={() => openHandOverDialog(id)}>
                 Hand over…
               </Item>
             )}

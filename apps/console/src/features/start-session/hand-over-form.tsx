@@ -7,11 +7,11 @@ import { newId } from '../../lib/new-id.ts';
 import { isSendKey } from '../../shared/composer/send-key.ts';
 import { saveDraft, savedDraft, useDraft } from '../../shared/drafts/use-draft.ts';
 import { RunnerRemedy } from '../../shared/machines/connectivity.tsx';
-import { useModelAndMode } from '../../shared/sessions/use-model-and-mode.tsx';
 import { useOpenSession } from '../../shared/sessions/use-open-session.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout, ErrorNote } from '../../ui/callout.tsx';
 import { Choice } from '../../ui/choice.tsx';
+import { useModelAndMode } from './use-model-and-mode.tsx';
 
 type Props = {
   session: Session;

@@ -7,7 +7,7 @@ import { isActive } from '../../shared/runs/is-active.ts';
 import { sessionName } from '../../shared/sessions/session-words.ts';
 import { Pending } from '../../ui/empty.tsx';
 import { Modal } from '../../ui/modal.tsx';
-import { consequencesFor } from './consequences.ts';
+import { consequencesFor } from './hand-over-consequences.ts';
 import { HandOverForm } from './hand-over-form.tsx';
 
 export function HandOverDialog({ id, onClose }: { id: string; onClose(): void }): ReactNode {

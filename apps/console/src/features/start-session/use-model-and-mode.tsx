@@ -1,9 +1,9 @@
-import './start-form.css';
+import '../../shared/sessions/start-form.css';
 import type { Repo } from '@farhand/protocol';
 import { type ReactNode, useState } from 'react';
 import { readSaved, save } from '../../lib/storage.ts';
+import { modeWords } from '../../shared/sessions/mode-words.ts';
 import { Select } from '../../ui/form.tsx';
-import { modeWords } from './mode-words.ts';
 import { ModelField } from './model-field.tsx';
 
 type ModelAndMode = { model: string | undefined; mode: string | undefined; fields: ReactNode };

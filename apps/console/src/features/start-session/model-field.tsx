@@ -1,8 +1,8 @@
 import { Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { MAX_MODELS_IN_MENU, ModelDialog } from '../../shared/sessions/model-dialog.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Select } from '../../ui/form.tsx';
-import { MAX_MODELS_IN_MENU, ModelDialog } from './model-dialog.tsx';
 
 /** It has a space, which no model's name has. */
 const DEFAULT = 'Default model';
