@@ -18,12 +18,12 @@ export default defineConfig(
     dts: false,
     // Each host holds its source in memory. Minified, that is 2 MB less.
     minify: name.endsWith('host'),
-    // The hook takes one short list from the engines' catalog. This leaves out the rest, and zod with it.
+    // This leaves zod out of the hook, which an engine waits for.
     treeshake: { moduleSideEffects: name !== 'hook' },
     inputOptions: { resolve: { mainFields: ['main'] } },
     deps: {
       neverBundle: ['node-pty'],
-      alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/, /^@agentclientprotocol\//, 'split2'],
+      alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/, /^@agentclientprotocol\//],
       onlyBundle: false as const,
     },
   })),

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { EngineSupports } from '@farhand/protocol';
 import { expect, it } from 'vitest';
-import { BUILT_IN, HOOK_HANDLERS } from './catalog.ts';
+import { BUILT_IN } from './catalog.ts';
 import { customEngine } from './custom/engine.ts';
+import { HOOK_HANDLERS } from './hook-catalog.ts';
 
 const ENGINES = [...BUILT_IN, customEngine({ name: 'custom', label: 'Custom', agent: true, command: ['cat'] })];
 

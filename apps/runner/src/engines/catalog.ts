@@ -1,15 +1,12 @@
-// The one file outside an engine's own folder that names it.
+// With hook-catalog.ts, the only file outside an engine's own folder that names it.
 import type { AgentHabits } from '../host/acp-contract.ts';
 import { UNTESTED_AGENTS } from './acp/agents.ts';
 import { acpEngine } from './acp/engine.ts';
 import { claude } from './claude/engine.ts';
-import { claudeHookHandlers } from './claude/hook-handlers.ts';
-import { codexHookHandlers } from './codex/approvals.ts';
 import { codex } from './codex/engine.ts';
 import type { Engine } from './engine.ts';
 import { geminiHabits } from './gemini/acp-habits.ts';
 import { gemini } from './gemini/engine.ts';
-import type { HookHandlers } from './hook-handler.ts';
 import { opencode, opencodeHabits } from './opencode/engine.ts';
 import { shell } from './shell/engine.ts';
 
@@ -28,6 +25,3 @@ export const AGENT_HABITS: AgentHabits[] = [geminiHabits, opencodeHabits];
 
 /** Every machine has this one. */
 export const FALLBACK_ENGINE: Engine = shell;
-
-/** Listed apart from the engines, so that the hook program can be built without them and start quickly. */
-export const HOOK_HANDLERS: HookHandlers[] = [claudeHookHandlers, codexHookHandlers];

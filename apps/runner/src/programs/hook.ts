@@ -1,6 +1,6 @@
 // Passes one hook call of an engine to the host of the session that it runs in.
 import { json } from 'node:stream/consumers';
-import { HOOK_HANDLERS } from '../engines/catalog.ts';
+import { HOOK_HANDLERS } from '../engines/hook-catalog.ts';
 import { journalHook } from '../engines/hook-handler.ts';
 import { HostClient } from '../host/client.ts';
 import type { Json } from '../transcripts/json.ts';

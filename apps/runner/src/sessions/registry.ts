@@ -130,9 +130,11 @@ export class SessionRegistry {
   }
 
   /** Those that were last in the conversation that is asked for, oldest first. */
-  #earlierIn({ conversationId }: LaunchParams): Session[] {
+  #earlierIn({ engine, conversationId }: LaunchParams): Session[] {
     return [...this.#sessions.values()]
-      .filter((session) => conversationId && session.conversationId() === conversationId)
+      .filter(
+        (session) => conversationId && session.record.engine === engine && session.conversationId() === conversationId,
+      )
       .sort((a, b) => a.record.createdAt - b.record.createdAt);
   }
 
@@ -146,8 +148,8 @@ export class SessionRegistry {
       );
     }
     this.machine.runtime.install();
-    const inUse = params.fork || running.some((session) => session.conversationId() === params.conversationId);
     const earlier = this.#earlierIn(params);
+    const inUse = params.fork || earlier.some((session) => running.includes(session));
     const before = params.follows ? this.find(params.follows) : earlier.at(-1);
     const worktree = opened && { ...opened, isNew: opened.isNew || before?.history().setupCutShort === true };
     const launch = prepareLaunch(this.machine, params, {

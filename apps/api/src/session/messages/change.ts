@@ -5,6 +5,7 @@ import type { LockedSession, MemberContext } from '../context.ts';
 import { withSessionToDrive } from '../with-session.ts';
 import { moveMessages } from './move.ts';
 import { getMessage } from './read.ts';
+import { takesMessagesInTurn } from './urgency.ts';
 
 export async function cancelMessage(ctx: MemberContext, sessionId: string, id: string): Promise<Message> {
   await withSessionToDrive(ctx, sessionId, (session) =>
@@ -19,7 +20,7 @@ export async function cancelMessage(ctx: MemberContext, sessionId: string, id: s
 export async function markUrgent(session: LockedSession, id: string): Promise<void> {
   await session.tx
     .update(messages)
-    .set({ now: true, notBefore: null })
+    .set({ now: await takesMessagesInTurn(session), notBefore: null })
     .where(and(eq(messages.sessionId, session.id), eq(messages.id, id)));
 }
 

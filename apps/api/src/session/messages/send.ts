@@ -9,6 +9,7 @@ import { requireProcess } from '../process.ts';
 import { withSessionToDrive } from '../with-session.ts';
 import { findMessage, requireRoomInQueue } from './queue.ts';
 import { cancelScheduled } from './scheduled.ts';
+import { takesMessagesInTurn } from './urgency.ts';
 
 export interface Outgoing extends SendMessage {
   origin: MessageOrigin;
@@ -46,7 +47,7 @@ export async function queueMessage(
       senderName: sender.name,
       origin,
       text,
-      now,
+      now: now && (await takesMessagesInTurn(session)),
       askIds,
       notBefore,
       chatId,

@@ -58,7 +58,7 @@ export function SessionDock({ session, composer, events, hasNewer, onSend }: Pro
       {run && <RunCard run={run} />}
       <ErrorNote error={start.error} />
       <ul className="tray" aria-label="Messages on their way" aria-live="polite">
-        {!ended && <WaitingMessages sessionId={session.id} />}
+        {!ended && <WaitingMessages session={session} />}
         <OutboxTray outbox={outbox} events={events} onEdit={composer.restore} />
       </ul>
       {/* A draft stays in reach when its session ends under it. */}

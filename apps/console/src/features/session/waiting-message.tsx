@@ -1,4 +1,4 @@
-import type { Message, WaitingFor } from '@farhand/protocol';
+import type { Message, Session, WaitingFor } from '@farhand/protocol';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client.ts';
 import { refresh } from '../../api/query-client.ts';
@@ -24,7 +24,8 @@ function waitOf({ waitingFor, notBefore }: Message): string {
   return `Waiting until ${notBefore.slice(0, 16).replace('T', ' ')} UTC`;
 }
 
-export function WaitingMessage({ sessionId, message }: { sessionId: string; message: Message }): ReactNode {
+export function WaitingMessage({ session, message }: { session: Session; message: Message }): ReactNode {
+  const sessionId = session.id;
   const act = useAction({
     mutationFn: (action: 'messages/{messageId}/cancel' | 'messages/{messageId}/now' | 'draft/clear') =>
       client.call(`POST /v1/sessions/{id}/${action}`, { id: sessionId, messageId: message.id }),
@@ -41,7 +42,7 @@ export function WaitingMessage({ sessionId, message }: { sessionId: string; mess
       <Button look="quiet" disabled={act.isPending} onClick={() => act.mutate('messages/{messageId}/cancel')}>
         Cancel
       </Button>
-      {(message.waitingFor === 'turn' || message.waitingFor === 'time') && (
+      {((message.waitingFor === 'turn' && session.supports.terminal) || message.waitingFor === 'time') && (
         <Button disabled={act.isPending} onClick={() => act.mutate('messages/{messageId}/now')}>
           Send now
         </Button>

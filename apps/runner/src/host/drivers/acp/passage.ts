@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { MAX_EVENT_BYTES, maskSecrets } from '@farhand/protocol';
 import type { RecordEntry } from '../../acp-contract.ts';
+import { AgentFault } from './budget.ts';
 
 /** Well over what an event holds, so the event says that it was cut. */
 const KEPT_CHARACTERS = MAX_EVENT_BYTES + 32 * 1024;
+/** No model writes this much in one reply. */
+const MAX_CHARACTERS = 8 * 1024 * 1024;
 
 export type PassageKind = 'prompt' | 'reply' | 'thought';
 
@@ -22,6 +25,7 @@ export class Passage {
   readonly messageId: string | undefined;
   readonly #replyId: string = randomUUID();
   #text = '';
+  #characters = 0;
   #streamed = '';
 
   constructor(kind: PassageKind, messageId: string | undefined) {
@@ -30,6 +34,8 @@ export class Passage {
   }
 
   append(text: string): void {
+    this.#characters += text.length;
+    if (this.#characters > MAX_CHARACTERS) throw new AgentFault('sent a flood of text, so Farhand stopped it.');
     this.#text += text.slice(0, KEPT_CHARACTERS - this.#text.length);
   }
 

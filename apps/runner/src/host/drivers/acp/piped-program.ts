@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { maskSecrets } from '@farhand/protocol';
 import { identify, type ProcessId } from '../../../os/processes.ts';
 import type { HostSpec } from '../../contract.ts';
+import { withoutReceipts } from './receipt.ts';
 
 /** More than is ever quoted, so that a secret is whole when it is masked. */
 const KEPT_CHARACTERS = 64 * 1024;
@@ -45,7 +46,7 @@ export class PipedProgram {
 
   /** Masked, and with a mark where it is cut. */
   lastOutput(characters: number): string {
-    const text = maskSecrets(stripVTControlCharacters(this.#printed)).trim();
+    const text = maskSecrets(withoutReceipts(stripVTControlCharacters(this.#printed))).trim();
     return text.length > characters ? `…${text.slice(-characters)}` : text;
   }
 }

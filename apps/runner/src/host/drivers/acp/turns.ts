@@ -7,12 +7,10 @@ import type { TaskCalls } from '../../task-calls.ts';
 import type { Asks } from './asks.ts';
 import { picturesNamedIn } from './attachments.ts';
 import { type Greeting, wordsOf } from './open-conversation.ts';
+import { askForReceipt } from './receipt.ts';
 import type { ConversationRecord } from './record.ts';
 import type { Recorder } from './recorder.ts';
 import type { Settings } from './settings.ts';
-
-/** No agent has this method. Its refusal proves that the agent has read all that came before it. */
-const RECEIPT_METHOD = '_farhand/receipt';
 
 export interface TurnParts {
   agent: ClientContext;
@@ -121,8 +119,7 @@ export class Turns {
     this.#received = received;
     recorder.tools.forgetOpen();
     const answered = this.#ask(content, received);
-    if (onReceipt)
-      agent.request(RECEIPT_METHOD, {}).then(received, (error) => error instanceof RequestError && received());
+    if (onReceipt) askForReceipt(agent, received);
 
     const outcome = await answered;
     this.#received = undefined;

@@ -2,8 +2,8 @@ import type { Readable, Writable } from 'node:stream';
 import { ReadableStream } from 'node:stream/web';
 import { type AnyMessage, CLIENT_METHODS, PROTOCOL_METHODS, type Stream } from '@agentclientprotocol/sdk';
 import { maskSecrets } from '@farhand/protocol';
-import split from 'split2';
 import { parseEntry } from '../../../transcripts/json.ts';
+import { type Line, splitLines } from '../../../transcripts/lines.ts';
 import { AgentFault, Budget } from './budget.ts';
 
 const MIB = 1024 * 1024;
@@ -17,22 +17,28 @@ export type OnSlip = (kind: 'junk' | 'method', words: string) => void;
 
 const quote = (text: string): string => maskSecrets(text.slice(0, MIB)).trim().slice(0, QUOTED_CHARACTERS);
 
-async function* linesOf(output: Readable): AsyncGenerator<string> {
-  // The default would hold 16 lines, each of any length up to the limit.
-  const lines = split({ maxLength: MAX_MESSAGE_MIB * MIB, highWaterMark: 1 });
-  try {
-    yield* output.pipe(lines);
-  } catch (cause) {
-    throw new AgentFault(`sent a message of over ${MAX_MESSAGE_MIB} MiB, so Farhand stopped it.`, { cause });
+/** Node's `readline` has no limit, and in newer versions it also splits at U+2028, which JSON leaves as it is. */
+async function* linesOf(output: Readable): AsyncGenerator<Line> {
+  let [unfinished, length]: [Buffer[], number] = [[], 0];
+  for await (const chunk of output as AsyncIterable<Buffer>) {
+    const end = chunk.lastIndexOf('\n') + 1;
+    if (end > 0) {
+      yield* splitLines(Buffer.concat([...unfinished, chunk.subarray(0, end)]), 0);
+      [unfinished, length] = [[], 0];
+    }
+    unfinished.push(chunk.subarray(end));
+    length += chunk.length - end;
+    if (length > MAX_MESSAGE_MIB * MIB)
+      throw new AgentFault(`sent a message of over ${MAX_MESSAGE_MIB} MiB, so Farhand stopped it.`);
   }
 }
 
 async function* messagesOf(output: Readable, onSlip: OnSlip): AsyncGenerator<AnyMessage> {
-  const messages = new Budget('messages', 100_000, 2000);
-  const characters = new Budget('output', 512 * MIB, 16 * MIB);
+  const messages = new Budget('messages', 50_000, 1000);
+  const characters = new Budget('output', 512 * MIB, 4 * MIB);
   const requests = new Budget('requests', 1000, 20);
   const junk = new Budget('lines that are not ACP', 10_000, 100);
-  for await (const line of linesOf(output)) {
+  for await (const { text: line } of linesOf(output)) {
     messages.spend();
     characters.spend(line.length);
     const message = parseEntry(line);

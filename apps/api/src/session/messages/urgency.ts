@@ -1,0 +1,7 @@
+import { findEngine } from '../../fleet/runners/engines.ts';
+import type { LockedSession } from '../context.ts';
+
+/** An agent with no terminal takes no message during a turn, so one that is urgent waits like any other. */
+export async function takesMessagesInTurn({ tx, row }: LockedSession): Promise<boolean> {
+  return (await findEngine(tx, row.runnerId, row.engine)).supports.terminal;
+}
