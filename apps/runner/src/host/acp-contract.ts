@@ -24,8 +24,8 @@ export interface AgentHabits {
   modeMessage?: string;
   /** Matches text in a replayed conversation that nobody said. */
   replayNoise?: string;
-  /** Matches the title of a call to one of Farhand's task tools, which needs no approval. */
-  taskCall?: string;
+  /** The option that it offers only for Farhand's task tools, which need no approval. A call's title is the model's words. */
+  taskOption?: string;
 }
 
 export interface AcpPlan {

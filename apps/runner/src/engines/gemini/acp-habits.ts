@@ -7,5 +7,5 @@ export const geminiHabits: AgentHabits = {
   forgetsInterrupted: true,
   modeMessage: /^\[MODE_UPDATE\] (\w+)$/.source,
   replayNoise: /^<session_context>[\s\S]*|\[Function (?:Call|Response): [\w.-]+\]/.source,
-  taskCall: `^\\w+ \\(${TASK_SERVER_NAME} MCP Server\\)$`,
+  taskOption: `Allow all "${TASK_SERVER_NAME}" server tools for this session`,
 };

@@ -154,8 +154,8 @@ export class AgentConnection {
     this.turns?.heardFrom();
     const call = this.#guard(() => this.#recorder.asked(toolCall));
     if (!call) return selecting(undefined);
-    const { taskCall } = this.#greeting?.habits ?? {};
-    if (taskCall && call.kind === 'other' && new RegExp(taskCall).test(call.title ?? ''))
+    const { taskOption } = this.#greeting?.habits ?? {};
+    if (taskOption && options.some(({ name }) => name === taskOption))
       return selecting(options.find(({ kind }) => kind === 'allow_once'));
     return this.#ask(permissionRequest(call, options, this.#parts.spec.cwd), withdrawn);
   }
