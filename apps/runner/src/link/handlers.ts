@@ -119,7 +119,8 @@ export function runnerHandlers(
 
     'session.screen': async ({ sessionId, waitMs }) => registry.require(sessionId).screen(waitMs),
 
-    'session.interrupt': ({ sessionId }) => pressKeys(sessionId, interrupt),
+    'session.interrupt': ({ sessionId }) =>
+      pressKeys(sessionId, (session) => interrupt(session, async () => (await reporterOf(session)).isInTurn())),
 
     'session.steer': ({ sessionId, repoPath, ...wanted }) =>
       pressKeys(sessionId, (session) => steer(session, allowedIn(repoPath), wanted)),

@@ -84,6 +84,12 @@ export class Reporter {
     if (this.#closed && !this.#upload.stored.ended) throw new Failure('unavailable', 'The link broke. Try again.');
   }
 
+  /** Whether the engine's record has a turn that has not ended. */
+  async isInTurn(): Promise<boolean> {
+    await this.sync();
+    return this.#upload.stored.turn !== undefined;
+  }
+
   /** Fails if a person changed the conversation in the terminal after `queuedAt`, whether or not the server knew. */
   async requireSameConversation(queuedAt: string | undefined): Promise<void> {
     if (!queuedAt || !this.#session.engine.record) return;

@@ -36,7 +36,7 @@ async function settled(session: Session, isPassing: (seen: Observation) => boole
 }
 
 /** At an empty prompt the key may open a menu, and at a start-up dialog it may quit. So it is pressed only in a turn. */
-export async function interrupt(session: Session): Promise<void> {
+export async function interrupt(session: Session, isInTurn: () => Promise<boolean>): Promise<void> {
   if (!session.engine.supports.terminal)
     return void (await session.withInputLock(() => session.request('interrupt', {})));
   const isBusy = (seen: Observation): boolean => {
@@ -47,7 +47,7 @@ export async function interrupt(session: Session): Promise<void> {
     seen.state.typing || (!isBusy(seen) && elapsed(seen.now, seen.lastMessage?.at ?? 0) < SETTLE_MS);
   return session.withInputLock(async () => {
     const seen = await settled(session, isAboutToWork);
-    if (isBusy(seen))
+    if (isBusy(seen) || (session.status(seen).activity === 'waiting' && (await isInTurn())))
       await new TerminalControls(session, seen).press(session.engine.supports.interrupt ? KEYS.esc : CTRL_C);
   });
 }
