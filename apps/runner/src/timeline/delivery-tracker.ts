@@ -165,7 +165,9 @@ export class DeliveryTracker {
     if (awaited.shown && evidence.kind === 'blocked') return !awaited.unconfirmed && !awaited.shown.toolCallId;
     const [sent, seen] = [withoutWhitespace(message.typed ?? message.text), withoutWhitespace(evidence.text)];
     // A refusal may quote only the start of what it refused, or none of it.
-    return evidence.kind === 'blocked' ? !awaited.unconfirmed && sent.startsWith(seen) : sent === seen;
+    if (evidence.kind === 'blocked') return !awaited.unconfirmed && sent.startsWith(seen);
+    // An engine may turn a message that is only paths into mentions of those files.
+    return sent === seen || (seen.startsWith('@') && sent.replaceAll('@', '') === seen.replaceAll('@', ''));
   }
 
   /** Undefined if the journal has since been damaged there. Nothing can then prove that message. */

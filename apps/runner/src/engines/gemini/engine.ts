@@ -17,6 +17,7 @@ const MODES = Object.fromEntries(
 );
 /** Leading space does not make these text. */
 const OWN_COMMAND = /^\s*(?:\/[^\s/*]+(?:\s|$)|(?:exit|quit)\s*$)/;
+const ATTACHED_PATH = /(?<=^Attached file: )`([^`\n]+)`$/gm;
 
 /** Always a new conversation: a resumed Gemini writes to two files at once, and may drop the first Enter. */
 function plan(request: LaunchRequest): LaunchPlan {
@@ -30,7 +31,9 @@ function plan(request: LaunchRequest): LaunchPlan {
   };
 }
 
-function typing(text: string): Typing {
+function typing(message: string): Typing {
+  // Its tools refuse a file outside its workspace, unless the prompt mentions it and the person then allows that.
+  const text = message.replace(ATTACHED_PATH, (quoted, path: string) => mention(path) ?? quoted);
   // The space keeps Enter from completing an `@file`, or from continuing a line that ends in a backslash.
   return { pastes: [`${text} `], pauseMs: ENTER_PAUSE_MS, box: BOX, unrecorded: OWN_COMMAND.test(text) };
 }
