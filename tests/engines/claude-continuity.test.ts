@@ -7,40 +7,22 @@ import { claudeRig, driven, echo } from './support/claude-rig.ts';
 import { describeWithBinary, heldReply } from './support/index.ts';
 
 describeWithBinary('claude', 'Reopening Claude Code', () => {
-  const rig = claudeRig({ serverEnv: {} });
+  const rig = claudeRig();
   let session;
   let conversationId;
 
   async function reopen() {
-    const { sessionId, notices } = await rig.stack.api.tool('read_terminal', { repo: 'work' });
+    const { sessionId } = await rig.stack.api.tool('read_terminal', { repo: 'work' });
     session = driven(rig.stack, sessionId);
-    return notices.map(({ text }) => text).join(' ');
   }
 
-  story('one conversation is reaped, lost and resumed twice', (step) => {
-    step('resumes the exact conversation after a reap, with its history once and at no cost', async () => {
-      session = await rig.start({ prompt: 'Say first' });
-      await expect.poll(() => session.texts('assistant.message')).toEqual(['first']);
-      await session.ready();
-      ({ conversationId } = await session.view());
-      await rig.stack.restartServer({ FARHAND_IDLE_SECONDS: '1' });
-      await expect.poll(session.view).toMatchObject({ endReason: 'idle' });
-      await rig.stack.restartServer({ FARHAND_IDLE_SECONDS: undefined });
-      await rig.stack.machine.waitUntil('online');
-
-      expect(await reopen()).toMatch(/resumed the previous conversation.*was reaped/);
-      await expect.poll(() => session.dataOf('assistant.message')).toEqual([{ text: 'first', imported: true }]);
-      expect(await session.view()).toMatchObject({
-        conversationId,
-        continuity: 'resumed',
-        usage: { input: 0, output: 0 },
-      });
-    });
-
+  story('one conversation is lost, and resumed twice', (step) => {
     step('says that a lost session was mid-turn, and briefs the next if the transcript is gone', async () => {
       rig.model.script = () => heldReply().reply;
-      await session.deliver('Ponder');
+      session = await rig.start({ prompt: 'Ponder' });
+      ({ conversationId } = await session.view());
       await expect.poll(() => rig.asked('Ponder')).toHaveLength(1);
+      await expect.poll(() => session.texts('user.message')).toEqual(['Ponder']);
       process.kill(parentOf((await session.view()).pid), 'SIGKILL');
       await expect.poll(() => session.dataOf('session.ended')).toMatchObject([{ reason: 'lost', midTurn: true }]);
 

@@ -77,13 +77,6 @@ describeWithBinary('claude', 'Messages to Claude Code', () => {
     await terminal.close();
   });
 
-  it('is idle after an API error', async () => {
-    rig.model.script = () => ({ status: 400, message: 'Out of order' });
-    await session.deliver('Fail');
-    await expect.poll(() => session.texts('agent.error')).toContainEqual(expect.stringContaining('Out of order'));
-    await session.ready();
-  });
-
   it.each(['claude', 'shell'])('saves and clears a draft in %s, on request only', async (engine) => {
     const target = engine === 'claude' ? session : await rig.start({ engine });
     await target.ready();

@@ -115,16 +115,6 @@ describeWithBinary('claude', 'Steering Claude Code', () => {
         expect(await rig.session.screen()).toContain('accept edits on');
       });
 
-      step('reads all of its record after an interrupt at an approval', async () => {
-        rig.replies({ toolCalls: [{ name: 'Bash', input: { command: 'node -e 0' } }] });
-        await rig.session.deliver('Run it');
-        await rig.inbox.raised();
-        await rig.stack.api.call('POST /v1/sessions/{id}/interrupt', { id: rig.session.id });
-        await rig.session.reaches({ lastTurn: { outcome: 'interrupted' } });
-        await rig.converse('after');
-        expect(await rig.session.dataOf('notice')).toEqual([]);
-      });
-
       step('keeps its todo list', async () => {
         const create = (subject) => ({ toolCalls: [{ name: 'TaskCreate', input: { subject, description: subject } }] });
         const finish = { toolCalls: [{ name: 'TaskUpdate', input: { taskId: '1', status: 'completed' } }] };

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished }
 import { openChat } from '../support/chat.ts';
 import type { Stack } from '../support/stack.ts';
 import { story } from '../support/story.ts';
-import { claudeScratch, describeWithBinary, heldReply, type ModelServer, type Scratch } from './support/index.ts';
+import { claudeScratch, describeWithBinary, type ModelServer, type Scratch } from './support/index.ts';
 import { suiteRig } from './support/rig.ts';
 
 describeWithBinary('claude', 'Claude Code, started from Farhand', () => {
@@ -98,21 +98,6 @@ describeWithBinary('claude', 'Claude Code, started from Farhand', () => {
         .poll(async () => (await texts('user.message')).slice(-2))
         .toEqual(['my own words', 'After the draft']);
       await terminal.close();
-    });
-
-    it('keeps its process and its timeline when the daemon is killed mid-turn', async () => {
-      const { reply, release } = heldReply();
-      model.script = () => reply;
-      const { pid } = await session();
-      await send('Think it over');
-      await expect.poll(() => asked('Think it over')).toHaveLength(1);
-      await stack.killRunner();
-      release('Thought over.');
-      await stack.startRunner();
-
-      await expect.poll(() => texts('assistant.message')).toContain('Thought over.');
-      expect((await texts('user.message')).filter((text) => text === 'Think it over')).toHaveLength(1);
-      await expect.poll(session).toMatchObject({ pid, state: 'live', activity: 'idle' });
     });
   });
 

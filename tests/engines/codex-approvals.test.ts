@@ -53,6 +53,10 @@ describeWithBinary('codex', "Codex's approvals", () => {
     expect((await inbox.answer(a, { decision: 'deny', reason: 'Only b' })).status).toBe(200);
     await expect.poll(() => model.requests.at(-1).toolResults.join()).toContain('Only b');
     expect([made('a'), made('b')]).toEqual([false, true]);
+    // A model that is not in code mode has its calls recorded in another form.
+    const call = { name: 'exec_command', input: expect.objectContaining({ cmd: 'touch b' }) };
+    await expect.poll(() => codex.dataOf('tool.call')).toContainEqual(expect.objectContaining(call));
+    await expect.poll(() => codex.dataOf('tool.result')).toContainEqual(expect.objectContaining({ isError: false }));
     expect(readFileSync(join(scratch.configDir, 'config.toml'), 'utf8')).not.toContain('hooks');
   });
 

@@ -16,7 +16,6 @@ describeWithBinary('codex', 'a Codex conversation that outlives its process', ()
   let codex;
 
   const startRig = suiteRig({
-    serverEnv: {},
     script: ({ prompt }) => `Answer ${prompt.match(/question (\w+)\s*$/)?.[1]}.`,
     scratch: codexScratch,
     repos: [{ name: 'app', engine: 'codex' }],
@@ -35,13 +34,7 @@ describeWithBinary('codex', 'a Codex conversation that outlives its process', ()
   const start = async (settings) => drive(stack.api, (await stack.api.startSession(stack.repo.id, settings)).id);
   const rollout = () => findRollout(scratch.configDir, conversationId).file;
 
-  async function restartServer(idleSeconds) {
-    await stack.restartServer({ FARHAND_IDLE_SECONDS: idleSeconds });
-    await stack.killRunner();
-    await stack.startRunner();
-  }
-
-  story('is watched, forked, continued, reaped and lost', (step) => {
+  story('is watched, forked, continued and lost', (step) => {
     step('is listed as running, and watched with its usage', async () => {
       await expect.poll(outside.screen).toContain('Answer one.');
       conversationId = (await until('the listing', listed)).id;
@@ -73,19 +66,6 @@ describeWithBinary('codex', 'a Codex conversation that outlives its process', ()
       expect(await codex.dataOf('conversation.changed')).toEqual([]);
     });
 
-    step('is resumed after a reap', async () => {
-      await restartServer('2');
-      await codex.reaches({ endReason: 'idle' });
-      await restartServer(undefined);
-
-      const { sessionId, notices } = await stack.api.tool('send_to_cli', { repo: 'app', text: 'question three' });
-      expect(notices.map(({ code }) => code)).toEqual(['session_opened', 'previous_session_reaped']);
-      codex = drive(stack.api, sessionId);
-      await expect.poll(codex.said).toEqual(turns('one', 'two', 'three'));
-      await codex.reaches({ continuity: 'resumed', conversationId, activity: 'idle' });
-      expect(model.requests.at(-1).turns.map(({ text }) => text)).toContain('Answer two.');
-    });
-
     step('gives way to a brief once its transcript is deleted', async () => {
       process.kill(parentOf((await codex.session()).pid), 'SIGKILL');
       await codex.reaches({ endReason: 'lost' });
@@ -95,7 +75,7 @@ describeWithBinary('codex', 'a Codex conversation that outlives its process', ()
       codex = drive(stack.api, sessionId);
       await expect.poll(codex.said).toEqual(turns('four'));
       await codex.reaches({ continuity: 'briefed' });
-      expect(model.requests.at(-1).prompt).toContain('Answer three.');
+      expect(model.requests.at(-1).prompt).toContain('Answer two.');
     });
   });
 });

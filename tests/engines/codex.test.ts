@@ -137,17 +137,11 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
       await turn(codex, 'In its place');
     });
 
-    it('is idle after Esc, and after an API error', async () => {
+    it('is idle after Esc at the keyboard', async () => {
       model.script = () => heldReply().reply;
       await codex.deliver('Think for ever');
       await expect.poll(() => asked('Think for ever')).toHaveLength(1);
-      await codex.reaches({ activity: 'working', hold: 'turn' });
       await codex.press('\x1b', () => codex.reaches(READY));
-
-      model.script = () => ({ status: 400, message: 'Out of order' });
-      await codex.deliver('Try this');
-      await expect.poll(async () => (await codex.dataOf('agent.error')).at(-1).text).toContain('Out of order');
-      await codex.reaches(READY);
     });
 
     it('follows /compact, /new and /resume, the last while the daemon is down', async () => {

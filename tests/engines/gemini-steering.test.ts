@@ -36,15 +36,6 @@ describeWithBinary('gemini', 'Gemini CLI with its title hidden', () => {
         first = await conversation();
       });
 
-      step('has a command approved from its card', async () => {
-        rig.replies({ toolCalls: [{ name: 'run_shell_command', input: { command: 'touch made; echo made' } }] });
-        await rig.session.deliver('Run it');
-        const ask = await rig.card('Shell touch made; echo made');
-        await rig.choose(ask, 'Allow once');
-        await rig.completes('Run it');
-        expect((await rig.session.dataOf('tool.result')).at(-1).output).toContain('made');
-      });
-
       step('changes its model and its mode for this session only', async () => {
         const before = settings();
         const changed = await rig.session.change({ model: 'gemini-2.5-pro', mode: 'yolo' });

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, beforeEach, expect } from 'vitest';
 import { story } from '../support/story.ts';
-import { parentOf } from '../support/wait.ts';
 import { DAILY_QUOTA } from './support/default-engines.ts';
 import { type Driver, drive } from './support/driver.ts';
 import { inboxOf } from './support/inbox.ts';
@@ -33,7 +32,7 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
   const start = async (settings) => drive(stack.api, (await stack.api.startSession(stack.repo.id, settings)).id);
 
   story(
-    'one session goes from the trust dialog to its loss',
+    'one session goes from the trust dialog to a used-up quota',
     (step) => {
       step('holds a first prompt at the folder trust dialog', async () => {
         gemini = await start({ prompt: 'Make a file' });
@@ -90,15 +89,6 @@ describeWithBinary('gemini', 'Gemini CLI, started from Farhand', () => {
         await inbox.answer(ask, { option: 'Stop' });
         await gemini.reaches({ lastTurn: { outcome: 'failed', error: { kind: 'usage_limit' } } });
         model.script = script;
-      });
-
-      step('gets a brief when its session is lost', async () => {
-        process.kill(parentOf((await gemini.session()).pid), 'SIGKILL');
-        await gemini.reaches({ endReason: 'lost' });
-        gemini = drive(stack.api, (await stack.api.tool('send_to_cli', { repo: 'app', text: 'Go on' })).sessionId);
-        await expect.poll(gemini.said, STARTUP).toEqual(['Go on', 'Done.']);
-        await gemini.reaches({ continuity: 'briefed' });
-        expect(model.requests.at(-1).prompt).toContain('/clear');
       });
     },
     2 * STARTUP.timeout,

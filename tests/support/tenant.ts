@@ -13,9 +13,9 @@ const LOG_TAIL_LINES = 40;
 const MIGRATIONS = fileURLToPath(new URL('../../packages/db/migrations', import.meta.url));
 
 export type Org = { orgId: string; userId: string; token: string; api: Api };
-export type TenantOptions = { runnerEnv?: Env; repos?: RepoOptions[] };
+export type TenantOptions = { runnerEnv?: Env; runnerBin?: string; repos?: RepoOptions[] };
 /** `url` is the address that the machine dials, such as a proxy's. */
-export type MachineOptions = { name?: string; org?: Org; url?: string; env?: Env; repos?: RepoOptions[] };
+export type MachineOptions = { name?: string; org?: Org; url?: string; env?: Env; bin?: string; repos?: RepoOptions[] };
 
 export const openTenants = new Set<Tenant>();
 
@@ -66,9 +66,10 @@ export class Tenant {
   }
 
   /** Resolves once the machine is online. */
-  async addMachine({ name, org = this.org, url, env, repos = [] }: MachineOptions = {}): Promise<Machine> {
+  async addMachine({ name, org = this.org, url, env, bin, repos = [] }: MachineOptions = {}): Promise<Machine> {
     const label = `machine${this.machines.length + 1}`;
     const machine = new Machine(join(this.dir, label), org.api, env);
+    machine.bin = bin;
     this.machines.push(machine);
     await (url ? machine.login(url, name ?? label) : machine.pair(this.url, name ?? label));
     for (const repo of repos) machine.registerRepo(repo);
@@ -77,13 +78,14 @@ export class Tenant {
   }
 
   /** Adds the first org and machine, once `reachServer` has set `url`. */
-  async open(reachServer: () => unknown, { runnerEnv, repos = [{ name: 'demo' }] }: TenantOptions): Promise<this> {
+  async open(reachServer: () => unknown, options: TenantOptions): Promise<this> {
+    const { runnerEnv, runnerBin, repos = [{ name: 'demo' }] } = options;
     openTenants.add(this);
     try {
       await reachServer();
       this.org = await this.addOrg();
       this.api = this.org.api;
-      this.machine = await this.addMachine({ env: runnerEnv, repos });
+      this.machine = await this.addMachine({ env: runnerEnv, bin: runnerBin, repos });
       this.repos = await Promise.all(repos.map(({ name }) => this.machine.listedRepo(name)));
       this.repo = this.repos[0] as Repo;
       return this;

@@ -75,7 +75,8 @@ export async function startModelServer(script: Script = () => 'Done.', vendor?: 
       return refuse(response, refusal);
     }
 
-    const request = toRequest(wire.turns(body), wire.tools(body), body);
+    const named = /\/models\/([^:]+):/.exec(incoming.url ?? '')?.[1] ?? (body as { model: string }).model;
+    const request = { ...toRequest(wire.turns(body), wire.tools(body), body), model: named };
     model.requests.push(request);
     const reply = await model.script(request);
     const answer = typeof reply === 'string' ? { text: reply } : reply;

@@ -13,6 +13,8 @@ export interface ModelRequest {
   toolResults: string[];
   /** The names of the tools on offer. */
   tools: string[];
+  /** The model that it asks for. */
+  model?: string;
   body: unknown;
 }
 

@@ -7,15 +7,34 @@ import { HOOK_HANDLERS } from './hook-catalog.ts';
 
 const ENGINES = [...BUILT_IN, customEngine({ name: 'custom', label: 'Custom', agent: true, command: ['cat'] })];
 
-it('has the same table of what each engine supports as the manual', () => {
-  const page = readFileSync(new URL('../../../../docs/engines.md', import.meta.url), 'utf8');
-  const lines = page.slice(page.indexOf('| Engine')).split('\n\n')[0].toLowerCase().split('\n');
-  const [header, , ...rows] = lines.map((line) => line.replace(/[ `]/g, '').split('|').slice(1, -1));
-  const features = EngineSupports.keyof().options;
-  expect(header).toEqual(['engine', ...features.map((feature) => feature.toLowerCase())]);
-  expect(rows).toEqual(
-    ENGINES.map(({ name, supports }) => [name, ...features.map((key) => (supports[key] ? 'yes' : 'no'))]),
-  );
+const MANUAL = '../../../../docs/engines.md';
+const FEATURES = EngineSupports.keyof().options;
+
+const line = (cells) => `| ${cells.join(' | ')} |\n`;
+const heading = (key) => key[0].toUpperCase() + key.slice(1).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+const cell = (has) => (has ? 'yes' : 'no');
+const row = (name, supports) => line([name, ...FEATURES.map((key) => cell(supports[key]))]);
+
+/** What an ACP agent supports follows what it says. The engine suites hold those with a row of their own to all of it. */
+const SAYS_ALL = { resume: true, models: ['one'], modes: ['one'] };
+const addedAcp = customEngine({ name: 'added', label: 'Added', agent: true, acp: true, command: ['cat'] });
+const atMost = (engine) => (engine.withOffers?.(SAYS_ALL) ?? engine).supports;
+
+it("gives the manual's table of what each engine supports", async () => {
+  const named = BUILT_IN.filter(({ untested }) => !untested);
+  const ifItSays = (key) =>
+    atMost(addedAcp)[key] === addedAcp.supports[key] ? cell(addedAcp.supports[key]) : 'if it says';
+  const table = [
+    line(['Engine', ...FEATURES.map(heading)]),
+    `|${'---|'.repeat(FEATURES.length + 1)}\n`,
+    ...named.filter(({ agent }) => agent).map((engine) => row(`\`${engine.name}\``, atMost(engine))),
+    row('Gemini CLI over ACP, added as `gemini-acp`', atMost(addedAcp)),
+    line(['Other ACP agents', ...FEATURES.map(ifItSays)]),
+    ...named.filter(({ agent }) => !agent).map(({ name, supports }) => row(`\`${name}\``, supports)),
+    row('Other programs', ENGINES.at(-1).supports),
+  ];
+  const page = readFileSync(new URL(MANUAL, import.meta.url), 'utf8');
+  await expect(page.replace(/^\| Engine .*\n(\|.*\n)+/m, table.join(''))).toMatchFileSnapshot(MANUAL);
 });
 
 it.each(ENGINES)(
