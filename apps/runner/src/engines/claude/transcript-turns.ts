@@ -11,6 +11,8 @@ const TAKEN_BACK: TurnEnding = { outcome: 'interrupted', takenBack: true };
 export interface TurnState {
   /** While a prompt has no answer, the id of the entry before it. If it is taken back, the next entry follows that one. */
   beforePrompt: string;
+  /** The model has been asked for that answer, so no other prompt can join it. */
+  wasSent: boolean;
   /** The last entry was a `!` command, and its output will be given to the model as a prompt. */
   afterShell: boolean;
 }
@@ -37,6 +39,8 @@ function userSigns(entry: Json, events: ParsedEvent[], state: Partial<TurnState>
   const isMarked = entry.turnPromptId !== undefined && entry.isCompactSummary !== true;
   if (!isMarked && typed?.kind !== 'prompt') return {};
   // Prompts that were queued together are answered together.
+  if (state.wasSent && typed) state.beforePrompt = undefined;
+  state.wasSent = undefined;
   const joins = state.beforePrompt !== undefined || (afterShell && !typed);
   state.beforePrompt ??= asId(entry.parentUuid);
   return { starts: !joins, works: true, wouldEnd: typed ? TAKEN_BACK : INTERRUPTED };
@@ -45,6 +49,8 @@ function userSigns(entry: Json, events: ParsedEvent[], state: Partial<TurnState>
 function signsOf(entry: Json, events: ParsedEvent[], state: Partial<TurnState>): TurnSigns {
   if (entry.type === 'assistant') return replySigns(entry);
   if (entry.type === 'user') return userSigns(entry, events, state);
+  // If a conversation's first prompt is taken back, the next follows this entry, and not the one before that prompt.
+  if (asObject(entry.attachment).type === 'prompt_snapshot') state.wasSent = true;
   // It follows the Stop hooks, and is left out while one of them makes the agent go on.
   return entry.subtype === 'turn_duration' ? { ends: COMPLETED } : {};
 }
