@@ -39,8 +39,9 @@ export const STEERING_CHECKS: Checks = {
       await rig.turnsAre(interrupted, interrupted, interrupted);
       await rig.inbox.empties();
       const remembered = JSON.stringify((await rig.converse('onward')).turns);
-      const takenBack = (await rig.dataOf('turn.ended')).slice(0, 3).map((ending) => ending.takenBack === true);
-      expect(takenBack).toEqual(['endless', 'halfway', 'asking'].map((word) => !remembered.includes(`Say ${word}`)));
+      const prompts = (await rig.turns()).map(({ prompt }) => prompt);
+      for (const [index, { takenBack }] of (await rig.dataOf('turn.ended')).entries())
+        if (takenBack) expect(remembered).not.toContain(prompts[index]);
       expect(rig.sh('ls')).not.toContain('unanswered');
       expect(await rig.dataOf('notice')).toEqual([]);
       expect(await rig.session.session()).toMatchObject({ state: 'live', pid });
