@@ -42,3 +42,11 @@ it('defaults to an agent that is installed under nvm and not on PATH', () => {
   writeFileSync(join(bin, 'claude'), '', { mode: 0o700 });
   expect(add({ path: '~/app' }).engine).toBe('claude');
 });
+
+it('takes no untested agent for the default, nor its name for a prefix unless it is installed', () => {
+  for (const name of ['agent', 'codex']) writeFileSync(join(home, 'bin', name), '', { mode: 0o755 });
+  const { models } = add({ path: '~/app', engine: 'codex', models: 'qwen:7b cursor:fast' });
+  expect(models).toEqual({ codex: ['qwen:7b'], cursor: ['fast'] });
+  rmSync(join(home, 'bin/codex'));
+  expect(add({ path: '~/other/app' }).engine).toBe('shell');
+});
