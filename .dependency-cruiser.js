@@ -75,7 +75,7 @@ export default {
       'engines-through-the-catalog',
       'Ask the `Engine` for it. Only the catalog imports a built-in engine.',
       { path: '^apps/runner/src/', pathNot: '^apps/runner/src/engines/((hook-)?catalog\\.ts|[^/]+/)' },
-      { path: '^apps/runner/src/engines/[^/]+/', pathNot: '^apps/runner/src/engines/custom/' },
+      { path: '^apps/runner/src/engines/[^/]+/', pathNot: '^apps/runner/src/engines/(acp|custom)/' },
     ),
   ],
   options: {
