@@ -3,6 +3,7 @@ import { defineConfig } from 'tsdown';
 const PROGRAMS = {
   host: 'src/host/drivers/pty/main.ts',
   'acp-host': 'src/host/drivers/acp/main.ts',
+  adapters: 'src/engines/adapters.ts',
   hook: 'src/programs/hook.ts',
   tasks: 'src/programs/tasks.ts',
   check: 'src/programs/check.ts',
@@ -23,7 +24,7 @@ export default defineConfig(
     inputOptions: { resolve: { mainFields: ['main'] } },
     deps: {
       neverBundle: ['node-pty'],
-      alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/, /^@agentclientprotocol\//],
+      alwaysBundle: [/^@xterm\//, /^@farhand\//, /^zod/, /^@agentclientprotocol\//, 'json5'],
       onlyBundle: false as const,
     },
   })),

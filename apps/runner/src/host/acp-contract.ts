@@ -1,5 +1,5 @@
 // What a daemon and the host of an ACP agent say to each other. As in contract.ts, these shapes only grow.
-import type { EventData, FileDiff } from '@farhand/protocol';
+import type { EventBody, EventData, FileDiff } from '@farhand/protocol';
 import type { HostSpec } from './contract.ts';
 
 /** The hook calls that the host itself journals, beside those of readings. */
@@ -37,6 +37,8 @@ export interface AcpPlan {
   mode?: string;
   /** The modes that are known to ask before they run or edit, best first. */
   askingModes: string[];
+  /** Its name in `engines/adapters.ts`. */
+  adapter?: string;
   /** The conversation to continue. */
   conversationId?: string;
 }
@@ -75,6 +77,11 @@ export interface PromptOutcome {
   cancelled?: boolean;
 }
 
+export interface Subagent {
+  agentId: string;
+  parentCallId?: string;
+}
+
 /** A line of the record that the host keeps of the conversation. It is the transcript of an ACP session. */
 export type RecordEntry =
   /** `text` is what the agent got, and `said` what the person wrote, if that is less. */
@@ -82,8 +89,18 @@ export type RecordEntry =
   | { type: 'delta'; replyId: string; text: string }
   | { type: 'reply'; replyId: string; text: string }
   | { type: 'thought'; text: string }
-  | { type: 'call'; callId: string; name: string; input: unknown }
-  | { type: 'result'; callId: string; output: string; isError: boolean; diffs?: FileDiff[]; pictures?: Picture[] }
+  | { type: 'call'; callId: string; name: string; input: unknown; by?: Subagent }
+  | {
+      type: 'result';
+      callId: string;
+      output: string;
+      isError: boolean;
+      diffs?: FileDiff[];
+      pictures?: Picture[];
+      by?: Subagent;
+    }
+  /** From an adapter. */
+  | { type: 'event'; event: EventBody }
   | { type: 'plan'; callId: string; items: EventData<'todos.changed'>['items'] }
   /** With `goesOn`, another prompt follows in the same turn. `login` is how to sign in, in words. */
   | ({ type: 'end'; id: string; model?: string; goesOn?: boolean; takenBack?: boolean; login: string } & PromptOutcome);

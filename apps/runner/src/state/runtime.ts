@@ -7,7 +7,7 @@ import { ifPresent, listFolder, replaceFile } from '../os/files.ts';
 import { statePath } from './layout.ts';
 import { DamagedFileFailure } from './read-settings.ts';
 
-const BUNDLES = ['host.cjs', 'acp-host.cjs', 'hook.cjs', 'tasks.cjs', 'check.cjs'];
+const BUNDLES = ['host.cjs', 'acp-host.cjs', 'adapters.cjs', 'hook.cjs', 'tasks.cjs', 'check.cjs'];
 const PTY_FOLDERS = ['lib', 'build/Release', `prebuilds/${process.platform}-${process.arch}`];
 const PTY_FILE = /(?<!\.test)\.js$|\.node$|spawn-helper$/;
 /** Engines remember a hook by its command, so the command is constant and the session says what it runs. */

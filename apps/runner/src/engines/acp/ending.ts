@@ -1,6 +1,6 @@
 import type { TurnEnding, TurnError } from '@farhand/protocol';
 import type { RecordEntry } from '../../host/acp-contract.ts';
-import { asString } from '../../transcripts/json.ts';
+import { asObject, asString } from '../../transcripts/json.ts';
 import { delayIn, innermostMessage, LONGEST_RATE_LIMIT_MS, retryTime } from '../api-errors.ts';
 
 export type EndEntry = RecordEntry & { type: 'end'; timestamp?: string };
@@ -19,10 +19,10 @@ const STOPPED_SHORT = new Map([
   ['refusal', 'The model refused to go on.'],
 ]);
 
-function errorOf({ code, message }: NonNullable<EndEntry['error']>, { login, timestamp }: EndEntry): TurnError {
+function errorOf({ code, message, data }: NonNullable<EndEntry['error']>, { login, timestamp }: EndEntry): TurnError {
   // With no code the words are Farhand's own, and quote whatever the agent last printed.
   if (code === undefined) return { kind: 'other', text: message };
-  const delay = delayIn(message);
+  const delay = Date.parse(asString(asObject(data).retryAt)) - Date.parse(asString(timestamp)) || delayIn(message);
   const named = KINDS.find(([, codes, words]) => codes.includes(code) || words.test(message))?.[0] ?? 'other';
   const kind = named === 'rate_limit' && delay > LONGEST_RATE_LIMIT_MS ? 'usage_limit' : named;
   const text = innermostMessage(message);

@@ -24,8 +24,8 @@ export interface AcpAgent
   offers?: AgentOffers;
   /** If it asks first under none of the usual names. */
   askingMode?: string;
-  /** Variables to add at launch. */
-  env?(request: LaunchRequest): Record<string, string>;
+  /** It is listed in `engines/adapters.ts`. */
+  hasAdapter?: boolean;
   format?: TranscriptFormat;
   /** For one that the machine's owner added. */
   custom?: LaunchPlan['custom'];
@@ -54,12 +54,19 @@ function planOf(agent: AcpAgent, request: LaunchRequest): LaunchPlan {
   const askingModes = askingMode ? [askingMode] : ASKING_MODES;
   return {
     args: command.slice(1),
-    env: agent.env?.(request),
     conversationId: conversationId ?? null,
     continuity: 'fresh',
     custom: agent.custom,
     obstacle: wanted && inUse ? `another session of ${label} has it open` : undefined,
-    acp: { label, offersFile: offersFile(home, name), mode, model, askingModes, conversationId },
+    acp: {
+      label,
+      offersFile: offersFile(home, name),
+      mode,
+      model,
+      askingModes,
+      conversationId,
+      adapter: agent.hasAdapter ? name : undefined,
+    },
   };
 }
 

@@ -22,15 +22,27 @@ function eventsOf(entry: RecordEntry, name: NamePictures): ParsedEvent[] | undef
     case 'thought':
       return agentText('assistant.thinking', entry.text);
     case 'call':
-      return [{ event: { type: 'tool.call', data: { callId: entry.callId, name: entry.name, input: entry.input } } }];
+      return [
+        {
+          event: {
+            type: 'tool.call',
+            data: { callId: entry.callId, name: entry.name, input: entry.input, ...entry.by },
+          },
+        },
+      ];
     case 'result': {
       const { callId, output, isError, diffs, pictures } = entry;
       return [
         {
-          event: { type: 'tool.result', data: { callId, output, isError, ...(diffs && { diffs }), ...name(pictures) } },
+          event: {
+            type: 'tool.result',
+            data: { callId, output, isError, ...(diffs && { diffs }), ...name(pictures), ...entry.by },
+          },
         },
       ];
     }
+    case 'event':
+      return [{ event: entry.event }];
     case 'plan':
       return [{ event: { type: 'todos.changed', data: { callId: entry.callId, whole: true, items: entry.items } } }];
     case 'end': {

@@ -1,6 +1,7 @@
 import type { AgentHabits } from '../../host/acp-contract.ts';
 import { acpEngine } from '../acp/engine.ts';
 import type { Engine } from '../engine.ts';
+import { MODES } from './modes.ts';
 
 export const opencodeHabits: AgentHabits = { agentName: 'OpenCode', login: 'opencode auth login' };
 
@@ -10,7 +11,8 @@ export const opencode: Engine = acpEngine({
   command: ['opencode', 'acp'],
   installHint: 'Install it with `npm install -g opencode-ai`.',
   installFolders: ['.opencode/bin'],
-  offers: { resume: true, models: [], modes: ['build', 'plan'] },
-  askingMode: 'build',
-  env: () => ({ OPENCODE_PERMISSION: JSON.stringify({ bash: 'ask', edit: 'ask' }) }),
+  sessionVariables: /^OPENCODE(_PID|_CLIENT|_SERVER_(USERNAME|PASSWORD))?$/,
+  offers: { resume: true, models: [], modes: [...MODES] },
+  askingMode: MODES[0],
+  hasAdapter: true,
 });

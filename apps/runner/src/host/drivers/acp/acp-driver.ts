@@ -2,17 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { endTree } from '../../../os/end-tree.ts';
 import { replaceFile, unlessDiskFull } from '../../../os/files.ts';
 import { resultWithin } from '../../../os/result-within.ts';
+import type { Adapter, Command } from '../../acp-adapter.ts';
 import type { AcpSpec } from '../../acp-contract.ts';
 import type { ChangeNotifier } from '../../change-notifier.ts';
 import type { HostMethods, HostState, StopCause } from '../../contract.ts';
 import type { Driver } from '../../driver.ts';
 import { JournalWriter } from '../../journal-writer.ts';
 import { TaskCalls } from '../../task-calls.ts';
+import { loadAdapter } from './adapted.ts';
 import { AgentConnection } from './agent-connection.ts';
 import { PipedProgram } from './piped-program.ts';
 import { ConversationRecord } from './record.ts';
 
 const SETUP_CHARACTERS = 40_000;
+const STDERR_CHARACTERS = 1000;
 /** How long the exit waits for the open turn to record its end. */
 const LAST_WORDS_MS = 1000;
 
@@ -27,6 +30,8 @@ export class AcpDriver implements Driver {
   /** The agent, or before it the setup command. */
   #program: PipedProgram | undefined;
   #connection: AgentConnection | undefined;
+  /** Why the agent was never started. */
+  #obstacle: string | undefined;
   #exited = false;
   #stop: { cause: StopCause; done: Promise<unknown> } | undefined;
 
@@ -117,12 +122,38 @@ export class AcpDriver implements Driver {
     return exitCode;
   }
 
+  async #runFirst(command: Command): Promise<void> {
+    const program = new PipedProgram(command);
+    this.#program = program;
+    program.keep(program.child.stdout);
+    program.child.stdin.end();
+    const { limitMs } = this.#spec.launch;
+    const code = await resultWithin(limitMs, program.exited);
+    if (code === 0) return;
+    await endTree(program.id, this.#spec.sessionId);
+    const cause = code === undefined ? `It gave no answer within ${limitMs / 1000} s.` : `It exited with code ${code}.`;
+    throw new Error(`${cause} ${program.lastOutput(STDERR_CHARACTERS)}`.trim());
+  }
+
+  async #startAdapter(name: string): Promise<Adapter | undefined> {
+    const { file, args, cwd, env, files, acp } = this.#spec;
+    const launch = { file, args, cwd, env, attachments: files.attachments };
+    try {
+      return await loadAdapter(name)({ ...launch, run: (command) => this.#runFirst(command) });
+    } catch (error) {
+      this.#obstacle = `${acp.label} could not start. ${(error as Error).message}`;
+      return undefined;
+    }
+  }
+
   async #runAgent(): Promise<number | null> {
-    const program = new PipedProgram(this.#spec);
+    const adapter = this.#spec.acp.adapter ? await this.#startAdapter(this.#spec.acp.adapter) : undefined;
+    if (this.#obstacle || this.#stop) return null;
+    const program = new PipedProgram(adapter?.command ?? this.#spec);
     this.#program = program;
     if (program.id) this.#journal.note({ type: 'spawned', engine: program.id });
     const parts = { spec: this.#spec, program, journal: this.#journal, record: this.#record, tasks: this.#tasks };
-    this.#connection = new AgentConnection(parts);
+    this.#connection = new AgentConnection({ ...parts, adapter });
     return program.exited;
   }
 
@@ -130,7 +161,7 @@ export class AcpDriver implements Driver {
     const setupCode = this.#spec.setup ? await this.#setUp(this.#spec.setup) : null;
     const exitCode = this.#stop ? setupCode : await this.#runAgent();
     this.#exited = true;
-    const detail = await this.#connection?.gone;
+    const detail = this.#obstacle ?? (await this.#connection?.gone);
     await Promise.all([this.#stop?.done, Promise.race([this.#connection?.turns?.running, sleep(LAST_WORDS_MS)])]);
     unlessDiskFull(() => replaceFile(this.#spec.files.screen, this.#record.text.read()));
     await this.#record.drained();

@@ -7,14 +7,17 @@ import {
   type RequestPermissionRequest,
   type RequestPermissionResponse,
   type SessionNotification,
+  type Stream,
 } from '@agentclientprotocol/sdk';
 import { maskSecrets } from '@farhand/protocol';
 import { endTree } from '../../../os/end-tree.ts';
 import { resultWithin } from '../../../os/result-within.ts';
+import type { Adapter } from '../../acp-adapter.ts';
 import { ACP_HOOKS, type AcpSpec } from '../../acp-contract.ts';
 import { type HostMethods, READINGS_HOOK } from '../../contract.ts';
 import type { JournalWriter } from '../../journal-writer.ts';
 import type { TaskCalls } from '../../task-calls.ts';
+import { adapted } from './adapted.ts';
 import { Asks, type Request } from './asks.ts';
 import { AgentFault } from './budget.ts';
 import { AUTH_REQUIRED, type Greeting, greet, openConversation, wordsOf } from './open-conversation.ts';
@@ -40,6 +43,7 @@ interface Parts {
   journal: JournalWriter;
   record: ConversationRecord;
   tasks: TaskCalls;
+  adapter: Adapter | undefined;
 }
 
 /** The ACP connection to one running agent. It opens the conversation, and ends an agent that breaks the protocol badly. */
@@ -72,7 +76,7 @@ export class AgentConnection {
       .onNotification('session/update', ({ params }) => this.#guard(() => this.#hear(params)))
       .onRequest('session/request_permission', ({ params, signal }) => this.#askPermission(params, signal))
       .onRequest('elicitation/create', ({ params, signal }) => this.#askQuestions(params, signal))
-      .connect(wireOf(parts.program.child, (kind, words) => this.#slipped(kind, words)));
+      .connect(this.#wire());
     this.gone = this.#awaitExit();
     void this.#acp.closed.then(() => this.#closed());
     const { limitMs } = parts.spec.launch;
@@ -104,6 +108,20 @@ export class AgentConnection {
     if (title && 'reason' in given.answer && given.answer.reason)
       this.turns?.addReason(`I denied this: ${title}\n\n${given.answer.reason}`);
     return outcome;
+  }
+
+  #wire(): Stream {
+    const { program, adapter, record } = this.#parts;
+    const wire = wireOf(program.child, (kind, words) => this.#slipped(kind, words));
+    if (!adapter) return wire;
+    return adapted(wire, adapter, {
+      record: (event) => {
+        this.turns?.heardFrom();
+        this.#guard(() => record.addFromAgent({ type: 'event', event }));
+      },
+      // If the agent has died, its exit says more.
+      fail: (words) => setTimeout(() => this.#end(words), EXIT_LAG_MS),
+    });
   }
 
   async #open(): Promise<void> {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
-import type { RecordEntry } from '../../acp-contract.ts';
+import type { SubagentMeta } from '../../acp-adapter.ts';
+import type { RecordEntry, Subagent } from '../../acp-contract.ts';
 import { AgentFault } from './budget.ts';
 import { callView, diffsIn, resultView, type ToolState } from './tool-view.ts';
 
@@ -42,7 +43,13 @@ export class ToolCalls {
     this.#finished = [...this.#finished.slice(-REMEMBERED_CALLS), toolCallId];
     const diffs = call.recorded?.withDiffs || status === 'failed' ? [] : diffsIn(call.state.content);
     const result = { ...resultView(call.state), ...(diffs.length > 0 && { diffs }) };
-    this.#add({ type: 'result', callId: call.callId, isError: status === 'failed', ...result });
+    this.#add({
+      type: 'result',
+      callId: call.callId,
+      isError: status === 'failed',
+      ...result,
+      by: this.#subagentOf(call),
+    });
   }
 
   /** All that is known of a call that waits for approval. */
@@ -82,6 +89,11 @@ export class ToolCalls {
     if (call.recorded) return;
     const view = callView(call.state);
     call.recorded = { withDiffs: 'diffs' in view.input };
-    this.#add({ type: 'call', callId: call.callId, ...view });
+    this.#add({ type: 'call', callId: call.callId, ...view, by: this.#subagentOf(call) });
+  }
+
+  #subagentOf({ state }: OpenCall): Subagent | undefined {
+    const meta = state._meta?.farhand as SubagentMeta | undefined;
+    return meta && { agentId: String(meta.agentId), parentCallId: this.#open.get(meta.parentToolCallId ?? '')?.callId };
   }
 }
