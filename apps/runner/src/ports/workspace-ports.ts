@@ -12,7 +12,7 @@ import { findRepo, requireRepo } from '../workspaces/repos.ts';
 import { addressesOf } from './addresses.ts';
 import { commandName } from './command-name.ts';
 import { connectToFirst, nothingListens } from './connect.ts';
-import { type OwnedListener, Owners } from './owners.ts';
+import { type OwnedListener, type Owner, Owners } from './owners.ts';
 import { RecentResults } from './recent-results.ts';
 
 /** Finding a workspace runs git, and finding a host may ask DNS. Neither changes from one connection to the next. */
@@ -114,9 +114,17 @@ export class WorkspacePorts {
     }
   }
 
+  /** An agent's own port controls it. Only what it starts is the workspace's. */
+  #isAgent({ sessionId, pid }: Owner): boolean {
+    const session = this.#registry.find(sessionId);
+    return session?.engine.supports.terminal === false && session.history().program?.pid === pid;
+  }
+
   async #offer(root: string, listeners: OwnedListener[]): Promise<Offer> {
     const own: OwnedListener[] = [];
-    for (const each of listeners) if (each.owner && (await this.#runsIn(root, each.owner.sessionId))) own.push(each);
+    for (const each of listeners) {
+      if (each.owner && !this.#isAgent(each.owner) && (await this.#runsIn(root, each.owner.sessionId))) own.push(each);
+    }
     return { own, addresses: addressesOf(listeners, (each) => own.includes(each)) };
   }
 

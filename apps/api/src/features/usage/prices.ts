@@ -6,6 +6,8 @@ import { type Costs, costsAt, type Reply } from './rates.ts';
 
 /** A snapshot's date, or Claude Code's mark for a long context. */
 const VARIANT = /(-\d{8}|-\d{4}-\d\d-\d\d)?(\[\w+\])?$/;
+/** As OpenCode writes it before a model's name. Any other provider has prices of its own, or none. */
+const MAKER = /^(anthropic|openai|google|xai|mistral|deepseek)\//;
 const MAX_MODEL_NAME = 500;
 
 export interface Prices {
@@ -25,8 +27,10 @@ export async function readPrices(file: string | undefined): Promise<Prices> {
     costsOf(reply) {
       const name = reply.model?.slice(0, MAX_MODEL_NAME).toLowerCase() ?? '';
       // Never by a shorter name: `gpt-5-mini` does not cost what `gpt-5` does.
-      const undated = name.replace(VARIANT, '');
-      return costsAt(own.get(name) ?? own.get(undated) ?? listPrices([name, undated], reply), reply);
+      const withUndated = (each: string): string[] => [each, each.replace(VARIANT, '')];
+      const bare = withUndated(name.replace(MAKER, ''));
+      const given = [...withUndated(name), ...bare].map((each) => own.get(each)).find(Boolean);
+      return costsAt(given ?? listPrices(bare, reply), reply);
     },
     error: null,
     version: JSON.stringify([...own]),

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { PermissionOption, RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { Json } from '../../transcripts/json.ts';
 import type { Activity } from './activity.ts';
@@ -8,9 +7,6 @@ import { decide, type Rule } from './rules.ts';
 import type { Server } from './server.ts';
 import type { PermissionAsked } from './server-events.ts';
 import { askedCall } from './tool-calls.ts';
-
-/** A request may come just before the input of its call. */
-const INPUT_LAG_MS = 200;
 
 export interface AskParts {
   server: Server;
@@ -70,11 +66,9 @@ export class Approvals {
   async #ask(request: PermissionAsked): Promise<void> {
     const { activity, askHost, isStopping } = this.#parts;
     const { id, permission, always, tool } = request;
-    if (!activity.running(tool?.callID)) await sleep(INPUT_LAG_MS);
+    const part = tool && (await activity.shown(tool.callID));
     if (!this.#open.has(id)) return;
     if (this.#isAllowed(request)) return this.#reply(request, 'once');
-    const part = activity.running(tool?.callID);
-    if (part) activity.report(part);
     const params = { toolCall: askedCall(request, part), options: optionsFor(request) };
     const { outcome } = (await askHost<RequestPermissionResponse>('session/request_permission', params)) ?? {};
     const chosen = outcome?.outcome === 'selected' ? outcome.optionId : undefined;

@@ -45,11 +45,15 @@ export class Relay {
     const { modes, activity } = this.#parts;
     if (!method && this.#asks.has(id)) {
       this.#asks.get(id)?.(message.result);
-      return void this.#asks.delete(id);
+      this.#asks.delete(id);
+      return;
     }
     if (method === 'session/prompt') {
       const error = refusalOf(textOf(params.prompt), { ...this.#standing, mode: modes.current });
-      if (error) return this.#link.toHost({ jsonrpc: '2.0', id, error });
+      if (error) {
+        this.#link.toHost({ jsonrpc: '2.0', id, error });
+        return;
+      }
       this.#turn = new Turn(id, activity.sessionId, this.#link);
     } else if (method && id !== undefined) this.#requests.set(id, { method, params });
     if (method === 'session/cancel' && this.#turn) this.#turn.isStopping = true;
@@ -61,7 +65,9 @@ export class Relay {
     // The same request comes from the server, and is answered there.
     if (message.method === 'session/request_permission') return;
     const passed = message.method ? this.#told(message) : await this.#answered(message).catch(this.#fail);
-    if (passed) this.#link.toHost(passed);
+    if (!passed) return;
+    this.#link.toHost(passed);
+    this.#parts.activity.passedOn(asObject(asObject(passed.params).update));
   }
 
   #told(message: Json): Json | undefined {

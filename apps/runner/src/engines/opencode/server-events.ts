@@ -68,7 +68,6 @@ interface Properties {
   'session.compacted': { sessionID: string };
   'session.error': { sessionID?: string; error?: ModelError };
   'session.status': { sessionID: string; status: SessionStatus };
-  'todo.updated': { sessionID: string; todos: { content: string; status: string }[] };
 }
 
 export type ServerEvent = {

@@ -56,8 +56,8 @@ export class Turn {
   }
 
   #hearStatus(status: SessionStatus, isOwn: boolean): void {
-    if (status.type === 'retry') return this.#hearRetry(status.message, status.next);
-    if (!isOwn || (status.type === 'idle' && this.#state === 'sent')) return;
+    if (status.type === 'retry') this.#hearRetry(status.message, status.next);
+    if (status.type === 'retry' || !isOwn || (status.type === 'idle' && this.#state === 'sent')) return;
     // OpenCode passes over a cancel that comes before it has begun.
     if (this.#state === 'sent' && this.isStopping) this.#stop();
     this.#state = status.type;
@@ -67,7 +67,8 @@ export class Turn {
   #hearRetry(message: string, next: number): void {
     if (next - Date.now() > LONGEST_RATE_LIMIT_MS) {
       this.#limit = { code: 429, message, data: { retryAt: new Date(next).toJSON() } };
-      return this.#stop();
+      this.#stop();
+      return;
     }
     if (message === this.#retrying) return;
     this.#retrying = message;
