@@ -24,6 +24,7 @@ function permissiveScratch({ modelUrl }) {
   const models = { [MODEL.split('/')[1]]: { provider: { npm: provider.scripted.npm } } };
   const real = {
     model: MODEL,
+    small_model: MODEL,
     enabled_providers: ['anthropic'],
     provider: { anthropic: { ...provider.scripted, models } },
   };
@@ -54,14 +55,14 @@ describeWithBinary('opencode', 'OpenCode', () => {
     const before = (await rig.session.turns()).length;
     await rig.session.deliver(prompt);
     return async (ending = { outcome: 'completed' }) => {
-      await expect.poll(async () => (await rig.session.turns())[before], STARTUP).toMatchObject(ending);
+      await expect.poll(async () => (await rig.session.turns())[before]).toMatchObject(ending);
       return (await rig.session.turns())[before];
     };
   }
   const whole = async (replies, ending?, prompt?) => (await begin(replies, prompt))(ending);
   const failure = async (replies, prompt?) => (await whole(replies, { outcome: 'failed' }, prompt)).error;
   async function decide(title, answer = { decision: 'allow' }) {
-    await expect.poll(() => rig.inbox.open('permission'), STARTUP).toMatchObject([{ title }]);
+    await expect.poll(() => rig.inbox.open('permission')).toMatchObject([{ title }]);
     const [ask] = await rig.inbox.open('permission');
     expect(await rig.inbox.answer(ask, answer)).toMatchObject({ status: 200 });
     await rig.inbox.becomes(ask, { state: 'answered' });
@@ -147,7 +148,7 @@ describeWithBinary('opencode', 'OpenCode', () => {
       });
 
       step('is not asked for a todo list, a task or an attachment', async () => {
-        const sent = join(rig.stack.runner.farhandHome, 'sessions', rig.session.id, 'attachments/note.txt');
+        const sent = join(rig.stack.machine.home, 'runner/sessions', rig.session.id, 'attachments/note.txt');
         writeFileSync(sent, 'The attached words');
         const todos = [{ content: 'Fix', status: 'in_progress', priority: 'high' }];
         const [name, input] = task('Send the key');
