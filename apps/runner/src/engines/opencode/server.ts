@@ -2,9 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { type AddressInfo, createServer } from 'node:net';
-import { pipeline } from 'node:stream';
+import { createInterface } from 'node:readline';
 import { json, text } from 'node:stream/consumers';
-import split from 'split2';
 import type { ServerEvent } from './server-events.ts';
 
 const HOST = '127.0.0.1';
@@ -54,9 +53,9 @@ export class Server {
   /** Settles once the server has begun to send them. */
   async events(): Promise<AsyncIterable<ServerEvent>> {
     const input = await this.#open('/global/event');
-    const lines = pipeline(input, split(), () => {});
     return (async function* () {
-      for await (const line of lines) if (line.startsWith('data:')) yield JSON.parse(line.slice(5)).payload;
+      for await (const line of createInterface({ input }))
+        if (line.startsWith('data:')) yield JSON.parse(line.slice(5)).payload;
     })();
   }
 
