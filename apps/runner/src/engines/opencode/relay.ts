@@ -12,6 +12,7 @@ import type { Server } from './server.ts';
 import type { ServerEvent } from './server-events.ts';
 import { Turn } from './turn.ts';
 
+const OWN_ID = 'farhand-agent';
 const OPENING = ['session/new', 'session/load', 'session/resume'];
 /** OpenCode takes it, and does not list it. */
 const COMPACT = { name: 'compact', description: 'Summarize the conversation to free up context' };
@@ -64,6 +65,7 @@ export class Relay {
   async fromAgent(message: Json): Promise<void> {
     // The same request comes from the server, and is answered there.
     if (message.method === 'session/request_permission') return;
+    if (message.id === OWN_ID) return;
     const passed = message.method ? this.#told(message) : await this.#answered(message).catch(this.#fail);
     if (!passed) return;
     this.#link.toHost(passed);
@@ -103,8 +105,11 @@ export class Relay {
   }
 
   async #opened(sessionId: string, result: Json): Promise<void> {
-    const { server, activity } = this.#parts;
+    const { server, activity, modes } = this.#parts;
     activity.sessionId = sessionId;
+    // Over ACP it passes over a default agent that can also be a subagent, and that agent's rules with it.
+    const params = { sessionId, configId: 'mode', value: modes.agentFor(modes.current) };
+    this.#link.toAgent({ jsonrpc: '2.0', id: OWN_ID, method: 'session/set_config_option', params });
     const agents = await server.read<{ name: string; permission: Rule[] }[]>('/agent');
     this.#standing.notAsking = agents.filter(({ permission }) => !asksFirst(permission)).map(({ name }) => name);
     const { model } = await server.read<{ model?: string }>('/config');
