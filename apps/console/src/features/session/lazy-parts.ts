@@ -17,6 +17,7 @@ export const HandOverNotice = rarePart((parts) => parts.HandOverNotice);
 export const OpenShellButton = rarePart((parts) => parts.OpenShellButton);
 export const ResumeButtons = rarePart((parts) => parts.ResumeButtons);
 export const RunCard = rarePart((parts) => parts.RunCard);
+export const SavedScreen = rarePart((parts) => parts.SavedScreen);
 export const SetupEvent = rarePart((parts) => parts.SetupEvent);
 export const TakenBack = rarePart((parts) => parts.TakenBack);
 export const TodoRow = rarePart((parts) => parts.TodoRow);

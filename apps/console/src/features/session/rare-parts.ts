@@ -5,6 +5,7 @@ export { CommandOutput } from './command-output.tsx';
 export { FailedMessage } from './failed-message.tsx';
 export { HandOverNotice } from './hand-over-notice.tsx';
 export { ResumeButtons } from './resume-buttons.tsx';
+export { SavedScreen } from './saved-screen.tsx';
 export { SetupEvent } from './setup-event.tsx';
 export { TakenBack } from './taken-back.tsx';
 export { CurrentTodos, TodoRow } from './todos.tsx';

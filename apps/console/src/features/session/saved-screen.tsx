@@ -1,0 +1,28 @@
+import { useQuery } from '@tanstack/react-query';
+import { MonitorOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { client } from '../../api/client.ts';
+import { SLOW_POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { ScreenCard } from '../../shared/terminal/screen-card.tsx';
+import { Empty, Pending } from '../../ui/empty.tsx';
+
+export function SavedScreen({ sessionId }: { sessionId: string }): ReactNode {
+  const { data, error } = useQuery({
+    queryKey: ['sessions', sessionId, 'screen'],
+    queryFn: () => client.call('GET /v1/sessions/{id}/screen', { id: sessionId }),
+    refetchInterval: SLOW_POLL_INTERVAL_MS,
+    gcTime: 0,
+  });
+  if (data?.capturedAt) return <ScreenCard text={data.text} capturedAt={data.capturedAt} wasLive={data.live} />;
+  return (
+    <div className="screen">
+      {data ? (
+        <Empty icon={MonitorOff} title="No screen was saved">
+          <p>The timeline has all that is known of this session.</p>
+        </Empty>
+      ) : (
+        <Pending error={error} />
+      )}
+    </div>
+  );
+}
