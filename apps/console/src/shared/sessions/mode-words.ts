@@ -12,6 +12,8 @@ const MODE_WORDS = new Map([
   ['workspace-write', 'Write in the folder'],
   ['approve-for-me', 'Let it decide'],
   ['danger-full-access', 'Allow everything'],
+  ['ask', 'Ask first'],
+  ['configured', 'As configured'],
 ]);
 
 /** What a permission mode lets an agent do. One that is not known here goes by the engine's own name. */
