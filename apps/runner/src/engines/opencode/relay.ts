@@ -75,6 +75,8 @@ export class Relay {
   #told(message: Json): Json | undefined {
     const update = asObject(asObject(message.params).update);
     this.#parts.modes.translate(update);
+    // That is its kind for a subagent's task, which the tool's own name says better.
+    if (update.kind === 'think') update.kind = 'other';
     if (update.sessionUpdate === 'available_commands_update') {
       const listed = asObjects(update.availableCommands);
       const commands = listed.some(({ name }) => name === COMPACT.name) ? listed : [...listed, COMPACT];

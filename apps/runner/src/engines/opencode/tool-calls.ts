@@ -12,7 +12,6 @@ const KINDS = new Map<string, ToolKind>([
   ['grep', 'search'],
   ['glob', 'search'],
   ['webfetch', 'fetch'],
-  ['task', 'think'],
 ]);
 const STATUSES = { pending: 'pending', running: 'in_progress', completed: 'completed', error: 'failed' } as const;
 

@@ -49,7 +49,8 @@ export class Turn {
     if (this.#state !== 'idle') await resultWithin(EVENT_LAG_MS, once(this.#signals, 'idle'));
     if (this.#limit) return { error: this.#limit };
     const { usage, ...rest } = asObject(result);
-    if (this.isStopping && !error && (this.#error || !usage)) return { result: { stopReason: 'cancelled' } };
+    // A subagent is stopped first, and the agent may answer that before it is stopped too.
+    if (this.isStopping && !error) return { result: { stopReason: 'cancelled' } };
     // An answer with no count is that of /compact, which claims success whatever happened.
     if (this.#error && (error || !usage)) return { error: errorOf(this.#error, asObject(error)) };
     return error ? { error } : { result: rest };
