@@ -74,7 +74,7 @@ export default {
     rule(
       'engines-through-the-catalog',
       'Ask the `Engine` for it. Only the catalog imports a built-in engine.',
-      { path: '^apps/runner/src/', pathNot: '^apps/runner/src/engines/((hook-)?catalog\\.ts|[^/]+/)' },
+      { path: '^apps/runner/src/', pathNot: '^apps/runner/src/engines/((hook-|adapter-)?catalog\\.ts|[^/]+/)' },
       { path: '^apps/runner/src/engines/[^/]+/', pathNot: '^apps/runner/src/engines/(acp|custom)/' },
     ),
   ],

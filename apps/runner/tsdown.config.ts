@@ -3,7 +3,7 @@ import { defineConfig } from 'tsdown';
 const PROGRAMS = {
   host: 'src/host/drivers/pty/main.ts',
   'acp-host': 'src/host/drivers/acp/main.ts',
-  adapters: 'src/engines/adapters.ts',
+  adapters: 'src/engines/adapter-catalog.ts',
   hook: 'src/programs/hook.ts',
   tasks: 'src/programs/tasks.ts',
   check: 'src/programs/check.ts',

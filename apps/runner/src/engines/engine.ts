@@ -47,8 +47,6 @@ export interface LaunchRequest {
 export interface LaunchPlan
   extends Pick<SessionRecord, 'conversationId' | 'continuity' | 'engineHome' | 'custom' | 'forkOf' | 'modeToEnter'> {
   args: string[];
-  /** Variables to add. */
-  env?: Environment;
   /** Set if it speaks ACP, and so runs with no terminal. */
   acp?: AcpPlan;
   /** Why the conversation that was asked for is not continued. */

@@ -37,7 +37,7 @@ export interface AcpPlan {
   mode?: string;
   /** The modes that are known to ask before they run or edit, best first. */
   askingModes: string[];
-  /** Its name in `engines/adapters.ts`. */
+  /** Its name in `engines/adapter-catalog.ts`. */
   adapter?: string;
   /** The conversation to continue. */
   conversationId?: string;

@@ -92,7 +92,7 @@ export function prepareLaunch(
     ownArgs: local?.args,
     isRepoEngine: engine.name === repo.engine,
   };
-  const { args, statusFile, cleared, acp, env: addedEnv, ...plan } = planOrForkAgain(engine, request, before);
+  const { args, statusFile, cleared, acp, ...plan } = planOrForkAgain(engine, request, before);
   const { obstacle } = plan;
   if (obstacle && params.brief === undefined) {
     throw new Failure('launch_failed', `Cannot continue conversation ${conversationId}: ${obstacle}. Start a new one.`);
@@ -105,7 +105,6 @@ export function prepareLaunch(
   const PATH = !engine.agent || env.PATH?.split(delimiter).includes(dirname(file)) ? [] : [dirname(file)];
   const sessionEnv = {
     ...env,
-    ...addedEnv,
     PATH: [env.PATH, ...PATH].join(delimiter),
     [SESSION_VARIABLE]: sessionId,
     FARHAND_SESSION_SOCKET: socket,

@@ -24,7 +24,7 @@ export interface AcpAgent
   offers?: AgentOffers;
   /** If it asks first under none of the usual names. */
   askingMode?: string;
-  /** It is listed in `engines/adapters.ts`. */
+  /** It is listed in `engines/adapter-catalog.ts`. */
   hasAdapter?: boolean;
   format?: TranscriptFormat;
   /** For one that the machine's owner added. */
