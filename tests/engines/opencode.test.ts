@@ -96,6 +96,20 @@ describeWithBinary('opencode', 'OpenCode', () => {
         await rig.session.reaches({ mode: 'ask', model: MODEL });
       });
 
+      step("runs no line that it would not ask about, and keeps its server's password from commands", async () => {
+        writeFileSync(path('kept.txt'), 'Kept');
+        for (const line of ['> kept.txt', 'cd . > kept.txt', 'export A=1 > kept.txt']) {
+          await whole([bash(line)]);
+          expect(readFileSync(path('kept.txt'), 'utf8')).toBe('Kept');
+          expect(lastResult()).toContain('names no program');
+        }
+        const line = 'true; > kept.txt; echo "[$OPENCODE_SERVER_PASSWORD$npm_config_fetch_retries]"';
+        const ends = await begin([bash(line)]);
+        await decide(`Run ${line}`);
+        await ends();
+        expect([readFileSync(path('kept.txt'), 'utf8'), lastResult()]).toEqual(['', '[]\n']);
+      });
+
       step("is asked for a subagent's command, and pays for every call", async () => {
         const ends = await begin([subagent('helper'), bash('touch helped'), 'Helped.']);
         await decide('Run touch helped');

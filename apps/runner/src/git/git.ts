@@ -116,7 +116,7 @@ export class Git {
     if (bytes > MAX_OUTPUT_BYTES)
       throw new Failure('too_large', 'Too many files have changed to list. Add generated folders to .gitignore.');
     if (code === null || (wasStopped && code !== 0))
-      throw new Failure('unavailable', `Git was stopped after ${limitMs / 1000} s. Try it in the terminal.`);
+      throw new Failure('unavailable', `Git was stopped after ${limitMs / 1000} s. Try it in a terminal.`);
     if (code !== 0 && code !== allowCode)
       throw new GitRefusal(`${Buffer.concat(output)}${stderr}`.trim() || `Git exited with code ${code}.`);
     return Buffer.concat(output);

@@ -13,10 +13,10 @@ export async function mergeTrees(
   const flags = ['--write-tree', '-z', '--name-only', '--no-messages'];
   const output = await git.run(['merge-tree', ...flags, ours, theirs], { allowCode: 1 }).catch((error: unknown) => {
     if (!(error instanceof GitRefusal) || !error.message.includes('<base-tree>')) throw error;
-    throw new Failure('conflict', 'This needs git 2.38 or later on the machine. Upgrade it, or merge in the terminal.');
+    throw new Failure('conflict', 'This needs git 2.38 or later on the machine. Upgrade it, or merge in a terminal.');
   });
   const [tree, ...conflicts] = fieldsOf(output);
-  if (!tree) throw new Failure('conflict', 'Git could not merge the two branches. Merge in the terminal.');
+  if (!tree) throw new Failure('conflict', 'Git could not merge the two branches. Merge in a terminal.');
   return { tree, conflicts: conflicts.filter(Boolean).map(readable) };
 }
 

@@ -6,6 +6,8 @@ import type { HostSpec } from './contract.ts';
 export type Command = Pick<HostSpec, 'file' | 'args' | 'cwd' | 'env'>;
 
 export interface AdapterLaunch extends Command {
+  /** The session's own, for any file that the agent must be given. */
+  folder: string;
   attachments: string;
   /** Runs a program to its end, as part of the session. It fails unless that exits with 0. */
   run(command: Command): Promise<void>;

@@ -37,7 +37,7 @@ async function withFloodsUnfolded(view: View, request: CommitChanges): Promise<C
 function requireFiles({ to }: View, paths: string[], uncommitted: Set<RawName>): void {
   const unread = to.leftOut.filter(({ why }) => why === 'folder').map(({ name }) => readable(name));
   const tooMany = paths.filter((path) => unread.includes(path));
-  if (tooMany.length > 0) throw refusal(tooMany, 'has too many files. Ignore it, or commit it in the terminal.');
+  if (tooMany.length > 0) throw refusal(tooMany, 'has too many files. Ignore it, or commit it in a terminal.');
   const listed = new Set([...uncommitted].map(readable));
   const isFolder = (path: string): boolean =>
     !listed.has(path) && [...listed].some((other) => other.startsWith(path.replace(/\/?$/, '/')));
@@ -72,7 +72,7 @@ async function requireWhole(git: Git, what: string, leftOut: RawName[]): Promise
   const staged = fieldsOf(await git.run(['-c', 'core.fsmonitor=false', 'diff-index', ...flags, 'HEAD', '--']));
   const outside = staged.filter((name) => !name.startsWith(prefix));
   if (outside.length > 0)
-    throw new Failure('conflict', `${NOT_COMMITTED} The ${what} reaches outside this repo. Finish it in the terminal.`);
+    throw new Failure('conflict', `${NOT_COMMITTED} The ${what} reaches outside this repo. Finish it in a terminal.`);
   const isStaged = new Set(staged);
   const missing = leftOut.filter((name) => isStaged.has(prefix + name)).map(readable);
   if (missing.length > 0) throw refusal(missing, `is a part of the ${what} that is under way. Choose that as well.`);

@@ -50,7 +50,7 @@ async function commitSnapshot(store: CheckpointStore, request: CommitChanges): P
       limitMs: WRITE_LIMIT_MS,
     });
     if (addedByHooks.length > 0)
-      throw refusal(addedByHooks, 'would be added by a git hook. Choose that as well, or commit in the terminal.');
+      throw refusal(addedByHooks, 'would be added by a git hook. Choose that as well, or commit in a terminal.');
     const commit = (await madeBy(git, id)) ?? (await git.text(['rev-parse', 'HEAD']));
     const changedByHooks = (await differing(git, tree, commit)).slice(0, MAX_REPORTED).map(readable);
     return { commit, ...(changedByHooks.length > 0 && { changedByHooks }) };

@@ -137,7 +137,7 @@ export class DeliveryTracker {
       const deadline = (awaited.typedAt ?? Number.POSITIVE_INFINITY) + EVIDENCE_DEADLINE_MS;
       if (now < deadline) continue;
       const cause = `It was ${awaited.shown ? 'handed over' : 'typed'}, but the agent had not recorded it after ${EVIDENCE_DEADLINE_MS / 1000} s.`;
-      this.#giveUp(awaited, deadline, `${cause} Look at the terminal before you send it again.`);
+      this.#giveUp(awaited, deadline, `${cause} Look at the session before you send it again.`);
     }
   }
 

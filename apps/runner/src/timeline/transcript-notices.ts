@@ -4,7 +4,7 @@ import type { TranscriptBatch } from '../transcripts/read.ts';
 import { maskedEvent } from './delivery-tracker.ts';
 
 const REPLACED = "The agent's transcript shrank or was replaced, so it is being read again from the top.";
-const SKIPPED = "Some lines of the agent's transcript could not be read and are left out. The terminal shows it all.";
+const SKIPPED = "Some lines of the agent's transcript could not be read and are left out.";
 
 function notice(key: string, code: NoticeCode, text: string): NewEvent {
   return maskedEvent(key, Date.now(), { type: 'notice', data: { code, text } });

@@ -1,10 +1,13 @@
 import type { Adapter, AdapterLaunch } from '../../host/acp-adapter.ts';
 import { askingConfig, readRules } from './launch.ts';
+import { withPlugin } from './plugin.ts';
 import { Relay } from './relay.ts';
 import { Server } from './server.ts';
 
 /** OpenCode always runs with rules that ask first. In a looser mode, the adapter answers for the person. */
-export async function startAdapter(launch: AdapterLaunch): Promise<Adapter> {
+export async function startAdapter(given: AdapterLaunch): Promise<Adapter> {
+  // Without the plugin, the first run would exit during the fetch, and the second wait a minute for its lock.
+  const launch = withPlugin(given);
   const rules = await readRules(launch);
   const server = await Server.reserve(launch.cwd);
   const env = {

@@ -25,7 +25,7 @@ export async function readRules(launch: AdapterLaunch): Promise<RulesByAgent> {
   }
 }
 
-function parseOwn(content: string | undefined): Json {
+export function parseOwn(content: string | undefined): Json {
   try {
     return asObject(JSON5.parse(content?.trim() || '{}'));
   } catch {

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { type AddressInfo, createServer } from 'node:net';
-import { createInterface } from 'node:readline';
 import { json, text } from 'node:stream/consumers';
+import { linesOf } from '../../host/drivers/acp/lines.ts';
 import type { ServerEvent } from './server-events.ts';
 
 const HOST = '127.0.0.1';
@@ -54,8 +54,7 @@ export class Server {
   async events(): Promise<AsyncIterable<ServerEvent>> {
     const input = await this.#open('/global/event');
     return (async function* () {
-      for await (const line of createInterface({ input }))
-        if (line.startsWith('data:')) yield JSON.parse(line.slice(5)).payload;
+      for await (const line of linesOf(input)) if (line.startsWith('data:')) yield JSON.parse(line.slice(5)).payload;
     })();
   }
 

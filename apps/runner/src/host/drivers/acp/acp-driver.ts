@@ -137,7 +137,7 @@ export class AcpDriver implements Driver {
 
   async #startAdapter(name: string): Promise<Adapter | undefined> {
     const { file, args, cwd, env, files, acp } = this.#spec;
-    const launch = { file, args, cwd, env, attachments: files.attachments };
+    const launch = { file, args, cwd, env, folder: files.folder, attachments: files.attachments };
     try {
       return await loadAdapter(name)({ ...launch, run: (command) => this.#runFirst(command) });
     } catch (error) {
@@ -147,13 +147,14 @@ export class AcpDriver implements Driver {
   }
 
   async #runAgent(): Promise<number | null> {
+    const openBy = performance.now() + this.#spec.launch.limitMs;
     const adapter = this.#spec.acp.adapter ? await this.#startAdapter(this.#spec.acp.adapter) : undefined;
     if (this.#obstacle || this.#stop) return null;
     const program = new PipedProgram(adapter?.command ?? this.#spec);
     this.#program = program;
     if (program.id) this.#journal.note({ type: 'spawned', engine: program.id });
     const parts = { spec: this.#spec, program, journal: this.#journal, record: this.#record, tasks: this.#tasks };
-    this.#connection = new AgentConnection({ ...parts, adapter });
+    this.#connection = new AgentConnection({ ...parts, adapter, openBy });
     return program.exited;
   }
 

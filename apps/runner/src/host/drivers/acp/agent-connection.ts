@@ -43,6 +43,8 @@ interface Parts {
   journal: JournalWriter;
   record: ConversationRecord;
   tasks: TaskCalls;
+  /** When the conversation must be open, by the steady clock. */
+  openBy: number;
   adapter: Adapter | undefined;
 }
 
@@ -81,7 +83,10 @@ export class AgentConnection {
     void this.#acp.closed.then(() => this.#closed());
     const { limitMs } = parts.spec.launch;
     const step = (): string => (this.#greeting ? 'open a conversation' : 'answer `initialize`');
-    const deadline = setTimeout(() => this.#end(`did not ${step()} within ${limitMs / 1000} s.`), limitMs);
+    const deadline = setTimeout(
+      () => this.#end(`did not ${step()} within ${limitMs / 1000} s.`),
+      parts.openBy - performance.now(),
+    );
     this.#open()
       .catch((error: unknown) => this.#acp.signal.aborted || this.#end(this.#inWords(error)))
       .finally(() => clearTimeout(deadline));

@@ -3,12 +3,10 @@ import { ReadableStream } from 'node:stream/web';
 import { type AnyMessage, CLIENT_METHODS, PROTOCOL_METHODS, type Stream } from '@agentclientprotocol/sdk';
 import { maskSecrets } from '@farhand/protocol';
 import { parseEntry } from '../../../transcripts/json.ts';
-import { type Line, splitLines } from '../../../transcripts/lines.ts';
-import { AgentFault, Budget } from './budget.ts';
+import { Budget } from './budget.ts';
+import { linesOf } from './lines.ts';
 
 const MIB = 1024 * 1024;
-/** A message may hold a picture. */
-const MAX_MESSAGE_MIB = 30;
 const QUOTED_CHARACTERS = 200;
 const KNOWN_METHODS = new Set<unknown>(Object.values({ ...CLIENT_METHODS, ...PROTOCOL_METHODS }));
 
@@ -17,28 +15,12 @@ export type OnSlip = (kind: 'junk' | 'method', words: string) => void;
 
 const quote = (text: string): string => maskSecrets(text.slice(0, MIB)).trim().slice(0, QUOTED_CHARACTERS);
 
-/** Node's `readline` has no limit, and in newer versions it also splits at U+2028, which JSON leaves as it is. */
-async function* linesOf(output: Readable): AsyncGenerator<Line> {
-  let [unfinished, length]: [Buffer[], number] = [[], 0];
-  for await (const chunk of output as AsyncIterable<Buffer>) {
-    const end = chunk.lastIndexOf('\n') + 1;
-    if (end > 0) {
-      yield* splitLines(Buffer.concat([...unfinished, chunk.subarray(0, end)]), 0);
-      [unfinished, length] = [[], 0];
-    }
-    unfinished.push(chunk.subarray(end));
-    length += chunk.length - end;
-    if (length > MAX_MESSAGE_MIB * MIB)
-      throw new AgentFault(`sent a message of over ${MAX_MESSAGE_MIB} MiB, so Farhand stopped it.`);
-  }
-}
-
 async function* messagesOf(output: Readable, onSlip: OnSlip): AsyncGenerator<AnyMessage> {
   const messages = new Budget('messages', 50_000, 1000);
   const characters = new Budget('output', 512 * MIB, 4 * MIB);
   const requests = new Budget('requests', 1000, 20);
   const junk = new Budget('lines that are not ACP', 10_000, 100);
-  for await (const { text: line } of linesOf(output)) {
+  for await (const line of linesOf(output)) {
     messages.spend();
     characters.spend(line.length);
     const message = parseEntry(line);
