@@ -18,7 +18,7 @@ export default defineConfig(
     target: 'node20',
     dts: false,
     // Each host holds its source in memory. Minified, that is 2 MB less.
-    minify: name.endsWith('host'),
+    minify: name.endsWith('host') || name === 'adapters',
     // This leaves zod out of the hook, which an engine waits for.
     treeshake: { moduleSideEffects: name !== 'hook' },
     inputOptions: { resolve: { mainFields: ['main'] } },

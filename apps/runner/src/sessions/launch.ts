@@ -23,7 +23,9 @@ import { requireRepo } from '../workspaces/repos.ts';
 import type { ExitEntry } from './history.ts';
 
 /** A host makes little garbage that lives long, and the default young space would cost each 30 MB. */
-const HOST_FLAGS = ['--max-semi-space-size=2', '--v8-pool-size=1'];
+const PTY_HOST = { flags: ['--max-semi-space-size=2', '--v8-pool-size=1'], bundle: 'host.cjs' };
+/** This one passes on only what a model writes, so it can trade speed for memory. */
+const ACP_HOST = { flags: [...PTY_HOST.flags, '--no-opt', '--no-sparkplug'], bundle: 'acp-host.cjs' };
 const QUOTED_OUTPUT_LENGTH = 600;
 
 export type LaunchParams = Params<RunnerMethods, 'session.launch'>;
@@ -167,7 +169,8 @@ export function startHost({ record, spec }: Launch, onError: (error: Error) => v
   mkdirSync(spec.files.attachments, { recursive: true, mode: 0o700 });
   const log = openSync(spec.files.log, 'a', 0o600);
   try {
-    const args = [...HOST_FLAGS, join(record.runtime, spec.acp ? 'acp-host.cjs' : 'host.cjs'), record.id];
+    const { flags, bundle } = spec.acp ? ACP_HOST : PTY_HOST;
+    const args = [...flags, join(record.runtime, bundle), record.id];
     const host = spawn(process.execPath, args, { cwd: '/', env: {}, detached: true, stdio: ['pipe', 'ignore', log] });
     host.on('error', onError).unref();
     host.stdin?.on('error', onError).end(JSON.stringify(spec));
