@@ -39,7 +39,7 @@ describe('an ACP agent that does not start', () => {
         ...greeting({ authMethods: [{ id: 'a', name: 'A', type: 'terminal', args: ['login'] }] }),
         'session/new': LOGIN,
       },
-      'Scripted needs a login (Authentication required). Run `node login` on that machine.',
+      'Scripted needs a login (Authentication required). On that machine, run its command with `login` added.',
     ],
     [
       'needs a login, and says how',

@@ -186,7 +186,7 @@ describe('the asks of an ACP agent', () => {
     });
     const [ask] = await session.inbox.raised('question');
     expect(ask.detail.questions).toMatchObject([
-      { question: 'Database', options: [{ label: 'Postgres' }] },
+      { question: 'Database', options: [{ label: 'Postgres' }], onlyOptions: true },
       { question: 'parts', multiSelect: true },
       { question: 'Port', options: [] },
     ]);

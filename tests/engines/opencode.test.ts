@@ -178,12 +178,13 @@ describeWithBinary('opencode', 'OpenCode', () => {
 
       step('answers its question from the inbox', async () => {
         const options = ['Red', 'Blue'].map((label) => ({ label, description: 'A colour' }));
-        const ends = await begin([
-          call('question', { questions: [{ question: 'Which?', header: 'Colour', options }] }),
-        ]);
-        await rig.choose((await rig.inbox.raised('question'))[0], 'Blue');
+        const questions = ['Which?', 'And?'].map((question) => ({ question, header: 'Colour', options }));
+        const ends = await begin([call('question', { questions })]);
+        const [ask] = await rig.inbox.raised('question');
+        expect(ask.detail.questions).toMatchObject([{ question: 'Which?' }, { question: 'And?' }]);
+        await rig.inbox.answer(ask, { answers: ['Blue', 'My own'] });
         await ends();
-        expect(lastResult()).toContain('"Which?"="Blue"');
+        expect(lastResult()).toContain('"Which?"="Blue", "And?"="My own"');
       });
 
       step('learns why a turn failed, or waits', async () => {

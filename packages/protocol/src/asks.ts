@@ -18,6 +18,8 @@ export const Question = z.object({
   question: z.string(),
   options: z.array(z.object({ label: z.string(), description: z.string().optional() })),
   multiSelect: z.boolean().optional(),
+  /** The agent takes no answer but its own options. */
+  onlyOptions: z.boolean().optional(),
 });
 export type Question = z.infer<typeof Question>;
 

@@ -22,18 +22,20 @@ export function QuestionForm({ ask, give }: FormProps): ReactNode {
     <Refusable askId={ask.id} verb="Decline" onRefuse={(reason) => give({ decision: 'deny', reason })}>
       {(decline) => (
         <PlainForm className="ask-form" onSend={() => give({ answers })}>
-          {questions.map(({ question, ...offer }, index) => {
+          {questions.map(({ question, onlyOptions, ...offer }, index) => {
             const reply = replies[index] ?? BLANK;
             const set = (change: Partial<Reply>): void => draft.set(replies.with(index, { ...reply, ...change }));
             return (
               <fieldset key={question} className="ask-options" aria-label={question}>
                 {(questions.length > 1 || question !== ask.title) && <legend className="text">{question}</legend>}
                 <Options {...offer} chosen={reply.chosen} onChange={(chosen) => set({ chosen })} />
-                <AnswerBox
-                  label={offer.options.length > 0 ? 'Write an answer, or add to your choice' : 'Write an answer'}
-                  value={reply.text}
-                  onChange={(text) => set({ text })}
-                />
+                {!onlyOptions && (
+                  <AnswerBox
+                    label={offer.options.length > 0 ? 'Write an answer, or add to your choice' : 'Write an answer'}
+                    value={reply.text}
+                    onChange={(text) => set({ text })}
+                  />
+                )}
               </fieldset>
             );
           })}

@@ -5,9 +5,8 @@ import type { QuestionAsked } from './server-events.ts';
 function fieldOf({ question, multiple, options }: QuestionAsked['questions'][number]): Json {
   const choices = options.map(({ label, description }) => ({ const: label, title: label, description }));
   if (choices.length === 0) return { type: 'string', title: question };
-  return multiple
-    ? { type: 'array', title: question, items: { anyOf: choices } }
-    : { type: 'string', title: question, oneOf: choices };
+  const list = { title: question, _meta: { farhand: { takesOwnWords: true } } };
+  return multiple ? { ...list, type: 'array', items: { anyOf: choices } } : { ...list, type: 'string', oneOf: choices };
 }
 
 /** Asks the questions of OpenCode's `question` tool as an ACP form. */

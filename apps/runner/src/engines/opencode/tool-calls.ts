@@ -48,9 +48,17 @@ function diffsOf({ metadata }: PermissionAsked): ToolCallContent[] {
 
 /** A permission such as `external_directory` is not a tool's, and the call may ask again for its own. */
 export function askedCall(asked: PermissionAsked, part: ToolPart | undefined): ToolCallUpdate {
-  const { id, permission, metadata, tool } = asked;
+  const { id, permission, patterns, metadata, tool } = asked;
+  const toolCallId = tool?.callID ?? id;
+  if (permission === 'external_directory')
+    return {
+      toolCallId,
+      name: 'Use the outside folder',
+      kind: 'other',
+      rawInput: { path: patterns.join(', '), for: part?.state.input ?? metadata },
+    };
   return {
-    toolCallId: tool?.callID ?? id,
+    toolCallId,
     name: permission,
     kind: KINDS.get(permission) ?? 'other',
     rawInput: part?.state.input ?? metadata,

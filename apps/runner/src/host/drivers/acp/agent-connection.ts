@@ -109,9 +109,11 @@ export class AgentConnection {
   }
 
   answer(given: HostMethods['answer']['params']): HostMethods['answer']['result'] {
-    const { title, ...outcome } = this.asks.answer(given);
-    if (title && 'reason' in given.answer && given.answer.reason)
-      this.turns?.addReason(`I denied this: ${title}\n\n${given.answer.reason}`);
+    const { card, ...outcome } = this.asks.answer(given);
+    if (card && 'reason' in given.answer && given.answer.reason)
+      this.turns?.addReason(
+        `I ${card.kind === 'question' ? 'declined to answer' : 'denied'} this: ${card.title}\n\n${given.answer.reason}`,
+      );
     return outcome;
   }
 

@@ -57,12 +57,12 @@ export class Asks {
     return new Promise((reply) => this.#waiting.set(id, { ...request, card, reply: reply as Waiting['reply'] }));
   }
 
-  /** With `taken`, it also gives the title of what was asked. */
+  /** With `taken`, it also gives the card that was answered. */
   answer({
     id,
     answer,
     answeredBy,
-  }: HostMethods['answer']['params']): HostMethods['answer']['result'] & { title?: string } {
+  }: HostMethods['answer']['params']): HostMethods['answer']['result'] & { card?: Card } {
     const ask = this.#waiting.get(id);
     if (!ask) return { taken: false };
     const response = ask.respond(answer);
@@ -70,7 +70,7 @@ export class Asks {
     this.#journal.commit({ type: 'settled', id, state: 'answered', answer, answeredBy, note: null });
     this.#waiting.delete(id);
     ask.reply(response);
-    return { taken: true, title: ask.card.title };
+    return { taken: true, card: ask.card };
   }
 
   cancel(note: string, only: (toolCallId: string | undefined) => boolean = () => true): void {

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import {
   type ClientContext,
   type InitializeResponse,
@@ -10,6 +9,7 @@ import { replaceFile } from '../../../os/files.ts';
 import { asObject, asString } from '../../../transcripts/json.ts';
 import type { AcpSpec, AgentHabits, AgentOffers } from '../../acp-contract.ts';
 import { AgentFault } from './budget.ts';
+import { loginOf } from './login.ts';
 import type { ConversationRecord } from './record.ts';
 import type { Recorder } from './recorder.ts';
 import type { Settings } from './settings.ts';
@@ -56,18 +56,6 @@ export function wordsOf({ message, data }: { message: string; data?: unknown }):
   const details = asString(asObject(data).details ?? asObject(data).message ?? data);
   const words = details && !message.includes(details) ? `${message}: ${details}` : message;
   return words.replace(/^Internal error: /, '');
-}
-
-/** The command's arguments are left out, since they may hold a secret. */
-function loginOf({ authMethods = [] }: InitializeResponse, known: string | undefined, file: string): string {
-  const inTerminal = authMethods.find((method) => 'type' in method && method.type === 'terminal');
-  const command =
-    known ?? (inTerminal && 'args' in inTerminal && [basename(file), ...(inTerminal.args ?? [])].join(' '));
-  if (command) return `Run \`${command}\` on that machine.`;
-  const hint = authMethods.map(({ description }) => description).find((words) => words?.includes('`'));
-  return hint
-    ? `On that machine: ${hint.replace(/\.?$/, '.')}`
-    : `Run \`${basename(file)}\` on that machine, and sign in.`;
 }
 
 /** Farhand offers neither files nor terminals, so the agent uses its own. */

@@ -15,7 +15,7 @@ function choiceRequest(
   call: ToolState,
   options: PermissionOption[],
 ): Request<RequestPermissionResponse> {
-  const questions = [{ question: title, options: options.map(({ name }) => ({ label: name })) }];
+  const questions = [{ question: title, options: options.map(({ name }) => ({ label: name })), onlyOptions: true }];
   return {
     card: { kind: 'question', title, detail: { questions, tool: callView(call) } },
     toolCallId: call.toolCallId,

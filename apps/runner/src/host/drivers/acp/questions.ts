@@ -42,10 +42,14 @@ function chosenAmong(options: Option[], reply: string): Option[] | undefined {
   return chosen;
 }
 
+/** An adapter may mark a list that also takes the person's own words. */
+const takesOwnWords = (field: Json): boolean => asObject(asObject(field._meta).farhand).takesOwnWords === true;
+
 /** Undefined if the field does not take that reply. */
 function fieldValue(field: Json, reply: string): ElicitationContentValue | undefined {
   const options = optionsOf(field);
   const chosen = chosenAmong(options, reply)?.map(({ value }) => value);
+  if (!chosen && takesOwnWords(field)) return field.type === 'array' ? [reply] : reply;
   if (field.type === 'array') return chosen?.map(String);
   if (options.length > 0) return chosen?.length === 1 ? chosen[0] : undefined;
   if (field.type !== 'number' && field.type !== 'integer') return reply;
@@ -63,10 +67,13 @@ export function questionRequest(message: string, schema: unknown): Request<Creat
   const named = Object.entries(asObject(asObject(schema).properties));
   const fields = named.length > 0 ? named.map(([, field]) => asObject(field)) : [{ type: 'boolean' }];
   const questions = fields.map((field, index) => {
-    const own = [asString(field.title), asString(field.description)].filter((words) => words && words !== message);
+    const own = [asString(field.title), asString(field.description)].filter(Boolean);
+    const options = optionsOf(field).map(({ label, description }) => ({ label, description }));
     return {
-      question: fields.length === 1 ? [message, ...own].join('\n') : own.join(': ') || (named[index]?.[0] ?? ''),
-      options: optionsOf(field).map(({ label, description }) => ({ label, description })),
+      question:
+        fields.length === 1 ? [...new Set([message, ...own])].join('\n') : own.join(': ') || (named[index]?.[0] ?? ''),
+      options,
+      onlyOptions: (options.length > 0 && !takesOwnWords(field)) || undefined,
       multiSelect: field.type === 'array' || undefined,
     };
   });
