@@ -33,6 +33,8 @@ it('refuses a terminal, and gives the conversation by that name', async () => {
   expect(stdout).toMatch(/@ "a.ts"\n {2}a\n- b\n\+ c\n.*there is no terminal/);
   await machine.cli(['inbox', 'deny', ask]);
   expect(runner.answers).toEqual([{ decision: 'deny' }]);
+  const question = await runner.raise(id, 'Which?', { questions: [{ question: 'Which?', options: [] }] }, 'question');
+  expect((await machine.cli(['inbox', 'deny', question])).stdout).toMatch(/^Declined: Which\?/);
 
   runner.cut();
   await expect.poll(async () => (await machine.cli(['read', id])).stderr).toMatch(/copy of the conversation was saved/);

@@ -43,10 +43,16 @@ export const PARTIAL_WITHOUT_TERMINAL =
 /** Such as "at 15:40", in the reader's time zone. */
 type TimeWords = (at: string) => string;
 
+/** What the decision `deny` is called for this ask. */
+export function refusalOf({ kind, detail }: Pick<Ask, 'kind' | 'detail'>): string {
+  if (detail.plan) return 'Sent back for changes';
+  return kind === 'question' ? 'Declined' : 'Denied';
+}
+
 /** What was done, and the person's own words. */
 function describeAnswer({ kind, detail }: Ask, answer: AskAnswer, timeWords: TimeWords): [string, string?] {
   if ('decision' in answer) {
-    if (answer.decision === 'deny') return [detail.plan ? 'Sent back for changes' : 'Denied', answer.reason];
+    if (answer.decision === 'deny') return [refusalOf({ kind, detail }), answer.reason];
     if (answer.decision !== 'allow') return ['Answered'];
     if (detail.plan) return [answer.mode ? 'Approved with edits accepted' : 'Approved'];
     return [answer.scope === 'session' ? 'Allowed for the session' : 'Allowed'];

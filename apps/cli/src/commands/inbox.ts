@@ -5,6 +5,7 @@ import {
   type InboxAsk,
   MAX_MESSAGE_BYTES,
   maskSecrets,
+  refusalOf,
   TaskKind,
   visible,
 } from '@farhand/protocol';
@@ -121,7 +122,7 @@ function addAnswering(
     const answer = compose({ ask, words, text, options });
     await refuseAgentsAnswer(client, ask, answer);
     const answered = await client.call('POST /v1/asks/{id}/answer', { id: ask.id, body: answer });
-    const said = ask.detail.plan && name === 'deny' ? 'Sent back for changes' : outcome;
+    const said = name === 'deny' ? refusalOf(ask) : outcome;
     print(options, answered, [`${said}: ${visible(ask.title)}`, ...whatNext(answered)].map(oneLine).join('\n'), log);
   });
 }
