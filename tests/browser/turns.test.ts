@@ -128,7 +128,7 @@ describeInChromium("turns on a session's page", (openPage) => {
     await expectText(timeline(page).getByRole('figure')).toMatch(
       /^9 files changed.*<b>e<\/b>\s+\+1\s+And 4 more files$/s,
     );
-    expect(await timeline(page).getByText(none.missing).count()).toBe(1);
+    await expect.poll(() => timeline(page).getByText(none.missing).count()).toBe(1);
   });
 
   it('shows the readings, and of a change only what the engine confirmed', async () => {
