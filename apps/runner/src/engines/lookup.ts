@@ -15,10 +15,17 @@ export function enginesOf(home: string): Engine[] {
   return [...builtIn, ...added].map((engine) => engine.withOffers?.(readOffers(home, engine.name)) ?? engine);
 }
 
-export function engineNamed(name: string, among: Engine[] = BUILT_IN): Engine {
+export function engineNamed(
+  name: string,
+  among: Engine[] = BUILT_IN,
+  isSuggested: (engine: Engine) => boolean = () => true,
+): Engine {
   const engine = among.find((candidate) => candidate.name === name.trim().toLowerCase());
   if (engine) return engine;
-  const names = among.map((known) => known.name).join(', ');
+  const names = among
+    .filter(isSuggested)
+    .map((known) => known.name)
+    .join(', ');
   throw new Failure('unsupported_engine', `There is no engine called ${name}. Choose one of: ${names}.`);
 }
 
@@ -28,7 +35,7 @@ export function engineOfSession({ engine: name, custom }: SessionRecord): Engine
 }
 
 export function locateEngine(home: string, name: string, env: Environment): { engine: Engine; file: string } {
-  const engine = engineNamed(name, enginesOf(home));
+  const engine = engineNamed(name, enginesOf(home), (each) => findProgram(each.program(env), env) !== undefined);
   const program = engine.program(env);
   const file = findProgram(program, env);
   if (file) return { engine, file };

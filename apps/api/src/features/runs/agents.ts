@@ -17,11 +17,10 @@ export function installedAgents(repo: VisibleRepo): string[] {
 export function requireAgent(repo: VisibleRepo, engine: string): void {
   if (reportsTurns(repo, engine)) return;
   const names = installedAgents(repo);
-  const labels = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
-    followedAgents(repo).map(({ label }) => label),
-  );
   const remedy =
-    names.length > 0 ? `Name an engine: ${names.join(', ')}.` : `Install ${labels} on ${repo.runner.name}.`;
+    names.length > 0
+      ? `Name an engine: ${names.join(', ')}.`
+      : `Install one, such as Claude Code, on ${repo.runner.name}.`;
   throw new Failure(
     'unsupported_engine',
     `A run needs an agent that reports its turns, and never types into ${engine}. ${remedy}`,

@@ -31,7 +31,7 @@ const CHANGES_SESSION = /^(message|session|turn|conversation|folder)\./;
 
 /** The timeline beside the terminal, either alone, the changes or the files. A hidden timeline stays mounted, and so keeps its place. */
 export function SessionPanes({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
-  const { id: sessionId, repoId, workspaceId, agent, engineLabel, cwd } = session;
+  const { id: sessionId, repoId, workspaceId, agent, engine, engineLabel, cwd } = session;
   const ended = session.state === 'ended';
   const { hasTerminal, mayDrive, mayMessage } = abilitiesOf(session);
   const owner = { kind: 'sessions', id: sessionId } as const;
@@ -48,8 +48,8 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
     if (!mayDrive) return undefined;
     if (!ended) return composer.restore;
     // With nothing left to send to, a returned message becomes the first prompt of another session.
-    return agent ? (text: string): void => startWithPrompt(repoId, text) : undefined;
-  }, [mayDrive, ended, agent, repoId, composer.restore]);
+    return agent ? (text: string): void => startWithPrompt(repoId, engine, text) : undefined;
+  }, [mayDrive, ended, agent, repoId, engine, composer.restore]);
   const lastOf = (...types: string[]): number | undefined => events?.findLast(({ type }) => types.includes(type))?.seq;
   const lastRestore = lastOf('files.restored');
   const lastTurn = lastOf('turn.changes', 'files.restored');

@@ -24,7 +24,7 @@ import { firstFiles } from './first-files.ts';
 import { HandOverDialog } from './hand-over-dialog.tsx';
 import { useStartOptions } from './start-options.tsx';
 
-type Props = { repoId?: string; folder?: StartFolder; onClose(): void };
+type Props = { repoId?: string; engine?: string; folder?: StartFolder; onClose(): void };
 
 function StartForm({
   repos,
@@ -37,7 +37,7 @@ function StartForm({
   const [repoId, setRepoId] = useState(
     given.repoId ?? (repos.find((repo) => runnerOf(repo)?.connectivity === 'online') ?? repos[0])?.id,
   );
-  const [chosenEngine, setEngine] = useState<string>();
+  const [chosenEngine, setEngine] = useState(given.engine);
   const [prompt, setPrompt] = useDraft(PROMPT_DRAFT);
   const attachments = firstFiles();
   const files = useStore(attachments);
@@ -46,9 +46,9 @@ function StartForm({
   const repo = repos.find(({ id }) => id === repoId);
   const runner = runnerOf(repo);
   const installed = runner?.engines.filter((each) => each.installed) ?? [];
-  const missing = runner?.engines.filter((each) => !each.installed).map((each) => each.label) ?? [];
-  // A shell in a folder that is there already has a menu item of its own.
-  const usual = folder && installed.some(({ agent }) => agent) ? installed.filter(({ agent }) => agent) : installed;
+  const agents = installed.filter(({ agent }) => agent);
+  // A shell in a folder that is there already has a menu item of its own, and a shell takes no returned prompt.
+  const usual = (folder || given.engine) && agents.length > 0 ? agents : installed;
   const engine =
     installed.find(({ name }) => name === chosenEngine) ?? usual.find(({ name }) => name === repo?.engine) ?? usual[0];
 
@@ -110,8 +110,8 @@ function StartForm({
           icon: agent ? Sparkles : SquareTerminal,
         }))}
       />
-      {missing.length > 0 && (
-        <p className="field-note">{`Install ${missing.join(' or ')} on ${runner?.name} to use it here.`}</p>
+      {runner && agents.length === 0 && (
+        <p className="field-note">{`Install an agent, such as Claude Code, on ${runner.name} to use it here.`}</p>
       )}
       {engine?.agent && (
         <div className="first-prompt">
@@ -138,8 +138,8 @@ function StartForm({
         <p className="field-note">{`${engine.label} takes no first prompt, so your files stay here for the next agent.`}</p>
       )}
       {fields}
-      <ErrorNote error={start.error} />
       <footer>
+        <ErrorNote error={start.error} />
         {repo && !folder && (
           <Link className="link" to="/repos/$repoId/conversations" params={{ repoId: repo.id }} onClick={onClose}>
             Pick up a conversation

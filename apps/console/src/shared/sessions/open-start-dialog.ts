@@ -9,8 +9,10 @@ export type StartFolder = {
   path: string | null;
 };
 
+type StartRequest = { repoId?: string; engine?: string; folder?: StartFolder; handsOver?: string };
+
 /** Set while the dialog is open. The shell draws it, so any page can open it. */
-export const startDialog = new Store<{ repoId?: string; folder?: StartFolder; handsOver?: string } | null>(null);
+export const startDialog = new Store<StartRequest | null>(null);
 
 export const PROMPT_DRAFT = 'new-session';
 
@@ -23,8 +25,8 @@ export function openHandOverDialog(sessionId: string): void {
   startDialog.set({ handsOver: sessionId });
 }
 
-export function startWithPrompt(repoId: string, prompt: string): void {
+export function startWithPrompt(repoId: string, engine: string, prompt: string): void {
   const written = savedDraft(PROMPT_DRAFT);
   if (!written.includes(prompt)) saveDraft(PROMPT_DRAFT, [written, prompt].filter(Boolean).join('\n'));
-  openStartDialog(repoId);
+  startDialog.set({ repoId, engine });
 }
