@@ -16,7 +16,7 @@ const COMMON = { id, repoName: 'app', runnerName: 'laptop', engine: 'shell', eng
 const SESSION = {
   ...COMMON,
   ...all('repoId runnerId ownerId workspaceId', id),
-  ...all('agent primary watching pinned archived needsYou worktree settingUp unread', false),
+  ...all('agent primary watching pinned archived needsYou worktree settingUp unread handedOver', false),
   ...all('hold startedBy title name lastLine branch model mode successorId context lastTurn continuesAt program', null),
   ...all('endReason endDetail pid cwd conversationId continuity endedAt base changes pullRequest', null),
   ...{ connectivity: 'online', state: 'live', activity: 'idle', access: 'drive', lastActiveAt: at },
