@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { History } from '../../apps/runner/src/sessions/history.ts';
 import { prepareLaunch, startHost } from '../../apps/runner/src/sessions/launch.ts';
 import { runtimeFor } from '../../apps/runner/src/state/runtime.ts';
 import { addAcpAgent } from '../support/acp.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
-import { isRunning, parentOf } from '../support/wait.ts';
+import { isRunning, parentOf, until } from '../support/wait.ts';
 
 const KEY = `sk-ant-${'Ab1'.repeat(12)}`;
 const MIB = 1024 * 1024;
@@ -52,6 +52,22 @@ describe('an ACP agent that does not start', () => {
       code: 'launch_failed',
       message: expect.stringContaining(words),
     });
+  });
+
+  it('can be stopped meanwhile, and its branch still names the session before it', async () => {
+    const before = await (await addAcpAgent(tenant)).start({ worktree: 'shared' });
+    await before.stop();
+    const agent = await addAcpAgent(tenant, { initialize: [{ untilCancelled: true }] });
+    await expect(
+      (await addAcpAgent(tenant, { initialize: [{ exit: 1 }] })).start({ repoId: undefined, beside: before.id }),
+    ).rejects.toThrow('code 1');
+    expect(JSON.parse((await tenant.cli(['session', 'show', 'shared', '--json'])).stdout).id).toBe(before.id);
+
+    const failure = agent.start().catch((error) => error.message);
+    await until('the agent to run', () => existsSync(agent.heardFile));
+    const { id } = (await tenant.api.list('GET /v1/sessions')).find(({ engine }) => engine === agent.engine);
+    await tenant.api.post(`/v1/sessions/${id}/stop`);
+    expect(await failure).toBe('Scripted was stopped before it had started.');
   });
 
   it('is ended if it hangs in initialize', async () => {
@@ -117,7 +133,6 @@ describe('an ACP agent that misbehaves', () => {
     ['one endless line', { printLong: MIB }, 'a message of over 30 MiB'],
     ['requests', { askAndGoOn: { method: '_x/y' } }, 'a flood of requests'],
     ['text', { sayLong: MIB }, 'a flood of text'],
-    ['small pieces of text', { say: 'a' }, 'a flood of messages'],
     ['tool calls', { update: { sessionUpdate: 'tool_call', ...call } }, 'a flood of tool calls that never end'],
     [
       'approvals',

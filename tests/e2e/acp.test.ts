@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { offersFile } from '../../apps/runner/src/engines/acp/offers.ts';
 import { sessionFiles } from '../../apps/runner/src/state/layout.ts';
 import { ACP_AGENT, addAcpAgent } from '../support/acp.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
@@ -55,6 +56,29 @@ describe('what an ACP agent offers', () => {
     await session.change({ mode: 'auto' });
     expect(await session.session()).toMatchObject({ mode: 'auto' });
     expect(agent.heard('session/set_mode').map(({ modeId }) => modeId)).toEqual(['approve', 'auto']);
+  });
+
+  it('is not let into a looser mode by an edit that is allowed for the session', async () => {
+    const modes = { currentModeId: 'default', availableModes: ['default', 'autoEdit'].map((id) => ({ id, name: id })) };
+    const session = await (await addAcpAgent(tenant, { 'session/new': { result: { sessionId: 's', modes } } })).start();
+    await session.run(permission({ title: 'a.txt', kind: 'edit' }));
+    expect(await session.inbox.raised()).toMatchObject([{ detail: { canAllowSession: false } }]);
+  });
+
+  it('has the last word on a model, at a first start and after its list was lost', async () => {
+    const models = { currentModelId: 'large', availableModels: [{ modelId: 'large' }, { modelId: 'small' }] };
+    const agent = await addAcpAgent(tenant, {
+      'session/new': { result: { sessionId: 's', models } },
+      'session/set_model': { result: {} },
+    });
+    const first = await agent.start({ model: 'Small' });
+    await expect(agent.start({ model: 'huge' })).rejects.toThrow(
+      'does not offer the model huge here. It offers: large, small.',
+    );
+    await first.stop();
+    rmSync(offersFile(tenant.machine.home, agent.engine));
+    await first.reaches({ choices: { models: [] } });
+    await (await first.resume()).reaches({ model: 'small' });
   });
 
   it('can be added under the name of one that is built in, and removed again', async () => {
@@ -122,6 +146,20 @@ describe('the timeline of an ACP agent', () => {
     ]);
     expect(calls[0].callId).not.toBe(calls[1].callId);
     expect(await session.todos()).toMatchObject([{ text: 'Edit', status: 'in_progress' }]);
+  });
+
+  it('says that a prompt was taken back only if no tool was called', async () => {
+    const agentInfo = { name: 'gemini-cli', version: '1' };
+    const session = await (
+      await addAcpAgent(tenant, { initialize: { result: { protocolVersion: 1, agentInfo } } })
+    ).start();
+    const call = { update: { sessionUpdate: 'tool_call', toolCallId: '1', title: 'pay', status: 'completed' } };
+    for (const steps of [[call], []]) {
+      await session.run(...steps, { untilCancelled: true }, { result: { stopReason: 'cancelled' } });
+      await tenant.api.post(`/v1/sessions/${session.id}/interrupt`);
+      await session.lastTurn();
+    }
+    expect((await session.dataOf('turn.ended')).map(({ takenBack }) => takenBack)).toEqual([undefined, true]);
   });
 
   it('holds even an urgent message until the turn ends', async () => {

@@ -35,7 +35,7 @@ export async function addAcpAgent(tenant: Tenant, answers: object = {}) {
   }
   return {
     engine,
-    offered,
+    heardFile,
     start: async (settings: object = {}) =>
       open((await tenant.api.startSession(tenant.repo.id, { engine, ...settings })).id),
     /** The parameters of each call of a method that it has had. */

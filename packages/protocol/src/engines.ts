@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { findChoice, someChoices } from './choice-names.ts';
 import { Failure } from './failure.ts';
 
 export const EngineName = z
@@ -21,6 +22,8 @@ export const ChoiceName = z
 
 export const EngineChoices = z.object({
   models: z.array(z.string()),
+  /** The list is only what the agent last offered, in any repo. The agent itself accepts or refuses another. */
+  anyModel: z.boolean().optional(),
   /** The first is the default. */
   modes: z.array(z.string()),
   /** The mode that asks before it runs or edits anything. */
@@ -36,27 +39,16 @@ export function choicesFor(choices: Choices, engine: string): EngineChoices {
   return (Object.hasOwn(choices, engine) && choices[engine]) || { models: [], modes: [] };
 }
 
-/** As people type names: in any letter case. */
-export function findChoice(among: string[], name: string): string | undefined {
-  return among.find((each) => each.toLowerCase() === name.toLowerCase());
-}
-
-const MAX_CHOICES_NAMED = 20;
-
-/** An agent may offer hundreds of models. Then those that contain what was typed come first. */
-function someOf(names: string[], typed: string): string {
-  if (names.length <= MAX_CHOICES_NAMED) return names.join(', ');
-  const isAlike = (name: string): number => Number(name.toLowerCase().includes(typed.toLowerCase()));
-  const first = names.toSorted((one, other) => isAlike(other) - isAlike(one)).slice(0, MAX_CHOICES_NAMED);
-  return `${first.join(', ')} and ${names.length - MAX_CHOICES_NAMED} more`;
+export function allowedModel({ models, anyModel }: EngineChoices, name: string): string | undefined {
+  return findChoice(models, name) ?? (anyModel ? ChoiceName.safeParse(name).data : undefined);
 }
 
 /** The allowed one that `name` means. The server asks so as to refuse early, and the runner because it decides. */
 export function requireChoice(choices: Choices, engine: string, kind: 'model' | 'mode', name: string): string {
   const allowed = choicesFor(choices, engine)[`${kind}s`];
-  const found = findChoice(allowed, name);
+  const found = kind === 'model' ? allowedModel(choicesFor(choices, engine), name) : findChoice(allowed, name);
   if (found) return found;
-  const others = allowed.length > 0 ? `Choose one of: ${someOf(allowed, name)}` : 'Leave it out';
+  const others = allowed.length > 0 ? `Choose one of: ${someChoices(allowed, name)}` : 'Leave it out';
   const allow = `\`farhand repo add PATH --${kind}s ${engine}:${name}\``;
   throw new Failure(
     'forbidden',

@@ -11,6 +11,7 @@ export * from './chat.ts';
 export * from './chat-commands.ts';
 export * from './chat-completion.ts';
 export * from './checkpoints.ts';
+export * from './choice-names.ts';
 export * from './comments.ts';
 export * from './completions.ts';
 export * from './consent.ts';

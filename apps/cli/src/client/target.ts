@@ -76,7 +76,7 @@ function withAgentsBeside(matches: Session[], sessions: Session[]): Session[] {
   );
 }
 
-/** Those that have ended count only when none of that name or branch is running. */
+/** Those that have ended count only when none of that name or branch is running, and those that never launched last of all. */
 function byNameOrBranch(sessions: Session[], target: string, { forFolder, onBranch }: Lookup): Session | undefined {
   const all = sessions.filter(
     (each) =>
@@ -85,7 +85,8 @@ function byNameOrBranch(sessions: Session[], target: string, { forFolder, onBran
   const isNamed = all.some(({ name }) => isOneOfNames(target, [name ?? undefined]));
   const matches = onBranch && !isNamed ? onBranch(withAgentsBeside(all, sessions)) : all;
   const running = matches.filter(({ state }) => state !== 'ended');
-  const candidates = running.length > 0 ? running : matches;
+  const launched = matches.filter(({ endReason }) => endReason !== 'launch_failed');
+  const candidates = [running, launched].find((some) => some.length > 0) ?? matches;
   if (forFolder && new Set(candidates.map(({ workspaceId }) => workspaceId)).size === 1) return candidates[0];
   return onlyOne(candidates, `Several sessions have the name or branch ${target}.`);
 }

@@ -19,7 +19,9 @@ export function readCommand(program: Command): void {
         return printToolResult(await client.call('POST /v1/tools/read_terminal', { body: { repo } }), options);
 
       const screen = await client.call('GET /v1/sessions/{id}/screen', { id: session.id });
-      if (!screen.live && !options.json) {
+      if (!screen.live && session.state === 'starting' && !options.json)
+        console.error('The session is still starting.');
+      else if (!screen.live && !options.json) {
         const what = session.supports.terminal ? 'screen' : 'copy of the conversation';
         const age = screen.capturedAt ? `this ${what} was saved at ${screen.capturedAt}` : `no ${what} was saved`;
         console.error(`Not live: ${age}.`);

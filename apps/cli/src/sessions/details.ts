@@ -1,10 +1,10 @@
-import { describeTotals, type Quota, repoLabel, type Session, shortId } from '@farhand/protocol';
+import { describeTotals, type Quota, repoLabel, type Session, shortId, someChoices } from '@farhand/protocol';
 import { table } from '../terminal/print.ts';
 import { describeOutcome, formatTime, percentUsed, statusOf } from './words.ts';
 
 function withChoices(current: string | null, canChange: boolean, choices: string[]): string | null {
   return canChange && choices.length > 0
-    ? `${current ?? 'not reported yet'} (allowed: ${choices.join(', ')})`
+    ? `${current ?? 'not reported yet'} (allowed: ${someChoices(choices, current ?? '')})`
     : current;
 }
 

@@ -21,6 +21,11 @@ function customName(typed: string): string {
   return name;
 }
 
+/** Another program now has this name. What an added agent offered is kept, so that its sessions resume if it comes back. */
+function forgetBuiltInOffers(home: string, name: string): void {
+  if (BUILT_IN.some((engine) => engine.name === name)) rmSync(offersFile(home, name), { force: true });
+}
+
 export function machineEngines(home: string): EngineInfo[] {
   return listEngines(home, engineEnvironment(process.env));
 }
@@ -39,7 +44,7 @@ export function addEngine(home: string, settings: EngineSettings): CustomEngine 
   const kind = settings.acp ? { agent: true, acp: true } : { agent: !!settings.agent };
   const { data: engine } = CustomEngine.safeParse({ name, label, ...kind, command: [file, ...args] });
   if (!engine) throw new Failure('invalid_request', "An engine's label is up to 100 characters. Choose a shorter one.");
-  rmSync(offersFile(home, name), { force: true });
+  forgetBuiltInOffers(home, name);
   replaceFile(customEngineFile(home, name), `${JSON.stringify(engine, null, 2)}\n`);
   return engine;
 }
@@ -53,6 +58,7 @@ export function removeEngine(home: string, typed: string): Pick<CustomEngine, 'n
     const known = added.map((other) => other.name).join(', ') || 'none';
     throw new Failure('not_found', `No engine called ${name} was added here. This machine added: ${known}.`);
   }
-  for (const path of [file, offersFile(home, name)]) rmSync(path, { force: true });
+  rmSync(file);
+  forgetBuiltInOffers(home, name);
   return added.find((engine) => engine.name === name) ?? { name };
 }

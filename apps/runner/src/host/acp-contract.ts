@@ -18,7 +18,7 @@ export interface AgentHabits {
   agentName: string;
   /** The command that signs it in. */
   login?: string;
-  /** It drops an interrupted turn from its conversation. */
+  /** It drops a prompt from its conversation if that is interrupted before any tool call. */
   forgetsInterrupted?: boolean;
   /** Matches a piece of a reply that is really a change of mode. Its first group is the mode. */
   modeMessage?: string;

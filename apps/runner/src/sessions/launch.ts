@@ -180,7 +180,8 @@ export function startHost({ record, spec }: Launch, onError: (error: Error) => v
   }
 }
 
-export function launchFailure({ label, supports }: Engine, { exitCode, detail = '' }: ExitEntry): Failure {
+export function launchFailure({ label, supports }: Engine, { reason, exitCode, detail = '' }: ExitEntry): Failure {
+  if (reason === 'stopped') return new Failure('launch_failed', `${label} was stopped before it had started.`);
   // Its host has put the cause in words.
   if (!supports.terminal && detail.startsWith(label)) return new Failure('launch_failed', maskSecrets(detail));
   const output = maskSecrets(detail).replace(/\s+/g, ' ').trim().slice(-QUOTED_OUTPUT_LENGTH);

@@ -50,10 +50,11 @@ export function choicesIn(repo: Allowed, engines: Engine[]): Choices {
     const modes = [defaultMode(repo, engine) ?? usual, usual, ...strictModes, ...(repo.modes?.[name] ?? [])];
     const choices = {
       models: repo.models?.[name] ?? models,
+      anyModel: (engine.withOffers && !repo.models?.[name]) || undefined,
       modes: [...new Set(modes)].filter((mode) => mode !== undefined),
       askFirst: mayNotAsk ? undefined : usual,
     };
-    return engine.modes && choices.models.length + choices.modes.length > 0 ? [[name, choices]] : [];
+    return engine.modes ? [[name, choices]] : [];
   });
   return Object.fromEntries(entries);
 }

@@ -1,5 +1,5 @@
 import { type LaunchRequest, type SessionRow, sessions } from '@farhand/db';
-import { choicesFor, Failure, findChoice } from '@farhand/protocol';
+import { allowedModel, choicesFor, Failure, findChoice } from '@farhand/protocol';
 import { and, desc, eq } from 'drizzle-orm';
 import { requireDrivable, type VisibleRepo, visibleRepos } from '../../fleet/repos/find.ts';
 import { requireOnline } from '../../fleet/runners/connectivity.ts';
@@ -50,7 +50,8 @@ export function settingsKeptFrom(
   { choices }: VisibleRepo,
 ): Pick<Succession, 'launch' | 'name' | 'pinned'> {
   const { models, modes, askFirst } = choicesFor(choices, engine);
-  const allowedModel = (model: string | undefined): string | undefined => model && findChoice(models, model);
+  const ifAllowed = (model: string | undefined): string | undefined =>
+    model && allowedModel(choicesFor(choices, engine), model);
   const mode = readings.mode ?? launch.mode;
   return {
     name,
@@ -60,8 +61,8 @@ export function settingsKeptFrom(
       worktree: sameWorktree({ launch }),
       beside: launch.beside,
       model:
-        allowedModel(readings.model) ??
-        allowedModel(launch.model && (nameWithin(readings.model, [launch.model, ...models]) ?? launch.model)),
+        ifAllowed(readings.model) ??
+        ifAllowed(launch.model && (nameWithin(readings.model, [launch.model, ...models]) ?? launch.model)),
       mode: mode && (findChoice(modes, mode) ?? askFirst),
     },
   };

@@ -59,7 +59,7 @@ export async function forkSession(ctx: MemberContext, id: string): Promise<strin
   const before = await getSessionToDrive(ctx, id);
   const repo = await repoToReopen(ctx, before);
   if (!engineInfo(repo.runner, before.engine).supports.fork)
-    throw new Failure('unsupported_engine', `A ${before.engine} session cannot be forked. Start a new one.`);
+    throw new Failure('unsupported_engine', `A session of ${before.engine} cannot be forked. Start a new one.`);
   const hasBegun = async (tx: Tx): Promise<boolean> =>
     (await wasPrompted(tx, before)) && !(await unheardBrief(tx, before));
   if (!before.conversationId || !(await transact(ctx, hasBegun)))

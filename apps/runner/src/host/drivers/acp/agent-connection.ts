@@ -182,7 +182,7 @@ export class AgentConnection {
     const { taskOption } = this.#greeting?.habits ?? {};
     if (taskOption && options.some(({ name }) => name === taskOption))
       return selecting(options.find(({ kind }) => kind === 'allow_once'));
-    return this.#ask(permissionRequest(call, options, this.#parts.spec.cwd), withdrawn);
+    return this.#ask(permissionRequest(call, options, this.#parts.spec.cwd, this.#settings.offered('mode')), withdrawn);
   }
 
   async #askQuestions(request: CreateElicitationRequest, withdrawn: AbortSignal): Promise<CreateElicitationResponse> {

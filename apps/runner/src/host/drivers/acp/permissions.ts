@@ -32,13 +32,15 @@ export function permissionRequest(
   call: ToolState,
   options: PermissionOption[],
   cwd: string,
+  modes: string[],
 ): Request<RequestPermissionResponse> {
   const tool = callView(call);
   const title = describeCall(tool, cwd);
   const ofKind = (wanted: PermissionOption['kind']): PermissionOption[] =>
     options.filter(({ kind }) => kind === wanted);
-  // To allow a change of mode for good is to enter a looser one, which only the machine's owner may allow.
-  const lasting = call.kind === 'switch_mode' ? [] : ofKind('allow_always');
+  // To allow these for good is to enter a looser mode, which only the machine's owner may allow.
+  const changesMode = call.kind === 'switch_mode' || (call.kind === 'edit' && modes.some((mode) => /edit/i.test(mode)));
+  const lasting = changesMode ? [] : ofKind('allow_always');
   const [once, another] = ofKind('allow_once');
   if (!once || another) {
     const offered = options.filter((option) => option.kind !== 'allow_always' || lasting.includes(option));

@@ -1,5 +1,5 @@
 import type { ClientContext, SessionConfigOption, SessionModeState } from '@agentclientprotocol/sdk';
-import { findChoice, type Readings } from '@farhand/protocol';
+import { findChoice, type Readings, someChoices } from '@farhand/protocol';
 import { asObject, asObjects, asString } from '../../../transcripts/json.ts';
 import { AgentFault } from './budget.ts';
 
@@ -63,7 +63,8 @@ export class Settings {
     const { offered = [], configId, current } = this.#settings[kind] ?? {};
     if (current === wanted) return;
     const value = findChoice(offered, wanted);
-    if (!value) throw new AgentFault(`does not offer the ${kind} ${wanted} here.`);
+    const some = offered.length > 0 ? someChoices(offered, wanted) : 'no choice';
+    if (!value) throw new AgentFault(`does not offer the ${kind} ${wanted} here. It offers: ${some}.`);
     if (configId) this.hear(await agent.request('session/set_config_option', { sessionId, configId, value }));
     else {
       await agent.request(`session/set_${kind}`, { sessionId, [`${kind}Id`]: value });

@@ -19,6 +19,7 @@ interface OpenCall {
 
 /** A call comes in pieces, and its input may follow its start. This records it once, and its result once. */
 export class ToolCalls {
+  anySinceReset = false;
   readonly #add: (entry: RecordEntry) => void;
   readonly #open = new Map<string, OpenCall>();
   #finished: string[] = [];
@@ -67,7 +68,9 @@ export class ToolCalls {
     for (const call of this.#open.values()) this.#record(call);
   }
 
-  forgetOpen(): void {
+  /** For a new prompt. */
+  reset(): void {
+    this.anySinceReset = false;
     this.#finished = [...this.#finished, ...this.#open.keys()].slice(-REMEMBERED_CALLS);
     this.#open.clear();
   }
@@ -79,6 +82,7 @@ export class ToolCalls {
     call.state = { ...call.state, ...Object.fromEntries(Object.entries(update).filter(([, value]) => value != null)) };
     call.characters = JSON.stringify(call.state).length;
     this.#open.set(toolCallId, call);
+    this.anySinceReset = true;
     const characters = [...this.#open.values()].reduce((sum, open) => sum + open.characters, 0);
     if (this.#open.size > MAX_OPEN_CALLS || characters > MAX_OPEN_CHARACTERS)
       throw new AgentFault('sent a flood of tool calls that never end, so Farhand stopped it.');

@@ -40,8 +40,6 @@ export class Turns {
   /** They go with the next prompt. */
   readonly #reasons: string[] = [];
   #hasHeardTasks = false;
-  /** An agent takes an interrupt at an ask for a denial, which it remembers. */
-  #wasAsking = false;
   /** Set while a prompt has no answer. */
   #received: (() => void) | undefined;
 
@@ -68,7 +66,6 @@ export class Turns {
 
   interrupt(): void {
     const { agent, sessionId, asks } = this.#parts;
-    if (!this.isInterrupted) this.#wasAsking = asks.titles().length > 0;
     this.isInterrupted = this.running !== undefined;
     if (this.#received) agent.notify('session/cancel', { sessionId }).catch(console.error);
     asks.cancel('The turn was interrupted.');
@@ -120,7 +117,7 @@ export class Turns {
       awaitsReceipt = false;
     };
     this.#received = received;
-    recorder.tools.forgetOpen();
+    recorder.tools.reset();
     const answered = this.#ask(content, received);
     if (onReceipt) askForReceipt(agent, received);
 
@@ -132,7 +129,7 @@ export class Turns {
     const cancelled = this.isInterrupted && !(outcome.error && outcome.error.code === undefined);
     const goesOn = this.#reasons.length > 0 && !this.isInterrupted && !outcome.error;
     const { login, habits } = greeting;
-    const takenBack = cancelled && !this.#wasAsking && habits.forgetsInterrupted;
+    const takenBack = cancelled && !!onReceipt && !recorder.tools.anySinceReset && habits.forgetsInterrupted;
     const known = { model: settings.current('model'), login, takenBack };
     record.add({ type: 'end', id: randomUUID(), ...outcome, cancelled, goesOn, ...known });
     return goesOn;
