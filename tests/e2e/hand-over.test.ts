@@ -107,6 +107,10 @@ describe('the old agent', () => {
     const untouched = { state: 'live', primary: true, successorId: null, handedOver: false };
     expect(await old.session()).toMatchObject({ ...untouched, continuesAt: LIMIT.retryAt });
     expect(await old.dataOf('notice')).toEqual([]);
+    const failed = (await api.list('GET /v1/sessions')).find(({ endReason }) => endReason === 'launch_failed');
+    expect(await drive(api, failed.id).dataOf('notice')).toMatchObject([
+      { code: 'hand_over_failed', sessionId: old.id },
+    ]);
 
     await hand(old);
     expect((await old.dataOf('message.state')).at(-1)).toMatchObject({ state: 'cancelled' });
@@ -180,6 +184,53 @@ describe('the brief', () => {
     const mate = await stack.addMember(`mate${randomUUID().slice(0, 8)}`);
     await api.put(`/v1/sessions/${second.id}/shares/${mate.userId}`, { access: 'view' });
     expect(await briefOf(second, mate.api)).not.toMatch(/coupon|Write tests/);
+  });
+
+  test("keeps the person's own lines and plan mode through later hand-overs, without the stock prompt", async () => {
+    const first = drive(api, (await api.startSession(repo.id, { mode: 'plan' })).id);
+    await turn(first, 'Fix the cart');
+    runner.beginTurn(first.id, 'And the tax');
+    await runner.happen(first.id, 'assistant.thinking', { text: 'Hm' });
+    const basis = await api.call('GET /v1/sessions/{id}/brief', { id: first.id });
+    await runner.endTurn(first.id, { reply: 'Planned.' });
+    let last = await hand(first, { basis, brief: `Keep cents. ${basis.text}\nUse pnpm.` });
+    for (const mode of [undefined, 'default']) {
+      await last.reaches({ activity: 'working' });
+      await runner.endTurn(last.id);
+      last = await hand(last, { mode });
+    }
+    expect(runner.launches.map(({ mode }) => mode)).toEqual(['plan', 'plan', 'plan', 'default']);
+    const { brief } = runner.launches.at(-1);
+    expect(brief).toMatch(/in plan mode.*earlier briefs\n\n> Keep cents.\n>\n> Use pnpm.\n\n##/s);
+    expect(brief).not.toContain(GO_ON_PROMPT);
+  });
+
+  test('has denials, answers and unfinished replies, and is refused once the person has said more', async () => {
+    const old = await startAgent();
+    runner.beginTurn(old.id, 'Tidy up');
+    const [whole, partial] = [randomUUID(), randomUUID()];
+    runner.record(old.id, 'assistant.delta', { replyId: whole, text: 'Look' });
+    runner.record(old.id, 'assistant.message', { replyId: whole, text: 'Looked.' });
+    const run = (command) => ({ tool: { name: 'Bash', input: { command } } });
+    const questions = ['Which store?', 'Which port?'].map((question) => ({ question, options: [] }));
+    for (const [kind, detail, answer] of [
+      ['permission', run('rm -rf cart.ts'), { decision: 'deny', reason: `Do not delete it ${SECRET}` }],
+      ['permission', run('make lint'), { decision: 'allow' }],
+      ['question', { questions }, { answers: ['Redis', '6380'] }],
+    ]) {
+      const id = randomUUID();
+      runner.record(old.id, 'ask.raised', { id, kind, title: 'An ask', detail });
+      await runner.happen(old.id, 'ask.settled', { id, state: 'answered', answer, answeredBy: null, note: null });
+    }
+    for (const text of ['I will ', 'move it'])
+      await runner.happen(old.id, 'assistant.delta', { replyId: partial, text });
+    const basis = await api.call('GET /v1/sessions/{id}/brief', { id: old.id });
+    expect(basis.text).toMatch(/denied:\n> Bash rm -rf cart.ts.*> Do not delete it.*store.*Redis.*port.*6380/s);
+    expect(basis.text).toContain('> Half done.\n\n> Looked.\n\n> I will move it\n\n(That reply was not finished.)');
+    expect(basis.text).not.toMatch(/make lint|a1B2/);
+
+    await old.send('Never touch prod');
+    expect(await tryToHand(old, { basis, brief: basis.text, interrupt: true })).toMatchObject(refusal(409, 'moved on'));
   });
 
   test('is carried on if its session is reaped before it was heard', async () => {

@@ -6,7 +6,10 @@ import { MAX_BRIEF_BYTES } from './limits.ts';
 import { MessageText } from './messages.ts';
 
 /** What another agent is told of a session's work, with secrets masked. */
-export const Brief = z.object({ text: z.string() });
+export const Brief = z.object({
+  text: z.string(),
+  mark: z.string().describe('It changes when a person asks, denies or answers something in the session.'),
+});
 export type Brief = z.infer<typeof Brief>;
 
 const BriefText = z
@@ -22,6 +25,7 @@ export const HandOver = z.object({
   engine: EngineName.describe('Hand the work over to this agent. Every other field needs it.'),
   id: Id.optional().describe('Made by the client. Repeating it returns the session that it started.'),
   brief: BriefText.optional().describe('In place of the one that `GET /v1/sessions/{id}/brief` gives.'),
+  basis: Brief.optional().describe('What `brief` was made from. It is refused with 409 if its `mark` is out of date.'),
   prompt: MessageText.optional().describe('It follows the brief. The default tells the agent to go on.'),
   /** Each is one of the repo's `choices` for that engine. */
   model: ChoiceName.optional(),

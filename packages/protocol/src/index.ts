@@ -6,6 +6,7 @@ export * from './attachments.ts';
 export * from './base-branch.ts';
 export * from './bot-words.ts';
 export * from './bots.ts';
+export * from './brief-edits.ts';
 export * from './change-words.ts';
 export * from './chat.ts';
 export * from './chat-commands.ts';

@@ -25,6 +25,7 @@ export const NoticeCode = z.enum([
   'continuity_failed',
   'handed_over',
   'handed_over_from',
+  'hand_over_failed',
   'task_tools_off',
   'agent_fault',
   'setting_changed',
@@ -43,7 +44,7 @@ export const Notice = z.object({
   code: NoticeCode,
   text: z.string(),
   sessionId: z.uuid().optional(),
-  /** With `handed_over_from`: what the agent was told. */
+  /** With `handed_over_from`: what the agent was told. With `hand_over_failed`: what it was to be told. */
   brief: z.string().optional(),
 });
 export type Notice = z.infer<typeof Notice>;

@@ -47,11 +47,10 @@ async function handOver(target: string, words: string[], options: Options): Prom
   const before = await findSource(client, target);
   const { id } = before;
   const prompt = words.length > 0 ? await valueOrStdin(words.join(' '), MAX_MESSAGE_BYTES) : undefined;
-  const edited = options.edit
-    ? editText('brief.md', (await client.call('GET /v1/sessions/{id}/brief', { id })).text)
-    : undefined;
+  const basis = options.edit ? await client.call('GET /v1/sessions/{id}/brief', { id }) : undefined;
+  const edited = basis && editText('brief.md', basis.text);
   const brief = options.brief === undefined ? edited?.text : await readBrief(options.brief);
-  const body = { id: randomUUID(), engine, brief, prompt, model, mode, interrupt };
+  const body = { id: randomUUID(), engine, brief, basis, prompt, model, mode, interrupt };
   const next = await repeatIfCut(() => client.call('POST /v1/sessions/{id}/fork', { id, body })).catch((error) => {
     if (edited?.text.trim()) console.error(`Your brief is kept. To try again, give --brief ${edited.path}`);
     else edited?.remove();

@@ -39,6 +39,8 @@ export interface LaunchRequest {
   conversationId?: string;
   fork?: boolean;
   brief?: string;
+  /** What a person wrote into a hand-over's brief. Later briefs repeat it. */
+  addedToBrief?: string;
   ticket?: string;
   /** `branch` is the one that the worktree was made for, and names the workspace. */
   worktree?: WorktreeLaunch;

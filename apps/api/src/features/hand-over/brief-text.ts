@@ -1,9 +1,17 @@
-import { byteLength, type Diff, type LastTurn, MAX_BRIEF_BYTES, storable, type Todo } from '@farhand/protocol';
+import {
+  byteLength,
+  callLines,
+  type Diff,
+  type LastTurn,
+  MAX_BRIEF_BYTES,
+  storable,
+  type Todo,
+} from '@farhand/protocol';
 import { excerpt } from '../../platform/wording.ts';
-import type { Said } from './read-work.ts';
+import type { Decision, Said } from './read-work.ts';
 
 /** In characters. The first and the last request, and the last reply, say most. */
-const [LONG, SHORT, LINE, SCREEN] = [3000, 700, 160, 2500];
+const [LONG, SHORT, LINE, SCREEN, ADDITIONS] = [3000, 700, 160, 2500, 16_000];
 const MAX_TODOS = 30;
 const MAX_FILES = 40;
 /** It leaves the person room to add to it. */
@@ -19,6 +27,7 @@ export interface BriefFacts extends Said {
   changes?: Pick<Diff, 'files' | 'unlisted' | 'baseBranch' | 'underWay'>;
   unsent: string[];
   todos: Todo[];
+  wasPlanning?: boolean;
   lastTurn?: Pick<LastTurn, 'outcome' | 'error'> | 'unfinished' | null;
   /** Of a session that has no record of replies. */
   screen?: string;
@@ -60,6 +69,33 @@ function asked({ requests, skipsRequests }: BriefFacts, cut: Cut): string {
   ]);
 }
 
+function decisionText({ title, detail: { tool, plan, questions = [] }, answer }: Decision, cut: Cut): string {
+  const subject = (text: string): string => quoted(cut(oneLine(text), 2 * LINE));
+  const words = (text: string): string => quoted(cut(text, SHORT));
+  if ('decision' in answer) {
+    const call = tool ? callLines(tool).join(' ') : title;
+    const denied = plan ? 'I sent its plan back for changes.' : `I denied:\n${subject(call)}`;
+    return 'reason' in answer && answer.reason ? `${denied}\nMy reason:\n${words(answer.reason)}` : denied;
+  }
+  const own = [
+    'option' in answer && answer.option,
+    'text' in answer && answer.text,
+    'reject' in answer && answer.reject,
+  ];
+  const answers = 'answers' in answer ? answer.answers : [own.filter(Boolean).join('\n')];
+  return answers
+    .map((text, index) => `It asked:\n${subject(questions[index]?.question ?? title)}\nI answered:\n${words(text)}`)
+    .join('\n');
+}
+
+function decided({ decisions, skipsDecisions }: BriefFacts, cut: Cut): string {
+  return section('What I denied and answered, oldest first', [
+    decisions.length > 0 && 'These hold for you too. Do nothing that I denied without asking me.',
+    skipsDecisions && '(Earlier ones are left out here.)',
+    ...decisions.map((decision) => decisionText(decision, cut)),
+  ]);
+}
+
 function ending({ lastTurn }: BriefFacts, cut: Cut): string[] {
   if (lastTurn === 'unfinished') return ['It had not ended when this was written, so its work may be half done.'];
   if (lastTurn?.outcome === 'interrupted') return ['It was interrupted, so its work may be half done.'];
@@ -96,13 +132,22 @@ function changeLines({ cwd, branch, changes }: BriefFacts, cut: Cut): (string | 
 }
 
 function word(facts: BriefFacts, share: number): string {
-  const { engineLabel, replies, unsent, screen } = facts;
+  const { engineLabel, replies, additions, unsent, screen, wasPlanning } = facts;
   const cut: Cut = (text, length) => excerpt(text, Math.floor(length * share));
-  const lastReplies = replies.map((text, index) => quoted(cut(text, index === replies.length - 1 ? LONG : SHORT)));
+  const lastReplies = replies.flatMap(({ text, partial }, index) => [
+    quoted(cut(text, index === replies.length - 1 ? LONG : SHORT)),
+    partial && '(That reply was not finished.)',
+  ]);
   const screenEnd = screen?.trim() && quoted(storable(screen.trim().slice(-Math.ceil(SCREEN * share))));
   return [
     `You are taking over work in this folder from a session of ${engineLabel}. You cannot see that session, so here is a brief of it. Quoted text comes from that session. Check the files before you rely on what it says was done.`,
+    wasPlanning &&
+      'That session was in plan mode. Go on planning, and change no file until I approve a plan or tell you to.',
     asked(facts, cut),
+    section('What I wrote into earlier briefs', [
+      additions.length > 0 && quoted(cut(additions.join('\n\n'), ADDITIONS)),
+    ]),
+    decided(facts, cut),
     section('The last replies', lastReplies),
     section('The end of its terminal', [screenEnd]),
     section('The last turn', ending(facts, cut)),
@@ -122,6 +167,6 @@ function word(facts: BriefFacts, share: number): string {
 export function wordBrief(facts: BriefFacts): string {
   for (let share = 1; ; share /= 1.5) {
     const text = word(facts, share);
-    if (byteLength(text) <= MAX_MADE_BYTES || share < 0.1) return text;
+    if (byteLength(text) <= MAX_MADE_BYTES || share < 0.01) return text;
   }
 }

@@ -30,6 +30,17 @@ async function release(before: LockedSession, next: SessionRow, by: Person): Pro
   return before.row;
 }
 
+/** Says where the work came from. `before` is undefined if it has been deleted. */
+async function noteOrigin(next: LockedSession, before: SessionRow | undefined, by: Person): Promise<void> {
+  const from =
+    before &&
+    ` from ${(await findEngine(next.tx, before.runnerId, before.engine)).label} session ${shortId(before.id)}`;
+  const isWatched = before?.watching && before.successorId !== next.id;
+  const text = `${by.name} handed this work over${from ?? ''}.${isWatched ? ' Farhand only watches that one, and cannot stop it.' : ''}`;
+  const { brief } = next.row.launch;
+  await next.append({ type: 'notice', data: { code: 'handed_over_from', text, sessionId: before?.id, brief } });
+}
+
 /** Makes it the primary in place of the old one, and lets its messages go. */
 function takeOver(ctx: OrgContext, { id, repoId }: SessionRow, before: SessionRow | undefined): Promise<void> {
   return transact(ctx, async (tx) => {
@@ -38,9 +49,10 @@ function takeOver(ctx: OrgContext, { id, repoId }: SessionRow, before: SessionRo
     const isShell = primary !== undefined && primary.id === before?.id;
     if (isShell) await withSessionIn(ctx, tx, primary.id, (shell) => shell.update({ isPrimary: false }));
     const becomesPrimary = isShell || (before?.isPrimary && !primary);
-    await withSessionIn(ctx, tx, id, (next) =>
-      next.update({ pendingHandOver: null, isPrimary: becomesPrimary || undefined }),
-    );
+    await withSessionIn(ctx, tx, id, async (next) => {
+      if (next.row.pendingHandOver) await noteOrigin(next, before, next.row.pendingHandOver);
+      await next.update({ pendingHandOver: null, isPrimary: becomesPrimary || undefined });
+    });
   });
 }
 

@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import type { SessionRow } from '@farhand/db';
-import { Failure, maskAll } from '@farhand/protocol';
+import { type Brief, Failure, maskAll, PLAN_MODE } from '@farhand/protocol';
 import { findEngine } from '../../fleet/runners/engines.ts';
 import { attempt } from '../../platform/attempt.ts';
 import { transact } from '../../platform/transaction.ts';
@@ -21,7 +22,7 @@ async function latestTodos(ctx: MemberContext, stretches: Stretch[]): Promise<Br
 }
 
 /** From what the member may see of the session and of those before it. It needs no machine, except for the changes. */
-export async function makeBrief(ctx: MemberContext, session: SessionRow): Promise<string> {
+export async function makeBrief(ctx: MemberContext, session: SessionRow): Promise<Brief> {
   const { id, runnerId, branch, cwd, turnId } = session;
   const { engine, stretches, said, unsent } = await transact(ctx, async (tx) => {
     const stretches = await stretchesOf(tx, ctx, session);
@@ -37,8 +38,9 @@ export async function makeBrief(ctx: MemberContext, session: SessionRow): Promis
   const changes =
     diff instanceof Failure ? undefined : { ...diff, files: diff.files.map((file) => ({ ...file, patch: '' })) };
   const lastTurn = stretches.find((stretch) => !stretch.until && stretch.session.lastTurn)?.session.lastTurn;
+  const wasPlanning = (session.readings.mode ?? session.launch.mode) === PLAN_MODE;
   // Each text is masked before it is cut, since half of a secret is not recognised.
-  return wordBrief(
+  const text = wordBrief(
     maskAll({
       ...said,
       engineLabel: engine.label,
@@ -47,8 +49,12 @@ export async function makeBrief(ctx: MemberContext, session: SessionRow): Promis
       changes,
       unsent,
       todos,
+      wasPlanning,
       lastTurn: turnId ? 'unfinished' : lastTurn,
       screen: screen?.text,
     }),
   );
+  // The agent's own words are left out, or a brief would always be out of date in the middle of a turn.
+  const told = JSON.stringify([said.requests, unsent, said.decisions, wasPlanning]);
+  return { text, mark: createHash('sha256').update(told).digest('base64url') };
 }

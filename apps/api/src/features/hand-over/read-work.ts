@@ -1,6 +1,6 @@
 import { events, messages, type SessionRow, sessions } from '@farhand/db';
-import { maskSecrets } from '@farhand/protocol';
-import { and, asc, desc, eq, gt, inArray, isNull, lte, type SQL, sql } from 'drizzle-orm';
+import { type Ask, GO_ON_PROMPT, maskSecrets } from '@farhand/protocol';
+import { and, asc, desc, eq, gt, inArray, isNull, lte, ne, type SQL, sql } from 'drizzle-orm';
 import type { Member } from '../../platform/member.ts';
 import type { Tx } from '../../platform/transaction.ts';
 import { visibleTo } from '../../session/find.ts';
@@ -9,6 +9,7 @@ const MAX_SESSIONS = 20;
 const LATEST_REQUESTS = 6;
 const LAST_REPLIES = 3;
 const MAX_UNSENT = 5;
+const MAX_DECISIONS = 20;
 
 /** The part of a session's timeline that belongs to the work. */
 export interface Stretch {
@@ -19,12 +20,21 @@ export interface Stretch {
   until?: Date;
 }
 
+/** A `partial` one is still being written, or broke off. */
+export type Reply = { text: string; partial?: boolean };
+export type Decision = Pick<Ask, 'title' | 'detail'> & { answer: NonNullable<Ask['answer']> };
+
 export interface Said {
   /** The first request, and then the latest ones. */
   requests: string[];
   /** Some between those are left out. */
   skipsRequests: boolean;
-  replies: string[];
+  replies: Reply[];
+  /** What the person wrote into earlier briefs. */
+  additions: string[];
+  /** The latest asks that were denied, and questions that were answered. */
+  decisions: Decision[];
+  skipsDecisions: boolean;
 }
 
 function within({ session, after, until }: Stretch): SQL | undefined {
@@ -69,11 +79,31 @@ export async function stretchesOf(tx: Tx, member: Member, latest: SessionRow): P
   return found;
 }
 
-type Entry = { text: string; at: Date };
+type Entry = Reply & { at: Date; seq: number };
 
 /** A fork or a resume may have copied what an earlier session has too. */
 function isSame(one: Entry, other: Entry): boolean {
   return one.text === other.text && one.at.getTime() === other.at.getTime();
+}
+
+/** The replies that only `assistant.delta` events hold, newest first. */
+function readPartialReplies(tx: Tx, stretch: Stretch, limit: number): Promise<Entry[]> {
+  const replyId = sql`${events.data} ->> 'replyId'`;
+  const isPiece = sql`${events.type} = 'assistant.delta'`;
+  const seq = sql<number>`max(${events.seq})`;
+  return tx
+    .select({
+      text: sql<string>`string_agg(${events.data} ->> 'text', '' order by ${events.seq})`,
+      at: sql`max(${events.at})`.mapWith(events.at),
+      seq,
+      partial: sql<boolean>`true`,
+    })
+    .from(events)
+    .where(and(within(stretch), inArray(events.type, ['assistant.delta', 'assistant.message'])))
+    .groupBy(replyId)
+    .having(sql`bool_and(${isPiece}) and bool_or(${events.data} ->> 'text' ~ '[^[:space:]]')`)
+    .orderBy(desc(seq))
+    .limit(limit);
 }
 
 /** Up to `limit` of the agent's own entries, going through the stretches in the order given. */
@@ -89,15 +119,36 @@ async function readEntries(
   const found: Entry[] = [];
   for (const stretch of stretches) {
     if (found.length >= limit) break;
-    const rows = await tx
-      .select({ text, at: events.at })
+    const whole = await tx
+      .select({ text, at: events.at, seq: events.seq })
       .from(events)
-      .where(and(within(stretch), eq(events.type, type), isOwnProse))
+      .where(and(within(stretch), eq(events.type, type), isOwnProse, ne(text, GO_ON_PROMPT)))
       .orderBy(order(events.seq))
       .limit(limit);
+    const partial = type === 'assistant.message' ? await readPartialReplies(tx, stretch, limit) : [];
+    const rows = [...whole, ...partial].sort((one, other) => (one.seq - other.seq) * (order === asc ? 1 : -1));
     found.push(...rows.filter((row) => !found.some((other) => isSame(row, other))));
   }
   return found.slice(0, limit);
+}
+
+/** Newest first. A task's answer is left out, since it comes as a message. */
+async function readDecisions(tx: Tx, stretches: Stretch[]): Promise<Decision[]> {
+  const isDecision = sql`(${events.data} -> 'answer' ->> 'decision' = 'deny'
+    or (${events.data} ->> 'kind' = 'question' and ${events.data} ->> 'answer' is not null))`;
+  const found = new Map<string, Decision>();
+  for (const stretch of stretches) {
+    if (found.size > MAX_DECISIONS) break;
+    const rows = await tx
+      .select({ data: events.data })
+      .from(events)
+      .where(and(within(stretch), eq(events.type, 'ask.state'), isDecision))
+      .orderBy(desc(events.seq))
+      .limit(MAX_DECISIONS + 1);
+    for (const { id, title, detail, answer } of rows.map(({ data }) => data as Ask))
+      if (answer) found.set(id, { title, detail, answer });
+  }
+  return [...found.values()];
 }
 
 export async function readSaid(tx: Tx, stretches: Stretch[]): Promise<Said> {
@@ -105,11 +156,15 @@ export async function readSaid(tx: Tx, stretches: Stretch[]): Promise<Said> {
   const newest = await readEntries(tx, stretches, 'user.message', desc, LATEST_REQUESTS + 2);
   const later = newest.filter((entry) => first && !isSame(entry, first));
   const replies = await readEntries(tx, stretches, 'assistant.message', desc, LAST_REPLIES);
+  const decisions = await readDecisions(tx, stretches);
   const textOf = ({ text }: Entry): string => maskSecrets(text);
   return {
     requests: (first ? [first, ...later.slice(0, LATEST_REQUESTS).reverse()] : []).map(textOf),
     skipsRequests: later.length > LATEST_REQUESTS,
-    replies: replies.reverse().map(textOf),
+    replies: replies.reverse().map((reply) => ({ text: textOf(reply), partial: reply.partial })),
+    additions: stretches.flatMap(({ session, after }) => (after === 0 && session.launch.addedToBrief) || []).reverse(),
+    decisions: decisions.slice(0, MAX_DECISIONS).reverse(),
+    skipsDecisions: decisions.length > MAX_DECISIONS,
   };
 }
 
@@ -127,6 +182,7 @@ export async function readUnsent(tx: Tx, sessionId: string): Promise<string[]> {
         sql`(${messages.state} = 'queued' or ${messages.position} > ${lastDelivered})`,
         isNull(messages.notBefore),
         isNull(messages.askIds),
+        ne(messages.text, GO_ON_PROMPT),
       ),
     )
     .orderBy(messages.position)

@@ -6,9 +6,7 @@ import { makeBrief } from './make-brief.ts';
 import { handOver } from './start.ts';
 
 export const handOverRoutes: Route[] = [
-  route('GET /v1/sessions/{id}/brief', async (ctx, { id }) => ({
-    text: await makeBrief(ctx, await getSession(ctx, id())),
-  })),
+  route('GET /v1/sessions/{id}/brief', async (ctx, { id }) => makeBrief(ctx, await getSession(ctx, id()))),
   route('POST /v1/sessions/{id}/fork', async (ctx, { id, body: { engine, ...rest } }) =>
     presentSession(ctx, await (engine ? handOver(ctx, id(), { engine, ...rest }) : forkSession(ctx, id()))),
   ),

@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { type SessionRow, sessions } from '@farhand/db';
 import {
+  addedToBrief,
+  choicesFor,
   describeSuccession,
   Failure,
   GO_ON_PROMPT,
   type HandOver,
   isInTurn,
   maskSecrets,
+  modeAfterHandOver,
   outlivesHandOver,
   requireChoice,
   shortId,
@@ -68,11 +71,15 @@ async function insertNext(
   id: string,
   request: HandOver,
 ): Promise<SessionRow> {
-  const { engine, prompt } = request;
+  const { engine, prompt, basis } = request;
   requireAgent(repo, engine);
   const model = request.model && requireChoice(repo.choices, engine, 'model', request.model);
-  const mode = request.mode && requireChoice(repo.choices, engine, 'mode', request.mode);
-  const brief = maskSecrets(request.brief ?? (await makeBrief(ctx, shown)));
+  const mode = request.mode
+    ? requireChoice(repo.choices, engine, 'mode', request.mode)
+    : modeAfterHandOver(shown.readings.mode ?? shown.launch.mode, choicesFor(repo.choices, engine));
+  const made = await makeBrief(ctx, shown);
+  const brief = maskSecrets(request.brief ?? made.text);
+  const added = addedToBrief(maskSecrets((basis ?? made).text), brief);
 
   return transact(ctx, async (tx) => {
     const locked = await lockRepo(tx, repo);
@@ -80,13 +87,23 @@ async function insertNext(
     if (meanwhile) return meanwhile;
     const before = await drivableSession(tx, ctx, shown.id);
     await requireFree(tx, before, repo, request);
+    if (basis && basis.mark !== made.mark)
+      throw new Failure('conflict', 'The session has moved on since this brief was made. Read the new one first.');
     const replaces = !outlivesHandOver(before, repo.runner.engines);
     const { label, agent } = engineInfo(repo.runner, before.engine);
     const { beside } = before.launch;
     const wanted = {
       id,
       engine,
-      launch: { follows: before.id, worktree: sameWorktree(before), beside, model, mode, brief },
+      launch: {
+        follows: before.id,
+        worktree: sameWorktree(before),
+        beside,
+        model,
+        mode,
+        brief,
+        addedToBrief: added || undefined,
+      },
       isPrimary: false,
       title: (agent && before.title) || (prompt ? titleOf(maskSecrets(prompt)) : (before.title ?? `From ${label}`)),
       pendingHandOver: personOf(ctx),
@@ -95,9 +112,6 @@ async function insertNext(
     };
     return insertSession(ctx, locked, wanted, async (session) => {
       if (replaces) await copyShares(tx, before.id, id);
-      const stillRuns = replaces || !before.watching ? '' : ' Farhand only watches that one, and cannot stop it.';
-      const text = `${ctx.name} handed this work over from ${label} session ${shortId(before.id)}.${stillRuns}`;
-      await session.append({ type: 'notice', data: { code: 'handed_over_from', text, sessionId: before.id, brief } });
       await queueMessage(session, ctx, { id: randomUUID(), text: prompt ?? GO_ON_PROMPT, origin: 'person' });
       await noteUse(session, ctx.userId);
     });

@@ -5,6 +5,7 @@ import {
   describeMessage,
   didNotEnter,
   Failure,
+  PLAN_MODE,
   repoLabel,
   requireChoice,
   type StartSession,
@@ -24,9 +25,6 @@ import { awaitReceipt, earlierMessage, idInUse } from './receipt.ts';
 import { afterTap, joinLines } from './tap.ts';
 import { nameSession, resolveTarget, sessionLabel } from './target.ts';
 import { defineTool, type Tool, type ToolContext } from './tool.ts';
-
-/** Every engine has this name for the mode that changes nothing. */
-const PLAN_MODE = 'plan';
 
 type Wanted = Omit<ToolInput<'start_session'>, 'id'>;
 

@@ -146,7 +146,7 @@ function draw({ row, context }: Props): ReactNode {
     case 'message.state':
       return <FailedMessage message={event.data} text={text} {...context} />;
     case 'notice':
-      if (event.data.code.startsWith('handed_over')) return <HandOverNotice notice={event.data} />;
+      if (/^hand(ed)?_over/.test(event.data.code)) return <HandOverNotice notice={event.data} />;
       if (event.data.code === 'setting_changed') return <Divider at={event.at}>{event.data.text}</Divider>;
       return (
         <NoticeCard notice={event.data}>

@@ -44,12 +44,14 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
   useSeen(session, !ended && mayDrive && !terminalShown);
 
   const rows = useMemo(() => toRows(events ?? []), [events]);
+  const failed = events?.find((event) => event.type === 'notice' && event.data.code === 'hand_over_failed');
+  const handsOver = failed?.type === 'notice' ? failed.data.sessionId : undefined;
   const onEdit = useMemo(() => {
     if (!mayDrive) return undefined;
     if (!ended) return composer.restore;
     // With nothing left to send to, a returned message becomes the first prompt of another session.
-    return agent ? (text: string): void => startWithPrompt(repoId, engine, text) : undefined;
-  }, [mayDrive, ended, agent, repoId, engine, composer.restore]);
+    return agent ? (text: string): void => startWithPrompt(repoId, engine, text, handsOver) : undefined;
+  }, [mayDrive, ended, agent, repoId, engine, handsOver, composer.restore]);
   const lastOf = (...types: string[]): number | undefined => events?.findLast(({ type }) => types.includes(type))?.seq;
   const lastRestore = lastOf('files.restored');
   const lastTurn = lastOf('turn.changes', 'files.restored');

@@ -2,7 +2,6 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client.ts';
 import { useRepos, useRunners } from '../../api/queries.ts';
-import { READ_ONCE } from '../../api/query-client.ts';
 import { isActive } from '../../shared/runs/is-active.ts';
 import { sessionName } from '../../shared/sessions/session-words.ts';
 import { Pending } from '../../ui/empty.tsx';
@@ -14,7 +13,7 @@ export function HandOverDialog({ id, onClose }: { id: string; onClose(): void })
   const brief = useQuery({
     queryKey: ['brief', id],
     queryFn: () => client.call('GET /v1/sessions/{id}/brief', { id }),
-    ...READ_ONCE,
+    gcTime: 0,
   });
   const standing = useQuery({
     queryKey: ['sessions', id, 'hand-over'],
@@ -37,7 +36,7 @@ export function HandOverDialog({ id, onClose }: { id: string; onClose(): void })
       {session && repo && runner && brief.data ? (
         <HandOverForm
           {...{ session, repo, runner, onClose }}
-          made={brief.data.text}
+          made={brief.data}
           consequences={consequencesFor(session, runner, runs.some(isActive), waiting)}
         />
       ) : (

@@ -9,12 +9,12 @@ import { ModelField } from './model-field.tsx';
 type ModelAndMode = { model: string | undefined; mode: string | undefined; fields: ReactNode };
 
 /** For a session that is about to start. A repo's model is remembered, and a looser mode never is. */
-export function useModelAndMode(repo: Repo | undefined, engine = ''): ModelAndMode {
+export function useModelAndMode(repo: Repo | undefined, engine = '', firstMode?: string): ModelAndMode {
   const [changes, setChanges] = useState<Record<string, string>>({});
   const [modelKey, modeKey] = [`model:${repo?.id}:${engine}`, `mode:${repo?.id}:${engine}`];
   const { models = [], modes = [] } = repo?.choices[engine] ?? {};
   const model = models.find((each) => each === (changes[modelKey] ?? readSaved('localStorage', modelKey, '')));
-  const mode = modes.find((each) => each === changes[modeKey]) ?? modes[0];
+  const mode = modes.find((each) => each === (changes[modeKey] ?? firstMode)) ?? modes[0];
   function chooseModel(name: string): void {
     setChanges({ ...changes, [modelKey]: name });
     save('localStorage', modelKey, name || null);

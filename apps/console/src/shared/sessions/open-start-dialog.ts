@@ -25,8 +25,15 @@ export function openHandOverDialog(sessionId: string): void {
   startDialog.set({ handsOver: sessionId });
 }
 
-export function startWithPrompt(repoId: string, engine: string, prompt: string): void {
-  const written = savedDraft(PROMPT_DRAFT);
-  if (!written.includes(prompt)) saveDraft(PROMPT_DRAFT, [written, prompt].filter(Boolean).join('\n'));
-  startDialog.set({ repoId, engine });
+/** The key of the draft of a hand-over's first message. */
+export function handOverDraft(sessionId: string): string {
+  return `hand-over:${sessionId}`;
+}
+
+/** In a new session, or with `handsOver` in a hand-over of that one. */
+export function startWithPrompt(repoId: string, engine: string, prompt: string, handsOver?: string): void {
+  const key = handsOver ? handOverDraft(handsOver) : PROMPT_DRAFT;
+  const written = savedDraft(key);
+  if (!written.includes(prompt)) saveDraft(key, [written, prompt].filter(Boolean).join('\n'));
+  startDialog.set({ repoId, engine, handsOver });
 }
