@@ -13,9 +13,9 @@ import { loadAdapter } from './adapted.ts';
 import { AgentConnection } from './agent-connection.ts';
 import { PipedProgram } from './piped-program.ts';
 import { ConversationRecord } from './record.ts';
+import { STDERR_CHARACTERS } from './supervisor.ts';
 
 const SETUP_CHARACTERS = 40_000;
-const STDERR_CHARACTERS = 1000;
 /** How long the exit waits for the open turn to record its end. */
 const LAST_WORDS_MS = 1000;
 
@@ -97,7 +97,7 @@ export class AcpDriver implements Driver {
 
   async stop(cause: StopCause): Promise<object> {
     if (!this.#exited && !this.#stop) {
-      this.#connection?.expectExit();
+      this.#connection?.supervisor.expectExit();
       this.#stop = { cause, done: endTree(this.#program?.id, this.#spec.sessionId) };
     }
     await this.ended;

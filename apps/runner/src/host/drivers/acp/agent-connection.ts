@@ -3,14 +3,12 @@ import {
   type CreateElicitationRequest,
   type CreateElicitationResponse,
   client,
-  RequestError,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
   type SessionNotification,
   type Stream,
 } from '@agentclientprotocol/sdk';
 import { maskSecrets } from '@farhand/protocol';
-import { endTree } from '../../../os/end-tree.ts';
 import { resultWithin } from '../../../os/result-within.ts';
 import type { Adapter } from '../../acp-adapter.ts';
 import { ACP_HOOKS, type AcpSpec } from '../../acp-contract.ts';
@@ -19,8 +17,7 @@ import type { JournalWriter } from '../../journal-writer.ts';
 import type { TaskCalls } from '../../task-calls.ts';
 import { adapted } from './adapted.ts';
 import { Asks, type Request } from './asks.ts';
-import { AgentFault } from './budget.ts';
-import { AUTH_REQUIRED, type Greeting, greet, openConversation, wordsOf } from './open-conversation.ts';
+import { type Greeting, greet, openConversation } from './open-conversation.ts';
 import { permissionRequest, selecting } from './permissions.ts';
 import type { PipedProgram } from './piped-program.ts';
 import { questionRequest } from './questions.ts';
@@ -28,13 +25,10 @@ import type { ConversationRecord } from './record.ts';
 import { Recorder } from './recorder.ts';
 import { Reports } from './reports.ts';
 import { Settings } from './settings.ts';
+import { Supervisor } from './supervisor.ts';
 import { Turns } from './turns.ts';
 import { wireOf } from './wire.ts';
 
-const STDERR_CHARACTERS = 1000;
-const CAUSE_CHARACTERS = 800;
-/** An agent that closes its output exits within this, and what it had written is read within this of its exit. */
-const EXIT_LAG_MS = 1500;
 const CHANGE_LIMIT_MS = 20_000;
 
 interface Parts {
@@ -48,9 +42,10 @@ interface Parts {
   adapter: Adapter | undefined;
 }
 
-/** The ACP connection to one running agent. It opens the conversation, and ends an agent that breaks the protocol badly. */
+/** The ACP connection to one running agent. It opens the conversation, and passes on what the agent says and asks. */
 export class AgentConnection {
   readonly asks: Asks;
+  readonly supervisor: Supervisor;
   /** Settles once the agent has exited and all its words are recorded, with the cause if nobody asked it to. */
   readonly gone: Promise<string | undefined>;
   /** Set once the conversation is open. */
@@ -62,38 +57,30 @@ export class AgentConnection {
   readonly #recorder: Recorder;
   readonly #reports: Reports;
   readonly #settings = new Settings((readings) => this.#reports.note(READINGS_HOOK, readings));
-  /** The first slip of each kind. */
-  readonly #slips = new Map<string, string>();
   #greeting: Greeting | undefined;
   #sessionId: string | undefined;
-  #fault: { cause: string; ended: Promise<unknown> } | undefined;
-  #isExitExpected = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.supervisor = new Supervisor(parts);
     this.asks = new Asks(parts.journal);
     this.#reports = new Reports(parts.journal);
-    this.#recorder = new Recorder(parts.record, (work) => this.#guard(work));
+    this.#recorder = new Recorder(parts.record, (work) => this.supervisor.guard(work));
     this.#acp = client({ name: 'farhand' })
-      .onNotification('session/update', ({ params }) => this.#guard(() => this.#hear(params)))
+      .onNotification('session/update', ({ params }) => this.supervisor.guard(() => this.#hear(params)))
       .onRequest('session/request_permission', ({ params, signal }) => this.#askPermission(params, signal))
       .onRequest('elicitation/create', ({ params, signal }) => this.#askQuestions(params, signal))
       .connect(this.#wire());
-    this.gone = this.#awaitExit();
-    void this.#acp.closed.then(() => this.#closed());
+    this.gone = this.supervisor.watch(this.#acp).finally(() => this.#recorder.flush());
     const { limitMs } = parts.spec.launch;
     const step = (): string => (this.#greeting ? 'open a conversation' : 'answer `initialize`');
     const deadline = setTimeout(
-      () => this.#end(`did not ${step()} within ${limitMs / 1000} s.`),
+      () => this.supervisor.end(`did not ${step()} within ${limitMs / 1000} s.`),
       parts.openBy - performance.now(),
     );
     this.#open()
-      .catch((error: unknown) => this.#acp.signal.aborted || this.#end(this.#inWords(error)))
+      .catch((error: unknown) => this.#acp.signal.aborted || this.supervisor.end(this.supervisor.inWords(error)))
       .finally(() => clearTimeout(deadline));
-  }
-
-  expectExit(): void {
-    this.#isExitExpected = true;
   }
 
   /** Says why, if the agent did not confirm each change. */
@@ -103,7 +90,7 @@ export class AgentConnection {
         if (wanted[kind]) await this.#settings.change(this.#acp.agent, this.#sessionId ?? '', kind, wanted[kind]);
       return null;
     };
-    const changed = change().catch((error: unknown) => this.#inWords(error));
+    const changed = change().catch((error: unknown) => this.supervisor.inWords(error));
     const words = await resultWithin(CHANGE_LIMIT_MS, changed);
     return words === null ? undefined : maskSecrets(`${this.#parts.spec.acp.label} ${words ?? 'did not answer.'}`);
   }
@@ -119,15 +106,14 @@ export class AgentConnection {
 
   #wire(): Stream {
     const { program, adapter, record } = this.#parts;
-    const wire = wireOf(program.child, (kind, words) => this.#slipped(kind, words));
+    const wire = wireOf(program.child, (kind, words) => this.supervisor.slipped(kind, words));
     if (!adapter) return wire;
     return adapted(wire, adapter, {
       record: (event) => {
         this.turns?.heardFrom();
-        this.#guard(() => record.addFromAgent({ type: 'event', event }));
+        this.supervisor.guard(() => record.addFromAgent({ type: 'event', event }));
       },
-      // If the agent has died, its exit says more.
-      fail: (words) => setTimeout(() => this.#end(words), EXIT_LAG_MS),
+      fail: (words) => void this.supervisor.endUnlessExiting(words),
     });
   }
 
@@ -136,6 +122,7 @@ export class AgentConnection {
     const [{ agent }, recorder, settings] = [this.#acp, this.#recorder, this.#settings];
     const greeting = await greet(agent, spec);
     this.#greeting = greeting;
+    this.supervisor.login = greeting.login;
     if (greeting.habits.replayNoise) recorder.replayNoise = new RegExp(greeting.habits.replayNoise, 'g');
     const parts = { ...this.#parts, agent, greeting, recorder, settings };
     const { sessionId, conversationId, resumed, obstacle } = await openConversation(parts);
@@ -151,7 +138,7 @@ export class AgentConnection {
     const payload = { conversationId, file: spec.files.conversation, historyBefore: record.endHistory() };
     journal.note({ type: 'launched', conversationId, obstacle, ...(resumed && { continuity: 'resumed' }) });
     journal.note({ type: 'hook', name: ACP_HOOKS.conversation, payload });
-    for (const words of this.#slips.values()) this.#tell(words);
+    this.supervisor.launched();
   }
 
   #hear({ sessionId, update }: SessionNotification): void {
@@ -177,7 +164,7 @@ export class AgentConnection {
     withdrawn: AbortSignal,
   ): Promise<RequestPermissionResponse> {
     this.turns?.heardFrom();
-    const call = this.#guard(() => this.#recorder.asked(toolCall));
+    const call = this.supervisor.guard(() => this.#recorder.asked(toolCall));
     if (!call) return selecting(undefined);
     const { taskOption } = this.#greeting?.habits ?? {};
     if (taskOption && options.some(({ name }) => name === taskOption))
@@ -188,7 +175,7 @@ export class AgentConnection {
   async #askQuestions(request: CreateElicitationRequest, withdrawn: AbortSignal): Promise<CreateElicitationResponse> {
     if (!('requestedSchema' in request)) return { action: 'decline' };
     this.turns?.heardFrom();
-    this.#guard(() => this.#recorder.endPassage());
+    this.supervisor.guard(() => this.#recorder.endPassage());
     return this.#ask(questionRequest(request.message, request.requestedSchema), withdrawn);
   }
 
@@ -196,71 +183,8 @@ export class AgentConnection {
     // Nobody could see it before the session has started, and a turn that is being interrupted needs no answer.
     if (!this.turns || this.turns.isInterrupted) return request.cancelled;
     this.askedAt = Date.now();
-    const response = await this.#guard(() => this.asks.raise(request, withdrawn));
+    const response = await this.supervisor.guard(() => this.asks.raise(request, withdrawn));
     this.askedAt = Date.now();
     return response ?? request.cancelled;
-  }
-
-  #slipped(kind: string, words: string): void {
-    if (this.#slips.has(kind)) return;
-    this.#slips.set(kind, words);
-    if (this.turns) this.#tell(words);
-  }
-
-  #tell(words: string): void {
-    const text = this.#withStderr(`${words} Farhand passes over such lines.`);
-    this.#parts.journal.note({ type: 'notice', code: 'agent_fault', text });
-  }
-
-  /** Undefined if the work found a fault. */
-  #guard<Result>(work: () => Result): Result | undefined {
-    try {
-      return work();
-    } catch (error) {
-      this.#end(this.#inWords(error));
-      return undefined;
-    }
-  }
-
-  /** To follow the agent's name. */
-  #inWords(error: unknown): string {
-    if (error instanceof AgentFault) return error.message;
-    if (!(error instanceof RequestError)) return `could not be followed (${error}).`;
-    const said = maskSecrets(wordsOf(error)).slice(0, CAUSE_CHARACTERS).replace(/\.$/, '');
-    if (error.code !== AUTH_REQUIRED) return `refused: ${said}.`;
-    return `needs a login (${said}). ${this.#greeting?.login ?? 'Sign in to it on that machine.'}`;
-  }
-
-  #withStderr(words: string): string {
-    const printed = this.#parts.program.lastOutput(STDERR_CHARACTERS);
-    const whole = `${this.#parts.spec.acp.label} ${words}`;
-    return printed ? `${whole} The end of its stderr:\n${printed}` : whole;
-  }
-
-  #end(cause: string): void {
-    if (this.#fault || this.#isExitExpected) return;
-    this.#fault = { cause, ended: endTree(this.#parts.program.id, this.#parts.spec.sessionId) };
-    this.#acp.close();
-  }
-
-  async #closed(): Promise<void> {
-    const { reason } = this.#acp.signal;
-    if (reason instanceof AgentFault) this.#end(reason.message);
-    else if ((await resultWithin(EXIT_LAG_MS, this.#parts.program.exited)) === undefined)
-      this.#end('closed its output, so Farhand stopped it.');
-  }
-
-  async #awaitExit(): Promise<string | undefined> {
-    const code = await this.#parts.program.exited;
-    const isExpected = this.#isExitExpected;
-    this.expectExit();
-    await resultWithin(EXIT_LAG_MS, this.#acp.closed);
-    this.#acp.close();
-    this.#recorder.flush();
-    await this.#fault?.ended;
-    if (isExpected && !this.#fault) return undefined;
-    const cause = this.#fault?.cause ?? (code === null ? 'could not be run.' : `exited with code ${code}.`);
-    const junk = !this.turns && this.#slips.get('junk');
-    return this.#withStderr(junk ? `${cause} It ${junk} Check that this command speaks ACP.` : cause);
   }
 }
