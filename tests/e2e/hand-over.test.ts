@@ -116,6 +116,18 @@ describe('the old agent', () => {
     expect((await old.dataOf('message.state')).at(-1)).toMatchObject({ state: 'cancelled' });
   });
 
+  test('is told of a message that was sent to a new one which then failed to launch', async () => {
+    const old = await startAgent();
+    let next;
+    runner.launchObstacles.push(async () => {
+      next = drive(api, (await old.session()).successorId);
+      await next.send('Never touch prod');
+      throw new Failure('launch_failed', 'Codex exited at once.');
+    });
+    await tryToHand(old);
+    expect(await old.dataOf('notice')).toMatchObject([{ code: 'messages_returned', sessionId: next.id }]);
+  });
+
   test('has stopped before the new one is told anything, even if the first try to stop it fails', async () => {
     const old = await startAgent();
     let toldBeforeStop;

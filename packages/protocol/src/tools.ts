@@ -26,6 +26,7 @@ export const NoticeCode = z.enum([
   'handed_over',
   'handed_over_from',
   'hand_over_failed',
+  'messages_returned',
   'task_tools_off',
   'agent_fault',
   'setting_changed',

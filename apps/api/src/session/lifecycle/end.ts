@@ -1,5 +1,5 @@
 import { sessions } from '@farhand/db';
-import { type EventData, fitEvent, maskAll, shortId } from '@farhand/protocol';
+import { type EventData, fitEvent, maskAll } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { attempt } from '../../platform/attempt.ts';
 import { appendEvents, serverEvent } from '../../timeline/append.ts';
@@ -9,6 +9,7 @@ import type { EndEvent } from '../facts.ts';
 import { moveMessages } from '../messages/move.ts';
 import { endOpenTurn } from '../turns/record.ts';
 import { withSessionIn } from '../with-session.ts';
+import { noteFailedHandOver } from './failed-hand-over.ts';
 
 /** Ends a session on the server's own evidence. One that has ended already is left as it is. */
 export function endSession(session: LockedSession, ending: EventData<'session.ended'>): Promise<void> {
@@ -21,13 +22,17 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
   const clean = fitEvent(maskAll(event));
   const { reason, detail, exitCode } = clean.data;
   await session.announce('sessionEnding', clean);
-  await noteFailedHandOver(session);
   await moveMessages(session, {
     from: 'delivering',
     to: 'unconfirmed',
     reason: 'The session ended before it confirmed this message.',
   });
-  await moveMessages(session, { from: 'queued', to: 'returned', reason: 'The session ended before this was typed.' });
+  const returned = await moveMessages(session, {
+    from: 'queued',
+    to: 'returned',
+    reason: 'The session ended before this was typed.',
+  });
+  await noteFailedHandOver(session, returned.length);
   await cancelBlockingAsks(session);
   const cutTurnId = session.row.turnId;
   await endOpenTurn(session, clean.data);
@@ -45,14 +50,6 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
     endedAt: new Date(event.at),
   });
   await session.announce('sessionEnded', clean, cutTurnId);
-}
-
-async function noteFailedHandOver(session: LockedSession): Promise<void> {
-  const { pendingHandOver: by, launch } = session.row;
-  if (!by || !launch.follows) return;
-  const text = `${by.name} tried to hand this work over, but this session ended before it took over. The work is still in session ${shortId(launch.follows)}.`;
-  const data = { code: 'hand_over_failed', text, sessionId: launch.follows, brief: launch.brief } as const;
-  await session.append({ type: 'notice', data });
 }
 
 /** The session that this one failed to go on from can be resumed or handed over again, unless it has been deleted. */

@@ -17,6 +17,7 @@ const LOOKS: Partial<Record<NoticeCode, Look>> = {
   session_reaped: { title: 'Session reaped', tone: 'muted', icon: Moon },
   reap_declined: { title: 'Session kept running', tone: 'muted', icon: Info },
   agent_fault: { title: 'Agent fault', tone: 'warn', icon: TriangleAlert },
+  messages_returned: { title: 'Messages returned', tone: 'warn', icon: TriangleAlert },
   turn_not_coming: { title: 'No reply will come', tone: 'warn', icon: TriangleAlert },
   draft_saved: { title: 'Draft saved from the terminal', tone: 'muted', icon: Info },
   conversation_forked: { title: 'Conversation forked', tone: 'warn', icon: TriangleAlert },
