@@ -169,6 +169,10 @@ describe('the timeline of an ACP agent', () => {
     await session.reaches({ hold: 'turn' });
     const urgent = await session.send('Next', { now: true });
     expect(await urgent()).toMatchObject({ state: 'queued', waitingFor: 'turn' });
+    await tenant.cli(['engine', 'remove', agent.engine]);
+    await session.reaches({ agent: false });
+    await tenant.api.post(`/v1/sessions/${session.id}/messages/${(await urgent()).id}/now`);
+    expect(await urgent()).toMatchObject({ state: 'queued', waitingFor: 'turn' });
     await tenant.api.post(`/v1/sessions/${session.id}/interrupt`);
     await expect
       .poll(session.turns)

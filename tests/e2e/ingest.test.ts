@@ -5,7 +5,7 @@ import { byFingerprint } from '../../apps/api/src/timeline/rows.ts';
 import { follow } from '../bench/server/follower.ts';
 import { addScriptedRunner } from '../support/scripted-runner.ts';
 import { prompt, reply, seeder, usage } from '../support/seed.ts';
-import { startStack } from '../support/stack.ts';
+import { SESSION_LOCK, startStack } from '../support/stack.ts';
 
 const stack = await startStack();
 afterAll(() => stack.close());
@@ -44,7 +44,7 @@ test('an event that another writer stores while a batch waits for the lock is st
   const { sent } = await stack.sql.begin(async (sql) => {
     await sql`select from sessions where id = ${sessionId} for no key update`;
     const pending = { sent: send(sessionId, event('raced', 'second'), event('next', 'next')) };
-    await stack.untilBlocked('%from "sessions"%for no key update');
+    await stack.untilBlocked(SESSION_LOCK);
     await sql`with timeline as (update timelines set head = head + 1 where id = ${sessionId} returning *)
       insert into events select org_id, id, head, ${fingerprint}, 'assistant.message', now(), '{"text": "first"}' from timeline`;
     return pending;

@@ -5,7 +5,7 @@ import { Api } from '../support/api.ts';
 import { openChat } from '../support/chat.ts';
 import { NO_ACCESS_RECHECK } from '../support/clock.ts';
 import { addScriptedRunner } from '../support/scripted-runner.ts';
-import { startStack } from '../support/stack.ts';
+import { SESSION_LOCK, startStack } from '../support/stack.ts';
 import { story } from '../support/story.ts';
 
 let stack;
@@ -99,7 +99,7 @@ test('a chat does not stay with a session whose share was taken back during a re
   const messageId = await stack.sql.begin(async (sql) => {
     await sql`select from sessions where id = ${id} for no key update`;
     const posted = await chat.post(`/use ${id}`);
-    await stack.untilBlocked('%from "sessions" where id = $1 for no key update');
+    await stack.untilBlocked(SESSION_LOCK);
     await api.call('DELETE /v1/sessions/{id}/shares/{userId}', { id, userId: mate.userId });
     return posted;
   });

@@ -5,6 +5,9 @@ import { createDatabase, type TestDatabase } from './database.ts';
 import { Tenant, type TenantOptions } from './tenant.ts';
 import { until } from './wait.ts';
 
+/** For `untilBlocked`. Postgres shows only a statement's first 1,024 bytes, which here are a session's columns. */
+export const SESSION_LOCK = 'select "sessions"."id", %';
+
 export type StackOptions = TenantOptions & { serverEnv?: Env };
 
 /** A tenant with a server and a database of its own, for a test that configures, stops or looks inside them. */

@@ -109,6 +109,7 @@ function hintFor({
 }: Ask): string | undefined {
   if (plan) return 'Reply to this message to ask for changes.';
   if (questions.length > 1) return 'Reply to this message with one answer on each line.';
+  if (questions[0]?.onlyOptions) return 'Reply to this message with one of its options.';
   if (kind === 'question' || number !== null) return 'Reply to this message to answer in your own words.';
   if (kind === 'dialog' && !options) return "Answer it in the session's terminal.";
   if (error?.kind === 'usage_limit')

@@ -3,5 +3,7 @@ import type { LockedSession } from '../context.ts';
 
 /** An agent with no terminal takes no message during a turn, so one that is urgent waits like any other. */
 export async function takesMessagesInTurn({ tx, row }: LockedSession): Promise<boolean> {
-  return (await findEngine(tx, row.runnerId, row.engine)).supports.terminal;
+  const { supports, installed } = await findEngine(tx, row.runnerId, row.engine);
+  // Of an engine that was removed, nothing is known.
+  return supports.terminal && installed;
 }
