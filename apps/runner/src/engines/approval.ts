@@ -1,14 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { AskAnswer } from '@farhand/protocol';
+import { MAX_ASK_BYTES, MAX_STRING_LENGTH } from '../host/ask-rules.ts';
 import type { RaisedAsk } from '../host/contract.ts';
 import type { HookRun } from './hook-handler.ts';
 
 /** How long an engine lets the hook wait. After that its own dialog is left, and nothing is allowed. */
 export const APPROVAL_WAIT_SECONDS = 7 * 24 * 60 * 60;
-/** More than a card can show, so that a secret is never cut before it is masked. */
-const MAX_STRING_LENGTH = 300_000;
-/** Well within a line of the journal. A larger request is left to the terminal. */
-const MAX_ASK_BYTES = 2 * 1024 * 1024;
 
 /** A PermissionRequest hook's input. The engines that have this hook share its form. */
 export interface PermissionRequest extends Record<string, unknown> {
@@ -44,6 +41,7 @@ export async function seekApproval(
 ): Promise<object | undefined> {
   const request = input as PermissionRequest;
   const card = JSON.stringify(dialect.describe(request, caller), shorten);
+  // A larger request is left to the terminal.
   if (Buffer.byteLength(card) > MAX_ASK_BYTES) return undefined;
   const raised = { ...JSON.parse(card), call: callDigest(request), startedAt: performance.timeOrigin, caller };
   const { answer } = await host.request('ask', raised, APPROVAL_WAIT_SECONDS * 1000);

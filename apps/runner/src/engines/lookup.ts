@@ -15,6 +15,10 @@ export function enginesOf(home: string): Engine[] {
   return [...builtIn, ...added].map((engine) => engine.withOffers?.(readOffers(home, engine.name)) ?? engine);
 }
 
+export function isInstalled({ program }: Engine, env: Environment): boolean {
+  return findProgram(program(env), env) !== undefined;
+}
+
 export function engineNamed(
   name: string,
   among: Engine[] = BUILT_IN,
@@ -35,7 +39,7 @@ export function engineOfSession({ engine: name, custom }: SessionRecord): Engine
 }
 
 export function locateEngine(home: string, name: string, env: Environment): { engine: Engine; file: string } {
-  const engine = engineNamed(name, enginesOf(home), (each) => findProgram(each.program(env), env) !== undefined);
+  const engine = engineNamed(name, enginesOf(home), (each) => isInstalled(each, env));
   const program = engine.program(env);
   const file = findProgram(program, env);
   if (file) return { engine, file };
@@ -47,17 +51,13 @@ export function locateEngine(home: string, name: string, env: Environment): { en
 }
 
 export function listEngines(home: string, env: Environment, engines: Engine[] = enginesOf(home)): EngineInfo[] {
-  return engines.map(({ name, label, agent, supports, program }) => ({
-    name,
-    label,
-    agent,
-    installed: findProgram(program(env), env) !== undefined,
-    supports,
-  }));
+  return engines.map((engine) => {
+    const { name, label, agent, supports } = engine;
+    return { name, label, agent, installed: isInstalled(engine, env), supports };
+  });
 }
 
 export function defaultEngine(home: string, env: Environment): string {
-  const isUsable = ({ agent, untested, program }: Engine): boolean =>
-    agent && !untested && !!findProgram(program(env), env);
+  const isUsable = (engine: Engine): boolean => engine.agent && !engine.untested && isInstalled(engine, env);
   return (enginesOf(home).find(isUsable) ?? FALLBACK_ENGINE).name;
 }

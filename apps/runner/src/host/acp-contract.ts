@@ -2,6 +2,9 @@
 import type { EventBody, EventData, FileDiff } from '@farhand/protocol';
 import type { HostSpec } from './contract.ts';
 
+/** The error code with which an agent says that it needs a login. */
+export const AUTH_REQUIRED = -32000;
+
 /** The hook calls that the host itself journals, beside those of readings. */
 export const ACP_HOOKS = {
   /** `{conversationId, file, historyBefore}` */

@@ -5,8 +5,7 @@ import { basename, join, resolve } from 'node:path';
 import { Failure, isOneOfNames, PortNumber } from '@farhand/protocol';
 import { z } from 'zod';
 import { engineEnvironment } from '../engines/environment.ts';
-import { findProgram } from '../engines/find-program.ts';
-import { defaultEngine, enginesOf, locateEngine } from '../engines/lookup.ts';
+import { defaultEngine, enginesOf, isInstalled, locateEngine } from '../engines/lookup.ts';
 import { ifPresent, replaceFile } from '../os/files.ts';
 import { statePath } from '../state/layout.ts';
 import { type DamagedFile, DamagedFileFailure, readSettingsFolder } from '../state/read-settings.ts';
@@ -120,9 +119,7 @@ export function addRepo(home: string, settings: RepoSettings, env: NodeJS.Proces
     (settings[key] ?? before?.[key])?.trim() || undefined;
   const engine = named ?? before?.engine ?? defaultEngine(home, machine);
   // `qwen:7b` is a model, unless this machine has an agent of that name.
-  const engines = enginesOf(home).filter(
-    ({ untested, program }) => !untested || findProgram(program(machine), machine),
-  );
+  const engines = enginesOf(home).filter((each) => !each.untested || isInstalled(each, machine));
   const allowed = (kind: 'model' | 'mode'): LocalRepo['models'] => {
     const list = settings[`${kind}s`];
     return list === undefined ? before?.[`${kind}s`] : parseAllowed(kind, list, engine, engines);

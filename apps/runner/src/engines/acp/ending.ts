@@ -1,5 +1,5 @@
 import type { TurnEnding, TurnError } from '@farhand/protocol';
-import type { RecordEntry } from '../../host/acp-contract.ts';
+import { AUTH_REQUIRED, type RecordEntry } from '../../host/acp-contract.ts';
 import { asObject, asString } from '../../transcripts/json.ts';
 import { delayIn, innermostMessage, LONGEST_RATE_LIMIT_MS, retryTime } from '../api-errors.ts';
 
@@ -10,7 +10,7 @@ const KINDS: [TurnError['kind'], number[], RegExp][] = [
   ['usage_limit', [], /usage.limit|quota will reset|daily quota|exhausted your capacity/i],
   ['rate_limit', [429], /rate.?limit|too many requests|RESOURCE_EXHAUSTED/i],
   ['billing', [402], /insufficient.(?:quota|credits?|balance)|credit balance|exceeded your current quota/i],
-  ['auth', [-32000, 401, 403], /api.?key|unauthori[sz]ed|unauthenticated|authentication/i],
+  ['auth', [AUTH_REQUIRED, 401, 403], /api.?key|unauthori[sz]ed|unauthenticated|authentication/i],
 ];
 
 const STOPPED_SHORT = new Map([

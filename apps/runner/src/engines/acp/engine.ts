@@ -1,6 +1,5 @@
-import { type EngineSupports, ONLY_A_TERMINAL } from '@farhand/protocol';
+import { type EngineSupports, ONLY_A_TERMINAL, PLAN_MODE } from '@farhand/protocol';
 import { ACP_HOOKS, type AgentOffers } from '../../host/acp-contract.ts';
-import type { TranscriptFormat } from '../../transcripts/format.ts';
 import { asCount, asObjects, asString } from '../../transcripts/json.ts';
 import type { Engine, HookCall, HookMeaning, LaunchPlan, LaunchRequest, Observation, Status } from '../engine.ts';
 import { offersFile } from './offers.ts';
@@ -8,7 +7,6 @@ import { acpTranscript } from './transcript.ts';
 
 /** The names that agents give to the mode that asks before it runs or edits. */
 const ASKING_MODES = ['default', 'approve', 'manual', 'read-only'];
-const PLAN_MODE = 'plan';
 /** The server waits 45 s for a launch. */
 const OPEN_LIMIT_MS = 40_000;
 /** Some agents take a dollar sign too. A path is no command. */
@@ -26,7 +24,6 @@ export interface AcpAgent
   askingMode?: string;
   /** It is listed in `engines/adapter-catalog.ts`. */
   hasAdapter?: boolean;
-  format?: TranscriptFormat;
   /** For one that the machine's owner added. */
   custom?: LaunchPlan['custom'];
 }
@@ -115,6 +112,6 @@ export function acpEngine(agent: AcpAgent, offers: AgentOffers | undefined = age
         name: asString(each.name),
         description: asString(each.description),
       })),
-    record: { format: agent.format ?? acpTranscript, readHook },
+    record: { format: acpTranscript, readHook },
   };
 }

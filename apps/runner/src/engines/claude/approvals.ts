@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import type { AskAnswer, Question } from '@farhand/protocol';
+import type { Question } from '@farhand/protocol';
+import { repliesIn } from '../../host/ask-rules.ts';
 import type { DialogFile } from '../../host/contract.ts';
 import type { ApprovalDialect, PermissionRequest } from '../approval.ts';
 import { EDIT_MODE, RECORDED_ASK_FIRST } from './modes.ts';
@@ -53,12 +54,6 @@ function titleOf({ tool_name: name, tool_input: input, cwd }: PermissionRequest)
 function dialogFileOf(pid: number | undefined): DialogFile {
   const path = join(configDirOf(process.cwd(), process.env), 'sessions', `${pid}.json`);
   return { path, field: 'status', value: 'waiting', sinceField: 'statusUpdatedAt' };
-}
-
-function repliesIn(answer: AskAnswer): string[] {
-  if ('answers' in answer) return answer.answers;
-  if ('option' in answer) return [[answer.option, answer.text].filter(Boolean).join(', ')];
-  return 'text' in answer && answer.text ? [answer.text] : [];
 }
 
 export const claudeApprovals: ApprovalDialect = {

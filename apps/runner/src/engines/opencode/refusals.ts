@@ -1,7 +1,7 @@
+import { AUTH_REQUIRED } from '../../host/acp-contract.ts';
 import { asObjects, asString, type Json } from '../../transcripts/json.ts';
 import type { Mode } from './modes.ts';
 
-const AUTH_REQUIRED = -32000;
 const INVALID_PARAMS = -32602;
 
 /** What is known of OpenCode when a prompt is about to go. */

@@ -108,13 +108,19 @@ export class AcpDriver implements Driver {
     return this.#exited || this.#stop ? undefined : this.#connection;
   }
 
-  /** With no terminal, a setup command that asks a question reads the end of its input. The agent starts even if it fails. */
-  async #setUp({ command, env }: NonNullable<AcpSpec['setup']>): Promise<number | null> {
-    const setup = { ...this.#spec, file: '/bin/sh', args: ['-c', command], env: { ...this.#spec.env, ...env } };
-    const program = new PipedProgram(setup);
+  /** It gets no input, and the end of all that it prints is kept. */
+  #startBeforeAgent(command: Command): PipedProgram {
+    const program = new PipedProgram(command);
     this.#program = program;
     program.keep(program.child.stdout);
     program.child.stdin.end();
+    return program;
+  }
+
+  /** With no terminal, a setup command that asks a question reads the end of its input. The agent starts even if it fails. */
+  async #setUp({ command, env }: NonNullable<AcpSpec['setup']>): Promise<number | null> {
+    const setup = { ...this.#spec, file: '/bin/sh', args: ['-c', command], env: { ...this.#spec.env, ...env } };
+    const program = this.#startBeforeAgent(setup);
     if (program.id) this.#journal.note({ type: 'setup', command, process: program.id });
     const exitCode = await program.exited;
     const output = program.lastOutput(SETUP_CHARACTERS);
@@ -123,10 +129,7 @@ export class AcpDriver implements Driver {
   }
 
   async #runFirst(command: Command): Promise<void> {
-    const program = new PipedProgram(command);
-    this.#program = program;
-    program.keep(program.child.stdout);
-    program.child.stdin.end();
+    const program = this.#startBeforeAgent(command);
     const { limitMs } = this.#spec.launch;
     const code = await resultWithin(limitMs, program.exited);
     if (code === 0) return;

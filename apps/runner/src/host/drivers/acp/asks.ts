@@ -1,14 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { type AskAnswer, type EventData, mapStrings } from '@farhand/protocol';
+import { MAX_ASK_BYTES, MAX_STRING_LENGTH } from '../../ask-rules.ts';
 import type { HostMethods } from '../../contract.ts';
 import type { JournalWriter } from '../../journal-writer.ts';
 import { AgentFault } from './budget.ts';
 
 const MAX_OPEN_ASKS = 50;
-/** More than a card can show, so that a secret is never cut before it is masked. */
-const MAX_STRING_LENGTH = 300_000;
-/** Well within a line of the journal. */
-const MAX_ASK_BYTES = 2 * 1024 * 1024;
 
 export type Card = Omit<EventData<'ask.raised'>, 'id'>;
 

@@ -4,6 +4,7 @@ import { maskSecrets } from '@farhand/protocol';
 import { readPart } from '../../../os/files.ts';
 import { asString, parseEntry } from '../../../transcripts/json.ts';
 import type { RecordEntry } from '../../acp-contract.ts';
+import { endOf } from './end-of.ts';
 import { describeCall } from './tool-view.ts';
 
 /** About two screens. */
@@ -11,10 +12,6 @@ const KEPT_CHARACTERS = 8000;
 const RESULT_CHARACTERS = 600;
 const HISTORY_BYTES = 1024 * 1024;
 const EMPTY = 'Nothing has been said yet.';
-
-function endOf(text: string, characters: number): string {
-  return text.length > characters ? `…${text.slice(-characters)}` : text;
-}
 
 const plain = (text: string): string =>
   maskSecrets(stripVTControlCharacters(text))

@@ -7,14 +7,13 @@ import {
 } from '@agentclientprotocol/sdk';
 import { replaceFile } from '../../../os/files.ts';
 import { asObject, asString } from '../../../transcripts/json.ts';
-import type { AcpSpec, AgentHabits, AgentOffers } from '../../acp-contract.ts';
+import { type AcpSpec, type AgentHabits, type AgentOffers, AUTH_REQUIRED } from '../../acp-contract.ts';
 import { AgentFault } from './budget.ts';
 import { loginOf } from './login.ts';
 import type { ConversationRecord } from './record.ts';
 import type { Recorder } from './recorder.ts';
 import type { Settings } from './settings.ts';
 
-export const AUTH_REQUIRED = -32000;
 /** Marks an agent's id that had to be encoded to be one of Farhand's. */
 const ENCODED = 'b64-';
 

@@ -1,6 +1,6 @@
 import type { PermissionOption, RequestPermissionResponse } from '@agentclientprotocol/sdk';
+import { repliesIn } from '../../ask-rules.ts';
 import type { Request } from './asks.ts';
-import { repliesIn } from './questions.ts';
 import { callView, describeCall, type ToolState } from './tool-view.ts';
 
 const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };

@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { maskSecrets } from '@farhand/protocol';
 import { identify, type ProcessId } from '../../../os/processes.ts';
 import type { HostSpec } from '../../contract.ts';
+import { endOf } from './end-of.ts';
 import { withoutReceipts } from './receipt.ts';
 
 /** More than is ever quoted, so that a secret is whole when it is masked. */
@@ -47,6 +48,6 @@ export class PipedProgram {
   /** Masked, and with a mark where it is cut. */
   lastOutput(characters: number): string {
     const text = maskSecrets(withoutReceipts(stripVTControlCharacters(this.#printed))).trim();
-    return text.length > characters ? `…${text.slice(-characters)}` : text;
+    return endOf(text, characters);
   }
 }

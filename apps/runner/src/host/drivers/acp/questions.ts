@@ -1,7 +1,9 @@
 // An agent asks its questions as a form, which ACP calls an elicitation.
+
 import type { CreateElicitationResponse, ElicitationContentValue } from '@agentclientprotocol/sdk';
-import type { AskAnswer, Question } from '@farhand/protocol';
+import type { Question } from '@farhand/protocol';
 import { asObject, asObjects, asString, type Json } from '../../../transcripts/json.ts';
+import { repliesIn } from '../../ask-rules.ts';
 import type { Request } from './asks.ts';
 
 type Option = Question['options'][number] & { value: string | boolean };
@@ -10,13 +12,6 @@ const YES_OR_NO: Option[] = [
   { label: 'Yes', value: true },
   { label: 'No', value: false },
 ];
-
-/** One for each question. */
-export function repliesIn(answer: AskAnswer): string[] {
-  if ('answers' in answer) return answer.answers;
-  if ('option' in answer) return [[answer.option, answer.text].filter(Boolean).join(', ')];
-  return 'text' in answer && answer.text ? [answer.text] : [];
-}
 
 function optionsOf(field: Json): Option[] {
   if (field.type === 'boolean') return YES_OR_NO;

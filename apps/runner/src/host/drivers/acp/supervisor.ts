@@ -2,10 +2,10 @@ import { type ClientConnection, RequestError } from '@agentclientprotocol/sdk';
 import { maskSecrets } from '@farhand/protocol';
 import { endTree } from '../../../os/end-tree.ts';
 import { resultWithin } from '../../../os/result-within.ts';
-import type { AcpSpec } from '../../acp-contract.ts';
+import { type AcpSpec, AUTH_REQUIRED } from '../../acp-contract.ts';
 import type { JournalWriter } from '../../journal-writer.ts';
 import { AgentFault } from './budget.ts';
-import { AUTH_REQUIRED, wordsOf } from './open-conversation.ts';
+import { wordsOf } from './open-conversation.ts';
 import type { PipedProgram } from './piped-program.ts';
 
 export const STDERR_CHARACTERS = 1000;
