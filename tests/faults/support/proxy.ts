@@ -37,6 +37,8 @@ export class FaultProxy {
   /** New connections are passed on, reset at once, or accepted and never answered. */
   mode: 'open' | 'refusing' | 'silent' = 'open';
   delayMs = 0;
+  /** A new connection carries nothing until TCP's handshake would have ended, at `delayMs` each way. */
+  shakesHands = false;
   /** Sees each chunk before it is passed on, and may break its wire or hold it back. */
   tap: ((chunk: Buffer, direction: Direction, wire: Wire) => unknown) | undefined;
   readonly wires = new Set<Wire>();
@@ -81,8 +83,10 @@ export class FaultProxy {
 
   #pass(wire: Wire, direction: Direction, from: Socket, to: Socket): void {
     let inOrder: Promise<unknown> = Promise.resolve();
+    // The client may send after two of the handshake's three packets, and the server after the third.
+    const openAt = this.shakesHands ? performance.now() + (direction === 'up' ? 2 : 3) * this.delayMs : 0;
     const later = (act: () => unknown) => {
-      const dueAt = performance.now() + this.delayMs;
+      const dueAt = Math.max(performance.now(), openAt) + this.delayMs;
       inOrder = inOrder.then(async () => {
         if (dueAt > performance.now()) await sleep(dueAt - performance.now());
         await act();
