@@ -1,4 +1,4 @@
-import type { Choices, EngineInfo } from '@farhand/protocol';
+import type { Build, Choices, EngineInfo } from '@farhand/protocol';
 import { index, integer, jsonb, pgTable, text, unique, uuid } from 'drizzle-orm/pg-core';
 import { maskedText, time } from './columns.ts';
 import { orgId, orgIsolation } from './tenant.ts';
@@ -12,6 +12,8 @@ export const runners = pgTable(
     name: maskedText().notNull(),
     /** From its last greeting. */
     linkVersion: integer(),
+    /** From the same. A release that has no `farhand upgrade` names no build. */
+    build: jsonb().$type<Build>(),
     engines: jsonb().$type<EngineInfo[]>().notNull().default([]),
     /** Says since when it is offline. Whether it is online is never stored. */
     lastSeenAt: time(),
