@@ -6,5 +6,5 @@ export default defineConfig({
   base: './',
   plugins: [react()],
   // The content security policy allows no `data:` assets.
-  build: { assetsInlineLimit: 0 },
+  build: { assetsInlineLimit: 0, modulePreload: { polyfill: false } },
 });

@@ -1,5 +1,6 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router';
 import { restoreWindowIdentity } from '../api/window-identity.ts';
+import { SessionPage } from '../features/session/session-page.tsx';
 import { takeReturnAddress } from '../features/sign-in/return-address.ts';
 import { NotFoundPage } from '../shared/page/not-found.tsx';
 import { CrashPage } from './crash-page.tsx';
@@ -102,7 +103,8 @@ const pages = [
       at: asPosition(at),
       text: asText(text),
     }),
-    component: lazyRouteComponent(() => import('../features/session/session-page.tsx'), 'SessionPage'),
+    // Links lead here most often. Loaded by itself, it would cost a round trip and some thirty small files.
+    component: SessionPage,
   }),
   createRoute({
     getParentRoute,
