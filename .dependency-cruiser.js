@@ -26,6 +26,7 @@ const LAYERS = {
     'workspaces',
     'checkpoints',
     'restore',
+    'roots',
     'timeline',
     'sessions',
     'review',

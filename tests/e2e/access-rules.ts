@@ -37,6 +37,9 @@ export const RULES = {
     GET /v1/invitations, POST /v1/invitations, DELETE /v1/invitations/{id}, GET /v1/audit, GET /v1/audit/export`,
   'org-owner': 'DELETE /v1/org',
   'admin-or-own': 'DELETE /v1/runners/{id}, POST /v1/runners/{id}/remove',
+  'own-machine': `
+    GET /v1/runners/{id}/checkouts, POST /v1/runners/{id}/repos, POST /v1/runners/{id}/clones,
+    DELETE /v1/runners/{id}/clones/{cloneId}`,
   see: `
     GET /v1/sessions/{id}, GET /v1/sessions/{id}/events, GET /v1/sessions/{id}/events/stream,
     GET /v1/sessions/{id}/events/socket, GET /v1/sessions/{id}/screen, GET /v1/sessions/{id}/terminal,

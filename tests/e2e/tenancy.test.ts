@@ -41,6 +41,7 @@ beforeAll(async () => {
   ids = {
     ...Object.fromEntries(['conversations', 'approvals', 'runs', 'asks', 'turns'].map((kind) => [kind, randomUUID()])),
     sessions: sessionId,
+    clones: randomUUID(),
     comments: randomUUID(),
     schedules: randomUUID(),
     webhooks: randomUUID(),
@@ -103,7 +104,7 @@ async function call(api, { method, path }) {
   const last = path.split('/').at(-1);
   // An answer and a tool refuse fields that they do not take, and a preview's `path` is no file's.
   const body =
-    { answer: { decision: 'allow' }, previews: { port: 1 }, bots: slack.tokens, fork: { engine: 'none' } }[last] ??
+    { answer: { decision: 'allow' }, previews: { port: 1 }, bots: slack.tokens, fork: { engine: 'none' }, repos: { path: 'x' }, clones: { url: 'x' } }[last] ??
     (path.includes('/tools/') ? inputFor(last, input()) : input());
   const query = path.endsWith('/forward') ? '?port=1' : path.includes('/pictures/') ? PICTURE_QUERY : '';
   const response = await api.fetch(url + query, {
@@ -219,6 +220,7 @@ describe('with the runner offline', () => {
       admin: unless(isAdmin, true),
       'org-owner': unless(role === 'owner', true),
       'admin-or-own': unless(isAdmin, sees),
+      'own-machine': unless(false, sees),
       see: unless(sees, false),
       drive: unless(drives, sees),
       own: unless(false, sees),

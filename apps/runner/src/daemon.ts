@@ -9,6 +9,8 @@ import { unlessDiskFull } from './os/files.ts';
 import { finishRestores } from './restore/restore.ts';
 import { CheckpointWatch } from './review/checkpoint-watch.ts';
 import { Checkpointer } from './review/checkpointer.ts';
+import { Clones } from './roots/clones.ts';
+import { listRoots } from './roots/roots.ts';
 import { keepAwake } from './sessions/keep-awake.ts';
 import { SessionRegistry } from './sessions/registry.ts';
 import { type DaemonLock, lockDaemon } from './state/daemon-lock.ts';
@@ -70,6 +72,7 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
   const registry = new SessionRegistry({ home, env, runtime }, log);
   const checkpointer = new Checkpointer(registry, log);
   const checkpointWatch = new CheckpointWatch(registry, checkpointer);
+  const clones = new Clones(registry.machine, log);
   const inventory = (): Inventory => {
     const engines = enginesOf(home);
     const repos = listRepos(home).map((repo) => ({
@@ -77,8 +80,9 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
       name: repo.name,
       engine: repo.engine,
       choices: choicesIn(repo, engines),
+      formerPaths: repo.formerPaths,
     }));
-    return { repos, engines: listEngines(home, env, engines) };
+    return { repos, engines: listEngines(home, env, engines), roots: listRoots(home), clones: clones.list() };
   };
 
   let markOnline: () => void;
@@ -92,6 +96,7 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
   const link = new Link({
     registry,
     checkpointer,
+    clones,
     version,
     log,
     inventory,
@@ -105,7 +110,7 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
   const sendInventory = logged('list the repos', async () => link.connection?.sendInventory());
   const removeOldSessions = logged('remove old sessions', async () => registry.removeOldSessions());
   const removeOldCheckpoints = logged('remove old checkpoints', () => pruneCheckpoints(home, Date.now()));
-  const watchers = (['repos', 'engines', 'offers'] as const).map((entry) =>
+  const watchers = (['repos', 'roots', 'clones', 'engines', 'offers'] as const).map((entry) =>
     watchSettings(statePath(home, entry), log, sendInventory),
   );
   const expire = logged('remove old tickets', async () => expireTickets(home));
@@ -128,7 +133,7 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
     for (const watcher of watchers) watcher?.close();
     for (const timer of timers) clearInterval(timer);
     checkpointWatch.close();
-    await link.stop();
+    await Promise.all([clones.close(), link.stop()]);
     registry.close();
     const running = registry.running().length;
     lock.release();

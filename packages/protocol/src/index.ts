@@ -49,6 +49,8 @@ export * from './replies.ts';
 export * from './repo-name.ts';
 export * from './resumed.ts';
 export * from './review.ts';
+export * from './roots.ts';
+export * from './clone-url.ts';
 export * from './routes/all.ts';
 export * from './routes/name.ts';
 export * from './routes/spec.ts';

@@ -11,6 +11,7 @@ import { FILE_METHODS } from './files.ts';
 import { PORT_METHODS } from './ports.ts';
 import { PULL_REQUEST_METHODS } from './pull-requests.ts';
 import { REVIEW_METHODS } from './review.ts';
+import { Clone, ROOT_METHODS } from './roots.ts';
 import { Activity, Hold, MessageOrigin } from './states.ts';
 import { StreamControlFrame } from './stream-frames.ts';
 import { TaskCall, TaskReply } from './tasks.ts';
@@ -19,7 +20,7 @@ import { Readings } from './turns.ts';
 import { WORKTREE_METHODS, WorktreeLaunch } from './worktrees.ts';
 
 /** Raise it whenever the link changes. A runner that speaks an older version is `outdated`, and is told to upgrade. */
-export const LINK_VERSION = 8;
+export const LINK_VERSION = 9;
 
 /** Why the server closed a link. The runner redials after all but `revoked`. */
 export const LINK_CLOSE = { restart: 1012, revoked: 4401, replaced: 4409, outdated: 4426 } as const;
@@ -36,8 +37,13 @@ export const Inventory = z.object({
       name: z.string().min(1).max(200),
       engine: EngineName,
       choices: Choices,
+      /** Where it was before it was moved, the latest first. */
+      formerPaths: z.array(z.string()).optional(),
     }),
   ),
+  /** The folders under which its owner may add repos from afar. */
+  roots: z.array(z.string()).optional(),
+  clones: z.array(Clone).optional(),
   engines: z.array(EngineInfo),
 });
 export type Inventory = z.infer<typeof Inventory>;
@@ -219,6 +225,7 @@ export const RUNNER_METHODS = {
   ...COMPLETION_METHODS,
   ...FILE_METHODS,
   ...PORT_METHODS,
+  ...ROOT_METHODS,
 } as const;
 
 /** What a runner may ask of the server. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Choices, EngineInfo } from './engines.ts';
+import { Clone } from './roots.ts';
 import { Access, Connectivity } from './states.ts';
 
 const time = z.iso.datetime();
@@ -13,6 +14,9 @@ export const Runner = z.object({
   /** What to do about it, unless it is online. */
   remedy: z.string().nullable(),
   engines: z.array(EngineInfo),
+  /** These two are as it last reported, and only for someone who may add repos to it. */
+  roots: z.array(z.string()).optional(),
+  clones: z.array(Clone).optional(),
 });
 export type Runner = z.infer<typeof Runner>;
 
@@ -65,3 +69,7 @@ export const Repo = z.object({
   choices: Choices,
 });
 export type Repo = z.infer<typeof Repo>;
+
+/** `notes` say what a move could not bring along. */
+export const AddedRepo = Repo.extend({ notes: z.array(z.string()) });
+export type AddedRepo = z.infer<typeof AddedRepo>;

@@ -18,10 +18,11 @@ export function repoCommand(program: Command): void {
     .option('--modes <list>', 'other modes that a session may be started in, as plan,codex:workspace-write')
     .option('--models <list>', 'models that a session may be started with, as opus,sonnet')
     .option('--ports <list>', 'ports to preview and forward although no session listens on them, as 3000,5432')
+    .option('--moved', 'point the repo of that name here, keeping its settings and history')
     .option('--json', 'print JSON')
-    .action(async (path: string, options: JsonOption & Partial<RepoSettings>) => {
-      const { addRepo } = await import('@farhand/runner');
-      const added = addRepo(openHome(), { ...options, path });
+    .action(async (path: string, options: JsonOption & Partial<RepoSettings> & { moved?: boolean }) => {
+      const { addOrMoveRepo } = await import('../repos/add-or-move.ts');
+      const added = await addOrMoveRepo(openHome(), { ...options, path });
       const ports = options.ports === undefined ? '' : ` Its listed ports: ${added.ports?.join(', ') ?? 'none'}.`;
       print(options, added, oneLine(`Added ${added.name} (${added.path}), default engine ${added.engine}.${ports}`));
     });

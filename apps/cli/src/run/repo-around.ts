@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Failure } from '@farhand/protocol';
-import { addRepo, type LocalRepo, owningRepo, worktreeAround } from '@farhand/runner';
+import { addOrMoveRepo } from '../repos/add-or-move.ts';
+import { type LocalRepo, owningRepo, worktreeAround } from '@farhand/runner';
 import { agrees } from '../terminal/agrees.ts';
 import { oneLine } from '../terminal/print.ts';
 
@@ -18,6 +19,6 @@ export async function repoAround(home: string, folder: string, assumeYes: boolea
   if (known) return known;
   const path = worktreeAround(home, folder)?.repoPath ?? checkoutRoot(folder) ?? folder;
   const question = `${oneLine(path)} is not a repo yet. Add it, so that sessions can start there from anywhere? [Y/n] `;
-  if (assumeYes || (await agrees(question))) return addRepo(home, { path });
+  if (assumeYes || (await agrees(question))) return addOrMoveRepo(home, { path });
   throw new Failure('repo_not_found', 'Nothing was started. Run this in a repo, or `farhand repo add PATH` first.');
 }

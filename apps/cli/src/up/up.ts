@@ -1,5 +1,6 @@
 import { Failure } from '@farhand/protocol';
-import { addRepo, type LocalRepo, runnerStatus } from '@farhand/runner';
+import { addOrMoveRepo } from '../repos/add-or-move.ts';
+import { type LocalRepo, runnerStatus } from '@farhand/runner';
 import { daemonPid } from '@farhand/runner/state';
 import type { Logger } from 'pino';
 import type { Client } from '../client/client.ts';
@@ -68,7 +69,7 @@ async function install(home: string, repo: LocalRepo): Promise<void> {
 
 export async function up(home: string, path: string, options: UpOptions): Promise<void> {
   refuseForeignPairing(home);
-  const repo = options.service ? undefined : addRepo(home, { path });
+  const repo = options.service ? undefined : await addOrMoveRepo(home, { path });
   const { publicUrl, previewUrl } = settleAddresses(home, options);
   if (repo && options.install) return install(home, repo);
   const running = await runningUp(home);

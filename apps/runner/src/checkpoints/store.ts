@@ -42,6 +42,10 @@ export function readJson<Value>(path: string): Value | undefined {
   return parseJson(ifPresent(() => readFileSync(path, 'utf8')) ?? '') as Value | undefined;
 }
 
+export function storePath(home: string, folder: string): string {
+  return join(statePath(home, 'checkpoints'), repoKey(folder));
+}
+
 /** Where one folder's checkpoints are kept: in Farhand's home, so that nothing is written to its repository. */
 export class CheckpointStore {
   readonly path: string;
@@ -61,7 +65,7 @@ export class CheckpointStore {
   }
 
   static async open(home: string, git: Git): Promise<CheckpointStore> {
-    const path = join(statePath(home, 'checkpoints'), repoKey(git.folder));
+    const path = storePath(home, git.folder);
     const objects = await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'objects']);
     const alternates = join(path, 'objects/info/alternates');
     if (!ifPresent(() => readFileSync(alternates))?.equals(objects)) replaceFile(alternates, objects);

@@ -28,6 +28,8 @@ const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|DI
 
 export interface GitOptions {
   input?: string | Buffer;
+  /** In place of `input`: its input stays open until this aborts, or the daemon dies. */
+  closeInput?: AbortSignal;
   env?: Environment;
   limitMs?: number;
   /** An exit code that is an answer and not a refusal. */
@@ -82,7 +84,7 @@ export class Git {
   }
 
   async #start(program: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-    const { input, env, limitMs = this.#limitMs, allowCode, onOutput } = options;
+    const { input, closeInput, env, limitMs = this.#limitMs, allowCode, onOutput } = options;
     const child = startChild(program, args, {
       cwd: this.folder,
       env: { ...this.#env, ...env },
@@ -107,7 +109,8 @@ export class Git {
     child.process.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr = (stderr + text).slice(-4 * KEPT_CHARACTERS);
     });
-    child.process.stdin.end(input);
+    if (closeInput && !closeInput.aborted) closeInput.addEventListener('abort', () => child.process.stdin.end());
+    else child.process.stdin.end(input);
     const code = await child.exited
       .catch((cause: Error) => {
         throw new Failure('conflict', `Git did not start on that machine (${cause.message}). Install it there.`);

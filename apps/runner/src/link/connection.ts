@@ -16,6 +16,8 @@ import { Reporter } from '../reporting/reporter.ts';
 import type { Server } from '../reporting/server.ts';
 import { Watches } from '../reporting/watches.ts';
 import type { Checkpointer } from '../review/checkpointer.ts';
+import type { Clones } from '../roots/clones.ts';
+import { rootHandlers } from '../roots/handlers.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import type { Session } from '../sessions/session.ts';
 import { ChatModels } from './chat-models.ts';
@@ -31,6 +33,7 @@ const GOODBYE_MS = 1000;
 export interface ConnectionOptions {
   registry: SessionRegistry;
   checkpointer: Checkpointer;
+  clones: Clones;
   version: string;
   log: Logger;
   inventory(): Inventory;
@@ -56,6 +59,7 @@ export class Connection {
   readonly #reporters = new Map<string, Reporter>();
   readonly #counter: ChangeCounter;
   #inventory = '';
+  #inventorySent: Promise<unknown> | undefined;
   #error: unknown;
   #open = true;
 
@@ -77,7 +81,8 @@ export class Connection {
     const models = new ChatModels(registry.machine, server, log);
     const counter = new ChangeCounter(registry, server, log);
     this.#counter = counter;
-    const handlers = runnerHandlers(registry, { watches, models, checkpointer, counter }, (session) =>
+    const roots = rootHandlers(registry.machine, options.clones, () => this.sendInventory());
+    const handlers = runnerHandlers(registry, { watches, models, checkpointer, counter, roots }, (session) =>
       this.greeted.then(() => this.#reporterOf(session, {})),
     );
     this.#peer = new LinkPeer({
@@ -108,14 +113,16 @@ export class Connection {
     this.greeted = this.#greet();
   }
 
-  /** Sends the inventory if it is not what the server has. */
+  /** Sends the inventory if it has changed, and waits until the server has it. */
   async sendInventory(): Promise<void> {
     if (!(await this.greeted)) return;
     const inventory = this.#options.inventory();
-    if (JSON.stringify(inventory) === this.#inventory) return;
-    this.#inventory = JSON.stringify(inventory);
-    // The next greeting carries it.
-    await this.#peer.request('inventory', inventory).catch((error: unknown) => this.#abandon(error));
+    if (JSON.stringify(inventory) !== this.#inventory) {
+      this.#inventory = JSON.stringify(inventory);
+      // The next greeting carries it.
+      this.#inventorySent = this.#peer.request('inventory', inventory).catch((error: unknown) => this.#abandon(error));
+    }
+    await this.#inventorySent;
   }
 
   async close(): Promise<void> {

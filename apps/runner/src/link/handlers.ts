@@ -4,6 +4,7 @@ import {
   Failure,
   type Handlers,
   maskSecrets,
+  type ROOT_METHODS,
   type RunnerMethods,
   requireChoice,
 } from '@farhand/protocol';
@@ -55,12 +56,13 @@ interface Parts {
   models: ChatModels;
   checkpointer: Checkpointer;
   counter: ChangeCounter;
+  roots: Handlers<typeof ROOT_METHODS>;
 }
 
 /** What the server may ask. `reporterOf` waits for the greeting, which says where each session's events stand. */
 export function runnerHandlers(
   registry: SessionRegistry,
-  { watches, models, checkpointer, counter }: Parts,
+  { watches, models, checkpointer, counter, roots }: Parts,
   reporterOf: (session: Session) => Promise<Reporter>,
 ): Handlers<RunnerMethods> {
   async function sync(session: Session): Promise<void> {
@@ -94,6 +96,7 @@ export function runnerHandlers(
     ...completionHandlers(registry),
     ...fileHandlers(registry),
     ...worktreeHandlers(registry),
+    ...roots,
     'ports.list': async (folder) => ({ items: await portsOf(registry).list(folder) }),
     async 'session.launch'(params) {
       const session = await registry.launch(params);

@@ -4,6 +4,7 @@ import { Failure, type SessionFolder } from '@farhand/protocol';
 import { Git, GitRefusal } from '../git/git.ts';
 import { containsPath } from '../os/paths.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
+import { followMove } from '../workspaces/follow-move.ts';
 import { listRepos } from '../workspaces/repos.ts';
 import { worktreeAround } from '../workspaces/worktree-records.ts';
 
@@ -41,7 +42,7 @@ export async function findAllowedFolder(
   const { home, env } = registry.machine;
   const session = registry.find(sessionId);
   const record = session?.record;
-  const named = session?.place().cwd ?? cwd;
+  const named = session?.place().cwd ?? followMove(home, cwd);
   const repo = listRepos(home).some(({ path }) => path === repoPath) ? new Git(repoPath, env) : undefined;
   if (!record && !repo)
     throw new Failure('repo_not_found', `${repoPath} is no longer a repo there. Add it with \`farhand repo add\`.`);

@@ -4,13 +4,14 @@ import type { Git } from '../git/git.ts';
 import { containsPath } from '../os/paths.ts';
 import type { SessionRegistry } from '../sessions/registry.ts';
 import type { Session } from '../sessions/session.ts';
+import { followMove } from '../workspaces/follow-move.ts';
 import { owningRepo } from '../workspaces/inside.ts';
 import { type Checkout, findCheckout } from './checkout.ts';
 
 /** What the server would name for a session that this runner has a record of. */
 export function folderOf({ machine }: SessionRegistry, { record }: Session): SessionFolder {
   const repoPath = record.repoPath ?? owningRepo(machine.home, record.cwd)?.path ?? record.cwd;
-  return { sessionId: record.id, repoPath, cwd: record.cwd };
+  return { sessionId: record.id, repoPath: followMove(machine.home, repoPath), cwd: record.cwd };
 }
 
 export async function findStore(

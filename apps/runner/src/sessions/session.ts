@@ -14,6 +14,8 @@ import { asText } from '../engines/as-text.ts';
 import type { Engine, HookCall, HookMeaning, Observation, Status } from '../engines/engine.ts';
 import { engineOfSession } from '../engines/lookup.ts';
 import { readMovedCheckout } from '../git/checkout.ts';
+import type { Machine } from '../state/machine.ts';
+import { followMove } from '../workspaces/follow-move.ts';
 import { Git } from '../git/git.ts';
 import { HostClient } from '../host/client.ts';
 import type { HostMethods, SessionRecord, StopCause } from '../host/contract.ts';
@@ -62,6 +64,7 @@ export class Session {
   pressedAt = 0;
   readonly #history: History;
   readonly #host: HostClient;
+  readonly #home: string;
   readonly #env: Environment;
 
   #ending: Promise<unknown> | undefined;
@@ -69,7 +72,8 @@ export class Session {
   /** The latest hook call when `#place` was worked out. */
   #placedAfter: HookCall | undefined;
 
-  constructor(record: SessionRecord, files: SessionFiles, env: Environment, onChange: () => void) {
+  constructor(record: SessionRecord, files: SessionFiles, { home, env }: Pick<Machine, 'home' | 'env'>, onChange: () => void) {
+    this.#home = home;
     this.#env = env;
     this.record = record;
     this.#place = record;
@@ -104,6 +108,11 @@ export class Session {
 
   /** Where it works now, or worked last. An engine may move, as into a worktree of its own. */
   place(): Place {
+    const { cwd, gitDir, base } = this.#recordedPlace();
+    return { cwd: followMove(this.#home, cwd), gitDir: gitDir && followMove(this.#home, gitDir), base };
+  }
+
+  #recordedPlace(): Place {
     // Every status report asks, and reading a hook's call may search the engine's folders.
     const latest = [...this.history().hooks.values()].at(-1);
     if (latest === this.#placedAfter) return this.#place;

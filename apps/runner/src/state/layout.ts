@@ -10,6 +10,8 @@ type Entry =
   | 'offers'
   | 'hook'
   | 'repos'
+  | 'roots'
+  | 'clones'
   | 'runtime'
   | 'sessions'
   | 'checkpoints'

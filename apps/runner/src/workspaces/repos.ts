@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Failure, isOneOfNames, PortNumber } from '@farhand/protocol';
@@ -28,9 +28,11 @@ const LocalRepo = z.object({
   models: ByEngine.optional(),
   /** Loopback ports that previews and forwards may reach, whichever program listens on them. */
   ports: z.array(PortNumber).optional(),
+  /** Where it was before it was moved, the latest first. */
+  formerPaths: z.array(z.string()).optional(),
 });
 export type LocalRepo = z.infer<typeof LocalRepo>;
-export type RepoSettings = Partial<Record<keyof LocalRepo, string>> & { path: string };
+export type RepoSettings = Partial<Record<Exclude<keyof LocalRepo, 'formerPaths'>, string>> & { path: string };
 
 /** A short hash of a repo's path, for the names of files and folders. */
 export function repoKey(path: string): string {
@@ -42,7 +44,8 @@ function repoFile(home: string, path: string): string {
   return join(statePath(home, 'repos'), `${repoKey(path)}.json`);
 }
 
-function realPath(typed: string): string {
+/** A path as a person typed it. One that does not exist is only made absolute. */
+export function realPath(typed: string): string {
   const expand = (path: string): string => resolve(path.replace(/^~(?=$|\/)/, () => homedir()));
   const trimmed = expand(typed.trim());
   return (
@@ -50,7 +53,15 @@ function realPath(typed: string): string {
   );
 }
 
-function findByName(repos: LocalRepo[], name: string): LocalRepo | undefined {
+export function requireFolder(typed: string): string {
+  const path = realPath(typed);
+  const found = ifPresent(() => statSync(path));
+  if (found?.isDirectory()) return path;
+  const cause = found ? `${path} is a file, not a folder` : `The folder ${path} does not exist`;
+  throw new Failure('repo_not_found', `${cause}. Give the path of a folder on this machine.`);
+}
+
+export function findByName(repos: LocalRepo[], name: string): LocalRepo | undefined {
   return repos.find((repo) => isOneOfNames(name, [repo.name]));
 }
 
@@ -95,12 +106,7 @@ export function requireRepo(home: string, repoPath: string): LocalRepo {
 
 /** Adding a folder again changes the settings that are named and keeps the rest. An empty one clears it. */
 export function addRepo(home: string, settings: RepoSettings, env: NodeJS.ProcessEnv = process.env): LocalRepo {
-  const path = realPath(settings.path);
-  const found = ifPresent(() => statSync(path));
-  if (!found?.isDirectory()) {
-    const cause = found ? `${path} is a file, not a folder` : `The folder ${path} does not exist`;
-    throw new Failure('repo_not_found', `${cause}. Give the path of a folder on this machine.`);
-  }
+  const path = requireFolder(settings.path);
   const repos = listRepos(home);
   const before = repos.find((repo) => repo.path === path);
   const others = repos.filter((repo) => repo !== before);
@@ -134,9 +140,19 @@ export function addRepo(home: string, settings: RepoSettings, env: NodeJS.Proces
     modes: allowed('mode'),
     models: allowed('model'),
     ports: settings.ports === undefined ? before?.ports : parsePorts(settings.ports),
+    formerPaths: before?.formerPaths,
   };
   replaceFile(repoFile(home, path), `${JSON.stringify(repo, null, 2)}\n`);
   return repo;
+}
+
+/** Its one file is rewritten and renamed, so that the daemon never sees the repo twice. */
+export function saveNewPath(home: string, repo: LocalRepo, path: string): LocalRepo {
+  const formerPaths = [repo.path, ...(repo.formerPaths ?? [])].filter((former) => former !== path);
+  const moved = { ...repo, path, formerPaths };
+  replaceFile(repoFile(home, repo.path), `${JSON.stringify(moved, null, 2)}\n`);
+  renameSync(repoFile(home, repo.path), repoFile(home, path));
+  return moved;
 }
 
 export function removeRepo(home: string, nameOrPath: string): LocalRepo {

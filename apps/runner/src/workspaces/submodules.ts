@@ -11,7 +11,7 @@ const UPDATE = ['submodule', '--quiet', 'update', '--init', '--checkout', '--no-
 
 type Submodule = { name: string; path: string };
 
-async function declaredIn(git: Git): Promise<Submodule[]> {
+export async function declaredIn(git: Git): Promise<Submodule[]> {
   if (!existsSync(join(git.folder, '.gitmodules'))) return [];
   const settings = await git.find('config', '-z', '--file', '.gitmodules', '--get-regexp', '^submodule\\..*\\.path$');
   const declared = linesOf(settings, '\0').flatMap((setting) => {

@@ -1,4 +1,4 @@
-import type { Build, Choices, EngineInfo } from '@farhand/protocol';
+import type { Build, Choices, Clone, EngineInfo } from '@farhand/protocol';
 import { index, integer, jsonb, pgTable, text, unique, uuid } from 'drizzle-orm/pg-core';
 import { maskedText, time } from './columns.ts';
 import { orgId, orgIsolation } from './tenant.ts';
@@ -15,6 +15,8 @@ export const runners = pgTable(
     /** From the same. A release that has no `farhand upgrade` names no build. */
     build: jsonb().$type<Build>(),
     engines: jsonb().$type<EngineInfo[]>().notNull().default([]),
+    roots: jsonb().$type<string[]>().notNull().default([]),
+    clones: jsonb().$type<Clone[]>().notNull().default([]),
     /** Says since when it is offline. Whether it is online is never stored. */
     lastSeenAt: time(),
     revokedAt: time(),

@@ -1,5 +1,6 @@
 import { Conversation } from '../engines.ts';
 import {
+  AddedRepo,
   LinkToken,
   LoggedIn,
   MachineLogin,
@@ -10,6 +11,7 @@ import {
   RunnerCredential,
 } from '../machines.ts';
 import { Page } from '../pages.ts';
+import { AddCheckout, Checkouts, Clone, StartClone } from '../roots.ts';
 import { Session } from '../sessions.ts';
 import { Branches, RemoveWorktree, Tidied, TidyPlan, TidyWorktrees, Worktree } from '../worktrees.ts';
 import type { RouteTable } from './spec.ts';
@@ -39,6 +41,27 @@ export const MACHINE_ROUTES = {
     result: RevokedRunner,
   },
   'POST /v1/runners/{id}/remove': { id: 'removeRunner', summary: 'Take a revoked runner off the lists' },
+  'GET /v1/runners/{id}/checkouts': {
+    id: 'listCheckouts',
+    summary: "The checkouts under your machine's roots that are not repos yet",
+    result: Checkouts,
+  },
+  'POST /v1/runners/{id}/repos': {
+    id: 'addCheckout',
+    summary: "Add a checkout under one of your machine's roots as a repo",
+    body: AddCheckout,
+    result: AddedRepo,
+  },
+  'POST /v1/runners/{id}/clones': {
+    id: 'startClone',
+    summary: "Clone into one of your machine's roots, and add that as a repo",
+    body: StartClone,
+    result: Clone,
+  },
+  'DELETE /v1/runners/{id}/clones/{cloneId}': {
+    id: 'dismissClone',
+    summary: 'Stop a clone, or take one that has ended off the list',
+  },
   'POST /v1/logins': {
     id: 'logInMachine',
     summary: 'Pair a machine unless it is paired, and give it a token that ends with it',

@@ -5,9 +5,15 @@ import { usable, visibleRepos } from '../../fleet/repos/find.ts';
 import { presentRunner, visibleRunners } from '../../fleet/runners/connectivity.ts';
 import { transact } from '../../platform/transaction.ts';
 import type { MemberContext } from '../../session/context.ts';
+import { whyNotAddRepos } from './may-add-repos.ts';
 
 export async function listRunners(ctx: MemberContext): Promise<Runner[]> {
-  return (await visibleRunners(ctx)).filter(({ removedAt }) => !removedAt).map((runner) => presentRunner(ctx, runner));
+  return (await visibleRunners(ctx))
+    .filter(({ removedAt }) => !removedAt)
+    .map((runner) => ({
+      ...presentRunner(ctx, runner),
+      ...(!whyNotAddRepos(ctx, runner) && { roots: runner.roots, clones: runner.clones }),
+    }));
 }
 
 export async function listOrgRunners(ctx: MemberContext): Promise<Runner[]> {

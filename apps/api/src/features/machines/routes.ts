@@ -5,6 +5,8 @@ import { pairRunner } from '../../fleet/runners/pair.ts';
 import { removeRunner } from '../../fleet/runners/remove.ts';
 import { clientAddress } from '../../http/client-address.ts';
 import { onePage, openRoute, type Route, route } from '../../http/route.ts';
+import { addCheckout, listCheckouts } from './checkouts.ts';
+import { dismissClone, startClone } from './clones.ts';
 import { listOrgRunners, listRunners, listUsableRepos } from './list.ts';
 import { revokeRunner } from './revoke.ts';
 
@@ -14,6 +16,10 @@ export const runnerRoutes: Route[] = [
   route('POST /v1/runners', (ctx, { body }) => pairRunner(ctx, body.name)),
   route('DELETE /v1/runners/{id}', (ctx, { id }) => revokeRunner(ctx, id())),
   route('POST /v1/runners/{id}/remove', (ctx, { id }) => removeRunner(ctx, id())),
+  route('GET /v1/runners/{id}/checkouts', (ctx, { id }) => listCheckouts(ctx, id())),
+  route('POST /v1/runners/{id}/repos', (ctx, { id, body }) => addCheckout(ctx, id(), body)),
+  route('POST /v1/runners/{id}/clones', (ctx, { id, body }) => startClone(ctx, id(), body)),
+  route('DELETE /v1/runners/{id}/clones/{cloneId}', (ctx, { id }) => dismissClone(ctx, id(), id('cloneId'))),
   route('POST /v1/logins', (ctx, { body }) => logInMachine(ctx, body)),
   openRoute('POST /v1/link/token', async (services, { body, http }) => ({
     token: await services.limits.exchange(clientAddress(services, http.env.incoming), body.runnerId + body.secret, () =>

@@ -12,19 +12,29 @@ type Detail = AuditEntry['detail'];
 /** Something that a machine is asked to write. Its request may be repeated. */
 export interface Write {
   action: AuditAction;
-  /** A session or a repo. */
+  /** A session, a repo or a machine. */
   targetId: string;
   /** An entry that has all of this is of the same write. It holds the `requestId`, if the request has one. */
   detail: Detail;
 }
 
+function hasDetail(detail: Detail): SQL {
+  return sql`${auditLog.detail} @> ${JSON.stringify(maskAll(detail))}::jsonb`;
+}
+
 /** Its lock makes repeats take turns until the transaction ends. */
 async function isAudited(tx: Transaction, { action, targetId, detail }: Write, among?: SQL): Promise<boolean> {
   await lockName(tx, `${action} ${targetId}`);
-  const hasDetail = sql`${auditLog.detail} @> ${JSON.stringify(maskAll(detail))}::jsonb`;
   return (
-    (await tx.$count(auditLog, and(eq(auditLog.targetId, targetId), eq(auditLog.action, action), hasDetail, among))) > 0
+    (await tx.$count(auditLog, and(eq(auditLog.targetId, targetId), eq(auditLog.action, action), hasDetail(detail), among))) > 0
   );
+}
+
+/** What was audited when the runner confirmed this request, if it has. */
+export async function confirmedBefore(ctx: AsMember, { action, targetId, detail }: Write): Promise<Detail | undefined> {
+  const isOfWrite = and(eq(auditLog.targetId, targetId), eq(auditLog.action, action), hasDetail(detail));
+  const [entry] = await transact(ctx, (tx) => tx.select().from(auditLog).where(and(isOfWrite, not(IS_UNCONFIRMED))));
+  return entry?.detail;
 }
 
 /** For a write that the runner has confirmed. False if it is audited already. `more` need not match an earlier entry. */

@@ -2,9 +2,12 @@ import { prepared, repos, runners } from '@farhand/db';
 import { type Inventory, mapStrings, maskSecrets, storable } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import type { Tx } from '../../platform/transaction.ts';
+import { followMoves } from './follow-moves.ts';
 
-const saveEngines = prepared<{ runnerId: string; json: string }>(
-  ({ runnerId, json }) => sql`update ${runners} set engines = ${json} where id = ${runnerId} and engines <> ${json}`,
+const saveMachine = prepared<{ runnerId: string; engines: string; roots: string; clones: string }>(
+  ({ runnerId, engines, roots, clones }) => sql`
+    update ${runners} set engines = ${engines}, roots = ${roots}, clones = ${clones}
+    where id = ${runnerId} and (engines <> ${engines} or roots <> ${roots} or clones <> ${clones})`,
 );
 
 /** A row that has not changed is neither written nor locked, since most greetings repeat the last. */
@@ -25,8 +28,11 @@ const saveRepos = prepared<{ runnerId: string; json: string }>(
 /** The machine's owner decides what exists there; the server only keeps a copy. */
 export async function syncInventory(tx: Tx, runnerId: string, reported: Inventory): Promise<void> {
   const json = (list: unknown[]): string => JSON.stringify(mapStrings(list, storable));
+  const { engines, roots = [], clones = [] } = reported;
+  const listed = reported.repos.map((repo) => ({ ...repo, name: maskSecrets(repo.name) }));
+  await followMoves(tx, runnerId, listed);
   await Promise.all([
-    saveEngines(tx, { runnerId, json: json(reported.engines) }),
-    saveRepos(tx, { runnerId, json: json(reported.repos.map((repo) => ({ ...repo, name: maskSecrets(repo.name) }))) }),
+    saveMachine(tx, { runnerId, engines: json(engines), roots: json(roots), clones: json(clones) }),
+    saveRepos(tx, { runnerId, json: json(listed) }),
   ]);
 }
