@@ -1,23 +1,44 @@
 // Takes a fresh clone to a built one, and is quick when there is nothing to do. It runs before any
 // dependency is installed, so it uses Node's own modules only.
-import { spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 
 export const ROOT = resolve(fileURLToPath(new URL('..', import.meta.url)));
 // Dev and optional packages are needed whatever NODE_ENV says: they hold the build tools and their binaries.
 export const INSTALL = ['npm', 'ci', '--include=dev', '--include=optional', '--ignore-scripts'];
 const STEP_DEADLINE_MS = 15 * 60_000;
+const TICK_MS = 100;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
-/** Runs a command, and shows its output only if it fails. */
-function succeeds(cwd, [command, ...args]) {
-  const options = { cwd, encoding: 'utf8', timeout: STEP_DEADLINE_MS, maxBuffer: MAX_OUTPUT_BYTES };
-  const { status, stdout, stderr, error } = spawnSync(command, args, options);
-  if (status !== 0) console.error(error?.message ?? `${stdout}${stderr}`.trimEnd());
-  return status === 0;
+/** Runs commands until one fails, and gives that one's output. */
+async function failureOf(cwd, commands) {
+  try {
+    for (const [command, ...args] of commands)
+      await promisify(execFile)(command, args, { cwd, timeout: STEP_DEADLINE_MS, maxBuffer: MAX_OUTPUT_BYTES });
+    return undefined;
+  } catch ({ stdout = '', stderr = '', message }) {
+    return `${stdout}${stderr}`.trimEnd() || message;
+  }
+}
+
+/** Runs commands as one step, shown in the form of `farhand up`'s own. Their output shows only if one fails. */
+async function step(name, cwd, commands) {
+  const { stderr } = process;
+  const since = performance.now();
+  function show(ending = '') {
+    const seconds = ((performance.now() - since) / 1000).toFixed(1);
+    stderr.write(`${stderr.isTTY ? '\r' : ''}  ${name.padEnd(10)}${seconds.padStart(5)} s${ending}`);
+  }
+  const ticker = stderr.isTTY ? setInterval(show, TICK_MS) : undefined;
+  if (!ticker && commands.length > 0) stderr.write(`  ${name}...\n`);
+  const failure = await failureOf(cwd, commands);
+  clearInterval(ticker);
+  show(failure ? `  failed\n${failure}\n` : '  done\n');
+  return !failure;
 }
 
 const stampIn = (folder) => join(folder, 'node_modules/.farhand-installed');
@@ -32,11 +53,11 @@ export function markInstalled(folder) {
   writeFileSync(stampIn(folder), lockHash(folder));
 }
 
-/** Runs the steps in a folder, unless they have already succeeded for its present lock file. */
-export function install(what, folder, steps) {
-  if (existsSync(stampIn(folder)) && readFileSync(stampIn(folder), 'utf8') === lockHash(folder)) return true;
-  console.error(`Installing ${what}...`);
-  if (!steps.every((step) => succeeds(folder, step))) return false;
+/** Runs the commands in a folder, unless they have already succeeded for its present lock file. */
+export async function install(name, folder, commands) {
+  const isInstalled = existsSync(stampIn(folder)) && readFileSync(stampIn(folder), 'utf8') === lockHash(folder);
+  if (isInstalled) return step(name, folder, []);
+  if (!(await step(name, folder, commands))) return false;
   markInstalled(folder);
   return true;
 }
@@ -46,13 +67,12 @@ function fail(message) {
   process.exit(1);
 }
 
-export function installAndBuild() {
+export async function installAndBuild() {
   const [major, minor] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19))
     fail(`This is Node ${process.versions.node}. Install 20.19 or later.`);
 
-  if (!install('dependencies', ROOT, [INSTALL])) fail('`npm ci` failed, as shown above. Check the network and retry.');
+  if (!(await install('Install', ROOT, [INSTALL]))) fail('`npm ci` failed, as shown above. Check the network and retry.');
 
-  if (!existsSync(join(ROOT, 'apps/cli/dist'))) console.error('Building...');
-  if (!succeeds(ROOT, ['npm', 'run', 'build'])) fail('The build failed. Fix the error above and retry.');
+  if (!(await step('Build', ROOT, [['npm', 'run', 'build']]))) fail('The build failed. Fix the error above and retry.');
 }

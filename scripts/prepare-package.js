@@ -20,16 +20,16 @@ function undoGlobalLink() {
   mkdirSync(target);
 }
 
-function build() {
+async function build() {
   const justInstalled = !isGlobal && env.npm_config_local_prefix === ROOT && /^(ci|install)$/.test(env.npm_command);
   if (justInstalled && existsSync(join(ROOT, 'node_modules/.bin/turbo'))) markInstalled(ROOT);
   // A build from the cache is laid over whatever is there, and leftovers must not be shipped.
   if (/^(pack|publish)$/.test(env.npm_command)) rmSync(join(ROOT, 'apps/cli/dist'), { recursive: true, force: true });
   // These were meant for the command that is running this one.
   for (const name of ['global', 'location', 'prefix', 'dry_run', 'allow_scripts']) delete env[`npm_config_${name}`];
-  installAndBuild();
+  await installAndBuild();
 }
 
 if (isInnerInstall && isGlobal) undoGlobalLink();
 // npm 10 runs `prepare` for a pack even when it is told to run no scripts.
-else if (env.npm_config_ignore_scripts !== 'true') build();
+else if (env.npm_config_ignore_scripts !== 'true') await build();

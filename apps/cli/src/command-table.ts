@@ -25,6 +25,7 @@ const COMMANDS: Record<string, () => Promise<Register>> = {
   'conversations watch resume': async () => (await import('./commands/conversations.ts')).conversationsCommands,
   transcript: async () => (await import('./commands/transcript.ts')).transcriptCommand,
   repo: async () => (await import('./commands/repo.ts')).repoCommand,
+  root: async () => (await import('./commands/root.ts')).rootCommand,
   engine: async () => (await import('./commands/engine.ts')).engineCommand,
   login: async () => (await import('./commands/login.ts')).loginCommand,
   logout: async () => (await import('./commands/logout.ts')).logoutCommand,

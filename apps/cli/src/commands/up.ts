@@ -13,6 +13,7 @@ export function upCommand(program: Command): void {
       'where they open previews: https://HOST:8443 or https://*.DOMAIN; remembered likewise',
     )
     .option('--install', 'run in the background, now and at each login')
+    .option('--no-open', 'do not open the browser')
     .addOption(new Option('--service').hideHelp())
     .action(async (path: string, options: UpOptions) => {
       const { up } = await import('../up/up.ts');

@@ -4,25 +4,28 @@ import { startEmbeddedPostgres } from '@farhand/db/embedded';
 import { noteServerAddresses } from '@farhand/runner/state';
 import type { Logger } from 'pino';
 import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
+import type { Steps } from '../terminal/steps.ts';
 import { serverPath, serverSecret, wantsBundledPostgres } from './files.ts';
 
 export type Serving = { url: string; localUrl: string; databaseUrl: string };
 /** `env` overrides the process's own variables. */
-type Setup = { home: string; databaseUrl?: string; redisUrl?: string; env?: NodeJS.ProcessEnv; log: Logger };
+type Setup = { home: string; databaseUrl?: string; redisUrl?: string; env?: NodeJS.ProcessEnv; log: Logger; steps?: Steps };
 
 /** Serves for as long as `work` takes. With no `databaseUrl` it runs the home's own Postgres, which stops last. */
 export async function whileServing<Result>(
-  { home, databaseUrl, redisUrl, env, log }: Setup,
+  { home, databaseUrl, redisUrl, env, log, steps }: Setup,
   work: (serving: Serving) => Promise<Result>,
 ): Promise<Result> {
   // Where memory is plentiful, V8 would let garbage grow to three times the memory that is in use.
   setFlagsFromString('--heap-growing-percent=130');
   const config = readServerConfig({ ...process.env, ...env });
   const secret = serverSecret(home);
+  steps?.begin('Database');
   const database: { url: string; stop?(): Promise<void> } = databaseUrl
     ? { url: databaseUrl }
     : await startEmbeddedPostgres(serverPath(home, 'postgres'), wantsBundledPostgres() ? [] : undefined);
   try {
+    steps?.begin('Server');
     const folders = { migrationsDir: MIGRATIONS_DIR, consoleDir: CONSOLE_DIR };
     const server = await startServer({ config, databaseUrl: database.url, redisUrl, secret, log, ...folders });
     try {

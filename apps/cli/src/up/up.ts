@@ -15,14 +15,16 @@ import { type Addresses, settleAddresses } from './addresses.ts';
 import { printBanner, repoOnline } from './banner.ts';
 import { type ChildDaemon, forkDaemon } from './child-daemon.ts';
 import { enrol, refuseForeignPairing } from './enrol.ts';
+import { Steps } from '../terminal/steps.ts';
+import { hasBrowser, openBrowser } from './open-browser.ts';
 import { supervise } from './supervise.ts';
 
 /** A first start makes a database. */
 const SERVICE_DEADLINE_MS = 60_000;
 
-export type UpOptions = Addresses & { install?: boolean; service?: boolean };
+export type UpOptions = Addresses & { install?: boolean; service?: boolean; open?: boolean };
 /** A service has no `repo`: it adds none, and prints no sign-in link into its manager's log. */
-type Start = { home: string; repo?: LocalRepo; log: Logger; stopped: Promise<void> };
+type Start = { home: string; repo?: LocalRepo; log: Logger; stopped: Promise<void>; steps?: Steps; opens: boolean };
 
 async function joinRunning(client: Client, home: string, repo: LocalRepo, headline: string): Promise<void> {
   const { daemonRunning, sessions } = await runnerStatus(home);
@@ -30,21 +32,25 @@ async function joinRunning(client: Client, home: string, repo: LocalRepo, headli
   await printBanner(client, { headline, home, repo, online, running: sessions.length });
 }
 
-async function announce(client: Client, { home, repo, stopped }: Start, daemon?: ChildDaemon): Promise<void> {
+async function announce(client: Client, start: Start, daemon?: ChildDaemon): Promise<void> {
+  const { home, repo, stopped, steps } = start;
   if (!repo) return;
   const daemonEnded = daemon?.ended.then((why) => ({ why })) ?? stopped;
   const online = await Promise.race([repoOnline(client, home, repo), daemonEnded, stopped]);
-  if (online === undefined) return;
+  if (online === undefined) return steps?.end('stopped');
   if (online !== true) {
     const why = (online ? online.why : undefined) ?? `See ${logFile(home, 'runner')}.`;
     throw new Failure('runner_offline', `The runner did not come online. ${why}`);
   }
+  steps?.end();
   const headline = 'Farhand is running. Ctrl-C stops it; sessions keep running.';
   await printBanner(client, { headline, home, repo, online, running: (await runnerStatus(home)).sessions.length });
+  if (start.opens) await openBrowser(client, start.log);
 }
 
 async function runUntilStopped(client: Client, start: Start): Promise<void> {
   const { home, log, stopped } = start;
+  start.steps?.begin('Runner');
   const daemon = daemonPid(home) ? undefined : forkDaemon(home, log);
   try {
     await announce(client, start, daemon);
@@ -88,7 +94,10 @@ export async function up(home: string, path: string, options: UpOptions): Promis
   }
 
   const env = { FARHAND_PUBLIC_URL: publicUrl, FARHAND_PREVIEW_URL: previewUrl };
-  const start = { home, repo, env, log: openLog(logFile(home, 'server')), stopped: stopRequested() };
-  await whileServing(start, async (serving) => runUntilStopped(await enrol(home, serving, previewUrl), start));
+  const steps = repo && new Steps(process.stdout);
+  const isTerminal = process.stdin.isTTY && process.stdout.isTTY;
+  const opens = options.open !== false && hasBrowser({ env: process.env, platform: process.platform, isTerminal });
+  const start = { home, repo, env, steps, opens, log: openLog(logFile(home, 'server')), stopped: stopRequested() };
+  await whileServing(start, async (serving) => runUntilStopped(await enrol(home, serving, previewUrl), start)).finally(() => steps?.end('failed'));
   console.log(`\nFarhand has stopped. ${stillRunning((await runnerStatus(home)).sessions.length)}`);
 }

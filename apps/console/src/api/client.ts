@@ -10,6 +10,7 @@ const SLOW_READS: RouteName[] = [
   'GET /v1/repos/{id}/conversations',
   'GET /v1/repos/{id}/worktrees',
   'GET /v1/repos/{id}/worktrees/tidy',
+  'GET /v1/runners/{id}/checkouts',
   'GET /v1/sessions/{id}/base',
   'GET /v1/sessions/{id}/diff',
   'GET /v1/sessions/{id}/file/text',

@@ -187,8 +187,8 @@ export class SessionRegistry {
   }
 
   #adopt(record: SessionRecord): Session {
-    const { home, env } = this.machine;
-    const session: Session = new Session(record, sessionFiles(home, record.id), env, () => {
+    const { home } = this.machine;
+    const session: Session = new Session(record, sessionFiles(home, record.id), this.machine, () => {
       this.watcher?.(session);
       this.onChange?.(record.id);
     });

@@ -1,7 +1,7 @@
 import './start-dialog.css';
 import type { Repo, Runner, Session, StartSession } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
-import { Sparkles, SquareTerminal } from 'lucide-react';
+import { FolderPlus, Sparkles, SquareTerminal } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { useRepos, useRunners } from '../../api/queries.ts';
@@ -20,6 +20,8 @@ import { ErrorNote } from '../../ui/callout.tsx';
 import { Choice } from '../../ui/choice.tsx';
 import { Pending } from '../../ui/empty.tsx';
 import { Modal } from '../../ui/modal.tsx';
+import { lastRepoId } from '../../shared/sessions/last-repo.ts';
+import { AddRepoDialog, useOwnMachines } from './add-repo-dialog.tsx';
 import { firstFiles } from './first-files.ts';
 import { HandOverDialog } from './hand-over-dialog.tsx';
 import { useStartOptions } from './start-options.tsx';
@@ -30,13 +32,16 @@ function StartForm({
   repos,
   runners,
   onClose,
+  onAddRepo,
   folder,
   ...given
-}: Props & { repos: Repo[]; runners: Runner[] }): ReactNode {
+}: Props & { repos: Repo[]; runners: Runner[]; onAddRepo?(shown?: Repo): void }): ReactNode {
   const runnerOf = (repo?: Repo): Runner | undefined => runners.find(({ id }) => id === repo?.runnerId);
-  const [repoId, setRepoId] = useState(
-    given.repoId ?? (repos.find((repo) => runnerOf(repo)?.connectivity === 'online') ?? repos[0])?.id,
-  );
+  const [repoId, setRepoId] = useState(() => {
+    const lastId = lastRepoId();
+    const online = repos.find((repo) => runnerOf(repo)?.connectivity === 'online');
+    return given.repoId ?? (repos.find(({ id }) => id === lastId) ?? online ?? repos[0])?.id;
+  });
   const [chosenEngine, setEngine] = useState(given.engine);
   const [prompt, setPrompt] = useDraft(PROMPT_DRAFT);
   const attachments = firstFiles();
@@ -93,10 +98,13 @@ function StartForm({
           <span className="hint">{`${folder.path ?? repo?.path} on ${runner?.name}`}</span>
         </p>
       ) : (
+<div className="start-repo">
         <label className="field" htmlFor="start-repo">
           Repo
           <RepoSelect id="start-repo" value={repoId ?? null} onChange={setRepoId} />
         </label>
+{onAddRepo && <Button icon={FolderPlus} onClick={() => onAddRepo(repo)}>Add</Button>}
+</div>
       )}
       {repo && !folder && <p className="field-note clip">{`${repo.path} on ${runner?.name}`}</p>}
       {runner && <RunnerRemedy runner={runner} />}
@@ -159,6 +167,19 @@ function NewSessionDialog(props: Props): ReactNode {
   const runners = useRunners();
   const usable = useDrivableRepos();
   const none = usable?.length === 0;
+  const mayAdd = useOwnMachines().length > 0;
+  const [repoId, setRepoId] = useState(props.repoId);
+  const [adding, setAdding] = useState<{ runnerId?: string }>();
+  function startIn(id: string): void {
+    setRepoId(id);
+    setAdding(undefined);
+  }
+  function addRepo(shown?: Repo): void {
+    setRepoId(shown?.id);
+    setAdding({ runnerId: shown?.runnerId });
+  }
+  if (adding || (none && mayAdd))
+    return <AddRepoDialog {...adding} onAdded={startIn} onClose={none ? props.onClose : () => setAdding(undefined)} />;
   const description = none
     ? 'There is no repo to start in yet. Run these on the machine that has your code.'
     : 'It runs on your machine, and keeps running when you close this page.';
@@ -169,12 +190,13 @@ function NewSessionDialog(props: Props): ReactNode {
       onClose={props.onClose}
     >
       {none && <PairingSteps />}
-      {!none && usable && runners.data && <StartForm {...props} repos={usable} runners={runners.data} />}
+      {!none && usable && runners.data && <StartForm {...props} repoId={repoId} onAddRepo={mayAdd ? addRepo : undefined} repos={usable} runners={runners.data} />}
       {!(repos.data && runners.data) && <Pending error={repos.error ?? runners.error} />}
     </Modal>
   );
 }
 
-export function StartDialog({ handsOver, ...props }: Props & { handsOver?: string }): ReactNode {
+export function StartDialog({ handsOver, addsRepoOn, ...props }: Props & { handsOver?: string; addsRepoOn?: string }): ReactNode {
+  if (addsRepoOn) return <AddRepoDialog runnerId={addsRepoOn} onAdded={props.onClose} onClose={props.onClose} />;
   return handsOver ? <HandOverDialog id={handsOver} onClose={props.onClose} /> : <NewSessionDialog {...props} />;
 }

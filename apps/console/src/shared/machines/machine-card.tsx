@@ -6,10 +6,11 @@ import type { ReactNode } from 'react';
 import { useLiveSessions } from '../../api/queries.ts';
 import { counted } from '../../lib/counted.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
-import { useIsMe, useWhyViewOnly } from '../people/access.ts';
+import { useWhyViewOnly } from '../people/access.ts';
 import { ShareButton } from '../people/share-button.tsx';
 import { openStartDialog } from '../sessions/open-start-dialog.ts';
 import { worktreesDialog } from '../sessions/open-worktrees-dialog.ts';
+import { AddRepoRows } from './add-repo-rows.tsx';
 import { RunnerRemedy, RunnerStatus } from './connectivity.tsx';
 
 function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
@@ -75,7 +76,6 @@ type Props = { runner: Runner; repos: Repo[]; fresh: boolean; actions?: ReactNod
 
 export function MachineCard({ runner, repos, fresh, actions }: Props): ReactNode {
   const own = repos.filter((repo) => repo.runnerId === runner.id);
-  const mine = useIsMe(runner.ownerId);
   const engines = runner.engines.filter((engine) => engine.installed).map((engine) => engine.label);
   return (
     <section className="card machine" aria-label={runner.name}>
@@ -92,13 +92,7 @@ export function MachineCard({ runner, repos, fresh, actions }: Props): ReactNode
           {own.map((repo) => (
             <RepoRow key={repo.id} repo={repo} runner={runner} />
           ))}
-          {own.length === 0 && mine && (
-            <li className="row row-note">
-              <p>
-                No repos yet. On this machine, run <code>farhand repo add PATH</code>.
-              </p>
-            </li>
-          )}
+          <AddRepoRows runner={runner} isEmpty={own.length === 0} />
         </ul>
       )}
     </section>

@@ -9,7 +9,7 @@ export type StartFolder = {
   path: string | null;
 };
 
-type StartRequest = { repoId?: string; engine?: string; folder?: StartFolder; handsOver?: string };
+type StartRequest = { repoId?: string; engine?: string; folder?: StartFolder; handsOver?: string; addsRepoOn?: string };
 
 /** Set while the dialog is open. The shell draws it, so any page can open it. */
 export const startDialog = new Store<StartRequest | null>(null);
