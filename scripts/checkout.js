@@ -72,7 +72,8 @@ export async function installAndBuild() {
   if (major < 20 || (major === 20 && minor < 19))
     fail(`This is Node ${process.versions.node}. Install 20.19 or later.`);
 
-  if (!(await install('Install', ROOT, [INSTALL]))) fail('`npm ci` failed, as shown above. Check the network and retry.');
+  if (!(await install('Install', ROOT, [INSTALL])))
+    fail('`npm ci` failed, as shown above. Check the network and retry.');
 
   if (!(await step('Build', ROOT, [['npm', 'run', 'build']]))) fail('The build failed. Fix the error above and retry.');
 }

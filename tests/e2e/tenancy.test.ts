@@ -104,8 +104,14 @@ async function call(api, { method, path }) {
   const last = path.split('/').at(-1);
   // An answer and a tool refuse fields that they do not take, and a preview's `path` is no file's.
   const body =
-    { answer: { decision: 'allow' }, previews: { port: 1 }, bots: slack.tokens, fork: { engine: 'none' }, repos: { path: 'x' }, clones: { url: 'x' } }[last] ??
-    (path.includes('/tools/') ? inputFor(last, input()) : input());
+    {
+      answer: { decision: 'allow' },
+      previews: { port: 1 },
+      bots: slack.tokens,
+      fork: { engine: 'none' },
+      repos: { path: 'x' },
+      clones: { url: 'x' },
+    }[last] ?? (path.includes('/tools/') ? inputFor(last, input()) : input());
   const query = path.endsWith('/forward') ? '?port=1' : path.includes('/pictures/') ? PICTURE_QUERY : '';
   const response = await api.fetch(url + query, {
     method: method.toUpperCase(),

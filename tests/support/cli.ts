@@ -37,7 +37,17 @@ export function scratchEnv(dir: string, extra: Env = {}): Env {
   const PATH = [bin, '/usr/bin', '/bin'].join(delimiter);
   // A test's agent must not reach this machine's own power management.
   const own = { FARHAND_HOME: join(dir, 'farhand'), FARHAND_KEEP_AWAKE: '0' };
-  return { HOME, PATH, SHELL: '/bin/bash', LANG: 'C.UTF-8', BROWSER: 'none', ...own, ...NO_SWEEP, ...NO_CHAT_APPS, ...extra };
+  return {
+    HOME,
+    PATH,
+    SHELL: '/bin/bash',
+    LANG: 'C.UTF-8',
+    BROWSER: 'none',
+    ...own,
+    ...NO_SWEEP,
+    ...NO_CHAT_APPS,
+    ...extra,
+  };
 }
 
 /** Farhand's default home for this user, named as `farhand up` names it to the daemon. Its path has a space on any system. */

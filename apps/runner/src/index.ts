@@ -10,10 +10,17 @@ export { LocalSession } from './local/local-session.ts';
 export { selfTest } from './local/self-test.ts';
 export { type RunnerStatus, runnerStatus, stopSessions } from './local/without-daemon.ts';
 export { SESSION_VARIABLE } from './os/end-tree.ts';
+export { findMovedRepo, moveRepo } from './roots/move-repo.ts';
+export { addRoot, listRoots, removeRoot, rootProblem } from './roots/roots.ts';
 export { INHIBITOR } from './sessions/keep-awake.ts';
 export { issueTicket, withdrawTicket } from './state/tickets.ts';
 export { enclosingRepo, owningRepo } from './workspaces/inside.ts';
-export { addRepo, type LocalRepo, listRepos, type RepoSettings, removeRepo, requireFolder } from './workspaces/repos.ts';
+export {
+  addRepo,
+  type LocalRepo,
+  listRepos,
+  type RepoSettings,
+  removeRepo,
+  requireFolder,
+} from './workspaces/repos.ts';
 export { worktreeAround } from './workspaces/worktree-records.ts';
-export { findMovedRepo, moveRepo } from './roots/move-repo.ts';
-export { addRoot, listRoots, removeRoot, rootProblem } from './roots/roots.ts';

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Failure } from '@farhand/protocol';
-import { addOrMoveRepo } from '../repos/add-or-move.ts';
 import { type LocalRepo, owningRepo, worktreeAround } from '@farhand/runner';
+import { addOrMoveRepo } from '../repos/add-or-move.ts';
 import { agrees } from '../terminal/agrees.ts';
 import { oneLine } from '../terminal/print.ts';
 

@@ -9,7 +9,14 @@ import { serverPath, serverSecret, wantsBundledPostgres } from './files.ts';
 
 export type Serving = { url: string; localUrl: string; databaseUrl: string };
 /** `env` overrides the process's own variables. */
-type Setup = { home: string; databaseUrl?: string; redisUrl?: string; env?: NodeJS.ProcessEnv; log: Logger; steps?: Steps };
+type Setup = {
+  home: string;
+  databaseUrl?: string;
+  redisUrl?: string;
+  env?: NodeJS.ProcessEnv;
+  log: Logger;
+  steps?: Steps;
+};
 
 /** Serves for as long as `work` takes. With no `databaseUrl` it runs the home's own Postgres, which stops last. */
 export async function whileServing<Result>(

@@ -1,21 +1,21 @@
 import { Failure } from '@farhand/protocol';
-import { addOrMoveRepo } from '../repos/add-or-move.ts';
 import { type LocalRepo, runnerStatus } from '@farhand/runner';
 import { daemonPid } from '@farhand/runner/state';
 import type { Logger } from 'pino';
 import type { Client } from '../client/client.ts';
 import { eventually, stopRequested } from '../lifetime.ts';
 import { logFile, openLog } from '../log.ts';
+import { addOrMoveRepo } from '../repos/add-or-move.ts';
 import { whileServing } from '../server/serve.ts';
 import { readUpRecord, runningUp } from '../server/up-record.ts';
 import { installService } from '../service/install.ts';
 import { serviceOf } from '../service/installed.ts';
 import { stillRunning } from '../terminal/print.ts';
+import { Steps } from '../terminal/steps.ts';
 import { type Addresses, settleAddresses } from './addresses.ts';
 import { printBanner, repoOnline } from './banner.ts';
 import { type ChildDaemon, forkDaemon } from './child-daemon.ts';
 import { enrol, refuseForeignPairing } from './enrol.ts';
-import { Steps } from '../terminal/steps.ts';
 import { hasBrowser, openBrowser } from './open-browser.ts';
 import { supervise } from './supervise.ts';
 
@@ -98,6 +98,8 @@ export async function up(home: string, path: string, options: UpOptions): Promis
   const isTerminal = process.stdin.isTTY && process.stdout.isTTY;
   const opens = options.open !== false && hasBrowser({ env: process.env, platform: process.platform, isTerminal });
   const start = { home, repo, env, steps, opens, log: openLog(logFile(home, 'server')), stopped: stopRequested() };
-  await whileServing(start, async (serving) => runUntilStopped(await enrol(home, serving, previewUrl), start)).finally(() => steps?.end('failed'));
+  await whileServing(start, async (serving) => runUntilStopped(await enrol(home, serving, previewUrl), start)).finally(
+    () => steps?.end('failed'),
+  );
   console.log(`\nFarhand has stopped. ${stillRunning((await runnerStatus(home)).sessions.length)}`);
 }

@@ -34,7 +34,10 @@ export function cloneTarget(home: string, request: StartClone): { url: string; p
   const root = requireUsableRoot(home, request.root);
   const folder = request.folder?.trim().replace(/(.)\/+$/, '$1') || usual;
   if (!FOLDER_NAME.test(folder) || Buffer.byteLength(folder) > MAX_NAME_BYTES)
-    throw new Failure('invalid_request', 'Give the folder a short name with no slash, and no dot or dash at its start.');
+    throw new Failure(
+      'invalid_request',
+      'Give the folder a short name with no slash, and no dot or dash at its start.',
+    );
   const path = join(root, folder);
   requireFreePath(home, path);
   return { url, path };

@@ -141,7 +141,8 @@ export class Clones {
 
   #present({ dismissed: _, inode: __, ...clone }: CloneRecord): Clone {
     if (clone.state !== 'cloning' || this.#running.has(clone.id)) return clone;
-    const error = "The clone has ended, but the machine could not record how. Its disk may be full: see the runner's log.";
+    const error =
+      "The clone has ended, but the machine could not record how. Its disk may be full: see the runner's log.";
     return { ...clone, state: 'failed', error };
   }
 

@@ -14,8 +14,6 @@ import { asText } from '../engines/as-text.ts';
 import type { Engine, HookCall, HookMeaning, Observation, Status } from '../engines/engine.ts';
 import { engineOfSession } from '../engines/lookup.ts';
 import { readMovedCheckout } from '../git/checkout.ts';
-import type { Machine } from '../state/machine.ts';
-import { followMove } from '../workspaces/follow-move.ts';
 import { Git } from '../git/git.ts';
 import { HostClient } from '../host/client.ts';
 import type { HostMethods, SessionRecord, StopCause } from '../host/contract.ts';
@@ -23,6 +21,8 @@ import type { Environment } from '../os/child.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { hasCode } from '../os/files.ts';
 import type { SessionFiles } from '../state/layout.ts';
+import type { Machine } from '../state/machine.ts';
+import { followMove } from '../workspaces/follow-move.ts';
 import { eraseDraft, holdsLastMessage, saveAndErase } from './drafts.ts';
 import { endDamaged } from './end-damaged.ts';
 import { type ExitEntry, History } from './history.ts';
@@ -72,7 +72,12 @@ export class Session {
   /** The latest hook call when `#place` was worked out. */
   #placedAfter: HookCall | undefined;
 
-  constructor(record: SessionRecord, files: SessionFiles, { home, env }: Pick<Machine, 'home' | 'env'>, onChange: () => void) {
+  constructor(
+    record: SessionRecord,
+    files: SessionFiles,
+    { home, env }: Pick<Machine, 'home' | 'env'>,
+    onChange: () => void,
+  ) {
     this.#home = home;
     this.#env = env;
     this.record = record;

@@ -7,7 +7,9 @@ import { listRepos } from './repos.ts';
 export function followMove(home: string, path: string): string {
   if (existsSync(path)) return path;
   const candidates = listRepos(home).flatMap((repo) =>
-    (repo.formerPaths ?? []).flatMap((former) => (containsPath(former, path) ? join(repo.path, relative(former, path)) : [])),
+    (repo.formerPaths ?? []).flatMap((former) =>
+      containsPath(former, path) ? join(repo.path, relative(former, path)) : [],
+    ),
   );
   return candidates.find(existsSync) ?? path;
 }

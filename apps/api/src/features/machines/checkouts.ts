@@ -17,7 +17,11 @@ export async function listCheckouts(ctx: MemberContext, runnerId: string): Promi
 export async function addCheckout(ctx: MemberContext, runnerId: string, request: AddCheckout): Promise<AddedRepo> {
   await requireMayAddRepos(ctx, runnerId);
   const { id: requestId = randomUUID(), ...wanted } = request;
-  const write: Write = { action: wanted.moved ? 'repo.moved' : 'repo.added', targetId: runnerId, detail: { requestId } };
+  const write: Write = {
+    action: wanted.moved ? 'repo.moved' : 'repo.added',
+    targetId: runnerId,
+    detail: { requestId },
+  };
 
   const before = await confirmedBefore(ctx, write);
   if (before) {

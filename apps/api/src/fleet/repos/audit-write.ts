@@ -26,14 +26,22 @@ function hasDetail(detail: Detail): SQL {
 async function isAudited(tx: Transaction, { action, targetId, detail }: Write, among?: SQL): Promise<boolean> {
   await lockName(tx, `${action} ${targetId}`);
   return (
-    (await tx.$count(auditLog, and(eq(auditLog.targetId, targetId), eq(auditLog.action, action), hasDetail(detail), among))) > 0
+    (await tx.$count(
+      auditLog,
+      and(eq(auditLog.targetId, targetId), eq(auditLog.action, action), hasDetail(detail), among),
+    )) > 0
   );
 }
 
 /** What was audited when the runner confirmed this request, if it has. */
 export async function confirmedBefore(ctx: AsMember, { action, targetId, detail }: Write): Promise<Detail | undefined> {
   const isOfWrite = and(eq(auditLog.targetId, targetId), eq(auditLog.action, action), hasDetail(detail));
-  const [entry] = await transact(ctx, (tx) => tx.select().from(auditLog).where(and(isOfWrite, not(IS_UNCONFIRMED))));
+  const [entry] = await transact(ctx, (tx) =>
+    tx
+      .select()
+      .from(auditLog)
+      .where(and(isOfWrite, not(IS_UNCONFIRMED))),
+  );
   return entry?.detail;
 }
 

@@ -19,7 +19,7 @@ export function useOwnMachines(): Runner[] {
 }
 
 function WaysToAdd({ runner, onAdded }: { runner: Runner } & Pick<Props, 'onAdded'>): ReactNode {
-  const [way, setWay] = useState<'checkout' | 'clone'>('checkout');
+  const [way, setWay] = useState('checkout');
   if (!runner.roots?.length) {
     return (
       <div className="add-repo">

@@ -13,6 +13,7 @@ import { RunnerRemedy } from '../../shared/machines/connectivity.tsx';
 import { PairingSteps } from '../../shared/machines/pairing-steps.tsx';
 import { RepoSelect } from '../../shared/machines/repo-select.tsx';
 import { useDrivableRepos } from '../../shared/people/access.ts';
+import { lastRepoId } from '../../shared/sessions/last-repo.ts';
 import { PROMPT_DRAFT, type StartFolder } from '../../shared/sessions/open-start-dialog.ts';
 import { useOpenSession } from '../../shared/sessions/use-open-session.ts';
 import { Button } from '../../ui/button.tsx';
@@ -20,7 +21,6 @@ import { ErrorNote } from '../../ui/callout.tsx';
 import { Choice } from '../../ui/choice.tsx';
 import { Pending } from '../../ui/empty.tsx';
 import { Modal } from '../../ui/modal.tsx';
-import { lastRepoId } from '../../shared/sessions/last-repo.ts';
 import { AddRepoDialog, useOwnMachines } from './add-repo-dialog.tsx';
 import { firstFiles } from './first-files.ts';
 import { HandOverDialog } from './hand-over-dialog.tsx';
@@ -98,13 +98,17 @@ function StartForm({
           <span className="hint">{`${folder.path ?? repo?.path} on ${runner?.name}`}</span>
         </p>
       ) : (
-<div className="start-repo">
-        <label className="field" htmlFor="start-repo">
-          Repo
-          <RepoSelect id="start-repo" value={repoId ?? null} onChange={setRepoId} />
-        </label>
-{onAddRepo && <Button icon={FolderPlus} onClick={() => onAddRepo(repo)}>Add</Button>}
-</div>
+        <div className="start-repo">
+          <label className="field" htmlFor="start-repo">
+            Repo
+            <RepoSelect id="start-repo" value={repoId ?? null} onChange={setRepoId} />
+          </label>
+          {onAddRepo && (
+            <Button icon={FolderPlus} onClick={() => onAddRepo(repo)}>
+              Add
+            </Button>
+          )}
+        </div>
       )}
       {repo && !folder && <p className="field-note clip">{`${repo.path} on ${runner?.name}`}</p>}
       {runner && <RunnerRemedy runner={runner} />}
@@ -190,13 +194,25 @@ function NewSessionDialog(props: Props): ReactNode {
       onClose={props.onClose}
     >
       {none && <PairingSteps />}
-      {!none && usable && runners.data && <StartForm {...props} repoId={repoId} onAddRepo={mayAdd ? addRepo : undefined} repos={usable} runners={runners.data} />}
+      {!none && usable && runners.data && (
+        <StartForm
+          {...props}
+          repoId={repoId}
+          onAddRepo={mayAdd ? addRepo : undefined}
+          repos={usable}
+          runners={runners.data}
+        />
+      )}
       {!(repos.data && runners.data) && <Pending error={repos.error ?? runners.error} />}
     </Modal>
   );
 }
 
-export function StartDialog({ handsOver, addsRepoOn, ...props }: Props & { handsOver?: string; addsRepoOn?: string }): ReactNode {
+export function StartDialog({
+  handsOver,
+  addsRepoOn,
+  ...props
+}: Props & { handsOver?: string; addsRepoOn?: string }): ReactNode {
   if (addsRepoOn) return <AddRepoDialog runnerId={addsRepoOn} onAdded={props.onClose} onClose={props.onClose} />;
   return handsOver ? <HandOverDialog id={handsOver} onClose={props.onClose} /> : <NewSessionDialog {...props} />;
 }
