@@ -9,7 +9,9 @@ import { openWindow } from './support/pty.ts';
 it('offers to follow a moved folder, times its steps, and opens a browser with no link in its arguments', async () => {
   const scratch = new UpHome({ env: { BROWSER: '', DISPLAY: ':99' } });
   onTestFinished(() => scratch.close());
-  const { dir, env, project } = scratch;
+  const { dir, env } = scratch;
+  const project = join(dir, 'old/project');
+  mkdirSync(project, { recursive: true });
   const opened = join(dir, 'opened');
   for (const opener of ['xdg-open', 'open'])
     writeFileSync(join(dir, 'bin', opener), `#!/bin/sh\nprintf %s "$*" > ${opened}.new; mv ${opened}.new ${opened}\n`, {
@@ -25,7 +27,7 @@ it('offers to follow a moved folder, times its steps, and opens a browser with n
   window.resize(300, 40);
   await window.shows(/Point it at .*moved\/project/);
   window.type('\r');
-  await expect.poll(() => existsSync(opened), { timeout: 60_000 }).toBe(true);
+  await expect.poll(() => existsSync(opened)).toBe(true);
   await window.shows(/Database +[\d.]+ s {2}done\n +Server +[\d.]+ s {2}done\n +Runner +[\d.]+ s {2}done\n/);
   await window.shows(/Repo +project \(.*moved\/project\)/);
 
