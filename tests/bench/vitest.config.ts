@@ -2,7 +2,10 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['tests/bench/{checkpoint,page,overview,search}.ts', 'tests/bench/{terminal,server,streams}/*.bench.ts'],
+    include: [
+      'tests/bench/{checkpoint,cli,page,overview,search}.ts',
+      'tests/bench/{terminal,server,streams}/*.bench.ts',
+    ],
     fileParallelism: false,
     // Servers are measured with the sweep that they have by default.
     env: { FARHAND_TEST_SWEEP_SECONDS: '60' },

@@ -2,6 +2,9 @@
 import { type ErrorBody, Failure, type Page, type RouteName, splitRoute } from '@farhand/protocol';
 import type { Address, Answer, Argument, CallOptions, Input, Item, ListRoute } from './types.ts';
 
+/** As much of a `Response` as is read. */
+export type Answered = Pick<Response, 'ok' | 'status' | 'json'> & { headers: Pick<Headers, 'get'> };
+
 export interface ClientOptions {
   /** The server's address, with no trailing slash. */
   url: string;
@@ -9,9 +12,9 @@ export interface ClientOptions {
   headers?(): Record<string, string>;
   /** For a call that has no `signal` of its own. */
   deadlineMs(method: string, route: RouteName): number;
-  fetch?(url: string, init: RequestInit): Promise<Response>;
+  fetch?(url: string, init: RequestInit): Promise<Answered>;
   /** A successful answer that fails this counts as no answer of Farhand's. See `fitsSpec`. */
-  check?(route: RouteName, answer: unknown): boolean;
+  check?(route: RouteName, answer: unknown, response: Answered): boolean | Promise<boolean>;
 }
 
 /** Nothing answered, or something other than Farhand did, such as a proxy. The request may have been carried out. */
@@ -73,7 +76,7 @@ export class Client {
     }).catch((cause: unknown) => Promise.reject(new Unreachable(undefined, cause)));
     const answer = await response.json().catch((cause) => Promise.reject(new Unreachable(response.status, cause)));
 
-    if (response.ok && (check?.(route, answer) ?? true)) return answer;
+    if (response.ok && (!check || (await check(route, answer, response)))) return answer;
     const error = (answer as Partial<ErrorBody> | null)?.error;
     if (typeof error?.code !== 'string' || typeof error.message !== 'string') throw new Unreachable(response.status);
     throw new Failure(error.code, error.message);

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { ChoiceName } from './engines.ts';
 import { Id } from './id.ts';
 import { PageQuery } from './pages.ts';
+import { TASK_KINDS } from './task-kinds.ts';
 import { TurnError } from './turns.ts';
 
 /** Tasks for the person, which do not block the agent. */
-export const TaskKind = z.enum(['do', 'answer', 'choose']);
+export const TaskKind = z.enum(TASK_KINDS);
 
 /** A `dialog` is one that only the engine's screen shows, such as folder trust. An `error` is a turn that failed. */
 export const AskKind = z.enum(['permission', 'question', 'dialog', 'error', ...TaskKind.options]);

@@ -1,4 +1,5 @@
 import { ControlFrame } from './link.ts';
+import { parseJson } from './parse-json.ts';
 import type { StreamFrame } from './stream-frames.ts';
 
 export type LinkFrame = ControlFrame | StreamFrame | { type: 'viewer.bytes'; viewer: number; bytes: Uint8Array };
@@ -23,13 +24,4 @@ export function decodeFrame(data: string | Uint8Array): LinkFrame | undefined {
   const [number, bytes] = [new DataView(data.buffer, data.byteOffset).getUint32(0), data.subarray(HEADER_BYTES)];
   if (number < FIRST_STREAM) return { type: 'viewer.bytes', viewer: number, bytes };
   return { type: 'stream.bytes', stream: number - FIRST_STREAM, bytes };
-}
-
-/** Undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

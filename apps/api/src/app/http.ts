@@ -1,8 +1,9 @@
-import { ERROR_STATUS, type ErrorBody, Failure, ROUTES, splitRoute } from '@farhand/protocol';
+import { ERROR_STATUS, type ErrorBody, Failure, ROUTES, splitRoute, VERSION_HEADER } from '@farhand/protocol';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { routePath } from 'hono/route';
 import { getPath } from 'hono/utils/url';
+import manifest from '../../../../package.json' with { type: 'json' };
 import { consoleApp } from '../http/console.ts';
 import { refuseForeignPages } from '../http/foreign-pages.ts';
 import { boundedBody, closeIfRefused, deferWhenCrowded, knownHost, safeHeaders } from '../http/guards.ts';
@@ -49,6 +50,7 @@ export function createApp(services: Services, consoleDir: string): App {
     const { method, path } = splitRoute(name);
     app.on(method, path.replace(/{(\w+)}/g, ':$1'), 'upload' in ROUTES[name] ? closeIfRefused : boundedBody, (http) => {
       http.header('Cache-Control', 'no-store');
+      http.header(VERSION_HEADER, manifest.version);
       return serve(services, http);
     });
   }

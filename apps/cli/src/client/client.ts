@@ -1,7 +1,9 @@
-import { Client as ApiClient, type CallOptions, fitsSpec, Unreachable } from '@farhand/client';
-import { Failure, type RouteName } from '@farhand/protocol';
-import { proxiedFetch, proxyFor, rootCause } from '@farhand/runner/network';
+import { type Answered, Client as ApiClient, type CallOptions, Unreachable } from '@farhand/client';
+import { Failure, type RouteName, VERSION_HEADER } from '@farhand/protocol';
+import { proxyFor, rootCause } from '@farhand/runner/network';
 import { readPairing } from '@farhand/runner/state';
+import { VERSION } from '../install.ts';
+import { request } from './request.ts';
 
 /** Longer than the server waits for a launch, so that its own diagnosis arrives first. */
 const REQUEST_DEADLINE_MS = 90_000;
@@ -15,8 +17,9 @@ function explainUnreachable(url: string, { status, cause }: Unreachable): Failur
     return new Failure('unavailable', `${url} did not answer as a Farhand server (HTTP ${status}). ${remedy}`);
   }
   if (cause instanceof Failure) return cause;
-  const { code, message } = rootCause(cause as Error);
-  const reason = typeof code === 'string' && !code.startsWith('UND_') ? code : message;
+  const { code, name, message } = rootCause(cause as Error);
+  const words = name === 'AbortError' ? 'no answer in time' : message;
+  const reason = typeof code === 'string' && !code.startsWith('UND_') ? code : words;
   const proxy = proxyFor(url);
   const remedy = /CERT|LEAF_SIGNATURE/.test(reason)
     ? "If a private authority signed its certificate, set NODE_EXTRA_CA_CERTS to that authority's file."
@@ -26,6 +29,11 @@ function explainUnreachable(url: string, { status, cause }: Unreachable): Failur
   return new Failure('unavailable', `Cannot reach the server at ${url} (${reason}). ${remedy}`, { cause });
 }
 
+/** A server of this very version has the same specs, so the schemas are loaded only for the answers of another. */
+async function isUnderstood(route: RouteName, answer: unknown, { headers }: Answered): Promise<boolean> {
+  return headers.get(VERSION_HEADER) === VERSION || (await import('./fits-spec.ts')).fitsSpec(route, answer);
+}
+
 /** The HTTP API as one member, through any proxy, with remedies that suit a terminal. */
 export class Client extends ApiClient {
   /** Empty before signing in. */
@@ -33,7 +41,7 @@ export class Client extends ApiClient {
 
   constructor({ url, token }: { url: string; token: string }, deadlineMs: number = REQUEST_DEADLINE_MS) {
     const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
-    super({ url, headers: () => headers, deadlineMs: () => deadlineMs, fetch: proxiedFetch, check: fitsSpec });
+    super({ url, headers: () => headers, deadlineMs: () => deadlineMs, fetch: request, check: isUnderstood });
     this.token = token;
   }
 

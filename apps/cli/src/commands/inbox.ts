@@ -3,10 +3,10 @@ import {
   Failure,
   findChoice,
   type InboxAsk,
+  isTask,
   MAX_MESSAGE_BYTES,
   maskSecrets,
   refusalOf,
-  TaskKind,
   visible,
 } from '@farhand/protocol';
 import type { Command } from 'commander';
@@ -71,7 +71,7 @@ function inWords({ ask: { kind, detail }, words, text, options: { now, option } 
 function whatNext({ kind, detail: { error }, answer, delivery, sessionEnded, repoName }: InboxAsk): string[] {
   if (answer && 'retry' in answer && answer.retry === 'at_reset' && error?.retryAt)
     return [`It continues at ${formatTime(error.retryAt)}, unless another message comes first.`];
-  if (!TaskKind.safeParse(kind).success || delivery?.state === 'delivered') return [];
+  if (!isTask({ kind }) || delivery?.state === 'delivered') return [];
   if (sessionEnded) return [`Its session has ended, so the answer waits for the next session in ${repoName}.`];
   return ['The agent hears of it as soon as it can take a message.'];
 }

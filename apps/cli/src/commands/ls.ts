@@ -34,8 +34,8 @@ export function lsCommand(program: Command): void {
     .option('-a, --all', 'include ended ones')
     .option('--json', 'print JSON')
     .action(async (options: JsonOption & { all?: boolean }) => {
-      const sessions = await signedInClient(openHome()).list('GET /v1/sessions');
-      const items = sessions.filter(({ state }) => options.all || state !== 'ended');
+      const query = { state: options.all ? undefined : 'live', limit: 1000 } as const;
+      const items = await signedInClient(openHome()).list('GET /v1/sessions', { query });
       const text = items.length
         ? tableOf(items)
         : 'No sessions. Start one in the console, or with `farhand send REPO TEXT`.';

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ONLY_A_TERMINAL } from '@farhand/protocol';
+import { ONLY_A_TERMINAL, VERSION_HEADER } from '@farhand/protocol';
 import { savePairing } from '@farhand/runner/state';
 import { Command } from 'commander';
 import { expect, it, onTestFinished, vi } from 'vitest';
@@ -34,14 +36,18 @@ const ASK = {
 /** What a command prints when the server lists these items, and nothing else. */
 async function printed(words: string[], items: object[]): Promise<string> {
   const home = mkdtempSync(join(tmpdir(), 'farhand-newer-'));
-  savePairing(home, { url: 'http://127.0.0.1:1', runnerId: id, secret: 's', token: 't', name: 'laptop' });
+  const server = createServer(({ url }, response) => {
+    const isAsked = url.includes(words[0] === 'ls' ? '/sessions' : '/asks');
+    response.setHeader(VERSION_HEADER, '9.0.0').end(JSON.stringify({ items: isAsked ? items : [], next: null }));
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${server.address().port}`;
+  savePairing(home, { url, runnerId: id, secret: 's', token: 't', name: 'laptop' });
   vi.stubEnv('FARHAND_HOME', home);
-  vi.stubGlobal('fetch', async (url: string) =>
-    Response.json({ items: url.includes(words[0] === 'ls' ? '/sessions' : '/asks') ? items : [], next: null }),
-  );
   const log = vi.spyOn(console, 'log').mockImplementation(() => {});
   onTestFinished(() => {
-    vi.unstubAllEnvs().unstubAllGlobals().restoreAllMocks();
+    vi.unstubAllEnvs().restoreAllMocks();
+    server.close();
     rmSync(home, { recursive: true });
   });
   const program = new Command();
@@ -58,6 +64,10 @@ it.each([
   [{ lastTurn: { id, outcome: 'failed', error: { kind: 'bad_luck', text: '' } } }, 'failed (bad luck)'],
 ])('lists a session with %o as the server words it', async (changes, status) => {
   expect((await printed(['ls', '--all'], [{ ...SESSION, ...changes }])).endsWith(`shell   ${status}`)).toBe(true);
+});
+
+it('refuses an answer of another version that lacks a field', async () => {
+  await expect(printed(['ls'], [{ ...SESSION, state: undefined }])).rejects.toThrow('did not answer as a Farhand');
 });
 
 it('lists an ask of an unknown kind', async () => {

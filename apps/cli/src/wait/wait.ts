@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeMessage, Failure, type Message, type Session, shortId, TaskKind } from '@farhand/protocol';
+import { describeMessage, Failure, isTask, type Message, type Session, shortId } from '@farhand/protocol';
 import type { Client } from '../client/client.ts';
 import { throughOutage } from '../client/outage.ts';
 import { markSeen } from '../sessions/seen.ts';
@@ -37,7 +37,7 @@ async function obstacles(client: Client, { session, message }: Look): Promise<st
   const queued = isHeld ? [describeMessage(message, `session ${shortId(sessionId)}`)] : [];
   const asks = needsYou ? await client.list('GET /v1/asks', { query: { sessionId, state: 'open' } }) : [];
   const blocking = asks
-    .filter(({ kind }) => kind !== 'error' && !TaskKind.safeParse(kind).success)
+    .filter(({ kind }) => kind !== 'error' && !isTask({ kind }))
     .map(({ id, title }) => `The agent waits for a person: "${title}". See \`farhand inbox show ${shortId(id)}\`.`);
   const unread = `The agent waits for a person. See \`farhand read ${shortId(sessionId)}\`.`;
   return [...queued, ...(blocking.length === 0 && activity === 'waiting' ? [unread] : blocking)];

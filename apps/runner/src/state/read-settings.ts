@@ -25,13 +25,16 @@ export function readJson<Value>(path: string, schema: z.ZodType<Value>): Value |
   return schema.safeParse(parseJson(ifPresent(() => readFileSync(path, 'utf8')) ?? '')).data;
 }
 
+/** As much of a schema as is used. `data` is undefined for a value that does not fit. */
+type Parser<Value> = { safeParse(value: unknown): { data?: Value } };
+
 /** For a file that has a backup. Undefined if it does not exist. One beyond repair fails with `remedy`. */
-export function readSettings<Value>(path: string, schema: z.ZodType<Value>, remedy: string): Value | undefined {
-  const text = readWithBackup(path, (copy) => schema.safeParse(parseJson(copy)).success);
+export function readSettings<Value>(path: string, schema: Parser<Value>, remedy: string): Value | undefined {
+  const text = readWithBackup(path, (copy) => schema.safeParse(parseJson(copy)).data !== undefined);
   if (text === undefined) return undefined;
-  const parsed = schema.safeParse(parseJson(text));
-  if (!parsed.success) throw new DamagedFileFailure({ path, remedy });
-  return parsed.data;
+  const { data } = schema.safeParse(parseJson(text));
+  if (data === undefined) throw new DamagedFileFailure({ path, remedy });
+  return data;
 }
 
 /** A folder with one JSON file for each item. A damaged file costs only its own item. */

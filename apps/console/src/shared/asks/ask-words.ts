@@ -1,4 +1,4 @@
-import type { Ask, AskKind } from '@farhand/protocol';
+import { type Ask, type AskKind, isTask } from '@farhand/protocol';
 import {
   AppWindow,
   CircleAlert,
@@ -10,7 +10,6 @@ import {
 } from 'lucide-react';
 import type { Tone } from '../../ui/status.tsx';
 
-const TASKS: AskKind[] = ['do', 'answer', 'choose'];
 const BLOCKING: Partial<Record<AskKind, { label: string; icon: LucideIcon }>> = {
   permission: { label: 'Approval', icon: ShieldQuestion },
   question: { label: 'Question', icon: MessageCircleQuestion },
@@ -20,7 +19,7 @@ const BLOCKING: Partial<Record<AskKind, { label: string; icon: LucideIcon }>> = 
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 const DAY = new Intl.DateTimeFormat(undefined, { weekday: 'short', month: 'short', day: 'numeric' });
 
-export const isTask = (ask: Ask): boolean => TASKS.includes(ask.kind);
+export { isTask };
 export const isUndelivered = ({ delivery }: Ask): boolean => delivery !== null && delivery.state !== 'delivered';
 /** The server takes its answer. Any other goes straight to the machine, which must be online. */
 export const isAnswerableOffline = (ask: Ask): boolean => isTask(ask) || ask.kind === 'error';

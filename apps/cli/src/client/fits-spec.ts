@@ -1,0 +1,2 @@
+// Imported only when it is needed, since it loads every schema.
+export { fitsSpec } from '@farhand/client';
