@@ -31,6 +31,10 @@ export interface Adapter {
 
 export type StartAdapter = (launch: AdapterLaunch) => Promise<Adapter>;
 
+/** Gives the `usage` events that an agent's own files have gained since it was last called. */
+export type ReadUsage = () => Promise<EventBody[]>;
+export type FollowUsage = (agent: Command, sessionId: string) => ReadUsage;
+
 /** Goes in the `_meta` of a subagent's tool call, under `farhand`. */
 export interface SubagentMeta {
   agentId: string;

@@ -23,6 +23,8 @@ export interface AgentHabits {
   login?: string;
   /** It drops a prompt from its conversation if that is interrupted before any tool call. */
   forgetsInterrupted?: boolean;
+  /** The name in `engines/adapter-catalog.ts` of what reads its usage from its own files. */
+  ownUsage?: string;
   /** Matches a piece of a reply that is really a change of mode. Its first group is the mode. */
   modeMessage?: string;
   /** Matches text in a replayed conversation that nobody said. */
@@ -78,6 +80,8 @@ export interface PromptOutcome {
   error?: { code?: number; message: string; data?: unknown };
   /** It was asked to stop. */
   cancelled?: boolean;
+  /** Its usage is in entries of their own, so that of `result` does not count. */
+  counted?: boolean;
 }
 
 export interface Subagent {
@@ -102,7 +106,7 @@ export type RecordEntry =
       pictures?: Picture[];
       by?: Subagent;
     }
-  /** From an adapter. */
+  /** From an adapter, or from the agent's own files. */
   | { type: 'event'; event: EventBody }
   | { type: 'plan'; callId: string; items: EventData<'todos.changed'>['items'] }
   /** With `goesOn`, another prompt follows in the same turn. `login` is how to sign in, in words. */

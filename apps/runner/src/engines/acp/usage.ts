@@ -3,7 +3,8 @@ import { asCount, asObject, asObjects, asString } from '../../transcripts/json.t
 import type { EndEntry } from './ending.ts';
 
 /** Agents differ on whether input includes the cached tokens, and output the thinking. Their total tells which. */
-export function usageOf({ id, result, model: chosen }: EndEntry): ParsedEvent[] {
+export function usageOf({ id, result, model: chosen, counted }: EndEntry): ParsedEvent[] {
+  if (counted) return [];
   const count = (field: string): number => asCount(asObject(result?.usage)[field]);
   const [given, said, thought] = [count('inputTokens'), count('outputTokens'), count('thoughtTokens')];
   const [cacheRead, cacheWrite] = [count('cachedReadTokens'), count('cachedWriteTokens')];

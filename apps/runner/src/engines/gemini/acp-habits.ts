@@ -5,6 +5,7 @@ import { TASK_SERVER_NAME } from '../task-server.ts';
 export const geminiHabits: AgentHabits = {
   agentName: 'gemini-cli',
   forgetsInterrupted: true,
+  ownUsage: 'geminiUsage',
   modeMessage: /^\[MODE_UPDATE\] (\w+)$/.source,
   replayNoise: /^<session_context>[\s\S]*|\[Function (?:Call|Response): [\w.-]+\]/.source,
   taskOption: `Allow all "${TASK_SERVER_NAME}" server tools for this session`,

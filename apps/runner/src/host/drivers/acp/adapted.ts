@@ -3,7 +3,7 @@ import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
 import type { Json } from '../../../transcripts/json.ts';
 import type { Adapter, AdapterLink, StartAdapter } from '../../acp-adapter.ts';
 
-export function loadAdapter(name: string): StartAdapter {
+export function loadAdapter<Part = StartAdapter>(name: string): Part {
   return createRequire(__filename)('./adapters.cjs')[name];
 }
 

@@ -18,6 +18,7 @@ import type { TaskCalls } from '../../task-calls.ts';
 import { adapted } from './adapted.ts';
 import { Asks, type Request } from './asks.ts';
 import { type Greeting, greet, openConversation } from './open-conversation.ts';
+import { followOwnUsage } from './own-usage.ts';
 import { permissionRequest, selecting } from './permissions.ts';
 import type { PipedProgram } from './piped-program.ts';
 import { questionRequest } from './questions.ts';
@@ -126,6 +127,7 @@ export class AgentConnection {
     if (greeting.habits.replayNoise) recorder.replayNoise = new RegExp(greeting.habits.replayNoise, 'g');
     const parts = { ...this.#parts, agent, greeting, recorder, settings };
     const { sessionId, conversationId, resumed, obstacle } = await openConversation(parts);
+    const readUsage = await followOwnUsage(spec, greeting.habits, sessionId);
     if (this.#acp.signal.aborted) return;
     this.#sessionId = sessionId;
     this.turns = new Turns({
@@ -134,6 +136,7 @@ export class AgentConnection {
       attachments: spec.files.attachments,
       asks: this.asks,
       gone: this.gone,
+      readUsage,
     });
     const payload = { conversationId, file: spec.files.conversation, historyBefore: record.endHistory() };
     journal.note({ type: 'launched', conversationId, obstacle, ...(resumed && { continuity: 'resumed' }) });

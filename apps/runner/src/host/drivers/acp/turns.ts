@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type ClientContext, type ContentBlock, RequestError } from '@agentclientprotocol/sdk';
+import type { ReadUsage } from '../../acp-adapter.ts';
 import { ACP_HOOKS, type PromptOutcome } from '../../acp-contract.ts';
 import type { OutgoingMessage } from '../../contract.ts';
 import type { JournalWriter } from '../../journal-writer.ts';
@@ -23,6 +24,7 @@ export interface TurnParts {
   settings: Settings;
   asks: Asks;
   tasks: TaskCalls;
+  readUsage: ReadUsage;
   /** Settles once the agent has gone, with the cause if nobody asked it to. */
   gone: Promise<string | undefined>;
 }
@@ -110,7 +112,7 @@ export class Turns {
 
   /** One prompt and its answer. True if the turn goes on. The turn begins only once `onReceipt` has been called. */
   async #exchange(content: ContentBlock[], onReceipt?: () => void): Promise<boolean> {
-    const { agent, greeting, record, recorder, settings, asks } = this.#parts;
+    const { agent, greeting, record, recorder, settings, asks, readUsage } = this.#parts;
     let awaitsReceipt = onReceipt !== undefined;
     const received = (): void => {
       if (awaitsReceipt) onReceipt?.();
@@ -125,12 +127,14 @@ export class Turns {
     this.#received = undefined;
     recorder.flush();
     asks.cancel('The agent stopped waiting for it.');
+    const usage = await readUsage();
+    for (const event of usage) record.add({ type: 'event', event });
     if (!outcome || awaitsReceipt) return false;
     const cancelled = this.isInterrupted && !(outcome.error && outcome.error.code === undefined);
     const goesOn = this.#reasons.length > 0 && !this.isInterrupted && !outcome.error;
     const { login, habits } = greeting;
     const takenBack = cancelled && !!onReceipt && !recorder.tools.anySinceReset && habits.forgetsInterrupted;
-    const known = { model: settings.current('model'), login, takenBack };
+    const known = { model: settings.current('model'), login, takenBack, counted: usage.length > 0 };
     record.add({ type: 'end', id: randomUUID(), ...outcome, cancelled, goesOn, ...known });
     return goesOn;
   }
