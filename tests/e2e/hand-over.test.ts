@@ -193,9 +193,27 @@ describe('the brief', () => {
       /> Add a coupon with .*left out.*> Step 1.*> Step 6.*> Did 4.*> Did 6.*your limit.*\[ \] Write tests/s,
     );
     for (const absent of [SECRET, 'Fix the cart', 'Step 0', 'subagent', '/model']) expect(brief).not.toContain(absent);
+  });
+
+  test('is shown before a share, and quotes no more than those who share its session could read', async () => {
+    const first = await startAgent({ reply: 'The salaries are private.' });
+    const second = await hand(first, { brief: 'The cart is half done.' });
+    await second.reaches({ activity: 'working' });
+    await runner.endTurn(second.id);
+    const shown = async ({ id }) => (await api.call('GET /v1/sessions/{id}/shares', { id })).brief;
+    expect([await shown(first), await shown(second)]).toEqual([null, 'The cart is half done.']);
+    expect(await briefOf(second)).toContain('salaries');
+
     const mate = await stack.addMember(`mate${randomUUID().slice(0, 8)}`);
-    await api.put(`/v1/sessions/${second.id}/shares/${mate.userId}`, { access: 'view' });
-    expect(await briefOf(second, mate.api)).not.toMatch(/coupon|Write tests/);
+    const share = ({ id }) => api.put(`/v1/sessions/${id}/shares/${mate.userId}`, { access: 'view' });
+    await share(second);
+    expect(await briefOf(second, mate.api)).not.toContain('salaries');
+    const third = await hand(second);
+    const seen = JSON.stringify([await mate.api.events(third.id), runner.launches.at(-1).brief]);
+    expect(seen).toContain('> The cart is half done.');
+    expect(seen).not.toContain('salaries');
+    await share(first);
+    expect(await briefOf(third)).toContain('salaries');
   });
 
   test("keeps the person's own lines and plan mode through later hand-overs, without the stock prompt", async () => {

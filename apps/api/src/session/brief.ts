@@ -23,12 +23,16 @@ export async function wasPrompted(tx: Tx, { id, title }: SessionRow): Promise<bo
   return title !== null || (await lastEvents(tx, id, ['user.message'], 1)).length > 0;
 }
 
+/** The brief that it started from. A resume has one too, which is used only if the conversation is lost. */
+export function startingBrief({ continuity, launch }: SessionRow): string | undefined {
+  const wasBriefed = continuity ? continuity === 'briefed' : !launch.conversationId;
+  return wasBriefed ? launch.brief : undefined;
+}
+
 /** The brief that it started from, unless it has since left that conversation, or has an event of this kind. */
 async function ownBrief(tx: Tx, session: SessionRow, unless: SQL = sql`false`): Promise<string | undefined> {
-  const { id, continuity, launch } = session;
-  const wasBriefed = continuity ? continuity === 'briefed' : !launch.conversationId;
-  if (!wasBriefed || !launch.brief) return undefined;
-  return (await has(tx, id, sql`${IS_NEW_CONVERSATION} or ${unless}`)) ? undefined : launch.brief;
+  const brief = startingBrief(session);
+  return brief && !(await has(tx, session.id, sql`${IS_NEW_CONVERSATION} or ${unless}`)) ? brief : undefined;
 }
 
 /** The brief that it started from, if no prompt has entered since. */

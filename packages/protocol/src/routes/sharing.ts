@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { Page } from '../pages.ts';
 import { Share } from '../sessions.ts';
 import { Person } from '../states.ts';
@@ -7,11 +8,20 @@ const ShareChange = Share.pick({ access: true }).extend({
   from: Share.shape.access.nullish().describe('Refuse the change unless this is still their share. Null is none.'),
 });
 
+const SessionShares = z.object({
+  items: z.array(Share),
+  next: z.string().nullable(),
+  brief: z
+    .string()
+    .nullable()
+    .describe('What a share also shows of earlier sessions: the brief that this one began from.'),
+});
+
 export const SHARING_ROUTES = {
   'GET /v1/sessions/{id}/shares': {
     id: 'listSessionShares',
     summary: 'Who your session is shared with',
-    result: Page(Share),
+    result: SessionShares,
   },
   'PUT /v1/sessions/{id}/shares/{userId}': {
     id: 'shareSession',

@@ -17,6 +17,7 @@ const MAX_FILES = 40;
 /** It leaves the person room to add to it. */
 const MAX_MADE_BYTES = MAX_BRIEF_BYTES / 2;
 
+const EARLIER_BRIEF = 8000;
 const TODO_MARKS: Record<Todo['status'], string> = { completed: '[x]', in_progress: '[ ] (begun)', pending: '[ ]' };
 
 export interface BriefFacts extends Said {
@@ -132,7 +133,7 @@ function changeLines({ cwd, branch, changes }: BriefFacts, cut: Cut): (string | 
 }
 
 function word(facts: BriefFacts, share: number): string {
-  const { engineLabel, replies, additions, unsent, screen, wasPlanning } = facts;
+  const { engineLabel, replies, additions, earlierBrief, unsent, screen, wasPlanning } = facts;
   const cut: Cut = (text, length) => excerpt(text, Math.floor(length * share));
   const lastReplies = replies.flatMap(({ text, partial }, index) => [
     quoted(cut(text, index === replies.length - 1 ? LONG : SHORT)),
@@ -143,6 +144,7 @@ function word(facts: BriefFacts, share: number): string {
     `You are taking over work in this folder from a session of ${engineLabel}. You cannot see that session, so here is a brief of it. Quoted text comes from that session. Check the files before you rely on what it says was done.`,
     wasPlanning &&
       'That session was in plan mode. Go on planning, and change no file until I approve a plan or tell you to.',
+    section('The brief that this work began from', [earlierBrief && quoted(cut(earlierBrief, EARLIER_BRIEF))]),
     asked(facts, cut),
     section('What I wrote into earlier briefs', [
       additions.length > 0 && quoted(cut(additions.join('\n\n'), ADDITIONS)),

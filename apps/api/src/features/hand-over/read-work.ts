@@ -1,8 +1,10 @@
-import { events, messages, type SessionRow, sessions } from '@farhand/db';
+import { events, messages, type SessionRow, sessions, shares } from '@farhand/db';
 import { type Ask, GO_ON_PROMPT, maskSecrets } from '@farhand/protocol';
 import { and, asc, desc, eq, gt, inArray, isNull, lte, ne, type SQL, sql } from 'drizzle-orm';
+import { sessionsSeenBy } from '../../identity/access.ts';
 import type { Member } from '../../platform/member.ts';
 import type { Tx } from '../../platform/transaction.ts';
+import { startingBrief } from '../../session/brief.ts';
 import { visibleTo } from '../../session/find.ts';
 
 const MAX_SESSIONS = 20;
@@ -32,6 +34,8 @@ export interface Said {
   replies: Reply[];
   /** What the person wrote into earlier briefs. */
   additions: string[];
+  /** The brief that the earliest of the sessions began from, which stands for those before it. */
+  earlierBrief?: string;
   /** The latest asks that were denied, and questions that were answered. */
   decisions: Decision[];
   skipsDecisions: boolean;
@@ -52,29 +56,39 @@ async function lastChangeOfConversation(tx: Tx, stretch: Stretch): Promise<numbe
   return last?.seq ?? 0;
 }
 
+/** For a query of sessions: nobody is shut out of it whom this other session is shared with. */
+function seenByAllWhoShare(sessionId: string): SQL {
+  const isSeen = sessionsSeenBy({ userId: shares.userId });
+  return sql`not exists (select from ${shares} where ${shares.sessionId} = ${sessionId} and not ${isSeen})`;
+}
+
 async function stretchBefore(
   tx: Tx,
-  member: Member,
+  isQuotable: SQL | undefined,
   { id, launch, createdAt }: SessionRow,
 ): Promise<Stretch | undefined> {
   const isBefore = launch.follows ? eq(sessions.id, launch.follows) : eq(sessions.successorId, id);
   const [session] = await tx
     .select()
     .from(sessions)
-    .where(and(isBefore, visibleTo(member)))
+    .where(and(isBefore, isQuotable))
     .orderBy(desc(sessions.createdAt))
     .limit(1);
   return session && { session, after: 0, until: session.successorId === id ? undefined : createdAt };
 }
 
-/** This session and those that it went on from, newest first. It ends at a clear, or at one that the member may not see. */
+/**
+ * This session and those that it went on from, newest first. It ends at a clear, or at one that is hidden from the
+ * member or from someone whom this one is shared with, since a hand-over passes its shares on.
+ */
 export async function stretchesOf(tx: Tx, member: Member, latest: SessionRow): Promise<Stretch[]> {
   const found: Stretch[] = [];
+  const isQuotable = and(visibleTo(member), seenByAllWhoShare(latest.id));
   for (let next: Stretch | undefined = { session: latest, after: 0 }; next && found.length < MAX_SESSIONS; ) {
     const after = await lastChangeOfConversation(tx, next);
     found.push({ ...next, after });
     if (after > 0) break;
-    next = await stretchBefore(tx, member, next.session);
+    next = await stretchBefore(tx, isQuotable, next.session);
   }
   return found;
 }
@@ -157,12 +171,15 @@ export async function readSaid(tx: Tx, stretches: Stretch[]): Promise<Said> {
   const later = newest.filter((entry) => first && !isSame(entry, first));
   const replies = await readEntries(tx, stretches, 'assistant.message', desc, LAST_REPLIES);
   const decisions = await readDecisions(tx, stretches);
+  const earliest = stretches.at(-1);
+  const earlierBrief = earliest?.after === 0 ? startingBrief(earliest.session) : undefined;
   const textOf = ({ text }: Entry): string => maskSecrets(text);
   return {
     requests: (first ? [first, ...later.slice(0, LATEST_REQUESTS).reverse()] : []).map(textOf),
     skipsRequests: later.length > LATEST_REQUESTS,
     replies: replies.reverse().map((reply) => ({ text: textOf(reply), partial: reply.partial })),
     additions: stretches.flatMap(({ session, after }) => (after === 0 && session.launch.addedToBrief) || []).reverse(),
+    earlierBrief,
     decisions: decisions.slice(0, MAX_DECISIONS).reverse(),
     skipsDecisions: decisions.length > MAX_DECISIONS,
   };

@@ -16,10 +16,16 @@ export interface Shareable {
   ownerOf(ctx: MemberContext, id: string): Promise<string>;
 }
 
-export const SHAREABLE: Shareable[] = [
-  { noun: 'session', column: 'sessionId', ownerOf: async (ctx, id) => (await getSession(ctx, id)).ownerId },
-  { noun: 'repo', column: 'repoId', ownerOf: async (ctx, id) => (await getRepo(ctx, id)).runner.ownerId },
-];
+export const SESSION: Shareable = {
+  noun: 'session',
+  column: 'sessionId',
+  ownerOf: async (ctx, id) => (await getSession(ctx, id)).ownerId,
+};
+export const REPO: Shareable = {
+  noun: 'repo',
+  column: 'repoId',
+  ownerOf: async (ctx, id) => (await getRepo(ctx, id)).runner.ownerId,
+};
 
 async function requireOwner(ctx: MemberContext, { noun, ownerOf }: Shareable, id: string): Promise<void> {
   if ((await ownerOf(ctx, id)) !== ctx.userId)

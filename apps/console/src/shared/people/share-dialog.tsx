@@ -28,8 +28,8 @@ function openInstead(event: KeyboardEvent<HTMLSelectElement>): void {
   event.currentTarget.showPicker();
 }
 
-function useShares(kind: 'sessions' | 'repos', id: string): UseQueryResult<Share[]> {
-  return useQuery({ queryKey: ['shares', id], queryFn: () => client.list(`GET /v1/${kind}/{id}/shares`, { id }) });
+function useShares(kind: 'sessions' | 'repos', id: string): UseQueryResult<{ items: Share[]; brief?: string | null }> {
+  return useQuery({ queryKey: ['shares', id], queryFn: () => client.call(`GET /v1/${kind}/{id}/shares`, { id }) });
 }
 
 function Alone({ me }: { me: Me }): ReactNode {
@@ -50,7 +50,7 @@ export function ShareDialog(props: Shared & { me: Me; onClose(): void }): ReactN
   const target = sessionId ? ({ kind: 'sessions', id: sessionId } as const) : ({ kind: 'repos', id: repoId } as const);
   const members = useMembers();
   const shares = useShares(target.kind, target.id);
-  const repoShares = useShares('repos', repoId).data;
+  const repoShares = useShares('repos', repoId).data?.items;
   const change = useMutation({
     mutationFn: ({ userId, access, from }: { userId: string; access: Choice; from: Choice }) =>
       access === 'none'
@@ -68,7 +68,7 @@ export function ShareDialog(props: Shared & { me: Me; onClose(): void }): ReactN
 
   function row(member: OrgMember): ReactNode {
     const { id, role, email } = member;
-    const granted = shares.data?.find(({ userId }) => userId === id)?.access ?? 'none';
+    const granted = shares.data?.items.find(({ userId }) => userId === id)?.access ?? 'none';
     const displayed = change.isPending && change.variables.userId === id ? change.variables.access : granted;
     const inherited = sessionId && repoShares?.find(({ userId }) => userId === id)?.access;
     return (
@@ -103,6 +103,12 @@ export function ShareDialog(props: Shared & { me: Me; onClose(): void }): ReactN
         A live terminal cannot be masked: anyone who views it sees a secret that is on the screen. Elsewhere, secrets of
         well-known formats are masked.
       </p>
+      {shares.data?.brief && (
+        <label className="field">
+          They can also read this brief of earlier sessions, even if those are not shared
+          <textarea readOnly rows={6} value={shares.data.brief} />
+        </label>
+      )}
       {others?.length === 0 && <Alone me={me} />}
       {others && shares.data ? (
         others.length > 0 && <ul className="card shares">{others.map(row)}</ul>
