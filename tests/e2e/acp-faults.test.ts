@@ -114,6 +114,8 @@ describe('an ACP agent that misbehaves', () => {
     expect(await session.turns()).toMatchObject([
       { outcome: 'failed', reply: 'Half a', error: { kind: 'other', text } },
     ]);
+    const asks = await tenant.api.list('GET /v1/asks', { query: { sessionId: session.id, state: 'open' } });
+    expect(asks).toMatchObject([{ kind: 'error', detail: { error: { text }, agentGone: true } }]);
   });
 
   it('gives no receipt for a message that a stuck agent has not read', async () => {

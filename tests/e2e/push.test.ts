@@ -93,6 +93,20 @@ test('each occasion is pushed once, signed, with its secrets masked and the plac
   expect(verify('sha256', Buffer.from(signed), { key, dsaEncoding: 'ieee-p1363' }, proof)).toBe(true);
 });
 
+test.each(['exited', 'lost'])(
+  'an agent that has %s just after its prompt is told once, after the quiet',
+  async (reason) => {
+    const id = await start();
+    await usedAgo(id, 5);
+    runner.beginTurn(id, 'Fix it');
+    await runner.happen(id, 'session.ended', { reason });
+    const waiting = () =>
+      stack.sql`select content from outbox where session_id = ${id} and due_at > now() + '1 minute'`;
+    await expect.poll(waiting).toMatchObject([{ content: { kind: reason === 'lost' ? 'lost' : 'error' } }]);
+    await stack.sql`delete from outbox where session_id = ${id}`;
+  },
+);
+
 test('a browser is told nothing once its token is revoked', async () => {
   const { id, token } = await stack.api.call('POST /v1/tokens', { body: { name: 'lost' } });
   const lost = service.addBrowser();

@@ -71,13 +71,54 @@ test('turns are listed oldest first, each with its own prompt, last reply and ou
 });
 
 test.each([
-  ['stopped', 'interrupted'],
-  ['lost', 'failed'],
-])('a turn whose session is %s ends as %s, and asks nothing', async (reason, outcome) => {
+  ['stopped', 'interrupted', []],
+  ['lost', 'failed', [{ kind: 'error' }]],
+  ['exited', 'failed', [{ kind: 'error' }]],
+])('a turn whose session is %s ends as %s, and leaves the asks %j', async (reason, outcome, asks) => {
   const { runner, id, send, turns, session, openAsks } = await startAgent();
   await send('One');
   await runner.happen(id, 'session.ended', { reason });
-  expect([await turns(), (await session()).lastTurn, await openAsks()]).toMatchObject([[{ outcome }], { outcome }, []]);
+  expect([await turns(), (await session()).lastTurn, await openAsks()]).toMatchObject([
+    [{ outcome }],
+    { outcome },
+    asks,
+  ]);
+});
+
+describe('the card of an agent that has died', () => {
+  test('resumes it and sends its prompt once, at Retry', async () => {
+    const { api, runner, id, send, openAsks, session } = await startAgent();
+    await send('Fix it');
+    await runner.happen(id, 'session.ended', { reason: 'exited', exitCode: 137 });
+    const [ask] = await openAsks();
+    expect(await session()).toMatchObject({ needsYou: true });
+    const both = await Promise.all([1, 2].map(() => api.post(`/v1/asks/${ask.id}/answer`, { retry: true })));
+    expect(both.map(({ status }) => status).sort()).toEqual([200, 409]);
+    await expect.poll(() => runner.heard).toEqual(['Fix it', 'Fix it']);
+    expect(await session()).toMatchObject({ needsYou: false, successorId: expect.any(String) });
+  });
+
+  test('stays until a turn begins in a session that goes on from it', async () => {
+    const { api, runner, id, openAsks } = await startAgent();
+    await runner.endTurn(id, { error: AUTH });
+    const [ask] = await openAsks();
+    let last = id;
+    for (const reason of ['lost', 'stopped']) {
+      await runner.happen(last, 'session.ended', { reason });
+      last = (await api.call('POST /v1/sessions/{id}/resume', { id: last })).id;
+    }
+    expect(await openAsks()).toMatchObject([{ id: ask.id, detail: { agentGone: true } }]);
+    await runner.endTurn(last);
+    expect(await openAsks()).toEqual([]);
+  });
+
+  test('closes if its owner had seen the failure', async () => {
+    const { api, runner, id, openAsks } = await startAgent();
+    await runner.endTurn(id, { error: AUTH });
+    await api.call('POST /v1/sessions/{id}/seen', { id });
+    await runner.happen(id, 'session.ended', { reason: 'exited', exitCode: 0 });
+    expect(await openAsks()).toEqual([]);
+  });
 });
 
 test('a finished turn is unread until you look, and a key from before its end is no look', async () => {

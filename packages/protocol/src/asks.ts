@@ -52,6 +52,8 @@ export const AskDetail = z.object({
   error: TurnError.optional(),
   /** When a run tries again by itself. */
   continuesAt: z.iso.datetime().optional(),
+  /** The agent's process has gone since, or with, this failure. To retry resumes the session. */
+  agentGone: z.boolean().optional(),
   why: z.string().optional(),
   doneWhen: z.string().optional(),
   /** Of a task, or of a dialog that is a list. */

@@ -3,6 +3,7 @@ import type { AskRow } from '@farhand/db';
 import { type AskKind, type LastTurn, mayStillRun } from '@farhand/protocol';
 import { notifyOwner, notifyUser } from '../../delivery/notify.ts';
 import { formatDuration } from '../../platform/wording.ts';
+import { openAsksOf } from '../../session/asks/store.ts';
 import type { LockedSession } from '../../session/context.ts';
 import type { EndEvent } from '../../session/facts.ts';
 import { findTurn } from '../../session/turns/read.ts';
@@ -18,6 +19,8 @@ export async function notifyOfAsk(session: LockedSession, { id, kind, number, ti
   const ask = { key: `ask:${id}`, askId: id };
   if (!detail.error)
     return notifyOwner(session, { ...ask, kind: 'ask', title: NEEDS[kind] ?? `task #${number} for you`, body: title });
+  // The session's end is told instead.
+  if (detail.agentGone) return;
   // A run that waits for a limit or a login meets it again at each try.
   const run = await activeRun(session);
   if (run && !run.paused && run.waits > 0) return;
@@ -54,12 +57,14 @@ export async function notifyOfEnd(session: LockedSession, { data }: EndEvent): P
     const body = `${name} · Ended after ${idleSeconds ? formatDuration(idleSeconds) : 'a long time'} idle.`;
     await notifyOwner(session, { kind: 'reap', key, title: 'idle session reaped', body });
   }
-  if (reason === 'exited' && midTurn && session.row.lastTurn?.error) {
-    const body = `${name} · ${session.row.lastTurn.error.text}`;
-    await notifyOwner(session, { kind: 'error', key, title: 'turn failed', body });
+  const [card] = await openAsksOf(session, ['error']);
+  if (reason === 'exited' && card?.detail.error) {
+    const body = `${name} · ${card.detail.error.text}`;
+    await notifyOwner(session, { kind: 'error', key: `ask:${card.id}`, askId: card.id, title: 'turn failed', body });
   }
   if (reason === 'lost') {
     const title = `session ${mayStillRun(detail) ? 'cut off' : 'lost'}${midTurn ? ' mid-turn' : ''}`;
-    await notifyOwner(session, { kind: 'lost', key, title, body: `${name} · ${detail ?? 'Its process is gone.'}` });
+    const body = `${name} · ${detail ?? 'Its process is gone.'}`;
+    await notifyOwner(session, { kind: 'lost', key, askId: card?.id, title, body });
   }
 }

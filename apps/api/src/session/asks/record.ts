@@ -38,9 +38,9 @@ export async function recordAskReport(session: LockedSession, { type, at, data }
   if (ask) await changeAsk(session, ask, { state, answer, answeredBy, note });
 }
 
-/** Approvals, questions, dialogs and errors end with their process. Tasks outlive it. */
+/** Approvals, questions and dialogs end with their process. Tasks outlive it. */
 export async function cancelBlockingAsks(session: LockedSession): Promise<void> {
-  for (const ask of await openAsksOf(session, [...HOOK_KINDS, 'dialog', 'error'])) {
+  for (const ask of await openAsksOf(session, [...HOOK_KINDS, 'dialog'])) {
     await changeAsk(session, ask, { state: 'cancelled', note: 'Its session ended.' });
   }
 }

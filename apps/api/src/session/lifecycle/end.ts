@@ -3,6 +3,7 @@ import { type EventData, fitEvent, maskAll } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { attempt } from '../../platform/attempt.ts';
 import { appendEvents, serverEvent } from '../../timeline/append.ts';
+import { settleErrorAsk } from '../asks/error.ts';
 import { cancelBlockingAsks } from '../asks/record.ts';
 import type { LockedSession } from '../context.ts';
 import type { EndEvent } from '../facts.ts';
@@ -36,6 +37,7 @@ export async function recordEnd(session: LockedSession, event: EndEvent): Promis
   await cancelBlockingAsks(session);
   const cutTurnId = session.row.turnId;
   await endOpenTurn(session, clean.data);
+  await settleErrorAsk(session, clean.data);
   if (reason === 'launch_failed' || session.row.pendingHandOver) await unlinkFromPredecessor(session);
   await appendEvents(session.tx, session.id, [event]);
   await session.update({

@@ -4,7 +4,7 @@ import { unreadOf } from '../../shared/sessions/unread.ts';
 
 /** Why an inbox with no open card may still not say that nothing needs the person. */
 export function caveatsOf(overview: Overview): string[] {
-  // A session's end closes the card of its failed turn.
+  // A stop or a reap closes the card of a failed turn.
   const failed = unreadOf(overview).filter(({ state, lastTurn }) => state === 'ended' && lastTurn?.error);
   const unheard = overview.open.filter(({ agent, connectivity }) => agent && connectivity !== 'online');
   const machines = new Set(unheard.map(({ runnerName, connectivity }) => `${runnerName} is ${connectivity}`));

@@ -17,7 +17,7 @@ const REMEDIES: Partial<Record<TurnError['kind'], string>> = {
 
 /** What to do about a failed turn. */
 export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): ReactNode {
-  const { error, continuesAt, noTerminal } = detail;
+  const { error, continuesAt, noTerminal, agentGone } = detail;
   const resetIsAhead = useClock((now) => Date.parse(error?.retryAt ?? '') > now);
   const resetsAt = resetIsAhead && !continuesAt ? error?.retryAt : undefined;
   const session = useLiveSessions().data?.find(({ id }) => id === sessionId);
@@ -38,11 +38,12 @@ export function ErrorForm({ ask: { sessionId, detail }, give }: FormProps): Reac
     );
   }
 
-  const needsSignIn = error?.kind === 'auth';
+  const needsSignIn = error?.kind === 'auth' && !agentGone;
   const advice = [
     needsSignIn && noTerminal
       ? 'Sign the agent in from a shell on its machine, then retry.'
       : error && REMEDIES[error.kind],
+    agentGone && 'The agent has gone. To retry resumes its session.',
     resetsAt && `The limit resets ${localTime(resetsAt)}.`,
     continuesAt && `The run tries again by itself ${localTime(continuesAt)}.`,
   ].filter(Boolean);
