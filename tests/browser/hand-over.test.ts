@@ -90,6 +90,13 @@ describeInChromium('a hand-over', (openPage) => {
     await expectText(page.locator('.fold-body')).toContain(EDIT);
     await auditBothWidths(page, 'hand-over-new');
 
+    await page.getByRole('button', { name: 'Share this session' }).click();
+    await expect
+      .poll(() => page.getByLabel('They can also read this brief').inputValue())
+      .toBe(runner.launches[1].brief);
+    await auditBothWidths(page, 'hand-over-share');
+    await page.keyboard.press('Escape');
+
     const next = page.url();
     await page.getByRole('link', { name: 'View session' }).click();
     await expectText(timeline(page)).toContain('over to Codex session');

@@ -86,7 +86,7 @@ describeInChromium("turns on a session's page", (openPage) => {
   });
   afterEach(async () => {
     await page.context().close();
-    for (const each of runner.sessions.keys()) await runner.happen(each, 'session.ended', { reason: 'exited' });
+    for (const each of runner.sessions.keys()) await runner.happen(each, 'session.ended', { reason: 'stopped' });
   });
   afterAll(async () => {
     runner?.cut();

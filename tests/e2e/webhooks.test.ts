@@ -102,6 +102,7 @@ test('each event is sent once, signed, masked and bounded, though its owner is a
       data: { prompt: 'Prompt 0', url: `${stack.url}/sessions/${sessionId}?org=${stack.org.orgId}` },
     },
     { type: 'turn.ended', data: { prompt: 'Prompt 1' } },
+    { type: 'ask.opened', data: { kind: 'error' } },
     { type: 'turn.ended', data: { turnId: cut, outcome: 'failed', error: { kind: 'other' } } },
     {
       type: 'session.ended',
@@ -109,8 +110,8 @@ test('each event is sent once, signed, masked and bounded, though its owner is a
       data: { ...about, reason: 'exited', exitCode: 3 },
     },
   ]);
-  expect(await settled(asksOnly)).toMatchObject([{ type: 'ask.opened' }]);
-  expect((await deliveries(asksOnly))[0]).toMatchObject({ state: 'sent', payload: asksOnly.received[0] });
+  expect(await settled(asksOnly)).toMatchObject([{ type: 'ask.opened' }, { type: 'ask.opened' }]);
+  expect((await deliveries(asksOnly))[0]).toMatchObject({ state: 'sent', payload: asksOnly.received[1] });
 });
 
 test('a run is told when it is done, stopped or failed', async () => {
