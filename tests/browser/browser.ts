@@ -45,6 +45,8 @@ export function describeInChromium(name: string, suite: (openPage: OpenPage) => 
       const context = await browser.newContext({
         viewport: { width: 1280, height: 800 },
         reducedMotion: 'reduce',
+        // The console's would download all of its files for each test, and hide requests from `page.route`.
+        serviceWorkers: 'block',
         ...options,
       });
       context.on('weberror', (fault) => faults.push(String(fault.error().stack)));

@@ -31,7 +31,7 @@ describeInChromium(
     it('are turned on and chosen in an installable console, open their place, and end at sign-out', async () => {
       const root = stack.serverEnv.FARHAND_PUBLIC_URL;
       const phone = service.addBrowser();
-      const page = await openPage({ permissions: ['notifications'] });
+      const page = await openPage({ permissions: ['notifications'], serviceWorkers: 'allow' });
       await page.addInitScript(subscribeWith, phone.subscription);
       await signIn(page, stack);
       const devtools = await page.context().newCDPSession(page);

@@ -100,7 +100,7 @@ describeWith(NGINX, 'previews in each kind of origin', () => {
           await stack.restartServer({ FARHAND_PUBLIC_URL: publicUrl, FARHAND_PREVIEW_URL: previewUrl });
           await stack.machine.waitUntil('online');
         }
-        const page = await openPage();
+        const page = await openPage({ serviceWorkers: 'allow' });
         onTestFinished(() => page.context().close());
         await signIn(page, stack);
         await page.goto(`${publicUrl || stack.url}/sessions/${sessionId}`);

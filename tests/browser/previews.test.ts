@@ -28,7 +28,7 @@ describeInChromium('previews, on loopback', (openPage) => {
   afterAll(() => tenant?.close());
 
   async function visit(id: string, options?: object): Promise<Page> {
-    const page = await openPage(options);
+    const page = await openPage({ serviceWorkers: 'allow', ...options });
     await signIn(page, tenant);
     await page.goto(`${tenant.url}/sessions/${id}`);
     return page;
@@ -171,7 +171,7 @@ describeInChromium('previews, on loopback', (openPage) => {
     });
 
     step('asks for no ports while the page is hidden', async () => {
-      const page = await openPage({ storageState: await phone.context().storageState() });
+      const page = await openPage({ serviceWorkers: 'allow', storageState: await phone.context().storageState() });
       await page.clock.install();
       await page.goto(phone.url());
       await app.button(page).waitFor();
@@ -196,7 +196,7 @@ describeInChromium('previews, on loopback', (openPage) => {
       const mate = await tenant.addMember('mate');
       const share = { id: watchId, userId: mate.userId };
       await tenant.api.call('PUT /v1/sessions/{id}/shares/{userId}', { ...share, body: { access: 'view' } });
-      const page = await openPage();
+      const page = await openPage({ serviceWorkers: 'allow' });
       const asked: string[] = [];
       page.on('request', (request) => /\/(ports|previews)$/.test(request.url()) && asked.push(request.url()));
       await signIn(page, mate as Tenant);

@@ -7,10 +7,18 @@ import { RouterProvider } from '@tanstack/react-router';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './api/query-client.ts';
+import { takeHeadStart } from './app/head-start.ts';
 import { router } from './app/router.tsx';
+import { keepConsole } from './app/service-worker.ts';
 import { applyTheme, savedTheme } from './app/theme.ts';
+import { followUpgrades } from './app/upgrade.ts';
 
 applyTheme(savedTheme());
+takeHeadStart();
+followUpgrades((listener) =>
+  router.subscribe('onResolved', ({ fromLocation, pathChanged }) => fromLocation && pathChanged && listener()),
+);
+keepConsole();
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>

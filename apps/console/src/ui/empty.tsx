@@ -18,7 +18,7 @@ export function Empty({ icon: Icon, title, children }: Props): ReactNode {
 }
 
 /** Shown while data loads, or with the error if it did not. */
-export function Pending({ error = null }: { error?: Error | null }): ReactNode {
+export function Pending({ error = null, children }: { error?: Error | null; children?: ReactNode }): ReactNode {
   return (
     <div className="empty">
       {error ? (
@@ -28,6 +28,7 @@ export function Pending({ error = null }: { error?: Error | null }): ReactNode {
           Loading…
         </p>
       )}
+      {children}
     </div>
   );
 }

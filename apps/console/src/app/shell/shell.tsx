@@ -1,16 +1,19 @@
 import './shell.css';
 import { Outlet } from '@tanstack/react-router';
-import { CloudOff } from 'lucide-react';
+import { CloudOff, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { serverReachable } from '../../api/client.ts';
 import { useMe } from '../../api/queries.ts';
 import { usePushRenewal } from '../../features/notifications/use-push-renewal.ts';
 import { useStore } from '../../lib/store.ts';
+import { CopyList } from '../../shared/copies/copy-list.tsx';
+import { useCopiesOwner, useGoneCopies } from '../../shared/copies/use-copies-upkeep.ts';
 import { startDialog } from '../../shared/sessions/open-start-dialog.ts';
 import { worktreesDialog } from '../../shared/sessions/open-worktrees-dialog.ts';
 import { Pending } from '../../ui/empty.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { PaletteHost } from '../palette/palette-host.tsx';
+import { outdated } from '../upgrade.ts';
 import { Sidebar } from './sidebar.tsx';
 
 const NoAccessPage = lazyComponent(
@@ -47,14 +50,37 @@ function ServerBanner(): ReactNode {
   );
 }
 
+function UpgradeBanner(): ReactNode {
+  if (!useStore(outdated)) return null;
+  return (
+    <div className="server-banner" data-tone="busy" role="status">
+      <RefreshCw />
+      <p>
+        <strong>Farhand was upgraded.</strong>{' '}
+        <button type="button" className="link" onClick={() => location.reload()}>
+          Reload
+        </button>{' '}
+        to get the new console.
+      </p>
+    </div>
+  );
+}
+
+function GoneCopies(): ReactNode {
+  useGoneCopies();
+  return null;
+}
+
 /** Signing in happens in place, so that the address that was asked for is the one that opens. */
 export function Shell(): ReactNode {
   const { data: me, error } = useMe();
   usePushRenewal();
-  if (me === undefined) return <Pending error={error} />;
+  useCopiesOwner();
+  if (me === undefined) return <Pending error={error}>{error && <CopyList />}</Pending>;
   if (me === null) return <NoAccessPage />;
   return (
-    <div className="shell">
+    // Nothing that was drawn for a remembered person stays when the server names another.
+    <div className="shell" key={`${me.user.id} ${me.org.id}`}>
       <button type="button" className="button skip" onClick={() => document.querySelector('main')?.focus()}>
         Skip to content
       </button>
@@ -63,8 +89,10 @@ export function Shell(): ReactNode {
         <span tabIndex={-1} data-holds-focus />
         <p className="org-name org-strip clip narrow-only">{me.org.name}</p>
         <ServerBanner />
+        <UpgradeBanner />
         <Outlet />
       </main>
+      <GoneCopies />
       <StartDialogHost />
       <WorktreesDialogHost />
       <PaletteHost me={me} />

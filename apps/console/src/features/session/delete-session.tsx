@@ -3,6 +3,7 @@ import { useNavigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { client } from '../../api/client.ts';
 import { queryClient } from '../../api/query-client.ts';
+import { forgetCopy } from '../../shared/copies/copies.ts';
 import { forgetUnsent } from '../../shared/drafts/unsent-store.ts';
 import { Confirm } from '../../ui/confirm.tsx';
 
@@ -12,6 +13,7 @@ export function DeleteSession({ session, onClose }: { session: Session; onClose(
   async function remove(): Promise<void> {
     await client.call('DELETE /v1/sessions/{id}', { id: session.id });
     forgetUnsent(session.id);
+    forgetCopy(session.id);
     await navigate({ to: '/sessions', replace: true });
     await queryClient.resetQueries({ queryKey: ['sessions'] });
   }

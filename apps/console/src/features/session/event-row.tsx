@@ -47,6 +47,8 @@ type RowContext = {
   cwd: string | null;
   hasTerminal: boolean;
   mayDrive: boolean;
+  /** The rows are of a copy, which the server has not confirmed. */
+  isOld: boolean;
   undoneTurns?: string[];
   /** The number of the last `files.restored` event. */
   lastRestore?: number;
@@ -159,6 +161,17 @@ function draw({ row, context }: Props): ReactNode {
       // The card is there to be answered. After that, what matters is that the turn failed.
       if (event.data.kind === 'error' && event.data.state !== 'open')
         return <FailedTurn error={event.data.detail.error} />;
+      // Its card would have buttons, or say that an answer is on its way.
+      if (
+        context.isOld &&
+        (event.data.state === 'open' || (event.data.delivery?.state ?? 'delivered') !== 'delivered')
+      ) {
+        return (
+          <Callout tone="muted" role="note" title="Asked before this copy was saved">
+            <p className="text">{event.data.title}</p>
+          </Callout>
+        );
+      }
       return <LazyAskEvent event={event} />;
     case 'run.state':
       return !isActive(event.data) && <RunCard run={event.data} />;

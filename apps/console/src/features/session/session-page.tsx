@@ -2,8 +2,10 @@ import './session.css';
 import { useQuery } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { client, failedWith } from '../../api/client.ts';
+import { failedWith } from '../../api/client.ts';
+import { useMe } from '../../api/queries.ts';
 import { useFresh } from '../../api/use-fresh.ts';
+import { isRemembered } from '../../shared/copies/remembered-me.ts';
 import { AccessRevoked, NotFound } from '../../shared/page/not-found.tsx';
 import { Page } from '../../shared/page/page.tsx';
 import { sessionName, sessionStatus, startedByWords } from '../../shared/sessions/session-words.ts';
@@ -14,26 +16,33 @@ import { SessionMentions } from './mentions.tsx';
 import { Previews } from './previews/previews.tsx';
 import { SessionControls } from './session-controls.tsx';
 import { SessionPanes } from './session-panes.tsx';
+import { sessionQuery } from './session-query.ts';
+import { useCopy } from './use-copy.ts';
 
 const PullRequestBar = lazyComponent(async () => (await import('./pull-request/pull-request-bar.tsx')).PullRequestBar);
 
 const PARENT = { to: '/sessions', label: 'Sessions' } as const;
+const OLD_COPY = { tone: 'warn', label: 'Old copy' } as const;
 
 export function SessionPage(): ReactNode {
   const { sessionId: id } = useParams({ from: '/shell/sessions/$sessionId' });
-  const query = useQuery({ queryKey: ['sessions', id], queryFn: () => client.call('GET /v1/sessions/{id}', { id }) });
-  const fresh = useFresh(query);
-  const session = query.data;
+  const query = useQuery(sessionQuery(id));
   const missing = failedWith(query.error, 'not_found', 'invalid_request');
+  const copy = useCopy(id, missing);
+  // Nothing may be done in the name of a person whom the server has not confirmed.
+  const confirmed = isRemembered(useMe()) ? undefined : query.data;
+  const session = confirmed ?? copy?.session;
+  const isCopy = !confirmed;
+  const fresh = useFresh(query) && !isCopy;
   if (missing || !session) {
-    const gone = session ? <AccessRevoked /> : <NotFound thing="session" />;
+    const gone = query.data ? <AccessRevoked /> : <NotFound thing="session" />;
     return (
       <Page title="Session" parent={PARENT}>
         {missing ? gone : <Pending error={query.error} />}
       </Page>
     );
   }
-  const { tone, label } = sessionStatus(session, fresh);
+  const { tone, label } = isCopy ? OLD_COPY : sessionStatus(session, fresh);
   const actions = (
     <>
       <span className="row-note clip session-place" title={session.cwd ?? undefined}>
@@ -43,15 +52,17 @@ export function SessionPage(): ReactNode {
         {startedByWords(session)}
       </span>
       <Status tone={tone}>{label}</Status>
-      <SessionControls key={session.id} session={session} />
+      {!isCopy && <SessionControls key={session.id} session={session} />}
     </>
   );
   return (
     <Page title={sessionName(session)} parent={PARENT} actions={actions}>
-      {session.pullRequest && <PullRequestBar key={session.id} session={session} pullRequest={session.pullRequest} />}
+      {!isCopy && session.pullRequest && (
+        <PullRequestBar key={session.id} session={session} pullRequest={session.pullRequest} />
+      )}
       <SessionMentions session={session}>
         <Previews session={session}>
-          <SessionPanes session={session} fresh={fresh} />
+          <SessionPanes session={session} fresh={fresh} copy={copy} isCopy={isCopy} />
         </Previews>
       </SessionMentions>
     </Page>

@@ -3,6 +3,7 @@ import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo } f
 import { refresh } from '../../api/query-client.ts';
 import { outboxFor } from '../../shared/composer/outbox.ts';
 import { useComposer } from '../../shared/composer/use-composer.ts';
+import type { Copy } from '../../shared/copies/copies.ts';
 import { storageName } from '../../shared/drafts/unsent-store.ts';
 import { abilitiesOf } from '../../shared/sessions/abilities.ts';
 import { startWithPrompt } from '../../shared/sessions/open-start-dialog.ts';
@@ -13,11 +14,13 @@ import { useTimeline } from '../../shared/timeline/use-timeline.ts';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { useAboveKeyboard } from '../../ui/use-above-keyboard.ts';
 import { useUndone } from './changes/use-undone.ts';
+import { CopyNotice } from './copy-notice.tsx';
 import { EventRow } from './event-row.tsx';
 import { SessionAlert } from './session-alert.tsx';
 import { SessionDock } from './session-dock.tsx';
 import { Splitter } from './splitter.tsx';
 import { TerminalPane } from './terminal-pane.tsx';
+import { useKeepCopy } from './use-copy.ts';
 import { useLayout } from './use-layout.ts';
 import { useLinkedView } from './use-linked-view.ts';
 import { useSeen } from './use-seen.ts';
@@ -29,21 +32,34 @@ const FilesPane = lazyComponent(async () => (await import('./files/files-pane.ts
 /** The types of event after which the session is fetched again at once, with its readings and its waiting messages. */
 const CHANGES_SESSION = /^(message|session|turn|conversation|folder)\./;
 
+type Props = {
+  session: Session;
+  fresh: boolean;
+  /** Its events are drawn until the server's come. */
+  copy: Copy | undefined;
+  /** `session` itself is the copy's. */
+  isCopy: boolean;
+};
+
 /** The timeline beside the terminal, either alone, the changes or the files. A hidden timeline stays mounted, and so keeps its place. */
-export function SessionPanes({ session, fresh }: { session: Session; fresh: boolean }): ReactNode {
+export function SessionPanes({ session, fresh, copy, isCopy }: Props): ReactNode {
   const { id: sessionId, repoId, workspaceId, agent, engine, engineLabel, cwd } = session;
   const ended = session.state === 'ended';
   const { hasTerminal, mayDrive, mayMessage } = abilitiesOf(session);
   const owner = { kind: 'sessions', id: sessionId } as const;
-  const [timeline, state] = useTimeline(owner);
-  const { events, link } = state;
+  const [timeline, state] = useTimeline(owner, copy?.events);
+  const { link } = state;
+  const isOld = isCopy || state.isCopy;
+  // A copy's events are only drawn. Nothing is fetched or offered because of them.
+  const events = state.isCopy ? undefined : state.events;
+  useKeepCopy(session, fresh, state);
   const composer = useComposer(storageName(owner));
   const layout = useLayout(session);
   const terminalShown = layout.view === 'both' || layout.view === 'terminal';
   // While the terminal is shown, its socket tells the server that the session is seen.
   useSeen(session, !ended && mayDrive && !terminalShown);
 
-  const rows = useMemo(() => toRows(events ?? []), [events]);
+  const rows = useMemo(() => toRows(state.events ?? []), [state.events]);
   const failed = events?.find((event) => event.type === 'notice' && event.data.code === 'hand_over_failed');
   const handsOver = failed?.type === 'notice' ? failed.data.sessionId : undefined;
   const onEdit = useMemo(() => {
@@ -58,8 +74,19 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
   const lastEdit = lastOf('tool.result', 'turn.changes', 'files.restored');
   const undoneTurns = useUndone(sessionId, lastTurn, lastOf('turn.changes') !== undefined);
   const context = useMemo(
-    () => ({ sessionId, workspaceId, engineLabel, cwd, hasTerminal, mayDrive, undoneTurns, lastRestore, onEdit }),
-    [sessionId, workspaceId, engineLabel, cwd, hasTerminal, mayDrive, undoneTurns, lastRestore, onEdit],
+    () => ({
+      sessionId,
+      workspaceId,
+      engineLabel,
+      cwd,
+      hasTerminal,
+      mayDrive: mayDrive && !isOld,
+      isOld,
+      undoneTurns,
+      lastRestore,
+      onEdit: isOld ? undefined : onEdit,
+    }),
+    [sessionId, workspaceId, engineLabel, cwd, hasTerminal, mayDrive, isOld, undoneTurns, lastRestore, onEdit],
   );
   const focusComposer = useCallback(() => composer.input.current?.focus(), [composer.input]);
 
@@ -112,14 +139,18 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
           {rows.map((row) => (
             <EventRow key={row.key} row={row} context={context} />
           ))}
-          {mayMessage && rows.length <= 1 && (
+          {mayMessage && !isOld && rows.length <= 1 && (
             <p className="hint feed-hint">
               {hasTerminal ? 'Type in the terminal, or send' : 'Send'} a message below. Messages are recorded here.
             </p>
           )}
         </Feed>
       </div>
-      <SessionDock session={session} composer={composer} events={events} hasNewer={hasNewer(state)} onSend={send} />
+      {isOld ? (
+        copy && <CopyNotice savedAt={copy.savedAt} />
+      ) : (
+        <SessionDock session={session} composer={composer} events={events} hasNewer={hasNewer(state)} onSend={send} />
+      )}
       {layout.changes && (
         <ChangesPane
           session={session}
@@ -134,7 +165,12 @@ export function SessionPanes({ session, fresh }: { session: Session; fresh: bool
       {layout.view === 'both' && <Splitter layout={layout} />}
       {terminalShown && (
         <div className="pane terminal-pane">
-          <TerminalPane session={session} isAlone={layout.view === 'terminal'} onLeave={focusComposer} />
+          <TerminalPane
+            session={session}
+            isCopy={isCopy}
+            isAlone={layout.view === 'terminal'}
+            onLeave={focusComposer}
+          />
         </div>
       )}
     </div>

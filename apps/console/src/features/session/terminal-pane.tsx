@@ -1,16 +1,26 @@
 import '../../shared/terminal/terminal.css';
 import type { Session } from '@farhand/protocol';
+import { SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Pending } from '../../ui/empty.tsx';
+import { Empty, Pending } from '../../ui/empty.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { SavedScreen } from './lazy-parts.ts';
 
 const LiveTerminal = lazyComponent(async () => (await import('../../shared/terminal/live-terminal.tsx')).LiveTerminal);
 
-type Props = { session: Session; isAlone: boolean; onLeave(): void };
+type Props = { session: Session; isCopy: boolean; isAlone: boolean; onLeave(): void };
 
 /** Beside its timeline, an agent's terminal waits for a click, so that a shortcut is not typed into the agent. */
-export function TerminalPane({ session, isAlone, onLeave }: Props): ReactNode {
+export function TerminalPane({ session, isCopy, isAlone, onLeave }: Props): ReactNode {
+  if (isCopy) {
+    return (
+      <div className="screen">
+        <Empty icon={SquareTerminal} title="A copy has no terminal">
+          <p>It shows when the server answers.</p>
+        </Empty>
+      </div>
+    );
+  }
   if (session.state === 'ended' || session.connectivity !== 'online') return <SavedScreen sessionId={session.id} />;
   const waiting = (
     <div className="screen">

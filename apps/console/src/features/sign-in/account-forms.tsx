@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { useSignInOptions } from '../../api/queries.ts';
 import { NewPassword } from '../../shared/account/new-password.tsx';
+import { forgettingCopies } from '../../shared/copies/copies.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import type { Values } from '../../ui/form.tsx';
@@ -19,7 +20,7 @@ type Props = {
 
 function SingleSignOn({ label, invitation, returnTo }: Omit<Props, 'onSignedIn'> & { label: string }): ReactNode {
   const leave = useMutation({
-    mutationFn: () => client.call('POST /v1/sign-in/oidc', { body: { invitation } }),
+    mutationFn: () => forgettingCopies(() => client.call('POST /v1/sign-in/oidc', { body: { invitation } })),
     onSuccess: ({ url }) => {
       if (returnTo) saveReturnAddress(returnTo);
       location.assign(url);
@@ -45,8 +46,9 @@ export function AccountForms({ invitation, returnTo, onSignedIn }: Props): React
   const how = isNew ? 'sign-up' : 'sign-in';
 
   async function submit({ name = '', email = '', password = '' }: Values): Promise<void> {
-    if (isNew) await client.call('POST /v1/sign-up', { body: { name, email, password, invitation } });
-    else await client.call('POST /v1/sign-in', { body: { email, password } });
+    if (isNew)
+      await forgettingCopies(() => client.call('POST /v1/sign-up', { body: { name, email, password, invitation } }));
+    else await forgettingCopies(() => client.call('POST /v1/sign-in', { body: { email, password } }));
     await onSignedIn(how);
   }
 

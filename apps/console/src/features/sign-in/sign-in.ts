@@ -3,6 +3,7 @@ import { client, failedWith } from '../../api/client.ts';
 import { getAccount } from '../../api/queries.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { resetWindow, setWindowIdentity, windowIdentity } from '../../api/window-identity.ts';
+import { forgettingCopies } from '../../shared/copies/copies.ts';
 
 export function codeIn(link: string): string | null {
   return new URLSearchParams(link.split('#')[1]).get('code');
@@ -30,7 +31,7 @@ export async function switchToSignedInUser({ keepOrg }: { keepOrg: boolean }): P
 /** Takes a sign-in link or an API token. The token is traded for a cookie and never stored. */
 export async function signIn(pasted: string): Promise<void> {
   const code = codeIn(pasted) ?? (await codeForToken(pasted));
-  await client.call('POST /v1/sign-in', { body: { code } });
+  await forgettingCopies(() => client.call('POST /v1/sign-in', { body: { code } }));
   await switchToSignedInUser({ keepOrg: false });
 }
 

@@ -62,7 +62,7 @@ export function Feed({ timeline, label, children }: Props): ReactNode {
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll from the keyboard
         tabIndex={0}
       >
-        {(events?.[0]?.seq ?? 1) > 1 && pager('Show older', () => timeline.loadOlder())}
+        {!state.isCopy && (events?.[0]?.seq ?? 1) > 1 && pager('Show older', () => timeline.loadOlder())}
         <div className="feed-rows" ref={rows} data-hit={hit?.event.seq}>
           <HitEvent value={hit?.event}>{events ? children : <Pending error={error} />}</HitEvent>
         </div>

@@ -26,6 +26,8 @@ type Range = { before: number } | { after: number };
 export type TimelineState = {
   /** Consecutive but for joined pieces, oldest first. Undefined until the first page has come. */
   events: TimelineEvent[] | undefined;
+  /** `events` are what the browser kept. The server's replace them whole, since after a restore they may differ. */
+  isCopy: boolean;
   /** The newest event number known, which may lie beyond `events`. */
   head: number;
   /** The reader is at the end, and stays there as it grows. */
@@ -42,6 +44,22 @@ export function hasNewer({ events, head }: TimelineState): boolean {
   return lastOf(events) < head;
 }
 
+async function readEvents({ kind, id }: TimelineOwner, range: Range, limit: number): Promise<TimelineEvent[]> {
+  return (await client.call(`GET /v1/${kind}/{id}/events`, { id, query: { ...range, limit } })).items;
+}
+
+const tailsAhead = new Map<string, Promise<TimelineEvent[] | undefined>>();
+
+/** Asks for a timeline's end before its page is drawn. If that fails, the page asks again and shows why. */
+export function readAhead(owner: TimelineOwner): void {
+  tailsAhead.set(
+    owner.id,
+    readEvents(owner, TAIL, PAGE_EVENTS).catch(() => undefined),
+  );
+  // A page that is drawn much later, such as after a sign-in, needs a newer one.
+  setTimeout(() => tailsAhead.delete(owner.id), RETRY_MS);
+}
+
 /** A bounded window on a session's or a chat's timeline, which moves with its reader. */
 export class Timeline extends Store<TimelineState> {
   readonly #owner: TimelineOwner;
@@ -51,13 +69,17 @@ export class Timeline extends Store<TimelineState> {
   #following = new AbortController();
   #paging = false;
 
-  constructor(owner: TimelineOwner) {
-    super({ events: undefined, head: 0, atEnd: true, link: 'connecting', error: null });
+  constructor(owner: TimelineOwner, copy?: TimelineEvent[]) {
+    super({ events: copy, isCopy: !!copy, head: 0, atEnd: true, link: 'connecting', error: null });
     this.#owner = owner;
   }
 
   stop(): void {
     this.#following.abort();
+  }
+
+  dropCopy(): void {
+    if (this.#latest.isCopy) this.#update({ events: undefined, isCopy: false, atEnd: true });
   }
 
   setAtEnd(atEnd: boolean): void {
@@ -71,7 +93,7 @@ export class Timeline extends Store<TimelineState> {
 
   async loadOlder(): Promise<void> {
     const first = this.#latest.events?.[0]?.seq ?? 1;
-    const older = first > 1 && (await this.#adjoining({ before: first }));
+    const older = first > 1 && !this.#latest.isCopy && (await this.#adjoining({ before: first }));
     const { events } = this.#latest;
     if (older && events?.[0]?.seq === first) this.#update({ events: [...older, ...events].slice(0, MAX_EVENTS) });
   }
@@ -89,20 +111,32 @@ export class Timeline extends Store<TimelineState> {
     if (this.#latest.link === 'following') this.#update({ link: 'connecting' });
     const tail = await this.#page(TAIL);
     const isFarBack = wanted && wanted.at < (tail?.[0]?.seq ?? 0);
-    const events = isFarBack ? await this.#around(wanted.at) : tail;
+    const place = wanted ? undefined : this.#placeInCopy();
+    let events = tail;
+    if (isFarBack) events = await this.#around(wanted.at);
+    else if (place && place < (tail?.[0]?.seq ?? 0)) events = await this.#page({ after: place - 1 });
     if (signal.aborted) return;
     if (events) {
       const event = events.find(({ seq }) => seq === wanted?.at);
       const hit = event && { event, text: wanted?.text };
-      this.#update({ events, head: lastOf(tail), atEnd: !hit, hit });
+      this.#update({ events, isCopy: false, head: lastOf(tail), atEnd: !hit && !place, hit });
       const socket = this.#connect();
       signal.addEventListener('abort', () => socket.close());
     } else if (failedWith(this.#latest.error, 'not_found', 'forbidden')) {
+      this.dropCopy();
       this.#update({ link: 'stopped' });
     } else {
       this.#update({ link: 'reconnecting' });
-      setTimeout(() => signal.aborted || this.follow(wanted), RETRY_MS);
+      const retry = (): unknown => signal.aborted || this.follow(wanted);
+      setTimeout(retry, RETRY_MS);
+      addEventListener('online', retry, { signal });
     }
+  }
+
+  /** Where the copy begins, if its reader has scrolled back in it and must not be moved. */
+  #placeInCopy(): number | undefined {
+    const { isCopy, atEnd, events } = this.#latest;
+    return isCopy && !atEnd ? events?.[0]?.seq : undefined;
   }
 
   #connect(): ReconnectingSocket {
@@ -160,11 +194,11 @@ export class Timeline extends Store<TimelineState> {
   }
 
   async #page(range: Range, limit = PAGE_EVENTS): Promise<TimelineEvent[] | undefined> {
-    const { kind, id } = this.#owner;
+    const ahead = range === TAIL ? tailsAhead.get(this.#owner.id) : undefined;
+    tailsAhead.delete(this.#owner.id);
     try {
-      const read = async (part: Range): Promise<TimelineEvent[]> =>
-        (await client.call(`GET /v1/${kind}/{id}/events`, { id, query: { ...part, limit } })).items;
-      let items = await read(range);
+      const read = (part: Range): Promise<TimelineEvent[]> => readEvents(this.#owner, part, limit);
+      let items = (await ahead) ?? (await read(range));
       for (let pages = 0; 'before' in range && items[0]?.type === 'assistant.delta' && pages < MAX_REPLY_PAGES; pages++)
         items = [...(await read({ before: items[0].seq })), ...items];
       this.#latest = { ...this.#latest, error: null };

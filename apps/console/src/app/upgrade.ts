@@ -1,0 +1,47 @@
+import { serverReachable } from '../api/client.ts';
+import { Store } from '../lib/store.ts';
+
+const CHECK_DEADLINE_MS = 10_000;
+
+/** The server has another version of the console than this page. */
+export const outdated = new Store(false);
+
+/** A built file's name holds a hash of its content, and the server's page names those that it starts with. */
+async function serverHasAnother(): Promise<boolean> {
+  const signal = AbortSignal.timeout(CHECK_DEADLINE_MS);
+  const response = await fetch(new URL('index.html', document.baseURI), { cache: 'no-store', signal });
+  const names = response.ok ? (await response.text()).match(/\.\/assets\/index-[\w.-]+/g) : null;
+  return names?.some((name) => !document.querySelector(`[src="${name}"], [href="${name}"]`)) ?? false;
+}
+
+/**
+ * An outdated page loads itself again: at once if that loses nothing, and else when the person goes to another page.
+ * The service worker takes a reload to the server.
+ */
+export function followUpgrades(onOtherPage: (listener: () => void) => void): void {
+  const [load] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  // Nodes of two versions behind one address would otherwise have a page reload for ever.
+  const wasReloaded = load?.type === 'reload';
+  let isInUse = false;
+  for (const type of ['pointerdown', 'keydown', 'wheel']) {
+    addEventListener(type, () => (isInUse = true), { capture: true, passive: true, once: true });
+  }
+
+  async function check({ lacksFile = false } = {}): Promise<void> {
+    // Where the server is out of reach the page says so, and this is asked again when it is back.
+    if (!(await serverHasAnother().catch(() => false))) return;
+    outdated.set(true);
+    if (lacksFile ? isInUse || !wasReloaded : !isInUse && !wasReloaded) location.reload();
+  }
+
+  let wasReachable = true;
+  serverReachable.subscribe(() => {
+    if (serverReachable.get() && !wasReachable) void check();
+    wasReachable = serverReachable.get();
+  });
+  document.addEventListener('visibilitychange', () => document.hidden || check());
+  addEventListener('vite:preloadError', () => check({ lacksFile: true }));
+  onOtherPage(() => outdated.get() && location.reload());
+  // Otherwise the page has just come from the server.
+  if (navigator.serviceWorker?.controller || load?.transferSize === 0) void check();
+}
