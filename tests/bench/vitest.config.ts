@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     include: [
       'tests/bench/{checkpoint,cli,page,overview,search}.ts',
-      'tests/bench/{terminal,server,streams}/*.bench.ts',
+      'tests/bench/{console,terminal,server,streams}/*.bench.ts',
     ],
     fileParallelism: false,
     // Servers are measured with the sweep that they have by default.

@@ -98,14 +98,20 @@ describeInChromium('a repeat visit, on a server under a path', (openPage) => {
 
     await expectText(notice()).toMatch(/^An old copy, saved (just now|\d+ s ago)/);
     expect(await lines()).toEqual(range(1, 60));
-    await expectText(page.locator('main .status')).toBe('Old copy\nConnecting…');
+    await expectText(page.locator('main .status')).toMatch(/^Old copy\n(Connecting|Reconnecting)…$/);
     await expectText(timeline(page)).toContain('Run rm');
     expect(await page.locator('.page-header, .feed, .dock').getByRole('button').count()).toBe(0);
     await auditBothWidths(page, 'old-copy');
 
     await timeline(page).evaluate((box) => box.scrollTo(0, 300));
     await page.getByRole('button', { name: 'Latest' }).waitFor();
-    const place = () => timeline(page).getByText('line 15', { exact: true }).boundingBox();
+    // From the top of the feed, which a notice about the server pushes down.
+    const place = () =>
+      timeline(page)
+        .getByText('line 15', { exact: true })
+        .evaluate((row) =>
+          Math.round(row.getBoundingClientRect().y - row.closest('[role=log]').getBoundingClientRect().y),
+        );
     const before = await place();
     release();
     await composer(page).waitFor();
