@@ -73,7 +73,9 @@ async function makePlan(asker: Asker, target: RestoreTarget, restore: RestoreFol
       target.paths,
       record.steps.map(({ name }) => name),
     );
-    return planReversal(earlier, { ...record, steps: record.steps.filter(({ name }) => isChosen(name)) }, restore);
+    const steps = record.steps.filter(({ name }) => isChosen(name));
+    // The repo may have moved since.
+    return planReversal(earlier, { ...record, folder: store.git.folder, steps }, restore);
   }
   const goal = await goalOf(asker, target);
   const isChosen = chooser(target.paths, [...goal.files.map(({ name }) => name), ...goal.leftAlone]);

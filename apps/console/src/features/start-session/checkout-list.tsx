@@ -16,7 +16,7 @@ type RowProps = { checkout: FoundCheckout; isBusy: boolean; onAdd(wanted: Wanted
 
 function CheckoutRow({ checkout: { path, name, movedFrom }, isBusy, onAdd }: RowProps): ReactNode {
   return (
-    <li className="row checkout-row">
+    <li className="row checkout-row" data-moved={movedFrom ? '' : undefined}>
       <div>
         <strong>{name}</strong>
         <p>{path}</p>

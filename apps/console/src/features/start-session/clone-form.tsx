@@ -45,15 +45,15 @@ export function CloneForm({ runner, onAdded }: { runner: Runner; onAdded(repoId:
       <p className="hint">
         {`It goes into ${roots.length > 1 ? 'that root' : roots[0]}, with the git credentials of ${runner.name}. A clone goes on if you close this, and shows in Machines.`}
       </p>
+      <ErrorNote error={start.error} />
+      <Button type="submit" look="primary" disabled={start.isPending || isCloning || runner.connectivity !== 'online'}>
+        {start.isPending || isCloning ? 'Cloning…' : 'Clone'}
+      </Button>
       {clones.length > 0 && (
         <ul className="card">
           <CloneRows runner={runner} />
         </ul>
       )}
-      <ErrorNote error={start.error} />
-      <Button type="submit" look="primary" disabled={start.isPending || isCloning || runner.connectivity !== 'online'}>
-        {start.isPending || isCloning ? 'Cloning…' : 'Clone'}
-      </Button>
     </PlainForm>
   );
 }
