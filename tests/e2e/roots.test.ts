@@ -133,6 +133,9 @@ it('points a moved repo at its new folder, with its id, settings, sessions and w
   machine.registerRepo({ name: 'demo', path: repo.path, check: 'true' });
   const sessions = [await api.startSession(repo.id), await api.startSession(repo.id, { worktree: 'side' })];
   for (const { cwd } of sessions) writeFileSync(join(cwd, 'new.txt'), 'new\n');
+  const restore = (target) =>
+    api.call('POST /v1/sessions/{id}/restore', { id: sessions[0].id, body: { id: randomUUID(), ...target } });
+  const { undo } = await restore({ scope: 'uncommitted', paths: ['new.txt'] });
   const path = join(code, 'demo');
   renameSync(repo.path, path);
   // The server keeps a row for whatever was once a repo there.
@@ -144,6 +147,7 @@ it('points a moved repo at its new folder, with its id, settings, sessions and w
   expect(JSON.parse(moved.stdout)).toMatchObject({ name: 'demo', path, check: 'true' });
   await expect.poll(() => api.list('GET /v1/repos')).toMatchObject([{ id: repo.id, path }]);
 
+  await restore({ checkpoint: undo });
   for (const { id } of sessions)
     expect(JSON.stringify(await api.call('GET /v1/sessions/{id}/diff', { id }))).toContain('new.txt');
   expect(await api.list('GET /v1/repos/{id}/worktrees', { id: repo.id })).toMatchObject([{ branch: 'side' }]);
