@@ -1,4 +1,5 @@
-import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { Relay } from '../support/relay.ts';
 import { startTenant, type Tenant } from '../support/tenant.ts';
 import { describeInChromium, expectText, signIn, terminalRows, terminalStatus, typeInTerminal } from './browser.ts';
 
@@ -23,11 +24,11 @@ describeInChromium('the terminal', (openPage) => {
     process.env.FARHAND_TEST_SCREENSHOTS &&
     page.screenshot({ path: `${process.env.FARHAND_TEST_SCREENSHOTS}/${name}.png` });
 
-  async function visit(id, options?) {
+  async function visit(id, options?, url = tenant.url) {
     const page = await openPage(options);
     pages.push(page);
     await signIn(page, tenant);
-    await page.goto(`${tenant.url}/sessions/${id}`);
+    await page.goto(`${url}/sessions/${id}`);
     await expectText(terminalStatus(page)).toBe('Live');
     return page;
   }
@@ -104,5 +105,41 @@ describeInChromium('the terminal', (openPage) => {
     await page.keyboard.type('rr');
     for (const name of ['Ctrl', 'Left']) await tap(name);
     await expectText(terminalRows(page)).toMatch(/1b\s+5b\s+5a\s+12\s+72\s+1b\s+5b\s+31\s+3b\s+35\s+44/);
+  });
+
+  it('shows keys before their echo on a slow link, and never a password', async () => {
+    const relay = await Relay.start(tenant.url);
+    onTestFinished(relay.close);
+    const page = await visit(await startShell(), {}, relay.url);
+    const overlay = page.locator('.predicted-echo');
+    const drawn = await page.locator('.xterm-screen').evaluateHandle((screen) => {
+      const seen = [];
+      new MutationObserver(() => {
+        const keys = [...screen.querySelectorAll<HTMLElement>('[data-kind="typed"]')].map((cell) => cell.dataset.text);
+        if (keys.length > 0) seen.push({ keys: keys.join(''), isText: screen.textContent.includes('§') });
+      }).observe(screen, { childList: true, subtree: true });
+      return seen;
+    });
+    async function typeEchoed(keys, shown) {
+      await page.keyboard.type(keys);
+      await expectText(terminalRows(page)).toMatch(shown);
+    }
+
+    await typeInTerminal(page, "PS1='ready> '");
+    await expectText(terminalRows(page)).toMatch(/^ready>\s*$/m);
+    await typeEchoed('read -n3 -p Go:; read -s; echo " got $REPLY" | tr A-Z a-z\n', /^Go:/m);
+
+    await drawn.evaluate((seen) => seen.splice(0));
+    await typeEchoed('yes', /^Go:yes/m);
+    await typeEchoed('SECRET\n', /^Go:yes got secret/m);
+    expect(await drawn.jsonValue()).toEqual([]);
+
+    // A key that is never answered shows, is no text of the page, and goes away.
+    await expectText(terminalRows(page)).toMatch(/secret\s+ready>\s*$/);
+    await typeEchoed('ls', /ready> ls\s*$/);
+    relay.goDead();
+    await page.keyboard.type('§');
+    await expect.poll(() => drawn.jsonValue()).toContainEqual({ keys: '§', isText: false });
+    await expect.poll(() => overlay.count()).toBe(0);
   });
 });

@@ -13,8 +13,11 @@ type Options = {
   through?(port: number): Promise<number>;
 };
 
+/** `command` is the client and its options, to be followed by what it should run on a terminal. */
+type Ssh = Peer & { command?: string[] };
+
 /** Two private servers on loopback, with throw-away keys. The first only forwards to the second. */
-export async function startSsh(dir: string, { forwardsTo, through }: Options = {}): Promise<Peer> {
+export async function startSsh(dir: string, { forwardsTo, through }: Options = {}): Promise<Ssh> {
   const [ssh, sshd, keygen] = ['ssh', 'sshd', 'ssh-keygen'].map(findProgram);
   if (!ssh || !sshd || !keygen)
     return { missing: 'OpenSSH is not installed. Run `apt-get install openssh-client openssh-server`.' };
@@ -80,5 +83,6 @@ export async function startSsh(dir: string, { forwardsTo, through }: Options = {
         },
       };
     });
-  return { open, close: () => Promise.all([jump, target].map(({ child }) => end(child))) };
+  const command = [ssh, '-F', config, '-tt', 'target'];
+  return { open, command, close: () => Promise.all([jump, target].map(({ child }) => end(child))) };
 }

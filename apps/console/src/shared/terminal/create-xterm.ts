@@ -2,12 +2,12 @@ import '@xterm/xterm/css/xterm.css';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { type ITheme, Terminal } from '@xterm/xterm';
 import { takeClipboardKey } from './clipboard-keys.ts';
+import { COLOURS } from './colours.ts';
 import { FONT_PX } from './fit.ts';
 import { guardErase } from './guard-erase.ts';
 import { muteReplies } from './mute-replies.ts';
 
 const SCROLLBACK_LINES = 5000;
-const COLOURS = ['black', 'red', 'green', 'yellow', 'blue', 'magenta', 'cyan', 'white'];
 
 function themeFrom(token: (name: string) => string): ITheme {
   const palette = COLOURS.flatMap((name) => [

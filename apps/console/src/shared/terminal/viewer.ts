@@ -2,6 +2,8 @@ import type { ScreenFrame, TerminalSize, ViewerFrame } from '@farhand/protocol';
 import type { Terminal } from '@xterm/xterm';
 import { client } from '../../api/client.ts';
 import { ReconnectingSocket } from '../../api/reconnecting-socket.ts';
+import { createOverlay } from './echo/overlay.ts';
+import { PredictedEcho } from './echo/predicted-echo.ts';
 import { fit } from './fit.ts';
 import { isFocusReport } from './mute-replies.ts';
 import { keepScrollable, showEnd } from './scroll.ts';
@@ -24,6 +26,7 @@ export class Viewer {
   readonly #frame: HTMLElement;
   readonly #report: (state: ViewerState) => void;
   readonly #socket: ReconnectingSocket;
+  readonly #echo: PredictedEcho;
   readonly #resizes = new ResizeObserver(() => this.#fit());
   readonly #closed = new AbortController();
   /** Replaced at each break, so that bytes drawn late are not acknowledged on the next socket. */
@@ -35,6 +38,7 @@ export class Viewer {
     this.#xterm = xterm;
     this.#frame = frame;
     this.#report = report;
+    this.#echo = new PredictedEcho(xterm, createOverlay(xterm));
     this.#socket = new ReconnectingSocket({
       url: () => client.urlOf('GET /v1/sessions/{id}/terminal', { id: sessionId }),
       onOpen: () => this.#greet(),
@@ -46,7 +50,7 @@ export class Viewer {
       onBreak: () => this.#stop('broken'),
       onDenied: () => this.#stop('denied'),
     });
-    xterm.onData((data) => isFocusReport(data) || this.#type(new TextEncoder().encode(this.ctrl.apply(data))));
+    xterm.onData((data) => isFocusReport(data) || this.#press(this.ctrl.apply(data)));
     xterm.onBinary((data) => this.#type(Uint8Array.from(data, (char) => char.charCodeAt(0))));
     document.addEventListener('visibilitychange', () => this.#greet(), { signal: this.#closed.signal });
     keepScrollable(xterm, frame, this.#closed.signal);
@@ -62,6 +66,7 @@ export class Viewer {
   close(): void {
     this.#closed.abort();
     this.#resizes.disconnect();
+    this.#echo.stop();
     this.#socket.close();
   }
 
@@ -82,7 +87,9 @@ export class Viewer {
       this.#xterm.reset();
       this.#xterm.resize(size.cols, size.rows);
       if (resized) this.#fit();
-      if (connection === this.#connection) this.#report({ link: 'live', size });
+      if (connection !== this.#connection) return;
+      this.#echo.start();
+      this.#report({ link: 'live', size });
     });
   }
 
@@ -101,7 +108,13 @@ export class Viewer {
 
   #stop(link: Ending): void {
     this.#connection = { received: 0, wanted: '' };
+    this.#echo.stop();
     this.#report({ link, heardAt: this.#heardAt });
+  }
+
+  #press(keys: string): void {
+    this.#type(new TextEncoder().encode(keys));
+    this.#echo.typed(keys);
   }
 
   #type(bytes: Uint8Array<ArrayBuffer>): void {
