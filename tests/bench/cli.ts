@@ -43,7 +43,13 @@ test('`farhand ls` against a Node that does nothing', async () => {
   });
   const [node, ls, slow] = [ms.node, ms.ls, ms.far].map((time) => `${time.toFixed(0)} ms`);
   report('farhand ls, against node -e 0', ms.ls / ms.node, { atMost: 5, aim: 3 }, `${ls}, against ${node}`);
-  // One opens the connection, and one is the request.
-  const roundTrips = Math.round((ms.far - ms.ls) / ROUND_TRIP_MS);
+
+  // One opens the connection. Each further one begins when the CLI sends after it has heard.
+  let [roundTrips, last] = [1, 'down'];
+  relay.proxy.tap = (_chunk, direction) => {
+    if (direction === 'up' && last === 'down') roundTrips++;
+    last = direction;
+  };
+  await promisify(execFile)(process.execPath, [BIN, 'ls'], { env: { FARHAND_HOME: far } });
   report('farhand ls, round trips', roundTrips, { atMost: 2 }, `${slow} over ${ROUND_TRIP_MS} ms, ${ls} on loopback`);
 });
