@@ -10,7 +10,7 @@ export const CHANGED_HELP = `${TARGET_HELP} (default: the session of the folder 
 async function sessionHere(client: Client, narrow: Narrow): Promise<Session> {
   const repo = await repoHere(await client.list('GET /v1/repos'));
   if (!repo) throw new Failure('not_found', 'This folder is in no repo here. Name a repo or a session.');
-  const { worktreeAround } = await import('../local-folders.ts');
+  const { worktreeAround } = await import('@farhand/runner/folders');
   const around = worktreeAround(openHome(), process.cwd());
   const top = around?.repoPath === repo.path ? around.path : undefined;
   const sessions = await client.list('GET /v1/sessions', { query: { repoId: repo.id, limit: 1000 } });

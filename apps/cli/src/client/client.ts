@@ -17,9 +17,8 @@ function explainUnreachable(url: string, { status, cause }: Unreachable): Failur
     return new Failure('unavailable', `${url} did not answer as a Farhand server (HTTP ${status}). ${remedy}`);
   }
   if (cause instanceof Failure) return cause;
-  const { code, name, message } = rootCause(cause as Error);
-  const words = name === 'AbortError' ? 'no answer in time' : message;
-  const reason = typeof code === 'string' && !code.startsWith('UND_') ? code : words;
+  const { code, message } = rootCause(cause as Error);
+  const reason = typeof code === 'string' && !code.startsWith('UND_') ? code : message;
   const proxy = proxyFor(url);
   const remedy = /CERT|LEAF_SIGNATURE/.test(reason)
     ? "If a private authority signed its certificate, set NODE_EXTRA_CA_CERTS to that authority's file."

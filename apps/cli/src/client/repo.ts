@@ -8,7 +8,7 @@ export const REPO_HELP = 'a repo by name, id or name@machine (default: the one t
 
 /** This machine's innermost repo around the current folder, if there is one. */
 export async function repoHere(repos: Repo[]): Promise<Repo | undefined> {
-  const { owningRepo } = await import('../local-folders.ts');
+  const { owningRepo } = await import('@farhand/runner/folders');
   const home = openHome();
   const local = owningRepo(home, process.cwd());
   if (!local) return undefined;

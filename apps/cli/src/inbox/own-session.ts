@@ -1,5 +1,5 @@
 import { type AskAnswer, Failure, type InboxAsk } from '@farhand/protocol';
-import { SESSION_VARIABLE } from '@farhand/runner';
+import { SESSION_VARIABLE } from '@farhand/runner/state';
 import type { Client } from '../client/client.ts';
 
 /** A shell session is a person's, and one of another server has nothing to do with this one's asks. */

@@ -26,7 +26,7 @@ export async function placeToStart(client: Client, options: PlaceOptions): Promi
   if (base !== undefined)
     throw new Failure('invalid_request', '--base is the branch that a new worktree starts from. Add --worktree.');
   if (options.repo !== undefined) return { repo, place: {} };
-  const { worktreeAround } = await import('../local-folders.ts');
+  const { worktreeAround } = await import('@farhand/runner/folders');
   const here = worktreeAround(openHome(), process.cwd());
   if (here?.repoPath === repo.path) return { repo, place: { inWorktree: here.path } };
   if (here && !repo.path.startsWith(here.path)) {

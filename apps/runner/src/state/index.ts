@@ -1,3 +1,4 @@
+export { SESSION_VARIABLE } from '../os/end-tree.ts';
 export { createFile, hasCode, ifPresent, replaceFile, unlessDiskFull } from '../os/files.ts';
 export { readWithBackup, removeWithBackup, writeWithBackup } from './backup.ts';
 export { daemonPid } from './daemon-lock.ts';

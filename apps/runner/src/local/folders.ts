@@ -1,0 +1,3 @@
+// The CLI asks these of its folder, without loading the rest of the runner.
+export { owningRepo } from '../workspaces/inside.ts';
+export { worktreeAround } from '../workspaces/worktree-records.ts';
