@@ -1,28 +1,35 @@
-import { Failure } from '@farhand/protocol';
 import postgres from 'postgres';
+import { openFirst, parseDatabaseUrl } from './address.ts';
 
-const CONNECT_TIMEOUT_SECONDS = 5;
+type Options = postgres.Options<Record<string, never>>;
 
-/** Opens a pool and proves it with one query, so that a bad address fails here, in one line. */
-export async function connect(url: string, options: postgres.Options<Record<string, never>>): Promise<postgres.Sql> {
-  if (!URL.canParse(url) || !/^postgres(ql)?:/i.test(url)) {
-    throw new Failure(
-      'invalid_request',
-      'DATABASE_URL is not a Postgres URL. Use postgres://USER:PASSWORD@HOST:PORT/NAME.',
-    );
-  }
-  const client = postgres(url, { connect_timeout: CONNECT_TIMEOUT_SECONDS, onnotice: false, ...options });
-  try {
-    await client`select 1`;
-    return client;
-  } catch (cause) {
-    await client.end({ timeout: 0 });
-    const { host, pathname } = new URL(url);
-    const { message, code } = cause as NodeJS.ErrnoException;
-    throw new Failure(
-      'unavailable',
-      `Cannot use the database at ${host}${pathname} (${message || code}). Check DATABASE_URL, and that Postgres is running.`,
-      { cause },
-    );
-  }
+/** Opens a pool and proves it with one query, so that a bad address fails here. */
+export async function connect(url: string, { connection, ...pool }: Options): Promise<postgres.Sql> {
+  const address = parseDatabaseUrl(url);
+  const { host, port, user, password, database, options, keywords } = address;
+  const { channel_binding, require_auth, sslnegotiation, target_session_attrs: wanted } = keywords;
+  const checks = { channel_binding, require_auth, sslnegotiation, target_session_attrs: wanted?.replace(/^any$/, '') };
+  return openFirst(address, async (ssl) => {
+    const client = postgres({
+      // As text, a host would be split at its colons.
+      host: [host],
+      port,
+      user,
+      password,
+      database,
+      ssl,
+      connect_timeout: address.connectTimeoutSeconds,
+      onnotice: false,
+      connection: { ...(options && { options }), ...connection },
+      ...(checks as Options),
+      ...pool,
+    });
+    try {
+      await client`select 1`;
+      return client;
+    } catch (error) {
+      await client.end({ timeout: 0 });
+      throw error;
+    }
+  });
 }

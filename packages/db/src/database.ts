@@ -3,6 +3,7 @@ import { sql } from 'drizzle-orm';
 import { drizzle as drizzleOver, type PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
 import { drizzle, type PostgresJsDatabase } from 'drizzle-orm/postgres-js';
 import type postgres from 'postgres';
+import { POOLER_REMEDY } from './address.ts';
 import { BusyOrgThrottle } from './busy-org-throttle.ts';
 import { connect } from './connect.ts';
 import { FairQueue, type Release } from './fair-queue.ts';
@@ -84,28 +85,35 @@ async function waitForSlot(slots: FairQueue, orgId: string): Promise<Release> {
   return slots.take(orgId, late.signal).finally(() => clearTimeout(timer));
 }
 
+function roleDropped(role: string, actual: string): Failure {
+  const cause = `Farhand asked for the database role ${role} and got ${actual}, so it will not serve.`;
+  return new Failure('unavailable', `${cause} ${POOLER_REMEDY}`);
+}
+
+/** The role is a start-up parameter, which a pooler may drop without a word. */
+async function openAs(url: string, role: string, max: number): Promise<postgres.Sql> {
+  const connection = { role, application_name: role };
+  const pool = await connect(url, { max, queue_timeout: QUEUE_TIMEOUT_SECONDS, connection });
+  const [actual] =
+    await pool`select rolname as name, rolsuper or rolbypassrls as bypasses from pg_roles where rolname = current_user`;
+  if (actual?.name === role && !actual.bypasses) return pool;
+  await pool.end({ timeout: 0 });
+  throw actual?.name === role ? unguarded(role) : roleDropped(role, actual?.name);
+}
+
 /** The URL's own user, often a superuser, only migrates: each connection here takes a restricted role as it opens. */
 export async function openDatabase(url: string): Promise<Database> {
-  const pool = (role: string, max: number): ReturnType<typeof connect> =>
-    connect(url, { max, queue_timeout: QUEUE_TIMEOUT_SECONDS, connection: { role, application_name: role } });
-  const clients = [
-    await pool('farhand_tenant', TENANT_CONNECTIONS),
-    await pool('farhand_identity', IDENTITY_CONNECTIONS),
-  ] as const;
+  const tenantPool = await openAs(url, 'farhand_tenant', TENANT_CONNECTIONS);
+  const identityPool = await openAs(url, 'farhand_identity', IDENTITY_CONNECTIONS).catch(async (error: unknown) => {
+    await tenantPool.end({ timeout: 0 });
+    throw error;
+  });
   const close = async (): Promise<void> => {
-    await Promise.all(clients.map((client) => client.end({ timeout: 5 })));
+    await Promise.all([tenantPool, identityPool].map((pool) => pool.end({ timeout: 5 })));
   };
 
-  for (const client of clients) {
-    const [bypassing] =
-      await client`select rolname from pg_roles where rolname = current_user and (rolsuper or rolbypassrls)`;
-    if (!bypassing) continue;
-    await close();
-    throw unguarded(bypassing.rolname);
-  }
-
   // This sets the pool's parsers to those that Drizzle's columns expect.
-  const tenant = drizzle(clients[0]);
+  const tenant = drizzle(tenantPool);
   const slots = new FairQueue(TENANT_CONNECTIONS);
   const throttle = new BusyOrgThrottle();
 
@@ -115,7 +123,7 @@ export async function openDatabase(url: string): Promise<Database> {
   }
 
   return {
-    identity: drizzle(clients[1], { casing: 'snake_case' }),
+    identity: drizzle(identityPool, { casing: 'snake_case' }),
     withOrg: (orgId, work) =>
       inSlot(orgId, async () => {
         await throttle.start(orgId);

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createPostgresBackend, type Job, Queue, runMigrations, Worker } from 'bullmq';
-import pg from 'pg';
+import type pg from 'pg';
 import type { Logger } from 'pino';
+import { openJobPool } from './job-pool.ts';
 import type { JobTarget } from './job-slots.ts';
 import { type JobStore, QUEUE, REMOVE_WHEN_DONE } from './jobs.ts';
 
@@ -21,8 +22,7 @@ class PausingWorker extends Worker<JobTarget, void, string, Backend, number, pg.
 export async function postgresJobStore(databaseUrl: string, log: Logger): Promise<JobStore> {
   const logError = (err: unknown): void => log.warn({ err }, 'job queue error');
   // One pool for queue and worker: left to themselves they open one each.
-  const connection = new pg.Pool({ connectionString: databaseUrl, max: 4, options: '-c search_path=bullmq' });
-  connection.on('error', logError).on('connect', (client) => client.on('error', logError));
+  const connection = await openJobPool(databaseUrl, logError);
   const client = await connection.connect();
   await runMigrations(client).finally(() => client.release());
 

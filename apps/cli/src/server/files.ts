@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseDatabaseUrl } from '@farhand/db/address';
 import { Failure } from '@farhand/protocol';
 import { createFile, DamagedFileFailure, readWithBackup } from '@farhand/runner/state';
 
@@ -45,10 +46,7 @@ export function serverSecret(home: string): string {
 
 export function givenDatabaseUrl(): string | undefined {
   const url = process.env.DATABASE_URL?.trim() || undefined;
-  if (url && !(/^postgres(ql)?:\/\//i.test(url) && URL.canParse(url))) {
-    const remedy = 'Set it to postgres://USER:PASSWORD@HOST:PORT/NAME, or unset it to use the embedded database.';
-    throw new Failure('invalid_request', `DATABASE_URL is not a Postgres URL. ${remedy}`);
-  }
+  if (url) parseDatabaseUrl(url);
   return url;
 }
 

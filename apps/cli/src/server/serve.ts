@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { readServerConfig, startServer } from '@farhand/api';
+import { parseDatabaseUrl, placeOf } from '@farhand/db/address';
 import { startEmbeddedPostgres } from '@farhand/db/embedded';
 import { noteServerAddresses } from '@farhand/runner/state';
 import type { Logger } from 'pino';
@@ -17,6 +18,13 @@ type Setup = {
   log: Logger;
   steps?: Steps;
 };
+
+/** Its host and port may come from its parameters or from variables. Behind a Unix socket, it usually has that port too. */
+function tcpUrlOf(databaseUrl: string | undefined): string[] {
+  const address = databaseUrl && parseDatabaseUrl(databaseUrl);
+  if (!address) return [];
+  return [`postgres://${placeOf(address.host.startsWith('/') ? { ...address, host: 'localhost' } : address)}`];
+}
 
 /** Serves for as long as `work` takes. With no `databaseUrl` it runs the home's own Postgres, which stops last. */
 export async function whileServing<Result>(
@@ -36,7 +44,7 @@ export async function whileServing<Result>(
     const folders = { migrationsDir: MIGRATIONS_DIR, consoleDir: CONSOLE_DIR };
     const server = await startServer({ config, databaseUrl: database.url, redisUrl, secret, log, ...folders });
     try {
-      noteServerAddresses(home, server.localUrl, [databaseUrl ?? [], redisUrl ?? []].flat());
+      noteServerAddresses(home, server.localUrl, [...tcpUrlOf(databaseUrl), ...(redisUrl ? [redisUrl] : [])]);
       return await work({ url: server.url, localUrl: server.localUrl, databaseUrl: database.url });
     } finally {
       await server.stop();

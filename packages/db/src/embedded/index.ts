@@ -27,7 +27,7 @@ function passwordRemedy({ dataDir }: Cluster): string {
 function clusterUrl(cluster: Cluster, port: number): string {
   const password = readPassword(cluster);
   if (!password) throw new Failure('unavailable', `${cluster.passwordFile} is damaged. ${passwordRemedy(cluster)}`);
-  return `postgres://${SUPERUSER}:${password}@127.0.0.1:${port}/postgres`;
+  return `postgres://${SUPERUSER}:${password}@127.0.0.1:${port}/postgres?sslmode=disable`;
 }
 
 /** What is damaged among Farhand's own files for the database in `dir`. */
