@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { freePort } from '@farhand/db/embedded';
+import { createEmulator } from 'emulate';
 import Provider from 'oidc-provider';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Api } from '../support/api.ts';
 import { startStack } from '../support/stack.ts';
 
@@ -64,7 +66,10 @@ beforeAll(async () => {
   const provider = new Provider(address, {
     clients: [{ ...client, token_endpoint_auth_method: 'client_secret_post' }],
     claims: { email: ['email', 'email_verified'], profile: ['name'] },
-    findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, email: sub, email_verified: true }) }),
+    findAccount: (_, sub) => ({
+      accountId: sub,
+      claims: () => ({ sub, email: sub, email_verified: !sub.startsWith('doubted') }),
+    }),
   });
   issuer.on('request', provider.callback());
   await stack.restartServer({
@@ -160,6 +165,34 @@ test('single sign-on admits a known address or an invitation, and nobody else', 
 
   await singleSignOn(invited, 'new@example.com', await invite('admin'));
   expect(await invited.me()).toMatchObject({ user: { name: 'new' }, org: { name: 'org1' }, role: 'admin' });
+});
+
+test('a provider that does not say whether an address is verified is believed only if the operator says so', async () => {
+  await Promise.all(['entra', 'doubted'].map((name) => stack.addMember(name)));
+  await signUp(browser(), 'squatter', await invite());
+  const users = ['entra@org1.example', 'squatter@example.com'].map((email) => ({ email, tenant_id: 'corp' }));
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const entra = await createEmulator({ service: 'microsoft', port, baseUrl: url, seed: { microsoft: { users } } });
+  onTestFinished(() => entra.close());
+  async function signInAs(email) {
+    const person = browser();
+    const asked = new URL((await person.post('/v1/sign-in/oidc')).body.url).searchParams;
+    const body = new URLSearchParams([...asked, ['email', email]]);
+    const chosen = await person.visit(`${url}/oauth2/v2.0/authorize/callback`, { method: 'POST', body });
+    const back = await person.visit(chosen.headers.get('location'));
+    return (await person.me()).user?.email ?? new URL(back.headers.get('location')).searchParams.get('error');
+  }
+
+  await stack.restartServerForTest({ ...stack.serverEnv, FARHAND_OIDC_TRUST_EMAILS: 'True' });
+  expect(await singleSignOn(browser(), 'doubted@org1.example')).toContain('error=account_not_linked');
+  const FARHAND_OIDC_ISSUER = `${url}/corp/v2.0`;
+  await stack.restartServer({ FARHAND_OIDC_ISSUER, FARHAND_OIDC_TRUST_EMAILS: undefined });
+  expect(await signInAs('entra@org1.example')).toBe('account_not_linked');
+  await stack.restartServer({ FARHAND_OIDC_ISSUER, FARHAND_OIDC_TRUST_EMAILS: 'true' });
+  expect(await signInAs('entra@org1.example')).toBe('entra@org1.example');
+  // Whoever typed an address at sign-up has not shown that it is theirs.
+  expect(await signInAs('squatter@example.com')).toBe('account_not_linked');
 });
 
 test('a token cannot become a password that outlasts it, or one that goes round single sign-on', async () => {

@@ -24,6 +24,8 @@ export interface OidcConfig {
   clientId: string;
   clientSecret?: string;
   label: string;
+  /** An address counts as verified unless the provider says that it is not. */
+  trustsEmails: boolean;
 }
 
 export interface ServerConfig {
@@ -124,6 +126,7 @@ const Variables = z.object({
   FARHAND_OIDC_CLIENT_ID: z.string().optional(),
   FARHAND_OIDC_CLIENT_SECRET: z.string().optional(),
   FARHAND_OIDC_LABEL: z.string().default('single sign-on'),
+  FARHAND_OIDC_TRUST_EMAILS: z.stringbool().default(false).describe('true or false'),
   FARHAND_CHAT_MODEL: z.string().optional(),
   FARHAND_CHAT_BASE_URL: z
     .url({ protocol: /^https?$/ })
@@ -163,10 +166,11 @@ function oidcConfigOf(variables: z.infer<typeof Variables>): OidcConfig | undefi
     FARHAND_OIDC_ISSUER: issuer,
     FARHAND_OIDC_CLIENT_ID: clientId,
     FARHAND_OIDC_CLIENT_SECRET: clientSecret,
+    FARHAND_OIDC_LABEL: label,
+    FARHAND_OIDC_TRUST_EMAILS: trustsEmails,
   } = variables;
   if (!issuer && !clientId) return undefined;
-  if (issuer && clientId)
-    return { issuer: issuer.replace(/\/+$/, ''), clientId, clientSecret, label: variables.FARHAND_OIDC_LABEL };
+  if (issuer && clientId) return { issuer: issuer.replace(/\/+$/, ''), clientId, clientSecret, label, trustsEmails };
   throw new Failure(
     'invalid_request',
     'FARHAND_OIDC_ISSUER and FARHAND_OIDC_CLIENT_ID go together. Set both, or neither.',

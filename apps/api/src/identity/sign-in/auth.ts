@@ -43,6 +43,8 @@ const signInWithCode = createAuthEndpoint(
 /** What better-auth's hooks get of the request that caused them. */
 type Call = { path?: string; headers?: Headers; body?: { invitation?: string } } | null;
 
+type Profile = { name?: string; email?: string | null; email_verified?: unknown };
+
 function invitationOf(call: Call): string | undefined {
   return call?.body?.invitation ?? parseCookies(call?.headers?.get('cookie') ?? '').get(INVITATION_COOKIE);
 }
@@ -93,8 +95,9 @@ export function createAuth(platform: Platform) {
     scopes: ['openid', 'email', 'profile'],
     pkce: true,
     disableProviderLogout: true,
-    mapProfileToUser: ({ name, email }: { name?: string; email?: string | null }) => ({
+    mapProfileToUser: ({ name, email, email_verified }: Profile) => ({
       name: name || email?.split('@')[0],
+      ...(oidc.trustsEmails && email_verified === undefined && { emailVerified: true }),
     }),
   };
   return betterAuth({

@@ -11,7 +11,10 @@ const NOT_ADMITTED = 'You have no account here, and cannot make one without an i
 const REFUSALS = new Map([
   ['not_admitted', NOT_ADMITTED],
   ['access_denied', 'Your provider did not let you in. Try again, or ask whoever runs it.'],
-  ['account_not_linked', 'That email has an account already. Sign in with its password.'],
+  [
+    'account_not_linked',
+    'That email has an account already. Sign in with its password, or ask the operator about FARHAND_OIDC_TRUST_EMAILS.',
+  ],
 ]);
 
 /** Anyone can write an address, so nothing of it is shown but a bare code. */
