@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { loadCommands } from './command-table.ts';
 import { VERSION } from './install.ts';
 import { leaveNpmScript } from './npm-script.ts';
+import { allowSlowHandshakes } from './slow-handshakes.ts';
 import { fail, usageLine } from './terminal/explain.ts';
 import { flushAndExit, ignoreClosedOutput } from './terminal/streams.ts';
 
@@ -13,6 +14,7 @@ const program = new Command('farhand')
 for (const register of await loadCommands(process.argv[2])) register(program);
 
 ignoreClosedOutput();
+allowSlowHandshakes();
 try {
   leaveNpmScript();
   await program.parseAsync();
