@@ -77,9 +77,9 @@ describe('an ACP agent that does not start', () => {
     const { home } = tenant.machine;
     const machine = { home, env: { PATH: '/bin' }, runtime: runtimeFor(home, 'apps/cli/dist/runtime') };
     const params = { sessionId: randomUUID(), repoPath: tenant.repo.path, engine };
-    const { record, spec } = prepareLaunch(machine, params, { inUse: false });
+    const { node, record, spec } = prepareLaunch(machine, params, { inUse: false });
     await once(
-      startHost({ record, spec: { ...spec, launch: { ...spec.launch, limitMs: 4000 } } }, console.error),
+      startHost({ node, record, spec: { ...spec, launch: { ...spec.launch, limitMs: 4000 } } }, console.error),
       'close',
     );
     const history = new History(spec.files).catchUp();

@@ -111,7 +111,7 @@ test('a flood is folded into its folder, which can be opened, committed and disc
 test('says that line endings changed, lists a submodule with edits, and gives more context', async () => {
   const submodule = 'git init -q lib; git -C lib -c user.name=T -c user.email=t@x commit -q --allow-empty -m 1';
   const session = await (await addCheckout(tenant, `seq 3 > dos; seq 100 > long; ${submodule}`)).start();
-  session.sh(String.raw`sed -i 's/$/\r/' dos; sed -i s/^50$/fifty/ long; touch lib/new`);
+  session.sh(String.raw`perl -pi -e 's/\n/\r\n/' dos; perl -pi -e s/^50$/fifty/ long; touch lib/new`);
   const { files } = await session.get('/diff');
   expect(files.map(({ path, lineEndings, omitted }) => [path, lineEndings ?? omitted])).toEqual([
     ['dos', 'crlf'],
@@ -215,7 +215,7 @@ test('a private key is masked in a patch that lacks its first line', async () =>
   const lines = Array.from({ length: 9 }, () => randomBytes(48).toString('base64').replace(/^./, 'M'));
   const key = ['-----BEGIN PRIVATE KEY-----', ...lines, '-----END PRIVATE KEY-----', 'port: 1'].join('\n');
   const session = await (await addCheckout(tenant, `echo '${key}' | tee pem | sed 's/^/  /' > yml`)).start();
-  session.sh('sed -i "s/port: 1/port: 2/" yml; sed -i 7d pem');
+  session.sh('perl -pi -e "s/port: 1/port: 2/" yml; perl -ni -e "print unless 7..7" pem');
   const patches = (await session.get('/diff')).files.map(({ patch }) => patch).join('');
   expect(lines.filter((line) => patches.includes(line.slice(0, 20)))).toEqual([]);
   expect(patches).toContain('+  port: 2');

@@ -1,6 +1,7 @@
 import { readdirSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { IS_LINUX } from '../support/platform.ts';
 import { isRunning, until } from '../support/wait.ts';
 import { LONG_PADDING } from './support/faults.ts';
 import { Site } from './support/site.ts';
@@ -38,7 +39,8 @@ it.concurrent('ends a session whose host is killed as lost, and leaves its neigh
   await expectIntact(neighbour);
 });
 
-it.concurrent('refuses what a full disk cannot record, says why, and recovers once there is room', async () => {
+it.concurrent('refuses what a full disk cannot record, says why, and recovers once there is room', async ({ skip }) => {
+  skip(!IS_LINUX, 'only Linux can mount a small disk without root');
   const laptop = await site.addLaptop({ smallDisk: 'journals' });
   const traffic = await laptop.open();
   // With no room left in its last page, the log fails at its next line.
@@ -61,7 +63,10 @@ it.concurrent('refuses what a full disk cannot record, says why, and recovers on
   expect(isRunning((await laptop.open()).pid)).toBe(true);
 });
 
-it.concurrent('starts on a full disk, with a session to declare lost, and says why it refuses work', async () => {
+it.concurrent('starts on a full disk, with a session to declare lost, and says why it refuses work', async ({
+  skip,
+}) => {
+  skip(!IS_LINUX, 'only Linux can mount a small disk without root');
   const laptop = await site.addLaptop({ smallDisk: 'home' });
   const [kept, victim] = [await laptop.open(), await laptop.open()];
   await laptop.stopRunner();
@@ -91,7 +96,8 @@ it.concurrent("gives a session the runner's DATABASE_URL, unless it is that of t
   expect((await until('the output', async () => (await screen()).match(/^<.*>$/m)))[0]).toBe('<|redis://app>');
 });
 
-it.concurrent('holds no more descriptors after many sessions than before them', async () => {
+it.concurrent('holds no more descriptors after many sessions than before them', async ({ skip }) => {
+  skip(!IS_LINUX, 'descriptors are counted in /proc');
   const laptop = await site.addLaptop();
   const descriptors = () => readdirSync(`/proc/${laptop.runner.child.pid}/fd`).length;
   async function startAndEnd() {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { afterAll, it, vi } from 'vitest';
 import { Clock } from '../support/clock.ts';
+import { IS_LINUX } from '../support/platform.ts';
 import { startCluster } from './support/cluster.ts';
 import { FAULTS, type Scene } from './support/faults.ts';
 import { Site } from './support/site.ts';
@@ -41,7 +42,8 @@ afterAll(() => ASKED && console.log('In the runs that passed:', passed));
 it.concurrent.for(runs)(
   'keeps every guarantee through $count faults from seed $seed',
   { timeout: FAULTS_PER_RUN * FAULT_DEADLINE_MS },
-  async ({ seed, count }, { onTestFailed, onTestFinished }) => {
+  async ({ seed, count }, { onTestFailed, onTestFinished, skip }) => {
+    skip(!IS_LINUX, 'only Linux can mount a small disk without root');
     const injected = [];
     onTestFailed(() => console.error(`Seed ${seed} had injected: ${injected.join(', ')}.`));
     const clock = new Clock();

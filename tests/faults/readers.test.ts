@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { WebSocket } from 'ws';
+import { IS_LINUX } from '../support/platform.ts';
 import { type Stack, startStack } from '../support/stack.ts';
 import { parentOf, until } from '../support/wait.ts';
 
@@ -33,7 +34,8 @@ async function stalledSocket(path, onMessage = () => {}) {
   return socket;
 }
 
-it('runs a flood to its end, and another session, past viewers that read nothing', async () => {
+it('runs a flood to its end, and another session, past viewers that read nothing', async ({ skip }) => {
+  skip(!IS_LINUX, 'memory is read from /proc');
   const [loud, quiet] = [await stack.api.startSession(stack.repo.id), await stack.api.startSession(stack.repo.id)];
   const path = `/v1/sessions/${loud.id}/terminal`;
   const stalled = await Promise.all(Array.from({ length: STALLED_READERS }, () => stalledSocket(path)));

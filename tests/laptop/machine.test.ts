@@ -34,6 +34,7 @@ story('a machine gains an agent, is healthy, and then breaks', (step) => {
     const { code, stdout } = await tenant.cli(['doctor']);
     const checks = [
       'files',
+      'node',
       'terminal',
       'hooks',
       'codex',

@@ -52,7 +52,7 @@ story('one session is run, and attached to until its death', (step) => {
       folder,
     );
     await window.shows(/ready>/);
-    window.type('echo $(expr length $KEY) $(expr length $1) $DATABASE_URL $(stty size) $(basename $PWD)\r');
+    window.type('echo $(expr $KEY : ".*") $(expr $1 : ".*") $DATABASE_URL $(stty size) $(basename $PWD)\r');
     await window.shows(/^13 16 mine 30 100 er$/m);
     expect(window.text()).toMatch(/^earlier\nSession \w{8}\. Ctrl-\] detaches/);
 

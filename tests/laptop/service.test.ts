@@ -33,9 +33,10 @@ function managedHome() {
       [...unit.matchAll(new RegExp(`^${key}=(.*)`, 'gm'))].flatMap(([, line]) =>
         JSON.parse(`[${line.replaceAll('" "', '","')}]`),
       );
-    const [, bin, ...args] = words('ExecStart');
+    const [shell, launcher, bin, ...args] = words('ExecStart');
     const env = Object.fromEntries(words('Environment').map((pair) => pair.split(/=(.*)/)));
-    started.push(new CliProcess(args, { bin, env: { HOME: scratch.env.HOME, ...env }, cwd: scratch.env.HOME }));
+    const node = [shell, launcher];
+    started.push(new CliProcess(args, { node, bin, env: { HOME: scratch.env.HOME, ...env }, cwd: scratch.env.HOME }));
     return { unit, env, service: started.at(-1) };
   }
   afterAll(async () => {

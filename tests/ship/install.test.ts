@@ -116,7 +116,7 @@ describe('installed from a tarball', () => {
   describeIf(existsSync(join(TOOLS, 'node')), 'on Node 24', `Run: ${INSTALL_TOOLS}`, () => {
     it('runs, session hosts included', async () => {
       const { api } = await upFrom([commands, TOOLS]);
-      expect((await askShell(api, '/proc/$PPID/exe --version')).output).toMatch(/^v24\./);
+      expect((await askShell(api, '"$(ps -o args= -p $PPID | sed "s/ --.*//")" --version')).output).toMatch(/^v24\./);
     });
   });
 });

@@ -5,12 +5,13 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
+import { BASH } from './platform.ts';
 import { until } from './wait.ts';
 
 export const BIN = fileURLToPath(new URL('../../bin/farhand.js', import.meta.url));
 
 export type Env = Record<string, string | undefined>;
-export type CliOptions = { env?: Env; cwd?: string; input?: string; bin?: string; uid?: number };
+export type CliOptions = { env?: Env; cwd?: string; input?: string; bin?: string; uid?: number; node?: string[] };
 export type CliResult = { code: number | null; stdout: string; stderr: string };
 
 /** A server sweeps as it starts and then not during a test, so a wake-up that is lost fails the test that waits for it. */
@@ -40,7 +41,7 @@ export function scratchEnv(dir: string, extra: Env = {}): Env {
   return {
     HOME,
     PATH,
-    SHELL: '/bin/bash',
+    SHELL: BASH,
     LANG: 'C.UTF-8',
     BROWSER: 'none',
     ...own,
@@ -64,8 +65,11 @@ export class CliProcess {
   stderr = '';
   running = true;
 
-  constructor(args: string[], { env = {}, cwd = tmpdir(), input, bin = BIN, uid }: CliOptions) {
-    this.child = spawn(process.execPath, [bin, ...args], { env, cwd, uid, gid: uid, detached: true });
+  constructor(
+    args: string[],
+    { env = {}, cwd = tmpdir(), input, bin = BIN, uid, node = [process.execPath] }: CliOptions,
+  ) {
+    this.child = spawn(node[0], [...node.slice(1), bin, ...args], { env, cwd, uid, gid: uid, detached: true });
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream]?.setEncoding('utf8').on('data', (text) => {
         this[stream] += text;

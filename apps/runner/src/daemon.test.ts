@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { type Rig, startRig } from '../test/rig.ts';
 import { addRepo, runnerStatus, startRunner, stopSessions } from './index.ts';
-import { findProcess } from './os/processes.ts';
+import { processes } from './os/processes.ts';
 import { sessionFiles, statePath } from './state/layout.ts';
 
 let rig: Rig;
@@ -111,16 +111,19 @@ describe('messages', () => {
 describe('ending', () => {
   it('kills a child that ignores signals and has left its group and its parent', async () => {
     const id = await rig.launch();
-    await rig.send(id, `(setsid sh -c 'trap "" HUP TERM; echo $$ > stubborn.pid; exec sleep 100' &)`);
+    await rig.send(
+      id,
+      `(perl -MPOSIX -e 'fork and exit; setsid; exec @ARGV' sh -c 'trap "" HUP TERM; echo $$ > stubborn.pid; exec sleep 100' &)`,
+    );
     await expect.poll(() => fileText('stubborn.pid')).toMatch(/\n/);
     await rig.server.ask('session.stop', { sessionId: id });
     expect(rig.server.events(id).at(-1)).toMatchObject({ type: 'session.ended', data: { reason: 'stopped' } });
-    expect([pidOf(id), Number(fileText('stubborn.pid'))].map(findProcess)).toEqual([undefined, undefined]);
+    expect([pidOf(id), Number(fileText('stubborn.pid'))].map(processes.find)).toEqual([undefined, undefined]);
   });
 
   it('ends a session whose host was killed as lost', async () => {
     const id = await rig.launch();
-    process.kill(findProcess(pidOf(id)).parent, 'SIGKILL');
+    process.kill(processes.find(pidOf(id)).parent, 'SIGKILL');
     await expect.poll(() => rig.server.data(id, 'session.ended')).toMatchObject([{ reason: 'lost' }]);
     expect(await rig.server.ask('session.probe', { sessionId: id })).toEqual({ alive: false });
     await expect(rig.read(id)).rejects.toMatchObject({ code: 'session_ended' });

@@ -11,6 +11,7 @@ import { CheckpointWatch } from './review/checkpoint-watch.ts';
 import { Checkpointer } from './review/checkpointer.ts';
 import { Clones } from './roots/clones.ts';
 import { listRoots } from './roots/roots.ts';
+import { followNode } from './sessions/follow-node.ts';
 import { keepAwake } from './sessions/keep-awake.ts';
 import { SessionRegistry } from './sessions/registry.ts';
 import { type DaemonLock, lockDaemon } from './state/daemon-lock.ts';
@@ -115,7 +116,9 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
   );
   const expire = logged('remove old tickets', async () => expireTickets(home));
   const renewLock = logged('renew the lock', async () => lock.renew());
+  const lookForNode = logged('look for Node', () => followNode(registry));
   const timers = [
+    setInterval(lookForNode, INVENTORY_INTERVAL_MS),
     setInterval(renewLock, INVENTORY_INTERVAL_MS),
     setInterval(expire, INVENTORY_INTERVAL_MS),
     setInterval(sendInventory, INVENTORY_INTERVAL_MS),

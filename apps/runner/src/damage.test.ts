@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { DAMAGE } from '../test/damage.ts';
 import { type Rig, startRig } from '../test/rig.ts';
 import { addEngine, addRepo, runnerStatus, startRunner, stopSessions } from './index.ts';
-import { findProcess } from './os/processes.ts';
+import { processes } from './os/processes.ts';
 import { readRecords } from './sessions/records.ts';
 import { sessionFiles, statePath } from './state/layout.ts';
 import { repoKey } from './workspaces/repos.ts';
@@ -30,7 +30,7 @@ async function expectWorking(id: string) {
 async function usedSession() {
   const id = await rig.launch();
   await expectWorking(id);
-  const pids = [pidOf(id), findProcess(pidOf(id)).parent];
+  const pids = [pidOf(id), processes.find(pidOf(id)).parent];
   return { id, pids, files: sessionFiles(rig.home, id) };
 }
 

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pino } from 'pino';
+import { BASH } from '../../../tests/support/platform.ts';
 import { addRepo, type RunningRunner, startRunner, stopSessions } from '../src/index.ts';
 import { savePairing } from '../src/state/pairing.ts';
 import { LinkServer } from './link-server.ts';
@@ -19,7 +20,7 @@ export async function startRig(extraEnv: Record<string, string> = {}, folder?: s
   const [home, runtimeDir, cwd] = [join(root, "it's home"), join(root, 'dist'), folder ?? join(root, 'repo')];
   mkdirSync(cwd, { recursive: true });
   execFileSync(join(PACKAGE, '../../node_modules/.bin/tsdown'), ['--out-dir', runtimeDir], { cwd: PACKAGE });
-  const env = { HOME: root, PATH: '/usr/bin:/bin', SHELL: '/bin/bash', ...extraEnv };
+  const env = { HOME: root, PATH: '/usr/bin:/bin', SHELL: BASH, ...extraEnv };
   const server = await LinkServer.start();
   savePairing(home, { url: `${server.url}/`, runnerId: randomUUID(), secret: 's', token: 't', name: 'laptop' });
   addRepo(home, { path: cwd }, env);

@@ -28,6 +28,7 @@ export const NoticeCode = z.enum([
   'hand_over_failed',
   'messages_returned',
   'task_tools_off',
+  'node_missing',
   'agent_fault',
   'setting_changed',
   'draft_saved',

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { BASH } from '../../support/platform.ts';
 
 export const ENGINE_BIN_DIR = fileURLToPath(new URL('../node_modules/.bin', import.meta.url));
 const INVENTED_KEY = 'scripted-key';
@@ -36,7 +37,7 @@ function emptyScratch(configName: string): Scratch {
     home,
     cwd,
     configDir,
-    env: { HOME: home, PATH, USER: 'tester', SHELL: '/bin/bash', TERM: 'xterm-256color', LANG: 'C.UTF-8' },
+    env: { HOME: home, PATH, USER: 'tester', SHELL: BASH, TERM: 'xterm-256color', LANG: 'C.UTF-8' },
     remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
   };
 }

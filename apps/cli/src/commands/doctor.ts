@@ -13,14 +13,16 @@ function render(finding: Finding): string {
 }
 
 async function doctor(options: JsonOption): Promise<void> {
-  const [machine, state, network] = await Promise.all([
+  const [machine, state, network, node] = await Promise.all([
     import('../doctor/machine.ts'),
     import('../doctor/state.ts'),
     import('../doctor/network.ts'),
+    import('../doctor/node.ts'),
   ]);
   const home = openHome();
   const checks = {
     files: state.checkState,
+    node: node.checkNode,
     terminal: machine.checkTerminal,
     engines: machine.checkEngines,
     repos: machine.checkRepos,

@@ -7,10 +7,10 @@ import {
   BUILT_IN,
   engineEnvironment,
   findProgram,
-  INHIBITOR,
   listRepos,
   locateEngine,
   machineEngines,
+  PLATFORM,
   selfTest,
 } from '@farhand/runner';
 
@@ -79,7 +79,7 @@ export async function checkRepos(home: string): Promise<Finding[]> {
 }
 
 export async function checkSleep(): Promise<Finding[]> {
-  const [program] = INHIBITOR;
+  const [program] = PLATFORM.inhibitor;
   if (!wantsKeepAwake())
     return [ok('sleep', 'FARHAND_KEEP_AWAKE is off, so the machine may sleep while an agent works.')];
   if (findProgram(program, env))

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { serviceEnvironment } from '@farhand/runner';
+import { StableNode } from '@farhand/runner/state';
 import { stopDaemon } from '../daemon/stop.ts';
 import { ENTRY_FILE } from '../install.ts';
 import { serviceOf } from './installed.ts';
@@ -10,17 +11,18 @@ export async function installService(home: string, what: 'runner' | 'up'): Promi
   service.requireManager();
   service.uninstall();
   await stopDaemon(home);
+  const node = new StableNode(home);
+  node.install();
   const log = service.install({
-    command: [process.execPath, ENTRY_FILE, what, '--service'],
+    // systemd refuses a program whose own path has a quote in it.
+    command: ['/bin/sh', node.launcher, ENTRY_FILE, what, '--service'],
     env: { ...serviceEnvironment(process.env), FARHAND_HOME: home },
     errorLog: join(home, 'logs', 'service.log'),
   });
   const notes = [
     `Installed ${service.file}. It starts at each login; \`farhand runner uninstall\` removes it.`,
     'It keeps your PATH, proxy and FARHAND_ variables as they are now, and no API key of an agent.',
-    ...(process.platform === 'linux'
-      ? ['To keep sessions alive after you log out, run `loginctl enable-linger`.']
-      : []),
+    ...service.advice,
   ];
   return { notes, log };
 }

@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { StableNode } from '@farhand/runner/state';
 import type { Logger } from 'pino';
 import { DAEMON_STOP_DEADLINE_MS } from '../daemon/stop.ts';
 import { ENTRY_FILE } from '../install.ts';
@@ -19,6 +20,7 @@ export type ChildDaemon = {
  */
 export function forkDaemon(home: string, log: Logger): ChildDaemon {
   const child = fork(ENTRY_FILE, ['runner'], {
+    execPath: new StableNode(home).find(),
     env: { ...process.env, FARHAND_HOME: home },
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

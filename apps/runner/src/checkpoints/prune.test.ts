@@ -10,7 +10,8 @@ it.each([
 ])('removes old checkpoints by their %s, and keeps all of a later one', async (_, days, maxBytes) => {
   const { sh, store, home } = await scratchCheckout('mkdir d; echo same > d/kept; head -c 100000 /dev/urandom > big');
   const old = await takeCheckpoint(store);
-  sh(`find '${store.path}' -exec touch -d '${days} days ago' {} +; head -c 100000 /dev/urandom > big`);
+  const then = new Date(Date.now() - days * 86_400_000).toISOString();
+  sh(`find '${store.path}' -exec touch -d ${then} {} +; head -c 100000 /dev/urandom > big`);
   const recent = await takeCheckpoint(store);
 
   await pruneCheckpoints(home, Date.now(), maxBytes);

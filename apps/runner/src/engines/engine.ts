@@ -12,6 +12,7 @@ import type {
 import type { AcpPlan, AgentOffers } from '../host/acp-contract.ts';
 import type { HostState, LaunchRule, SessionRecord, Signal, StatusFile, Typing } from '../host/contract.ts';
 import type { Environment } from '../os/child.ts';
+import type { Foreground } from '../os/foreground.ts';
 import type { ProcessId } from '../os/processes.ts';
 import type { Conversation } from '../transcripts/conversations.ts';
 import type { TranscriptFormat } from '../transcripts/format.ts';
@@ -71,6 +72,8 @@ export interface Observation {
   record: SessionRecord;
   process: ProcessId;
   state: HostState;
+  /** Only for an engine with `readsForeground`. */
+  foreground?: Foreground;
   /** The latest call of each hook. */
   hooks: ReadonlyMap<string, HookCall>;
   /** The last message that Farhand began to type. */
@@ -184,6 +187,8 @@ export interface ConversationStore {
 export interface ChatModelRequest {
   /** The engine's program. */
   file: string;
+  /** The program that runs Farhand's own scripts. */
+  node: string;
   /** An empty folder, so that no project's instructions or settings apply. */
   cwd: string;
   env: Environment;
@@ -230,6 +235,8 @@ export interface Engine {
   signals?: Signal[];
   /** How often to look for changes that the host cannot see. */
   pollMs: number;
+  /** Its status depends on which process has the terminal. */
+  readsForeground?: boolean;
   /** A name to search for, or an absolute path. */
   program(env: Environment): string;
   plan(request: LaunchRequest): LaunchPlan;
@@ -237,7 +244,7 @@ export interface Engine {
   taskArgs?(server: TaskServer, request: LaunchRequest): string[];
   status(seen: Observation): Status;
   /** In words, a job that ending the session would cut short. */
-  runningJob(seen: Observation): string | undefined;
+  runningJob(seen: Observation): string | undefined | Promise<string | undefined>;
   /** `text` has no control characters but line feeds and tabs. */
   typing(text: string, seen: Observation): Typing;
   /** Whether the engine would take a person's text as a command of its own and not as a prompt. */

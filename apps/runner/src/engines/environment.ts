@@ -1,6 +1,7 @@
 import { delimiter } from 'node:path';
 
 import type { Environment } from '../os/child.ts';
+import { PLATFORM } from '../os/platform.ts';
 import { BUILT_IN } from './catalog.ts';
 
 const DROPPED = [
@@ -48,7 +49,7 @@ export function engineEnvironment(inherited: NodeJS.ProcessEnv): Environment {
   }
   env.PATH = withoutNpmEntries(env.PATH ?? '/usr/local/bin:/usr/bin:/bin');
   // A service manager gives no locale, and a shell without one mangles everything but ASCII.
-  if (!env.LANG && !env.LC_ALL && !env.LC_CTYPE) env.LANG = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
+  if (!env.LANG && !env.LC_ALL && !env.LC_CTYPE) env.LANG = PLATFORM.locale;
   return { ...env, TERM: 'xterm-256color', COLORTERM: 'truecolor' };
 }
 

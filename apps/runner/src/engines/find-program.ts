@@ -1,8 +1,8 @@
-import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Environment } from '../os/child.ts';
-import { listFolder } from '../os/files.ts';
+import { isRunnable, listFolder } from '../os/files.ts';
+import { PLATFORM } from '../os/platform.ts';
 import { BUILT_IN } from './catalog.ts';
 
 const HOME_FOLDERS = [
@@ -23,20 +23,9 @@ export function searchFolders(program: string, env: Environment): string[] {
     ...(env.PATH ?? '').split(delimiter).filter(isAbsolute),
     ...HOME_FOLDERS.map((folder) => join(home, folder)),
     ...newestFirst.map((version) => join(nvm, version, 'bin')),
-    ...(process.platform === 'darwin' ? ['/opt/homebrew/bin', '/usr/local/bin'] : []),
+    ...PLATFORM.programFolders,
   ];
   return [...new Set(folders)];
-}
-
-function isRunnable(path: string): boolean {
-  try {
-    // Most are missing, and throwing an error for each would cost an idle daemon more than the checks do.
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 export function findProgram(program: string, env: Environment): string | undefined {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Runtime } from '../state/runtime.ts';
 
 /** Not `farhand`, which a person may have given to the server's own MCP endpoint. */
 export const TASK_SERVER_NAME = 'farhand_tasks';
@@ -20,7 +21,7 @@ export interface TaskServerOptions {
 export type TaskServer = (options: TaskServerOptions) => { command: string; args: string[] };
 
 /** The socket is an argument because an engine may start its servers with an emptied environment. */
-export function taskServer(runtime: string, socket: string): TaskServer {
-  const args = [...NODE_FLAGS, join(runtime, 'tasks.cjs'), socket];
-  return (options) => ({ command: process.execPath, args: [...args, JSON.stringify(options)] });
+export function taskServer({ folder, node }: Runtime, socket: string): TaskServer {
+  const args = [...NODE_FLAGS, join(folder, 'tasks.cjs'), socket];
+  return (options) => ({ command: node.launcher, args: [...args, JSON.stringify(options)] });
 }

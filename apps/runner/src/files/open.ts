@@ -2,13 +2,12 @@ import { type BigIntStats, constants } from 'node:fs';
 import { type FileHandle, lstat, open, readlink, realpath } from 'node:fs/promises';
 import { Failure } from '@farhand/protocol';
 import { bytesOf, type RawName } from '../git/names.ts';
+import { PLATFORM } from '../os/platform.ts';
 import { isInside, outside, type Resolved, unreadable } from './resolve.ts';
 import type { WorkspaceRoot } from './workspace-root.ts';
 
-/** macOS can refuse a link anywhere in a path, with a flag that Node does not name. Linux refuses only one at its end. */
-const NO_LINKS = process.platform === 'darwin' ? 0x2000_0000 : constants.O_NOFOLLOW;
 /** In case a pipe or a terminal has taken the file's place since it was looked at. */
-const FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY | NO_LINKS;
+const FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY | PLATFORM.noLinksFlag;
 
 /** A file or a folder. Its user must close it. */
 export interface Opened extends Resolved {
@@ -24,8 +23,8 @@ function requireOrdinary(path: string, stats: BigIntStats): void {
 }
 
 async function pin(handle: FileHandle, real: RawName): Promise<{ pinned: RawName; opened: RawName }> {
-  if (process.platform !== 'linux') return { pinned: real, opened: await realpath(bytesOf(real), 'latin1') };
-  const pinned = `/proc/self/fd/${handle.fd}`;
+  if (!PLATFORM.descriptorFolder) return { pinned: real, opened: await realpath(bytesOf(real), 'latin1') };
+  const pinned = `${PLATFORM.descriptorFolder}/${handle.fd}`;
   return { pinned, opened: await readlink(pinned, 'latin1') };
 }
 

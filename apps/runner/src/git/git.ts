@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { Failure, MASK, maskSecrets } from '@farhand/protocol';
 import { type Environment, startChild } from '../os/child.ts';
+import { signalGroup } from '../os/signals.ts';
 
 const READ_LIMIT_MS = 30_000;
 /** A hook may run a whole test suite, and a large repository is slow to check out. */
@@ -94,8 +95,7 @@ export class Git {
     const limit = setTimeout(() => {
       wasStopped = true;
       // Signal the whole process group, so that its hooks end too.
-      const { pid, exitCode, signalCode } = child.process;
-      if (pid && exitCode === null && signalCode === null) process.kill(-pid, 'SIGTERM');
+      signalGroup(child.process, 'SIGTERM');
     }, limitMs);
     const output: Buffer[] = [];
     let bytes = 0;

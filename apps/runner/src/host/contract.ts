@@ -209,6 +209,8 @@ export interface HostState {
   /** The host is typing a message. */
   typing: boolean;
   visibleViewers: number;
+  /** The program in the terminal's foreground, on a system that has no /proc to read it from. */
+  foregroundName?: string;
   /** Its screen is so small that an engine may cut its dialogs short. */
   isCramped?: boolean;
   resizedAt?: number;

@@ -50,7 +50,7 @@ export class ChatModels {
   }
 
   async #start(modelId: string, briefing: ModelBriefing): Promise<ChatModel> {
-    const { home, env } = this.#machine;
+    const { home, env, runtime } = this.#machine;
     const { engine, file } = locateEngine(home, briefing.engine, env);
     if (!engine.startChatModel) throw new Failure('unsupported_engine', `${engine.label} cannot be a chat's model.`);
     const cwd = statePath(home, 'chat');
@@ -59,6 +59,6 @@ export class ChatModels {
       void this.#server
         .request('model.text', { modelId, text })
         .catch((err: unknown) => this.#log.debug({ err }, 'A piece of a reply was not sent.'));
-    return engine.startChatModel({ file, cwd, env, id: modelId, briefing, onText });
+    return engine.startChatModel({ file, node: runtime.node.find(), cwd, env, id: modelId, briefing, onText });
   }
 }

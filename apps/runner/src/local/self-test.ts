@@ -24,14 +24,14 @@ export async function selfTest(home: string, runtimeDir: string): Promise<SelfTe
     const machine = { home: scratch, env, runtime: runtimeFor(scratch, runtimeDir) };
     machine.runtime.install();
     const repoPath = addRepo(scratch, { path: scratch }, env).path;
-    const { record, spec } = prepareLaunch(
+    const { node, record, spec } = prepareLaunch(
       machine,
       { sessionId: randomUUID(), repoPath, engine: FALLBACK_ENGINE.name },
       { inUse: false },
     );
     const args = ['-c', SCRIPT, statePath(scratch, 'hook')];
     let fault: Error | undefined;
-    const host = startHost({ record, spec: { ...spec, args } }, (error) => (fault = error));
+    const host = startHost({ node, record, spec: { ...spec, args } }, (error) => (fault = error));
     const deadline = setTimeout(() => host.kill('SIGKILL'), DEADLINE_MS);
     await once(host, 'close').finally(() => clearTimeout(deadline));
 

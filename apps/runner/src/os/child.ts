@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { signalGroup } from './signals.ts';
 
 export type Environment = Record<string, string>;
 
@@ -20,10 +21,7 @@ export function startChild(
   options: { cwd: string; env: Environment; limitMs: number },
 ): Child {
   const child = spawn(file, args, { cwd: options.cwd, env: options.env, detached: true });
-  const kill = (): void => {
-    // Until Node has seen the exit, the pid cannot have been reused.
-    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
-  };
+  const kill = (): void => signalGroup(child, 'SIGKILL');
   const limit = setTimeout(kill, options.limitMs);
   const exited = new Promise<number | null>((resolve, reject) => {
     child.on('error', reject).on('close', resolve);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode } from './files.ts';
-import { isRunning, listProcesses, type ProcessId, pidsWith } from './processes.ts';
+import { isRunning, type ProcessId, processes } from './processes.ts';
+import { sendSignal } from './signals.ts';
 
 /** Every descendant of an engine inherits this, which finds even one that left its group and its parent. */
 export const SESSION_VARIABLE = 'FARHAND_SESSION_ID';
@@ -11,26 +11,21 @@ const KILL_ROUNDS = 20;
 const POLL_MS = 25;
 
 export function signalProcess(target: ProcessId, signal: NodeJS.Signals): void {
-  if (!isRunning(target)) return;
-  try {
-    process.kill(target.pid, signal);
-  } catch (error) {
-    // It has just ended, or it runs as another user, such as under sudo.
-    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
-  }
+  if (isRunning(target)) sendSignal(target.pid, signal);
 }
 
-function findTree(roots: ProcessId[], sessionId: string): ProcessId[] {
-  const rows = listProcesses().filter(({ pid }) => pid !== process.pid);
-  const marked = pidsWith(`${SESSION_VARIABLE}=${sessionId}`, rows);
+async function findTree(roots: ProcessId[], sessionId: string): Promise<ProcessId[]> {
+  const [all, marked] = await Promise.all([processes.list(), processes.pidsWith(`${SESSION_VARIABLE}=${sessionId}`)]);
+  const rows = all.filter(({ pid }) => pid !== process.pid);
   const pids = new Set([...roots.filter(isRunning).map(({ pid }) => pid), ...marked]);
+  pids.delete(process.pid);
   for (const pid of pids) for (const row of rows) if (row.parent === pid) pids.add(row.pid);
   return rows.filter(({ pid }) => pids.has(pid));
 }
 
 /** Asks an engine and all that it started to end, then kills whatever remains. False if there was nothing. */
 export async function endTree(engine: ProcessId | undefined, sessionId: string): Promise<boolean> {
-  let tree = findTree(engine ? [engine] : [], sessionId);
+  let tree = await findTree(engine ? [engine] : [], sessionId);
   if (tree.length === 0) return false;
   for (const signal of ['SIGHUP', 'SIGTERM', 'SIGCONT'] as const) {
     for (const target of tree) signalProcess(target, signal);
@@ -39,7 +34,7 @@ export async function endTree(engine: ProcessId | undefined, sessionId: string):
   while (tree.some(isRunning) && performance.now() < deadline) await sleep(POLL_MS);
 
   for (let round = 0; round < KILL_ROUNDS; round++) {
-    tree = findTree(tree, sessionId);
+    tree = await findTree(tree, sessionId);
     if (tree.length === 0) break;
     for (const target of tree) signalProcess(target, 'SIGKILL');
     await sleep(POLL_MS);

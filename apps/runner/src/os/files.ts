@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import {
+  accessSync,
   closeSync,
+  constants,
   fsyncSync,
   linkSync,
   mkdirSync,
   openSync,
   readdirSync,
+  readFileSync,
   readSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
@@ -46,6 +50,17 @@ export function listFolder(path: string): string[] {
   return ifPresent(() => readdirSync(path).sort()) ?? [];
 }
 
+export function isRunnable(path: string): boolean {
+  try {
+    // Most are missing, and throwing an error for each would cost an idle daemon more than the checks do.
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Without this, a power cut may undo a rename. */
 function flushFolder(folder: string): void {
   const descriptor = openSync(folder, 'r');
@@ -74,6 +89,11 @@ function publish(path: string, text: string | Buffer, mode: number, move: (from:
 /** A reader sees the old content or the new, never a part. */
 export function replaceFile(path: string, text: string | Buffer, mode: number = 0o600): void {
   publish(path, text, mode, renameSync);
+}
+
+/** Writes a script unless it is already there, whole and runnable. */
+export function ensureScript(path: string, text: string): void {
+  if (!isRunnable(path) || readFileSync(path, 'utf8') !== text) replaceFile(path, text, 0o700);
 }
 
 /** Of several processes that race to create a file, exactly one gets true. */

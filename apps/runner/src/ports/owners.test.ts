@@ -28,14 +28,16 @@ it('gives a process to the nearest session above it, and nothing of a daemon tha
   expect(await sessions()).toEqual(['a', 'a', undefined, undefined, 'b', 'b']);
 });
 
-it("looks at a stranger's socket again, but rarely", async () => {
+it("looks at a stranger's socket again while it is new, and then no more", async () => {
   vi.useFakeTimers({ toFake: ['performance'] });
   onTestFinished(() => vi.useRealTimers());
-  const missed = { pid: process.pid + 1, parent: 1 };
-  const { system, sessions } = machine([missed], { a: undefined });
-  for (let polls = 0; polls < 100; polls++, vi.advanceTimersByTime(3000)) expect(await sessions()).toEqual([undefined]);
-  expect(system.processes.mock.calls.length).toBeLessThan(12);
+  const [missed, stranger] = [1, 2].map((offset) => ({ pid: process.pid + offset, parent: 1 }));
+  const { system, sessions } = machine([missed, stranger], { a: undefined });
+  expect(await sessions()).toEqual([undefined, undefined]);
   missed.sessionId = 'a';
-  vi.advanceTimersByTime(60_000);
-  expect(await sessions()).toEqual(['a']);
+  for (let polls = 0; polls < 200; polls++) {
+    vi.advanceTimersByTime(3000);
+    expect(await sessions()).toEqual(['a', undefined]);
+  }
+  expect(system.processes).toHaveBeenCalledTimes(6);
 });

@@ -1,9 +1,9 @@
 import { coalesce } from '../os/coalesce.ts';
 import type { Listener, RunningProcess, System } from '../os/listeners/index.ts';
 
-/** A search can miss a process that forks and exits meanwhile, so a stranger's socket is looked at again, ever more rarely. */
+/** A search can miss a process that forks and exits meanwhile, so a stranger's socket is looked at again while it is new. */
 const MIN_RECHECK_MS = 2000;
-const MAX_RECHECK_MS = 60_000;
+const NEW_FOR_MS = 30_000;
 
 export interface Owner {
   sessionId: string;
@@ -76,7 +76,7 @@ export class Owners {
       listeners.map(({ id }) => {
         const before = this.#known.get(id);
         const [owner, firstAt] = [owners.get(id) ?? before?.owner, before?.firstAt ?? now];
-        const waitMs = owner ? Infinity : Math.min(Math.max(now - firstAt, MIN_RECHECK_MS), MAX_RECHECK_MS);
+        const waitMs = owner || now - firstAt > NEW_FOR_MS ? Infinity : Math.max(now - firstAt, MIN_RECHECK_MS);
         return [id, { owner, firstAt, recheckAt: now + waitMs }];
       }),
     );

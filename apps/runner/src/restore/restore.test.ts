@@ -34,8 +34,8 @@ const changedSince = (plan) => plan.steps.filter((step) => step.changedSince).ma
 
 it('undoes one turn and keeps what came after, even in the same file', async () => {
   const { sh, turn, undo } = await checkout(`seq 20 > apart; seq 3 > clash; ${COMMIT}`);
-  const first = await turn('sed -i s/^2$/two/ apart clash; echo new > made');
-  await turn('sed -i s/^19$/nineteen/ apart; sed -i s/two/TWO/ clash; echo later > other');
+  const first = await turn('perl -pi -e s/^2$/two/ apart clash; echo new > made');
+  await turn('perl -pi -e s/^19$/nineteen/ apart; perl -pi -e s/two/TWO/ clash; echo later > other');
   const undone = await undo(first);
   expect(sh('ls; grep [a-z] apart; cat clash')).toBe('apart\nclash\nother\nnineteen\n1\n2\n3\n');
   expect(changedSince(undone)).toEqual(['clash']);
@@ -58,9 +58,11 @@ it('names what people and other sessions changed, when all since a turn is undon
 it('gives back the very bytes and permissions, whatever git’s filters make of them', async () => {
   const filter = `git config filter.strip.clean 'grep -v output'; printf '*.nb filter=strip\n* text=auto\n' > .gitattributes`;
   const { sh, turn, undo } = await checkout(`${filter}; echo code > a.nb; echo 1 > key; ${COMMIT}`);
-  sh(`printf 'more\noutput\n' > a.nb; printf 'x\r\n' > dos; chmod 600 key; printf 1 > "$(printf 'caf\\351')"`);
+  // The disks of macOS refuse a name that is not UTF-8.
+  const [accent, read] = process.platform === 'linux' ? ['\\351', '\xe9'] : ['e', 'e'];
+  sh(`printf 'more\noutput\n' > a.nb; printf 'x\r\n' > dos; chmod 600 key; printf 1 > "$(printf 'caf${accent}')"`);
   const undone = await undo(await turn(`printf 'other\noutput 2\n' > a.nb; echo x > dos; echo 2 > key; rm caf*`));
-  expect(sh('cat a.nb dos key; stat -c %a key; echo caf*')).toBe('more\noutput\nx\r\n1\n600\ncaf\xe9\n');
+  expect(sh('cat a.nb dos key; find key -perm 600; echo caf*')).toBe(`more\noutput\nx\r\n1\nkey\ncaf${read}\n`);
   await undone.reverse();
   expect(sh('cat a.nb dos')).toBe('other\noutput 2\nx\n');
 });
@@ -84,7 +86,7 @@ it('puts back a file of LFS, and not its pointer', async (test) => {
 it('leaves submodules, other checkouts and very large files alone, and says so', async () => {
   const inner = (name: string) => `git init -q ${name}; (cd ${name}; echo 1 > x; ${COMMIT})`;
   const { sh, turn, undo } = await checkout(`${inner('edited')}; ${inner('moved')}; echo 1 > a; ${COMMIT}`);
-  const edits = `echo 2 > edited/x; (cd moved; echo 2 > x; ${COMMIT}); ${inner('new')}; truncate -s 65M big; echo 2 > a`;
+  const edits = `echo 2 > edited/x; (cd moved; echo 2 > x; ${COMMIT}); ${inner('new')}; dd if=/dev/null of=big bs=1048576 seek=65; echo 2 > a`;
   const undone = await undo(await turn(edits));
   expect(presentPlan(undone).leftAlone.sort()).toEqual(['big', 'edited', 'moved', 'new/']);
   expect(sh('cat a edited/x moved/x new/x; ls big')).toBe('1\n2\n2\n1\nbig\n');
@@ -160,7 +162,7 @@ it('says what stays staged', async () => {
 });
 
 it.each(['true', 'input'])('gives a file its own line endings back, with autocrlf %s', async (setting) => {
-  const files = `printf 'a\\nb\\n' > unix; printf 'a\\r\\nb\\r\\n' > dos; touch -d yesterday unix dos`;
+  const files = `printf 'a\\nb\\n' > unix; printf 'a\\r\\nb\\r\\n' > dos; touch -t 202001010000 unix dos`;
   const { sh, turn, undo } = await checkout(`git config core.autocrlf ${setting}; ${files}; ${COMMIT}`);
   await undo(await turn('echo c | tee unix dos'));
   expect(sh('cat unix dos')).toBe('a\nb\na\r\nb\r\n');

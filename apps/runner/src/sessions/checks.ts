@@ -87,7 +87,7 @@ export class Checks {
     const mark = { [SESSION_VARIABLE]: record.id };
     const env = { ...this.#machine.env, ...mark, CI: '1', NO_COLOR: '1', TERM: 'dumb' };
     const spec: CheckSpec = { id, command, cwd: session.place().cwd, env, resultFile: files.checkResult };
-    const child = spawn(process.execPath, [join(runtime.folder, 'check.cjs')], {
+    const child = spawn(runtime.node.find(), [join(runtime.folder, 'check.cjs')], {
       cwd: '/',
       env: mark,
       detached: true,

@@ -1,21 +1,16 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { PLATFORM } from '../os/platform.ts';
 import type { SessionRegistry } from './registry.ts';
 import { type Session, unlessEnded } from './session.ts';
 
 /** Machines take minutes to fall asleep. */
 const LOOK_INTERVAL_MS = 2000;
 
-/** Each keeps the machine awake while `cat` runs. That ends with its input, even if the daemon is killed. */
-export const INHIBITOR: [string, ...string[]] =
-  process.platform === 'darwin'
-    ? ['caffeinate', '-i', 'cat']
-    : ['systemd-inhibit', '--what=idle', '--who=Farhand', '--why=An agent is working or waiting', 'cat'];
-
 /** Keeps the machine from idle sleep while an agent is working or waiting, until `stopped`. */
 export async function keepAwake(registry: SessionRegistry, log: Logger, stopped: AbortSignal): Promise<void> {
-  const [program, ...args] = INHIBITOR;
+  const [program, ...args] = PLATFORM.inhibitor;
   let holder: ChildProcess | undefined;
 
   async function isBusy(session: Session): Promise<boolean> {

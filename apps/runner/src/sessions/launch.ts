@@ -31,6 +31,8 @@ const QUOTED_OUTPUT_LENGTH = 600;
 export type LaunchParams = Params<RunnerMethods, 'session.launch'>;
 
 export interface Launch {
+  /** The program that runs the host. */
+  node: string;
   record: SessionRecord;
   spec: HostSpec & Partial<AcpSpec>;
 }
@@ -63,7 +65,8 @@ export function prepareLaunch(
   params: LaunchParams,
   { inUse, endedAt, worktree, before, besideIn, earlierRecord }: LaunchContext,
 ): Launch {
-  const [home, runtime] = [machine.home, machine.runtime.folder];
+  const { home, runtime } = machine;
+  const node = runtime.node.find();
   const { sessionId, repoPath, conversationId, ticket } = params;
   const repo = requireRepo(home, repoPath);
   const local = ticket ? redeemTicket(home, ticket, params) : undefined;
@@ -110,14 +113,14 @@ export function prepareLaunch(
     PATH: [env.PATH, ...PATH].join(delimiter),
     [SESSION_VARIABLE]: sessionId,
     FARHAND_SESSION_SOCKET: socket,
-    FARHAND_HOOK_NODE: process.execPath,
-    FARHAND_HOOK_SHIM: join(runtime, 'hook.cjs'),
+    FARHAND_HOOK_SHIM: join(runtime.folder, 'hook.cjs'),
   };
   const { gitDir, base } = readCheckout(new Git(cwd, env));
   const setup =
     worktree?.isNew && repo.setup ? { command: repo.setup, env: { FARHAND_REPO_PATH: repoPath } } : undefined;
   const createdAt = Date.now();
   return {
+    node,
     record: {
       ...plan,
       gitDir,
@@ -128,7 +131,7 @@ export function prepareLaunch(
       engine: engine.name,
       cwd,
       socket,
-      runtime,
+      runtime: runtime.folder,
       createdAt,
       continuity,
       brief,
@@ -164,14 +167,14 @@ export function prepareLaunch(
 }
 
 /** The record is on disk first, so that no host runs which a later daemon could not find. */
-export function startHost({ record, spec }: Launch, onError: (error: Error) => void): ChildProcess {
+export function startHost({ node, record, spec }: Launch, onError: (error: Error) => void): ChildProcess {
   replaceFile(spec.files.record, JSON.stringify(record));
   mkdirSync(spec.files.attachments, { recursive: true, mode: 0o700 });
   const log = openSync(spec.files.log, 'a', 0o600);
   try {
     const { flags, bundle } = spec.acp ? ACP_HOST : PTY_HOST;
     const args = [...flags, join(record.runtime, bundle), record.id];
-    const host = spawn(process.execPath, args, { cwd: '/', env: {}, detached: true, stdio: ['pipe', 'ignore', log] });
+    const host = spawn(node, args, { cwd: '/', env: {}, detached: true, stdio: ['pipe', 'ignore', log] });
     host.on('error', onError).unref();
     host.stdin?.on('error', onError).end(JSON.stringify(spec));
     return host;

@@ -16,10 +16,11 @@ import { engineOfSession } from '../engines/lookup.ts';
 import { readMovedCheckout } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { HostClient } from '../host/client.ts';
-import type { HostMethods, SessionRecord, StopCause } from '../host/contract.ts';
+import type { HostMethods, HostState, SessionRecord, StopCause } from '../host/contract.ts';
 import type { Environment } from '../os/child.ts';
 import { elapsed } from '../os/elapsed.ts';
 import { hasCode } from '../os/files.ts';
+import { type Foreground, type ForegroundReader, foregroundReader } from '../os/foreground.ts';
 import type { SessionFiles } from '../state/layout.ts';
 import type { Machine } from '../state/machine.ts';
 import { followMove } from '../workspaces/follow-move.ts';
@@ -68,6 +69,7 @@ export class Session {
   readonly #env: Environment;
 
   #ending: Promise<unknown> | undefined;
+  #foreground: ForegroundReader | undefined;
   #place: Place;
   /** The latest hook call when `#place` was worked out. */
   #placedAfter: HookCall | undefined;
@@ -143,9 +145,10 @@ export class Session {
     if (exit) throw this.#ended();
     if (!launched || !engine) return undefined;
     const state = await this.request('state', {});
+    const foreground = this.engine.readsForeground ? await this.#readForeground(engine.pid, state) : undefined;
     const { hooks, lastMessage, damagedFile } = this.#history.expectBytes(state.journalBytes ?? 0);
     if (damagedFile) throw this.#ended();
-    return { record: this.record, process: engine, state, hooks, lastMessage, now: Date.now() };
+    return { record: this.record, process: engine, state, foreground, hooks, lastMessage, now: Date.now() };
   }
 
   status(seen: Observation | undefined): Status {
@@ -222,7 +225,8 @@ export class Session {
     if (seen.state.typing) return 'A message is being typed into it.';
     if (seen.state.visibleViewers > 0) return 'Someone is watching its terminal.';
     if (activity === 'waiting') return `${this.engine.label} is waiting for an answer.`;
-    return this.engine.runningJob(seen) ?? (activity === 'working' ? `${this.engine.label} is working.` : undefined);
+    const job = await this.engine.runningJob(seen);
+    return job ?? (activity === 'working' ? `${this.engine.label} is working.` : undefined);
   }
 
   async request<Method extends keyof HostMethods>(
@@ -280,6 +284,12 @@ export class Session {
       keyAt: seen.state.keyAt,
     });
     return taken ? null : 'draft';
+  }
+
+  #readForeground(pid: number, { foregroundName, halfTyped, keyAt, typing }: HostState): Promise<Foreground> {
+    this.#foreground ??= foregroundReader(pid);
+    const inputAt = halfTyped || typing ? undefined : Math.max(keyAt, this.#history.lastMessage?.at ?? 0);
+    return this.#foreground({ name: foregroundName, inputAt });
   }
 
   /** What the latest call of each hook says, oldest first. */

@@ -9,7 +9,7 @@ type Work = 'job' | 'turn' | null;
 export async function workNow(session: Session): Promise<Work> {
   const seen = await session.observe().catch(unlessEnded);
   if (!seen) return null;
-  if (session.engine.runningJob(seen)) return 'job';
+  if (await session.engine.runningJob(seen)) return 'job';
   return session.status(seen).activity === 'working' ? 'turn' : null;
 }
 

@@ -9,6 +9,7 @@ type Entry =
   | 'engines'
   | 'offers'
   | 'hook'
+  | 'node'
   | 'repos'
   | 'roots'
   | 'clones'

@@ -54,7 +54,7 @@ export class ClaudeChatModel implements ChatModel {
   readonly #usage = new Map<string, EventData<'usage'>>();
   #end: { failure?: string } | undefined;
 
-  constructor({ file, cwd, env, id, briefing, onText }: ChatModelRequest) {
+  constructor({ file, node, cwd, env, id, briefing, onText }: ChatModelRequest) {
     const socket = socketPath(join(cwd, id));
     secureSocketFolder(socket);
     this.#tools = createServer((pipe) => {
@@ -64,7 +64,7 @@ export class ClaudeChatModel implements ChatModel {
     this.#tools.on('error', (error) => this.#fail(error.message)).listen(socket);
 
     const mcp = JSON.stringify({
-      mcpServers: { farhand: { command: process.execPath, args: ['-e', BRIDGE, socket] } },
+      mcpServers: { farhand: { command: node, args: ['-e', BRIDGE, socket] } },
     });
     const args = [...ONLY_A_MODEL, '--mcp-config', mcp, `--system-prompt=${briefing.system}`];
     this.#child = startChild(file, args, { cwd, env: { ...env, ENABLE_TOOL_SEARCH: 'false' }, limitMs: TURN_LIMIT_MS });

@@ -4,7 +4,7 @@ import { parseJson } from '@farhand/protocol';
 import { z } from 'zod';
 import type { StatusFile } from '../../host/contract.ts';
 import { ifPresent, listFolder } from '../../os/files.ts';
-import { findProcess } from '../../os/processes.ts';
+import { processes } from '../../os/processes.ts';
 
 export const ProcessFile = z.object({
   pid: z.int(),
@@ -44,10 +44,9 @@ export function readProcessFile(path: string): ProcessFile | undefined {
   return ProcessFile.safeParse(parseJson(ifPresent(() => readFileSync(path, 'utf8')) ?? '')).data;
 }
 
-/** A killed process leaves its file behind. Start times are known to be comparable only on Linux. */
+/** A killed process leaves its file behind. */
 function mayBeRunning({ pid, procStart }: ProcessFile): boolean {
-  const found = findProcess(pid);
-  return found !== undefined && (process.platform !== 'linux' || !procStart || procStart === found.start);
+  return processes.mayBeRunning(pid, procStart);
 }
 
 function filesNaming(configDir: string, conversationId: string): ProcessFile[] {

@@ -3,11 +3,14 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '../../os/child.ts';
 import { hasCode, ifPresent, listFolder } from '../../os/files.ts';
+import { byPlatform } from '../../os/platform.ts';
 import { type Json, parseEntry } from '../../transcripts/json.ts';
 
 /** Where a company puts its policy. */
-export const MANAGED_FOLDER: string =
-  process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+export const MANAGED_FOLDER: string = byPlatform({
+  linux: '/etc/claude-code',
+  macos: '/Library/Application Support/ClaudeCode',
+});
 
 export function configDirOf(cwd: string, env: Partial<Environment>): string {
   return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude'));

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { SessionRecord } from '../../host/contract.ts';
 import { ifPresent, listFolder, readPart } from '../../os/files.ts';
+import { byPlatform } from '../../os/platform.ts';
 import { asString, parseEntry } from '../../transcripts/json.ts';
 import type { LaunchPlan } from '../engine.ts';
 
@@ -13,8 +14,8 @@ const SEARCHED_BYTES = 1024 * 1024;
 const TURN = /"type":\s*"assistant"|"kind":\s*"human"/;
 
 /** On macOS, Claude Code composes a path's accents first. */
-function projectName(cwd: string, platform: string = process.platform): string {
-  return (platform === 'darwin' ? cwd.normalize() : cwd).replace(/[^a-zA-Z0-9]/g, '-');
+function projectName(cwd: string, composes: boolean = byPlatform({ linux: false, macos: true })): string {
+  return (composes ? cwd.normalize() : cwd).replace(/[^a-zA-Z0-9]/g, '-');
 }
 
 function findTranscripts(configDir: string, cwd: string, conversationId: string): { all: string[]; own?: string } {
@@ -23,7 +24,7 @@ function findTranscripts(configDir: string, cwd: string, conversationId: string)
     .map((name) => join(projects, name, `${conversationId}.jsonl`))
     .filter((file) => existsSync(file));
   const start = (name: string): string => name.slice(0, PROJECT_NAME_LENGTH);
-  const names = [projectName(cwd, 'linux'), projectName(cwd, 'darwin')].map(start);
+  const names = [projectName(cwd, false), projectName(cwd, true)].map(start);
   return { all, own: all.find((file) => names.includes(start(basename(dirname(file))))) };
 }
 

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '../../os/child.ts';
 import { listFolder } from '../../os/files.ts';
-import { openFiles } from '../../os/open-files.ts';
+import { isOpen, openFiles } from '../../os/open-files.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const ID_LENGTH = 36;
@@ -52,4 +52,11 @@ export function runningChecker(home: string): (id: string) => boolean | null {
     const lock = join(folder, `${id}.lock`);
     return existsSync(lock) && (open?.has(lock) ?? null);
   };
+}
+
+/** The same for one conversation that is about to be resumed, which is worth a slower look. */
+export function mayBeOpen(home: string, id: string): boolean {
+  const locks = join(home, 'thread-writer-locks');
+  const lock = join(locks, `${id}.lock`);
+  return !existsSync(locks) || (existsSync(lock) && isOpen(realpathSync(lock)));
 }

@@ -5,7 +5,7 @@ import { readPart } from '../../os/files.ts';
 import { asString } from '../../transcripts/json.ts';
 import type { LaunchPlan, LaunchRequest } from '../engine.ts';
 import { modeArgs } from '../modes.ts';
-import { codexHomeOf, findRollout, runningChecker } from './home.ts';
+import { codexHomeOf, findRollout, mayBeOpen } from './home.ts';
 import { hookArgs } from './hook-args.ts';
 
 /** The folder comes early in a rollout's first line, which goes on to hold the whole system prompt. */
@@ -51,7 +51,7 @@ export function planLaunch(request: LaunchRequest): LaunchPlan {
   const common = { engineHome, modeToEnter: mode === PLAN_MODE && !ownArgs ? mode : undefined };
   const { file, obstacle } = conversationId ? findResumable(conversationId, engineHome, cwd) : {};
   if (!conversationId || !file) return { ...common, args: flags, conversationId: null, continuity: 'fresh', obstacle };
-  if (inUse || runningChecker(engineHome)(conversationId) !== false) {
+  if (inUse || mayBeOpen(engineHome, conversationId)) {
     const forkOf = { conversationId, file, size: statSync(file).size };
     return { ...common, args: ['fork', conversationId, ...flags], conversationId: null, continuity: 'forked', forkOf };
   }

@@ -1,7 +1,9 @@
+import { byPlatform } from '../platform.ts';
+import { systemTools } from '../system-tools.ts';
 import { linux } from './linux.ts';
-import { macos } from './macos.ts';
+import { macosSystem } from './macos.ts';
 import type { System } from './system.ts';
 
 export type { Listener, RunningProcess, System } from './system.ts';
 
-export const system: System = process.platform === 'linux' ? linux : macos;
+export const system: System = byPlatform({ linux, macos: macosSystem(systemTools) });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { parseLsof, parsePs } from './macos.ts';
+import { macosSystem, parseLsof, parsePs } from './macos.ts';
 
 /** Recorded from lsof on Linux. On macOS the device is a hexadecimal number. */
 const LSOF = `p16490
@@ -48,4 +48,36 @@ it('takes the session from the environment, which follows the arguments', () => 
     { pid: 1, parent: 0, sessionId: undefined },
     { pid: 812, parent: 790, sessionId: 'b' },
   ]);
+});
+
+/** Written after the layout of macOS's `netstat -anv`, and not taken from a Mac. */
+const netstat = (pid, clientPort) => `Active Internet connections (including servers)
+Proto Recv-Q Send-Q  Local Address    Foreign Address  (state)     rhiwat shiwat    pid   epid  state    options
+tcp4       0      0  127.0.0.1.41201  127.0.0.1.${clientPort}  ESTABLISHED 408300 146988  ${pid}      0 0x0102 0x00000004
+tcp4       0      0  127.0.0.1.41201  *.*              LISTEN      131072 131072  ${pid}      0 0x0100 0x00000006
+`;
+
+it('runs lsof and ps again only when a listening socket changes, or when netstat shows none', async () => {
+  const output = { netstat: '', lsof: LSOF, ps: 'node vite\n' };
+  const ran = [];
+  const system = macosSystem({
+    async run(program) {
+      const name = program.split('/').at(-1);
+      if (name !== 'netstat') ran.push(name);
+      return output[name];
+    },
+  });
+  for (let look = 0; look < 5; look++) {
+    output.netstat = netstat(16490, 50000 + look);
+    expect(await system.listeners()).toHaveLength(5);
+    expect(await system.commandLine(16490)).toEqual(['node', 'vite']);
+  }
+  expect(ran).toEqual(['lsof', 'ps']);
+
+  Object.assign(output, { netstat: netstat(7, 50000), lsof: LSOF.replace('p16490', 'p7') });
+  expect((await system.listeners())[0].pid).toBe(7);
+  output.netstat = '';
+  await system.listeners();
+  output.lsof = '';
+  expect(await system.listeners()).toEqual([]);
 });

@@ -1,19 +1,10 @@
-import { execFile } from 'node:child_process';
 import { SESSION_VARIABLE } from '../end-tree.ts';
+import type { SystemTools } from '../system-tools.ts';
 import type { Listener, RunningProcess, System } from './system.ts';
 
-const DEADLINE_MS = 5000;
 const SESSION_MARK = new RegExp(` ${SESSION_VARIABLE}=(\\S+)`, 'g');
 /** Numbers and no names, no calls that may block, no warnings, and one field to a line. */
 const LSOF_ARGUMENTS = ['-nPbw', '-iTCP', '-sTCP:LISTEN', '-Fpftdn'];
-
-function run(program: string, args: string[]): Promise<string> {
-  const options = { env: { LC_ALL: 'C' }, timeout: DEADLINE_MS, maxBuffer: 2 ** 26 };
-  return new Promise((resolve, reject) => {
-    // Both programs exit with 1 if they find nothing.
-    execFile(program, args, options, (error, stdout) => (error && error.code !== 1 ? reject(error) : resolve(stdout)));
-  });
-}
 
 /** A socket appears once for each process that has it open. */
 export function parseLsof(output: string): (Listener & { pid: number })[] {
@@ -39,17 +30,40 @@ export function parsePs(output: string): RunningProcess[] {
   });
 }
 
-const listeners = async (): Promise<ReturnType<typeof parseLsof>> =>
-  parseLsof(await run('/usr/sbin/lsof', LSOF_ARGUMENTS));
+/** The rows of the sockets that listen. Each names its process, in columns that differ between versions of macOS. */
+function listeningRows(netstat: string): string {
+  return (netstat.match(/^.* LISTEN .*$/gm) ?? []).sort().join('\n');
+}
 
-/** It sees only this user's sockets. */
-export const macos: System = {
-  listeners,
-  processes: async () => parsePs(await run('/bin/ps', ['-axEww', '-o', 'pid=,ppid=,command='])),
-  async socketsOf(pids) {
-    const all = await listeners();
-    return new Map(pids.map((pid) => [pid, all.filter((each) => each.pid === pid).map(({ id }) => id)]));
-  },
-  commandLine: async (pid) =>
-    (await run('/bin/ps', ['-ww', '-p', String(pid), '-o', 'command='])).split(/\s+/).filter(Boolean),
-};
+/**
+ * It sees only this user's sockets. `lsof` goes through every descriptor of every process, so it runs only when
+ * `netstat`, which reads one table of the kernel's, shows a change.
+ */
+export function macosSystem({ run }: SystemTools): System {
+  let last: { rows: string; sockets: ReturnType<typeof parseLsof>; commands: Map<number, string[]> } | undefined;
+
+  async function listeners(): Promise<ReturnType<typeof parseLsof>> {
+    const rows = listeningRows(await run('/usr/sbin/netstat', ['-anv', '-p', 'tcp']));
+    // No rows at all may mean that they are hidden from this process.
+    if (rows && rows === last?.rows) return last.sockets;
+    const sockets = parseLsof(await run('/usr/sbin/lsof', LSOF_ARGUMENTS));
+    last = { rows, sockets, commands: new Map() };
+    return sockets;
+  }
+
+  return {
+    listeners,
+    processes: async () => parsePs(await run('/bin/ps', ['-axEww', '-o', 'pid=,ppid=,command='])),
+    async socketsOf(pids) {
+      const all = await listeners();
+      return new Map(pids.map((pid) => [pid, all.filter((each) => each.pid === pid).map(({ id }) => id)]));
+    },
+    async commandLine(pid) {
+      const known = last?.commands;
+      const words =
+        known?.get(pid) ?? (await run('/bin/ps', ['-ww', '-p', String(pid), '-o', 'command='])).match(/\S+/g) ?? [];
+      known?.set(pid, words);
+      return words;
+    },
+  };
+}

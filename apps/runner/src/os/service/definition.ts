@@ -8,7 +8,12 @@ export interface ServiceDefinition {
 }
 
 /** One of the commands that make a manager act. */
-export type Step = { args: string[]; mayFail?: boolean };
+export interface Step {
+  args: string[];
+  mayFail?: boolean;
+  /** It is run again for as long as it succeeds. */
+  untilItFails?: boolean;
+}
 
 /** A platform's way of running something for as long as the person is logged in. */
 export interface ServiceManager {
@@ -19,6 +24,8 @@ export interface ServiceManager {
   probe: Step;
   start(name: string): Step[];
   stop(name: string): Step[];
+  /** What a person should know once it is installed. */
+  advice: string[];
   /** Where to read why it does not start. */
   logHint(service: ServiceDefinition): string;
 }

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { ServiceDefinition, ServiceManager } from './definition.ts';
+import type { ServiceDefinition, ServiceManager, Step } from './definition.ts';
 
 const DOMAIN = `gui/${process.getuid?.()}`;
 
@@ -37,13 +37,26 @@ function file(name: string): string {
   return join(homedir(), 'Library/LaunchAgents', `${name}.plist`);
 }
 
+/** `bootout` fails for an agent that is not loaded. It returns before the label has gone, and until then `bootstrap` fails. */
+function stop(name: string): Step[] {
+  return [
+    { args: ['bootout', `${DOMAIN}/${name}`], mayFail: true },
+    { args: ['print', `${DOMAIN}/${name}`], untilItFails: true },
+  ];
+}
+
 export const launchd: ServiceManager = {
   program: 'launchctl',
   file,
   render,
   probe: { args: ['print', DOMAIN] },
-  start: (name) => [{ args: ['enable', `${DOMAIN}/${name}`] }, { args: ['bootstrap', DOMAIN, file(name)] }],
-  // It fails for an agent that is not loaded.
-  stop: (name) => [{ args: ['bootout', `${DOMAIN}/${name}`], mayFail: true }],
+  // An agent stays loaded when its file is deleted.
+  start: (name) => [
+    ...stop(name),
+    { args: ['enable', `${DOMAIN}/${name}`] },
+    { args: ['bootstrap', DOMAIN, file(name)] },
+  ],
+  stop,
+  advice: [],
   logHint: ({ errorLog }) => errorLog,
 };

@@ -3,26 +3,33 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Failure } from '@farhand/protocol';
 import { replaceFile } from '../files.ts';
+import { byPlatform } from '../platform.ts';
 import type { ServiceDefinition, ServiceManager, Step } from './definition.ts';
 import { launchd } from './launchd.ts';
 import { systemd } from './systemd.ts';
 
 /** Past the time that systemd gives a service to stop. */
 const STEP_DEADLINE_MS = 100_000;
+const REPEAT_MS = 100;
 
 /** One service of this user's, in the platform's own manager. */
 export class Service {
   readonly file: string;
   readonly #name: string;
-  readonly #manager: ServiceManager = process.platform === 'darwin' ? launchd : systemd;
+  readonly #manager: ServiceManager;
 
-  constructor(name: string) {
+  constructor(name: string, manager: ServiceManager = byPlatform({ linux: systemd, macos: launchd })) {
+    this.#manager = manager;
     this.#name = name;
     this.file = this.#manager.file(name);
   }
 
   get isInstalled(): boolean {
     return existsSync(this.file);
+  }
+
+  get advice(): string[] {
+    return this.#manager.advice;
   }
 
   /** Fails, having changed nothing, where there is no manager. */
@@ -47,9 +54,24 @@ export class Service {
     return true;
   }
 
+  #repeatUntilItFails(args: string[]): void {
+    const { program } = this.#manager;
+    const deadline = performance.now() + STEP_DEADLINE_MS;
+    while (spawnSync(program, args, { stdio: 'ignore', timeout: STEP_DEADLINE_MS }).status === 0) {
+      if (performance.now() > deadline) {
+        throw new Failure('unavailable', `The service has not stopped. See \`${program} ${args.join(' ')}\`.`);
+      }
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, REPEAT_MS);
+    }
+  }
+
   #run(steps: Step[]): void {
     const { program } = this.#manager;
-    for (const { args, mayFail } of steps) {
+    for (const { args, mayFail, untilItFails } of steps) {
+      if (untilItFails) {
+        this.#repeatUntilItFails(args);
+        continue;
+      }
       const { status, stderr, error } = spawnSync(program, args, { encoding: 'utf8', timeout: STEP_DEADLINE_MS });
       if (status === 0 || mayFail) continue;
       const cause = `\`${program} ${args.join(' ')}\` failed (${error?.message ?? stderr.trim()}).`;

@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import type { TerminalSize } from '@farhand/protocol';
 import { type IPty, spawn } from 'node-pty';
 import { hasCode } from '../../../os/files.ts';
+import { PLATFORM } from '../../../os/platform.ts';
 import { identify, type ProcessId } from '../../../os/processes.ts';
 import type { HostSpec } from '../../contract.ts';
 
@@ -51,6 +52,10 @@ export class Program {
   /** Input that the program has not yet made room for. */
   get unwrittenBytes(): number {
     return this.#unwritten.length;
+  }
+
+  get foregroundName(): string | undefined {
+    return this.#open && PLATFORM.hostNamesForeground ? this.#pty.process : undefined;
   }
 
   write(input: string | Uint8Array): void {

@@ -85,6 +85,7 @@ export class PtyDriver implements Driver {
       takesPastes: this.#screen.bracketedPaste,
       line: this.#keyboard.halfTyped ? this.#line.text() : undefined,
       typing: this.#typing !== undefined,
+      foregroundName: this.#program.foregroundName,
       resizedAt: this.#viewers.resizedAt,
       isCramped: isCramped(this.#screen.size),
       visibleViewers: [...this.#viewers.viewers].filter((viewer) => viewer.visible).length,

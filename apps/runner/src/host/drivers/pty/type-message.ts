@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ifPresent } from '../../../os/files.ts';
+import { PLATFORM } from '../../../os/platform.ts';
 import type { Typing } from '../../contract.ts';
 import { boxRefusal, commandRefusal } from './input-box.ts';
 import type { Program } from './program.ts';
@@ -8,8 +9,7 @@ import type { Screen } from './screen.ts';
 
 const STALL_LIMIT_MS = 10_000;
 const POLL_MS = 5;
-/** Without a line editor, the terminal itself gathers a line, and silently drops what passes this. */
-const MAX_PLAIN_LINE_BYTES = process.platform === 'linux' ? 4095 : 1023;
+const MAX_PLAIN_LINE_BYTES = PLATFORM.maxPlainLineBytes;
 
 async function written(program: Program): Promise<boolean> {
   let [unwritten, progressAt] = [program.unwrittenBytes, performance.now()];
