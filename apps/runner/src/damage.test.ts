@@ -37,7 +37,7 @@ async function usedSession() {
 async function expectLost({ id, pids }, file: string) {
   const lost = { reason: 'lost', detail: expect.stringContaining(file) };
   await expect.poll(() => rig.server.data(id, 'session.ended')).toMatchObject([lost]);
-  await expect.poll(() => pids.map(findProcess)).toEqual([undefined, undefined]);
+  await expect.poll(() => pids.map(processes.find)).toEqual([undefined, undefined]);
   expect(await rig.server.ask('session.stop', { sessionId: id })).toEqual({});
 }
 
@@ -76,7 +76,12 @@ describe('a journal', () => {
 
 it.each(Object.keys(DAMAGE))('repairs the copy of the host, at a launch and at a start: %s', async (how) => {
   const { runtime } = recordOf(neighbour);
-  const files = [join(runtime, 'host.cjs'), join(runtime, 'hook.cjs'), statePath(rig.home, 'hook')];
+  const files = [
+    join(runtime, 'host.cjs'),
+    join(runtime, 'hook.cjs'),
+    statePath(rig.home, 'hook'),
+    statePath(rig.home, 'node'),
+  ];
   const sizes = () => files.map((file) => readFileSync(file, 'latin1').replaceAll('\0', '').length);
   const before = sizes();
   files.forEach(DAMAGE[how]);
@@ -141,5 +146,5 @@ it('stops a session with a damaged journal while no daemon runs', async () => {
   await rig.runner().stop();
   DAMAGE.empty(files.journal);
   await stopSessions(rig.home);
-  await expect.poll(() => pids.map(findProcess)).toEqual([undefined, undefined]);
+  await expect.poll(() => pids.map(processes.find)).toEqual([undefined, undefined]);
 });
