@@ -1,5 +1,6 @@
 import { cpSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
+import { describeBuild } from './describe-build.ts';
 
 /** What the bundle reads from its own folder at run time, and where each comes from. */
 const BESIDE_BUNDLE = {
@@ -24,6 +25,7 @@ export default defineConfig({
       for (const [name, source] of Object.entries(BESIDE_BUNDLE)) {
         cpSync(source, `dist/${name}`, { recursive: true });
       }
+      describeBuild();
     },
   },
 });

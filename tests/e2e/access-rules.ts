@@ -24,7 +24,7 @@ export const RULES = {
     GET /healthz, GET /readyz, GET /metrics, GET /v1/openapi.json, GET /v1/sign-in-options, POST /v1/sign-in, POST /v1/sign-up,
     POST /v1/sign-out, POST /v1/sign-in/oidc, GET /v1/auth/callback/oidc, POST /v1/invitations/preview,
     POST /v1/invitations/accept, POST /v1/device-logins, POST /v1/device-logins/token, POST /v1/link/token, GET /v1/link,
-    GET /v1/preview-hosts`,
+    GET /v1/preview-hosts, GET /install/farhand.tgz, GET /install/farhand.sh`,
   member: `
     GET /v1/ping/socket, GET /v1/me, PUT /v1/me/password, POST /v1/sign-in-links, POST /v1/device-logins/confirm,
     GET /v1/tokens, POST /v1/tokens, GET /v1/orgs, POST /v1/orgs, POST /v1/orgs/{id}/enter, GET /v1/org, GET /v1/members,

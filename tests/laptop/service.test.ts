@@ -78,7 +78,7 @@ describeWith(ANALYZE, 'the runner as a service', () => {
 
     server.closeWith = LINK_CLOSE.outdated;
     server.socket.terminate();
-    await service.waitFor(/too old for it; upgrade Farhand here/);
+    await service.waitFor(/too old for it; run `farhand upgrade`/);
     await expect.poll(status).toMatch(/offline.*too old/);
 
     server.revoked = true;

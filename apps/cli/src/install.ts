@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import manifest from '../../../package.json' with { type: 'json' };
 
@@ -11,3 +12,4 @@ export const ENTRY_FILE = besideBundle('main.js');
 export const CONSOLE_DIR = besideBundle('console');
 export const MIGRATIONS_DIR = besideBundle('migrations');
 export const RUNTIME_DIR = besideBundle('runtime');
+export const PACKAGE_ROOT = resolve(besideBundle('../../..'));

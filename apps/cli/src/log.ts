@@ -14,6 +14,11 @@ export function logFile(home: string, name: 'server' | 'runner'): string {
   return join(home, 'logs', `${name}.log`);
 }
 
+/** What a daemon in the background says before its own log is open. */
+export function serviceLog(home: string): string {
+  return join(home, 'logs', 'service.log');
+}
+
 /** Keeps the file and one predecessor. pino-roll would number the live file too, and refuses a colon in a path. */
 function rotatingFile(file: string): pino.DestinationStream {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });

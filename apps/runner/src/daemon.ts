@@ -1,5 +1,5 @@
 import { mkdirSync, watch } from 'node:fs';
-import { Failure, type Inventory } from '@farhand/protocol';
+import { type Build, Failure, type Inventory } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import { pruneCheckpoints } from './checkpoints/prune.ts';
 import { engineEnvironment } from './engines/environment.ts';
@@ -31,6 +31,7 @@ interface RunnerOptions {
   /** The folder that the runner's build makes. */
   runtimeDir: string;
   version: string;
+  build?: Build;
   log: Logger;
   /** What engines inherit, less Farhand's own variables. The default is this process's. */
   env?: NodeJS.ProcessEnv;
@@ -99,6 +100,7 @@ function run({ home, runtimeDir, version, log, ...options }: RunnerOptions, lock
     checkpointer,
     clones,
     version,
+    build: options.build,
     log,
     inventory,
     onState,

@@ -110,7 +110,10 @@ export class LinkPeer<Own extends MethodTable, Other extends MethodTable> {
     try {
       const schema = Object.hasOwn(serves, method) ? serves[method] : undefined;
       if (!schema)
-        throw new Failure('runner_outdated', `The other end does not know ${method}. Upgrade Farhand there.`);
+        throw new Failure(
+          'runner_outdated',
+          `The other end does not know ${method}. Upgrade the server first, and then run \`farhand upgrade\` on the machine.`,
+        );
       const parsed = schema.params.safeParse(params);
       if (!parsed.success) throw new Failure('invalid_request', z.prettifyError(parsed.error));
       const handle = handlers[method] as (params: unknown) => Promise<unknown>;

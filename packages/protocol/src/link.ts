@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Ask, AskAnswer } from './asks.ts';
 import { ATTACHMENT_METHODS } from './attachments.ts';
+import { Build } from './build.ts';
 import { ModelBriefing } from './chat.ts';
 import { ChangeTotals } from './checkpoints.ts';
 import { COMPLETION_METHODS } from './completions.ts';
@@ -237,9 +238,14 @@ export const SERVER_METHODS = {
    */
   hello: {
     params: z.union([
-      // Of an older runner, only the version can be read.
-      z.object({ linkVersion: z.int().lt(LINK_VERSION) }),
-      Inventory.extend({ linkVersion: z.int(), version: z.string().max(50), sessions: z.array(z.uuid()) }),
+      // Of an older runner, only the versions can be read.
+      z.object({ linkVersion: z.int().lt(LINK_VERSION), build: Build.optional() }),
+      Inventory.extend({
+        linkVersion: z.int(),
+        version: z.string().max(50),
+        build: Build.optional(),
+        sessions: z.array(z.uuid()),
+      }),
     ]),
     result: z.object({ sessions: z.array(session.extend({ cursors: Cursors })) }),
   },

@@ -17,6 +17,10 @@ export const Runner = z.object({
   /** These two are as it last reported, and only for someone who may add repos to it. */
   roots: z.array(z.string()).optional(),
   clones: z.array(Clone).optional(),
+  /** As of its last greeting, with the start of its build's id. Null if it has named none. */
+  version: z.string().nullable(),
+  /** The command to run on it, if it is behind the server. */
+  upgrade: z.string().nullable(),
 });
 export type Runner = z.infer<typeof Runner>;
 

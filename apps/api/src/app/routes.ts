@@ -11,6 +11,7 @@ import { forwardRoutes } from '../features/forward/routes.ts';
 import { handOverRoutes } from '../features/hand-over/routes.ts';
 import { healthRoutes } from '../features/health/routes.ts';
 import { askRoutes } from '../features/inbox/routes.ts';
+import { installRoutes } from '../features/install/routes.ts';
 import { runnerRoutes } from '../features/machines/routes.ts';
 import { mcpSignInRoutes } from '../features/mcp-sign-in/routes.ts';
 import { notificationRoutes } from '../features/notifications/routes.ts';
@@ -37,6 +38,7 @@ import { linkRoute } from './link.ts';
 /** Every route that the server has. */
 export const routes: Route[] = [
   ...healthRoutes,
+  ...installRoutes,
   openRoute('GET /v1/openapi.json', async ({ config }) => describeRoutes(config.publicUrl)),
   ...signInRoutes,
   ...accountRoutes,

@@ -20,7 +20,7 @@ import { listenForAccessChanges } from '../identity/access-changes.ts';
 import { createAuth } from '../identity/sign-in/auth.ts';
 import { Bus } from '../platform/bus.ts';
 import { localUrlOf, type ServerConfig } from '../platform/config.ts';
-import { inBackground, type Platform } from '../platform/context.ts';
+import { inBackground, type OwnPackage, type Platform } from '../platform/context.ts';
 import { serializeError } from '../platform/log.ts';
 import { OpenConnections } from '../platform/open-connections.ts';
 import { onClockJump } from '../platform/sleep-clock.ts';
@@ -41,6 +41,7 @@ export interface ServerOptions {
   secret: string;
   migrationsDir: string;
   consoleDir: string;
+  ownPackage: OwnPackage;
   log: Logger;
 }
 
@@ -103,6 +104,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const platform: Platform = {
       config,
       secret,
+      ownPackage: options.ownPackage,
       db,
       jobs,
       log,

@@ -17,7 +17,7 @@ export function consoleApp(folder: string, basePath: string): Hono {
     })
     .get('/:file{[^/]+\\.(?!html$)\\w+}', serveStatic({ root: folder }))
     .get('*', async (http) => {
-      if (/^\/(v1|assets|oauth2|\.well-known)(\/|$)/.test(http.req.path)) return http.notFound();
+      if (/^\/(v1|assets|install|oauth2|\.well-known)(\/|$)/.test(http.req.path)) return http.notFound();
       const page = await readFile(join(folder, 'index.html'), 'utf8');
       const base = String(await html`<base href="${basePath}/">`);
       return http.html(

@@ -1,4 +1,5 @@
 import type { Database } from '@farhand/db';
+import type { Build } from '@farhand/protocol';
 import type { Logger } from 'pino';
 import type { Bus } from './bus.ts';
 import type { ServerConfig } from './config.ts';
@@ -9,10 +10,20 @@ import type { OpenConnections } from './open-connections.ts';
 import type { RateLimits } from './rate-limits.ts';
 import type { Watchers } from './watchers.ts';
 
+/** The build that this process runs, which it offers to machines. */
+export interface OwnPackage {
+  build: Build;
+  /** The oldest Node that it runs on, such as `20.19`. */
+  nodeVersion: string;
+  /** It is made once. */
+  tarball(): Promise<Uint8Array>;
+}
+
 /** What every layer may use. Each layer above adds its own services to these. */
 export interface Platform {
   config: ServerConfig;
   secret: string;
+  ownPackage: OwnPackage;
   db: Database;
   bus: Bus;
   jobs: Jobs;

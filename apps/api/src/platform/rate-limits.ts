@@ -23,6 +23,8 @@ const ANONYMOUS_STARTS_PER_MINUTE = 60;
 /** Twice what a login's polls come to, and far more than a runner on a bad network redials. */
 const EXCHANGES_PER_MINUTE = 120;
 const WRONG_SECRETS_PER_MINUTE = 60;
+/** Each is megabytes, and needs no account. An office may upgrade its machines from one address. */
+const DOWNLOADS_PER_MINUTE = 30;
 /** Each is a request that the operator pays for. */
 const MODEL_CHECKS_PER_MINUTE = 6;
 /** Of the exchanges from addresses that are over that limit. */
@@ -45,6 +47,7 @@ export class RateLimits {
   readonly #exchanges = new RateLimiterMemory({ points: EXCHANGES_PER_MINUTE, duration: 60 });
   readonly #connections = new RateLimiterMemory({ points: EXCHANGES_PER_MINUTE, duration: 60 });
   readonly #wrongSecrets = new RateLimiterMemory({ points: WRONG_SECRETS_PER_MINUTE, duration: 60 });
+  readonly #downloads = new RateLimiterMemory({ points: DOWNLOADS_PER_MINUTE, duration: 60 });
   readonly #blocked = pLimit(1);
 
   /** With Redis the counts are shared, and while it is away each node keeps its own. */
@@ -70,6 +73,10 @@ export class RateLimits {
 
   anonymousStart(address: string): Promise<void> {
     return consume(this.#starts, address, `${ANONYMOUS_STARTS_PER_MINUTE} sign-ups and logins a minute`);
+  }
+
+  download(address: string): Promise<void> {
+    return consume(this.#downloads, address, `${DOWNLOADS_PER_MINUTE} downloads a minute`);
   }
 
   modelCheck(userId: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { Failure } from '@farhand/protocol';
+import { Failure, isExposedUrl } from '@farhand/protocol';
 
 /** A bare host is HTTPS, unless it is this machine. */
 export function serverUrl(typed: string): string {
@@ -10,4 +10,10 @@ export function serverUrl(typed: string): string {
     throw new Failure('invalid_request', `"${address}" is not a server's address. Give one like https://example.com.`);
   }
   return url.origin + url.pathname.replace(/(\/sign-in)?\/*$/, '');
+}
+
+export function refusePlainHttp(url: string): void {
+  if (!isExposedUrl(url)) return;
+  const cause = `${url} is plain HTTP, so anyone on the way could run commands on this machine.`;
+  throw new Failure('invalid_request', `${cause} Use https://, or pass --allow-http on a network that you trust.`);
 }

@@ -1,13 +1,13 @@
 import { hostname } from 'node:os';
 import { Failure } from '@farhand/protocol';
-import { isLoopback } from '@farhand/runner/network';
 import { daemonPid, readPairing } from '@farhand/runner/state';
 import type { Command } from 'commander';
-import { serverUrl } from '../client/address.ts';
+import { refusePlainHttp, serverUrl } from '../client/address.ts';
 import { Client } from '../client/client.ts';
 import { logInByBrowser } from '../client/device-login.ts';
 import { type LogIn, pair, withToken } from '../client/pair.ts';
 import { unpair } from '../client/unpair.ts';
+import { runnerInUse } from '../daemon/in-use.ts';
 import { openHome } from '../home.ts';
 import { noteLogin } from '../server/up-record.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
@@ -24,12 +24,6 @@ async function readToken(given: string): Promise<string> {
   throw new Failure('unauthorized', `${cause} Check it, or leave out --token to sign in with a browser.`);
 }
 
-function refusePlainHttp(url: string): void {
-  if (url.startsWith('https:') || isLoopback(url)) return;
-  const cause = `${url} is plain HTTP, so anyone on the way could run commands on this machine.`;
-  throw new Failure('invalid_request', `${cause} Use https://, or pass --allow-http on a network that you trust.`);
-}
-
 async function login(address: string, options: Options): Promise<void> {
   const home = openHome();
   const url = serverUrl(address);
@@ -41,8 +35,7 @@ async function login(address: string, options: Options): Promise<void> {
   const before = readPairing(home);
 
   const daemonRunning = daemonPid(home) !== undefined;
-  const remedy = 'Run `farhand runner stop` first, or set FARHAND_HOME to another folder to keep both.';
-  const inUse = new Failure('conflict', `This machine's runner is running for ${before?.url}. ${remedy}`);
+  const inUse = runnerInUse(before?.url);
   if (daemonRunning && url !== before?.url) throw inUse;
   const machine = { url, name: options.name ?? hostname(), keepOnly: daemonRunning };
   const loggedIn = await pair(home, machine, logIn).catch((error: unknown) => {
@@ -53,12 +46,14 @@ async function login(address: string, options: Options): Promise<void> {
 
   const { runnerId, name, orgName, email } = loggedIn;
   const kept = runnerId === before?.runnerId;
+  const asks = !options.json && options.token !== '-' && process.stdin.isTTY && process.stderr.isTTY;
   const lines = [
     `Signed in to ${orgName} as ${email}. This machine is ${kept ? 'still' : 'now'} paired as ${name}.`,
     ...(before && !kept ? [`That replaces its pairing with ${before.url}.`] : []),
-    ...(daemonRunning ? [] : ['Next: `farhand repo add PATH`, then `farhand runner install`.']),
+    ...(daemonRunning || asks ? [] : ['Next: `farhand repo add PATH`, then `farhand runner install`.']),
   ];
   print(options, { url, runnerId, name }, lines.map(oneLine).join('\n'));
+  if (asks) await (await import('../service/next-steps.ts')).offerNextSteps(home);
 }
 
 export function loginCommand(program: Command): void {

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Build } from '@farhand/protocol';
 import { daemonPid, readJson, replaceFile, statePath } from '@farhand/runner/state';
 import { z } from 'zod';
 
 /** What a daemon last said of its link, for `runner status` and `doctor`, which must not dial as it. */
 const LinkReport = z.object({
   pid: z.int(),
+  build: Build.optional(),
   state: z.enum(['online', 'offline', 'revoked']),
   reason: z.string().optional(),
   unknownSessions: z.array(z.string()).optional(),
@@ -22,6 +24,11 @@ export function linkReport(home: string): LinkReport | undefined {
   const report = readJson(statePath(home, 'link.json'), LinkReport);
   const pid = daemonPid(home);
   return (pid ? report?.pid === pid : report?.state === 'revoked') ? report : undefined;
+}
+
+/** Of the last daemon to have run in this home, even if it has ended. */
+export function lastBuildOf(home: string): Build | undefined {
+  return readJson(statePath(home, 'link.json'), LinkReport)?.build;
 }
 
 export function describeDaemon(home: string): string {

@@ -3,6 +3,7 @@ import { type LinkState, startRunner } from '@farhand/runner';
 import { readPairing } from '@farhand/runner/state';
 import { RUNTIME_DIR, VERSION } from '../install.ts';
 import { logFile, openLog } from '../log.ts';
+import { ownBuild } from '../package/build.ts';
 import { withoutServerConnections } from '../server/connections.ts';
 import { oneLine, stillRunning } from '../terminal/print.ts';
 import { wantsKeepAwake } from './keep-awake.ts';
@@ -13,6 +14,7 @@ const REPORT_INTERVAL_MS = 5000;
 
 /** Runs the daemon until `stopped`, telling the terminal of each change in the link. */
 export async function runDaemon(home: string, stopped: Promise<void>, asService: boolean): Promise<void> {
+  const build = ownBuild();
   const file = logFile(home, 'runner');
   const log = openLog(file);
   let last = '';
@@ -21,7 +23,7 @@ export async function runDaemon(home: string, stopped: Promise<void>, asService:
     const isChanged = link !== latest;
     latest = link;
     try {
-      if (link) reportLink(home, link);
+      if (link) reportLink(home, { ...link, build });
     } catch (err) {
       if (isChanged) log.warn({ err }, 'Cannot save the state of the link, so `runner status` may be behind.');
     }
@@ -38,7 +40,16 @@ export async function runDaemon(home: string, stopped: Promise<void>, asService:
 
   const keepAwake = wantsKeepAwake();
   const env = withoutServerConnections(home);
-  const runner = await startRunner({ home, env, runtimeDir: RUNTIME_DIR, version: VERSION, log, keepAwake, onState });
+  const runner = await startRunner({
+    home,
+    env,
+    runtimeDir: RUNTIME_DIR,
+    version: VERSION,
+    build,
+    log,
+    keepAwake,
+    onState,
+  });
   const repeat = setInterval(() => report(latest), REPORT_INTERVAL_MS);
   const outcome = await Promise.race([stopped, runner.failed]).finally(() => clearInterval(repeat));
   const { running } = await runner.stop();

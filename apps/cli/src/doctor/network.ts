@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 
-import { openSocket } from '@farhand/runner';
+import { buildName } from '@farhand/protocol';
+import { openSocket, TOO_OLD } from '@farhand/runner';
 import { proxiedFetch, proxyFor } from '@farhand/runner/network';
 import { type Pairing, readPairing } from '@farhand/runner/state';
 import { Client } from '../client/client.ts';
 import { linkReport } from '../daemon/link-state.ts';
+import { ownBuild } from '../package/build.ts';
 import { checkChatModel } from './chat-model.ts';
-import { type Finding, fault, messageOf, ok } from './finding.ts';
+import { type Finding, fault, messageOf, ok, warning } from './finding.ts';
 
 const DEADLINE_MS = 8000;
 /** Timelines mix both clocks, and a message's age is judged across them. */
@@ -66,6 +68,13 @@ async function checkSocket(client: Client): Promise<Finding> {
   }
 }
 
+async function checkVersion(client: Client, { runnerId }: Pairing): Promise<Finding> {
+  const own = buildName(ownBuild());
+  const { upgrade } = (await client.list('GET /v1/runners')).find(({ id }) => id === runnerId) ?? {};
+  if (!upgrade) return ok('version', `Farhand ${own}.`);
+  return warning('version', `The runner is behind the server. This copy is ${own}.`, 'Run `farhand upgrade`.');
+}
+
 /** Each check is made only if those that it depends on passed. */
 export async function checkNetwork(home: string): Promise<Finding[]> {
   const pairing = readPairing(home);
@@ -75,7 +84,16 @@ export async function checkNetwork(home: string): Promise<Finding[]> {
   const client = new Client(pairing, DEADLINE_MS);
   const http = await checkHttp(client);
   if (http.state !== 'ok') return [proxy, http];
-  return [proxy, http, ...(await Promise.all([checkSocket(client), checkClock(client), checkChatModel(pairing)]))];
+  return [
+    proxy,
+    http,
+    ...(await Promise.all([
+      checkSocket(client),
+      checkClock(client),
+      checkVersion(client, pairing),
+      checkChatModel(pairing),
+    ])),
+  ];
 }
 
 export async function checkRunner(home: string): Promise<Finding[]> {
@@ -83,6 +101,7 @@ export async function checkRunner(home: string): Promise<Finding[]> {
   const { state, reason = '' } = linkReport(home) ?? {};
   if (state === 'online') return [ok('runner', 'It is running, and online.')];
   if (state === 'revoked') return [fault('runner', 'It was revoked.', 'Run `farhand login URL` to pair it again.')];
+  if (reason.includes(TOO_OLD)) return [fault('runner', 'It is too old for the server.', 'Run `farhand upgrade`.')];
   if (state) return [fault('runner', `${reason}.`, 'It keeps redialling. Restart it if you have changed a variable.')];
   return [fault('runner', 'It is not running.', 'Run `farhand up`, `farhand runner` or `farhand runner install`.')];
 }

@@ -6,6 +6,7 @@ import { noteServerAddresses } from '@farhand/runner/state';
 import type { Logger } from 'pino';
 import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
 import type { Steps } from '../terminal/steps.ts';
+import { ownPackage } from '../package/pack.ts';
 import { serverPath, serverSecret, wantsBundledPostgres } from './files.ts';
 
 export type Serving = { url: string; localUrl: string; databaseUrl: string };
@@ -36,13 +37,13 @@ export async function whileServing<Result>(
   const config = readServerConfig({ ...process.env, ...env });
   const secret = serverSecret(home);
   steps?.begin('Database');
+  const own = { migrationsDir: MIGRATIONS_DIR, consoleDir: CONSOLE_DIR, ownPackage: ownPackage() };
   const database: { url: string; stop?(): Promise<void> } = databaseUrl
     ? { url: databaseUrl }
     : await startEmbeddedPostgres(serverPath(home, 'postgres'), wantsBundledPostgres() ? [] : undefined);
   try {
     steps?.begin('Server');
-    const folders = { migrationsDir: MIGRATIONS_DIR, consoleDir: CONSOLE_DIR };
-    const server = await startServer({ config, databaseUrl: database.url, redisUrl, secret, log, ...folders });
+    const server = await startServer({ config, databaseUrl: database.url, redisUrl, secret, log, ...own });
     try {
       noteServerAddresses(home, server.localUrl, [...tcpUrlOf(databaseUrl), ...(redisUrl ? [redisUrl] : [])]);
       return await work({ url: server.url, localUrl: server.localUrl, databaseUrl: database.url });

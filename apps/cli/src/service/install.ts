@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import { serviceEnvironment } from '@farhand/runner';
 import { StableNode } from '@farhand/runner/state';
 import { stopDaemon } from '../daemon/stop.ts';
 import { ENTRY_FILE } from '../install.ts';
+import { serviceLog } from '../log.ts';
 import { serviceOf } from './installed.ts';
 
 /** Replaces what runs now, which sessions survive. Returns what to tell the person, and where a failure shows. */
@@ -17,7 +17,7 @@ export async function installService(home: string, what: 'runner' | 'up'): Promi
     // systemd refuses a program whose own path has a quote in it.
     command: ['/bin/sh', node.launcher, ENTRY_FILE, what, '--service'],
     env: { ...serviceEnvironment(process.env), FARHAND_HOME: home },
-    errorLog: join(home, 'logs', 'service.log'),
+    errorLog: serviceLog(home),
   });
   const notes = [
     `Installed ${service.file}. It starts at each login; \`farhand runner uninstall\` removes it.`,

@@ -1,8 +1,8 @@
-import { isLoopback } from '@farhand/runner/network';
+import { isLoopbackUrl } from '@farhand/protocol';
 
 /** How to let a phone in, if it cannot open `link`. */
 export function deviceAdvice(link: string): string[] {
-  if (!isLoopback(link)) return [];
+  if (!isLoopbackUrl(link)) return [];
   const { origin } = new URL(link);
   return [
     'Only this machine can open that. For a phone, get an HTTPS address with either of',
@@ -14,7 +14,7 @@ export function deviceAdvice(link: string): string[] {
 
 /** How to get previews to a browser that opens `link`, for a server with no preview address. On loopback it needs none. */
 export function previewAdvice(link: string, localUrl: string): string[] {
-  if (isLoopback(link)) return [];
+  if (isLoopbackUrl(link)) return [];
   const { hostname, port } = new URL(link);
   const lead = 'To open previews of dev servers there,';
   if (!hostname.endsWith('.ts.net'))

@@ -1,4 +1,5 @@
 import {
+  type Build,
   type Cursors,
   type Inventory,
   LINK_VERSION,
@@ -35,6 +36,7 @@ export interface ConnectionOptions {
   checkpointer: Checkpointer;
   clones: Clones;
   version: string;
+  build?: Build;
   log: Logger;
   inventory(): Inventory;
 }
@@ -133,11 +135,11 @@ export class Connection {
   }
 
   async #greet(): Promise<boolean> {
-    const { registry, version } = this.#options;
+    const { registry, version, build } = this.#options;
     try {
       const inventory = this.#options.inventory();
       this.#inventory = JSON.stringify(inventory);
-      const hello = { ...inventory, linkVersion: LINK_VERSION, version, sessions: registry.ids() };
+      const hello = { ...inventory, linkVersion: LINK_VERSION, version, build, sessions: registry.ids() };
       const { sessions } = await this.#peer.request('hello', hello, GREETING_DEADLINE_MS);
       for (const { sessionId, cursors } of sessions) {
         const session = registry.find(sessionId);

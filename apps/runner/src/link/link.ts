@@ -15,12 +15,13 @@ interface LinkOptions extends ConnectionOptions {
   onState(state: LinkState): void;
 }
 
+export const TOO_OLD = 'this runner is too old for it; run `farhand upgrade`, which sessions survive';
+
 function explain({ code, error }: Disconnect): string {
   if (code === LINK_CLOSE.restart) return 'it is restarting';
   if (code === LINK_CLOSE.replaced)
     return 'another runner connected as this machine; run `farhand login` on one of them';
-  if (code === LINK_CLOSE.outdated || (error instanceof Failure && error.code === 'runner_outdated'))
-    return 'this runner is too old for it; upgrade Farhand here and restart the runner, which sessions survive';
+  if (code === LINK_CLOSE.outdated || (error instanceof Failure && error.code === 'runner_outdated')) return TOO_OLD;
   if (!(error instanceof Error)) return `the connection closed with code ${code}`;
   const cause = rootCause(error);
   return cause.message || (cause.code ?? error.message);

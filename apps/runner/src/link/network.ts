@@ -1,14 +1,10 @@
 import { isIP } from 'node:net';
-import { Failure } from '@farhand/protocol';
+import { Failure, isLoopbackUrl } from '@farhand/protocol';
 import { getProxyForUrl } from 'proxy-from-env';
 import type { Dispatcher } from 'undici';
 import type { ClientOptions } from 'ws';
 
 const dispatchers = new Map<string, Dispatcher>();
-
-export function isLoopback(url: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
-}
 
 /** As in curl, a name in NO_PROXY covers the names under it. */
 function isExempt({ protocol, host, hostname }: URL): boolean {
@@ -19,7 +15,7 @@ function isExempt({ protocol, host, hostname }: URL): boolean {
 /** The proxy that the environment names for an HTTP or HTTPS address. A server on this machine needs none. */
 export function proxyFor(address: string): URL | undefined {
   const url = new URL(address);
-  if ((url.protocol === 'http:' && isLoopback(address)) || isExempt(url)) return undefined;
+  if ((url.protocol === 'http:' && isLoopbackUrl(address)) || isExempt(url)) return undefined;
   const named = getProxyForUrl(address);
   // A proxy with no scheme speaks plain HTTP, whatever it carries.
   const hasScheme = Object.values(process.env).includes(named);

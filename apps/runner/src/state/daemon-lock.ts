@@ -48,6 +48,13 @@ function acquire(path: string): ProcessId | undefined {
   return undefined;
 }
 
+/** Holds `path` until this process dies, or calls what is returned. It fails with `refusal` if another has it. */
+export function lockFile(path: string, refusal: (pid: number) => Failure): () => void {
+  const holder = acquire(path);
+  if (holder) throw refusal(holder.pid);
+  return () => removeLock(path);
+}
+
 export function daemonPid(home: string): number | undefined {
   return liveHolder(statePath(home, 'daemon.json'))?.pid;
 }
@@ -59,10 +66,8 @@ export function isDaemonRunning(home: string): boolean {
 /** Makes this process the one daemon of a home, until it releases the lock or dies. */
 export function lockDaemon(home: string): DaemonLock {
   const path = statePath(home, 'daemon.json');
-  const holder = acquire(path);
-  if (!holder) return { renew: () => void (liveHolder(path) ?? acquire(path)), release: () => removeLock(path) };
-  throw new Failure(
-    'conflict',
-    `A runner is already running for ${home} (pid ${holder.pid}). Use it, or stop it first.`,
-  );
+  const release = lockFile(path, (pid) => {
+    return new Failure('conflict', `A runner is already running for ${home} (pid ${pid}). Use it, or stop it first.`);
+  });
+  return { renew: () => void (liveHolder(path) ?? acquire(path)), release };
 }

@@ -2,7 +2,7 @@ export { SESSION_VARIABLE } from '../os/end-tree.ts';
 export { createFile, hasCode, ifPresent, replaceFile, unlessDiskFull } from '../os/files.ts';
 export { NODE_IS_GONE } from '../os/node-launcher.ts';
 export { readWithBackup, removeWithBackup, writeWithBackup } from './backup.ts';
-export { daemonPid } from './daemon-lock.ts';
+export { daemonPid, lockFile } from './daemon-lock.ts';
 export { defaultHome } from './default-home.ts';
 export { statePath } from './layout.ts';
 export { forgetPairing, type Pairing, readPairing, savePairing } from './pairing.ts';

@@ -18,4 +18,10 @@ export const SERVER_ROUTES = {
   },
   'GET /v1/ping/socket': { id: 'pingSocket', summary: 'Proves that WebSockets get through', status: 101 },
   'GET /v1/openapi.json': { id: 'getOpenApi', auth: 'none', summary: 'This document' },
+  'GET /install/farhand.tgz': { id: 'getPackage', auth: 'none', summary: "This server's own build, as an npm package" },
+  'GET /install/farhand.sh': {
+    id: 'getInstaller',
+    auth: 'none',
+    summary: 'A shell script that installs that, and pairs',
+  },
 } as const satisfies RouteTable;

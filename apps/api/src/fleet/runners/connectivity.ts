@@ -1,11 +1,12 @@
 import { type RunnerRow, runners } from '@farhand/db';
-import { type Connectivity, Failure, LINK_VERSION, type Runner } from '@farhand/protocol';
+import { buildName, type Connectivity, Failure, installLine, LINK_VERSION, type Runner } from '@farhand/protocol';
 import { eq } from 'drizzle-orm';
 import { runnersSeenBy } from '../../identity/access.ts';
 import type { AsMember } from '../../platform/context.ts';
 import { transact } from '../../platform/transaction.ts';
 import { formatTime } from '../../platform/wording.ts';
 import type { Fleet } from '../context.ts';
+import { upgradeCommandFor } from './upgrade.ts';
 
 const RECONNECT_GRACE_MS = 15_000;
 
@@ -17,14 +18,16 @@ export function connectivityOf({ links }: Fleet, runner: RunnerRow): Connectivit
   return 'offline';
 }
 
-function remedyFor({ config }: Fleet, state: Connectivity): string | null {
-  const login = `\`farhand login ${config.publicUrl}\``;
+function remedyFor(fleet: Fleet, state: Connectivity, runner?: RunnerRow): string | null {
+  const { publicUrl } = fleet.config;
+  const login = `\`farhand login ${publicUrl}\``;
+  const upgrade = (runner && upgradeCommandFor(fleet, runner)) ?? 'farhand upgrade';
   const remedies: Record<Connectivity, string | null> = {
     online: null,
     offline: 'Wake that machine, and run `farhand runner` on it.',
-    outdated: 'Upgrade Farhand on that machine, and restart its runner.',
+    outdated: `On that machine, run \`${upgrade}\`. Its sessions keep running.`,
     revoked: `Pair that machine again with ${login}.`,
-    never_paired: `On the machine with your code, run ${login}, \`farhand repo add PATH\` and \`farhand runner\`.`,
+    never_paired: `On the machine with your code, run \`${installLine(publicUrl)}\`, or ${login} if it has Farhand.`,
   };
   return remedies[state];
 }
@@ -38,8 +41,10 @@ export function presentRunner(services: Fleet, runner: RunnerRow): Runner {
     ownerId: runner.ownerId,
     connectivity,
     lastSeenAt: (heardAt ? new Date(heardAt) : runner.lastSeenAt)?.toISOString() ?? null,
-    remedy: remedyFor(services, connectivity),
+    remedy: remedyFor(services, connectivity, runner),
     engines: runner.engines,
+    version: runner.build ? buildName(runner.build) : null,
+    upgrade: upgradeCommandFor(services, runner),
   };
 }
 
@@ -86,7 +91,7 @@ export async function diagnoseRunner(ctx: AsMember<Fleet>, runnerId: string): Pr
   const elsewhere = others.length > 0 ? ` Online now: ${others.join(', ')}.` : '';
   return new Failure(
     `runner_${state}`,
-    `The runner on ${runner.name} ${faults[state]}. ${remedyFor(ctx, state)}${elsewhere}`,
+    `The runner on ${runner.name} ${faults[state]}. ${remedyFor(ctx, state, runner)}${elsewhere}`,
   );
 }
 

@@ -1,5 +1,13 @@
 import { prepared, runners, type SessionRow, sessions } from '@farhand/db';
-import { type EventData, Failure, LINK_CLOSE, type Params, type Result, type ServerMethods } from '@farhand/protocol';
+import {
+  type EventData,
+  Failure,
+  installLine,
+  LINK_CLOSE,
+  type Params,
+  type Result,
+  type ServerMethods,
+} from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import type { Link } from '../../fleet/links/link.ts';
 import { syncInventory } from '../../fleet/repos/inventory.ts';
@@ -15,9 +23,9 @@ type Welcome = Result<ServerMethods, 'hello'>;
 
 type Known = Pick<SessionRow, 'id' | 'state' | 'cursors'>;
 
-const noteGreeting = prepared<{ runnerId: string; linkVersion: number; at: string }>(
-  ({ runnerId, linkVersion, at }) => sql`
-    update ${runners} set link_version = ${linkVersion}, last_seen_at = ${at}
+const noteGreeting = prepared<{ runnerId: string; linkVersion: number; build: string | null; at: string }>(
+  ({ runnerId, linkVersion, build, at }) => sql`
+    update ${runners} set link_version = ${linkVersion}, build = ${build}::jsonb, last_seen_at = ${at}
     where id = ${runnerId} and revoked_at is null returning id`,
 );
 
@@ -39,10 +47,11 @@ const findSessions = prepared<{ runnerId: string; listed: string }, Known>(
 export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<Welcome> {
   const { runnerId, lastSeenAt } = link;
   if (lastSeenAt && lastSeenAt < staleBefore()) await returnStaleMessages(ctx, runnerId);
+  const build = hello.build ? JSON.stringify(hello.build) : null;
   const known = await ctx.admissions.run(() =>
     transact(ctx, async (tx) => {
       const [noted, rows] = await Promise.all([
-        noteGreeting(tx, { runnerId, linkVersion: hello.linkVersion, at: new Date().toISOString() }),
+        noteGreeting(tx, { runnerId, linkVersion: hello.linkVersion, build, at: new Date().toISOString() }),
         findSessions(tx, { runnerId, listed: JSON.stringify('sessions' in hello ? hello.sessions : []) }),
       ]);
       if (noted.length === 0) return 'revoked';
@@ -61,7 +70,8 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
   if (known === 'revoked')
     throw refuse(link, LINK_CLOSE.revoked, new Failure('runner_revoked', 'This runner was revoked.'));
   if (known === 'outdated') {
-    const message = 'This runner is too old for the server. Upgrade Farhand on this machine.';
+    const command = hello.build ? 'farhand upgrade' : installLine(ctx.config.publicUrl);
+    const message = `This runner is too old for the server. On this machine, run \`${command}\`.`;
     throw refuse(link, LINK_CLOSE.outdated, new Failure('runner_outdated', message));
   }
   if (!link.closed) ctx.links.add(link);

@@ -9,8 +9,9 @@ import { Page } from '../../shared/page/page.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Empty, Pending } from '../../ui/empty.tsx';
 import { Modal } from '../../ui/modal.tsx';
+import { AddMachine } from './add-machine.tsx';
 
-const HOW_TO_PAIR = 'Run these on the machine that has your code. It dials out, so it needs no open port.';
+const HOW_TO_PAIR = 'Connect the machine that has your code. It dials out, so it needs no open port.';
 
 function Machines(): ReactNode {
   const runners = useRunners();
@@ -59,7 +60,7 @@ export function MachinesPage(): ReactNode {
       <Machines />
       {adding && (
         <Modal title="Add a machine" description={HOW_TO_PAIR} onClose={() => setAdding(false)}>
-          <PairingSteps />
+          <AddMachine onDone={() => setAdding(false)} />
         </Modal>
       )}
     </Page>

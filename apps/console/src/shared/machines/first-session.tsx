@@ -17,7 +17,7 @@ export function FirstSession(): ReactNode {
   if (usable.length === 0) {
     return (
       <Empty icon={Laptop} title="Connect a machine to begin">
-        <p>Sessions run on your own machine. Run these on the one that has your code.</p>
+        <p>Sessions run on your own machine. Connect the one that has your code.</p>
         <PairingSteps />
       </Empty>
     );

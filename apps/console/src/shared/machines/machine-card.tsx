@@ -11,6 +11,7 @@ import { ShareButton } from '../people/share-button.tsx';
 import { openStartDialog } from '../sessions/open-start-dialog.ts';
 import { worktreesDialog } from '../sessions/open-worktrees-dialog.ts';
 import { AddRepoRows } from './add-repo-rows.tsx';
+import { BehindNote } from './behind-note.tsx';
 import { RunnerRemedy, RunnerStatus } from './connectivity.tsx';
 
 function RepoRow({ repo, runner }: { repo: Repo; runner: Runner }): ReactNode {
@@ -81,12 +82,15 @@ export function MachineCard({ runner, repos, fresh, actions }: Props): ReactNode
     <section className="card machine" aria-label={runner.name}>
       <header className="row">
         <Laptop />
-        <h2 className="clip">{runner.name}</h2>
+        <h2 className="clip" title={runner.version ? `Farhand ${runner.version}` : undefined}>
+          {runner.name}
+        </h2>
         <RunnerStatus runner={runner} fresh={fresh} />
         <span className="row-note clip wide-only">{engines.join(' · ')}</span>
         {actions}
       </header>
-      {fresh && <RunnerRemedy runner={runner} />}
+      {fresh && !(runner.connectivity === 'outdated' && runner.upgrade) && <RunnerRemedy runner={runner} />}
+      <BehindNote runner={runner} mine={mine} />
       {runner.connectivity !== 'revoked' && (
         <ul>
           {own.map((repo) => (

@@ -32,6 +32,15 @@ export const linuxTable: ProcessTable = {
     const found = find(pid);
     return found !== undefined && (!procStart || procStart === found.start);
   },
+  isInForeground(pid) {
+    const stat = readProc(pid, 'stat') ?? '';
+    const [, , group, , , foreground] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return group !== undefined && group === foreground;
+  },
+  environmentOf(pid) {
+    const assignments = readProc(pid, 'environ')?.split('\0').filter(Boolean);
+    return assignments?.length ? Object.fromEntries(assignments.map((text) => text.split(/=(.*)/s))) : undefined;
+  },
   list: async () => allPids().flatMap((pid) => find(pid) ?? []),
   pidsWith: async (assignment) => allPids().filter((pid) => readProc(pid, 'environ')?.includes(assignment)),
 };

@@ -46,6 +46,9 @@ export function macosTable(tools: SystemTools): ProcessTable {
       return known.start === start;
     },
     mayBeRunning: (pid) => pid > 0 && pidExists(pid),
+    isInForeground: (pid) => tools.runBlocking(PS, ['-p', String(pid), '-o', 'stat=']).includes('+'),
+    // `ps` joins them with spaces, which a value may hold too.
+    environmentOf: () => undefined,
     async list() {
       const rows = parseRows(await tools.run(PS, ['-ax', ...COLUMNS]));
       remember(rows);

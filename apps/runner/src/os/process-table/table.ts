@@ -20,6 +20,10 @@ export interface ProcessTable {
   isRunning(id: ProcessId): boolean;
   /** The same for a pid that another program recorded, with the start time of /proc if it knew one. */
   mayBeRunning(pid: number, procStart: string | undefined): boolean;
+  /** Whether a Ctrl-C in its terminal would reach it. */
+  isInForeground(pid: number): boolean;
+  /** The variables that it started with. Undefined where they cannot be read exactly. */
+  environmentOf(pid: number): NodeJS.ProcessEnv | undefined;
   list(): Promise<ProcessRow[]>;
   /** The pids whose environment holds `assignment`, given as NAME=value. */
   pidsWith(assignment: string): Promise<number[]>;

@@ -23,6 +23,7 @@ export interface ServiceManager {
   /** Fails if there is no manager to talk to. */
   probe: Step;
   start(name: string): Step[];
+  restart(name: string): Step[];
   stop(name: string): Step[];
   /** What a person should know once it is installed. */
   advice: string[];

@@ -45,17 +45,18 @@ function stop(name: string): Step[] {
   ];
 }
 
+/** An agent stays loaded when its file is deleted. */
+function start(name: string): Step[] {
+  return [...stop(name), { args: ['enable', `${DOMAIN}/${name}`] }, { args: ['bootstrap', DOMAIN, file(name)] }];
+}
+
 export const launchd: ServiceManager = {
   program: 'launchctl',
   file,
   render,
   probe: { args: ['print', DOMAIN] },
-  // An agent stays loaded when its file is deleted.
-  start: (name) => [
-    ...stop(name),
-    { args: ['enable', `${DOMAIN}/${name}`] },
-    { args: ['bootstrap', DOMAIN, file(name)] },
-  ],
+  start,
+  restart: start,
   stop,
   advice: [],
   logHint: ({ errorLog }) => errorLog,

@@ -46,6 +46,10 @@ export class Service {
     return this.#manager.logHint(definition);
   }
 
+  restart(): void {
+    this.#run(this.#manager.restart(this.#name));
+  }
+
   /** False if it was not installed. */
   uninstall(): boolean {
     if (!this.isInstalled) return false;

@@ -40,6 +40,7 @@ export const systemd: ServiceManager = {
   render,
   probe: user('show-environment'),
   start: (name) => [user('daemon-reload'), user('enable', `${name}.service`), user('restart', `${name}.service`)],
+  restart: (name) => [user('restart', `${name}.service`)],
   stop: (name) => [user('disable', '--now', `${name}.service`)],
   advice: ['To keep sessions alive after you log out, run `loginctl enable-linger`.'],
   logHint: ({ name }) => `\`journalctl --user -u ${name}\``,

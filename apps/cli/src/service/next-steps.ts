@@ -1,0 +1,55 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure } from '@farhand/protocol';
+import { addRepo, listRepos, owningRepo } from '@farhand/runner';
+import { daemonPid, ifPresent } from '@farhand/runner/state';
+import { repoRootFor } from '../run/repo-around.ts';
+import { agrees } from '../terminal/agrees.ts';
+import { oneLine } from '../terminal/print.ts';
+import { installRunner } from './install-runner.ts';
+
+const DISCARD_MS = 100;
+
+/** An Enter that was pressed while the login waited is no answer. */
+async function discardTyped(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  await sleep(DISCARD_MS);
+  process.stdin.setRawMode(false).pause();
+}
+
+/** The project that the person is in, unless it is a repo already. A folder that holds their home is no project. */
+function folderToOffer(home: string): string | undefined {
+  const here = ifPresent(() => process.cwd());
+  if (!here || owningRepo(home, here)) return undefined;
+  const folder = repoRootFor(home, here);
+  const toHome = relative(folder, ifPresent(() => realpathSync(homedir())) ?? homedir());
+  return /^\.\.(\/|$)/.test(toHome) ? folder : undefined;
+}
+
+/** The login has succeeded, whatever comes of a step. */
+async function offer(question: string, step: () => unknown): Promise<void> {
+  if (!(await agrees(`${question} [Y/n] `))) return;
+  try {
+    await step();
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    console.error(oneLine(error.message));
+  }
+}
+
+/** Asks on the terminal about each step that follows a login, and names those that are left. */
+export async function offerNextSteps(home: string): Promise<void> {
+  await discardTyped();
+  const path = folderToOffer(home);
+  if (path) {
+    await offer(`Add ${oneLine(path)} as a repo, so that sessions can start there?`, () => {
+      console.log(oneLine(`Added ${addRepo(home, { path }).name}.`));
+    });
+  }
+  if (!daemonPid(home)) await offer('Run Farhand in the background, now and at each login?', () => installRunner(home));
+  if (listRepos(home).length === 0) console.log('To add a folder to work in, run `farhand repo add PATH`.');
+  if (!daemonPid(home))
+    console.log('To go online, run `farhand runner` in a terminal, or `farhand runner install` for the background.');
+}
