@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { decodeFrame, encodeFrame, LINK_CLOSE } from '@farhand/protocol';
+import { decodeFrame, encodeFrame, installLine, LINK_CLOSE } from '@farhand/protocol';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { ScriptedRunner } from '../support/scripted-runner.ts';
@@ -46,6 +46,10 @@ test('a runner of link version 2 is told to upgrade, and its sessions run on unt
   await expect
     .poll(() => api.list('GET /v1/runners'))
     .toContainEqual(expect.objectContaining({ id: credential.runnerId, connectivity: 'outdated' }));
+  // It names no build, so it has no `farhand upgrade`.
+  expect(await api.list('GET /v1/runners')).toContainEqual(
+    expect.objectContaining({ upgrade: installLine(api.url), remedy: expect.stringContaining(installLine(api.url)) }),
+  );
   expect(await session()).toMatchObject({ state: 'live', connectivity: 'outdated' });
   await runner.connect();
   expect(await session()).toMatchObject({ state: 'live', connectivity: 'online' });

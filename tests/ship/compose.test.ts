@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:https';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { freePort } from '@farhand/db/embedded';
 import { Agent, fetch } from 'undici';
@@ -16,24 +16,12 @@ import { createDatabase } from '../support/database.ts';
 import { Stack } from '../support/stack.ts';
 import { story } from '../support/story.ts';
 import { until } from '../support/wait.ts';
+import { DOCKERFILE, layOutImage } from './support/image.ts';
 import { askShell } from './support/main-job.ts';
 import { followManual } from './support/manual.ts';
 import { CHECKOUT, describeIf, findProgram, INSTALL_TOOLS, run } from './support/programs.ts';
 
 const [COMPOSE, CADDY, REDIS] = ['docker-compose', 'caddy', 'redis-server'].map(findProgram);
-const DOCKERFILE = readFileSync(join(CHECKOUT, 'infra/Dockerfile'), 'utf8');
-
-/** Lays out what the Dockerfile's last stage copies, with this checkout as its build stage. */
-function layOutImage(root: string): void {
-  for (const [, line] of DOCKERFILE.matchAll(/^COPY --from=build (.+)$/gm)) {
-    const sources = line.replaceAll('/source/', '').split(' ');
-    const target = sources.pop();
-    for (const source of sources) {
-      const path = join(root, target, target.endsWith('/') ? basename(source) : '');
-      cpSync(join(CHECKOUT, source), path, { recursive: true });
-    }
-  }
-}
 
 // No container runs. Each service is a process on loopback, with the settings that Compose resolves for it.
 describeIf(COMPOSE && CADDY && REDIS, 'the compose file', `Install redis-server, and run: ${INSTALL_TOOLS}`, () => {

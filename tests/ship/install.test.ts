@@ -1,6 +1,6 @@
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest';
 import { CliProcess, type Env, scratchFolder } from '../support/cli.ts';
 import { Machine } from '../support/machine.ts';
 import { startSlack } from '../support/slack.ts';
@@ -85,6 +85,9 @@ describe('installed from a tarball', () => {
     expect((await askShell(api, 'id -u')).output).toBe(String(uid ?? process.getuid()));
     const binary = readFileSync(join(home, 'server/postgres/data/postmaster.opts'), 'utf8');
     expect(binary).toContain(join(home, 'server/postgres/postgres-'));
+
+    const served = async (url) => Buffer.from(await (await fetch(`${url}/install/farhand.tgz`)).arrayBuffer());
+    expect((await served(api.url)).equals(await served(inject('sharedServer').url))).toBe(true);
 
     // Each chat app's SDK is loaded only now, from the bundle.
     for (const { tokens } of [slack, telegram]) await api.call('POST /v1/bots', { body: tokens });

@@ -20,6 +20,8 @@ function unlessCut(error) {
 
 /** A runner with no processes, on a real link. Its journals and events outlive the link, as files would. */
 export class ScriptedRunner {
+  /** What it names in its greeting. */
+  build: object | undefined;
   /** Every text that entered a conversation. */
   heard: string[] = [];
   fates: ((typeof FATES)[number] | 'silent')[] = [];
@@ -52,7 +54,13 @@ export class ScriptedRunner {
     socket.on('message', (data) => peer.receive(data.toString())).on('error', () => socket.terminate());
     socket.on('close', () => this.link?.peer === peer && this.cut()).resume();
     this.link = { socket, peer };
-    const hello = { ...INVENTORY, linkVersion: LINK_VERSION, version: '0', sessions: [...this.sessions.keys()] };
+    const hello = {
+      ...INVENTORY,
+      linkVersion: LINK_VERSION,
+      version: '0',
+      build: this.build,
+      sessions: [...this.sessions.keys()],
+    };
     await peer.request('hello', hello).catch(unlessCut);
     for (const session of this.sessions.values()) await this.report(session.id);
   }

@@ -16,6 +16,8 @@ export class Stack extends Tenant {
   /** Changes apply to the next `startServer()`. */
   readonly serverEnv: Env;
   server!: CliProcess;
+  /** The executable that the next server runs from, if not this checkout's. */
+  serverBin: string | undefined;
 
   constructor(database: TestDatabase, serverEnv?: Env) {
     super(database.url);
@@ -33,7 +35,7 @@ export class Stack extends Tenant {
 
   /** Takes a free port the first time, and the same one after that. */
   async startServer(): Promise<void> {
-    this.server = new CliProcess(['server'], { env: this.serverEnv });
+    this.server = new CliProcess(['server'], { env: this.serverEnv, bin: this.serverBin });
     const [line] = await this.server.waitFor(/^.*Farhand is serving.*\n/m);
     this.url = JSON.parse(line).localUrl;
     this.serverEnv.FARHAND_PORT = new URL(this.url).port;

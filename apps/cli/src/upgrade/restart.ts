@@ -1,4 +1,5 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { environmentOf, isInForeground } from '@farhand/runner';
@@ -11,7 +12,7 @@ import { serviceOf } from '../service/installed.ts';
 /** Replaces the daemon by one from the files that are in place now. `hasEnded` says that the new one will never be up. */
 export type Restart = () => Promise<{ hasEnded(): boolean }>;
 
-function startDetached(home: string, root: string, env: NodeJS.ProcessEnv): { hasEnded(): boolean } {
+function startDetached(home: string, root: string, env: NodeJS.ProcessEnv): ChildProcess {
   mkdirSync(dirname(serviceLog(home)), { recursive: true, mode: 0o700 });
   const log = openSync(serviceLog(home), 'a', 0o600);
   // A session ends each process that has its variable. NODE_CHANNEL_FD is a parent's channel, which this one lacks.
@@ -23,9 +24,7 @@ function startDetached(home: string, root: string, env: NodeJS.ProcessEnv): { ha
     stdio: ['ignore', 'ignore', log],
   });
   closeSync(log);
-  let hasEnded = false;
-  for (const event of ['error', 'exit']) child.on(event, () => (hasEnded = true));
-  return { hasEnded: () => hasEnded };
+  return child;
 }
 
 /** How to restart this home's daemon as it runs now, or why that is not ours to do. It changes nothing. */
@@ -37,10 +36,17 @@ export function planRestart(home: string, root: string): Restart | 'stopped' | '
   if (service.isInstalled) service.requireManager();
   // Its agents may depend on variables that this terminal lacks.
   const env = environmentOf(pid) ?? process.env;
+  let child: ChildProcess | undefined;
+  const hasEnded = (): boolean => child !== undefined && (child.exitCode ?? child.signalCode) !== null;
   return async () => {
+    // One that was started here and hangs may not hold the lock yet.
+    if (child?.kill('SIGKILL')) await once(child, 'exit');
     await stopDaemon(home);
-    if (!service.isInstalled) return startDetached(home, root, env);
-    service.restart();
-    return { hasEnded: () => false };
+    if (service.isInstalled) service.restart();
+    else {
+      child = startDetached(home, root, env);
+      await once(child, 'spawn');
+    }
+    return { hasEnded };
   };
 }
