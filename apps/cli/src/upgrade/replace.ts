@@ -1,4 +1,4 @@
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { type Build, buildName, Failure } from '@farhand/protocol';
 import { linkReport } from '../daemon/link-state.ts';
 import { messageOf } from '../doctor/finding.ts';
@@ -76,8 +76,11 @@ export async function replaceCopy(home: string, place: Workplace, downgrade = fa
   const isFirst = !existsSync(root);
   const plan = isCurrent ? 'current' : planRestart(home, root);
   const restart = typeof plan === 'string' ? undefined : plan;
-  if (isFirst) renameSync(next, root);
-  else if (installed) await switchOver(home, place, build, restart);
+  if (isFirst) {
+    // It may be an `npm link` to a checkout that is gone.
+    rmSync(root, { force: true });
+    renameSync(next, root);
+  } else if (installed) await switchOver(home, place, build, restart);
   else if (restart) {
     await bringUp(home, restart, build, interrupted).catch((cause: unknown) => {
       throw new Failure('unavailable', messageOf(cause), { cause });

@@ -37,7 +37,8 @@ export function planRestart(home: string, root: string): Restart | 'stopped' | '
   // Its agents may depend on variables that this terminal lacks.
   const env = environmentOf(pid) ?? process.env;
   let child: ChildProcess | undefined;
-  const hasEnded = (): boolean => child !== undefined && (child.exitCode ?? child.signalCode) !== null;
+  // A supervisor of the person's own may have started one first, and that will do.
+  const hasEnded = (): boolean => !!child && (child.exitCode ?? child.signalCode) !== null && !daemonPid(home);
   return async () => {
     // One that was started here and hangs may not hold the lock yet.
     if (child?.kill('SIGKILL')) await once(child, 'exit');
