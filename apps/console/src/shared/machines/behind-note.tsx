@@ -1,9 +1,11 @@
 import type { Runner } from '@farhand/protocol';
 import type { ReactNode } from 'react';
 import { Command } from '../../ui/command.tsx';
+import { useIsMe } from '../people/access.ts';
 
 /** Nothing, unless the machine is behind the server. Only its owner can upgrade it, so only they get the command. */
-export function BehindNote({ runner, mine }: { runner: Runner; mine: boolean }): ReactNode {
+export function BehindNote({ runner }: { runner: Runner }): ReactNode {
+  const mine = useIsMe(runner.ownerId);
   if (!runner.upgrade) return null;
   return (
     <div className="behind-note">

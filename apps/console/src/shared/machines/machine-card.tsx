@@ -90,7 +90,7 @@ export function MachineCard({ runner, repos, fresh, actions }: Props): ReactNode
         {actions}
       </header>
       {fresh && !(runner.connectivity === 'outdated' && runner.upgrade) && <RunnerRemedy runner={runner} />}
-      <BehindNote runner={runner} mine={mine} />
+      <BehindNote runner={runner} />
       {runner.connectivity !== 'revoked' && (
         <ul>
           {own.map((repo) => (
