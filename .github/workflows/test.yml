@@ -35,10 +35,10 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y --no-install-recommends git-lfs nginx openssh-server pgbouncer redis-server
+          sudo apt-get install -y --no-install-recommends fish git-lfs nginx openssh-server pgbouncer redis-server zsh
       - name: Install what the tests use
         if: runner.os == 'macOS'
         run: |
-          brew install bash git-lfs pgbouncer redis
+          brew install bash fish git-lfs pgbouncer redis
           echo 'FARHAND_TEST_CHROMIUM=/Applications/Google Chrome.app/Contents/MacOS/Google Chrome' >> "$GITHUB_ENV"
       - run: npm test

@@ -45,6 +45,7 @@ story('a machine gains an agent, is healthy, and then breaks', (step) => {
       'http',
       'websocket',
       'clock',
+      'version',
       'chat',
       'runner',
     ];

@@ -127,7 +127,10 @@ describe('the served package', () => {
   });
 });
 
-describe('the line to paste', () => {
+/** These play systemd, or read a daemon's variables from /proc. */
+const onLinux = describe.runIf(process.platform === 'linux');
+
+onLinux('the line to paste', () => {
   describeIf(findProgram('zsh') && findProgram('fish'), 'in each shell', 'Install zsh and fish.', () => {
     it.each([
       ['sh', 'v18.20.4'],
@@ -252,7 +255,7 @@ describe('the line to paste', () => {
   });
 });
 
-describe('farhand upgrade', () => {
+onLinux('farhand upgrade', () => {
   story('leaves the old build working whatever fails, and then replaces it under a session', (step) => {
     let machine: Machine;
     let [root, session, daemon] = ['', undefined, 0];

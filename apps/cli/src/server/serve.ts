@@ -5,8 +5,8 @@ import { startEmbeddedPostgres } from '@farhand/db/embedded';
 import { noteServerAddresses } from '@farhand/runner/state';
 import type { Logger } from 'pino';
 import { CONSOLE_DIR, MIGRATIONS_DIR } from '../install.ts';
-import type { Steps } from '../terminal/steps.ts';
 import { ownPackage } from '../package/pack.ts';
+import type { Steps } from '../terminal/steps.ts';
 import { serverPath, serverSecret, wantsBundledPostgres } from './files.ts';
 
 export type Serving = { url: string; localUrl: string; databaseUrl: string };

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { environmentOf, isInForeground } from '@farhand/runner';
+import { processes } from '@farhand/runner';
 import { daemonPid } from '@farhand/runner/state';
 import { stopDaemon } from '../daemon/stop.ts';
 import { serviceLog } from '../log.ts';
@@ -31,11 +31,11 @@ function startDetached(home: string, root: string, env: NodeJS.ProcessEnv): Chil
 export function planRestart(home: string, root: string): Restart | 'stopped' | 'foreground' {
   const pid = daemonPid(home);
   if (!pid) return 'stopped';
-  if (isInForeground(pid)) return 'foreground';
+  if (processes.isInForeground(pid)) return 'foreground';
   const service = serviceOf(home);
   if (service.isInstalled) service.requireManager();
   // Its agents may depend on variables that this terminal lacks.
-  const env = environmentOf(pid) ?? process.env;
+  const env = processes.environmentOf(pid) ?? process.env;
   let child: ChildProcess | undefined;
   // A supervisor of the person's own may have started one first, and that will do.
   const hasEnded = (): boolean => !!child && (child.exitCode ?? child.signalCode) !== null && !daemonPid(home);
