@@ -4,7 +4,8 @@ import { Failure, type Quotas } from '@farhand/protocol';
 import type { Command } from 'commander';
 import { openHome } from '../home.ts';
 import { MIGRATIONS_DIR } from '../install.ts';
-import { givenDatabaseUrl, serverPath } from '../server/files.ts';
+import { serverPath } from '../server/files.ts';
+import { givenDatabaseUrl } from '../server/given-urls.ts';
 import { runningUp } from '../server/up-record.ts';
 import { type JsonOption, oneLine, print } from '../terminal/print.ts';
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { openHome } from '../home.ts';
 import { stopRequested } from '../lifetime.ts';
 import { noteServerConnections } from '../server/connections.ts';
-import { givenDatabaseUrl, givenRedisUrl } from '../server/files.ts';
+import { givenDatabaseUrl, givenRedisUrl } from '../server/given-urls.ts';
 
 export function serverCommand(program: Command): void {
   program

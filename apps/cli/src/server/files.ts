@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseDatabaseUrl } from '@farhand/db/address';
 import { Failure } from '@farhand/protocol';
 import { createFile, DamagedFileFailure, readWithBackup } from '@farhand/runner/state';
 
@@ -42,22 +41,6 @@ export function serverSecret(home: string): string {
   if (secret.length >= MIN_SECRET_LENGTH) return secret;
   const cause = `FARHAND_SECRET is shorter than ${MIN_SECRET_LENGTH} characters.`;
   throw new Failure('invalid_request', `${cause} Make one with \`openssl rand -hex 32\`.`);
-}
-
-export function givenDatabaseUrl(): string | undefined {
-  const url = process.env.DATABASE_URL?.trim() || undefined;
-  if (url) parseDatabaseUrl(url);
-  return url;
-}
-
-export function givenRedisUrl(): string | undefined {
-  const url = process.env.REDIS_URL?.trim() || undefined;
-  if (!url) return undefined;
-  if (!(/^rediss?:\/\//i.test(url) && URL.canParse(url))) {
-    const remedy = 'Set it to redis://:PASSWORD@HOST:PORT, or unset it to run one node.';
-    throw new Failure('invalid_request', `REDIS_URL is not a Redis URL. ${remedy}`);
-  }
-  return new URL(url).href;
 }
 
 export function wantsBundledPostgres(): boolean {
