@@ -111,11 +111,15 @@ describeWithBinary('claude', 'with Claude Code', () => {
         word = newWord();
         await setting.claude.converse(word);
       }
+      // The first visit is not measured, and so need not be slow.
+      const { delayMs } = setting.relay.proxy;
+      setting.relay.proxy.delayMs = 0;
       let page = await open(sessionPath(), options);
       await page.evaluate(whenShown, liveSession(word));
       const context = page.context();
       const hasShell = () => page.evaluate(async () => !!(await caches.match('/index.html')));
       if (options !== NO_WORKER) await expect.poll(hasShell).toBe(true);
+      setting.relay.proxy.delayMs = delayMs;
       if (!hasCopy) await context.addInitScript(() => location.host && localStorage.clear());
       const sights = JSON.stringify([{ '[role=log]': word }, liveSession(word)]);
       await context.addInitScript(`window.shown = Promise.all(${sights}.map(${whenShown}))`);

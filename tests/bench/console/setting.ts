@@ -4,7 +4,7 @@ import type { BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
 import { type OpenPage, signIn, stopSessions } from '../../browser/browser.ts';
 import { claudeRig, echo } from '../../engines/support/claude-rig.ts';
-import { Relay } from '../../support/relay.ts';
+import { Relay, ROUND_TRIP_MS } from '../../support/relay.ts';
 import { report } from '../measure.ts';
 
 /** Claude Code calls this hook of the user's own together with Farhand's. */
@@ -61,7 +61,7 @@ export function consoleSetting(openPage: OpenPage) {
     },
   };
   beforeAll(async () => {
-    setting.relay = await Relay.start(rig.stack.url);
+    setting.relay = await Relay.start(rig.stack.url, Number(process.env.FARHAND_BENCH_ROUND_TRIP_MS ?? ROUND_TRIP_MS));
   });
   beforeEach(async () => {
     setting.claude = await rig.start();

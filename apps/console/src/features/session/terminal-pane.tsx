@@ -1,7 +1,7 @@
 import '../../shared/terminal/terminal.css';
 import type { Session } from '@farhand/protocol';
 import { SquareTerminal } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { Empty, Pending } from '../../ui/empty.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
 import { SavedScreen } from './lazy-parts.ts';
@@ -12,6 +12,10 @@ type Props = { session: Session; isCopy: boolean; isAlone: boolean; onLeave(): v
 
 /** Beside its timeline, an agent's terminal waits for a click, so that a shortcut is not typed into the agent. */
 export function TerminalPane({ session, isCopy, isAlone, onLeave }: Props): ReactNode {
+  const willBeLive = isCopy && session.state !== 'ended';
+  useEffect(() => {
+    if (willBeLive) LiveTerminal.preload();
+  }, [willBeLive]);
   if (isCopy) {
     return (
       <div className="screen">
