@@ -61,10 +61,19 @@ export function expectText(locator: Locator) {
   return expect.poll(async () => (await locator.allInnerTexts()).join('\n').replaceAll('\u00a0', ' '));
 }
 
-/** The same, without waiting for the page's next poll: it reads again as it does when a person returns to its tab. */
+/** The same, without waiting until a machine is next asked: it is asked again as when a person returns to the tab. */
 export function expectFreshText(locator: Locator) {
+  let [dueAt, waitMs] = [0, 500];
   return expect.poll(async () => {
-    await locator.page().evaluate(() => dispatchEvent(new Event('visibilitychange')));
+    if (Date.now() > dueAt) {
+      await locator.page().evaluate(() => {
+        Object.defineProperty(document, 'hidden', { value: true, configurable: true });
+        dispatchEvent(new Event('visibilitychange'));
+        Reflect.deleteProperty(document, 'hidden');
+        dispatchEvent(new Event('visibilitychange'));
+      });
+      [dueAt, waitMs] = [Date.now() + waitMs, waitMs * 1.5];
+    }
     return (await locator.allInnerTexts()).join('\n');
   });
 }

@@ -249,10 +249,6 @@ describeInChromium('cards and the to-do list', (openPage) => {
     await visit('inbox');
     await says().toContain('Nothing needs you');
 
-    await page.route('**/v1/asks?*', (route) => route.abort());
-    await says().toContain('out of date');
-    await page.unrouteAll();
-
     const input = { title: 'Plug it in', why: 'Why', kind: 'do' };
     await runner.happen(id, 'task.requested', { id: randomUUID(), name: 'assign_task', input });
     runner.fates.push('blocked');

@@ -11,6 +11,7 @@ import {
   timeline,
   typeInTerminal,
 } from './browser.ts';
+import { tapChannels } from './channels.ts';
 
 describeInChromium('the console', (openPage) => {
   let stack: Stack;
@@ -83,24 +84,15 @@ describeInChromium('the console', (openPage) => {
 
   it('leaves terminal queries to the host', async () => {
     await visitShell();
-    let typed = '';
-    let output = (_bytes: Buffer) => {};
     // The queries go straight into the page's socket, so that they reach it whatever the host passes on.
-    await page.routeWebSocket(/terminal\?/, (socket) => {
-      const server = socket.connectToServer();
-      output = (bytes) => socket.send(bytes);
-      socket.onMessage((data) => {
-        if (typeof data === 'string') server.send(data);
-        else typed += data;
-      });
-    });
+    const tap = await tapChannels(page, /terminal/, { keepsKeys: true });
     await page.reload();
     await expectText(terminalRows(page)).toContain('demo');
-    output(Buffer.from('\x1b[6n\x1b[c\x1b[>c\x1b[?2004$p\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[?1004h\r\nasked'));
+    tap.output(Buffer.from('\x1b[6n\x1b[c\x1b[>c\x1b[?2004$p\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[?1004h\r\nasked'));
     await expectText(terminalRows(page)).toContain('asked');
     await typeInTerminal(page, 'x');
-    await expect.poll(() => typed).toContain('x\r');
-    expect(typed).toBe('x\r');
+    await expect.poll(() => tap.typed).toContain('x\r');
+    expect(tap.typed).toBe('x\r');
   });
 
   it('fits the terminal to a phone, and keeps the last screen after a stop', async () => {
@@ -125,7 +117,7 @@ describeInChromium('the console', (openPage) => {
   it.each(['request', 'response'])('types a message once when its %s is lost and the page reloads', async (lost) => {
     const id = await visitShell();
     // Without its timeline, the page cannot learn that the message arrived.
-    await page.routeWebSocket(/events\/socket/, () => {});
+    await tapChannels(page, /events\/socket/, { isMuted: true });
     await page.route(/\/events\?/, (route) => route.abort());
     await page.reload();
     let dropping = true;

@@ -8,7 +8,6 @@ import { seeder } from '../support/seed.ts';
 import { startTenant } from '../support/tenant.ts';
 import { composer, describeInChromium, expectText, say, signIn, terminalRows } from './browser.ts';
 
-const POLL_INTERVAL_MS = 3000;
 
 describeInChromium('an action does what its screen showed, once', (openPage) => {
   let tenant;
@@ -153,12 +152,11 @@ describeInChromium('an action does what its screen showed, once', (openPage) => 
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     expect(await name()).toBe('Theirs');
 
-    await page.clock.install();
     await visit('notifications');
     const turn = page.getByRole('checkbox', { name: 'A turn finishes' });
     await Promise.all([page.waitForResponse((sent) => sent.request().method() === 'PATCH'), turn.uncheck()]);
     await tenant.api.patch('/v1/notifications', { kinds: { turn: true } });
-    await expect.poll(() => page.clock.fastForward(POLL_INTERVAL_MS).then(() => turn.isChecked())).toBe(true);
+    await expect.poll(() => turn.isChecked()).toBe(true);
   });
 
   it('refuses to commit a file that changed under the dialog, and points out a secret', async () => {

@@ -6,6 +6,7 @@ import { claudeRig } from '../engines/support/claude-rig.ts';
 import { describeWithBinary, heldReply } from '../engines/support/index.ts';
 import { openChat } from '../support/chat.ts';
 import { describeInChromium, expectText, signIn, stopSessions, terminalStatus, timeline } from './browser.ts';
+import { tapChannels } from './channels.ts';
 
 const PHONE = { width: 390, height: 800 };
 const bash = (command) => ({ name: 'Bash', input: { command } });
@@ -67,12 +68,11 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expectText(page.getByRole('navigation', { name: 'Main' })).toMatch(/^Inbox\s+1/);
       await expectText(page.getByRole('article').locator('pre')).toBe('touch allowed');
 
-      // This tab's clock stands still, so no poll takes its card away first.
+      // This tab's socket brings nothing of the inbox, so nothing takes its card away first.
       const late = await openPage({ storageState: await page.context().storageState() });
-      await late.clock.install();
+      await tapChannels(late, /asks/, { isMuted: true });
       await late.goto(page.url());
       await button('Deny…', late).click();
-      await late.clock.pauseAt(Date.now() + 60_000);
 
       await page.keyboard.press('j');
       await expect.poll(() => page.locator('article:focus').count()).toBe(1);
@@ -82,7 +82,6 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await expect.poll(() => page.title()).toBe('Inbox · Farhand');
 
       await late.getByRole('textbox').evaluate((box: HTMLTextAreaElement) => box.form?.requestSubmit());
-      await late.clock.resume();
       await expectText(late.getByRole('alert')).toMatch(/has already allowed this.*was not used/s);
       await expect.poll(() => late.getByRole('textbox').count()).toBe(0);
       await late.context().close();

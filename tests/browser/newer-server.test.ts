@@ -6,6 +6,7 @@ import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { prompt, seeder } from '../support/seed.ts';
 import { startTenant } from '../support/tenant.ts';
 import { describeInChromium, expectText, signIn, timeline } from './browser.ts';
+import { tapChannels } from './channels.ts';
 
 const NEW = 'novel';
 
@@ -46,8 +47,8 @@ describeInChromium('values that only a newer server sends', (openPage) => {
     page = await openPage();
     await signIn(page, tenant);
     await page.goto('about:blank');
-    // A timeline's socket would bring the events as they really are.
-    await page.routeWebSocket(/events\/socket/, () => {});
+    // The socket would bring the answers and the events as they really are.
+    await tapChannels(page, /./, { isMuted: true });
     await page.route('**/v1/**', async (route) => {
       if (route.request().method() !== 'GET') return route.continue();
       const response = await route.fetch();

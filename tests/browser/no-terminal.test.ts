@@ -8,6 +8,7 @@ import { addNoTerminalRunner } from '../support/no-terminal-runner.ts';
 import { startTenant } from '../support/tenant.ts';
 import { auditBothWidths } from './audit.ts';
 import { describeInChromium, expectText, say, signIn, terminalRows, timeline, typeInTerminal } from './browser.ts';
+import { recordChannels } from './channels.ts';
 
 describeInChromium('a session without a terminal', (openPage) => {
   async function open(options) {
@@ -102,8 +103,7 @@ describeInChromium('a session without a terminal', (openPage) => {
       const inShell = (script) =>
         openWindow(script, { cwd: scratch.cwd, env: { ...tenant.machine.env, ...scratch.env } });
       const { id } = await tenant.api.startSession(tenant.repo.id, { engine: 'opencode' });
-      const sockets = [];
-      page.on('websocket', (socket) => sockets.push(socket.url()));
+      const sockets = recordChannels(page);
       await page.goto(`${tenant.url}/sessions/${id}`);
 
       let finish;

@@ -7,6 +7,7 @@ import { steeringRig } from '../engines/support/steering-rig.ts';
 import { story } from '../support/story.ts';
 import { audit } from './audit.ts';
 import { composer, describeInChromium, expectText, signIn, timeline } from './browser.ts';
+import { recordChannels } from './channels.ts';
 
 const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
 const PLAN = '# Fix the cart\n\n1. Multiply each price by its **count**.\n2. Test an empty cart.';
@@ -18,7 +19,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
       repos: [{ name: 'shop', engine: 'claude' }],
     });
     let page: Page;
-    const terminals = [];
+    let channels;
     const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true });
 
     story('an agent is steered without its terminal', (step) => {
@@ -29,7 +30,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         };
         rig.replies(write, { toolCalls: [{ name: 'ExitPlanMode', input: {} }] }, 'On my way.');
         page = await openPage(PHONE);
-        page.on('websocket', (socket) => socket.url().includes('terminal') && terminals.push(socket.url()));
+        channels = recordChannels(page);
         await signIn(page, rig.stack);
         await page.goto(`${rig.stack.url}/sessions`);
         await button('New session').last().tap();
@@ -98,7 +99,8 @@ describeWithBinary('claude', 'with Claude Code', () => {
         await button('Retry').tap();
         await expect.poll(async () => (await rig.session.turns()).at(-1)).toMatchObject({ outcome: 'completed' });
         expect(rig.model.requests.at(-1).body.model).toBe('claude-sonnet-5-6');
-        expect(terminals).toEqual([]);
+        expect(channels.join()).toContain('events/socket');
+        expect(channels.join()).not.toContain('terminal');
       });
     });
   });

@@ -5,6 +5,7 @@ import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { type Stack, startStack } from '../support/stack.ts';
 import { describeInChromium, expectText, fromEnd, linkStatus, signIn, timeline } from './browser.ts';
 import { Transcript } from './transcript.ts';
+import { recordChannels } from './channels.ts';
 
 describeInChromium("a session's timeline", (openPage) => {
   let stack: Stack;
@@ -163,10 +164,9 @@ describeInChromium("a session's timeline", (openPage) => {
     await follow(transcript);
     while (page.context().pages().length < 8) {
       const tab = await page.context().newPage();
-      await Promise.all([
-        tab.waitForResponse((seen) => seen.url().endsWith('/seen') && seen.ok()),
-        tab.goto(page.url()),
-      ]);
+      const channels = recordChannels(tab);
+      await tab.goto(page.url());
+      await expect.poll(() => channels.join()).toContain('/seen/socket');
     }
     transcript.lines(2, 2);
     for (const tab of page.context().pages()) {

@@ -286,7 +286,6 @@ describeInChromium("turns on a session's page", (openPage) => {
     await runner.endTurn(id, { reply: 'First.' });
     await visit();
     await expect.poll(session).toMatchObject({ unread: false });
-    await page.waitForResponse(async (answer) => answer.url().endsWith(id) && !(await answer.json()).unread);
     await show('hidden');
     await runner.endTurn(id, { reply: 'Second.' });
     await expectText(timeline(page)).toContain('Second.');

@@ -26,6 +26,7 @@ export const RULES = {
     POST /v1/invitations/accept, POST /v1/device-logins, POST /v1/device-logins/token, POST /v1/link/token, GET /v1/link,
     GET /v1/preview-hosts, GET /install/farhand.tgz, GET /install/farhand.sh`,
   member: `
+    GET /v1/live,
     GET /v1/ping/socket, GET /v1/me, PUT /v1/me/password, POST /v1/sign-in-links, POST /v1/device-logins/confirm,
     GET /v1/tokens, POST /v1/tokens, GET /v1/orgs, POST /v1/orgs, POST /v1/orgs/{id}/enter, GET /v1/org, GET /v1/members,
     GET /v1/runners, POST /v1/runners, GET /v1/repos, GET /v1/sessions, GET /v1/chats, POST /v1/chats, GET /v1/chat-model,
@@ -42,6 +43,7 @@ export const RULES = {
     DELETE /v1/runners/{id}/clones/{cloneId}`,
   see: `
     GET /v1/sessions/{id}, GET /v1/sessions/{id}/events, GET /v1/sessions/{id}/events/stream,
+    GET /v1/sessions/{id}/seen/socket,
     GET /v1/sessions/{id}/events/socket, GET /v1/sessions/{id}/screen, GET /v1/sessions/{id}/terminal,
     GET /v1/sessions/{id}/watchers, POST /v1/sessions/{id}/seen, GET /v1/sessions/{id}/messages,
     GET /v1/sessions/{id}/messages/{messageId}, GET /v1/runs/{id}, GET /v1/asks/{id}, GET /v1/sessions/{id}/turns,

@@ -9,7 +9,8 @@ import { connect } from './connect.ts';
 import { FairQueue, type Release } from './fair-queue.ts';
 import { type HasClient, prepared, type Statement } from './prepared.ts';
 
-export type Transaction = PgRemoteDatabase & HasClient;
+/** `hasWritten` says whether any of its statements so far could have changed a row. */
+export type Transaction = PgRemoteDatabase & HasClient & { hasWritten: boolean };
 
 export interface Database {
   /** Sees the identity tables and no tenant data. */
@@ -51,8 +52,16 @@ function explain(error: { code?: string }): never {
   throw error.code === DIVISION_BY_ZERO ? unguarded('farhand_tenant') : error;
 }
 
+/** Not the `for update` of a lock. */
+const WRITES = /\b(insert\s+into|delete\s+from|(?<!(for|key)\s)update)\s/i;
+
 /** Drizzle's own transaction would hide its connection, which prepared statements need. */
-function asTransaction($client: postgres.TransactionSql): Transaction {
+function asTransaction(connection: postgres.TransactionSql): Transaction {
+  const unsafe = (...statement: Parameters<typeof connection.unsafe>): unknown => {
+    tx.hasWritten ||= WRITES.test(statement[0]);
+    return Reflect.apply(connection.unsafe, connection, statement);
+  };
+  const $client = { unsafe } as HasClient['$client'];
   const queries = drizzleOver(
     async (text, params, method) => {
       const query = $client.unsafe(text, params);
@@ -60,7 +69,8 @@ function asTransaction($client: postgres.TransactionSql): Transaction {
     },
     { casing: 'snake_case' },
   );
-  return Object.assign(queries, { $client });
+  const tx: Transaction = Object.assign(queries, { $client, hasWritten: false });
+  return tx;
 }
 
 async function inOrg<Value>(

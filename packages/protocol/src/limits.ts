@@ -68,6 +68,7 @@ export const MAX_REQUESTS_PER_SECOND = 100;
 export const MAX_OPEN = {
   requests: { token: 200, org: 500 },
   streams: { token: 250, org: 1000 },
+  watches: { token: 1000, org: 5000 },
 } as const;
 /** An org's connections that are behind with their reading, on one node. Past it, those behind for longest are closed. */
 export const MAX_SLOW_READERS = 100;

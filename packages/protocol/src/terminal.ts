@@ -37,4 +37,10 @@ export const ScreenFrame = z.discriminatedUnion('type', [
 export type ScreenFrame = z.infer<typeof ScreenFrame>;
 
 /** Why the server closed a terminal or events socket. A client reconnects after all but `denied`. */
-export const SOCKET_CLOSE = { denied: 4403, tooSlow: 4408, detached: 4410, runnerOffline: 4503 } as const;
+export const SOCKET_CLOSE = {
+  notOpened: 4400,
+  denied: 4403,
+  tooSlow: 4408,
+  detached: 4410,
+  runnerOffline: 4503,
+} as const;

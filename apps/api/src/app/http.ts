@@ -1,25 +1,19 @@
-import { ERROR_STATUS, type ErrorBody, Failure, ROUTES, splitRoute, VERSION_HEADER } from '@farhand/protocol';
+import { Failure, ROUTES, splitRoute, VERSION_HEADER } from '@farhand/protocol';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { routePath } from 'hono/route';
 import { getPath } from 'hono/utils/url';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { consoleApp } from '../http/console.ts';
+import { renderError } from '../http/failure.ts';
 import { refuseForeignPages } from '../http/foreign-pages.ts';
 import { boundedBody, closeIfRefused, deferWhenCrowded, knownHost, safeHeaders } from '../http/guards.ts';
-import type { HttpContext } from '../http/route.ts';
+import { patternOf } from '../http/route.ts';
 import { basePathOf } from '../platform/config.ts';
-import { TryLater } from '../platform/rate-limits.ts';
 import type { Services } from '../session/context.ts';
 import { routes } from './routes.ts';
 
 export type App = Hono<{ Bindings: HttpBindings }>;
-
-function renderFailure(http: HttpContext, failure: Failure): Response {
-  const { code, message } = failure;
-  if (failure instanceof TryLater) http.header('Retry-After', String(failure.afterSeconds));
-  return http.json({ error: { code, message } } satisfies ErrorBody, ERROR_STATUS[code]);
-}
 
 /** A proxy may pass the public path on or strip it. OAuth clients put it after the name of a well-known document. */
 function ownPath(path: string, basePath: string): string {
@@ -47,8 +41,8 @@ export function createApp(services: Services, consoleDir: string): App {
   app.use(safeHeaders, knownHost(config), refuseForeignPages(config));
 
   for (const { name, serve } of routes) {
-    const { method, path } = splitRoute(name);
-    app.on(method, path.replace(/{(\w+)}/g, ':$1'), 'upload' in ROUTES[name] ? closeIfRefused : boundedBody, (http) => {
+    const { method } = splitRoute(name);
+    app.on(method, patternOf(name), 'upload' in ROUTES[name] ? closeIfRefused : boundedBody, (http) => {
       http.header('Cache-Control', 'no-store');
       http.header(VERSION_HEADER, manifest.version);
       return serve(services, http);
@@ -56,11 +50,9 @@ export function createApp(services: Services, consoleDir: string): App {
   }
   app.route('/', consoleApp(consoleDir, basePath));
 
-  app.notFound((http) => renderFailure(http, new Failure('not_found', 'No such route. /v1/openapi.json lists them.')));
-  app.onError((err, http) => {
-    if (err instanceof Failure) return renderFailure(http, err);
-    log.error({ err }, 'request failed');
-    return renderFailure(http, new Failure('internal', 'The server failed. Try again; its log has the cause.'));
-  });
+  app.notFound((http) =>
+    renderError(log, http, new Failure('not_found', 'No such route. /v1/openapi.json lists them.')),
+  );
+  app.onError((err, http) => renderError(log, http, err));
   return app;
 }

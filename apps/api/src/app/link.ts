@@ -9,6 +9,7 @@ import { verifyLinkToken } from '../fleet/runners/credentials.ts';
 import { openRoute, type Route } from '../http/route.ts';
 import { acceptSocket } from '../http/socket.ts';
 import { bearerToken } from '../identity/sign-in/authenticate.ts';
+import { changedTopic } from '../platform/org-changes.ts';
 import { transact } from '../platform/transaction.ts';
 import type { OrgContext } from '../session/context.ts';
 import { recordEvents } from '../session/reports/events.ts';
@@ -74,6 +75,7 @@ export const linkRoute: Route = openRoute('GET /v1/link', async (services, { htt
     // A node that stops saves all its links at once.
     if (services.stopping.aborted) return;
     services.log.info({ runnerId: link.runnerId, code }, 'link closed');
+    services.bus.wake(changedTopic(link.orgId));
     noteClosed(services, link);
   }
   const handlers = (link: Link): Handlers<ServerMethods> => reportHandlers(ctx, link);

@@ -3,6 +3,7 @@ import { tellChatsOfAskChange, tellChatsOfNewAsk } from '../features/chat/asks.t
 import { followUpBatch, followUpEnd, followUpMessage } from '../features/chat/follow-up.ts';
 import { detachChatsOf, tellChatsOfReap } from '../features/chat/reactions.ts';
 import { deleteOrphanedComments } from '../features/comments/orphans.ts';
+import { showAtOnce } from '../features/live/reactions.ts';
 import {
   notifyOfAsk,
   notifyOfEnd,
@@ -30,20 +31,28 @@ import { wakeQueue } from '../session/messages/deliver.ts';
 export const REACTIONS: Reactions = {
   startedByTeammate: [notifyOfTeammate],
   sessionEnding: [failRunWithSession],
-  sessionEnded: [notifyOfEnd, followUpEnd, tellChatsOfReap, passOnTasksSoon, publishEnd, wakeScheduleOfSession],
+  sessionEnded: [
+    notifyOfEnd,
+    followUpEnd,
+    tellChatsOfReap,
+    passOnTasksSoon,
+    publishEnd,
+    wakeScheduleOfSession,
+    showAtOnce,
+  ],
   sessionDeleted: [deleteOrphanedComments],
   eventStored: [sendAnswersWithPrompt, applyTaskChange, passOnTasksSoon],
   batchStored: [wakeRun, recordUsage, followUpBatch, publishTurns],
   statusReported: [wakeRun],
-  turnEnded: [notifyOfTurn, lookForPullRequestSoon, wakeScheduleOfSession],
+  turnEnded: [notifyOfTurn, lookForPullRequestSoon, wakeScheduleOfSession, showAtOnce],
   runEnded: [publishRunEnd, wakeScheduleOfSession],
   branchPushed: [lookForPullRequestSoon],
   personTyped: [pauseRunForKeys, noteTakenUp],
   personTookOver: [pauseRun, noteTakenUp],
   beforeDelivery: [queueDueAnswer],
   messageChanged: [followUpMessage, trackAnswers, wakeRunAfterMessage],
-  askOpened: [notifyOfAsk, tellChatsOfNewAsk, publishAsk],
-  askChanged: [notifyOfHeldAnswer, tellChatsOfAskChange, editAskCards],
+  askOpened: [notifyOfAsk, tellChatsOfNewAsk, publishAsk, showAtOnce],
+  askChanged: [notifyOfHeldAnswer, tellChatsOfAskChange, editAskCards, showAtOnce],
   accessTakenBack: [stopRunOf, returnMessagesOf, reopenAnswersOf, detachChatsOf],
   beforeCommit: [wakeQueue],
 };

@@ -12,6 +12,7 @@ import { handOverRoutes } from '../features/hand-over/routes.ts';
 import { healthRoutes } from '../features/health/routes.ts';
 import { askRoutes } from '../features/inbox/routes.ts';
 import { installRoutes } from '../features/install/routes.ts';
+import { liveRoute } from '../features/live/routes.ts';
 import { runnerRoutes } from '../features/machines/routes.ts';
 import { mcpSignInRoutes } from '../features/mcp-sign-in/routes.ts';
 import { notificationRoutes } from '../features/notifications/routes.ts';
@@ -35,8 +36,7 @@ import { describeRoutes } from '../http/openapi.ts';
 import { openRoute, type Route } from '../http/route.ts';
 import { linkRoute } from './link.ts';
 
-/** Every route that the server has. */
-export const routes: Route[] = [
+const featureRoutes: Route[] = [
   ...healthRoutes,
   ...installRoutes,
   openRoute('GET /v1/openapi.json', async ({ config }) => describeRoutes(config.publicUrl)),
@@ -73,3 +73,6 @@ export const routes: Route[] = [
   ...mcpRoutes,
   ...mcpSignInRoutes,
 ];
+
+/** Every route that the server has. */
+export const routes: Route[] = [...featureRoutes, liveRoute(featureRoutes)];

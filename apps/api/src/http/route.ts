@@ -1,6 +1,7 @@
 import {
   Failure,
   Id,
+  isWatchedRoute,
   type Page,
   type PathParameter,
   ROUTES,
@@ -10,13 +11,16 @@ import {
   type Routes,
   splitRoute,
   storable,
+  TAG_HEADER,
 } from '@farhand/protocol';
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { authenticate, authenticateBrowser, type Browser } from '../identity/sign-in/authenticate.ts';
 import { requestedIn } from '../identity/sign-in/requested.ts';
+import { changedTopic } from '../platform/org-changes.ts';
 import { parseInput } from '../platform/parse-input.ts';
 import type { MemberContext, Services } from '../session/context.ts';
+import { tagOf } from './answer-tag.ts';
 
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
 
@@ -31,6 +35,13 @@ export interface RouteInput<Name extends RouteName> {
 export interface Route {
   name: RouteName;
   serve(services: Services, http: HttpContext): Promise<Response>;
+  /** The same for a member who is known already. Only a route for members has it. */
+  serveMember?(ctx: MemberContext, http: HttpContext): Promise<Response>;
+}
+
+/** A route's path as Hono writes it. */
+export function patternOf(name: RouteName): string {
+  return splitRoute(name).path.replace(/{(\w+)}/g, ':$1');
 }
 
 /** A route with no `result` may return nothing, and then answers `{}`. */
@@ -45,19 +56,24 @@ export type MemberRoute = Exclude<RouteName, RouteWith<string>>;
 /** A route for signed-in members, which every route is unless its spec says otherwise. */
 export function route<Name extends MemberRoute>(name: Name, handle: NoInfer<Handler<MemberContext, Name>>): Route {
   const spec: RouteSpec = ROUTES[name];
+  const isWrite = splitRoute(name).method !== 'GET';
+  const serveMember = async (ctx: MemberContext, http: HttpContext): Promise<Response> => {
+    if (ctx.token?.readOnly && isWrite && !spec.allowsReadOnly)
+      throw new Failure('forbidden', 'This token is read-only. Use one that is not.');
+    if (spec.role && ctx.role !== 'owner' && ctx.role !== spec.role)
+      throw new Failure('forbidden', `Only an ${spec.role} of the org may do that. Ask one.`);
+    const response = await respond(name, handle, ctx, http);
+    // Members, tokens and invitations are written outside an org's transactions, which tell of their own writes.
+    if (isWrite) ctx.bus.wake(changedTopic(ctx.orgId));
+    return response;
+  };
   const serve: Route['serve'] = async (services, http) => {
     const { headers } = http.req.raw;
     const member = await authenticate(services, headers, requestedIn(headers, http.req.query()), spec.takesGrants);
-    if (member.token?.readOnly && splitRoute(name).method !== 'GET' && !spec.allowsReadOnly)
-      throw new Failure('forbidden', 'This token is read-only. Use one that is not.');
-    if (spec.role && member.role !== 'owner' && member.role !== spec.role)
-      throw new Failure('forbidden', `Only an ${spec.role} of the org may do that. Ask one.`);
     const kind = spec.stream || spec.status === 101 ? 'streams' : 'requests';
-    return services.connections.hold(member, kind, http.env, () =>
-      respond(name, handle, { ...services, ...member }, http),
-    );
+    return services.connections.hold(member, kind, http.env, () => serveMember({ ...services, ...member }, http));
   };
-  return { name, serve };
+  return { name, serve, serveMember };
 }
 
 /** A route for a signed-in browser, whose user may be in no org. */
@@ -96,7 +112,9 @@ async function respond<Ctx, Name extends RouteName>(
     },
     http,
   });
-  return result instanceof Response ? result : http.json((result ?? {}) as object, spec.status === 201 ? 201 : 200);
+  if (result instanceof Response) return result;
+  if (isWatchedRoute(name)) http.header(TAG_HEADER, tagOf(result));
+  return http.json((result ?? {}) as object, spec.status === 201 ? 201 : 200);
 }
 
 /** Its strings are made storable here, so that no query is failed by one. */

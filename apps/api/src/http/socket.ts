@@ -1,10 +1,14 @@
-import { Failure } from '@farhand/protocol';
+import { Failure, SILENCE_LIMIT_MS } from '@farhand/protocol';
 import { upgradeWebSocket } from '@hono/node-server';
 import type { WebSocket } from 'ws';
 import type { Services } from '../session/context.ts';
+import type { Channel, RouteSocket } from './channel.ts';
 import type { HttpContext } from './route.ts';
 
-type Serve = (socket: WebSocket, closed: AbortSignal) => void;
+type Serve<Socket = WebSocket> = (socket: Socket, closed: AbortSignal) => void;
+
+/** Generous, since a ping waits behind output on a slow connection. */
+export const PONG_LIMIT_MS: number = 4 * SILENCE_LIMIT_MS;
 
 /** Upgrades a request that has already been authorised. `closed` aborts when the socket has gone. */
 export function acceptSocket(services: Services, http: HttpContext, serve: Serve): Promise<Response> {
@@ -12,6 +16,21 @@ export function acceptSocket(services: Services, http: HttpContext, serve: Serve
     throw new Failure('invalid_request', 'This route is a WebSocket. Connect with a WebSocket client.');
   }
   return upgradeWebSocket(http, { onOpen: (_, { raw }) => takeOver(services, raw as WebSocket, serve) });
+}
+
+/** The same for a route that a console opens as a channel of its tab's socket. */
+export async function acceptSocketOrChannel(
+  services: Services,
+  http: HttpContext,
+  serve: Serve<RouteSocket>,
+): Promise<Response> {
+  const { channel } = http.env as { channel?: Channel };
+  if (!channel) return acceptSocket(services, http, serve);
+  if (!channel.closed.aborted) {
+    void channel.tell({ type: 'opened', channel: channel.id });
+    serve(channel, channel.closed);
+  }
+  return new Response();
 }
 
 /** Hono's listeners would keep the whole request in memory for as long as the socket lasts, and copy each message. */

@@ -1,18 +1,19 @@
 import { promisify } from 'node:util';
 import type { Transaction } from '@farhand/db';
 import { type FollowFrame, Seq, SOCKET_CLOSE } from '@farhand/protocol';
-import type { WebSocket } from 'ws';
 import { stayAuthorised } from '../identity/sign-in/stay-authorised.ts';
-import { type Member, personOf } from '../platform/member.ts';
+import type { Member } from '../platform/member.ts';
 import { whenClosed } from '../platform/open-connections.ts';
 import { readPaced } from '../platform/pages.ts';
 import { parseInput } from '../platform/parse-input.ts';
 import { transact } from '../platform/transaction.ts';
+import { countAsWatching } from '../session/activity.ts';
 import type { MemberContext } from '../session/context.ts';
 import { followTimeline } from '../timeline/follow.ts';
 import { readEvents } from '../timeline/read.ts';
+import type { RouteSocket } from './channel.ts';
 import { type HttpContext, type Route, route } from './route.ts';
-import { acceptSocket } from './socket.ts';
+import { acceptSocketOrChannel } from './socket.ts';
 
 const STREAM_HEADERS = {
   'Content-Type': 'text/event-stream',
@@ -33,7 +34,7 @@ function watchWhileAllowed(
   authorise: Authorise,
   closed: AbortSignal,
 ): Promise<{ refused: boolean }> {
-  ctx.watchers.add(id, personOf(ctx), closed);
+  countAsWatching(ctx, id, closed);
   return stayAuthorised(ctx, http.req.raw.headers, closed, (member) =>
     transact(ctx, (tx) => authorise(tx, member, id)),
   );
@@ -43,7 +44,7 @@ async function sendToSocket(
   ctx: MemberContext,
   id: string,
   after: number,
-  socket: WebSocket,
+  socket: RouteSocket,
   closed: AbortSignal,
 ): Promise<void> {
   const write = promisify<Buffer, { binary: boolean }, void>(socket.send.bind(socket));
@@ -98,7 +99,7 @@ export function timelineRoutes(owner: 'sessions' | 'chats', authorise: Authorise
     }),
     route(`GET ${path}/socket`, async (ctx, { id, query, http }) => {
       await transact(ctx, (tx) => authorise(tx, ctx, id()));
-      return acceptSocket(ctx, http, (socket, closed) => {
+      return acceptSocketOrChannel(ctx, http, (socket, closed) => {
         void sendToSocket(ctx, id(), query.after, socket, closed);
         void watchWhileAllowed(ctx, http, id(), authorise, closed).then(({ refused }) =>
           socket.close(refused ? SOCKET_CLOSE.denied : 1011),

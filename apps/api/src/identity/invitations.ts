@@ -3,6 +3,7 @@ import { type CreatedInvitation, Failure, type Invitation, type InvitationPrevie
 import { and, eq, gt, type SQL } from 'drizzle-orm';
 import type { AsMember, Platform } from '../platform/context.ts';
 import type { Member } from '../platform/member.ts';
+import { changedTopic } from '../platform/org-changes.ts';
 import { accessTopic } from './access-changes.ts';
 import { auditAlone } from './audit.ts';
 import { addMember, findMember } from './members.ts';
@@ -100,6 +101,7 @@ async function raiseRole(services: Platform, member: Member, invitation: Invitat
     .set({ role: to })
     .where(eq(members.id, memberIdOf(member)));
   services.bus.wake(accessTopic(member.orgId));
+  services.bus.wake(changedTopic(member.orgId));
   const detail = { user: member.name, from, to, by: 'invitation' };
   await auditAlone({ ...services, ...member }, 'member.role_changed', member.userId, detail);
 }

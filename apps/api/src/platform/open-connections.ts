@@ -6,7 +6,11 @@ import { TryLater } from './rate-limits.ts';
 
 export type Kind = keyof typeof MAX_OPEN;
 
-const NAMES: Record<Kind, string> = { requests: 'requests in flight', streams: 'open sockets and streams' };
+const NAMES: Record<Kind, string> = {
+  requests: 'requests in flight',
+  streams: 'open sockets and streams',
+  watches: 'watched answers',
+};
 const RETRY_SECONDS = 1;
 const CHECK_MS = 1000;
 
@@ -35,27 +39,34 @@ export function whenClosed({ incoming: { socket }, outgoing }: HttpBindings): Pr
 /** What each org's members have open on this node. Each costs memory, and one whose client does not read costs a page more. */
 export class OpenConnections {
   readonly #byOrg = new Map<string, Set<Open>>();
+  readonly #watchesByOrg = new Map<string, Set<Open>>();
 
   constructor(stopping: AbortSignal) {
     const timer = setInterval(() => this.#byOrg.forEach(closeSlowest), CHECK_MS).unref();
     stopping.addEventListener('abort', () => clearInterval(timer));
   }
 
-  /** Refuses a request that is over a limit. Otherwise it counts until `answer` has ended and its client is done. */
-  async hold(member: Member, kind: Kind, env: HttpBindings, answer: () => Promise<Response>): Promise<Response> {
-    const { orgId, userId, token } = member;
-    const open: Open = { kind, tokenId: token?.id ?? userId, socket: env.incoming.socket, behindFor: 0 };
-    const all = this.#byOrg.get(orgId) ?? new Set();
+  /** Refuses what is over a limit. Otherwise it counts until the function that this returns is called. */
+  take({ orgId, userId, token }: Member, kind: Kind, socket: Socket): () => void {
+    const open: Open = { kind, tokenId: token?.id ?? userId, socket, behindFor: 0 };
+    // A watch holds no answer between its reads, so it is never a slow reader.
+    const byOrg = kind === 'watches' ? this.#watchesByOrg : this.#byOrg;
+    const all = byOrg.get(orgId) ?? new Set();
     requireUnderLimit(all, open);
-    this.#byOrg.set(orgId, all.add(open));
+    byOrg.set(orgId, all.add(open));
+    return () => {
+      if (all.delete(open) && all.size === 0) byOrg.delete(orgId);
+    };
+  }
+
+  /** Counts a request until `answer` has ended and its client is done. */
+  async hold(member: Member, kind: Kind, env: HttpBindings, answer: () => Promise<Response>): Promise<Response> {
+    const release = this.take(member, kind, env.incoming.socket);
     const closed = whenClosed(env);
     try {
       return await answer();
     } finally {
-      void closed.then(() => {
-        all.delete(open);
-        if (all.size === 0) this.#byOrg.delete(orgId);
-      });
+      void closed.then(release);
     }
   }
 }

@@ -2,6 +2,7 @@ import type { Transaction } from '@farhand/db';
 import type { TimelineEvent } from '@farhand/protocol';
 import { sql } from 'drizzle-orm';
 import type { InOrg } from './context.ts';
+import { changedTopic } from './org-changes.ts';
 
 export type Tx = Transaction & {
   /** After the commit, wakes whoever watches this topic, with the events that were appended, if any. */
@@ -16,7 +17,11 @@ export async function transact<Value>(ctx: InOrg, work: (tx: Tx) => Promise<Valu
   const later = new Map<string, () => unknown>();
   const wake: Tx['wake'] = (topic, appended = []) => void topics.set(topic, (topics.get(topic) ?? []).concat(appended));
   const afterCommit: Tx['afterCommit'] = (key, next) => void later.set(key, next);
-  const value = await ctx.db.withOrg(ctx.orgId, (tx) => work(Object.assign(tx, { wake, afterCommit })));
+  const value = await ctx.db.withOrg(ctx.orgId, async (tx) => {
+    const result = await work(Object.assign(tx, { wake, afterCommit }));
+    if (tx.hasWritten) wake(changedTopic(ctx.orgId));
+    return result;
+  });
 
   for (const [topic, appended] of topics) ctx.bus.wake(topic, appended);
   for (const [key, next] of later) {

@@ -1,5 +1,9 @@
 import { type SessionRow, turns } from '@farhand/db';
 import { and, eq, lt } from 'drizzle-orm';
+import { attempt } from '../platform/attempt.ts';
+import { inBackground } from '../platform/context.ts';
+import { personOf } from '../platform/member.ts';
+import { changedTopic } from '../platform/org-changes.ts';
 import type { LockedSession, MemberContext, OrgContext } from './context.ts';
 import { withSession } from './with-session.ts';
 
@@ -43,4 +47,21 @@ export function noteAttention(ctx: MemberContext, id: string): Promise<void> {
     await noteUse(session, ctx.userId);
     await markRead(session, ctx.userId);
   });
+}
+
+export function noteAttentionSoon(ctx: MemberContext, id: string): void {
+  inBackground(ctx, 'noting a viewer', attempt(noteAttention(ctx, id)));
+}
+
+/** How often to note someone who goes on looking. */
+export function attentionIntervalMs({ config }: MemberContext): number {
+  return Math.min(60_000, (config.idleSeconds * 1000) / 4);
+}
+
+/** Shows the member among those who have a timeline or a terminal open. */
+export function countAsWatching(ctx: MemberContext, id: string, until: AbortSignal): void {
+  const tell = (): void => ctx.bus.wake(changedTopic(ctx.orgId));
+  ctx.watchers.add(id, personOf(ctx), until);
+  until.addEventListener('abort', tell);
+  tell();
 }

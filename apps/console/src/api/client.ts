@@ -1,4 +1,4 @@
-import { type Address, type AnyInput, type Argument, Client, Unreachable } from '@farhand/client';
+import { type Address, type AnyInput, type Argument, Client, type ClientOptions, Unreachable } from '@farhand/client';
 import { type ErrorCode, Failure, type RouteName } from '@farhand/protocol';
 import { Store } from '../lib/store.ts';
 import { windowIdentity } from './window-identity.ts';
@@ -20,6 +20,12 @@ const SLOW_READS: RouteName[] = [
 
 /** Whether Farhand itself answered the latest request. It says nothing of any machine. */
 export const serverReachable = new Store(true);
+let timesReached = 0;
+
+export function noteReached(): void {
+  timesReached++;
+  if (!serverReachable.get()) serverReachable.set(true);
+}
 
 class ConsoleClient extends Client {
   /** A socket or a download cannot send headers, so its address names this window's org and person. */
@@ -30,27 +36,35 @@ class ConsoleClient extends Client {
   }
 
   protected override async send(route: RouteName, input: AnyInput): Promise<unknown> {
+    const before = timesReached;
     try {
       const answer = await super.send(route, input);
-      serverReachable.set(true);
+      noteReached();
       return answer;
     } catch (error) {
       // A request that the person cancelled says nothing about the server.
       input.signal?.throwIfAborted();
-      serverReachable.set(!(error instanceof Unreachable));
+      if (!(error instanceof Unreachable)) noteReached();
+      // Nor does one that hung on a dead connection while others got through.
+      else if (timesReached === before) serverReachable.set(false);
       throw error;
     }
   }
 }
 
+export function createClient(fetch?: ClientOptions['fetch']): Client {
+  return new ConsoleClient({
+    fetch,
+    // The server may be mounted under a path.
+    url: new URL('.', document.baseURI).href.slice(0, -1),
+    headers: () => Object.fromEntries(Object.entries(windowIdentity()).map(([name, id]) => [`farhand-${name}`, id])),
+    deadlineMs: (method, route) =>
+      method === 'GET' && !SLOW_READS.includes(route) ? READ_DEADLINE_MS : LONG_DEADLINE_MS,
+  });
+}
+
 /** A call rejects with a `Failure` whose message can be shown as it is. */
-export const client: Client = new ConsoleClient({
-  // The server may be mounted under a path.
-  url: new URL('.', document.baseURI).href.slice(0, -1),
-  headers: () => Object.fromEntries(Object.entries(windowIdentity()).map(([name, id]) => [`farhand-${name}`, id])),
-  deadlineMs: (method, route) =>
-    method === 'GET' && !SLOW_READS.includes(route) ? READ_DEADLINE_MS : LONG_DEADLINE_MS,
-});
+export const client: Client = createClient();
 
 export function failedWith(error: unknown, ...codes: ErrorCode[]): boolean {
   return error instanceof Failure && codes.includes(error.code);

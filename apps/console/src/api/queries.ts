@@ -21,7 +21,8 @@ import {
   useQuery,
 } from '@tanstack/react-query';
 import { client, failedWith } from './client.ts';
-import { POLL_INTERVAL_MS, SLOW_POLL_INTERVAL_MS } from './query-client.ts';
+import { SLOW_RETRY_MS } from './query-client.ts';
+import { type PageContext, type WatchingClient, watched } from './watched.ts';
 import { setWindowIdentity } from './window-identity.ts';
 
 const PAGE_SIZE = 30;
@@ -30,15 +31,14 @@ type PagedQuery<Item> = UseInfiniteQueryResult<Item[]>;
 
 export function usePaged<Item>(
   queryKey: string[],
-  getPage: (query: { limit: number; after?: string }) => Promise<Page<Item>>,
+  getPage: (api: WatchingClient, query: { limit: number; after?: string }) => Promise<Page<Item>>,
 ): PagedQuery<Item> {
   return useInfiniteQuery({
     queryKey,
-    queryFn: ({ pageParam }) => getPage({ limit: PAGE_SIZE, after: pageParam }),
+    queryFn: watched((api, { pageParam }: PageContext) => getPage(api, { limit: PAGE_SIZE, after: pageParam })),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page: Page<Item>) => page.next,
     select: (data: InfiniteData<Page<Item>>) => data.pages.flatMap((page) => page.items),
-    refetchInterval: SLOW_POLL_INTERVAL_MS,
   });
 }
 
@@ -59,7 +59,6 @@ export function useMe(): UseQueryResult<Me | null> {
   return useQuery({
     queryKey: ['me'],
     queryFn: getMe,
-    refetchInterval: (query) => (query.state.status === 'error' ? POLL_INTERVAL_MS : false),
   });
 }
 
@@ -72,29 +71,29 @@ export function getAccount(): Promise<Account | null> {
   });
 }
 
-export function useAccount(): UseQueryResult<Account | null> {
+/** Someone who is in no org has no socket, so their page polls. */
+export function useAccount(isPolled = true): UseQueryResult<Account | null> {
   return useQuery({
     queryKey: ['me', 'account'],
     queryFn: getAccount,
-    refetchInterval: ({ state }) => state.data !== null && SLOW_POLL_INTERVAL_MS,
+    refetchInterval: ({ state }) => isPolled && state.data !== null && SLOW_RETRY_MS,
     gcTime: 0,
   });
 }
 
 export function useRunners(): UseQueryResult<Runner[]> {
-  return useQuery({ queryKey: ['runners'], queryFn: () => client.list('GET /v1/runners') });
+  return useQuery({ queryKey: ['runners'], queryFn: watched((api) => api.list('GET /v1/runners')) });
 }
 
 export function useRepos(): UseQueryResult<Repo[]> {
-  return useQuery({ queryKey: ['repos'], queryFn: () => client.list('GET /v1/repos') });
+  return useQuery({ queryKey: ['repos'], queryFn: watched((api) => api.list('GET /v1/repos')) });
 }
 
 /** Each answer has the machine look through its transcripts, so it is asked seldom, and an old one is not kept. */
 export function useConversations(repoId: string): UseQueryResult<Conversation[]> {
   return useQuery({
     queryKey: ['conversations', repoId],
-    queryFn: () => client.list('GET /v1/repos/{id}/conversations', { id: repoId }),
-    refetchInterval: SLOW_POLL_INTERVAL_MS,
+    queryFn: watched((api) => api.list('GET /v1/repos/{id}/conversations', { id: repoId })),
     gcTime: 0,
   });
 }
@@ -102,32 +101,30 @@ export function useConversations(repoId: string): UseQueryResult<Conversation[]>
 export function useLiveSessions(): UseQueryResult<Session[]> {
   return useQuery({
     queryKey: ['sessions', 'live'],
-    queryFn: () => client.list('GET /v1/sessions', { query: { state: 'live' } }),
+    queryFn: watched((api) => api.list('GET /v1/sessions', { query: { state: 'live' } })),
   });
 }
 
 export function useOverview(): UseQueryResult<Overview> {
-  return useQuery({ queryKey: ['sessions', 'overview'], queryFn: () => client.call('GET /v1/overview') });
+  return useQuery({ queryKey: ['sessions', 'overview'], queryFn: watched((api) => api.call('GET /v1/overview')) });
 }
 
 export function useChats(): PagedQuery<Chat> {
-  return usePaged(['chats', 'all'], (query) => client.call('GET /v1/chats', { query }));
+  return usePaged(['chats', 'all'], (api, query) => api.call('GET /v1/chats', { query }));
 }
 
-/** Open asks are polled in a hidden tab too, since its title counts them. */
+/** Open asks are watched in a hidden tab too, since its title counts them. */
 export function useAsks(state: 'open' | 'undelivered'): UseQueryResult<InboxAsk[]> {
   return useQuery({
     queryKey: ['asks', state],
-    queryFn: () => client.list('GET /v1/asks', { query: { state } }),
-    refetchIntervalInBackground: state === 'open',
+    queryFn: watched((api) => api.list('GET /v1/asks', { query: { state } }), { inBackground: state === 'open' }),
   });
 }
 
 export function useChatApprovals(): UseQueryResult<ChatApproval[]> {
   return useQuery({
     queryKey: ['chat-approvals'],
-    queryFn: () => client.list('GET /v1/chat-approvals'),
-    refetchIntervalInBackground: true,
+    queryFn: watched((api) => api.list('GET /v1/chat-approvals'), { inBackground: true }),
   });
 }
 
@@ -137,7 +134,7 @@ export function useInboxCount(): number {
 }
 
 export function useMembers(): UseQueryResult<OrgMember[]> {
-  return useQuery({ queryKey: ['members'], queryFn: () => client.list('GET /v1/members') });
+  return useQuery({ queryKey: ['members'], queryFn: watched((api) => api.list('GET /v1/members')) });
 }
 
 export function useSignInOptions(): UseQueryResult<SignInOptions> {

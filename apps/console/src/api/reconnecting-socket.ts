@@ -1,7 +1,6 @@
 import { SILENCE_LIMIT_MS, type SOCKET_CLOSE } from '@farhand/protocol';
+import { type Channel, tabSocket } from './tab-socket.ts';
 
-const FIRST_RETRY_MS = 250;
-const MAX_RETRY_MS = 5000;
 /** Only its type is imported, since its module would bring zod into the page. */
 const DENIED: (typeof SOCKET_CLOSE)['denied'] = 4403;
 
@@ -16,82 +15,47 @@ type Handlers = {
   onDenied?(): void;
 };
 
-export function openSocket(url: URL): WebSocket {
-  return new WebSocket(url.href.replace(/^http/, 'ws'));
-}
-
-/** A WebSocket that reconnects when it breaks or hears nothing for too long, until it is closed. */
+/** A route's WebSocket, as a channel of the tab's. It opens again when it breaks or falls silent, until it is closed. */
 export class ReconnectingSocket {
-  readonly #handlers: Handlers;
-  readonly #closed = new AbortController();
-  #socket: WebSocket | undefined;
-  /** While there is a socket, its silence deadline; otherwise the next attempt. */
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #heardAt = 0;
-  #failures = 0;
+  readonly #channel: Channel;
+  #silence: ReturnType<typeof setTimeout> | undefined;
 
   constructor(handlers: Handlers) {
-    this.#handlers = handlers;
-    const { signal } = this.#closed;
-    document.addEventListener('visibilitychange', () => this.#wake(), { signal });
-    window.addEventListener('online', () => this.#wake(), { signal });
-    this.#open();
+    const expectFrame = (): void => {
+      clearTimeout(this.#silence);
+      this.#silence = setTimeout(() => {
+        this.close();
+        tabSocket.add(this.#channel);
+        handlers.onBreak();
+      }, SILENCE_LIMIT_MS);
+    };
+    this.#channel = {
+      request() {
+        expectFrame();
+        return { url: handlers.url() };
+      },
+      onOpen: () => handlers.onOpen?.(),
+      onFrame(data) {
+        expectFrame();
+        handlers.onFrame(data);
+      },
+      onClose: (code) => {
+        clearTimeout(this.#silence);
+        if (code !== DENIED) return handlers.onBreak();
+        this.close();
+        handlers.onDenied?.();
+      },
+    };
+    tabSocket.add(this.#channel);
   }
 
-  /** Dropped while disconnected, since a late keystroke would reach a screen that the person never saw. */
+  /** Dropped while disconnected. */
   send(data: string | Uint8Array<ArrayBuffer>): void {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(data);
+    tabSocket.send(this.#channel, data);
   }
 
   close(): void {
-    this.#closed.abort();
-    this.#drop();
-  }
-
-  #open(): void {
-    this.#drop();
-    const socket = openSocket(this.#handlers.url());
-    socket.binaryType = 'arraybuffer';
-    socket.onopen = (): void => this.#handlers.onOpen?.();
-    socket.onclose = ({ code }): void => (code === DENIED ? this.#giveUp() : this.#break());
-    socket.onmessage = ({ data }): void => {
-      this.#failures = 0;
-      this.#expectFrame();
-      this.#handlers.onFrame(data);
-    };
-    this.#socket = socket;
-    this.#expectFrame();
-  }
-
-  #expectFrame(): void {
-    this.#heardAt = Date.now();
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#break(), SILENCE_LIMIT_MS);
-  }
-
-  #drop(): void {
-    clearTimeout(this.#timer);
-    if (!this.#socket) return;
-    Object.assign(this.#socket, { onopen: null, onclose: null, onmessage: null }).close();
-    this.#socket = undefined;
-  }
-
-  #giveUp(): void {
-    this.close();
-    this.#handlers.onDenied?.();
-  }
-
-  #break(): void {
-    this.#drop();
-    const ceiling = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, MAX_RETRY_MS);
-    this.#timer = setTimeout(() => this.#open(), ceiling * (0.5 + Math.random() / 2));
-    this.#handlers.onBreak();
-  }
-
-  /** Timers stand still while a device sleeps, so on waking the silence is judged by the wall clock. */
-  #wake(): void {
-    if (document.hidden) return;
-    if (this.#socket && Date.now() - this.#heardAt >= SILENCE_LIMIT_MS) this.#break();
-    if (!this.#socket && !this.#closed.signal.aborted) this.#open();
+    clearTimeout(this.#silence);
+    tabSocket.remove(this.#channel);
   }
 }

@@ -6,6 +6,7 @@ import { COMMENT_ROUTES } from './comments.ts';
 import { FILE_ROUTES } from './files.ts';
 import { FORWARD_ROUTES } from './forward.ts';
 import { INBOX_ROUTES } from './inbox.ts';
+import { LIVE_ROUTES } from './live.ts';
 import { MACHINE_ROUTES } from './machines.ts';
 import { MCP_SIGN_IN_ROUTES } from './mcp-sign-in.ts';
 import { ORG_ROUTES } from './orgs.ts';
@@ -29,6 +30,7 @@ export const ROUTES = {
   ...MACHINE_ROUTES,
   ...SESSION_ROUTES,
   ...TIMELINE_ROUTES,
+  ...LIVE_ROUTES,
   ...WORK_ROUTES,
   ...FILE_ROUTES,
   ...PORT_ROUTES,

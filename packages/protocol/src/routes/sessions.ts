@@ -43,6 +43,11 @@ export const SESSION_ROUTES = {
     allowsReadOnly: true,
     summary: 'Someone is looking at the session, so it is neither idle nor unread',
   },
+  'GET /v1/sessions/{id}/seen/socket': {
+    id: 'keepSessionSeen',
+    summary: 'The same, for as long as this WebSocket is open',
+    status: 101,
+  },
   'DELETE /v1/sessions/{id}': { id: 'deleteSession', summary: 'Delete a session and its timeline, stopping it first' },
   'PATCH /v1/sessions/{id}': {
     id: 'changeSession',

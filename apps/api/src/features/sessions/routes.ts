@@ -18,6 +18,7 @@ import { getMessage, listFixRequests, listPendingMessages } from '../../session/
 import { sendMessage } from '../../session/messages/send.ts';
 import { interruptSession } from '../../session/steer.ts';
 import { getTurn, listTurns } from '../../session/turns/read.ts';
+import { attendSession } from './attend.ts';
 import { listSessions, presentSession } from './list.ts';
 import { listShelf, readOverview } from './overview.ts';
 
@@ -38,6 +39,7 @@ export const sessionRoutes: Route[] = [
   route('GET /v1/sessions/{id}/turns', (ctx, { id, query }) => listTurns(ctx, id(), query)),
   route('GET /v1/sessions/{id}/turns/{turnId}', (ctx, { id }) => getTurn(ctx, id(), id('turnId'))),
   route('POST /v1/sessions/{id}/seen', async (ctx, { id }) => noteAttention(ctx, (await getSession(ctx, id())).id)),
+  route('GET /v1/sessions/{id}/seen/socket', (ctx, { id, http }) => attendSession(ctx, http, id())),
   route('DELETE /v1/sessions/{id}', (ctx, { id }) => deleteSession(ctx, id())),
   route('PATCH /v1/sessions/{id}', async (ctx, { id, body }) => {
     await changeSession(ctx, id(), body);

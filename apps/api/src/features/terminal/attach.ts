@@ -1,8 +1,9 @@
 import { Failure, SOCKET_CLOSE } from '@farhand/protocol';
-import type { WebSocket } from 'ws';
+import type { RouteSocket } from '../../http/channel.ts';
 import { stayAuthorised } from '../../identity/sign-in/stay-authorised.ts';
-import { type Member, personOf } from '../../platform/member.ts';
+import type { Member } from '../../platform/member.ts';
 import { transact } from '../../platform/transaction.ts';
+import { countAsWatching } from '../../session/activity.ts';
 import type { MemberContext } from '../../session/context.ts';
 import { findAccess, noSuchSession } from '../../session/find.ts';
 import { TerminalRelay, type ViewerAccess } from './relay.ts';
@@ -18,14 +19,14 @@ export async function attachViewer(
   ctx: MemberContext,
   headers: Headers,
   access: ViewerAccess,
-  socket: WebSocket,
+  socket: RouteSocket,
   closed: AbortSignal,
 ): Promise<void> {
   const { id, runnerId } = access.session;
   const link = ctx.links.online(runnerId);
   if (!link) return socket.close(SOCKET_CLOSE.runnerOffline);
   const relay = new TerminalRelay(ctx, link, access, socket);
-  ctx.watchers.add(id, personOf(ctx), closed);
+  countAsWatching(ctx, id, closed);
   const { refused } = await stayAuthorised(ctx, headers, closed, async (member) => {
     if ((await findViewerAccess(ctx, member, id)).mayDrive !== access.mayDrive)
       throw new Failure('unavailable', 'The right to drive has changed.');

@@ -4,23 +4,19 @@ import {
   MAX_VIEWER_QUEUE_BYTES,
   parseJson,
   type ScreenFrame,
-  SILENCE_LIMIT_MS,
   SOCKET_CLOSE,
   ViewerFrame,
   type ViewerLinkFrame,
 } from '@farhand/protocol';
-import type { WebSocket } from 'ws';
 import type { LinkViewer, RunnerLink, ViewerPort } from '../../fleet/links/runner-link.ts';
+import type { RouteSocket } from '../../http/channel.ts';
+import { PONG_LIMIT_MS } from '../../http/socket.ts';
 import { auditAlone } from '../../identity/audit.ts';
-import { attempt } from '../../platform/attempt.ts';
 import { inBackground } from '../../platform/context.ts';
-import { noteAttention } from '../../session/activity.ts';
+import { attentionIntervalMs, noteAttentionSoon } from '../../session/activity.ts';
 import type { MemberContext } from '../../session/context.ts';
 
 const MESSAGE_TOO_BIG = 1009;
-const MAX_TOUCH_INTERVAL_MS = 60_000;
-/** Generous, since a ping waits behind output on a slow connection. */
-const PONG_LIMIT_MS = 4 * SILENCE_LIMIT_MS;
 
 export interface ViewerAccess {
   session: SessionRow;
@@ -30,7 +26,7 @@ export interface ViewerAccess {
 /** Passes frames between one viewer's socket and its session's host. The host paces the output by the viewer's acks. */
 export class TerminalRelay implements LinkViewer {
   readonly #ctx: MemberContext;
-  readonly #socket: WebSocket;
+  readonly #socket: RouteSocket;
   readonly #access: ViewerAccess;
   readonly #port: ViewerPort;
   #closed = false;
@@ -39,17 +35,16 @@ export class TerminalRelay implements LinkViewer {
   #typed = false;
   #heardAt: number = Date.now();
 
-  constructor(ctx: MemberContext, link: RunnerLink, access: ViewerAccess, socket: WebSocket) {
+  constructor(ctx: MemberContext, link: RunnerLink, access: ViewerAccess, socket: RouteSocket) {
     const sessionId = access.session.id;
     this.#access = access;
     this.#ctx = ctx;
     this.#socket = socket;
     this.#port = link.attach(sessionId, this);
 
-    const touchEveryMs = Math.min(MAX_TOUCH_INTERVAL_MS, (ctx.config.idleSeconds * 1000) / 4);
     const timers = [
       setInterval(() => this.#beat(), BEAT_INTERVAL_MS),
-      setInterval(() => this.#touch(sessionId), touchEveryMs),
+      setInterval(() => this.#touch(sessionId), attentionIntervalMs(ctx)),
     ];
     socket.on('message', (data: Buffer, isBinary) => {
       if (isBinary) this.#type(data);
@@ -128,8 +123,7 @@ export class TerminalRelay implements LinkViewer {
   }
 
   #touch(sessionId: string): void {
-    if (this.#visible || this.#typed)
-      inBackground(this.#ctx, 'noting a viewer', attempt(noteAttention(this.#ctx, sessionId)));
+    if (this.#visible || this.#typed) noteAttentionSoon(this.#ctx, sessionId);
     this.#typed = false;
   }
 

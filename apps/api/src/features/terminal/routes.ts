@@ -1,7 +1,7 @@
 import { Failure } from '@farhand/protocol';
 import { findEngine } from '../../fleet/runners/engines.ts';
 import { type Route, route } from '../../http/route.ts';
-import { acceptSocket } from '../../http/socket.ts';
+import { acceptSocketOrChannel } from '../../http/socket.ts';
 import { transact } from '../../platform/transaction.ts';
 import { getSession } from '../../session/find.ts';
 import { requireReachable } from '../../session/process.ts';
@@ -20,7 +20,7 @@ export const terminalRoutes: Route[] = [
       throw new Failure('unsupported_engine', `This session of ${label} has no terminal. ${remedy}`);
     }
     await requireReachable(ctx, access.session, '. Its /screen has what it last showed.');
-    return acceptSocket(
+    return acceptSocketOrChannel(
       ctx,
       http,
       (socket, closed) => void attachViewer(ctx, http.req.raw.headers, access, socket, closed),

@@ -11,6 +11,7 @@ import {
 import { sql } from 'drizzle-orm';
 import type { Link } from '../../fleet/links/link.ts';
 import { syncInventory } from '../../fleet/repos/inventory.ts';
+import { changedTopic } from '../../platform/org-changes.ts';
 import { type Tx, transact } from '../../platform/transaction.ts';
 import type { OrgContext } from '../context.ts';
 import { endSession } from '../lifecycle/end.ts';
@@ -75,6 +76,7 @@ export async function greet(ctx: OrgContext, link: Link, hello: Hello): Promise<
     throw refuse(link, LINK_CLOSE.outdated, new Failure('runner_outdated', message));
   }
   if (!link.closed) ctx.links.add(link);
+  ctx.bus.wake(changedTopic(ctx.orgId));
   ctx.log.info({ runnerId, version: 'version' in hello && hello.version }, 'runner connected');
   return { sessions: known.map(({ id, cursors }) => ({ sessionId: id, cursors })) };
 }

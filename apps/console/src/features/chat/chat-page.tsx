@@ -5,6 +5,7 @@ import { Square } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { client, failedWith } from '../../api/client.ts';
 import { queryClient, refresh } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { outboxFor } from '../../shared/composer/outbox.ts';
 import { OutboxTray } from '../../shared/composer/outbox-tray.tsx';
 import { useComposer } from '../../shared/composer/use-composer.ts';
@@ -138,7 +139,7 @@ export function ChatPage(): ReactNode {
   const { chatId: id } = useParams({ from: '/shell/chats/$chatId' });
   const { data: chat, error } = useQuery({
     queryKey: ['chats', id],
-    queryFn: () => client.call('GET /v1/chats/{id}', { id }),
+    queryFn: watched((api) => api.call('GET /v1/chats/{id}', { id })),
   });
   const missing = failedWith(error, 'not_found', 'invalid_request');
   if (chat && !missing) return <Conversation chat={chat} />;

@@ -4,10 +4,10 @@ import { useQuery } from '@tanstack/react-query';
 import { Link, useSearch } from '@tanstack/react-router';
 import { Bell } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { client } from '../../api/client.ts';
 import { useAsks, useChatApprovals, useMe } from '../../api/queries.ts';
-import { refresh, SLOW_POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { refresh } from '../../api/query-client.ts';
 import { useFresh } from '../../api/use-fresh.ts';
+import { watched } from '../../api/watched.ts';
 import { forgetClosedAnswers } from '../../shared/asks/answer-drafts.ts';
 import { AskCard } from '../../shared/asks/ask-card.tsx';
 import { isTask, isUndelivered } from '../../shared/asks/ask-words.ts';
@@ -56,8 +56,7 @@ function Inbox(): ReactNode {
   const fresh = [useFresh(asks), useFresh(approvals), !answers.isError].every(Boolean);
   const recent = useQuery({
     queryKey: ['asks', 'answered'],
-    queryFn: () => client.call('GET /v1/asks', { query: { state: 'answered', limit: RECENT_ANSWERS } }),
-    refetchInterval: SLOW_POLL_INTERVAL_MS,
+    queryFn: watched((api) => api.call('GET /v1/asks', { query: { state: 'answered', limit: RECENT_ANSWERS } })),
   });
   const answered = recent.data?.items.filter((ask) => !isUndelivered(ask)) ?? [];
   const [failed, setFailed] = useState<Failed>();

@@ -4,6 +4,7 @@ import { Link } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { queryClient } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { useBots } from '../../shared/account/use-bots.ts';
 import { Callout, ErrorNote } from '../../ui/callout.tsx';
 import { Pending } from '../../ui/empty.tsx';
@@ -35,7 +36,7 @@ function SettingsLink(): ReactNode {
 /** Which kinds go to which channel. A chat app has a column once the person has linked an account in it. */
 export function KindTable(): ReactNode {
   const queryKey = ['notifications'];
-  const settings = useQuery({ queryKey, queryFn: () => client.call('GET /v1/notifications') });
+  const settings = useQuery({ queryKey, queryFn: watched((api) => api.call('GET /v1/notifications')) });
   const bots = useBots();
   const [unsaved, setUnsaved] = useState<NotificationChoices>({});
   const choose = useMutation({

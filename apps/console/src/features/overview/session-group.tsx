@@ -1,6 +1,5 @@
 import type { Page, Session, Shelf } from '@farhand/protocol';
 import { type ReactNode, useEffect, useState } from 'react';
-import { client } from '../../api/client.ts';
 import { usePaged } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { More } from '../../ui/more.tsx';
@@ -38,8 +37,8 @@ export function SessionGroup({ title, sessions, count, empty, action, children, 
 type ShelfProps = Shared & { shelf: Shelf; first: Page<Session>; live?: Session[]; isHere(session: Session): boolean };
 
 function WholeShelf({ shelf, first, live = [], isHere, ...group }: ShelfProps): ReactNode {
-  const query = usePaged(['sessions', 'shelf', shelf], (page) =>
-    client.call('GET /v1/overview/ended', { query: { ...page, shelf } }),
+  const query = usePaged(['sessions', 'shelf', shelf], (api, page) =>
+    api.call('GET /v1/overview/ended', { query: { ...page, shelf } }),
   );
   const older = query.data?.filter(({ id }) => !first.items.some((shown) => shown.id === id)) ?? [];
   const { isSuccess, fetchNextPage } = query;

@@ -2,7 +2,7 @@ import type { Firing, FiringHold, FiringState } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client.ts';
+import { watched } from '../../api/watched.ts';
 import { Moment } from '../../ui/age.tsx';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Prose } from '../../ui/prose.tsx';
@@ -73,7 +73,7 @@ export function FiringRow({ firing, fresh }: { firing: Firing; fresh: boolean })
 export function History({ id, last, fresh }: { id: string; last: Firing; fresh: boolean }): ReactNode {
   const firings = useQuery({
     queryKey: ['schedules', id, 'firings'],
-    queryFn: () => client.list('GET /v1/schedules/{id}/firings', { id }),
+    queryFn: watched((api) => api.list('GET /v1/schedules/{id}/firings', { id })),
     gcTime: 0,
   });
   return (

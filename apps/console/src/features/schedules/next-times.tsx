@@ -1,8 +1,7 @@
 import type { ScheduleTiming } from '@farhand/protocol';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useState } from 'react';
-import { client } from '../../api/client.ts';
-import { SLOW_POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { Prose } from '../../ui/prose.tsx';
 import { describeCron } from './when.ts';
 
@@ -25,10 +24,9 @@ export function NextTimes({ cron, timeZone }: ScheduleTiming): ReactNode {
   }, [cron, timeZone]);
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ['schedule-times', query],
-    queryFn: ({ signal }) => client.call('GET /v1/schedule-times', { query, signal }),
+    queryFn: watched((api) => api.call('GET /v1/schedule-times', { query })),
     enabled: Boolean(query.cron && query.timeZone),
     placeholderData: keepPreviousData,
-    refetchInterval: SLOW_POLL_INTERVAL_MS,
     gcTime: 0,
   });
   const isBehind = isPlaceholderData || query.cron !== cron || query.timeZone !== timeZone;

@@ -3,9 +3,9 @@ import type { Schedule } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { CalendarClock, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { client } from '../../api/client.ts';
 import { useMe, useRepos } from '../../api/queries.ts';
 import { useFresh } from '../../api/use-fresh.ts';
+import { watched } from '../../api/watched.ts';
 import { Page } from '../../shared/page/page.tsx';
 import { whyNeverDrives } from '../../shared/people/access.ts';
 import { Button } from '../../ui/button.tsx';
@@ -15,7 +15,7 @@ import { ScheduleDialog } from './schedule-dialog.tsx';
 
 export function SchedulesPage(): ReactNode {
   const me = useMe().data;
-  const schedules = useQuery({ queryKey: ['schedules'], queryFn: () => client.list('GET /v1/schedules') });
+  const schedules = useQuery({ queryKey: ['schedules'], queryFn: watched((api) => api.list('GET /v1/schedules')) });
   const repos = useRepos().data;
   const fresh = useFresh(schedules);
   // The schedule is kept, so that its deletion in another window does not close the dialog on what was typed.

@@ -6,7 +6,7 @@ import {
   useInfiniteQuery,
 } from '@tanstack/react-query';
 import { client } from '../../api/client.ts';
-import { POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { RETRY_MS } from '../../api/query-client.ts';
 
 export function isSearchable(q: string): boolean {
   return /[\p{L}\p{N}]/u.test(q);
@@ -22,6 +22,6 @@ export function useHits(q: string): UseInfiniteQueryResult<InfiniteData<SearchRe
     enabled: isSearchable(q),
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,
-    refetchInterval: ({ state }) => (state.error || state.data?.pages[0]?.indexing ? POLL_INTERVAL_MS : false),
+    refetchInterval: ({ state }) => (state.error || state.data?.pages[0]?.indexing ? RETRY_MS : false),
   });
 }

@@ -1,6 +1,6 @@
 import { resumeChain, type Session } from '@farhand/protocol';
 import { client } from '../../api/client.ts';
-import { queryClient, SLOW_POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { queryClient } from '../../api/query-client.ts';
 
 export type InWorkspace = Pick<Session, 'id' | 'workspaceId'>;
 
@@ -10,6 +10,6 @@ export function readResumeChain({ id, workspaceId }: InWorkspace): Promise<strin
   return queryClient.fetchQuery({
     queryKey: ['resume-chain', id],
     queryFn: async () => resumeChain(await client.list('GET /v1/sessions', { query }), id),
-    staleTime: SLOW_POLL_INTERVAL_MS,
+    staleTime: 15_000,
   });
 }

@@ -1,16 +1,14 @@
 import { useQuery } from '@tanstack/react-query';
 import { MonitorOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client.ts';
-import { SLOW_POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { ScreenCard } from '../../shared/terminal/screen-card.tsx';
 import { Empty, Pending } from '../../ui/empty.tsx';
 
 export function SavedScreen({ sessionId }: { sessionId: string }): ReactNode {
   const { data, error } = useQuery({
     queryKey: ['sessions', sessionId, 'screen'],
-    queryFn: () => client.call('GET /v1/sessions/{id}/screen', { id: sessionId }),
-    refetchInterval: SLOW_POLL_INTERVAL_MS,
+    queryFn: watched((api) => api.call('GET /v1/sessions/{id}/screen', { id: sessionId })),
     gcTime: 0,
   });
   if (data?.capturedAt) return <ScreenCard text={data.text} capturedAt={data.capturedAt} wasLive={data.live} />;

@@ -3,8 +3,7 @@ import type { Todo } from '@farhand/protocol';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Circle, CircleCheck, CircleDot, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client.ts';
-import { POLL_INTERVAL_MS, SLOW_POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { Fold } from '../../shared/timeline/fold.tsx';
 import type { EventOf } from '../../shared/timeline/rows.ts';
 import { ErrorNote } from '../../ui/callout.tsx';
@@ -26,10 +25,12 @@ const progressOf = (items: Todo[]): string => `${items.filter(isDone).length} of
 function useTodos(id: string, seq?: number, agentId?: string): { items?: Todo[]; error: Error | null } {
   const { data, error } = useQuery({
     queryKey: ['todos', id, seq, agentId],
-    queryFn: () => client.call('GET /v1/sessions/{id}/todos', { id, query: { before: seq && seq + 1, agentId } }),
+    queryFn: watched(
+      (api) => api.call('GET /v1/sessions/{id}/todos', { id, query: { before: seq && seq + 1, agentId } }),
+      { isFinal: () => Boolean(seq) },
+    ),
     placeholderData: keepPreviousData,
     staleTime: seq ? Number.POSITIVE_INFINITY : 0,
-    refetchInterval: ({ state }) => (state.error ? POLL_INTERVAL_MS : !seq && SLOW_POLL_INTERVAL_MS),
     gcTime: 0,
   });
   return { items: data?.items, error };

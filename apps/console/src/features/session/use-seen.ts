@@ -1,10 +1,10 @@
 import type { Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
+import { useEffect } from 'react';
 import { client } from '../../api/client.ts';
-import { POLL_INTERVAL_MS, refresh } from '../../api/query-client.ts';
+import { refresh } from '../../api/query-client.ts';
+import { type Channel, tabSocket } from '../../api/tab-socket.ts';
 import { useClock } from '../../lib/clock.ts';
-
-const SEEN_INTERVAL_MS = 60_000;
 
 /** While its tab is visible, marks a session's last turn as read. With `keepsAwake` it also keeps it from being reaped. */
 export function useSeen({ id, unread, lastTurn }: Session, keepsAwake: boolean): void {
@@ -14,10 +14,15 @@ export function useSeen({ id, unread, lastTurn }: Session, keepsAwake: boolean):
     queryKey: ['seen', id, unread && lastTurn?.id],
     async queryFn() {
       await client.call('POST /v1/sessions/{id}/seen', { id });
-      if (unread) refresh('sessions');
+      refresh('sessions');
       return null;
     },
-    refetchInterval: unread ? POLL_INTERVAL_MS : SEEN_INTERVAL_MS,
-    enabled: visible && (unread || keepsAwake),
+    enabled: visible && unread,
   });
+  useEffect(() => {
+    if (!visible || !keepsAwake) return;
+    const channel: Channel = { request: () => ({ url: client.urlOf('GET /v1/sessions/{id}/seen/socket', { id }) }) };
+    tabSocket.add(channel);
+    return () => tabSocket.remove(channel);
+  }, [id, visible, keepsAwake]);
 }

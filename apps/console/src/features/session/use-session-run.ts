@@ -2,6 +2,7 @@ import { Failure, type Run, type Session } from '@farhand/protocol';
 import { type UseMutationResult, useMutation, useQuery } from '@tanstack/react-query';
 import { client } from '../../api/client.ts';
 import { refresh } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { isActive } from '../../shared/runs/is-active.ts';
 import { abilitiesOf } from '../../shared/sessions/abilities.ts';
 
@@ -13,7 +14,7 @@ export function useSessionRun(session: Session): SessionRun {
     abilitiesOf(session).hasProcess && session.state !== 'ended' && session.agent && session.supports.activity;
   const runs = useQuery({
     queryKey: ['runs', session.id],
-    queryFn: () => client.call('GET /v1/runs', { query: { sessionId: session.id } }),
+    queryFn: watched((api) => api.call('GET /v1/runs', { query: { sessionId: session.id } })),
     enabled: canRun,
   });
   const start = useMutation({

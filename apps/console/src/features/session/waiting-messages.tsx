@@ -1,7 +1,7 @@
 import type { Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client.ts';
+import { watched } from '../../api/watched.ts';
 import { WaitingMessage } from './lazy-parts.ts';
 
 /** The messages that the server holds and has not yet delivered. */
@@ -9,7 +9,7 @@ export function WaitingMessages({ session }: { session: Session }): ReactNode {
   const sessionId = session.id;
   const { data } = useQuery({
     queryKey: ['sessions', sessionId, 'messages'],
-    queryFn: () => client.list('GET /v1/sessions/{id}/messages', { id: sessionId }),
+    queryFn: watched((api) => api.list('GET /v1/sessions/{id}/messages', { id: sessionId })),
   });
   return data?.map((message) => <WaitingMessage key={message.id} session={session} message={message} />);
 }

@@ -17,7 +17,7 @@ async function setPassword({ current, password = '', tokens }: Values): Promise<
 
 export function Account({ me }: { me: Me }): ReactNode {
   const orgs = useQuery({ queryKey: ['orgs'], queryFn: () => client.list('GET /v1/orgs') });
-  const otherOrgs = useAccount().data?.otherOrgs ?? 0;
+  const otherOrgs = useAccount(false).data?.otherOrgs ?? 0;
   const needsTokens = otherOrgs > 0 && !me.hasPassword;
   return (
     <>

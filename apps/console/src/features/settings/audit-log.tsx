@@ -81,8 +81,8 @@ export function AuditLog(): ReactNode {
     since: instant(chosen.since, '00:00'),
     until: instant(chosen.until, '24:00'),
   };
-  const entries = usePaged(['audit', JSON.stringify(filter)], (page) =>
-    client.call('GET /v1/audit', { query: { ...page, ...filter } }),
+  const entries = usePaged(['audit', JSON.stringify(filter)], (api, page) =>
+    api.call('GET /v1/audit', { query: { ...page, ...filter } }),
   );
   const people = Object.fromEntries(useMembers().data?.map(({ id, name }) => [id, name]) ?? []);
   const onChange = ({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement>): void =>

@@ -1,15 +1,19 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client.ts';
 import { refresh } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { Avatar } from '../../shared/people/avatar.tsx';
 import { ConfirmButton } from '../../ui/confirm-button.tsx';
 import { Rows } from '../../ui/rows.tsx';
 import { describeCounts } from './data-counts.ts';
 import { Section } from './section.tsx';
+import { client } from '../../api/client.ts';
 
 export function FormerMembers(): ReactNode {
-  const former = useQuery({ queryKey: ['former-members'], queryFn: () => client.list('GET /v1/org/former-members') });
+  const former = useQuery({
+    queryKey: ['former-members'],
+    queryFn: watched((api) => api.list('GET /v1/org/former-members')),
+  });
   if (!former.data?.length) return null;
   return (
     <Section

@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { refresh } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { grantableRoles, roleWords } from '../../shared/people/roles.ts';
 import { ConfirmButton } from '../../ui/confirm-button.tsx';
 import { Field, Form, Select, type Values } from '../../ui/form.tsx';
@@ -10,7 +11,10 @@ import { Rows } from '../../ui/rows.tsx';
 import { expiry, Section, ShownOnce } from './section.tsx';
 
 export function Invitations({ me }: { me: Me }): ReactNode {
-  const invitations = useQuery({ queryKey: ['invitations'], queryFn: () => client.list('GET /v1/invitations') });
+  const invitations = useQuery({
+    queryKey: ['invitations'],
+    queryFn: watched((api) => api.list('GET /v1/invitations')),
+  });
   const [role, setRole] = useState<Role>('member');
   const [created, setCreated] = useState<CreatedInvitation>();
 

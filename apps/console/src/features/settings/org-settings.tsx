@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { client } from '../../api/client.ts';
 import { useMembers } from '../../api/queries.ts';
 import { useFresh } from '../../api/use-fresh.ts';
+import { watched } from '../../api/watched.ts';
 import { resetWindow } from '../../api/window-identity.ts';
 import { counted } from '../../lib/counted.ts';
 import { RunnerStatus } from '../../shared/machines/connectivity.tsx';
@@ -16,7 +17,7 @@ import { OrgForm } from './org-form.tsx';
 import { DownloadLink, Section } from './section.tsx';
 
 function OrgMachines(): ReactNode {
-  const runners = useQuery({ queryKey: ['org-runners'], queryFn: () => client.list('GET /v1/org/runners') });
+  const runners = useQuery({ queryKey: ['org-runners'], queryFn: watched((api) => api.list('GET /v1/org/runners')) });
   const members = useMembers().data;
   const fresh = useFresh(runners);
   return (
@@ -60,7 +61,7 @@ function DeleteOrg({ org }: { org: Org }): ReactNode {
 }
 
 export function OrgSettings({ me }: { me: Me }): ReactNode {
-  const { data: org, error } = useQuery({ queryKey: ['org'], queryFn: () => client.call('GET /v1/org') });
+  const { data: org, error } = useQuery({ queryKey: ['org'], queryFn: watched((api) => api.call('GET /v1/org')) });
   if (!org) return <Pending error={error} />;
   const { members, runners, liveSessions } = org.quotas;
   return (

@@ -5,6 +5,7 @@ import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { useMe } from '../../api/queries.ts';
 import { refresh } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { ConfirmButton } from '../../ui/confirm-button.tsx';
 import { Field, Form, Select, type Values } from '../../ui/form.tsx';
 import { Rows } from '../../ui/rows.tsx';
@@ -31,7 +32,7 @@ const REVOKING = {
 };
 
 export function Tokens(): ReactNode {
-  const tokens = useQuery({ queryKey: ['tokens'], queryFn: () => client.list('GET /v1/tokens') });
+  const tokens = useQuery({ queryKey: ['tokens'], queryFn: watched((api) => api.list('GET /v1/tokens')) });
   const publicUrl = useMe().data?.publicUrl ?? '';
   const about = `For scripts and MCP clients. Each acts as you, in this org only. An MCP client can also sign in at ${publicUrl}/mcp, and is then listed here.`;
   const [created, setCreated] = useState<CreatedToken>();

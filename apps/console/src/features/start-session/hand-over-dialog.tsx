@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client.ts';
 import { useRepos, useRunners } from '../../api/queries.ts';
+import { watched } from '../../api/watched.ts';
 import { isActive } from '../../shared/runs/is-active.ts';
 import { sessionName } from '../../shared/sessions/session-words.ts';
 import { Pending } from '../../ui/empty.tsx';
@@ -12,17 +12,18 @@ import { HandOverForm } from './hand-over-form.tsx';
 export function HandOverDialog({ id, onClose }: { id: string; onClose(): void }): ReactNode {
   const brief = useQuery({
     queryKey: ['brief', id],
-    queryFn: () => client.call('GET /v1/sessions/{id}/brief', { id }),
+    queryFn: watched((api) => api.call('GET /v1/sessions/{id}/brief', { id })),
     gcTime: 0,
   });
   const standing = useQuery({
     queryKey: ['sessions', id, 'hand-over'],
-    queryFn: () =>
+    queryFn: watched((api) =>
       Promise.all([
-        client.call('GET /v1/sessions/{id}', { id }),
-        client.list('GET /v1/runs', { query: { sessionId: id } }),
-        client.list('GET /v1/sessions/{id}/messages', { id }),
+        api.call('GET /v1/sessions/{id}', { id }),
+        api.list('GET /v1/runs', { query: { sessionId: id } }),
+        api.list('GET /v1/sessions/{id}/messages', { id }),
       ]),
+    ),
     gcTime: 0,
   });
   const [repos, runners] = [useRepos(), useRunners()];

@@ -4,7 +4,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { ChartColumn } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { client } from '../../api/client.ts';
+import { watched } from '../../api/watched.ts';
 import { Page } from '../../shared/page/page.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { Empty, Pending } from '../../ui/empty.tsx';
@@ -14,7 +14,6 @@ import { Cost, dayName, Tokens, tokensOf } from './figures.tsx';
 import { SpendTable } from './spend-table.tsx';
 
 const PERIODS = { 7: 'Last 7 days', 30: 'Last 30 days', 90: 'Last 90 days', 365: 'Last year' };
-const POLL_INTERVAL_MS = 30_000;
 const NO_MODEL = 'an unnamed model';
 
 function PriceNote({ prices, total, models }: UsageReport): ReactNode {
@@ -132,9 +131,8 @@ export function UsagePage(): ReactNode {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const { data, error } = useQuery({
     queryKey: ['usage', days],
-    queryFn: () => client.call('GET /v1/usage', { query: { days: Number(days), timeZone } }),
+    queryFn: watched((api) => api.call('GET /v1/usage', { query: { days: Number(days), timeZone } })),
     placeholderData: keepPreviousData,
-    refetchInterval: POLL_INTERVAL_MS,
   });
   const period = (
     <Select bare label="Period" options={PERIODS} value={days} onChange={({ target }) => setDays(target.value)} />

@@ -4,9 +4,8 @@ import type { Ask } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Unplug } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { client } from '../../api/client.ts';
 import { useLiveSessions } from '../../api/queries.ts';
-import { POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { watched } from '../../api/watched.ts';
 import { Age } from '../../ui/age.tsx';
 import { Callout, ErrorNote } from '../../ui/callout.tsx';
 import { forgetUnsent } from '../drafts/unsent-store.ts';
@@ -77,10 +76,9 @@ export function AskEvent({
 }: Pick<Props, 'place' | 'children'> & { event: EventOf<'ask.state'> }): ReactNode {
   const { data: ask } = useQuery({
     queryKey: ['asks', event.data.id, event.at, event.seq],
-    queryFn: (): Promise<Ask> => client.call('GET /v1/asks/{id}', { id: event.data.id }),
+    queryFn: watched((api): Promise<Ask> => api.call('GET /v1/asks/{id}', { id: event.data.id })),
     initialData: event.data,
     enabled: ({ state }) => !isSettled(state.data ?? event.data),
-    refetchInterval: POLL_INTERVAL_MS,
   });
   return <AskCard ask={ask} {...shown} />;
 }

@@ -2,7 +2,8 @@ import { Unreachable } from '@farhand/client';
 import { MAY_BE_DONE } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { client, failedWith } from '../../api/client.ts';
+import { failedWith } from '../../api/client.ts';
+import { watched } from '../../api/watched.ts';
 import { Callout } from '../../ui/callout.tsx';
 import { GitError } from './git-error.tsx';
 
@@ -14,7 +15,7 @@ const saysMayBeDone = (error: Error | null): boolean => error?.message.includes(
 function useWhileOffline({ sessionId, write: { error, submittedAt } }: Props): Error | null {
   const { data } = useQuery({
     queryKey: ['machine-is-back', sessionId, submittedAt],
-    queryFn: () => client.call('GET /v1/sessions/{id}', { id: sessionId }),
+    queryFn: watched((api) => api.call('GET /v1/sessions/{id}', { id: sessionId })),
     enabled: failedWith(error, 'runner_offline'),
   });
   return data?.connectivity === 'online' ? null : error;

@@ -2,9 +2,9 @@ import type { Person } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client.ts';
 import { useMe } from '../../api/queries.ts';
 import { useFresh } from '../../api/use-fresh.ts';
+import { watched } from '../../api/watched.ts';
 import { useIsMe, useWhyViewOnly } from './access.ts';
 import { Avatar } from './avatar.tsx';
 
@@ -14,7 +14,7 @@ const MAX_AVATARS = 4;
 export function Watchers({ sessionId }: { sessionId: string }): ReactNode {
   const query = useQuery({
     queryKey: ['watchers', sessionId],
-    queryFn: () => client.list('GET /v1/sessions/{id}/watchers', { id: sessionId }),
+    queryFn: watched((api) => api.list('GET /v1/sessions/{id}/watchers', { id: sessionId })),
   });
   const myId = useMe().data?.user.id;
   const people = (useFresh(query) && query.data) || [];

@@ -5,6 +5,7 @@ import { ShieldAlert } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import { client } from '../../api/client.ts';
 import { useMembers } from '../../api/queries.ts';
+import { watched } from '../../api/watched.ts';
 import { Callout, ErrorNote } from '../../ui/callout.tsx';
 import { Pending } from '../../ui/empty.tsx';
 import { Select } from '../../ui/form.tsx';
@@ -29,7 +30,7 @@ function openInstead(event: KeyboardEvent<HTMLSelectElement>): void {
 }
 
 function useShares(kind: 'sessions' | 'repos', id: string): UseQueryResult<{ items: Share[]; brief?: string | null }> {
-  return useQuery({ queryKey: ['shares', id], queryFn: () => client.call(`GET /v1/${kind}/{id}/shares`, { id }) });
+  return useQuery({ queryKey: ['shares', id], queryFn: watched((api) => api.call(`GET /v1/${kind}/{id}/shares`, { id })) });
 }
 
 function Alone({ me }: { me: Me }): ReactNode {

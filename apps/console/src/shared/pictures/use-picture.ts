@@ -1,5 +1,5 @@
 import { type RefObject, useEffect, useState } from 'react';
-import { POLL_INTERVAL_MS } from '../../api/query-client.ts';
+import { RETRY_MS } from '../../api/query-client.ts';
 import { findProblem, type Problem } from './find-problem.ts';
 import { takeLoadSlot } from './load-slots.ts';
 
@@ -45,7 +45,7 @@ export function usePicture(src: string, frame: RefObject<Element | null>): Loadi
     const queue = (): void => {
       release = takeLoadSlot(() => void ask());
     };
-    const timer = setTimeout(queue, state.problem ? POLL_INTERVAL_MS : 0);
+    const timer = setTimeout(queue, state.problem ? RETRY_MS : 0);
     return () => {
       clearTimeout(timer);
       left.abort();

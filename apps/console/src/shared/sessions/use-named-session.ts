@@ -1,9 +1,9 @@
 import type { Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
-import { client, failedWith } from '../../api/client.ts';
+import { failedWith } from '../../api/client.ts';
 import { useLiveSessions } from '../../api/queries.ts';
-import { POLL_INTERVAL_MS } from '../../api/query-client.ts';
 import { useFresh } from '../../api/use-fresh.ts';
+import { watched } from '../../api/watched.ts';
 import type { StatusWords } from '../../ui/status.tsx';
 import { sessionStatus } from './session-words.ts';
 
@@ -13,12 +13,11 @@ type Named = { session?: Session; status?: StatusWords; isGone?: boolean };
 export function useNamedSession(id: string): Named {
   const live = useLiveSessions();
   const listed = live.data?.find((each) => each.id === id);
-  const own = useQuery({
+  const own = useQuery<Session>({
     queryKey: ['named-session', id],
-    queryFn: () => client.call('GET /v1/sessions/{id}', { id }),
+    queryFn: watched((api) => api.call('GET /v1/sessions/{id}', { id })),
     enabled: ({ state }) =>
       live.data !== undefined && !listed && state.data?.state !== 'ended' && !failedWith(state.error, 'not_found'),
-    refetchInterval: POLL_INTERVAL_MS,
   });
   const fresh = useFresh(listed ? live : own);
   if (!listed && failedWith(own.error, 'not_found')) return { isGone: true };

@@ -3,7 +3,6 @@ import type { Session } from '@farhand/protocol';
 import { Link } from '@tanstack/react-router';
 import { Sparkles, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { client } from '../../api/client.ts';
 import { useLiveSessions, usePaged } from '../../api/queries.ts';
 import { useFresh } from '../../api/use-fresh.ts';
 import { Button } from '../../ui/button.tsx';
@@ -21,8 +20,8 @@ export function WorkspaceDialog({ session, onClose }: Props): ReactNode {
   const { repoId, workspaceId } = session;
   const live = useLiveSessions();
   const fresh = useFresh(live);
-  const ended = usePaged(['sessions', 'workspace', workspaceId], (page) =>
-    client.call('GET /v1/sessions', { query: { ...page, repoId, workspaceId, state: 'ended' } }),
+  const ended = usePaged(['sessions', 'workspace', workspaceId], (api, page) =>
+    api.call('GET /v1/sessions', { query: { ...page, repoId, workspaceId, state: 'ended' } }),
   );
   const running = live.data?.filter((each) => each.workspaceId === workspaceId) ?? [];
   const earlier = ended.data?.filter(({ id, successorId }) => !successorId && !running.some((each) => each.id === id));

@@ -1,7 +1,6 @@
 import type { Turn } from '@farhand/protocol';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { client } from '../../../api/client.ts';
-import { SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
 import { type InWorkspace, readResumeChain } from '../resume-chain.ts';
 
 async function readTurns(session: InWorkspace): Promise<Turn[]> {
@@ -15,7 +14,6 @@ export function useTurns(session: InWorkspace, version: number | undefined, enab
     queryKey: ['turns', session.id, version],
     queryFn: () => readTurns(session),
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => state.status === 'error' && SLOW_POLL_INTERVAL_MS,
     enabled,
   });
   return data ?? [];

@@ -2,8 +2,7 @@ import { type FileText, MAX_FILE_TEXT_BYTES, type Session } from '@farhand/proto
 import { useQuery } from '@tanstack/react-query';
 import { Binary, Code, File, FileDown, Image, RotateCw } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { client } from '../../../api/client.ts';
-import { SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
+import { watched } from '../../../api/watched.ts';
 import { counted } from '../../../lib/counted.ts';
 import { Picture } from '../../../shared/pictures/picture.tsx';
 import { Button, IconButton } from '../../../ui/button.tsx';
@@ -19,7 +18,7 @@ import { Source } from './source.tsx';
 import { isFinal, Outdated, Unavailable } from './unavailable.tsx';
 
 /** A longer text is read again only after an agent's edit, or when asked. */
-const MAX_POLLED_CHARACTERS = 100_000;
+const MAX_WATCHED_CHARACTERS = 100_000;
 
 function Text({ file, text, line }: { file: FileText; text: string; line?: number }): ReactNode {
   const lines = useMemo(() => text.replace(/\n$/, '').split('\n'), [text]);
@@ -56,9 +55,9 @@ export function FileView({ session, path, line }: { session: Session; path: stri
   const { id } = session;
   const query = useQuery({
     queryKey: ['files', id, 'text', path],
-    queryFn: () => client.call('GET /v1/sessions/{id}/file/text', { id, query: { path } }),
-    refetchInterval: ({ state }) =>
-      (state.error !== null || (state.data?.text?.length ?? 0) <= MAX_POLLED_CHARACTERS) && SLOW_POLL_INTERVAL_MS,
+    queryFn: watched((api) => api.call('GET /v1/sessions/{id}/file/text', { id, query: { path } }), {
+      isFinal: ({ text }: FileText) => (text?.length ?? 0) > MAX_WATCHED_CHARACTERS,
+    }),
     gcTime: 0,
   });
   const saving = useAction({ mutationFn: download });

@@ -2,14 +2,16 @@ import type { FolderEntry, Session } from '@farhand/protocol';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { File, FileSymlink, Folder, FolderOpen, type LucideIcon } from 'lucide-react';
 import { memo, type ReactNode, useCallback } from 'react';
-import { client } from '../../../api/client.ts';
-import { SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
+import { type PageContext, watched } from '../../../api/watched.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Empty } from '../../../ui/empty.tsx';
 import { FileLink } from './file-link.tsx';
 import { PathBar } from './path-bar.tsx';
 import { sizeWords } from './size-words.ts';
 import { isFinal, Outdated, Unavailable } from './unavailable.tsx';
+import type { Answer } from '@farhand/client';
+
+type FolderPage = Answer<'GET /v1/sessions/{id}/files'>;
 
 const PAGE_SIZE = 500;
 const ICONS: Record<string, LucideIcon> = { folder: Folder, link: FileSymlink };
@@ -34,12 +36,14 @@ export function FolderView({ session, path }: { session: Session; path: string }
   const { id } = session;
   const query = useInfiniteQuery({
     queryKey: ['files', id, 'folder', path],
-    queryFn: ({ pageParam: after }) =>
-      client.call('GET /v1/sessions/{id}/files', { id, query: { path, after, limit: PAGE_SIZE } }),
+    queryFn: watched(
+      (api, { pageParam: after }: PageContext) =>
+        api.call('GET /v1/sessions/{id}/files', { id, query: { path, after, limit: PAGE_SIZE } }),
+      // Each page has the machine read the whole folder.
+      { isFinal: ({ pages }: { pages: unknown[] }) => pages.length > 1 },
+    ),
     initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ next }) => next,
-    // Each page has the machine read the whole folder.
-    refetchInterval: ({ state }) => (state.data?.pages.length ?? 0) <= 1 && SLOW_POLL_INTERVAL_MS,
+    getNextPageParam: ({ next }: FolderPage) => next,
   });
   const pages = isFinal(query.error) ? undefined : query.data?.pages;
   const folder = pages?.[0]?.path ?? path;

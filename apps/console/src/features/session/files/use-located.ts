@@ -2,7 +2,7 @@ import { type FileFacts, MAX_LOCATED_PATHS } from '@farhand/protocol';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { use } from 'react';
 import { client } from '../../../api/client.ts';
-import { SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
+import { SLOW_RETRY_MS } from '../../../api/query-client.ts';
 import { Said } from '../../../shared/markdown/said.ts';
 
 /** Long enough for a page of replies to be drawn. */
@@ -37,6 +37,6 @@ export function useLocated(sessionId: string, path: string): UseQueryResult<File
   return useQuery({
     queryKey: ['located', sessionId, cwd, path],
     queryFn: () => locate(sessionId, cwd, path),
-    refetchInterval: ({ state }) => state.errorUpdatedAt > state.dataUpdatedAt && SLOW_POLL_INTERVAL_MS,
+    refetchInterval: ({ state }) => state.errorUpdatedAt > state.dataUpdatedAt && SLOW_RETRY_MS,
   });
 }

@@ -1,6 +1,6 @@
 import type { Message, MessageQuery, Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
-import { client } from '../../../api/client.ts';
+import { watched } from '../../../api/watched.ts';
 import { readResumeChain } from '../resume-chain.ts';
 import { takesProse } from './send-to-agent.tsx';
 
@@ -8,11 +8,11 @@ import { takesProse } from './send-to-agent.tsx';
 export function useFixRequests(session: Session, handOver: Required<MessageQuery>['handOver']): Message[] | undefined {
   const { data, isError } = useQuery({
     queryKey: ['fix-requests', session.id, handOver],
-    async queryFn() {
+    queryFn: watched(async (api) => {
       const chain = await readResumeChain(session);
-      const lists = chain.map((id) => client.list('GET /v1/sessions/{id}/messages', { id, query: { handOver } }));
+      const lists = chain.map((id) => api.list('GET /v1/sessions/{id}/messages', { id, query: { handOver } }));
       return (await Promise.all(lists)).flat();
-    },
+    }),
     gcTime: 0,
     enabled: takesProse(session),
   });

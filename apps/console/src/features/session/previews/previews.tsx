@@ -2,8 +2,7 @@ import type { Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { useSearch } from '@tanstack/react-router';
 import { type ReactNode, use, useCallback, useState } from 'react';
-import { client } from '../../../api/client.ts';
-import { POLL_INTERVAL_MS, SLOW_POLL_INTERVAL_MS } from '../../../api/query-client.ts';
+import { watched } from '../../../api/watched.ts';
 import { DrawMention, type drawPlain, type Mention } from '../../../shared/markdown/mention.tsx';
 import { OpenPreview } from '../../../shared/previews/open-preview.ts';
 import { lazyComponent } from '../../../ui/lazy-component.tsx';
@@ -98,8 +97,7 @@ export function Previews({ session, children }: Props): ReactNode {
   const enabled = canReach(session);
   const { data, error } = useQuery({
     queryKey: ['ports', id, session.state === 'ended'],
-    queryFn: () => client.call('GET /v1/sessions/{id}/ports', { id }),
-    refetchInterval: session.state === 'ended' ? SLOW_POLL_INTERVAL_MS : POLL_INTERVAL_MS,
+    queryFn: watched((api) => api.call('GET /v1/sessions/{id}/ports', { id })),
     enabled,
   });
   return (

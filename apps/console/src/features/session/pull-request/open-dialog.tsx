@@ -55,7 +55,7 @@ function WithoutGh({ session, diff, why, onClose }: Props & { why: string }): Re
 /** Opens the branch's pull request, or shows the one that is open already. */
 export function OpenDialog(props: Props): ReactNode {
   const { session, diff, onClose } = props;
-  const { data, error } = usePullRequest(session.id, { watched: true });
+  const { data, error } = usePullRequest(session.id, { isShown: true });
   if (data?.state === 'open') return <PullRequestDialog session={session} known={data} onClose={onClose} />;
   const place = data?.target ? `${data.target.base} of ${data.target.repository}` : diff.baseBranch;
   return (

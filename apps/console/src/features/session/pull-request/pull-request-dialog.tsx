@@ -16,7 +16,7 @@ import { usePullRequest } from './use-pull-request.ts';
 type Props = { session: Session; known: PullRequestFacts & { readAt?: string }; onClose(): void };
 
 export function PullRequestDialog({ session, known, onClose }: Props): ReactNode {
-  const { data, error, dataUpdatedAt, isFetching, refetch } = usePullRequest(session.id, { watched: true });
+  const { data, error, dataUpdatedAt, isFetching, refetch } = usePullRequest(session.id, { isShown: true });
   const pull = data?.state === 'none' ? undefined : data;
   const facts = pull ?? known;
   return (

@@ -4,6 +4,7 @@ import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client.ts';
 import { refresh } from '../../../api/query-client.ts';
+import { watched } from '../../../api/watched.ts';
 import { Age, Moment } from '../../../ui/age.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { ErrorNote } from '../../../ui/callout.tsx';
@@ -68,7 +69,7 @@ export function Deliveries({ webhook }: { webhook: Webhook }): ReactNode {
   const query = { limit: PAGE_SIZE, after: trail.at(-1) };
   const { data, error } = useQuery({
     queryKey: ['webhooks', webhook.id, query.after],
-    queryFn: () => client.call('GET /v1/webhooks/{id}/deliveries', { id: webhook.id, query }),
+    queryFn: watched((api) => api.call('GET /v1/webhooks/{id}/deliveries', { id: webhook.id, query })),
   });
   if (!data) return <ErrorNote error={error} />;
   const { items, next } = data;

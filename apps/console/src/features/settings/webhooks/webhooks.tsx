@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../../api/client.ts';
 import { refresh } from '../../../api/query-client.ts';
+import { watched } from '../../../api/watched.ts';
 import { ErrorNote } from '../../../ui/callout.tsx';
 import { Section, ShownOnce } from '../section.tsx';
 import { WebhookCard } from './webhook-card.tsx';
@@ -13,7 +14,7 @@ const ABOUT =
   'Tell your own programs what happens in the sessions that you may see. Requests are signed as Standard Webhooks. Only you see these.';
 
 export function Webhooks(): ReactNode {
-  const { data, error } = useQuery({ queryKey: ['webhooks'], queryFn: () => client.list('GET /v1/webhooks') });
+  const { data, error } = useQuery({ queryKey: ['webhooks'], queryFn: watched((api) => api.list('GET /v1/webhooks')) });
   const [created, setCreated] = useState<CreatedWebhook>();
 
   async function create(body: WebhookFields): Promise<void> {

@@ -36,6 +36,8 @@ export class CommentStore extends Store<State> {
     edits.subscribe(() => {
       // Another tab has saved one, and only the server now knows what it says.
       if (edits.get().length < this.#editCount) this.#saveIn(0);
+      // That tab may close before it saves this one.
+      if (edits.get().length > this.#editCount) this.#saveIn(RETRY_MS);
       this.#editCount = edits.get().length;
       this.#publish();
     });

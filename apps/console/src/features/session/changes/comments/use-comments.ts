@@ -1,5 +1,6 @@
 import type { Session } from '@farhand/protocol';
 import { useQuery } from '@tanstack/react-query';
+import { watched } from '../../../../api/watched.ts';
 import { useStore } from '../../../../lib/store.ts';
 import { outgoingList } from '../../../../shared/composer/outgoing.ts';
 import { adoptBrowserComments } from './browser-comments.ts';
@@ -14,7 +15,14 @@ export function useComments(session: Session): [CommentStore, ShownComment[]] {
   );
   store.sessionId = session.id;
   const enabled = session.access === 'drive';
-  useQuery({ queryKey: ['comments', session.id], queryFn: () => store.sync().then(() => null), enabled });
+  useQuery({
+    queryKey: ['comments', session.id],
+    // The store reads for itself, in turn with its own writes. The watched list only says when.
+    queryFn: watched((api) =>
+      Promise.all([api.list('GET /v1/sessions/{id}/comments', { id: session.id }), store.sync()]).then(() => null),
+    ),
+    enabled,
+  });
   useQuery({
     queryKey: ['browser-comments', session.id],
     queryFn: () => adoptBrowserComments(session, store).then(() => null),
