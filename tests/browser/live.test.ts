@@ -1,4 +1,4 @@
-import { readPairing } from '@farhand/runner/state';
+import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { AskingRunner } from '../support/asking-runner.ts';
 import { Relay } from '../support/relay.ts';

@@ -11,13 +11,13 @@ import { describeWithRedis } from './support/redis.ts';
 describeWithRedis("a console's socket on one node, and changes on the other", () => {
   const pair = twoNodes(() => NO_ACCESS_RECHECK);
   let runner;
-  let repoId: string;
+  let repo;
   beforeAll(async () => {
-    ({ runner, repoId } = await addScriptedRunner(pair.a.api));
+    ({ runner, repo } = await addScriptedRunner(pair.a.api));
     return () => runner.cut();
   });
 
-  const start = async () => (await pair.a.api.startSession(repoId, { engine: 'claude' })).id;
+  const start = async () => (await pair.a.api.startSession(repo.id, { engine: 'claude' })).id;
   const rename = (id, name) => pair.a.api.call('PATCH /v1/sessions/{id}', { id, body: { name } });
   async function addGuest(name, role?) {
     const guest = await pair.site.addMember(name, role);
