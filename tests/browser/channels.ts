@@ -42,7 +42,8 @@ export async function tapChannels(page: Page, paths: RegExp, { isMuted = false, 
     server.onMessage((data) => {
       const frame = typeof data === 'string' ? JSON.parse(data) : decodeChannelFrame(data);
       if (!tap.isMuted) socket.send(data);
-      else if (frame.current) socket.send(JSON.stringify({ ...frame, current: frame.current.filter((id) => !tapped.has(id)) }));
+      else if (frame.current)
+        socket.send(JSON.stringify({ ...frame, current: frame.current.filter((id) => !tapped.has(id)) }));
       else if (!tapped.has(frame.channel)) socket.send(data);
     });
   });

@@ -8,7 +8,6 @@ import { seeder } from '../support/seed.ts';
 import { startTenant } from '../support/tenant.ts';
 import { composer, describeInChromium, expectText, say, signIn, terminalRows } from './browser.ts';
 
-
 describeInChromium('an action does what its screen showed, once', (openPage) => {
   let tenant;
   let seed;

@@ -1,5 +1,5 @@
-import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
+import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { AskingRunner } from '../support/asking-runner.ts';
 import { Relay } from '../support/relay.ts';
 import { startTenant } from '../support/tenant.ts';
@@ -39,7 +39,8 @@ describeInChromium("the tab's one socket", (openPage) => {
   });
 
   const main = () => expectText(page.locator('main'));
-  const ask = (command) => runner.raise(id, command, { tool: { name: 'Bash', input: { command } }, canRemember: false });
+  const ask = (command) =>
+    runner.raise(id, command, { tool: { name: 'Bash', input: { command } }, canRemember: false });
 
   it('brings an approval and a machine going offline with no request, and makes none while idle', async () => {
     await page.clock.install();

@@ -4,8 +4,8 @@ import type { Locator, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { type Stack, startStack } from '../support/stack.ts';
 import { describeInChromium, expectText, fromEnd, linkStatus, signIn, timeline } from './browser.ts';
-import { Transcript } from './transcript.ts';
 import { recordChannels } from './channels.ts';
+import { Transcript } from './transcript.ts';
 
 describeInChromium("a session's timeline", (openPage) => {
   let stack: Stack;

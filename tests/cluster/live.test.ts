@@ -60,7 +60,10 @@ describeWithRedis("a console's socket on one node, and changes on the other", ()
 
     await pair.a.api.call('PUT /v1/sessions/{id}/shares/{userId}', { id, userId, body: { access: 'view' } });
     await expect.poll(() => list.last().items.map((session) => session.id)).toEqual([id]);
-    const channels = [await tab.open(`/v1/sessions/${id}/events/socket`), await tab.open(`/v1/sessions/${id}/seen/socket`)];
+    const channels = [
+      await tab.open(`/v1/sessions/${id}/events/socket`),
+      await tab.open(`/v1/sessions/${id}/seen/socket`),
+    ];
     await pair.a.api.call('DELETE /v1/sessions/{id}/shares/{userId}', { id, userId });
     await expect.poll(() => list.last().items).toEqual([]);
     for (const { closedWith } of channels) await expect.poll(closedWith).toBe(SOCKET_CLOSE.denied);
@@ -93,7 +96,8 @@ describeWithRedis("a console's socket on one node, and changes on the other", ()
   it('opens no other route, and outlasts frames that make no sense', async () => {
     const id = await start();
     const tab = await openTab(pair.b.api);
-    for (const frame of ['{', 'null', Buffer.of(1), Buffer.alloc(9), '{"type":"open","channel":-1}']) tab.socket.send(frame);
+    for (const frame of ['{', 'null', Buffer.of(1), Buffer.alloc(9), '{"type":"open","channel":-1}'])
+      tab.socket.send(frame);
     for (const path of ['/v1/live', '/v1/org/export', `/v1/sessions/${id}/events/stream`, '/v1/../metrics', '/v1/%'])
       expect((await tab.open(path)).closedWith(), path).toBe(SOCKET_CLOSE.notOpened);
     expect((await tab.open('/v1/sessions?state=asleep')).last().status).toBe(400);

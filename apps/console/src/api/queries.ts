@@ -43,9 +43,9 @@ export function usePaged<Item>(
 }
 
 /** The first answer fixes the person and the org of this window. */
-async function getMe(): Promise<Me | null> {
+async function getMe(api: WatchingClient): Promise<Me | null> {
   try {
-    const me = await client.call('GET /v1/me');
+    const me = await api.call('GET /v1/me');
     setWindowIdentity({ org: me.org.id, user: me.user.id });
     return me;
   } catch (error) {
@@ -58,7 +58,9 @@ async function getMe(): Promise<Me | null> {
 export function useMe(): UseQueryResult<Me | null> {
   return useQuery({
     queryKey: ['me'],
-    queryFn: getMe,
+    queryFn: watched(getMe, { isFinal: (me) => me === null }),
+    // The socket keeps the sign-in that it opened with, so only a request shows who the browser is now.
+    refetchOnWindowFocus: true,
   });
 }
 

@@ -30,6 +30,7 @@ export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
     queries: {
       refetchInterval: (query) => query.state.status === 'error' && !isWatched(query) && RETRY_MS,
+      refetchOnMount: (query) => query.state.isInvalidated || !isWatched(query),
       refetchOnWindowFocus: (query) => !isWatched(query),
       refetchOnReconnect: (query) => !isWatched(query),
       retry: false,
@@ -54,7 +55,13 @@ socketFailures.subscribe(() => {
   client.call('GET /v1/me').then(readAll, checkSignIn);
 });
 
-/** Fetches again whatever is cached under this key. */
+/**
+ * Reads again at once whatever is cached under this key. It asks over the socket where it can, since after a change of
+ * network a request may be given a connection that is dead.
+ */
 export function refresh(...queryKey: string[]): void {
-  void queryClient.invalidateQueries({ queryKey });
+  const asked = queryCache
+    .findAll({ queryKey })
+    .filter((query) => query.queryKey[0] !== 'me' && watchOf(query)?.askAgain());
+  void queryClient.invalidateQueries({ queryKey, predicate: (query) => !asked.includes(query) });
 }

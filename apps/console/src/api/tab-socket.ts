@@ -57,6 +57,10 @@ class TabSocket {
     this.#sync();
   }
 
+  has(channel: Channel): boolean {
+    return this.#attempts.has(channel);
+  }
+
   remove(channel: Channel): void {
     clearTimeout(this.#attempts.get(channel)?.retry);
     if (this.#attempts.delete(channel)) this.#sync();

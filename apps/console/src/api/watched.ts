@@ -3,7 +3,7 @@ import type { Answer, Argument, Input, Item, ListRoute } from '@farhand/client';
 import { TAG_HEADER, type WatchedAnswer, type WatchedRoute } from '@farhand/protocol';
 import type { Query, QueryCacheNotifyEvent, QueryFunctionContext, QueryKey } from '@tanstack/react-query';
 import { createClient } from './client.ts';
-import { type Channel, tabSocket } from './tab-socket.ts';
+import { type Channel, socketFailures, tabSocket } from './tab-socket.ts';
 
 const JUST_READ_MS = 1000;
 
@@ -56,6 +56,11 @@ class WatchedQuery {
     if (action?.type === 'fetch') this.#onRun(action.meta?.fetchMore !== undefined);
     if (action?.type === 'success' && !action.manual)
       for (const [url, read] of this.#reads) if (!read.isUsed) this.#forget(url);
+    if (action?.type === 'success' && action.manual) {
+      // A write's answer was put in the cache, and may be older than what the server last pushed.
+      for (const read of this.#reads.values()) read.answer = undefined;
+      this.askAgain();
+    }
     if (this.#replay === 'due') this.#runAgain();
     this.sync();
   }
@@ -66,6 +71,18 @@ class WatchedQuery {
     for (const read of this.#reads.values())
       if (isWanted && !read.isInFlight) tabSocket.add(read);
       else tabSocket.remove(read);
+  }
+
+  /** Has the server read them now, if it is watching. */
+  askAgain(): boolean {
+    const reads = [...this.#reads.values()];
+    if (socketFailures.get() || reads.length === 0 || !reads.every((read) => tabSocket.has(read))) return false;
+    for (const read of reads) {
+      read.readAt = 0;
+      tabSocket.remove(read);
+    }
+    this.sync();
+    return true;
   }
 
   #onRun(addsPage: boolean): void {
@@ -114,7 +131,11 @@ class WatchedQuery {
       isUsed: true,
       readAt: 0,
       confirmedAt: 0,
-      request: () => ({ url: new URL(url), tag: read.answer?.tag, isJustRead: Date.now() - read.readAt < JUST_READ_MS }),
+      request: () => ({
+        url: new URL(url),
+        tag: read.answer?.tag,
+        isJustRead: Date.now() - read.readAt < JUST_READ_MS,
+      }),
       onAnswer: (answer) => {
         Object.assign(read, { answer, confirmedAt: Date.now() });
         this.#runAgain();

@@ -20,6 +20,7 @@ export const WATCHED_ON_CHANGE = [
   'GET /v1/chats',
   'GET /v1/chats/{id}',
   'GET /v1/invitations',
+  'GET /v1/me',
   'GET /v1/members',
   'GET /v1/notifications',
   'GET /v1/org',

@@ -5,7 +5,6 @@ import { Link, useSearch } from '@tanstack/react-router';
 import { Bell } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useAsks, useChatApprovals, useMe } from '../../api/queries.ts';
-import { refresh } from '../../api/query-client.ts';
 import { useFresh } from '../../api/use-fresh.ts';
 import { watched } from '../../api/watched.ts';
 import { forgetClosedAnswers } from '../../shared/asks/answer-drafts.ts';
@@ -60,15 +59,10 @@ function Inbox(): ReactNode {
   });
   const answered = recent.data?.items.filter((ask) => !isUndelivered(ask)) ?? [];
   const [failed, setFailed] = useState<Failed>();
-  // A query that has never had an answer is pending again at each poll.
+  // A query that has never had an answer is pending again at each try.
   const isLoaded = open !== undefined && approvals.isFetched && answers.isFetched;
   const cardIds = isLoaded ? [...open, ...commands, ...undelivered].map(({ id }) => id).join() : undefined;
   useCardFocus(isLoaded ? `${cardIds}${answered[0]?.id ?? ''}` : '', useSearch({ from: '/shell/inbox' }).ask);
-
-  // An ask that leaves the open lists should appear under the answered ones at once.
-  useEffect(() => {
-    if (cardIds !== undefined) refresh('asks', 'answered');
-  }, [cardIds]);
 
   useEffect(() => {
     if (me && open) void forgetClosedAnswers(me, open);

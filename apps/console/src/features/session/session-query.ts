@@ -1,6 +1,7 @@
 import type { Session } from '@farhand/protocol';
-import { client } from '../../api/client.ts';
+import type { QueryFunction } from '@tanstack/react-query';
+import { watched } from '../../api/watched.ts';
 
-export function sessionQuery(id: string): { queryKey: string[]; queryFn(): Promise<Session> } {
-  return { queryKey: ['sessions', id], queryFn: () => client.call('GET /v1/sessions/{id}', { id }) };
+export function sessionQuery(id: string): { queryKey: string[]; queryFn: QueryFunction<Session> } {
+  return { queryKey: ['sessions', id], queryFn: watched((api) => api.call('GET /v1/sessions/{id}', { id })) };
 }

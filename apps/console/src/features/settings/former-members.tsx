@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { client } from '../../api/client.ts';
 import { refresh } from '../../api/query-client.ts';
 import { watched } from '../../api/watched.ts';
 import { Avatar } from '../../shared/people/avatar.tsx';
@@ -7,7 +8,6 @@ import { ConfirmButton } from '../../ui/confirm-button.tsx';
 import { Rows } from '../../ui/rows.tsx';
 import { describeCounts } from './data-counts.ts';
 import { Section } from './section.tsx';
-import { client } from '../../api/client.ts';
 
 export function FormerMembers(): ReactNode {
   const former = useQuery({

@@ -124,7 +124,11 @@ function Request({ request, account }: Props): ReactNode {
 export function ConsentPage(): ReactNode {
   const { request } = useParams({ from: '/consent/$request' });
   // It is polled while signed out too, since a sign-in link opens in a tab of its own.
-  const { data: account, error } = useQuery({ queryKey: ['me', 'account'], queryFn: getAccount });
+  const { data: account, error } = useQuery({
+    queryKey: ['me', 'account'],
+    queryFn: getAccount,
+    refetchInterval: RETRY_MS,
+  });
   if (account === undefined) return <Pending error={error} />;
   if (account === null) return <SignInPage />;
   return <Request key={account.user.id} request={request} account={account} />;

@@ -1,22 +1,26 @@
 import { useEffect, useRef } from 'react';
 import { client, failedWith } from '../../api/client.ts';
 import { useLiveSessions, useMe } from '../../api/queries.ts';
+import { refresh } from '../../api/query-client.ts';
 import { windowIdentity } from '../../api/window-identity.ts';
-import { copiedIds, copiesOwner, forgetCopies, forgetCopy, setCopiesOwner } from './copies.ts';
+import { watchSaved } from '../../lib/storage.ts';
+import { copiedIds, copiesOwner, forgetCopies, forgetCopy, OWNER_KEY, setCopiesOwner } from './copies.ts';
 import { isRemembered } from './remembered-me.ts';
 
 /** Copies follow what the server says of who is signed in. */
 export function useCopiesOwner(): void {
   const query = useMe();
-  const answeredAt = isRemembered(query) ? 0 : query.dataUpdatedAt;
+  const isAnswered = query.data !== undefined && !isRemembered(query);
   const me = query.data;
   useEffect(() => {
-    if (!answeredAt) return;
+    if (!isAnswered) return;
     if (me) return setCopiesOwner(me);
     // A window that was left open as one person says nothing about the one who has signed in since.
     const [own, owner] = [windowIdentity().user, copiesOwner()?.user.id];
     if (!own || !owner || own === owner) forgetCopies();
-  }, [me, answeredAt]);
+  }, [me, isAnswered]);
+  // Another window has signed in or out.
+  useEffect(() => watchSaved(OWNER_KEY, () => copiesOwner()?.user.id === windowIdentity().user || refresh('me')), []);
 }
 
 /** Asks once about each copied session that is not among the live ones, or has left them, in case it is gone. */

@@ -30,7 +30,10 @@ function openInstead(event: KeyboardEvent<HTMLSelectElement>): void {
 }
 
 function useShares(kind: 'sessions' | 'repos', id: string): UseQueryResult<{ items: Share[]; brief?: string | null }> {
-  return useQuery({ queryKey: ['shares', id], queryFn: watched((api) => api.call(`GET /v1/${kind}/{id}/shares`, { id })) });
+  return useQuery({
+    queryKey: ['shares', id],
+    queryFn: watched((api) => api.call(`GET /v1/${kind}/{id}/shares`, { id })),
+  });
 }
 
 function Alone({ me }: { me: Me }): ReactNode {

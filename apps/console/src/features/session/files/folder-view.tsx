@@ -1,3 +1,4 @@
+import type { Answer } from '@farhand/client';
 import type { FolderEntry, Session } from '@farhand/protocol';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { File, FileSymlink, Folder, FolderOpen, type LucideIcon } from 'lucide-react';
@@ -9,7 +10,6 @@ import { FileLink } from './file-link.tsx';
 import { PathBar } from './path-bar.tsx';
 import { sizeWords } from './size-words.ts';
 import { isFinal, Outdated, Unavailable } from './unavailable.tsx';
-import type { Answer } from '@farhand/client';
 
 type FolderPage = Answer<'GET /v1/sessions/{id}/files'>;
 

@@ -1,7 +1,7 @@
 import type { PullRequestOrNone } from '@farhand/protocol';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
-import { type WatchingClient, watched } from '../../../api/watched.ts';
 import { client } from '../../../api/client.ts';
+import { type WatchingClient, watched } from '../../../api/watched.ts';
 
 /** Each read takes several requests of the owner's allowance at the forge. */
 const FRESH_MS = 30_000;
