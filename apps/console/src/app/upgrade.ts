@@ -1,4 +1,4 @@
-import { serverReachable } from '../api/client.ts';
+import { socketFailures } from '../api/tab-socket.ts';
 import { Store } from '../lib/store.ts';
 
 const CHECK_DEADLINE_MS = 10_000;
@@ -34,11 +34,8 @@ export function followUpgrades(onOtherPage: (listener: () => void) => void): voi
     if (lacksFile ? isInUse || !wasReloaded : !isInUse && !wasReloaded) location.reload();
   }
 
-  let wasReachable = true;
-  serverReachable.subscribe(() => {
-    if (serverReachable.get() && !wasReachable) void check();
-    wasReachable = serverReachable.get();
-  });
+  // A server that restarts ends the socket.
+  socketFailures.subscribe(() => socketFailures.get() === 0 && check());
   document.addEventListener('visibilitychange', () => document.hidden || check());
   addEventListener('vite:preloadError', () => check({ lacksFile: true }));
   onOtherPage(() => outdated.get() && location.reload());

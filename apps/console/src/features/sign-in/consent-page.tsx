@@ -5,7 +5,7 @@ import { Eye, ShieldAlert, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '../../api/client.ts';
 import { getAccount } from '../../api/queries.ts';
-import { READ_ONCE, refresh } from '../../api/query-client.ts';
+import { READ_ONCE, RETRY_MS, refresh } from '../../api/query-client.ts';
 import { windowIdentity } from '../../api/window-identity.ts';
 import { Button } from '../../ui/button.tsx';
 import { Callout, ErrorNote } from '../../ui/callout.tsx';

@@ -69,7 +69,7 @@ export function AskCard({ ask, place, children, onFailure }: Props): ReactNode {
   );
 }
 
-/** A timeline gets no more events for an ask whose task or chat moves to another session, so the card also polls. */
+/** A timeline gets no more events for an ask whose task or chat moves to another session, so the card also watches it. */
 export function AskEvent({
   event,
   ...shown

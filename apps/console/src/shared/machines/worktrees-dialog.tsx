@@ -14,7 +14,7 @@ import { WorktreeRow } from './worktree-row.tsx';
 type Props = { repoId: string; onClose(): void };
 
 function WorktreeList({ repoId, onClose, onTidy }: Props & { onTidy(): void }): ReactNode {
-  // Each answer has git look through every worktree, so it is not polled.
+  // Each answer has git look through every worktree, so it is not watched.
   const { data, error } = useQuery({
     queryKey: ['worktrees', repoId],
     queryFn: () => client.list('GET /v1/repos/{id}/worktrees', { id: repoId }),
