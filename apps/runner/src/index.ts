@@ -10,7 +10,6 @@ export { LocalSession } from './local/local-session.ts';
 export { selfTest } from './local/self-test.ts';
 export { type RunnerStatus, runnerStatus, stopSessions } from './local/without-daemon.ts';
 export { SESSION_VARIABLE } from './os/end-tree.ts';
-export { PLATFORM } from './os/platform.ts';
 export { processes } from './os/processes.ts';
 export { findMovedRepo, moveRepo } from './roots/move-repo.ts';
 export { addRoot, listRoots, removeRoot, rootProblem } from './roots/roots.ts';

@@ -10,9 +10,9 @@ import {
   listRepos,
   locateEngine,
   machineEngines,
-  PLATFORM,
   selfTest,
 } from '@farhand/runner';
+import { PLATFORM } from '@farhand/runner/state';
 
 import { wantsKeepAwake } from '../daemon/keep-awake.ts';
 import { RUNTIME_DIR } from '../install.ts';

@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, mkdirSync, realpathSync, rmSync, sym
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { Failure } from '@farhand/protocol';
-import { hasCode } from '@farhand/runner/state';
+import { hasCode, PLATFORM } from '@farhand/runner/state';
 import { COMMAND_FILE } from '../package/contents.ts';
 
 const NPM_DEADLINE_MS = 30_000;
@@ -86,8 +86,7 @@ export function pathAdvice({ root, link }: Place): string | undefined {
   const own = dirname(link) === join(homedir(), '.local/bin');
   if (!own) return `${cause} Remove that one, or run this one as ${link}.`;
   const shell = basename(process.env.SHELL ?? '');
-  const bash = process.platform === 'darwin' ? '.bash_profile' : '.bashrc';
-  const profile = { zsh: '.zshrc', bash }[shell] ?? '.profile';
+  const profile = { zsh: '.zshrc', bash: PLATFORM.bashProfile }[shell] ?? '.profile';
   const command =
     shell === 'fish'
       ? 'fish_add_path --move ~/.local/bin'

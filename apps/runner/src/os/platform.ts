@@ -6,6 +6,8 @@ interface Platform {
   locale: string;
   /** What its terminals start a shell with. */
   shellArgs: string[];
+  /** The file in the home that such a bash reads. */
+  bashProfile: string;
   /** Where its package managers put programs, besides a service's bare PATH. */
   programFolders: string[];
   /** Without a line editor, the terminal itself gathers a line, and silently drops what passes this. */
@@ -23,6 +25,7 @@ interface Platform {
 const LINUX: Platform = {
   locale: 'C.UTF-8',
   shellArgs: [],
+  bashProfile: '.bashrc',
   programFolders: [],
   maxPlainLineBytes: 4095,
   hostNamesForeground: false,
@@ -35,6 +38,7 @@ const MACOS: Platform = {
   locale: 'en_US.UTF-8',
   // People's PATH depends on a login shell.
   shellArgs: ['-l'],
+  bashProfile: '.bash_profile',
   programFolders: ['/opt/homebrew/bin', '/usr/local/bin'],
   maxPlainLineBytes: 1023,
   hostNamesForeground: true,

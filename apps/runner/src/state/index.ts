@@ -1,6 +1,7 @@
 export { SESSION_VARIABLE } from '../os/end-tree.ts';
 export { createFile, hasCode, ifPresent, replaceFile, unlessDiskFull } from '../os/files.ts';
 export { NODE_IS_GONE } from '../os/node-launcher.ts';
+export { PLATFORM } from '../os/platform.ts';
 export { readWithBackup, removeWithBackup, writeWithBackup } from './backup.ts';
 export { daemonPid, lockFile } from './daemon-lock.ts';
 export { defaultHome } from './default-home.ts';
