@@ -52,8 +52,8 @@ function startScript({ program }: Place, { home, cwd, env }: Scratch): string {
 }
 
 function summary(times: number[]): string {
-  // No true echo can be back sooner.
-  const early = times.filter((time) => time < ROUND_TRIP_MS).length;
+  // No true echo can be back sooner, though the relay's timers may fire a little early.
+  const early = times.filter((time) => time < ROUND_TRIP_MS - 5).length;
   const mean = times.reduce((sum, time) => sum + time) / times.length;
   return `median ${median(times).toFixed(1)} ms, mean ${mean.toFixed(1)} ms, ${early} of ${times.length} predicted (${Math.round((100 * early) / times.length)}%)`;
 }
