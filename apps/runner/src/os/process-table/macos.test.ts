@@ -53,3 +53,11 @@ it('sees at once, with no ps, that a process has gone', () => {
   expect(table.isRunning({ pid, start: START })).toBe(false);
   expect(runBlocking).toHaveBeenCalledTimes(1);
 });
+
+it.each([
+  ['S+  \n', true],
+  ['Ss  \n', false],
+  ['', false],
+])('tells from the state %j whether a process is in the foreground', (state, expected) => {
+  expect(macosTable({ run: async () => '', runBlocking: () => state }).isInForeground(pid)).toBe(expected);
+});
