@@ -156,4 +156,7 @@ it('points a moved repo at its new folder, with its id, settings, sessions and w
   mkdirSync(repo.path);
   expect((await machine.addRepo({ name: 'newcomer', path: repo.path })).id).not.toBe(repo.id);
   expect((await machine.listedRepo('demo')).id).toBe(repo.id);
+  const filesOf = async ({ id }) => (await api.list('GET /v1/sessions/{id}/files', { id })).map(({ name }) => name);
+  expect(await filesOf(sessions[0])).toContain('new.txt');
+  expect(await filesOf(await api.startSession((await machine.listedRepo('newcomer')).id))).toEqual([]);
 });

@@ -3,8 +3,9 @@ import { homedir } from 'node:os';
 import { relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@farhand/protocol';
-import { addRepo, listRepos, owningRepo } from '@farhand/runner';
+import { listRepos, owningRepo } from '@farhand/runner';
 import { daemonPid, ifPresent } from '@farhand/runner/state';
+import { addOrMoveRepo } from '../repos/add-or-move.ts';
 import { repoRootFor } from '../run/repo-around.ts';
 import { agrees } from '../terminal/agrees.ts';
 import { oneLine } from '../terminal/print.ts';
@@ -44,8 +45,8 @@ export async function offerNextSteps(home: string): Promise<void> {
   await discardTyped();
   const path = folderToOffer(home);
   if (path) {
-    await offer(`Add ${oneLine(path)} as a repo, so that sessions can start there?`, () => {
-      console.log(oneLine(`Added ${addRepo(home, { path }).name}.`));
+    await offer(`Add ${oneLine(path)} as a repo, so that sessions can start there?`, async () => {
+      console.log(oneLine(`Added ${(await addOrMoveRepo(home, { path })).name}.`));
     });
   }
   if (!daemonPid(home)) await offer('Run Farhand in the background, now and at each login?', () => installRunner(home));

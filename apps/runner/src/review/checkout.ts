@@ -42,7 +42,7 @@ export async function findAllowedFolder(
   const { home, env } = registry.machine;
   const session = registry.find(sessionId);
   const record = session?.record;
-  const named = session?.place().cwd ?? followMove(home, cwd);
+  const named = session?.place().cwd ?? followMove(home, cwd, { repoPath });
   const repo = listRepos(home).some(({ path }) => path === repoPath) ? new Git(repoPath, env) : undefined;
   if (!record && !repo)
     throw new Failure('repo_not_found', `${repoPath} is no longer a repo there. Add it with \`farhand repo add\`.`);

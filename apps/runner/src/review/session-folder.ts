@@ -11,7 +11,11 @@ import { type Checkout, findCheckout } from './checkout.ts';
 /** What the server would name for a session that this runner has a record of. */
 export function folderOf({ machine }: SessionRegistry, { record }: Session): SessionFolder {
   const repoPath = record.repoPath ?? owningRepo(machine.home, record.cwd)?.path ?? record.cwd;
-  return { sessionId: record.id, repoPath: followMove(machine.home, repoPath), cwd: record.cwd };
+  return {
+    sessionId: record.id,
+    repoPath: followMove(machine.home, repoPath, { startedAt: record.createdAt }),
+    cwd: record.cwd,
+  };
 }
 
 export async function findStore(

@@ -23,7 +23,7 @@ import { hasCode } from '../os/files.ts';
 import { type Foreground, type ForegroundReader, foregroundReader } from '../os/foreground.ts';
 import type { SessionFiles } from '../state/layout.ts';
 import type { Machine } from '../state/machine.ts';
-import { followMove } from '../workspaces/follow-move.ts';
+import { MoveFollower } from '../workspaces/follow-move.ts';
 import { eraseDraft, holdsLastMessage, saveAndErase } from './drafts.ts';
 import { endDamaged } from './end-damaged.ts';
 import { type ExitEntry, History } from './history.ts';
@@ -65,7 +65,7 @@ export class Session {
   pressedAt = 0;
   readonly #history: History;
   readonly #host: HostClient;
-  readonly #home: string;
+  readonly #moves: MoveFollower;
   readonly #env: Environment;
 
   #ending: Promise<unknown> | undefined;
@@ -80,7 +80,7 @@ export class Session {
     { home, env }: Pick<Machine, 'home' | 'env'>,
     onChange: () => void,
   ) {
-    this.#home = home;
+    this.#moves = new MoveFollower(home);
     this.#env = env;
     this.record = record;
     this.#place = record;
@@ -116,7 +116,8 @@ export class Session {
   /** Where it works now, or worked last. An engine may move, as into a worktree of its own. */
   place(): Place {
     const { cwd, gitDir, base } = this.#recordedPlace();
-    return { cwd: followMove(this.#home, cwd), gitDir: gitDir && followMove(this.#home, gitDir), base };
+    const follow = (path: string): string => this.#moves.follow(path, this.record.createdAt);
+    return { cwd: follow(cwd), gitDir: gitDir && follow(gitDir), base };
   }
 
   #recordedPlace(): Place {

@@ -30,9 +30,13 @@ const LocalRepo = z.object({
   ports: z.array(PortNumber).optional(),
   /** Where it was before it was moved, the latest first. */
   formerPaths: z.array(z.string()).optional(),
+  /** When it was pointed away from each of those. */
+  leftAt: z.record(z.string(), z.number()).optional(),
 });
 export type LocalRepo = z.infer<typeof LocalRepo>;
-export type RepoSettings = Partial<Record<Exclude<keyof LocalRepo, 'formerPaths'>, string>> & { path: string };
+export type RepoSettings = Partial<Record<Exclude<keyof LocalRepo, 'formerPaths' | 'leftAt'>, string>> & {
+  path: string;
+};
 
 /** A short hash of a repo's path, for the names of files and folders. */
 export function repoKey(path: string): string {
@@ -141,6 +145,7 @@ export function addRepo(home: string, settings: RepoSettings, env: NodeJS.Proces
     models: allowed('model'),
     ports: settings.ports === undefined ? before?.ports : parsePorts(settings.ports),
     formerPaths: before?.formerPaths,
+    leftAt: before?.leftAt,
   };
   replaceFile(repoFile(home, path), `${JSON.stringify(repo, null, 2)}\n`);
   return repo;
@@ -149,7 +154,7 @@ export function addRepo(home: string, settings: RepoSettings, env: NodeJS.Proces
 /** Its one file is rewritten and renamed, so that the daemon never sees the repo twice. */
 export function saveNewPath(home: string, repo: LocalRepo, path: string): LocalRepo {
   const formerPaths = [repo.path, ...(repo.formerPaths ?? [])].filter((former) => former !== path);
-  const moved = { ...repo, path, formerPaths };
+  const moved = { ...repo, path, formerPaths, leftAt: { ...repo.leftAt, [repo.path]: Date.now() } };
   replaceFile(repoFile(home, repo.path), `${JSON.stringify(moved, null, 2)}\n`);
   renameSync(repoFile(home, repo.path), repoFile(home, path));
   return moved;

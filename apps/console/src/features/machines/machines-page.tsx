@@ -41,9 +41,6 @@ function Machines(): ReactNode {
           actions={runner.ownerId === myId && <RevokeRunner runner={runner} />}
         />
       ))}
-      <p className="hint">
-        To add a repo, run <code>farhand repo add PATH</code> on its machine.
-      </p>
     </div>
   );
 }
