@@ -189,6 +189,7 @@ describeInChromium('a repeat visit, on a server under a path', (openPage) => {
     await visit();
     const other = await stack.addMember('other');
     await page.context().route('**/v1/{me,sessions/**}', (route) => route.abort());
+    await page.context().routeWebSocket(/./, () => {});
     await page.reload();
     await notice().waitFor();
     await signInAs(other, await page.context().newPage());
@@ -240,7 +241,7 @@ describeInChromium('a repeat visit, on a server under a path', (openPage) => {
     const first = await page.goto(at(`sessions/${id}`), { waitUntil: 'commit' });
     expect(first.fromServiceWorker()).toBe(true);
     await page.getByRole('heading', { name: 'Sign in to Farhand' }).waitFor();
-    expect(await entry()).not.toContain('-other');
+    await expect.poll(entry).toMatch(/index-[\w-]{8}\.js$/);
     await expect
       .poll(async () => (await cached()).filter((url) => /-other|index.html/.test(url)))
       .toEqual([at('index.html')]);
