@@ -53,11 +53,11 @@ describeWithBinary('claude', 'with Claude Code', () => {
         async approval() {
           const command = `touch ${newWord()}`;
           const [shownAt, calledAt] = await Promise.all([
-            page.evaluate(whenShown, { 'main article': command }),
+            page.evaluate(whenShown, { main: command }),
             setting.askToRun(command),
           ]);
           await setting.deny();
-          await page.getByRole('article').waitFor({ state: 'detached' });
+          await page.locator('.ask:not([data-settled])').waitFor({ state: 'detached' });
           return shownAt - calledAt;
         },
       });
@@ -171,7 +171,7 @@ describeWithBinary('claude', 'with Claude Code', () => {
         bare,
         async inbox() {
           const command = `touch ${newWord()}`;
-          const meanwhile = () => setting.askToRun(command).then(() => ({ 'main article': command }));
+          const meanwhile = () => setting.askToRun(command).then(() => ({ main: command }));
           return timeReturn('/inbox', cause, meanwhile).finally(setting.deny);
         },
         session() {
