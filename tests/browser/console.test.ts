@@ -119,6 +119,7 @@ describeInChromium('the console', (openPage) => {
     // Without its timeline, the page cannot learn that the message arrived.
     await tapChannels(page, /events\/socket/, { isMuted: true });
     await page.route(/\/events\?/, (route) => route.abort());
+    await page.addInitScript((key) => localStorage.removeItem(key), `farhand:copy:${id}`);
     await page.reload();
     let dropping = true;
     await page.route('**/messages', async (route) => {
