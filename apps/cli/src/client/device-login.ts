@@ -8,9 +8,7 @@ import { Client } from './client.ts';
 export async function logInByBrowser(url: string, machine: MachineLogin): Promise<LoggedIn> {
   const client = new Client({ url, token: '' });
   const login = await client.call('POST /v1/device-logins', { body: { name: machine.name } });
-  console.error(
-    `Open ${oneLine(login.url)}\nand confirm that it shows the code ${oneLine(login.userCode)}. Waiting...`,
-  );
+  console.error(`Open ${oneLine(login.url)}\nand enter the code ${oneLine(login.userCode)}. Waiting...`);
 
   let lastFailure: Failure | undefined;
   // By this machine's clock the code may already have expired, so the server judges that while it can.
