@@ -12,5 +12,7 @@ export function installLine(serverUrl: string): string {
   const { origin, pathname } = new URL(serverUrl);
   // Quotes would not keep these from a shell, or from curl's own patterns.
   const path = pathname.replace(/\/+$/, '').replace(/['![\]]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
-  return `sh -c "$(curl -fsS '${origin}${path}/install/farhand.sh')"${isExposedUrl(serverUrl) ? ' sh --allow-http' : ''}`;
+  // An empty script would succeed.
+  const script = `curl -fsS '${origin}${path}/install/farhand.sh' || echo exit 1`;
+  return `sh -c "$(${script})"${isExposedUrl(serverUrl) ? ' sh --allow-http' : ''}`;
 }
