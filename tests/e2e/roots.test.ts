@@ -142,6 +142,8 @@ it('points a moved repo at its new folder, with its id, settings, sessions and w
   await machine.addRepo({ name: 'mistake', path });
   await tenant.cli(['repo', 'rm', 'mistake']);
 
+  expect((await tenant.cli(['repo', 'ls'])).stdout).toMatch(/^demo .*\(gone.*--moved/m);
+  await expect(api.startSession(repo.id)).rejects.toThrow(/is gone.*--moved.*Add repo/);
   expectFailure(await tenant.cli(['repo', 'add', path]), /demo was at .* `farhand repo add '.*' --moved`/);
   const moved = await tenant.cli(['repo', 'add', path, '--moved', '--json']);
   expect(JSON.parse(moved.stdout)).toMatchObject({ name: 'demo', path, check: 'true' });

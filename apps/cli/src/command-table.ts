@@ -30,7 +30,7 @@ const COMMANDS: Record<string, () => Promise<Register>> = {
   login: async () => (await import('./commands/login.ts')).loginCommand,
   logout: async () => (await import('./commands/logout.ts')).logoutCommand,
   runner: async () => (await import('./commands/runner.ts')).runnerCommand,
-  'upgrade set-up self-test': async () => (await import('./commands/upgrade.ts')).upgradeCommands,
+  'upgrade set-up next-steps self-test': async () => (await import('./commands/upgrade.ts')).upgradeCommands,
   doctor: async () => (await import('./commands/doctor.ts')).doctorCommand,
   server: async () => (await import('./commands/server.ts')).serverCommand,
   admin: async () => (await import('./commands/admin.ts')).adminCommand,

@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import type { RepoSettings } from '@farhand/runner';
 import type { Command } from 'commander';
 import { openHome } from '../home.ts';
 import { type JsonOption, oneLine, print, table } from '../terminal/print.ts';
+
+const GONE = '(gone; if it was moved, run `farhand repo add NEW_PATH --moved`)';
 
 export function repoCommand(program: Command): void {
   const repo = program.command('repo').description('choose the folders that this machine offers');
@@ -22,9 +25,10 @@ export function repoCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (path: string, options: JsonOption & Partial<RepoSettings> & { moved?: boolean }) => {
       const { addOrMoveRepo } = await import('../repos/add-or-move.ts');
-      const added = await addOrMoveRepo(openHome(), { ...options, path });
+      const { moved, ...added } = await addOrMoveRepo(openHome(), { ...options, path });
       const ports = options.ports === undefined ? '' : ` Its listed ports: ${added.ports?.join(', ') ?? 'none'}.`;
-      print(options, added, oneLine(`Added ${added.name} (${added.path}), default engine ${added.engine}.${ports}`));
+      const start = moved ? 'Its default engine is' : `Added ${added.name} (${added.path}), default engine`;
+      print(options, added, oneLine(`${start} ${added.engine}.${ports}`));
     });
 
   repo
@@ -35,7 +39,7 @@ export function repoCommand(program: Command): void {
     .action(async (options: JsonOption) => {
       const { listRepos } = await import('@farhand/runner');
       const items = listRepos(openHome());
-      const rows = items.map(({ name, engine, path }) => [name, engine, path]);
+      const rows = items.map(({ name, engine, path }) => [name, engine, existsSync(path) ? path : `${path} ${GONE}`]);
       const empty = 'No repos yet. Add one with `farhand repo add PATH`.';
       print(options, { items, next: null }, rows.length ? table(['NAME', 'ENGINE', 'PATH'], rows) : empty);
     });

@@ -33,6 +33,11 @@ export function upgradeCommands(program: Command): void {
       (await import('../upgrade/set-up.ts')).setUp(openHome(), url, options),
     );
 
+  program
+    .command('next-steps', { hidden: true })
+    .description('offer the steps that follow a login, for `set-up` on a machine that is paired')
+    .action(async () => (await import('../service/next-steps.ts')).offerNextSteps(openHome()));
+
   // An older `farhand upgrade` asks this of a newer build, so it must keep its name.
   program.command('self-test', { hidden: true }).description('fail if this copy cannot run a session').action(selfTest);
 }

@@ -69,7 +69,11 @@ export async function checkRepos(home: string): Promise<Finding[]> {
   const repos = listRepos(home);
   const faults = repos.flatMap(({ name, path, engine }) => {
     if (!existsSync(path))
-      return fault('repos', `${path} is gone.`, `Restore it, or run \`farhand repo remove ${name}\`.`);
+      return fault(
+        'repos',
+        `${path} is gone.`,
+        `Restore it, or run \`farhand repo add NEW_PATH --moved\` or \`farhand repo remove ${name}\`.`,
+      );
     if (engines.some((one) => one.name === engine && one.installed)) return [];
     const fix = `Install it, or run \`farhand repo add ${path} --engine ENGINE\`.`;
     return fault('repos', `${engine}, the default engine of ${name}, is not installed.`, fix);

@@ -34,8 +34,11 @@ function requireMovedAlready(home: string, path: string): void {
   );
 }
 
-/** Registers a folder. If a repo of its name has lost its own, the person may point that repo here. */
-export async function addOrMoveRepo(home: string, given: RepoSettings & { moved?: boolean }): Promise<LocalRepo> {
+/** Registers a folder. If a repo of its name has lost its own, the person may point that repo here, and is told. */
+export async function addOrMoveRepo(
+  home: string,
+  given: RepoSettings & { moved?: boolean },
+): Promise<LocalRepo & { moved?: true }> {
   const settings = { ...given, path: requireFolder(given.path) };
   const lost = findMovedRepo(home, settings);
   if (!lost && given.moved) requireMovedAlready(home, settings.path);
@@ -43,5 +46,5 @@ export async function addOrMoveRepo(home: string, given: RepoSettings & { moved?
 
   const { notes } = await moveRepo(home, lost, settings.path, engineEnvironment(process.env));
   for (const line of [`Pointed ${lost.name} at ${settings.path}.`, ...notes]) console.error(oneLine(line));
-  return addRepo(home, { ...settings, name: undefined });
+  return { ...addRepo(home, { ...settings, name: undefined }), moved: true };
 }

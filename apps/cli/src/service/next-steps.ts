@@ -30,27 +30,37 @@ function folderToOffer(home: string): string | undefined {
 }
 
 /** The login has succeeded, whatever comes of a step. */
-async function offer(question: string, step: () => unknown): Promise<void> {
-  if (!(await agrees(`${question} [Y/n] `))) return;
+async function offer(question: string, step: () => unknown): Promise<'declined' | 'done' | 'failed'> {
+  if (!(await agrees(`${question} [Y/n] `))) return 'declined';
   try {
     await step();
+    return 'done';
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     console.error(oneLine(error.message));
+    return 'failed';
   }
 }
 
-/** Asks on the terminal about each step that follows a login, and names those that are left. */
+function nameStepsLeft(home: string, mayInstall: boolean): void {
+  if (listRepos(home).length === 0) console.log('To add a folder to work in, run `farhand repo add PATH`.');
+  const service = mayInstall ? ', or `farhand runner install` for the background' : '';
+  if (!daemonPid(home)) console.log(`To go online, run \`farhand runner\` in a terminal${service}.`);
+}
+
+/** Asks about each step that follows a login, if there is a terminal, and names those that are left. */
 export async function offerNextSteps(home: string): Promise<void> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return nameStepsLeft(home, true);
   await discardTyped();
   const path = folderToOffer(home);
   if (path) {
     await offer(`Add ${oneLine(path)} as a repo, so that sessions can start there?`, async () => {
-      console.log(oneLine(`Added ${(await addOrMoveRepo(home, { path })).name}.`));
+      const { name, moved } = await addOrMoveRepo(home, { path });
+      if (!moved) console.log(oneLine(`Added ${name}.`));
     });
   }
-  if (!daemonPid(home)) await offer('Run Farhand in the background, now and at each login?', () => installRunner(home));
-  if (listRepos(home).length === 0) console.log('To add a folder to work in, run `farhand repo add PATH`.');
-  if (!daemonPid(home))
-    console.log('To go online, run `farhand runner` in a terminal, or `farhand runner install` for the background.');
+  const service = daemonPid(home)
+    ? 'done'
+    : await offer('Run Farhand in the background, now and at each login?', () => installRunner(home));
+  nameStepsLeft(home, service !== 'failed');
 }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, type Me } from '@farhand/protocol';
+import { listRepos } from '@farhand/runner';
 import { daemonPid, readPairing } from '@farhand/runner/state';
 import { refusePlainHttp, serverUrl } from '../client/address.ts';
 import { Client } from '../client/client.ts';
@@ -52,7 +53,7 @@ export async function setUp(home: string, address: string, options: SetUpOptions
   if (me && options.token === undefined) {
     const other = `To pair it with another account or org, run \`farhand login ${url}\`.`;
     console.log(oneLine(`This machine is still paired with ${me.org.name}, as ${me.user.email}. ${other}`));
-    if (outcome.runner === 'stopped') console.log('Its runner is stopped; `farhand runner install` starts it.');
+    if (outcome.runner === 'stopped' || listRepos(home).length === 0) runInstalled('next-steps');
   } else {
     const named = (['name', 'token'] as const).flatMap((key) => (key in options ? `--${key}=${options[key]}` : []));
     runInstalled('login', url, ...(options.allowHttp ? ['--allow-http'] : []), ...named);

@@ -104,7 +104,7 @@ export function requireRepo(home: string, repoPath: string): LocalRepo {
   if (existsSync(repoPath)) return repo;
   throw new Failure(
     'repo_not_found',
-    `The folder ${repoPath} is gone. Restore it, or add the repo again where it is now.`,
+    `The folder ${repoPath} is gone. Restore it. If it was moved, run \`farhand repo add NEW_PATH --moved\` on that machine, or choose Add repo in the console.`,
   );
 }
 
