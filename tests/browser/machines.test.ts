@@ -41,6 +41,7 @@ describeInChromium('machines and tokens', (openPage) => {
     await expectText(dialog()).toMatch(/Only the server's own machine.*--public-url/s);
     const credential = await tenant.api.call('POST /v1/runners', { body: { name: 'new laptop' } });
     await expectText(dialog()).toContain('new laptop is paired');
+    await expectText(page.locator('section[aria-label="new laptop"]')).toMatch(/is paired.*Answer the questions/s);
     await auditBothWidths(page, 'add-machine');
 
     const runner = new ScriptedRunner({ ...credential, url: tenant.url });

@@ -22,9 +22,12 @@ function remedyFor(fleet: Fleet, state: Connectivity, runner?: RunnerRow): strin
   const { publicUrl } = fleet.config;
   const login = `\`farhand login ${publicUrl}\``;
   const upgrade = (runner && upgradeCommandFor(fleet, runner)) ?? 'farhand upgrade';
+  const hasConnected = runner?.lastSeenAt || runner?.build;
   const remedies: Record<Connectivity, string | null> = {
     online: null,
-    offline: 'Wake that machine, and run `farhand runner` on it.',
+    offline: hasConnected
+      ? 'Wake that machine, and run `farhand runner` on it.'
+      : 'Answer the questions in its terminal, or run `farhand runner install` there.',
     outdated: `On that machine, run \`${upgrade}\`. Its sessions keep running.`,
     revoked: `Pair that machine again with ${login}.`,
     never_paired: `On the machine with your code, run \`${installLine(publicUrl)}\`, or ${login} if it has Farhand.`,

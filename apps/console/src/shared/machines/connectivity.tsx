@@ -14,6 +14,7 @@ const WORDS: Record<Connectivity, StatusWords & { predicate: string }> = {
   never_paired: { tone: 'muted', label: 'Never connected', predicate: 'has never connected' },
 };
 
+const JUST_PAIRED = { tone: 'muted', predicate: 'is paired' } as const;
 const UNKNOWN = { ...UNKNOWN_STATUS, predicate: 'is not available' };
 
 export function RunnerStatus({ runner, fresh }: { runner: Runner; fresh: boolean }): ReactNode {
@@ -24,7 +25,8 @@ export function RunnerStatus({ runner, fresh }: { runner: Runner; fresh: boolean
 /** Why a machine cannot be used, since when, and what to do. Nothing, if it is online. */
 export function RunnerRemedy({ runner }: { runner: Runner }): ReactNode {
   if (runner.connectivity === 'online') return null;
-  const { tone, predicate } = WORDS[runner.connectivity] ?? UNKNOWN;
+  const isNew = runner.connectivity === 'offline' && !runner.lastSeenAt && !runner.version;
+  const { tone, predicate } = isNew ? JUST_PAIRED : (WORDS[runner.connectivity] ?? UNKNOWN);
   return (
     <Callout tone={tone} icon={Unplug} title={`${runner.name} ${predicate}`}>
       <p>
