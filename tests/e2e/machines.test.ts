@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -47,6 +48,23 @@ async function approve(api: Api, name: string) {
   await api.call('POST /v1/device-logins/confirm', { body: { userCode, approve: true } });
   return () => api.post('/v1/device-logins/token', { deviceCode });
 }
+
+it('numbers a host name that is taken, and keeps or changes to a name that is given', async () => {
+  const { api } = await tenant.addOrg();
+  const [one, two, three] = ['twin1', 'twin2', 'twin3'].map((name) => homeFor(name, api));
+  const login = async (machine, ...args) =>
+    (await machine.cli(['login', tenant.url, '--token', api.token, ...args])).stdout;
+  const said = await Promise.all([login(one), login(two)]);
+  expect(said.filter((text) => /as \S+-2\.\nYou have another machine named/.test(text))).toHaveLength(1);
+  await Promise.all([login(two), login(three, '--name', hostname())]);
+  expect((await namesIn('/v1/runners', api)).sort()).toEqual([hostname(), hostname(), `${hostname()}-2`]);
+
+  expect(await login(three, '--name', 'desk')).toContain('still paired as desk');
+  expect(await api.list('GET /v1/runners')).toContainEqual(
+    expect.objectContaining({ name: 'desk', remedy: expect.stringContaining('Answer the questions') }),
+  );
+  expect(await namesIn('/v1/tokens', api)).toContain('farhand login on desk');
+});
 
 describe("a login's token", () => {
   it('ends with its machine, and so does all that was made with it', async () => {

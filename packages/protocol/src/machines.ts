@@ -42,6 +42,8 @@ export const MachineLogin = PairRunner.extend({
   secretHash: secretHash.optional(),
   /** Of the secret of the runner that the machine has. */
   previousSecretHash: secretHash.optional(),
+  /** A `default` name gets a number if the member has a machine of that name. A `chosen` one also renames a kept runner. */
+  naming: z.enum(['default', 'chosen']).optional(),
 });
 export type MachineLogin = z.infer<typeof MachineLogin>;
 

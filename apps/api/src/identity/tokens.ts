@@ -75,9 +75,13 @@ export async function createToken(ctx: AsMember, { name, readOnly, expiresInDays
   return created;
 }
 
+function loginTokenName(machineName: string): string {
+  return `farhand login on ${machineName}`;
+}
+
 /** Without a runner, it belongs to the first one that is paired with it. */
 export function issueLoginToken(ctx: AsMember, machineName: string, runnerId?: string): Promise<CreatedToken> {
-  return issueFrom(ctx, { name: `farhand login on ${machineName}`, isLogin: true, runnerId });
+  return issueFrom(ctx, { name: loginTokenName(machineName), isLogin: true, runnerId });
 }
 
 /** Ties the caller's token to this runner, if it is a login's and has none yet. */
@@ -90,7 +94,11 @@ export async function tieLoginToken({ db, token }: AsMember, runnerId: string): 
 }
 
 /** Gives a machine's token a new value, and keeps what was made with it. Undefined if the machine has no token. */
-export async function renewLoginToken(ctx: AsMember, runnerId: string): Promise<CreatedToken | undefined> {
+export async function renewLoginToken(
+  ctx: AsMember,
+  machineName: string,
+  runnerId: string,
+): Promise<CreatedToken | undefined> {
   const { identity } = ctx.db;
   const ofMachine = eq(apiTokens.runnerId, runnerId);
   const newest = identity
@@ -101,7 +109,7 @@ export async function renewLoginToken(ctx: AsMember, runnerId: string): Promise<
   const token = newSecret('fh');
   const [row] = await identity
     .update(apiTokens)
-    .set({ hash: hashSecret(token), expiresAt: ctx.token?.expiresAt ?? null })
+    .set({ name: loginTokenName(machineName), hash: hashSecret(token), expiresAt: ctx.token?.expiresAt ?? null })
     .where(eq(apiTokens.id, newest.limit(1)))
     .returning();
   if (!row) return undefined;

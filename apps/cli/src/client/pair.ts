@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { Failure, type LoggedIn, type MachineLogin, type Me } from '@farhand/protocol';
 import { type Pairing, readPairing, readSettings, replaceFile, savePairing, statePath } from '@farhand/runner/state';
 import { z } from 'zod';
@@ -39,18 +40,19 @@ function nextSecret(file: string, url: string): string {
 
 /**
  * Logs this home in, and saves its pairing. It keeps its runner if that is still this person's on this server, at
- * whatever address. With `keepOnly` it fails as a `conflict` otherwise.
+ * whatever address. With `keepOnly` it fails as a `conflict` otherwise. With no `name`, a new runner has the host's.
  */
 export async function pair(
   home: string,
-  { url, name, keepOnly }: { url: string; name: string; keepOnly?: boolean },
+  { url, name, keepOnly }: { url: string; name?: string; keepOnly?: boolean },
   logIn: LogIn,
 ): Promise<LoggedIn> {
   const before = readPairing(home);
   const nextFile = `${statePath(home, 'pairing.json')}.next`;
   const next = nextSecret(nextFile, url);
   const loggedIn = await logIn({
-    name,
+    name: name ?? hostname(),
+    naming: name === undefined ? 'default' : 'chosen',
     secretHash: keepOnly ? undefined : hashOf(next),
     previousSecretHash: before && hashOf(before.secret),
   });

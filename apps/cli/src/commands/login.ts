@@ -37,7 +37,7 @@ async function login(address: string, options: Options): Promise<void> {
   const daemonRunning = daemonPid(home) !== undefined;
   const inUse = runnerInUse(before?.url);
   if (daemonRunning && url !== before?.url) throw inUse;
-  const machine = { url, name: options.name ?? hostname(), keepOnly: daemonRunning };
+  const machine = { url, name: options.name, keepOnly: daemonRunning };
   const loggedIn = await pair(home, machine, logIn).catch((error: unknown) => {
     throw error instanceof Failure && error.code === 'conflict' ? inUse : error;
   });
@@ -46,9 +46,13 @@ async function login(address: string, options: Options): Promise<void> {
 
   const { runnerId, name, orgName, email } = loggedIn;
   const kept = runnerId === before?.runnerId;
+  const isNumbered = !kept && options.name === undefined && name !== hostname();
   const asks = !options.json && options.token !== '-' && process.stdin.isTTY && process.stderr.isTTY;
   const lines = [
     `Signed in to ${orgName} as ${email}. This machine is ${kept ? 'still' : 'now'} paired as ${name}.`,
+    ...(isNumbered
+      ? [`You have another machine named ${hostname()}. To rename this one, log in again with --name.`]
+      : []),
     ...(before && !kept ? [`That replaces its pairing with ${before.url}.`] : []),
     ...(daemonRunning || asks ? [] : ['Next: `farhand repo add PATH`, then `farhand runner install`.']),
   ];
@@ -63,7 +67,7 @@ export function loginCommand(program: Command): void {
     .argument('<url>', "the server's address")
     .option('--token <token>', 'an API token in place of the browser, or - to read it from standard input')
     .option('--allow-http', 'accept plain HTTP to another machine')
-    .option('--name <name>', "the machine's name when it is first paired (default: its host name)")
+    .option('--name <name>', "the machine's name, or its new one (default: its host name)")
     .option('--json', 'print JSON')
     .action(login);
 }

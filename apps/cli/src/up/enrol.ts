@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { hostname, userInfo } from 'node:os';
+import { userInfo } from 'node:os';
 import { asOperator } from '@farhand/api';
 import { Failure } from '@farhand/protocol';
 import { type Pairing, readPairing, savePairing } from '@farhand/runner/state';
@@ -56,7 +56,7 @@ export async function enrol(home: string, serving: Serving, previewUrl?: string)
     // Its pairing is lost, so it could never connect again. The new one takes its place on the lists.
     const lost = !before && (await client.list('GET /v1/runners')).find(({ id }) => id === record?.runnerId);
     if (lost) await client.call('DELETE /v1/runners/{id}', { id: lost.id });
-    await pair(home, { url, name: hostname() }, async (machine) => {
+    await pair(home, { url }, async (machine) => {
       const loggedIn = await withToken(client)(machine);
       remember(loggedIn.runnerId);
       return loggedIn;

@@ -27,14 +27,14 @@ async function runnersWith(ctx: AsMember<Fleet>, hash: string | undefined): Prom
 /** The runner that the machine has, else the one that a login which was cut short made for it, else a new one. */
 async function runnerFor(
   ctx: AsMember<Fleet>,
-  { name, secretHash, previousSecretHash }: MachineLogin,
+  { name, secretHash, previousSecretHash, naming }: MachineLogin,
 ): Promise<RunnerRow> {
   const known = [...(await runnersWith(ctx, previousSecretHash)), ...(await runnersWith(ctx, secretHash))];
   const kept = known.find(({ revokedAt }) => !revokedAt);
   if (kept) return kept;
   if (!secretHash)
     throw new Failure('conflict', 'This machine has no runner of yours here. Give a secretHash to pair one.');
-  const added = await addRunner(ctx, name, secretHash);
+  const added = await addRunner(ctx, name, secretHash, { numbered: naming === 'default' });
   const replaced = known.map(({ id }) => id);
   await transact(ctx, (tx) => removeRevoked(tx, ctx, inArray(runners.id, replaced)));
   return added;
@@ -44,7 +44,8 @@ async function runnerFor(
 export async function logInMachine(ctx: AsMember<Fleet>, login: MachineLogin): Promise<LoggedIn> {
   const [user] = await ctx.db.identity.select().from(users).where(eq(users.id, ctx.userId));
   const org = await getOrg(ctx);
-  const { id: runnerId, name } = await runnerFor(ctx, login);
+  const { id: runnerId, name: nameSoFar } = await runnerFor(ctx, login);
+  const name = login.naming === 'chosen' ? login.name : nameSoFar;
   const { token, id: tokenId } = await transact(ctx, async (tx) => {
     // A revoke holds the same lock while it deletes the machine's tokens.
     const [paired] = await tx
@@ -53,7 +54,8 @@ export async function logInMachine(ctx: AsMember<Fleet>, login: MachineLogin): P
       .where(and(eq(runners.id, runnerId), isNull(runners.revokedAt)))
       .for('no key update');
     if (!paired) throw new Failure('runner_revoked', `${name} has just been revoked. Log in again to pair it anew.`);
-    const made = (await renewLoginToken(ctx, runnerId)) ?? (await issueLoginToken(ctx, name, runnerId));
+    if (name !== nameSoFar) await tx.update(runners).set({ name }).where(eq(runners.id, runnerId));
+    const made = (await renewLoginToken(ctx, name, runnerId)) ?? (await issueLoginToken(ctx, name, runnerId));
     await audit(tx, ctx, 'token.created', made.id, { name, by: 'farhand login' });
     return made;
   });
