@@ -1,4 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import {
   appendFileSync,
   chmodSync,
@@ -17,6 +18,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { installLine } from '@farhand/protocol';
 import { afterAll, afterEach, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest';
+import { replaceFile } from '../../apps/runner/src/os/files.ts';
 import { daemonPid } from '../../apps/runner/src/state/daemon-lock.ts';
 import { openWindow } from '../laptop/support/pty.ts';
 import { standIn } from '../laptop/support/stand-in.ts';
@@ -146,6 +148,12 @@ onLinux('the line to paste', () => {
         output: expect.stringContaining(`farhand: Your Node is ${version}, which is too old. Install Node 20.19`),
       });
     });
+
+    it.each(['sh', 'bash', 'zsh', 'fish'])('fails in %s if the script cannot be fetched', async (shell) => {
+      const { env } = newMachine(`unfetched-${shell}`);
+      const ran = spawnSync(findProgram(shell), ['-c', installLine(`${site.stack.url}/v1/none`)], { env });
+      expect([ran.status, String(ran.stderr)]).toEqual([1, expect.stringMatching(/^curl: \(22\)/)]);
+    });
   });
 
   it('says that Node is missing', async () => {
@@ -251,7 +259,27 @@ onLinux('the line to paste', () => {
     });
     await window.shows(/paired as offered.\nRun Farhand in the background/);
     window.type('\r');
-    await window.shows(/No bus.*farhand repo add PATH.*To go online.*\[exit 0\]/s);
+    await window.shows(
+      /No bus.*farhand repo add PATH.*To go online, run `farhand runner` in a terminal\.\n\[exit 0\]/s,
+    );
+  });
+
+  it('offers the steps that are left on a paired machine, until Ctrl-C or Ctrl-D', async () => {
+    const { machine } = await machineWithOldCopy('unfinished');
+    const cwd = join(machine.env.HOME, 'shop');
+    mkdirSync(cwd, { recursive: true });
+    const env = { ...machine.env, URL: site.url, TOKEN: machine.api.token };
+    for (const [command, key, end] of [
+      [installLine(site.url), '\x03', /still paired.*\[Y\/n\] *\n.*\[exit 130\]/s],
+      ['farhand login "$URL" --token "$TOKEN"', '\x04', /\[Y\/n\] *\n\[exit 130\]/],
+    ]) {
+      const window = openWindow(command, { env, cwd });
+      window.resize(250, 40);
+      await window.shows(/shop as a repo.*\[Y\/n\]/);
+      window.type(key);
+      await window.shows(end);
+      expect(window.text()).not.toContain('in the background');
+    }
   });
 });
 
@@ -349,6 +377,22 @@ onLinux('farhand upgrade', () => {
       expect(isRunning(pid)).toBe(false);
     });
 
+    step('does not end a clone', async () => {
+      const id = randomUUID();
+      const file = join(machine.home, `runner/clones/${id}.json`);
+      const clone = {
+        id,
+        url: 'git@host:a/shop',
+        path: '/code/shop',
+        state: 'cloning',
+        error: null,
+        startedAt: new Date(),
+      };
+      replaceFile(file, JSON.stringify(clone));
+      expectFailure(await upgrade('--json').finally(() => rmSync(file)), /cloning git@host:a\/shop into \/code\/shop/);
+      await expectOldBuild();
+    });
+
     step("keeps the session, and the daemon's own variables", async () => {
       expect(JSON.parse((await upgrade('--json')).stdout)).toMatchObject({
         build: BUILD_ID,
@@ -398,6 +442,14 @@ onLinux('farhand upgrade', () => {
     expect(daemonPid(machine.home)).toBe(daemon);
     process.kill(daemon);
     await expect.poll(() => listed(machine)).toMatchObject({ connectivity: 'online', upgrade: null });
+  });
+
+  it('has nothing to refuse after a downgrade, while the newer runner is still in its terminal', async () => {
+    const { machine, root, upgrade } = await machineWithOldCopy('downgraded');
+    relabel(root, { time: Date.now() + 1e9 });
+    await openWindow(`node "${machine.bin}" runner`, { env: machine.env, cwd: machine.dir }).shows(/Online/);
+    expect(await machine.cli(['upgrade', '--downgrade'], { bin: machine.bin })).toMatchObject({ code: 0 });
+    expect((await upgrade()).stdout).toMatch(/is the server's build.*press Ctrl-C there/);
   });
 
   it('changes nothing that it may not write to, and gives the line', async () => {

@@ -11,6 +11,7 @@ export { selfTest } from './local/self-test.ts';
 export { type RunnerStatus, runnerStatus, stopSessions } from './local/without-daemon.ts';
 export { SESSION_VARIABLE } from './os/end-tree.ts';
 export { processes } from './os/processes.ts';
+export { clonesUnderWay } from './roots/clones.ts';
 export { findMovedRepo, moveRepo } from './roots/move-repo.ts';
 export { addRoot, listRoots, removeRoot, rootProblem } from './roots/roots.ts';
 export { issueTicket, withdrawTicket } from './state/tickets.ts';

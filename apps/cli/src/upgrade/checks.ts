@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type Build, buildName, Failure, isNewerBuild } from '@farhand/protocol';
+import { clonesUnderWay } from '@farhand/runner';
 import { lastBuildOf } from '../daemon/link-state.ts';
 import { buildIn } from '../package/build.ts';
 import { COMMAND_FILE } from '../package/contents.ts';
@@ -15,6 +16,13 @@ export function refuseDowngrade(home: string, root: string, offered: Build): voi
   if (!newer) return;
   const cause = `The server has ${buildName(offered)}, which is older than this machine's ${buildName(newer)} and may not read what that stored.`;
   throw new Failure('conflict', `${cause} Upgrade the server. To go back anyway, add --downgrade.`);
+}
+
+export function refuseDuringClone(home: string): void {
+  const [clone] = clonesUnderWay(home);
+  if (!clone) return;
+  const cause = `The runner is cloning ${clone.url} into ${clone.path}, and a restart would end that. Nothing has changed.`;
+  throw new Failure('busy', `${cause} Try again when it has ended, or stop it on the Machines screen.`);
 }
 
 /** Has the new copy run a session host in a PTY, before anything depends on it. */

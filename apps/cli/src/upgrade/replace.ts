@@ -5,7 +5,7 @@ import { messageOf } from '../doctor/finding.ts';
 import { eventually } from '../lifetime.ts';
 import { logFile, serviceLog } from '../log.ts';
 import { buildIn } from '../package/build.ts';
-import { refuseDowngrade, tryOut } from './checks.ts';
+import { refuseDowngrade, refuseDuringClone, tryOut } from './checks.ts';
 import { planRestart, type Restart } from './restart.ts';
 import type { Workplace } from './workplace.ts';
 
@@ -69,13 +69,15 @@ export async function replaceCopy(home: string, place: Workplace, downgrade = fa
   if (!build) throw new Failure('unavailable', 'What the server sent is not a build of Farhand. Nothing has changed.');
   const installed = buildIn(root)?.id !== build.id;
   const isCurrent = linkReport(home)?.build?.id === build.id;
-  if (!downgrade && (installed || !isCurrent)) refuseDowngrade(home, root, build);
+  if (!downgrade && installed) refuseDowngrade(home, root, build);
   if (installed) await tryOut(place);
   interrupted.throwIfAborted();
 
   const isFirst = !existsSync(root);
   const plan = isCurrent ? 'current' : planRestart(home, root);
   const restart = typeof plan === 'string' ? undefined : plan;
+  if (restart && !downgrade) refuseDowngrade(home, root, build);
+  if (restart && !isFirst) refuseDuringClone(home);
   if (isFirst) {
     // It may be an `npm link` to a checkout that is gone.
     rmSync(root, { force: true });

@@ -42,6 +42,15 @@ function ageOf({ startedAt }: Clone): number {
   return Date.now() - Date.parse(startedAt);
 }
 
+function readRecords(home: string): CloneRecord[] {
+  return readSettingsFolder(statePath(home, 'clones'), CloneRecord, 'Delete the file.').items;
+}
+
+/** Those that stopping this home's daemon would end. */
+export function clonesUnderWay(home: string): Clone[] {
+  return readRecords(home).filter(({ state, dismissed }) => state === 'cloning' && !dismissed);
+}
+
 /** The clones of one daemon. They outlive the request and the link, and each has a record that says how it ended. */
 export class Clones {
   readonly #machine: Pick<Machine, 'home' | 'env'>;
@@ -147,7 +156,7 @@ export class Clones {
   }
 
   #records(): CloneRecord[] {
-    return readSettingsFolder(statePath(this.#machine.home, 'clones'), CloneRecord, 'Delete the file.').items;
+    return readRecords(this.#machine.home);
   }
 
   #fileOf(id: string): string {
