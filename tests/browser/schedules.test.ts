@@ -111,7 +111,7 @@ describeInChromium('schedules', (openPage) => {
     step('it is paused, resumed and deleted', async () => {
       await button('Pause').click();
       await expectText(card().locator('header')).toContain('Paused');
-      await expectText(card().getByRole('status')).toMatch(/paused because: /);
+      await expectText(card().getByRole('status')).toMatch(/starts no runs: /);
       expect(await card().getByRole('alert').count()).toBe(0);
       await button('Resume').click();
       await expectText(card()).toContain('Next, in your own time zone: ');

@@ -73,7 +73,7 @@ story('a machine gains an agent, is healthy, and then breaks', (step) => {
 async function startLogin(machine) {
   const login = new CliProcess(['login', tenant.url, '--name', 'second'], { env: machine.env });
   onTestFinished(async () => void (await login.stop()));
-  await expect.poll(() => login.stderr).toMatch(/Open http.*Waiting/s);
+  await expect.poll(() => login.stderr).toMatch(/Open http.*enter the code.*Waiting/s);
   const userCode = login.stderr.match(/the code (\S+)\./)[1];
   return async (approve) => {
     expect((await tenant.api.post('/v1/device-logins/confirm', { userCode, approve })).status).toBeLessThan(300);
@@ -87,6 +87,7 @@ it('signs in once its code is confirmed, keeps the secrets private, and signs ou
   const [deny, approve] = await Promise.all([startLogin(machine), startLogin(machine)]);
   expect(await deny(false)).toMatchObject({ code: 1, stderr: expect.stringMatching(/denied, or has expired/) });
   expect(existsSync(pairing)).toBe(false);
+  expect((await machine.cli(['doctor'])).stdout).toMatch(/version +Farhand \S+ \(\w{7}\)/);
   expect(await approve(true)).toMatchObject({ code: 0, stdout: expect.stringMatching(/now paired as second/) });
   expect(statSync(pairing).mode & 0o777).toBe(0o600);
 

@@ -68,22 +68,27 @@ async function checkSocket(client: Client): Promise<Finding> {
   }
 }
 
+function ownVersion(): Finding {
+  return ok('version', `Farhand ${buildName(ownBuild())}.`);
+}
+
 async function checkVersion(client: Client, { runnerId }: Pairing): Promise<Finding> {
   const own = buildName(ownBuild());
   const { upgrade } = (await client.list('GET /v1/runners')).find(({ id }) => id === runnerId) ?? {};
-  if (!upgrade) return ok('version', `Farhand ${own}.`);
+  if (!upgrade) return ownVersion();
   return warning('version', `The runner is behind the server. This copy is ${own}.`, 'Run `farhand upgrade`.');
 }
 
 /** Each check is made only if those that it depends on passed. */
 export async function checkNetwork(home: string): Promise<Finding[]> {
   const pairing = readPairing(home);
-  if (!pairing) return [fault('server', 'This machine is not paired.', 'Run `farhand up`, or `farhand login URL`.')];
+  if (!pairing)
+    return [fault('server', 'This machine is not paired.', 'Run `farhand up`, or `farhand login URL`.'), ownVersion()];
   const proxy = await checkProxy(pairing);
-  if (proxy.state !== 'ok') return [proxy];
+  if (proxy.state !== 'ok') return [proxy, ownVersion()];
   const client = new Client(pairing, DEADLINE_MS);
   const http = await checkHttp(client);
-  if (http.state !== 'ok') return [proxy, http];
+  if (http.state !== 'ok') return [proxy, http, ownVersion()];
   return [
     proxy,
     http,

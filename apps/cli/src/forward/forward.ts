@@ -1,5 +1,5 @@
-import { Failure, type Session, shortId } from '@farhand/protocol';
-import { readPairing } from '@farhand/runner/state';
+import { Failure, isLoopbackUrl, type Session, shortId } from '@farhand/protocol';
+import { addressOf, readPairing } from '@farhand/runner/state';
 import { type Client, signedInClient } from '../client/client.ts';
 import { mayPass } from '../client/outage.ts';
 import { type SocketUser, stayConnected } from '../client/socket.ts';
@@ -22,9 +22,11 @@ interface Wanted extends JsonOption {
 async function requireOffered(client: Client, { id, runnerName }: Session, port: number): Promise<void> {
   const { items } = await client.call('GET /v1/sessions/{id}/ports', { id });
   if (items.some((item) => item.port === port)) return;
+  if (isLoopbackUrl(client.url) && addressOf(client.url).port === port)
+    throw new Failure('forbidden', `Port ${port} is Farhand's own, so it is never forwarded. Use ${client.url}.`);
   const offered = items.map(({ port, command }) => `${port} (${command ?? 'listed'})`).join(', ') || 'none';
   const cause = `Port ${port} is not open in the workspace of session ${shortId(id)}. Its ports: ${offered}.`;
-  const remedy = `Start the server there, or name the session of the worktree that has it. If no session started it, run \`farhand repo add PATH --ports ${port}\` on ${runnerName}.`;
+  const remedy = `Start the server there, or name the session of the worktree that has it. If no session started it, and it is not Farhand's own, run \`farhand repo add PATH --ports ${port}\` on ${runnerName}.`;
   throw new Failure('not_found', `${cause} ${remedy}`);
 }
 

@@ -24,7 +24,7 @@ function outcome({ state, hold, late, times }: Firing): string {
 /** Why it starts no run now. */
 function notesOn({ id, pausedBecause, last, skipped }: Schedule): string[] {
   const notes = [
-    pausedBecause && `${shortId(id)} was paused because: ${pausedBecause}`,
+    pausedBecause && `${shortId(id)} starts no runs: ${pausedBecause}`,
     (last?.state === 'waiting' || last?.hold) && `${shortId(id)}: ${last.reason}`,
     skipped > 0 && `${shortId(id)} has skipped ${counted(skipped, 'time')} so far, since its last run has not ended.`,
   ];
@@ -58,7 +58,7 @@ export function describeSchedule(schedule: Schedule, times: string[]): string {
     `Model: ${model ?? 'default'}. Mode: ${mode ?? 'default'}. At most ${limits}.`,
     `Objective: ${schedule.objective}`,
     pausedBecause
-      ? `It was paused because: ${pausedBecause}`
+      ? `It starts no runs: ${pausedBecause}`
       : `Next: ${times.map((time) => inZone(time, timeZone)).join(', ')}.`,
   ]
     .map(oneLine)

@@ -46,8 +46,10 @@ it("never adds Farhand's own home, a checkout in it, or one around it", async ()
   addRoot(home, join(root, 'code'));
   for (const path of ['dots', 'dots/state', 'dots/state/inner'])
     await expect(addCheckout({ ...repo.machine, home }, { path })).rejects.toThrow("Farhand's own state");
+  expect(() => addRoot(home, '/.')).toThrow('the whole machine');
   expect((await findCheckouts(home)).items).toEqual([]);
   expect(() => addRoot(home, join(home, 'inner'))).toThrow("Farhand's own state");
+  expect(() => addRoot(home, '/.')).toThrow('the whole machine');
 });
 
 it("gives no folder another's settings, by a move or by a clone", async () => {

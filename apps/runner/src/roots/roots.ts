@@ -52,6 +52,8 @@ export function rootProblem(root: string): string | undefined {
 export function addRoot(home: string, typed: string): string {
   if (!typed.trim()) throw new Failure('invalid_request', 'Give the path of a folder, such as ~/code.');
   const path = requireFolder(typed);
+  if (path === '/')
+    throw new Failure('invalid_request', '/ is the whole machine. Give the folder that has your checkouts.');
   if (containsPath(realpathSync.native(home), path))
     throw new Failure('invalid_request', `${path} holds Farhand's own state. Give the folder that has your checkouts.`);
   replaceFile(rootFile(home, path), `${JSON.stringify({ path }, null, 2)}\n`);

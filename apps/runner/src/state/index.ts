@@ -8,5 +8,5 @@ export { defaultHome } from './default-home.ts';
 export { statePath } from './layout.ts';
 export { forgetPairing, type Pairing, readPairing, savePairing } from './pairing.ts';
 export { type DamagedFile, DamagedFileFailure, readJson, readSettings } from './read-settings.ts';
-export { noteServerAddresses } from './server-addresses.ts';
+export { addressOf, noteServerAddresses } from './server-addresses.ts';
 export { StableNode } from './stable-node.ts';

@@ -115,7 +115,7 @@ export function ScheduleCard({ schedule, fresh, mayChange, runnerId, onEdit }: P
       {pausedBecause && (
         <Callout tone={schedule.failures > 0 ? 'bad' : 'muted'} icon={CirclePause}>
           <p className="text">
-            It was paused because: <Prose>{pausedBecause}</Prose>
+            It starts no runs: <Prose>{pausedBecause}</Prose>
           </p>
         </Callout>
       )}

@@ -15,6 +15,8 @@ type Props = {
   invitation?: string;
   /** Where single sign-on should come back to. */
   returnTo?: string;
+  /** The person has changed between signing in and creating an account. */
+  onSwitch?(isNew: boolean): void;
   onSignedIn(how: 'sign-in' | 'sign-up'): Promise<unknown>;
 };
 
@@ -38,12 +40,17 @@ function SingleSignOn({ label, invitation, returnTo }: Omit<Props, 'onSignedIn'>
 }
 
 /** Every way into an account that this server offers. With an invitation, it starts on sign-up. */
-export function AccountForms({ invitation, returnTo, onSignedIn }: Props): ReactNode {
+export function AccountForms({ invitation, returnTo, onSwitch, onSignedIn }: Props): ReactNode {
   const options = useSignInOptions().data;
   const maySignUp = invitation ? options?.signUp !== 'closed' : options?.signUp === 'open';
   const [wantsAccount, setWantsAccount] = useState(invitation !== undefined);
   const isNew = maySignUp && wantsAccount;
   const how = isNew ? 'sign-up' : 'sign-in';
+
+  function switchForm(): void {
+    setWantsAccount(!isNew);
+    onSwitch?.(!isNew);
+  }
 
   async function submit({ name = '', email = '', password = '' }: Values): Promise<void> {
     if (isNew)
@@ -67,7 +74,7 @@ export function AccountForms({ invitation, returnTo, onSignedIn }: Props): React
       {maySignUp && (
         <p>
           {isNew ? 'Have an account? ' : 'New here? '}
-          <button type="button" className="link" onClick={() => setWantsAccount(!isNew)}>
+          <button type="button" className="link" onClick={switchForm}>
             {isNew ? 'Sign in instead' : 'Create an account'}
           </button>
         </p>

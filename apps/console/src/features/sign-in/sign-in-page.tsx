@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useLocation, useMatch, useNavigate } from '@tanstack/react-router';
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { ErrorNote } from '../../ui/callout.tsx';
 import { Field, Form } from '../../ui/form.tsx';
 import { AccountForms } from './account-forms.tsx';
@@ -30,6 +30,7 @@ export function SignInPage(): ReactNode {
   const { hash, publicHref, searchStr } = useLocation();
   const fragment = `#${hash}`;
   const standalone = useMatch({ from: '/sign-in', shouldThrow: false }) !== undefined;
+  const [isNew, setIsNew] = useState(false);
   const followed = useRef('');
   const goOn = async (): Promise<void> => (standalone ? navigate({ to: '/', replace: true }) : undefined);
   const { mutate, error } = useMutation({ mutationFn: followLink, onSuccess: goOn });
@@ -47,9 +48,9 @@ export function SignInPage(): ReactNode {
   }
 
   return (
-    <StandalonePage title="Sign in to Farhand">
+    <StandalonePage title={isNew ? 'Create a Farhand account' : 'Sign in to Farhand'}>
       <ErrorNote error={error ?? refusalIn(searchStr)} />
-      <AccountForms returnTo={standalone ? undefined : publicHref} onSignedIn={enter} />
+      <AccountForms returnTo={standalone ? undefined : publicHref} onSwitch={setIsNew} onSignedIn={enter} />
       <div className="divider">or</div>
       <p>
         Run <code>farhand link</code> on a machine that is logged in, and open the link that it prints.
