@@ -198,7 +198,7 @@ test('it says what to do about a port that is wrong, not open, taken or here alr
     expectFailure(await runCli(['forward', 'demo', ...args], { env }), line);
   const port = String(dev.port);
   await Promise.all([
-    fails([new URL(site.url).port], /is Farhand's own, so/, laptop.env),
+    fails([new URL(site.url).port], /is Farhand's own, so/),
     fails(['http'], /"http" is no port/),
     fails([port, '--local', '65536'], /"65536" is no port/),
     fails([String(forward.localPort)], new RegExp(`is not open .* Its ports: ${port} \\(listed\\)\\. Start`)),
