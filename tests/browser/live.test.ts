@@ -3,8 +3,8 @@ import { readPairing } from '../../apps/runner/src/state/pairing.ts';
 import { AskingRunner } from '../support/asking-runner.ts';
 import { Relay } from '../support/relay.ts';
 import { startTenant } from '../support/tenant.ts';
-import { describeInChromium, expectText, linkStatus, signIn, timeline } from './browser.ts';
-import { tapChannels } from './channels.ts';
+import { describeInChromium, expectText, linkStatus, say, signIn, timeline } from './browser.ts';
+import { recordChannels, tapChannels } from './channels.ts';
 
 describeInChromium("the tab's one socket", (openPage) => {
   let tenant;
@@ -67,7 +67,7 @@ describeInChromium("the tab's one socket", (openPage) => {
   it.each([
     ['the network returns', () => dispatchEvent(new Event('online'))],
     ['the tab wakes', () => document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))],
-  ])('catches up at once when %s, though its old socket never closed', async (_, wake) => {
+  ])('catches up at once when %s, though its old socket never closed', async (cause, wake) => {
     const relay = await Relay.start(tenant.url, 0);
     try {
       // Its timers stand still, so no deadline can be what reconnects.
@@ -86,15 +86,38 @@ describeInChromium("the tab's one socket", (openPage) => {
       await expectText(timeline(page)).toContain('Said meanwhile');
       await main().toContain('Renamed meanwhile');
       expect(sockets).toHaveLength(before + 1);
+
+      // The browser still holds its old HTTP connections.
+      requests.length = 0;
+      await say(page, `Sent after ${cause}`);
+      await expect.poll(() => runner.heard).toContain(`Sent after ${cause}`);
+      expect(requests.filter((url) => !url.endsWith('/me'))).toEqual([]);
     } finally {
       await relay.close();
     }
   });
 
-  it('keeps its socket through a change of tabs', async () => {
+  it('watches only the inbox while the tab is hidden', async () => {
+    const channels = recordChannels(page);
+    const show = (hidden) =>
+      page.evaluate((value) => {
+        Object.defineProperty(document, 'hidden', { value, configurable: true });
+        dispatchEvent(new Event('visibilitychange'));
+      }, hidden);
+    await page.goto(`${tenant.url}/sessions/${id}`);
+    await expect.poll(() => channels.join()).toContain('/ports');
+    await show(true);
+    await ask('touch hidden');
+    await expect.poll(() => page.title()).toContain('(1)');
+    channels.length = 0;
+    await show(false);
+    await expect.poll(() => channels.join()).toContain('/ports');
+  });
+
+  it.each(['visibilitychange', 'online'])('keeps a socket that works through the event %s', async (type) => {
     await page.goto(`${tenant.url}/sessions/${id}`);
     await expectText(linkStatus(page)).toBe('Following');
-    await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange', { bubbles: true })));
+    await page.evaluate((type) => document.dispatchEvent(new Event(type, { bubbles: true })), type);
     await expect.poll(() => sockets.map((socket) => socket.isClosed())).toEqual([false, true]);
   });
 

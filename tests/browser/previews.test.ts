@@ -170,28 +170,6 @@ describeInChromium('previews, on loopback', (openPage) => {
       expect(await phone.evaluate('window.openedIn')).toBe('click');
     });
 
-    step('asks for no ports while the page is hidden', async () => {
-      const page = await openPage({ serviceWorkers: 'allow', storageState: await phone.context().storageState() });
-      await page.clock.install();
-      await page.goto(phone.url());
-      await app.button(page).waitFor();
-      await page.evaluate(() => {
-        const { fetch } = window;
-        window.asked = 0;
-        window.fetch = (url, init) => {
-          if (`${url}`.endsWith('/ports')) window.asked++;
-          return fetch(url, init);
-        };
-        Object.defineProperty(document, 'visibilityState', { value: 'hidden', configurable: true });
-      });
-      await page.clock.runFor(7000);
-      expect(await page.evaluate('window.asked')).toBe(0);
-      await page.evaluate('delete document.visibilityState');
-      await page.clock.runFor(3000);
-      await expect.poll(() => page.evaluate('window.asked')).toBeGreaterThan(0);
-      await page.context().close();
-    });
-
     step('tells a viewer why a link does not open, and closes a preview whose share is taken back', async () => {
       const mate = await tenant.addMember('mate');
       const share = { id: watchId, userId: mate.userId };

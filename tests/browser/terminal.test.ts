@@ -141,5 +141,10 @@ describeInChromium('the terminal', (openPage) => {
     await page.keyboard.type('§');
     await expect.poll(() => drawn.jsonValue()).toContainEqual({ keys: '§', isText: false });
     await expect.poll(() => overlay.count()).toBe(0);
+    await expectText(terminalStatus(page)).toContain('No answer');
+    relay.comeBack();
+    await expectText(terminalStatus(page)).toContain('Some keys may be missing');
+    await page.keyboard.press('Control+u');
+    await expectText(terminalStatus(page)).toBe('Live');
   });
 });

@@ -42,7 +42,7 @@ describeWithRedis("a console's socket on one node, and changes on the other", ()
     const id = await start();
     const tag = (await pair.a.api.get('/v1/runners')).headers.get(TAG_HEADER);
     const tab = await openTab(pair.b.api);
-    const [runners, session] = [await tab.open('/v1/runners', tag), await tab.open(`/v1/sessions/${id}`)];
+    const [runners, session] = [await tab.open('/v1/runners', { tag }), await tab.open(`/v1/sessions/${id}`)];
     for (const name of ['One', 'Two']) {
       await rename(id, name);
       await expect.poll(() => session.last().name).toBe(name);
@@ -91,6 +91,24 @@ describeWithRedis("a console's socket on one node, and changes on the other", ()
     await expect.poll(() => watchers.last().items).toHaveLength(1);
     near.socket.send(JSON.stringify({ type: 'close', channel: 1 }));
     await expect.poll(() => watchers.last().items).toEqual([]);
+  });
+
+  it("serves a request once, with no more rights than the tab's own", async () => {
+    const id = await start();
+    const patch = { method: 'PATCH', body: JSON.stringify({ name: 'Over the socket' }) };
+    const stranger = (await addGuest('stranger')).tab;
+    expect((await stranger.open(`/v1/sessions/${id}`, { once: patch })).last().status).toBe(404);
+    const { token } = await pair.a.api.call('POST /v1/tokens', { body: { name: 'reader', readOnly: true } });
+    const reader = await openTab(new Api(pair.b.api.url, token));
+    expect((await reader.open(`/v1/sessions/${id}`, { once: patch })).last().status).toBe(403);
+    const tab = await openTab(pair.b.api);
+    expect((await tab.open(`/v1/sessions/${id}`, { once: patch })).last()).toMatchObject({ name: 'Over the socket' });
+    for (const [method, path] of [
+      ['POST', '/v1/sign-out'],
+      ['GET', '/v1/org/export'],
+      ['GET', `/v1/sessions/${id}/terminal`],
+    ])
+      expect((await tab.open(path, { once: { method } })).closedWith(), path).toBe(SOCKET_CLOSE.notOpened);
   });
 
   it('opens no other route, and outlasts frames that make no sense', async () => {

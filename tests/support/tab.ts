@@ -15,10 +15,10 @@ export async function openTab({ url, token }: Api) {
   let lastId = 0;
 
   /** Resolves once the server has said something of the new channel. */
-  async function open(path: string, tag?: string) {
+  async function open(path: string, more = {}) {
     const channel = ++lastId;
     const own = () => frames.filter((frame) => frame.channel === channel);
-    socket.send(JSON.stringify({ type: 'open', channel, path, tag }));
+    socket.send(JSON.stringify({ type: 'open', channel, path, ...more }));
     await until(path, () => own().length > 0 || frames.some(({ current }) => current?.includes(channel)));
     const answers = () => own().flatMap(({ status, body }) => (body ? { status, ...JSON.parse(body) } : []));
     return { answers, last: () => answers().at(-1), closedWith: () => own().find(({ code }) => code)?.code };

@@ -9,6 +9,8 @@ export const OpenChannel = z.object({
   path: z.string().startsWith('/v1/'),
   tag: z.string().max(100).optional(),
   isJustRead: z.boolean().optional(),
+  /** Makes it one request, which is answered once. */
+  once: z.object({ method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']), body: z.string().optional() }).optional(),
 });
 export type OpenChannel = z.infer<typeof OpenChannel>;
 

@@ -1,5 +1,6 @@
 import { beforeEach, expect, it, vi } from 'vitest';
-import { client, serverReachable } from './client.ts';
+import { client } from './client.ts';
+import { serverReachable } from './server.ts';
 import { setWindowIdentity } from './window-identity.ts';
 
 vi.hoisted(() => vi.stubGlobal('document', { baseURI: 'https://example.com/tools/agents/' }));

@@ -1,6 +1,7 @@
 import { type Address, type AnyInput, type Argument, Client, type ClientOptions, Unreachable } from '@farhand/client';
 import { type ErrorCode, Failure, type RouteName } from '@farhand/protocol';
-import { Store } from '../lib/store.ts';
+import { request } from './over-socket.ts';
+import { noteReached, SERVER_URL, startRequest, withIdentity } from './server.ts';
 import { windowIdentity } from './window-identity.ts';
 
 const READ_DEADLINE_MS = 10_000;
@@ -18,25 +19,13 @@ const SLOW_READS: RouteName[] = [
   'GET /v1/sessions/{id}/pull-request',
 ];
 
-/** Whether Farhand itself answered the latest request. It says nothing of any machine. */
-export const serverReachable = new Store(true);
-let timesReached = 0;
-
-export function noteReached(): void {
-  timesReached++;
-  if (!serverReachable.get()) serverReachable.set(true);
-}
-
 class ConsoleClient extends Client {
-  /** A socket or a download cannot send headers, so its address names this window's org and person. */
   override urlOf<Name extends RouteName>(route: Name, ...address: Argument<Address<Name>>): URL {
-    const url = super.urlOf(route, ...address);
-    for (const [name, id] of Object.entries(windowIdentity())) url.searchParams.set(name, id);
-    return url;
+    return withIdentity(super.urlOf(route, ...address));
   }
 
   protected override async send(route: RouteName, input: AnyInput): Promise<unknown> {
-    const before = timesReached;
+    const noteUnanswered = startRequest();
     try {
       const answer = await super.send(route, input);
       noteReached();
@@ -44,19 +33,17 @@ class ConsoleClient extends Client {
     } catch (error) {
       // A request that the person cancelled says nothing about the server.
       input.signal?.throwIfAborted();
-      if (!(error instanceof Unreachable)) noteReached();
-      // Nor does one that hung on a dead connection while others got through.
-      else if (timesReached === before) serverReachable.set(false);
+      if (error instanceof Unreachable) noteUnanswered();
+      else noteReached();
       throw error;
     }
   }
 }
 
-export function createClient(fetch?: ClientOptions['fetch']): Client {
+export function createClient(fetch: ClientOptions['fetch']): Client {
   return new ConsoleClient({
     fetch,
-    // The server may be mounted under a path.
-    url: new URL('.', document.baseURI).href.slice(0, -1),
+    url: SERVER_URL,
     headers: () => Object.fromEntries(Object.entries(windowIdentity()).map(([name, id]) => [`farhand-${name}`, id])),
     deadlineMs: (method, route) =>
       method === 'GET' && !SLOW_READS.includes(route) ? READ_DEADLINE_MS : LONG_DEADLINE_MS,
@@ -64,7 +51,7 @@ export function createClient(fetch?: ClientOptions['fetch']): Client {
 }
 
 /** A call rejects with a `Failure` whose message can be shown as it is. */
-export const client: Client = createClient();
+export const client: Client = createClient(request);
 
 export function failedWith(error: unknown, ...codes: ErrorCode[]): boolean {
   return error instanceof Failure && codes.includes(error.code);

@@ -1,9 +1,14 @@
 import { BEAT_INTERVAL_MS, type FromTab, SILENCE_LIMIT_MS, type ToTab } from '@farhand/protocol';
-import { serverReachable } from './client.ts';
+import { serverReachable } from './server.ts';
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 5000;
 const LATE_BEAT_MS = BEAT_INTERVAL_MS + 1000;
+/** After a person has acted: how long until a silent socket is pinged, and then until it counts as stalled. */
+const PING_AFTER_MS = 700;
+const STALLED_AFTER_MS = 1300;
+/** A dial into a dead network hangs. Every third gets the whole silence limit, for a link that is only slow. */
+const DIAL_MS = 3000;
 const BROKEN = 1006;
 
 export interface ConnectionHandlers {
@@ -11,7 +16,9 @@ export interface ConnectionHandlers {
   isWanted(): boolean;
   /** With `hasChannels` false, the socket may never be used. */
   url(hasChannels: boolean): URL;
-  onOpen(): void;
+  /** `followsSilence` if the socket before this one was never seen to close. */
+  onOpen(followsSilence: boolean): void;
+  onStall(isStalled: boolean): void;
   onFrame(frame: ToTab | ArrayBuffer): void;
   /** The socket, or an attempt at one, has ended. `failures` counts those in a row, and is 0 if we ended it. */
   onBreak(code: number, failures: number): void;
@@ -33,13 +40,16 @@ export class Connection {
   #spare: WebSocket | undefined;
   /** While there is a socket, its silence deadline; otherwise the next attempt. */
   #timer: ReturnType<typeof setTimeout> | undefined;
+  /** The next step of a check on a socket that should have answered. */
+  #check: ReturnType<typeof setTimeout> | undefined;
+  #followsSilence = false;
   #heardAt = 0;
   #failures = 0;
 
   constructor(handlers: ConnectionHandlers) {
     this.#handlers = handlers;
     document.addEventListener('visibilitychange', () => document.hidden || this.#wake());
-    window.addEventListener('online', () => this.#redial());
+    window.addEventListener('online', () => this.#wake());
   }
 
   get isOpen(): boolean {
@@ -55,6 +65,25 @@ export class Connection {
     if (this.isOpen) this.#socket?.send('type' in frame ? JSON.stringify(frame) : frame);
   }
 
+  expectFrame(): void {
+    if (!this.isOpen) return;
+    const stall = (): void => {
+      this.#handlers.onStall(true);
+      this.#race();
+      this.#check = setTimeout(stall, DIAL_MS);
+    };
+    this.#check ??= setTimeout(() => {
+      this.send({ type: 'ping' });
+      this.#check = setTimeout(stall, STALLED_AFTER_MS);
+    }, PING_AFTER_MS);
+  }
+
+  #endCheck(): void {
+    clearTimeout(this.#check);
+    this.#check = undefined;
+    this.#handlers.onStall(false);
+  }
+
   #dial(hasChannels: boolean): WebSocket {
     const socket = new WebSocket(this.#handlers.url(hasChannels).href.replace(/^http/, 'ws'));
     socket.binaryType = 'arraybuffer';
@@ -67,26 +96,38 @@ export class Connection {
   }
 
   #use(socket: WebSocket): void {
-    socket.onopen = (): void => this.#handlers.onOpen();
+    socket.onopen = (): void => this.#opened();
     socket.onclose = ({ code }): void => this.#break(code);
     socket.onmessage = ({ data }): void => {
       const frame: ToTab | ArrayBuffer = typeof data === 'string' ? JSON.parse(data) : data;
       this.#failures = 0;
-      this.#expectFrame();
+      this.#endCheck();
+      this.#allowSilence(SILENCE_LIMIT_MS);
       if ('type' in frame && frame.type === 'pong') this.#dismissSpare();
       this.#handlers.onFrame(frame);
     };
     this.#socket = socket;
-    this.#expectFrame();
+    this.#allowSilence(this.#failures % 3 === 2 ? SILENCE_LIMIT_MS : DIAL_MS);
   }
 
-  #expectFrame(): void {
+  #opened(): void {
+    const followsSilence = this.#followsSilence;
+    this.#followsSilence = false;
+    this.#allowSilence(SILENCE_LIMIT_MS);
+    this.#handlers.onOpen(followsSilence);
+  }
+
+  #allowSilence(ms: number): void {
     this.#heardAt = Date.now();
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#break(BROKEN), SILENCE_LIMIT_MS);
+    this.#timer = setTimeout(() => {
+      this.#followsSilence ||= this.isOpen;
+      this.#break(BROKEN);
+    }, ms);
   }
 
   #drop(): void {
+    this.#endCheck();
     clearTimeout(this.#timer);
     close(this.#socket);
     close(this.#spare);
@@ -102,6 +143,7 @@ export class Connection {
   }
 
   #redial(): void {
+    this.#followsSilence ||= this.isOpen;
     this.#drop();
     this.#handlers.onBreak(BROKEN, 0);
     this.#connect();
@@ -109,10 +151,11 @@ export class Connection {
 
   /** Timers stand still while a device sleeps, so the silence is judged by the wall clock. */
   #wake(): void {
-    if (!this.isOpen || Date.now() - this.#heardAt > LATE_BEAT_MS) {
-      this.#redial();
-      return;
-    }
+    if (!this.isOpen || Date.now() - this.#heardAt > LATE_BEAT_MS) this.#redial();
+    else this.#race();
+  }
+
+  #race(): void {
     close(this.#spare);
     const spare = this.#dial(false);
     this.#spare = spare;
@@ -121,8 +164,9 @@ export class Connection {
       this.#spare = undefined;
       this.#drop();
       this.#handlers.onBreak(BROKEN, 0);
+      this.#followsSilence = true;
       this.#use(spare);
-      this.#handlers.onOpen();
+      this.#opened();
     };
   }
 

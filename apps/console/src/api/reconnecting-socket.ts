@@ -1,8 +1,5 @@
-import { SILENCE_LIMIT_MS, type SOCKET_CLOSE } from '@farhand/protocol';
-import { type Channel, tabSocket } from './tab-socket.ts';
-
-/** Only its type is imported, since its module would bring zod into the page. */
-const DENIED: (typeof SOCKET_CLOSE)['denied'] = 4403;
+import { SILENCE_LIMIT_MS } from '@farhand/protocol';
+import { type Channel, DENIED, tabSocket } from './tab-socket.ts';
 
 type Handlers = {
   /** Asked again for each attempt, so that it can carry a cursor. */

@@ -2,19 +2,24 @@ import {
   decodeChannelFrame,
   encodeChannelFrame,
   type OpenChannel,
+  type SOCKET_CLOSE,
   type ToTab,
   type WatchedAnswer,
 } from '@farhand/protocol';
 import { Store } from '../lib/store.ts';
-import { client, noteReached } from './client.ts';
 import { Connection, retryMs } from './connection.ts';
+import { noteReached, SERVER_URL, withIdentity } from './server.ts';
 
 /** Channels that fit in the socket's address open a round trip sooner. Proxies take 8 KB. */
 const MAX_ADDRESS_CHARACTERS = 6000;
 
+/** Only their types are imported, since their module would bring zod into the page. */
+export const NOT_OPENED: (typeof SOCKET_CLOSE)['notOpened'] = 4400;
+export const DENIED: (typeof SOCKET_CLOSE)['denied'] = 4403;
+
 export interface Channel {
   /** Asked again for each attempt, so that it can carry a cursor. */
-  request(): { url: URL } & Pick<OpenChannel, 'tag' | 'isJustRead'>;
+  request(): { url: URL } & Pick<OpenChannel, 'tag' | 'isJustRead' | 'once'>;
   onOpen?(): void;
   onFrame?(data: string | ArrayBuffer): void;
   onAnswer?(answer: WatchedAnswer): void;
@@ -34,6 +39,10 @@ interface Attempt {
 
 /** How many times in a row the socket has broken or failed to open. */
 export const socketFailures = new Store(0);
+/** How many times it has taken the place of one that died in silence, or may have. */
+export const pathsLost = new Store(0);
+/** It is open, but does not answer. */
+export const socketStalled = new Store(false);
 
 /** The tab's one socket, on which every timeline, terminal and watched answer is a channel. */
 class TabSocket {
@@ -49,12 +58,21 @@ class TabSocket {
     this.#connection ??= new Connection({
       isWanted: () => this.#attempts.size > 0,
       url: (hasChannels) => this.#address(hasChannels),
-      onOpen: () => this.#sync(),
+      onOpen: (followsSilence) => {
+        this.#sync();
+        if (followsSilence) pathsLost.set(pathsLost.get() + 1);
+      },
+      onStall: (isStalled) => socketStalled.get() === isStalled || socketStalled.set(isStalled),
       onFrame: (frame) => this.#receive(frame),
       onBreak: (code, failures) => this.#break(code, failures),
     });
     this.#connection.start();
     this.#sync();
+  }
+
+  /** After something that a person did. It finds out soon if the socket is dead. */
+  expectFrame(): void {
+    this.#connection?.expectFrame();
   }
 
   has(channel: Channel): boolean {
@@ -78,7 +96,7 @@ class TabSocket {
     const { url, ...known } = channel.request();
     // The socket's own address names them.
     for (const name of ['org', 'user']) url.searchParams.delete(name);
-    return { channel: ++this.#lastId, path: url.href.slice(client.url.length), ...known };
+    return { channel: ++this.#lastId, path: url.href.slice(SERVER_URL.length), ...known };
   }
 
   #noteAsked(attempt: Attempt, { channel }: OpenChannel): void {
@@ -89,11 +107,13 @@ class TabSocket {
 
   #address(hasChannels: boolean): URL {
     const open: OpenChannel[] = [];
-    let url = client.urlOf('GET /v1/live');
+    let url = withIdentity(new URL(`${SERVER_URL}/v1/live`));
     for (const [channel, attempt] of hasChannels ? this.#attempts : []) {
       const asked = this.#describe(channel);
-      const longer = client.urlOf('GET /v1/live', { query: { open: JSON.stringify([...open, asked]) } });
-      if (longer.href.length > MAX_ADDRESS_CHARACTERS) continue;
+      const longer = new URL(url);
+      longer.searchParams.set('open', JSON.stringify([...open, asked]));
+      // An address gets logged, so a request's body never goes there.
+      if (asked.once || longer.href.length > MAX_ADDRESS_CHARACTERS) continue;
       open.push(asked);
       url = longer;
       this.#noteAsked(attempt, asked);

@@ -3,6 +3,7 @@ import type { Answer, Argument, Input, Item, ListRoute } from '@farhand/client';
 import { TAG_HEADER, type WatchedAnswer, type WatchedRoute } from '@farhand/protocol';
 import type { Query, QueryCacheNotifyEvent, QueryFunctionContext, QueryKey } from '@tanstack/react-query';
 import { createClient } from './client.ts';
+import { request } from './over-socket.ts';
 import { type Channel, socketFailures, tabSocket } from './tab-socket.ts';
 
 const JUST_READ_MS = 1000;
@@ -114,7 +115,7 @@ class WatchedQuery {
     const read = this.#newRead(url);
     this.#reads.set(url, read);
     try {
-      const response = await fetch(url, init);
+      const response = await request(url, init);
       const [{ status, headers }, body] = [response, await response.clone().text()];
       read.answer = { status, body, tag: headers.get(TAG_HEADER) ?? undefined };
       if (response.ok) read.readAt = read.confirmedAt = Date.now();

@@ -1,6 +1,6 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { serverReachable } from '../../api/client.ts';
+import { serverReachable } from '../../api/server.ts';
 import { useStore } from '../../lib/store.ts';
 import { Age } from '../../ui/age.tsx';
 import { Callout } from '../../ui/callout.tsx';

@@ -2,6 +2,8 @@ import type { Terminal } from '@xterm/xterm';
 import { Scaling } from 'lucide-react';
 import { type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { refresh } from '../../api/query-client.ts';
+import { socketStalled } from '../../api/tab-socket.ts';
+import { useStore } from '../../lib/store.ts';
 import { Age } from '../../ui/age.tsx';
 import { IconButton } from '../../ui/button.tsx';
 import { hasKeyboard } from '../../ui/keys.ts';
@@ -16,6 +18,10 @@ import { Viewer, type ViewerState } from './viewer.ts';
 const KEEPS_FOCUS = 'input, textarea, select, [data-holds-focus], [role="log"], [role="dialog"], .dock';
 
 function ViewerStatus({ state }: { state: ViewerState }): ReactNode {
+  if (useStore(socketStalled) && state.link === 'live')
+    return <Status tone="warn">No answer. Keys may be lost.</Status>;
+  if (state.link === 'live' && state.mayLackKeys)
+    return <Status tone="warn">Live. Some keys may be missing: check the line.</Status>;
   if (state.link === 'live') return <Status tone="good">Live</Status>;
   if (state.link === 'connecting') return <Status tone="muted">Connecting…</Status>;
   if (state.link === 'exited') return <Status tone="muted">The process has ended</Status>;

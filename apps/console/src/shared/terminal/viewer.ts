@@ -2,6 +2,7 @@ import type { ScreenFrame, TerminalSize, ViewerFrame } from '@farhand/protocol';
 import type { Terminal } from '@xterm/xterm';
 import { client } from '../../api/client.ts';
 import { ReconnectingSocket } from '../../api/reconnecting-socket.ts';
+import { tabSocket } from '../../api/tab-socket.ts';
 import { createOverlay } from './echo/overlay.ts';
 import { PredictedEcho } from './echo/predicted-echo.ts';
 import { fit } from './fit.ts';
@@ -14,10 +15,17 @@ const INPUT_FRAME_BYTES = 16 * 1024;
 /** CAN abandons any sequence or character that the bytes before a snapshot left half written. */
 const CANCEL = Uint8Array.of(0x18);
 
+/** In the middle of a line, a frame this soon after a key may be the echo of an earlier one. */
+const IN_FLIGHT_MS = 500;
+/** Enter, Ctrl-C and Ctrl-U. */
+const LINE_ENDS = ['\r', '\x03', '\x15'];
+
 type Ending = 'broken' | 'exited' | 'denied';
 
 export type ViewerState =
-  { link: 'connecting' } | { link: 'live'; size: TerminalSize } | { link: Ending; heardAt: number | undefined };
+  | { link: 'connecting' }
+  | { link: 'live'; size: TerminalSize; mayLackKeys: boolean }
+  | { link: Ending; heardAt: number | undefined };
 
 /** Joins an xterm to a session's terminal socket. */
 export class Viewer {
@@ -33,6 +41,11 @@ export class Viewer {
   #connection = { received: 0, wanted: '' };
   #heardAt: number | undefined;
   #awaitsSnapshot = false;
+  /** The last key counts as arrived once a frame has come after this time. */
+  #arrivesAt = 0;
+  #live: TerminalSize | undefined;
+  /** Keys were typed during a break, or just before it, and that line has not been ended since. */
+  #mayLackKeys = false;
 
   constructor(sessionId: string, xterm: Terminal, frame: HTMLElement, report: (state: ViewerState) => void) {
     this.#xterm = xterm;
@@ -89,7 +102,8 @@ export class Viewer {
       if (resized) this.#fit();
       if (connection !== this.#connection) return;
       this.#echo.start();
-      this.#report({ link: 'live', size });
+      this.#live = size;
+      this.#report({ link: 'live', size, mayLackKeys: this.#mayLackKeys });
     });
   }
 
@@ -109,12 +123,22 @@ export class Viewer {
   #stop(link: Ending): void {
     this.#connection = { received: 0, wanted: '' };
     this.#echo.stop();
+    this.#mayLackKeys ||= !!this.#live && this.#arrivesAt > (this.#heardAt ?? 0);
+    this.#live = undefined;
     this.#report({ link, heardAt: this.#heardAt });
   }
 
   #press(keys: string): void {
     this.#type(new TextEncoder().encode(keys));
     this.#echo.typed(keys);
+    const endsLine = LINE_ENDS.includes(keys);
+    this.#arrivesAt = Date.now() + (endsLine ? 0 : IN_FLIGHT_MS);
+    tabSocket.expectFrame();
+    if (!this.#live) this.#mayLackKeys = this.#heardAt !== undefined;
+    else if (this.#mayLackKeys && endsLine) {
+      this.#mayLackKeys = false;
+      this.#report({ link: 'live', size: this.#live, mayLackKeys: false });
+    }
   }
 
   #type(bytes: Uint8Array<ArrayBuffer>): void {
