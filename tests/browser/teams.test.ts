@@ -65,7 +65,7 @@ describeInChromium('a team', (openPage) => {
 
     await button(owner, 'Share this session').click();
     await share('none');
-    await expectText(guest.locator('main h2')).toBe('Access was taken back');
+    await expectText(guest.locator('main h2')).toBe('You can no longer see this session');
     expect(await timeline(guest).count()).toBe(0);
 
     // Signed out, so that the address has to outlast a sign-in.

@@ -1,7 +1,7 @@
 import { queryClient } from '../api/query-client.ts';
-import { sessionQuery } from '../features/session/session-query.ts';
 import { pruneCopies } from '../shared/copies/copies.ts';
 import { rememberMe } from '../shared/copies/remembered-me.ts';
+import { sessionQuery } from '../shared/sessions/session-query.ts';
 import { readAhead } from '../shared/timeline/timeline.ts';
 
 /** Before the first paint. A session's page asks for all that it shows at once, and is drawn from its copy meanwhile. */

@@ -76,7 +76,12 @@ export function Shell(): ReactNode {
   const { data: me, error } = useMe();
   usePushRenewal();
   useCopiesOwner();
-  if (me === undefined) return <Pending error={error}>{error && <CopyList />}</Pending>;
+  if (me === undefined)
+    return (
+      <Pending error={error}>
+        <CopyList hasFailed={error !== null} />
+      </Pending>
+    );
   if (me === null) return <NoAccessPage />;
   return (
     // Nothing that was drawn for a remembered person stays when the server names another.

@@ -6,8 +6,9 @@ import { failedWith } from '../../api/client.ts';
 import { useMe } from '../../api/queries.ts';
 import { useFresh } from '../../api/use-fresh.ts';
 import { isRemembered } from '../../shared/copies/remembered-me.ts';
-import { AccessRevoked, NotFound } from '../../shared/page/not-found.tsx';
+import { NotFound, SessionGone } from '../../shared/page/not-found.tsx';
 import { Page } from '../../shared/page/page.tsx';
+import { sessionQuery } from '../../shared/sessions/session-query.ts';
 import { sessionName, sessionStatus, startedByWords } from '../../shared/sessions/session-words.ts';
 import { Pending } from '../../ui/empty.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
@@ -16,7 +17,6 @@ import { SessionMentions } from './mentions.tsx';
 import { Previews } from './previews/previews.tsx';
 import { SessionControls } from './session-controls.tsx';
 import { SessionPanes } from './session-panes.tsx';
-import { sessionQuery } from './session-query.ts';
 import { useCopy } from './use-copy.ts';
 
 const PullRequestBar = lazyComponent(async () => (await import('./pull-request/pull-request-bar.tsx')).PullRequestBar);
@@ -29,13 +29,18 @@ export function SessionPage(): ReactNode {
   const query = useQuery(sessionQuery(id));
   const missing = failedWith(query.error, 'not_found', 'invalid_request');
   const copy = useCopy(id, missing);
+  const me = useMe();
   // Nothing may be done in the name of a person whom the server has not confirmed.
-  const confirmed = isRemembered(useMe()) ? undefined : query.data;
+  const confirmed = isRemembered(me) ? undefined : query.data;
   const session = confirmed ?? copy?.session;
   const isCopy = !confirmed;
   const fresh = useFresh(query) && !isCopy;
   if (missing || !session) {
-    const gone = query.data ? <AccessRevoked /> : <NotFound thing="session" />;
+    const gone = query.data ? (
+      <SessionGone isOwn={query.data.ownerId === me.data?.user.id} />
+    ) : (
+      <NotFound thing="session" />
+    );
     return (
       <Page title="Session" parent={PARENT}>
         {missing ? gone : <Pending error={query.error} />}

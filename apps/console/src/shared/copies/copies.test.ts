@@ -48,10 +48,19 @@ test('a copy goes after a week, and the person after a week away', () => {
   expect(Object.keys(storage)).toEqual([]);
 });
 
+test('a tab that stays open for weeks goes on keeping copies', () => {
+  for (const days of [6, 6, 20]) {
+    vi.advanceTimersByTime(days * DAY_MS);
+    keep('one');
+    expect(readCopy(ada, 'one').savedAt).toBe(Date.now());
+  }
+});
+
 test.each([person('bob'), person('ada', 'other')])('nothing passes to %j, even from a tab left open', (next) => {
   keep('hers');
   expect(readCopy(next, 'hers')).toBeUndefined();
   setCopiesOwner(next);
+  vi.advanceTimersByTime(DAY_MS);
   keep('late');
   expect(copiedIds()).toEqual([]);
 });

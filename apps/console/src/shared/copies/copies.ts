@@ -8,6 +8,8 @@ const MAX_EVENTS = 200;
 /** For each copy. Drafts share the storage, of which a browser gives about five million. */
 const MAX_CHARACTERS = 128_000;
 const MAX_AGE_MS = 7 * 24 * 3600 * 1000;
+/** Other tabs hear each write of the owner, so it is not written with every copy. */
+const RENEW_AFTER_MS = 3600 * 1000;
 const PREFIX = 'copy:';
 export const OWNER_KEY = 'copy-owner';
 /** This file's built name holds a hash of the console's code. Another version may not understand what this one kept. */
@@ -20,6 +22,15 @@ type Owner = { me: Me; build: string; savedAt: number };
 export const copyKey = (sessionId: string): string => PREFIX + sessionId;
 /** A page that is on its way out must not keep these again. */
 const gone = new Set<string>();
+const changes = new EventTarget();
+
+/** Calls `onChange` when a copy may have come or gone, in this tab or another. */
+export function watchCopies(onChange: () => void): () => void {
+  const ended = new AbortController();
+  changes.addEventListener('change', onChange, { signal: ended.signal });
+  addEventListener('storage', onChange, { signal: ended.signal });
+  return () => ended.abort();
+}
 
 function readRecent<Value extends { savedAt: number }>(key: string): Value | undefined {
   const value = readSaved<Value | null>('localStorage', key, null);
@@ -59,6 +70,7 @@ export function forgetCopies(): void {
 export function forgetCopy(sessionId: string): void {
   gone.add(sessionId);
   save('localStorage', copyKey(sessionId), null);
+  changes.dispatchEvent(new Event('change'));
 }
 
 /** The server lets the person see this session, perhaps again. */
@@ -87,6 +99,13 @@ export function setCopiesOwner(me: Me): void {
   save('localStorage', OWNER_KEY, { me, build: BUILD, savedAt: Date.now() } satisfies Owner);
 }
 
+/** A tab may stay open for longer than the record lasts. One that was removed, or is another's, is left as it is. */
+function renewOwner(me: Me): void {
+  const owner = readSaved<Owner | null>('localStorage', OWNER_KEY, null);
+  if (owner?.build !== BUILD || owner.me.user.id !== me.user.id || owner.me.org.id !== me.org.id) return;
+  if (Math.abs(Date.now() - owner.savedAt) > RENEW_AFTER_MS) setCopiesOwner(me);
+}
+
 function endThatFits(events: TimelineEvent[]): TimelineEvent[] {
   const end = events.slice(-MAX_EVENTS);
   let characters = 0;
@@ -98,10 +117,13 @@ function endThatFits(events: TimelineEvent[]): TimelineEvent[] {
 }
 
 export function keepCopy(me: Me, { session, events, savedAt }: Copy): void {
+  renewOwner(me);
   if (!isOwner(me) || gone.has(session.id)) return;
   const isNew = !copiedIds().includes(session.id);
   // A copy gives no right to act.
   const copy: Copy = { session: { ...session, access: 'view' }, events: endThatFits(events), savedAt };
   save('localStorage', copyKey(session.id), copy);
-  if (isNew) pruneCopies();
+  if (!isNew) return;
+  pruneCopies();
+  changes.dispatchEvent(new Event('change'));
 }

@@ -1,11 +1,13 @@
-import { useEffect, useRef } from 'react';
-import { client, failedWith } from '../../api/client.ts';
+import { useQueries } from '@tanstack/react-query';
+import { useEffect, useSyncExternalStore } from 'react';
+import { failedWith } from '../../api/client.ts';
 import { useLiveSessions, useMe } from '../../api/queries.ts';
 import { refresh } from '../../api/query-client.ts';
 import { windowIdentity } from '../../api/window-identity.ts';
 import { watchSaved } from '../../lib/storage.ts';
-import { copiedIds, copiesOwner, forgetCopies, forgetCopy, OWNER_KEY, setCopiesOwner } from './copies.ts';
-import { isRemembered } from './remembered-me.ts';
+import { sessionQuery } from '../sessions/session-query.ts';
+import { copiedIds, copiesOwner, forgetCopies, forgetCopy, OWNER_KEY, setCopiesOwner, watchCopies } from './copies.ts';
+import { isRemembered, windowMayShowCopies } from './remembered-me.ts';
 
 /** Copies follow what the server says of who is signed in. */
 export function useCopiesOwner(): void {
@@ -23,20 +25,16 @@ export function useCopiesOwner(): void {
   useEffect(() => watchSaved(OWNER_KEY, () => copiesOwner()?.user.id === windowIdentity().user || refresh('me')), []);
 }
 
-/** Asks once about each copied session that is not among the live ones, or has left them, in case it is gone. */
+/** Watches each copied session that is not among the live ones, so that the server says when it is gone. */
 export function useGoneCopies(): void {
   const live = useLiveSessions().data;
-  const asked = useRef(new Set<string>()).current;
-  useEffect(() => {
-    if (!live) return;
-    for (const id of copiedIds()) {
-      if (live.some((session) => session.id === id)) asked.delete(id);
-      else if (!asked.has(id) && copiesOwner()?.org.id === windowIdentity().org) {
-        asked.add(id);
-        client
-          .call('GET /v1/sessions/{id}', { id })
-          .catch((error: unknown) => (failedWith(error, 'not_found') ? forgetCopy(id) : asked.delete(id)));
-      }
-    }
-  }, [live, asked]);
+  const copied = useSyncExternalStore(watchCopies, () => copiedIds().sort().join(' '));
+  // Another window's copies may be of another person or org, and the server would deny them to this one.
+  const ids = live && copied && windowMayShowCopies() ? copied.split(' ') : [];
+  const others = ids.filter((id) => !live?.some((session) => session.id === id));
+  const gone = useQueries({
+    queries: others.map(sessionQuery),
+    combine: (results) => others.filter((_, index) => failedWith(results[index]?.error, 'not_found')),
+  });
+  useEffect(() => gone.forEach(forgetCopy), [gone]);
 }

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link, useParams } from '@tanstack/react-router';
-import { Compass, Lock } from 'lucide-react';
+import { Compass, Lock, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { client } from '../../api/client.ts';
 import { urlInOrg, windowIdentity } from '../../api/window-identity.ts';
@@ -14,11 +14,19 @@ function ToSessions(): ReactNode {
   );
 }
 
-/** The server answers alike for what is gone and what is private. */
-export function AccessRevoked(): ReactNode {
+/** The server answers alike for what is gone and what is private, but an owner always sees their own. */
+export function SessionGone({ isOwn }: { isOwn: boolean }): ReactNode {
+  if (isOwn) {
+    return (
+      <Empty icon={Trash2} title="This session was deleted">
+        <p>Its timeline is no longer on the server.</p>
+        <ToSessions />
+      </Empty>
+    );
+  }
   return (
-    <Empty icon={Lock} title="Access was taken back">
-      <p>This session is no longer shared with you, or it was deleted. Ask its owner if you still need it.</p>
+    <Empty icon={Lock} title="You can no longer see this session">
+      <p>It is no longer shared with you, or it was deleted. Ask its owner if you still need it.</p>
       <ToSessions />
     </Empty>
   );
