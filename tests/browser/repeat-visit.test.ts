@@ -171,6 +171,54 @@ describeInChromium('a repeat visit, on a server under a path', (openPage) => {
     await expect.poll(kept).toEqual(['farhand:copy-owner']);
   });
 
+  it('of an ended session is removed while another page is open, and its owner is told of a deletion', async () => {
+    const guest = await stack.addMember('reader');
+    const share = `/v1/sessions/${id}/shares/${guest.userId}`;
+    await stack.api.put(share, { access: 'view' });
+    await runner.happen(id, 'session.ended', { reason: 'exited', exitCode: 0 });
+    await visit({}, guest);
+    const asked = page.waitForResponse(`**/v1/sessions/${id}`);
+    await page.goto(at('machines'));
+    expect((await asked).status()).toBe(200);
+    await stack.api.delete(share);
+    await expect.poll(kept).toEqual(['farhand:copy-owner']);
+    await page.context().close();
+
+    await visit();
+    await stack.api.delete(`/v1/sessions/${id}`);
+    await expectText(page.locator('main h2')).toBe('This session was deleted');
+  });
+
+  it('is listed while the server has yet to say who is signed in', async () => {
+    await visit();
+    const { release } = await comeBack(undefined, '');
+    await expectText(page.locator('.empty')).toMatch(/^Loading…\s+Copies in this browser/);
+    release();
+    await page.locator('.sidebar').waitFor();
+  });
+
+  it('loses only the part whose code it could not fetch, until the network returns', async () => {
+    await visit();
+    const failed = page.getByRole('alert').filter({ hasText: 'could not be loaded' });
+    await composer(page).fill('half a thought');
+    await page.context().setOffline(true);
+    await page.getByRole('button', { name: 'Commands' }).click();
+    await failed.getByRole('button', { name: 'Close' }).click();
+    await page.getByRole('button', { name: 'Changes' }).click();
+    await failed.waitFor();
+    await auditBothWidths(page, 'not-loaded');
+    await page.context().setOffline(false);
+    await page.locator('.changes-pane').waitFor();
+    await page.getByRole('button', { name: 'Timeline' }).click();
+    expect(await composer(page).inputValue()).toBe('half a thought');
+
+    await page.context().setOffline(true);
+    await page.getByRole('link', { name: 'Machines' }).click();
+    await failed.waitFor();
+    await page.context().setOffline(false);
+    await page.getByRole('heading', { name: 'Machines', exact: true }).waitFor();
+  });
+
   it('is removed at sign-out, at a refusal, and before anyone else is signed in', async () => {
     await visit();
     await page.getByRole('button', { name: 'Account' }).click();

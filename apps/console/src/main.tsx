@@ -11,13 +11,14 @@ import { takeHeadStart } from './app/head-start.ts';
 import { router } from './app/router.tsx';
 import { keepConsole } from './app/service-worker.ts';
 import { applyTheme, savedTheme } from './app/theme.ts';
-import { followUpgrades } from './app/upgrade.ts';
+import { followReturns, followUpgrades } from './app/upgrade.ts';
 
 applyTheme(savedTheme());
 takeHeadStart();
 followUpgrades((listener) =>
   router.subscribe('onResolved', ({ fromLocation, pathChanged }) => fromLocation && pathChanged && listener()),
 );
+followReturns();
 keepConsole();
 
 createRoot(document.getElementById('root') as HTMLElement).render(

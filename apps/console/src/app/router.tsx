@@ -1,9 +1,10 @@
-import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router';
+import { createRootRoute, createRoute, createRouter, redirect } from '@tanstack/react-router';
 import { restoreWindowIdentity } from '../api/window-identity.ts';
 import { SessionPage } from '../features/session/session-page.tsx';
 import { takeReturnAddress } from '../features/sign-in/return-address.ts';
 import { NotFoundPage } from '../shared/page/not-found.tsx';
 import { CrashPage } from './crash-page.tsx';
+import { lazyPage } from './lazy-page.ts';
 import { Shell } from './shell/shell.tsx';
 
 /** The router reads `?q=404` as a number. */
@@ -32,22 +33,22 @@ const standalonePages = [
   createRoute({
     getParentRoute: () => root,
     path: 'sign-in',
-    component: lazyRouteComponent(() => import('../features/sign-in/sign-in-page.tsx'), 'SignInPage'),
+    component: lazyPage(() => import('../features/sign-in/sign-in-page.tsx'), 'SignInPage'),
   }),
   createRoute({
     getParentRoute: () => root,
     path: 'join',
-    component: lazyRouteComponent(() => import('../features/sign-in/join-page.tsx'), 'JoinPage'),
+    component: lazyPage(() => import('../features/sign-in/join-page.tsx'), 'JoinPage'),
   }),
   createRoute({
     getParentRoute: () => root,
     path: 'device',
-    component: lazyRouteComponent(() => import('../features/sign-in/device-page.tsx'), 'DevicePage'),
+    component: lazyPage(() => import('../features/sign-in/device-page.tsx'), 'DevicePage'),
   }),
   createRoute({
     getParentRoute: () => root,
     path: 'consent/$request',
-    component: lazyRouteComponent(() => import('../features/sign-in/consent-page.tsx'), 'ConsentPage'),
+    component: lazyPage(() => import('../features/sign-in/consent-page.tsx'), 'ConsentPage'),
   }),
 ] as const;
 const shell = createRoute({ getParentRoute: () => root, id: 'shell', component: Shell });
@@ -70,26 +71,23 @@ const pages = [
   createRoute({
     getParentRoute,
     path: 'settings/$tab',
-    component: lazyRouteComponent(() => import('../features/settings/settings-page.tsx'), 'SettingsPage'),
+    component: lazyPage(() => import('../features/settings/settings-page.tsx'), 'SettingsPage'),
   }),
   createRoute({
     getParentRoute,
     path: 'inbox',
     validateSearch: ({ ask }): { ask?: string } => ({ ask: typeof ask === 'string' ? ask : undefined }),
-    component: lazyRouteComponent(() => import('../features/inbox/inbox-page.tsx'), 'InboxPage'),
+    component: lazyPage(() => import('../features/inbox/inbox-page.tsx'), 'InboxPage'),
   }),
   createRoute({
     getParentRoute,
     path: 'notifications',
-    component: lazyRouteComponent(
-      () => import('../features/notifications/notifications-page.tsx'),
-      'NotificationsPage',
-    ),
+    component: lazyPage(() => import('../features/notifications/notifications-page.tsx'), 'NotificationsPage'),
   }),
   createRoute({
     getParentRoute,
     path: 'sessions',
-    component: lazyRouteComponent(() => import('../features/overview/overview-page.tsx'), 'OverviewPage'),
+    component: lazyPage(() => import('../features/overview/overview-page.tsx'), 'OverviewPage'),
   }),
   createRoute({
     getParentRoute,
@@ -110,42 +108,39 @@ const pages = [
     getParentRoute,
     path: 'search',
     validateSearch: ({ q }): { q?: string } => ({ q: asText(q) }),
-    component: lazyRouteComponent(() => import('../features/search/search-page.tsx'), 'SearchPage'),
+    component: lazyPage(() => import('../features/search/search-page.tsx'), 'SearchPage'),
   }),
   createRoute({
     getParentRoute,
     path: 'usage',
-    component: lazyRouteComponent(() => import('../features/usage/usage-page.tsx'), 'UsagePage'),
+    component: lazyPage(() => import('../features/usage/usage-page.tsx'), 'UsagePage'),
   }),
   createRoute({
     getParentRoute,
     path: 'schedules',
-    component: lazyRouteComponent(() => import('../features/schedules/schedules-page.tsx'), 'SchedulesPage'),
+    component: lazyPage(() => import('../features/schedules/schedules-page.tsx'), 'SchedulesPage'),
   }),
   createRoute({
     getParentRoute,
     path: 'machines',
-    component: lazyRouteComponent(() => import('../features/machines/machines-page.tsx'), 'MachinesPage'),
+    component: lazyPage(() => import('../features/machines/machines-page.tsx'), 'MachinesPage'),
   }),
   createRoute({
     getParentRoute,
     path: 'repos/$repoId/conversations',
-    component: lazyRouteComponent(
-      () => import('../features/conversations/conversations-page.tsx'),
-      'ConversationsPage',
-    ),
+    component: lazyPage(() => import('../features/conversations/conversations-page.tsx'), 'ConversationsPage'),
   }),
   createRoute({
     getParentRoute,
     path: 'chats',
     validateSearch: ({ repo }): { repo?: string } => ({ repo: typeof repo === 'string' ? repo : undefined }),
-    component: lazyRouteComponent(() => import('../features/chat/pages.ts'), 'NewChatPage'),
+    component: lazyPage(() => import('../features/chat/pages.ts'), 'NewChatPage'),
   }),
   createRoute({
     getParentRoute,
     path: 'chats/$chatId',
     validateSearch: ({ at, text }): HitSearch => ({ at: asPosition(at), text: asText(text) }),
-    component: lazyRouteComponent(() => import('../features/chat/pages.ts'), 'ChatPage'),
+    component: lazyPage(() => import('../features/chat/pages.ts'), 'ChatPage'),
   }),
 ] as const;
 

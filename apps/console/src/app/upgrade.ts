@@ -1,5 +1,6 @@
 import { socketFailures } from '../api/tab-socket.ts';
 import { Store } from '../lib/store.ts';
+import { isBackInReach } from '../ui/not-loaded.tsx';
 
 const CHECK_DEADLINE_MS = 10_000;
 
@@ -10,8 +11,24 @@ export const outdated = new Store(false);
 async function serverHasAnother(): Promise<boolean> {
   const signal = AbortSignal.timeout(CHECK_DEADLINE_MS);
   const response = await fetch(new URL('index.html', document.baseURI), { cache: 'no-store', signal });
-  const names = response.ok ? (await response.text()).match(/\.\/assets\/index-[\w.-]+/g) : null;
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  const names = (await response.text()).match(/\.\/assets\/index-[\w.-]+/g);
   return names?.some((name) => !document.querySelector(`[src="${name}"], [href="${name}"]`)) ?? false;
+}
+
+/** Only a return counts, so a file that never comes cannot have the page reload for ever. */
+export function followReturns(): void {
+  let lacksFile = false;
+  const onReturn = (): unknown =>
+    lacksFile &&
+    serverHasAnother().then(
+      () => isBackInReach.set(true),
+      () => isBackInReach.set(false),
+    );
+  addEventListener('vite:preloadError', () => (lacksFile = true));
+  addEventListener('online', onReturn);
+  addEventListener('offline', () => isBackInReach.set(false));
+  socketFailures.subscribe(() => (socketFailures.get() ? isBackInReach.set(false) : onReturn()));
 }
 
 /**

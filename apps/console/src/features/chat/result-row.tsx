@@ -6,7 +6,6 @@ import { Fold } from '../../shared/timeline/fold.tsx';
 import { SessionLink } from '../../shared/timeline/notice-card.tsx';
 import { Callout } from '../../ui/callout.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
-import { NotLoaded } from '../../ui/not-loaded.tsx';
 import { Prose } from '../../ui/prose.tsx';
 import { AnswerCard } from './cards/answer.tsx';
 import { FileCard } from './cards/file.tsx';
@@ -19,12 +18,7 @@ import { Waiting } from './cards/waiting.tsx';
 import type { ChatRowData } from './chat-rows.ts';
 import { nextPartCommand } from './next-part-command.ts';
 
-const DiffCard = lazyComponent(() =>
-  import('./cards/diff.tsx').then(
-    (part) => part.DiffCard,
-    () => NotLoaded,
-  ),
-);
+const DiffCard = lazyComponent(() => import('./cards/diff.tsx').then((part) => part.DiffCard));
 
 /** What a model reads for its own sake, and then sums up. What a person asks to see is never among these. */
 const FOLDED: Record<string, string> = {

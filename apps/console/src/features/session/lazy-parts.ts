@@ -1,12 +1,11 @@
 import type { ComponentType } from 'react';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
-import { NotLoaded } from '../../ui/not-loaded.tsx';
 
 type Parts = typeof import('./rare-parts.ts');
 
 /** Most visits draw none of these, so they are kept out of the session page's budget. They come in one fetch. */
 function rarePart<Props extends object>(pick: (parts: Parts) => ComponentType<Props>): ComponentType<Props> {
-  return lazyComponent<Props>(() => import('./rare-parts.ts').then(pick, () => NotLoaded));
+  return lazyComponent<Props>(() => import('./rare-parts.ts').then(pick));
 }
 
 export const CommandOutput = rarePart((parts) => parts.CommandOutput);
@@ -25,8 +24,5 @@ export const WaitingMessage = rarePart((parts) => parts.WaitingMessage);
 
 /** An agent's timeline often has these, so they do not wait for the rest. */
 export const TurnChangesRow = lazyComponent(() =>
-  import('./changes/change-rows.tsx').then(
-    (part) => part.TurnChangesRow,
-    () => NotLoaded,
-  ),
+  import('./changes/change-rows.tsx').then((part) => part.TurnChangesRow),
 );

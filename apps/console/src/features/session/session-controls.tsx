@@ -6,10 +6,14 @@ import { sessionName } from '../../shared/sessions/session-words.ts';
 import { StopSession } from '../../shared/sessions/stop-session.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
+import { PopupNotLoaded } from '../../ui/not-loaded.tsx';
 import type { OwnerAction } from './header-menu.tsx';
 
 // Each is fetched at its first click, which keeps it out of the session page's budget.
-const HeaderMenu = lazyComponent(async () => (await import('./header-menu.tsx')).HeaderMenu);
+const HeaderMenu = lazyComponent(
+  async () => (await import('./header-menu.tsx')).HeaderMenu,
+  () => <PopupNotLoaded />,
+);
 const DeleteSession = lazyComponent(async () => (await import('./delete-session.tsx')).DeleteSession);
 const ShareDialog = lazyComponent(async () => (await import('../../shared/people/share-dialog.tsx')).ShareDialog);
 const WorkspaceDialog = lazyComponent(

@@ -12,6 +12,7 @@ import { hasNewer } from '../../shared/timeline/timeline.ts';
 import { toRows } from '../../shared/timeline/to-rows.ts';
 import { useTimeline } from '../../shared/timeline/use-timeline.ts';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
+import { PaneNotLoaded } from '../../ui/not-loaded.tsx';
 import { useAboveKeyboard } from '../../ui/use-above-keyboard.ts';
 import { useUndone } from './changes/use-undone.ts';
 import { CopyNotice } from './copy-notice.tsx';
@@ -26,8 +27,8 @@ import { useLinkedView } from './use-linked-view.ts';
 import { useSeen } from './use-seen.ts';
 import { ViewBar } from './view-bar.tsx';
 
-const ChangesPane = lazyComponent(async () => (await import('./changes/changes-pane.tsx')).ChangesPane);
-const FilesPane = lazyComponent(async () => (await import('./files/files-pane.tsx')).FilesPane);
+const ChangesPane = lazyComponent(async () => (await import('./changes/changes-pane.tsx')).ChangesPane, PaneNotLoaded);
+const FilesPane = lazyComponent(async () => (await import('./files/files-pane.tsx')).FilesPane, PaneNotLoaded);
 
 /** The types of event after which the session is fetched again at once, with its readings and its waiting messages. */
 const CHANGES_SESSION = /^(message|session|turn|conversation|folder)\./;

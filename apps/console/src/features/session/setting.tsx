@@ -1,14 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
-import { NotLoaded } from '../../ui/not-loaded.tsx';
 import { mayChange, SettingButton, type SettingProps, wordsFor } from './setting-button.tsx';
 
-const SettingMenu = lazyComponent(() =>
-  import('./setting-menu.tsx').then(
-    ({ SettingMenu }) => SettingMenu,
-    () => NotLoaded,
-  ),
-);
+const SettingMenu = lazyComponent(() => import('./setting-menu.tsx').then(({ SettingMenu }) => SettingMenu));
 
 /** The model or the mode. Its menu's code is fetched at the first click. */
 export function Setting(props: SettingProps): ReactNode {

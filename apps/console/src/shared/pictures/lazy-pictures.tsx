@@ -1,14 +1,10 @@
 import type { ReactNode } from 'react';
 import { lazyComponent } from '../../ui/lazy-component.tsx';
-import { NotLoaded } from '../../ui/not-loaded.tsx';
 import { attachedIn } from './attached.ts';
 import type { Props } from './session-pictures.tsx';
 
 const SessionPictures = lazyComponent<Props>(() =>
-  import('./session-pictures.tsx').then(
-    (parts) => parts.SessionPictures,
-    () => NotLoaded,
-  ),
+  import('./session-pictures.tsx').then((parts) => parts.SessionPictures),
 );
 
 /** Most messages and calls have no picture, and then no code is fetched. */

@@ -6,16 +6,10 @@ import { watched } from '../../../api/watched.ts';
 import { DrawMention, type drawPlain, type Mention } from '../../../shared/markdown/mention.tsx';
 import { OpenPreview } from '../../../shared/previews/open-preview.ts';
 import { lazyComponent } from '../../../ui/lazy-component.tsx';
-import { NotLoaded } from '../../../ui/not-loaded.tsx';
 import type { Unopened } from './unopened-dialog.tsx';
 
 const loadParts = (): Promise<typeof import('./parts.ts')> => import('./parts.ts');
-const PortsBar = lazyComponent(() =>
-  loadParts().then(
-    (parts) => parts.PortsBar,
-    () => NotLoaded,
-  ),
-);
+const PortsBar = lazyComponent(() => loadParts().then((parts) => parts.PortsBar));
 const LocalLinks = lazyComponent<{ mention: Mention; drawOther: typeof drawPlain }>(() =>
   loadParts().then(
     (parts) => parts.LocalLinks,
@@ -24,18 +18,8 @@ const LocalLinks = lazyComponent<{ mention: Mention; drawOther: typeof drawPlain
         mention.plain,
   ),
 );
-const UnopenedDialog = lazyComponent(() =>
-  loadParts().then(
-    (parts) => parts.UnopenedDialog,
-    () => NotLoaded,
-  ),
-);
-const LinkedPreview = lazyComponent(() =>
-  loadParts().then(
-    (parts) => parts.LinkedPreview,
-    () => NotLoaded,
-  ),
-);
+const UnopenedDialog = lazyComponent(() => loadParts().then((parts) => parts.UnopenedDialog));
+const LinkedPreview = lazyComponent(() => loadParts().then((parts) => parts.LinkedPreview));
 
 const canReach = ({ access, connectivity }: Session): boolean => access === 'drive' && connectivity === 'online';
 
