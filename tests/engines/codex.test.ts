@@ -65,6 +65,11 @@ describeWithBinary('codex', 'Codex, started from Farhand', () => {
         expect(await codex.dataOf('conversation.changed')).toEqual([{ from: null, to: conversationId, cause: 'new' }]);
       });
 
+      step('offers no port of its own as a preview', async () => {
+        const { id } = await codex.session();
+        expect((await stack.api.get(`/v1/sessions/${id}/ports`)).body.items).toEqual([]);
+      });
+
       step("leaves the user's settings, notify and hook at work, and returns what the hook blocks", async () => {
         await expect.poll(() => existsSync(join(scratch.home, 'notified'))).toBe(true);
         expect(settings()).toContain(CONFIG_WITH_HOOK);

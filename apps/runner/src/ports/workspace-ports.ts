@@ -115,15 +115,19 @@ export class WorkspacePorts {
   }
 
   /** An agent's own port controls it. Only what it starts is the workspace's. */
-  #isAgent({ sessionId, pid }: Owner): boolean {
+  async #isAgent({ sessionId, pid }: Owner): Promise<boolean> {
     const session = this.#registry.find(sessionId);
-    return session?.engine.supports.terminal === false && session.history().program?.pid === pid;
+    if (!session?.engine.agent) return false;
+    if (!session.engine.supports.terminal && session.history().program?.pid === pid) return true;
+    // The session's program may be only a launcher, as npm's `codex` is.
+    return commandName(await system.commandLine(pid)) === session.engine.name;
   }
 
   async #offer(root: string, listeners: OwnedListener[]): Promise<Offer> {
     const own: OwnedListener[] = [];
     for (const each of listeners) {
-      if (each.owner && !this.#isAgent(each.owner) && (await this.#runsIn(root, each.owner.sessionId))) own.push(each);
+      if (each.owner && !(await this.#isAgent(each.owner)) && (await this.#runsIn(root, each.owner.sessionId)))
+        own.push(each);
     }
     return { own, addresses: addressesOf(listeners, (each) => own.includes(each)) };
   }
