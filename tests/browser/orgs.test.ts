@@ -48,6 +48,13 @@ describeInChromium('orgs in a browser', (openNewPage) => {
     await page.setViewportSize({ width: 1280, height: 800 });
   }
 
+  it('titles the form that creates an account', async () => {
+    const page = await openPage();
+    await page.goto(`${stack.url}/sign-in`);
+    await button(page, 'Create an account').click();
+    await expectText(page.getByRole('heading')).toBe('Create a Farhand account');
+  });
+
   it('keeps two windows in two orgs, and neither acts as whoever signs in next', async () => {
     const { api, page: first, userId } = await newcomer('pat', 'admin');
     await api.post('/v1/orgs', { name: 'Side' });

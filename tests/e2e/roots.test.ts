@@ -145,8 +145,10 @@ it('points a moved repo at its new folder, with its id, settings, sessions and w
   expect((await tenant.cli(['repo', 'ls'])).stdout).toMatch(/^demo .*\(gone.*--moved/m);
   await expect(api.startSession(repo.id)).rejects.toThrow(/is gone.*--moved.*Add repo/);
   expectFailure(await tenant.cli(['repo', 'add', path]), /demo was at .* `farhand repo add '.*' --moved`/);
-  const moved = await tenant.cli(['repo', 'add', path, '--moved', '--json']);
-  expect(JSON.parse(moved.stdout)).toMatchObject({ name: 'demo', path, check: 'true' });
+  const moved = await tenant.cli(['repo', 'add', path, '--moved']);
+  expect(moved.stderr + moved.stdout).toMatch(/^Pointed demo at .*\nIts default engine is shell.\n$/s);
+  const again = await tenant.cli(['repo', 'add', path, '--moved', '--json']);
+  expect(JSON.parse(again.stdout)).toMatchObject({ name: 'demo', path, check: 'true' });
   await expect.poll(() => api.list('GET /v1/repos')).toMatchObject([{ id: repo.id, path }]);
 
   await restore({ checkpoint: undo });
