@@ -177,9 +177,10 @@ describeInChromium('a repeat visit, on a server under a path', (openPage) => {
     await stack.api.put(share, { access: 'view' });
     await runner.happen(id, 'session.ended', { reason: 'exited', exitCode: 0 });
     await visit({}, guest);
-    const asked = page.waitForResponse(`**/v1/sessions/${id}`);
     await page.goto(at('machines'));
-    expect((await asked).status()).toBe(200);
+    const reads = () => page.evaluate((url) => performance.getEntriesByName(url).length, at(`v1/sessions/${id}`));
+    await expect.poll(reads).toBe(1);
+    expect(await kept()).toContain(`farhand:copy:${id}`);
     await stack.api.delete(share);
     await expect.poll(kept).toEqual(['farhand:copy-owner']);
     await page.context().close();
@@ -199,11 +200,11 @@ describeInChromium('a repeat visit, on a server under a path', (openPage) => {
 
   it('loses only the part whose code it could not fetch, until the network returns', async () => {
     await visit();
-    const failed = page.getByRole('alert').filter({ hasText: 'could not be loaded' });
+    const failed = page.locator('.pane.empty').getByText('could not be loaded');
     await composer(page).fill('half a thought');
     await page.context().setOffline(true);
     await page.getByRole('button', { name: 'Commands' }).click();
-    await failed.getByRole('button', { name: 'Close' }).click();
+    await page.getByRole('alert').getByRole('button', { name: 'Close' }).click();
     await page.getByRole('button', { name: 'Changes' }).click();
     await failed.waitFor();
     await auditBothWidths(page, 'not-loaded');

@@ -16,7 +16,8 @@ export function NotLoaded({ onClose }: { onClose?(): void }): ReactNode {
   return (
     <Callout tone="warn" role="alert">
       <p>This could not be loaded. Farhand may have been upgraded or be out of reach.</p>
-      <Button onClick={() => location.reload()}>Reload</Button> {onClose && <Button onClick={onClose}>Close</Button>}
+      <Button onClick={() => location.reload()}>Reload</Button>
+      {onClose && <Button onClick={onClose}>Close</Button>}
     </Callout>
   );
 }
