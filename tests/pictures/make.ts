@@ -75,7 +75,9 @@ describeWithBinary('claude', 'with Claude Code', () => {
       await desk.goto(`${stack.url}/sessions`);
       await button(desk, 'New session').last().click();
       await desk.getByLabel('First prompt (optional)').fill(PROMPTS.cart);
+      await desk.setViewportSize({ ...DESK.viewport, height: 760 });
       await takePicture(desk, stack, 'start');
+      await desk.setViewportSize(DESK.viewport);
       await button(desk, 'Start Claude Code').click();
       await desk.waitForURL('**/sessions/*');
       const session = desk.url();

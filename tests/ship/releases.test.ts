@@ -88,11 +88,11 @@ describe.each(RELEASES)('what version %s left behind', (version) => {
         expect(maskAll(await api.listAt(path)), path).toMatchObject(maskAll(items));
       }
       expect(await api.list('GET /v1/runs')).toMatchObject([{ state: 'done', verified: true }]);
-      // No release stored these two, and no runner has greeted yet.
+      // 0.1.0 did not store these two, and no runner has greeted yet.
       const engines = (await api.list('GET /v1/runners')).flatMap((runner) => runner.engines);
       expect(engines.map(({ name }) => name)).toEqual(expect.arrayContaining(['claude', 'shell', 'parrot']));
       for (const { name, supports } of engines) {
-        const interrupt = ['claude', 'codex', 'gemini'].includes(name);
+        const interrupt = ['claude', 'codex', 'gemini', 'opencode'].includes(name);
         expect(supports, name).toMatchObject({ interrupt, chat: name === 'claude' });
       }
       await expect
