@@ -92,7 +92,7 @@ describe.each(RELEASES)('what version %s left behind', (version) => {
       const engines = (await api.list('GET /v1/runners')).flatMap((runner) => runner.engines);
       expect(engines.map(({ name }) => name)).toEqual(expect.arrayContaining(['claude', 'shell', 'parrot']));
       for (const { name, supports } of engines) {
-        const interrupt = ['claude', 'codex', 'gemini', 'opencode'].includes(name);
+        const interrupt = !['shell', 'parrot'].includes(name);
         expect(supports, name).toMatchObject({ interrupt, chat: name === 'claude' });
       }
       await expect
