@@ -1,7 +1,7 @@
 // A browser keeps its HTTP connections through a network that dies in silence, and a request that is given one hangs.
 // So once the socket has been found dead, requests go over its successor.
 import { type OpenChannel, TAG_HEADER } from '@farhand/protocol';
-import { type Channel, NOT_OPENED, pathsLost, socketFailures, tabSocket } from './tab-socket.ts';
+import { type Channel, NOT_OPENED, pathsLost, tabSocket } from './tab-socket.ts';
 
 const MAX_BODY_CHARACTERS = 100_000;
 /** These are about the browser's cookie, which may be newer than the socket's. */
@@ -32,7 +32,7 @@ export async function request(url: string, init: RequestInit): Promise<Response>
   const { method, body = '', signal } = init;
   const fits = typeof body === 'string' && body.length < MAX_BODY_CHARACTERS && !NEEDS_COOKIE.test(url);
   if (method !== 'GET') tabSocket.expectFrame();
-  const answer = fits && pathsLost.get() > 0 && !socketFailures.get() && (await askOverSocket(url, init));
+  const answer = fits && pathsLost.get() > 0 && tabSocket.isUsable && (await askOverSocket(url, init));
   if (answer) return answer;
 
   const attempt = new AbortController();

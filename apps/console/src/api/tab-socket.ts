@@ -52,6 +52,11 @@ class TabSocket {
   #connection: Connection | undefined;
   #lastId = 0;
 
+  /** It is open, or is being dialled and has not failed. */
+  get isUsable(): boolean {
+    return this.#connection?.isOpen || !socketFailures.get();
+  }
+
   add(channel: Channel): void {
     if (this.#attempts.has(channel)) return;
     this.#attempts.set(channel, { failures: 0 });

@@ -3,13 +3,14 @@ import { fileURLToPath } from 'node:url';
 import { migrateDatabase, openDatabase, orgs, repos, runners, workspaces } from '@farhand/db';
 import { expect, onTestFinished, test } from 'vitest';
 import { createDatabase } from '../../../../../tests/support/database.ts';
+import { Bus } from '../../platform/bus.ts';
 import { transact } from '../../platform/transaction.ts';
 import { keepPullRequest } from './store.ts';
 
 test("a refresh that was overtaken does not bring back an earlier branch's pull request", async () => {
   const database = await createDatabase();
   await migrateDatabase(database.url, fileURLToPath(new URL('../../../../../packages/db/migrations', import.meta.url)));
-  const ctx = { db: await openDatabase(database.url), orgId: randomUUID() };
+  const ctx = { bus: new Bus(), db: await openDatabase(database.url), orgId: randomUUID() };
   onTestFinished(() => ctx.db.close().then(database.drop));
   await ctx.db.identity.insert(orgs).values({ id: ctx.orgId, name: 'org' });
   const [repo] = await transact(ctx, async (tx) => {

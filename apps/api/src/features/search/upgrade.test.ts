@@ -6,6 +6,7 @@ import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
 import { FIXTURES } from '../../../../../tests/ship/fixtures/release.ts';
 import { createDatabase } from '../../../../../tests/support/database.ts';
+import { Bus } from '../../platform/bus.ts';
 import { asChanged } from './changed-files.ts';
 import { indexBatch } from './index-batch.ts';
 import { inOwnChat, inVisibleSession, lookBack } from './look-back.ts';
@@ -46,7 +47,7 @@ test('what a release stored is indexed again: without accents, with chats and ch
   await migrateDatabase(asOwner.href, join(import.meta.dirname, '../../../../../packages/db/migrations'));
   const db = await openDatabase(asOwner.href);
   onTestFinished(() => db.close());
-  const ctx = { db, orgId: chat.org_id, userId: chat.owner_id, role: 'owner' };
+  const ctx = { bus: new Bus(), db, orgId: chat.org_id, userId: chat.owner_id, role: 'owner' };
   while (await db.withOrg(ctx.orgId, (tx) => indexBatch(tx, ctx.orgId)));
 
   async function seqsOf(word, where) {

@@ -6,6 +6,7 @@ import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
 import { FIXTURES } from '../../../../../tests/ship/fixtures/release.ts';
 import { createDatabase } from '../../../../../tests/support/database.ts';
+import { Bus } from '../../platform/bus.ts';
 import { priceEarlierReplies } from './price-later.ts';
 import { readTotals } from './totals.ts';
 
@@ -37,7 +38,7 @@ test('replies that an earlier version stored twice count once, and the sweep pri
   await migrateDatabase(url, join(import.meta.dirname, '../../../../../packages/db/migrations'));
   const db = await openDatabase(url);
   onTestFinished(() => db.close());
-  const ctx = { db, config: {}, orgId: ran.org_id, userId: ran.owner_id, role: 'owner' };
+  const ctx = { bus: new Bus(), db, config: {}, orgId: ran.org_id, userId: ran.owner_id, role: 'owner' };
   await priceEarlierReplies(ctx);
 
   const { total, sessions } = await db.withOrg(ctx.orgId, (tx) => readTotals(tx, ctx, [new Date(0)]));
