@@ -27,7 +27,7 @@ test('what a release stored is indexed again: without accents, with chats and ch
   });
   const asOwner = Object.assign(new URL(url), { username: name, password });
   const restoring = postgres(asOwner.href, { max: 1, onnotice: () => {} });
-  await restoring.unsafe(readFileSync(join(FIXTURES, '0.2.0/database.sql'), 'utf8')).simple();
+  await restoring.unsafe(readFileSync(join(FIXTURES, '0.1.0-41abdf8/database.sql'), 'utf8')).simple();
   await restoring.end();
 
   const [chat] = await sql`select * from chats`;
