@@ -77,13 +77,7 @@ describeWithRedis('two nodes with a Slack bot and a Telegram bot', () => {
       // Each person's messages are handled and answered in order, so a second answer would come before this one.
       for (const member of members) await member.say('/repos');
       await expect
-        .poll(() =>
-          members.map(
-            (member) =>
-              /repo/i.test(member.messages().at(-1).text) &&
-              !member.messages().at(-1).text.includes('List these commands'),
-          ),
-        )
+        .poll(() => members.map((member) => member.messages().at(-1).text.includes('No runner is paired')))
         .toEqual([true, true]);
       await until('every update to be handled', isSettled);
       expect(members.map(helpsOf)).toEqual([1, 1]);
