@@ -1,4 +1,4 @@
-import { Failure, SILENCE_LIMIT_MS } from '@farhand/protocol';
+import { Failure } from '@farhand/protocol';
 import { upgradeWebSocket } from '@hono/node-server';
 import type { WebSocket } from 'ws';
 import type { Services } from '../session/context.ts';
@@ -6,9 +6,6 @@ import type { Channel, RouteSocket } from './channel.ts';
 import type { HttpContext } from './route.ts';
 
 type Serve<Socket = WebSocket> = (socket: Socket, closed: AbortSignal) => void;
-
-/** Generous, since a ping waits behind output on a slow connection. */
-export const PONG_LIMIT_MS: number = 4 * SILENCE_LIMIT_MS;
 
 /** Upgrades a request that has already been authorised. `closed` aborts when the socket has gone. */
 export function acceptSocket(services: Services, http: HttpContext, serve: Serve): Promise<Response> {

@@ -11,7 +11,7 @@ import { countAsWatching } from '../session/activity.ts';
 import type { MemberContext } from '../session/context.ts';
 import { followTimeline } from '../timeline/follow.ts';
 import { readEvents } from '../timeline/read.ts';
-import type { RouteSocket } from './channel.ts';
+import { type RouteSocket, SERVER_ERROR } from './channel.ts';
 import { type HttpContext, type Route, route } from './route.ts';
 import { acceptSocketOrChannel } from './socket.ts';
 
@@ -53,7 +53,7 @@ async function sendToSocket(
     await followTimeline(ctx, { timelineId: id, after, signal: closed, encode: JSON.stringify, send });
   } catch (err) {
     ctx.log.debug({ err }, 'a follower was dropped');
-    socket.close(1011);
+    socket.close(SERVER_ERROR);
   }
 }
 
@@ -102,7 +102,7 @@ export function timelineRoutes(owner: 'sessions' | 'chats', authorise: Authorise
       return acceptSocketOrChannel(ctx, http, (socket, closed) => {
         void sendToSocket(ctx, id(), query.after, socket, closed);
         void watchWhileAllowed(ctx, http, id(), authorise, closed).then(({ refused }) =>
-          socket.close(refused ? SOCKET_CLOSE.denied : 1011),
+          socket.close(refused ? SOCKET_CLOSE.denied : SERVER_ERROR),
         );
       });
     }),

@@ -1,15 +1,7 @@
-import {
-  BEAT_INTERVAL_MS,
-  decodeChannelFrame,
-  FromTab,
-  type OpenChannel,
-  parseJson,
-  SOCKET_CLOSE,
-  type ToTab,
-} from '@farhand/protocol';
+import { decodeChannelFrame, FromTab, type OpenChannel, parseJson, SOCKET_CLOSE, type ToTab } from '@farhand/protocol';
 import type { WebSocket } from 'ws';
 import { type Carrier, Channel, SERVER_ERROR } from '../../http/channel.ts';
-import { PONG_LIMIT_MS } from '../../http/socket.ts';
+import { keepAlive } from '../../http/keep-alive.ts';
 import { stayAuthorised } from '../../identity/sign-in/stay-authorised.ts';
 import { changedTopic } from '../../platform/org-changes.ts';
 import type { MemberContext } from '../../session/context.ts';
@@ -28,22 +20,17 @@ export class Tab {
   readonly #carrier: Carrier;
   readonly #serve: Serve;
   readonly #channels = new Map<number, Channel>();
-  #heardAt: number = Date.now();
 
   constructor(ctx: MemberContext, socket: WebSocket, serve: Serve) {
     this.ctx = ctx;
     this.#carrier = { socket, paused: new Set() };
     this.#serve = serve;
-    const beats = setInterval(() => this.#beat(), BEAT_INTERVAL_MS);
+    keepAlive(socket, () => this.#beat());
     socket.on('message', (data: Buffer, isBinary) => (isBinary ? this.#pass(data) : this.#control(data.toString())));
     socket.on('pong', () => {
-      this.#heardAt = Date.now();
       for (const channel of this.#channels.values()) channel.emit('pong');
     });
-    socket.on('close', () => {
-      clearInterval(beats);
-      this.#endChannels();
-    });
+    socket.on('close', () => this.#endChannels());
   }
 
   open(asked: OpenChannel): void {
@@ -91,13 +78,7 @@ export class Tab {
   }
 
   #beat(): void {
-    const { socket } = this.#carrier;
-    if (Date.now() - this.#heardAt > PONG_LIMIT_MS) {
-      socket.terminate();
-      return;
-    }
     this.#tell({ type: 'beat', current: [...this.watches].flatMap(([id, watch]) => (watch.isCurrent ? id : [])) });
-    socket.ping();
   }
 
   #tell(frame: ToTab): void {

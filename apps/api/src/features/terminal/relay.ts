@@ -1,6 +1,5 @@
 import type { SessionRow } from '@farhand/db';
 import {
-  BEAT_INTERVAL_MS,
   MAX_VIEWER_QUEUE_BYTES,
   parseJson,
   type ScreenFrame,
@@ -10,7 +9,7 @@ import {
 } from '@farhand/protocol';
 import type { LinkViewer, RunnerLink, ViewerPort } from '../../fleet/links/runner-link.ts';
 import type { RouteSocket } from '../../http/channel.ts';
-import { PONG_LIMIT_MS } from '../../http/socket.ts';
+import { keepAlive } from '../../http/keep-alive.ts';
 import { auditAlone } from '../../identity/audit.ts';
 import { inBackground } from '../../platform/context.ts';
 import { attentionIntervalMs, noteAttentionSoon } from '../../session/activity.ts';
@@ -33,7 +32,6 @@ export class TerminalRelay implements LinkViewer {
   #hasDriven = false;
   #visible = true;
   #typed = false;
-  #heardAt: number = Date.now();
 
   constructor(ctx: MemberContext, link: RunnerLink, access: ViewerAccess, socket: RouteSocket) {
     const sessionId = access.session.id;
@@ -42,20 +40,16 @@ export class TerminalRelay implements LinkViewer {
     this.#socket = socket;
     this.#port = link.attach(sessionId, this);
 
-    const timers = [
-      setInterval(() => this.#beat(), BEAT_INTERVAL_MS),
-      setInterval(() => this.#touch(sessionId), attentionIntervalMs(ctx)),
-    ];
+    // A viewer that vanished without closing would otherwise keep its session from the reap for ever.
+    keepAlive(socket, () => this.#say({ type: 'beat' }));
+    const touches = setInterval(() => this.#touch(sessionId), attentionIntervalMs(ctx));
     socket.on('message', (data: Buffer, isBinary) => {
       if (isBinary) this.#type(data);
       else this.#control(data.toString());
       this.#pace();
     });
-    socket.on('pong', () => {
-      this.#heardAt = Date.now();
-    });
     socket.on('close', () => {
-      timers.forEach(clearInterval);
+      clearInterval(touches);
       this.#detach();
     });
 
@@ -110,16 +104,6 @@ export class TerminalRelay implements LinkViewer {
     const frame = ViewerFrame.safeParse(parseJson(text)).data;
     if (frame?.type === 'visibility') this.#visible = frame.visible;
     if (frame && (this.#access.mayDrive || frame.type !== 'resize')) this.#port.send({ type: 'viewer.from', frame });
-  }
-
-  /** A viewer that vanished without closing would otherwise keep its session from the reap for ever. */
-  #beat(): void {
-    if (Date.now() - this.#heardAt > PONG_LIMIT_MS) {
-      this.#socket.terminate();
-      return;
-    }
-    this.#say({ type: 'beat' });
-    this.#socket.ping();
   }
 
   #touch(sessionId: string): void {
