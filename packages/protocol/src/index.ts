@@ -64,6 +64,7 @@ export * from './schedules.ts';
 export * from './search.ts';
 export * from './secrets.ts';
 export * from './sessions.ts';
+export * from './shell-word.ts';
 export * from './short-id.ts';
 export * from './states.ts';
 export * from './stream-frames.ts';

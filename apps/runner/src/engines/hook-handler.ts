@@ -1,3 +1,4 @@
+import { shellWord } from '@farhand/protocol';
 import type { HostClient } from '../host/client.ts';
 import type { Json } from '../transcripts/json.ts';
 
@@ -26,5 +27,5 @@ export async function journalHook({ host, name, input, caller }: HookRun): Promi
 
 /** The shell command with which an engine calls the named hook. */
 export function hookCommand(hookPath: string, name: string): string {
-  return `'${hookPath.replaceAll("'", `'\\''`)}' ${name}`;
+  return `${shellWord(hookPath)} ${name}`;
 }

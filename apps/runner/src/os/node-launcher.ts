@@ -1,4 +1,5 @@
 import { delimiter, isAbsolute, join } from 'node:path';
+import { shellWord } from '@farhand/protocol';
 import { isRunnable } from './files.ts';
 
 export const NODE_IS_GONE =
@@ -11,10 +12,6 @@ const VERSION_FOLDER = /^(.*\/)v?\d+\.\d+\.\d+(\/(?:installation\/)?bin\/node)$/
 /** Prints the real program, since what was found may be a version manager's shim. */
 const PROBE =
   'const [a,b]=process.versions.node.split(".");if(a>20||a==20&&b>=19)process.stdout.write(process.execPath)';
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
 
 /** Homebrew deletes a version's folder when it upgrades, and keeps a link to the present one. */
 export function lastingPath(node: string): string {
@@ -30,17 +27,17 @@ export function launcherScript(node: string, PATH: string): string {
   const [, versions, rest] = VERSION_FOLDER.exec(node) ?? [];
   const onPath = PATH.split(delimiter).filter(isAbsolute);
   const others = [
-    ...(versions ? [`${quote(versions)}*${rest}`] : []),
-    ...onPath.map((folder) => quote(join(folder, 'node'))),
+    ...(versions ? [`${shellWord(versions)}*${rest}`] : []),
+    ...onPath.map((folder) => shellWord(join(folder, 'node'))),
   ];
   return `#!/bin/sh
-[ -x ${quote(node)} ] && exec ${quote(node)} "$@"
+[ -x ${shellWord(node)} ] && exec ${shellWord(node)} "$@"
 for farhand_node in ${others.join(' ')}; do
   [ -x "$farhand_node" ] || continue
-  farhand_node=$("$farhand_node" -e ${quote(PROBE)} </dev/null 2>/dev/null)
+  farhand_node=$("$farhand_node" -e ${shellWord(PROBE)} </dev/null 2>/dev/null)
   [ -x "$farhand_node" ] && exec "$farhand_node" "$@"
 done
-echo ${quote(NODE_IS_GONE)} >&2
+echo ${shellWord(NODE_IS_GONE)} >&2
 exit 127
 `;
 }

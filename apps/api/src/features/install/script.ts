@@ -1,6 +1,4 @@
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
+import { shellWord } from '@farhand/protocol';
 
 /**
  * What the console's line runs. It does only what must come before Node can: the package then installs itself. All of
@@ -16,7 +14,7 @@ fail() {
 }
 
 main() {
-  url=${quoted(publicUrl)}
+  url=${shellWord(publicUrl)}
   remedy='Install Node ${nodeVersion} or later from https://nodejs.org, or run \`nvm install --lts\` or \`brew install node\`. Then paste the line again.'
   case $(uname -s) in
     Linux | Darwin) ;;

@@ -1,4 +1,4 @@
-import { MAX_ATTACHMENT_BYTES } from '@farhand/protocol';
+import { MAX_ATTACHMENT_BYTES, shellWord } from '@farhand/protocol';
 import { client } from '../../api/client.ts';
 import { newId } from '../../lib/new-id.ts';
 import { storageName, type UnsentStore } from '../drafts/unsent-store.ts';
@@ -53,6 +53,6 @@ export function attachmentsFor(id: string): Attachments {
 export function withPaths(text: string, files: Attached[], to: 'shell' | 'agent'): string {
   const paths = files.flatMap(({ path }) => path ?? []);
   if (paths.length === 0) return text;
-  if (to === 'shell') return [text.trimEnd(), ...paths.map((path) => `'${path.replaceAll("'", "'\\''")}'`)].join(' ');
+  if (to === 'shell') return [text.trimEnd(), ...paths.map(shellWord)].join(' ');
   return [text.trimEnd(), paths.map((path) => `Attached file: \`${path}\``).join('\n')].filter(Boolean).join('\n\n');
 }
